@@ -1,0 +1,35 @@
+"""What every event has in common."""
+
+import re
+
+from msgspec import Struct
+
+
+class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """An immutable part of the stored format."""
+
+
+class Seal(Value, frozen=True):
+    """A commitment to fields that are left out of an event, and who may see them."""
+
+    hash: str
+    players: tuple[str, ...] = ()
+    who: str | None = None
+    """A `reveal` of this character opens it."""
+    challenge: int | None = None
+    """A `reveal` of the challenge opened at this step opens it. An id would not do: `void` frees ids."""
+
+
+def _tag(class_name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "-", class_name).lower()
+
+
+class Event(Value, frozen=True, kw_only=True, tag_field="type", tag=_tag):
+    """A fact. It is stored under its class name in kebab case."""
+
+    seals: tuple[Seal, ...] = ()
+    """The seals that the reader cannot open. The fields behind them have their defaults."""
+
+    def label(self) -> str | None:
+        """A word under which the log indexes this event, for finding it without a replay."""
+        return None

@@ -1,0 +1,98 @@
+"""Events for challenges of every kind."""
+
+from .base import Event, Value
+from .names import name_key
+
+
+class Standing(Value, frozen=True):
+    """Where a challenge stands. Each kind uses the tracks that it needs."""
+
+    waiting: tuple[str, ...] = ()
+    successes: int = 0
+    failures: int = 0
+    balance: int | None = None
+    elapsed: int | None = None
+    total: int | None = None
+    tiers: tuple[tuple[str, ...], ...] = ()
+    """During a tie-break: the contenders, best first, with those who are tied in one tier."""
+
+
+class Opened(Event, frozen=True):
+    """A challenge was set, on these terms."""
+
+    challenge: str
+    kind: str
+    who: tuple[str, ...]
+    standing: Standing
+    nd: int | None = None
+    hidden: bool = False
+    attribute: str | None = None
+    skill: str | None = None
+    technical: bool = False
+    helpers: int | None = None
+    stakes: str | None = None
+    retry_of: str | None = None
+    reason: str | None = None
+    ranked: bool = False
+    form: str | None = None
+    successes: int | None = None
+    failures: int | None = None
+    reuse: bool = False
+    tolerated: int | None = None
+    interval: int | None = None
+    deadline: int | None = None
+    unit: str | None = None
+    actions: int | None = None
+    rounds: int | None = None
+
+    def label(self) -> str | None:
+        return challenge_label(self.challenge)
+
+
+def challenge_label(challenge: str) -> str:
+    return f"challenge:{name_key(challenge)}"
+
+
+class Abstained(Event, frozen=True):
+    challenge: str
+    who: str
+
+
+class Progressed(Event, frozen=True):
+    """A contribution was counted. This is public even when the roll is secret."""
+
+    challenge: str
+    standing: Standing
+
+
+class Raised(Event, frozen=True):
+    """The ND changed by `by`, to `nd`."""
+
+    challenge: str
+    hidden: bool = False
+    by: int | None = None
+    nd: int | None = None
+    reason: str | None = None
+
+
+class Ended(Event, frozen=True):
+    challenge: str
+    outcome: str
+    winner: str | None = None
+
+
+class Ruled(Event, frozen=True):
+    """The game master set the outcome, in place of `overrules` if the challenge had ended."""
+
+    challenge: str
+    outcome: str
+    reason: str
+    winner: str | None = None
+    overrules: str | None = None
+
+
+class HelpLapsed(Event, frozen=True):
+    """The helper's turn came before their tries in this challenge were used."""
+
+    challenge: str
+    who: str

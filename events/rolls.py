@@ -1,0 +1,123 @@
+"""Events for rolls, and for what happens to a roll that is held open."""
+
+from typing import Literal
+
+from .base import Event, Value
+
+Origin = Literal["witnessed", "committed", "seeded", "typed-in", "imported"]
+Critical = Literal["high", "low"]
+Outcome = Literal["success", "failure"]
+
+KEYED: frozenset[Origin] = frozenset({"witnessed", "committed", "seeded"})
+"""The origins of faces and shuffles that follow from a key."""
+
+
+class Term(Value, frozen=True, array_like=True):
+    """One part of a total: where it comes from, its name or reason, and how much it adds."""
+
+    source: str
+    name: str
+    amount: int
+
+
+class RollEvent(Event, frozen=True):
+    """The fields shared by every kind of roll. `total` is `kept` plus `terms`, scaled by a critical."""
+
+    who: str | None
+    origin: Origin
+    challenge: str | None = None
+    secret: bool = False
+    hidden: bool = False
+    held: bool = False
+    attribute: str | None = None
+    skill: str | None = None
+    approach: str | None = None
+    stakes: str | None = None
+    formula: str | None = None
+    keep: Literal["higher", "lower"] | None = None
+    dice: tuple[int, ...] = ()
+    """The number of sides behind each of `faces`."""
+    faces: tuple[int, ...] = ()
+    dropped: tuple[int, ...] = ()
+    """The places in `faces`, from 0, that a formula did not keep."""
+    cards: tuple[str, ...] = ()
+    kept: int | None = None
+    """The face that counts, or what the cards are worth."""
+    terms: tuple[Term, ...] = ()
+    critical: Critical | None = None
+    total: int | None = None
+    nd: int | None = None
+    outcome: Outcome | None = None
+    margin: int | None = None
+
+    @property
+    def withheld(self) -> bool:
+        """Whether this is a secret roll that the reader may not see."""
+        return self.secret and self.total is None and bool(self.seals)
+
+    def amount(self, source: str) -> int:
+        """What the terms from one source add up to."""
+        return sum(term.amount for term in self.terms if term.source == source)
+
+
+class Tested(RollEvent, frozen=True):
+    """A character rolled a test."""
+
+    __test__ = False  # Keeps pytest from collecting it where users import it.
+
+
+class Played(RollEvent, frozen=True):
+    """A character played cards as a test."""
+
+
+class Gift(Value, frozen=True, array_like=True):
+    """What a helper earned for the helped roll."""
+
+    effect: str
+    amount: int
+
+
+class Helped(RollEvent, frozen=True):
+    """A character rolled to help another's next roll in a challenge."""
+
+    helps: str = ""
+    gifts: tuple[Gift, ...] = ()
+    binds: bool = False
+    """Whether the helped roll, and later help for it, must use this roll's attribute."""
+
+
+class Damaged(RollEvent, frozen=True):
+    """A character rolled damage. `critical` is that of the test which it follows."""
+
+
+class Rolled(RollEvent, frozen=True):
+    """A formula was rolled outside any test."""
+
+
+class Amendment(Event, frozen=True):
+    """The fields shared by the events that touch a held roll."""
+
+    who: str
+    challenge: str | None = None
+    secret: bool = False
+
+
+class Adjusted(Amendment, frozen=True):
+    term: Term | None = None
+    total: int | None = None
+
+
+class Rerolled(Amendment, frozen=True):
+    origin: Origin | None = None
+    reason: str | None = None
+    dice: tuple[int, ...] = ()
+    faces: tuple[int, ...] = ()
+    kept: int | None = None
+    critical: Critical | None = None
+    total: int | None = None
+
+
+class Settled(Amendment, frozen=True):
+    hidden: bool = False
+    outcome: Outcome | None = None
+    margin: int | None = None

@@ -1,0 +1,115 @@
+"""Events about the scene itself: its steps, cast, keys and secrets."""
+
+from typing import Any
+
+from .base import Event, Value
+
+
+class SceneStarted(Event, frozen=True):
+    """The first event, which opens step 0."""
+
+    uid: str
+    at: int
+    title: str
+    rules: str
+    rules_version: int
+    options: tuple[tuple[str, str | bool], ...] = ()
+    algorithm: str | None = None
+    commitment: str | None = None
+    """The hash of the first dice key."""
+    seeded: bool = False
+
+
+class StepTaken(Event, frozen=True):
+    """Opens every later step, with the command that caused it. `at` is in milliseconds since 1970."""
+
+    step: int
+    at: int
+    command: dict[str, Any]
+    request: str | None = None
+    sender: str | None = None
+
+    def label(self) -> str | None:
+        return None if self.request is None else f"request:{self.request}"
+
+
+class Attribute(Value, frozen=True, array_like=True):
+    name: str
+    value: int
+    sides: int | None = None
+
+
+class Skill(Value, frozen=True, array_like=True):
+    name: str
+    level: int
+
+
+class Joined(Event, frozen=True):
+    """A character entered the scene, with this sheet."""
+
+    who: str
+    player: str | None = None
+    attributes: tuple[Attribute, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    luck: int = 0
+    hand_size: int = 4
+    extra_actions: int = 0
+
+    def label(self) -> str | None:
+        return None if self.player is None else "player"
+
+
+class Left(Event, frozen=True):
+    """A character left the scene. The effects on them end."""
+
+    who: str
+
+
+class LuckSpent(Event, frozen=True):
+    who: str
+
+
+class Noted(Event, frozen=True):
+    who: str | None = None
+    secret: bool = False
+    text: str | None = None
+
+
+class Voided(Event, frozen=True):
+    """`step` was taken back. Its events stay in the log."""
+
+    step: int
+    reason: str
+
+
+class Revealed(Event, frozen=True):
+    """Earlier secrets are now public: a character's, a challenge's or, naming neither, all."""
+
+    who: str | None = None
+    challenge: str | None = None
+    opened: int | None = None
+    """The step that opened `challenge`."""
+
+    def label(self) -> str | None:
+        return "reveal"
+
+
+class Closed(Event, frozen=True):
+    """The scene is over."""
+
+
+class KeyUsed(Event, frozen=True):
+    """Ends a step that drew: the key that was committed to, and the commitment to the next."""
+
+    commitment: str
+    key: str | None = None
+    nonce: str | None = None
+    seen: str | None = None
+    """The start of the chain hash that the nonce's sender had seen."""
+
+
+class Rekeyed(Event, frozen=True):
+    """The committed key was given up for a new one."""
+
+    commitment: str
+    reason: str

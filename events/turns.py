@@ -1,0 +1,83 @@
+"""Events for rounds, turns, actions and reactions."""
+
+from typing import Literal
+
+from .base import Event
+
+
+class ReactionDeclared(Event, frozen=True):
+    name: str
+    on: tuple[str, ...]
+    targeted: bool = False
+    cost: int = 1
+
+
+class RoundsStarted(Event, frozen=True):
+    challenge: str
+    order: tuple[str, ...]
+
+
+class Seated(Event, frozen=True):
+    """A late arrival took a place in the order, counted from 0 with leavers' places included."""
+
+    who: str
+    place: int
+
+
+class TurnStarted(Event, frozen=True):
+    who: str
+    round: int
+    actions: int
+
+
+class ActionSpent(Event, frozen=True):
+    """`paid` actions went into an action. It is done once nothing is `owed`."""
+
+    who: str
+    name: str
+    paid: int
+    owed: int = 0
+    target: str | None = None
+    continued: bool = False
+
+
+class ActionBroken(Event, frozen=True):
+    who: str
+    name: str
+
+
+class Triggered(Event, frozen=True):
+    """Something happened that characters may react to."""
+
+    name: str
+    target: str | None = None
+
+
+class Reacted(Event, frozen=True):
+    """A reaction to the prompt named `answers`, which is number `prompt`, from 0, of those open."""
+
+    who: str
+    name: str
+    paid: int
+    answers: str
+    prompt: int
+    target: str | None = None
+
+
+class EffectStarted(Event, frozen=True):
+    who: str
+    name: str
+    target: str
+    rounds: int
+    actions: int = 0
+
+
+class EffectsAged(Event, frozen=True):
+    """The effects that `who` caused have one round less. `ended` pairs each spent one with its target."""
+
+    who: str
+    ended: tuple[tuple[str, str], ...] = ()
+
+
+class RoundsEnded(Event, frozen=True):
+    cause: Literal["called", "last-round", "nobody-left"]
