@@ -1,0 +1,74 @@
+"""Hands, piles and discards."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ..events import CardsMoved, Discarded, Drew, Origin, Shuffled
+
+if TYPE_CHECKING:
+    from .state import State
+
+DECK_SIZE = 54
+
+
+class Card(Struct, frozen=True, array_like=True, gc=False):
+    """A card, with the salt that proves its place in a shuffle. No name: the reader may not see it."""
+
+    name: str | None = None
+    salt: str | None = None
+
+
+FACE_DOWN = Card()
+
+
+class Deck(Struct):
+    origin: Origin
+    shuffled_at: int
+    pile: tuple[Card, ...]
+    """Top card first."""
+    discards: tuple[Card, ...] = ()
+
+
+def _cards(event: Shuffled | CardsMoved) -> tuple[Card, ...]:
+    if not 0 <= event.count <= DECK_SIZE:
+        raise LookupError("no deck has that many cards")
+    named = tuple(Card(name, salt) for name, salt in zip_longest(event.cards, event.salts))
+    return named or (FACE_DOWN,) * event.count
+
+
+def _without(cards: tuple[Card, ...], gone: tuple[Card, ...]) -> tuple[Card, ...]:
+    if FACE_DOWN in gone:  # Any of them may have gone, so the reader is no longer sure of one.
+        return (FACE_DOWN,) * (len(cards) - len(gone))
+    rest = list(cards)
+    for card in gone:
+        rest.remove(card if card in rest else FACE_DOWN)
+    return tuple(rest)
+
+
+def shuffled(state: State, event: Shuffled) -> None:
+    discards = state.decks[event.deck].discards if event.source == "pile" else ()
+    state.journal.put(state.decks, event.deck, Deck(event.origin, state.step, _cards(event), discards))
+
+
+def _note_cards_seen(state: State, _key: None, _value: None) -> None:
+    state.piles_seen_at = state.step
+
+
+def drew(state: State, event: Drew) -> None:
+    deck, character, cards = state.decks[event.deck], state.cast[event.who], _cards(event)
+    state.journal.set(deck, "pile", _without(deck.pile, cards))
+    state.journal.set(character, "hand", character.hand + cards)
+    state.journal.on_void(_note_cards_seen, state, None, None)
+
+
+def discarded(state: State, event: Discarded) -> None:
+    deck, character, cards = state.decks[event.deck], state.cast[event.who], _cards(event)
+    state.journal.set(character, "hand", _without(character.hand, cards))
+    state.journal.set(deck, "discards", deck.discards + cards)
+
+
+FOLDS = {Shuffled: shuffled, Drew: drew, Discarded: discarded}

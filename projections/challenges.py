@@ -1,0 +1,150 @@
+"""Challenges: extended-test progress, the collective balance, ties and pending help."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+from ..events import Ended, Helped, HelpLapsed, Opened, Played, Progressed, Raised, Ruled, Standing, Tested
+from ..events.names import name_key
+
+if TYPE_CHECKING:
+    from .state import State
+
+Attempt = Tested | Played
+
+UNSEEN = "unseen"
+"""In `Challenge.tried`: a secret roll whose approach the reader may not see."""
+
+
+class Challenge(Struct):
+    terms: Opened
+    opened: int
+    standing: Standing
+    nd: int | None
+    hidden_at: int = 0
+    """The latest step that hid the ND, or 0."""
+    outcome: str | None = None
+    winner: str | None = None
+    held_by: str | None = None
+    first: dict[str, Attempt] = field(default_factory=dict[str, Attempt])
+    latest: dict[str, Attempt] = field(default_factory=dict[str, Attempt])
+    """Each participant's latest counted roll."""
+    tried: dict[str, bool] = field(default_factory=dict[str, bool])
+    """Whether each approach that was tried has ever succeeded, by `approach_key`."""
+    tries: dict[str, tuple[Helped, ...]] = field(default_factory=dict[str, tuple[Helped, ...]])
+    """The tries at help that wait for each participant's next roll."""
+    raised: dict[str, int] = field(default_factory=dict[str, int])
+    """The reasons for raises, by `name_key`: 0 for a visible one, else the step that hid it."""
+
+    @property
+    def id(self) -> str:
+        return self.terms.challenge
+
+    @property
+    def kind(self) -> str:
+        return self.terms.kind
+
+    @property
+    def waiting(self) -> list[str]:
+        return list(self.standing.waiting) if self.outcome is None else []
+
+    @property
+    def successes(self) -> int:
+        return self.standing.successes
+
+    @property
+    def failures(self) -> int:
+        return self.standing.failures
+
+    @property
+    def balance(self) -> int | None:
+        return self.standing.balance
+
+    @property
+    def elapsed(self) -> int | None:
+        return self.standing.elapsed
+
+    @property
+    def total(self) -> int | None:
+        return self.standing.total
+
+
+def approach_key(attribute: str | None, skill: str | None) -> str:
+    """An approach is a skill, whatever its attribute, or an attribute used alone."""
+    return f"attribute:{name_key(attribute or '')}" if skill is None else f"skill:{name_key(skill)}"
+
+
+def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
+    journal = state.journal
+    if who not in challenge.first:
+        journal.put(challenge.first, who, roll)
+    journal.put(challenge.latest, who, roll)
+    if challenge.terms.form is not None:
+        key = UNSEEN if roll.secret and roll.withheld else approach_key(roll.attribute, roll.skill)
+        if not challenge.tried.get(key):
+            journal.put(challenge.tried, key, roll.outcome == "success")
+
+
+def add_try(state: State, event: Helped) -> None:
+    challenge = state.challenges[event.challenge or ""]
+    state.journal.put(challenge.tries, event.helps, (*challenge.tries.get(event.helps, ()), event))
+    state.journal.put(state.cast[event.who or ""].helping, challenge.id, None)
+
+
+def use_tries(state: State, challenge: Challenge, helped: str) -> None:
+    used = challenge.tries.get(helped, ())
+    state.journal.drop(challenge.tries, helped)
+    still_helping = {other.who for tries in challenge.tries.values() for other in tries}
+    for attempt in used:
+        if attempt.who not in still_helping:
+            state.journal.drop(state.cast[attempt.who or ""].helping, challenge.id)
+
+
+def help_lapsed(state: State, event: HelpLapsed) -> None:
+    challenge = state.challenges[event.challenge]
+    for helped, tries in list(challenge.tries.items()):
+        state.journal.put(challenge.tries, helped, tuple(one for one in tries if one.who != event.who))
+    state.journal.drop(state.cast[event.who].helping, event.challenge)
+
+
+def opened(state: State, event: Opened) -> None:
+    challenge = Challenge(event, state.step, event.standing, event.nd, state.step if event.hidden else 0)
+    state.journal.put(state.challenges, event.challenge, challenge)
+    state.journal.put(state.ids, name_key(event.challenge), event.challenge)
+    state.journal.put(state.unfinished, event.challenge, state.step)
+
+
+def progressed(state: State, event: Progressed) -> None:
+    state.journal.set(state.challenges[event.challenge], "standing", event.standing)
+
+
+def raised(state: State, event: Raised) -> None:
+    challenge = state.challenges[event.challenge]
+    state.journal.set(challenge, "nd", event.nd)
+    if event.hidden:
+        state.journal.set(challenge, "hidden_at", state.step)
+    if event.reason is not None:
+        key = name_key(event.reason)
+        state.journal.put(challenge.raised, key, challenge.raised.get(key, state.step) if event.hidden else 0)
+
+
+def ended(state: State, event: Ended | Ruled) -> None:
+    challenge = state.challenges[event.challenge]
+    state.journal.set(challenge, "outcome", event.outcome)
+    if event.winner != challenge.winner:
+        state.journal.set(challenge, "winner", event.winner)
+    state.journal.drop(state.unfinished, event.challenge)
+    for helped in list(challenge.tries):
+        use_tries(state, challenge, helped)
+
+
+FOLDS = {
+    Opened: opened,
+    Progressed: progressed,
+    Raised: raised,
+    Ended: ended,
+    Ruled: ended,
+    HelpLapsed: help_lapsed,
+}

@@ -1,0 +1,149 @@
+"""The list of rolls, and those that are held open."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..events import Adjusted, Amendment, Damaged, Helped, Origin, Played, Rerolled, Rolled, Settled, Tested
+from ..events.rolls import Critical, Outcome
+from .challenges import Attempt, add_try, count, use_tries
+
+if TYPE_CHECKING:
+    from .state import State
+
+
+AnyRoll = Tested | Played | Helped | Damaged | Rolled
+"""Spelt out, because a snapshot is decoded by these annotations."""
+
+
+class Roll(Struct, gc=False):
+    """A roll as it now stands. What the reader may not see is None."""
+
+    step: int
+    event: AnyRoll
+    """The event that made it, with later adjustments and rerolls applied."""
+    voided: bool = False
+    superseded: tuple[tuple[int, ...], ...] = ()
+    """Faces that were rolled for it and no longer count."""
+
+    @property
+    def who(self) -> str | None:
+        return self.event.who
+
+    @property
+    def origin(self) -> Origin:
+        return self.event.origin
+
+    @property
+    def faces(self) -> list[int] | None:
+        return None if self.event.withheld or isinstance(self.event, Played) else list(self.event.faces)
+
+    @property
+    def cards(self) -> list[str] | None:
+        return list(self.event.cards) if isinstance(self.event, Played) and not self.event.withheld else None
+
+    @property
+    def kept(self) -> int | None:
+        return self.event.kept
+
+    @property
+    def total(self) -> int | None:
+        return self.event.total
+
+    @property
+    def critical(self) -> Critical | None:
+        return self.event.critical
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.event.outcome
+
+    @property
+    def margin(self) -> int | None:
+        return self.event.margin
+
+
+def listed(state: State, event: AnyRoll) -> Roll:
+    roll = Roll(state.step, event)
+    state.rolls.append(roll)
+    state.journal.on_void(setattr, roll, "voided", True)
+    return roll
+
+
+def tested(state: State, event: Attempt) -> None:
+    roll, who = listed(state, event), event.who or ""
+    state.journal.set(state.cast[who], "held" if event.held else "undamaged", roll)
+    if event.challenge is not None:
+        challenge = state.challenges[event.challenge]
+        if challenge.tries:
+            use_tries(state, challenge, who)
+        if event.held:
+            state.journal.set(challenge, "held_by", who)
+        else:
+            count(state, challenge, who, event)
+
+
+def helped(state: State, event: Helped) -> None:
+    listed(state, event)
+    add_try(state, event)
+
+
+def damaged(state: State, event: Damaged) -> None:
+    listed(state, event)
+    state.journal.set(state.cast[event.who or ""], "undamaged", None)
+
+
+def _held(state: State, event: Amendment) -> Roll:
+    if (roll := state.cast[event.who].held) is None:
+        raise LookupError(f"{event.who} holds no roll")
+    return roll
+
+
+def adjusted(state: State, event: Adjusted) -> None:
+    roll = _held(state, event)
+    terms = roll.event.terms if event.term is None else (*roll.event.terms, event.term)
+    state.journal.set(roll, "event", replace(roll.event, terms=terms, total=event.total))
+
+
+def _discard_reroll(roll: Roll, place: int, faces: tuple[int, ...]) -> None:
+    """The earlier faces count again, and the voided ones stay on record."""
+    roll.superseded = (*roll.superseded[:place], *roll.superseded[place + 1 :], faces)
+
+
+def rerolled(state: State, event: Rerolled) -> None:
+    roll = _held(state, event)
+    if not roll.event.withheld:
+        state.journal.on_void(_discard_reroll, roll, len(roll.superseded), event.faces)
+        roll.superseded += (roll.event.faces,)
+    thrown = replace(
+        roll.event, faces=event.faces, kept=event.kept, critical=event.critical, total=event.total
+    )
+    state.journal.set(roll, "event", replace(thrown, origin=event.origin))
+
+
+def settled(state: State, event: Settled) -> None:
+    roll, character = _held(state, event), state.cast[event.who]
+    state.journal.set(
+        roll, "event", replace(roll.event, held=False, outcome=event.outcome, margin=event.margin)
+    )
+    state.journal.set(character, "held", None)
+    state.journal.set(character, "undamaged", roll)
+    if event.challenge is not None and isinstance(roll.event, Attempt):
+        challenge = state.challenges[event.challenge]
+        state.journal.set(challenge, "held_by", None)
+        count(state, challenge, event.who, roll.event)
+
+
+FOLDS = {
+    Tested: tested,
+    Played: tested,
+    Helped: helped,
+    Damaged: damaged,
+    Rolled: listed,
+    Adjusted: adjusted,
+    Rerolled: rerolled,
+    Settled: settled,
+}

@@ -1,0 +1,86 @@
+"""Everything that the events of a scene add up to."""
+
+from msgspec import Struct, field
+
+from ..events import ReactionDeclared, SceneStarted
+from ..events.view import Reveals
+from .cards import Deck
+from .cast import Character
+from .challenges import Challenge
+from .journal import Journal
+from .rolls import Roll
+from .turns import Act, Turns
+
+
+class State(Struct):
+    """A scene at one step. Read it freely; only events change it."""
+
+    started: SceneStarted
+    step: int = 0
+    closed: bool = False
+    cast: dict[str, Character] = field(default_factory=dict[str, Character])
+    """Everyone who has joined, leavers included."""
+    rolls: list[Roll] = field(default_factory=list[Roll])
+    challenges: dict[str, Challenge] = field(default_factory=dict[str, Challenge])
+    turns: Turns | None = None
+    acts: list[Act] = field(default_factory=list[Act])
+    decks: dict[str, Deck] = field(default_factory=dict[str, Deck])
+    reactions: dict[str, ReactionDeclared] = field(default_factory=dict[str, ReactionDeclared])
+    """By `name_key`."""
+
+    # Indexes that keep the cost of a step flat.
+    names: dict[str, str] = field(default_factory=dict[str, str])
+    """The present cast's spellings, by `name_key`."""
+    spellings: dict[str, str] = field(default_factory=dict[str, str])
+    """The same, with leavers."""
+    ids: dict[str, str] = field(default_factory=dict[str, str])
+    """The challenges' spellings, by `name_key`."""
+    unfinished: dict[str, int] = field(default_factory=dict[str, int])
+    """The step that opened each challenge that has not ended."""
+
+    # What `void` never rewinds.
+    commitment: str | None = None
+    keys_used: int = 0
+    seeded: bool = False
+    reveals: Reveals = field(default_factory=Reveals)
+    piles_seen_at: int = -1
+    """The latest step that gave away cards which are in a pile."""
+
+    journal: Journal = field(default_factory=Journal)
+
+    @property
+    def title(self) -> str:
+        return self.started.title
+
+    @property
+    def rules(self) -> str:
+        return self.started.rules
+
+    @property
+    def options(self) -> dict[str, str | bool]:
+        return dict(self.started.options)
+
+    @property
+    def present(self) -> list[Character]:
+        return [character for character in self.cast.values() if not character.left]
+
+    @property
+    def open_challenges(self) -> list[Challenge]:
+        return [self.challenges[name] for name in sorted(self.unfinished, key=self.unfinished.__getitem__)]
+
+    @property
+    def hands(self) -> dict[str, list[str | None]]:
+        """Each character's cards, in a scene that has any. A card that the reader may not see is None."""
+        if not self.decks:
+            return {}
+        return {name: [card.name for card in character.hand] for name, character in self.cast.items()}
+
+    @property
+    def luck(self) -> dict[str, int]:
+        return {name: character.luck for name, character in self.cast.items()}
+
+    def is_hidden(self, challenge: Challenge) -> bool:
+        """Whether players are kept from knowing this challenge's ND."""
+        return challenge.hidden_at > 0 and not self.reveals.opened(
+            challenge.hidden_at, None, challenge.opened
+        )

@@ -1,0 +1,172 @@
+"""The turn order, the actions left, and what can be reacted to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from ..events import (
+    ActionBroken,
+    ActionSpent,
+    EffectsAged,
+    EffectStarted,
+    Reacted,
+    ReactionDeclared,
+    RoundsEnded,
+    RoundsStarted,
+    Seated,
+    Triggered,
+    TurnStarted,
+)
+from ..events.names import name_key
+
+if TYPE_CHECKING:
+    from .state import State
+
+
+class Act(Struct, gc=False):
+    """An action or a reaction."""
+
+    who: str
+    name: str
+    status: Literal["done", "pending", "broken"]
+    target: str | None = None
+    owed: int = 0
+
+
+class Prompt(Struct, gc=False):
+    """A finished action, a reaction or a trigger, while it can still be answered."""
+
+    name: str
+    who: str | None
+    target: str | None
+    answered_by: tuple[str, ...] = ()
+
+
+class Turns(Struct):
+    challenge: str
+    seats: tuple[str, ...]
+    """The order, with the places that leavers had."""
+    actions: dict[str, int]
+    round: int = 1
+    current: str = ""
+    effects: tuple[EffectStarted, ...] = ()
+    """Each with the rounds that it has left."""
+    have_begun: dict[str, None] = field(default_factory=dict[str, None])
+    pending: dict[str, Act] = field(default_factory=dict[str, Act])
+    prompts: list[Prompt] = field(default_factory=list[Prompt])
+
+    @property
+    def order(self) -> list[str]:
+        return [who for who in self.seats if who in self.actions]
+
+
+def _running(state: State) -> Turns:
+    if state.turns is None:
+        raise LookupError("no rounds are running")
+    return state.turns
+
+
+def reaction_declared(state: State, event: ReactionDeclared) -> None:
+    state.journal.put(state.reactions, name_key(event.name), event)
+
+
+def rounds_started(state: State, event: RoundsStarted) -> None:
+    state.journal.set(state, "turns", Turns(event.challenge, event.order, dict.fromkeys(event.order, 0)))
+
+
+def rounds_ended(state: State, _: RoundsEnded) -> None:
+    state.journal.set(state, "turns", None)
+
+
+def seated(state: State, event: Seated) -> None:
+    turns = _running(state)
+    seats = [who for who in turns.seats if who != event.who]
+    seats.insert(event.place, event.who)
+    state.journal.set(turns, "seats", tuple(seats))
+    state.journal.put(turns.actions, event.who, 0)
+    initiative = state.challenges[turns.challenge]  # Someone who returns is placed by their new roll.
+    state.journal.put(initiative.first, event.who, initiative.latest[event.who])
+
+
+def unseat(state: State, who: str) -> None:
+    if (turns := state.turns) is not None:
+        state.journal.drop(turns.actions, who)
+        state.journal.drop(turns.have_begun, who)
+        state.journal.set(turns, "effects", tuple(effect for effect in turns.effects if effect.target != who))
+
+
+def turn_started(state: State, event: TurnStarted) -> None:
+    turns, journal = _running(state), state.journal
+    journal.set(turns, "current", event.who)
+    journal.put(turns.actions, event.who, event.actions)
+    if turns.round != event.round:
+        journal.set(turns, "round", event.round)
+    if turns.prompts:
+        journal.set(turns, "prompts", [])
+    if event.who not in turns.have_begun:
+        journal.put(turns.have_begun, event.who, None)
+
+
+def action_spent(state: State, event: ActionSpent) -> None:
+    turns, journal, who = _running(state), state.journal, event.who
+    status = "pending" if event.owed else "done"
+    journal.put(turns.actions, who, turns.actions[who] - event.paid)
+    journal.set(turns, "prompts", [] if event.owed else [Prompt(event.name, who, event.target)])
+    if event.continued:
+        act = turns.pending[who]
+        journal.set(act, "status", status)
+        journal.set(act, "owed", event.owed)
+        journal.drop(turns.pending, who)
+    else:
+        act = Act(who, event.name, status, event.target, event.owed)
+        journal.append(state.acts, act)
+    if event.owed:
+        journal.put(turns.pending, who, act)
+
+
+def action_broken(state: State, event: ActionBroken) -> None:
+    pending = _running(state).pending
+    state.journal.set(pending[event.who], "status", "broken")
+    state.journal.drop(pending, event.who)
+
+
+def triggered(state: State, event: Triggered) -> None:
+    state.journal.set(_running(state), "prompts", [Prompt(event.name, None, event.target)])
+
+
+def reacted(state: State, event: Reacted) -> None:
+    turns, journal, who = _running(state), state.journal, event.who
+    prompt = turns.prompts[event.prompt]
+    journal.set(prompt, "answered_by", (*prompt.answered_by, who))
+    journal.put(turns.actions, who, turns.actions[who] - event.paid)
+    journal.append(turns.prompts, Prompt(event.name, who, event.target))
+    journal.append(state.acts, Act(who, event.name, "done", event.target))
+
+
+def effect_started(state: State, event: EffectStarted) -> None:
+    turns = _running(state)
+    state.journal.set(turns, "effects", (*turns.effects, event))
+
+
+def effects_aged(state: State, event: EffectsAged) -> None:
+    turns = _running(state)
+    aged = (replace(one, rounds=one.rounds - 1) if one.who == event.who else one for one in turns.effects)
+    state.journal.set(turns, "effects", tuple(effect for effect in aged if effect.rounds))
+
+
+FOLDS = {
+    ReactionDeclared: reaction_declared,
+    RoundsStarted: rounds_started,
+    RoundsEnded: rounds_ended,
+    Seated: seated,
+    TurnStarted: turn_started,
+    ActionSpent: action_spent,
+    ActionBroken: action_broken,
+    Triggered: triggered,
+    Reacted: reacted,
+    EffectStarted: effect_started,
+    EffectsAged: effects_aged,
+}
