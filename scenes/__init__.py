@@ -1,0 +1,23 @@
+"""Playing, replaying and auditing scenes. The names exported here, and `commands`, are public."""
+
+from ..events.errors import LogError, SceneLogError
+from . import commands
+from .audit import Audit
+from .campaign import Campaign
+from .recording import Recording
+from .refusals import Malformed, Refused
+from .scene import Scene
+from .steps import Step
+
+__all__ = [
+    "Audit",
+    "Campaign",
+    "LogError",
+    "Malformed",
+    "Recording",
+    "Refused",
+    "Scene",
+    "SceneLogError",
+    "Step",
+    "commands",
+]

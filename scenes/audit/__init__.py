@@ -1,0 +1,70 @@
+"""Checking a scene: its bytes, its dice and its rules. Snapshots play no part."""
+
+from collections.abc import Sequence
+
+from ...events import SceneStarted
+from ...events.chain import checked
+from ...events.errors import Broken
+from ...events.source import Source
+from ...events.view import Reveals, reveals_in
+from ...projections import fold
+from ..rules.decide import rules_named, rules_of
+from ..rules.rule_set import RuleSet
+from ..steps import Receipt, read_steps
+from .cards import CardCheck
+from .dice import check_dice
+from .findings import Audit, Findings
+from .interventions import Interventions
+from .rules import check_rules
+from .seals import check_parts_present, check_sealing
+
+__all__ = ["Audit", "audit"]
+
+
+def audit(source: Source, receipts: Sequence[Receipt] = (), *, todays_rules: bool = False) -> Audit:
+    found = Findings(Audit(source.name))
+    try:
+        _check_steps(found, source, receipts, todays_rules)
+    except Broken as broken:
+        found.step = broken.step
+        found.problem("bytes", "broken", cause=broken.cause)
+    for receipt in receipts:
+        if receipt.step > found.audit.steps and found.audit.passed("bytes"):
+            found.step = receipt.step
+            found.problem("bytes", "receipt-beyond", receipt=receipt)
+    found.audit.problems.sort(key=lambda problem: problem.step)
+    return found.audit
+
+
+def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], todays_rules: bool) -> None:
+    reveals = Reveals() if source.viewer is None else reveals_in(source)
+    cards, interventions = CardCheck(found), Interventions(found.audit)
+    state, rules, previous = None, None, ""
+    for step, records in read_steps(checked(source.records(), source.place), source.name, source.place):
+        found.step = step.number
+        if state is None:
+            state = fold(step.events[:1], place=source.place)
+            rules = _rules_for(found, state.started, todays_rules)
+        check_parts_present(found, step, source.viewer, reveals)
+        for receipt in receipts:
+            if receipt.step == step.number and not records[-1][2].startswith(receipt.hash):
+                found.problem("bytes", "receipt-differs", receipt=receipt)
+        check_dice(found, step, state, previous)
+        cards.check(step)
+        interventions.note(step, state)
+        check_rules(found, step, state, rules)
+        if rules is not None:
+            check_sealing(found, step, records, state)
+        found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
+    if state is None:
+        raise Broken("senseless", place=source.place, step=0)
+
+
+def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet | None:
+    if (rules := rules_of(started)) is not None:
+        return rules_named(rules.name) if todays else rules
+    if started.algorithm is None:  # No dice were drawn here and no rule was run: the scene was imported.
+        found.unchecked("imported")
+    else:
+        found.unchecked("unknown-rules", name=started.rules, version=started.rules_version)
+    return None

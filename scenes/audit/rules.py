@@ -1,0 +1,145 @@
+"""The third verdict: the rules, run again on each recorded command, give the recorded events."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from ...events import Event, Joined, Origin, ReactionDeclared, Rekeyed, RollEvent, Settled, Shuffled
+from ...events.codec import encode
+from ...projections import State, fold
+from ...projections.fold import SENSELESS
+from ..commands import Command, Rekey, parse_command
+from ..dice.sources import check_faces, keyed_origin
+from ..refusals import Refused
+from ..rules.decide import check_not_closed, decide
+from ..rules.rule_set import RuleSet
+from ..rules.table import Table, Withheld
+from ..steps import Step
+from .dice import drawn_in, key_of
+from .findings import Findings
+
+
+class _RecordedDice:
+    """Hands the rules the faces that the log has. Whether the keys give those is another verdict."""
+
+    def __init__(self, step: Step, state: State) -> None:
+        key = key_of(step)
+        self.origin: Origin = (
+            "typed-in" if key is None else keyed_origin(seeded=state.seeded, nonce=key.nonce)
+        )
+        self._drawn = deque(drawn_in(step))
+
+    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+        event = self._drawn.popleft() if self._drawn else None
+        faces = () if event is None or isinstance(event, Shuffled) else event.faces
+        check_faces(dice, faces)
+        return faces
+
+    def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        event = self._drawn.popleft() if self._drawn else None
+        if isinstance(event, Shuffled) and event.seals:
+            raise Withheld
+        if isinstance(event, Shuffled) and sorted(event.cards) == sorted(cards):
+            return event.cards, event.salts
+        return tuple(cards), ()
+
+
+def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None) -> None:
+    """Compare one step with what the rules give, and apply its recorded events to the state either way."""
+    key = key_of(step)
+    recorded = deque(step.events[1 : -1 if key else None])
+    if step.number:
+        fold(step.events[:1], state)
+    if rules is not None:
+        table = Table(state, rules, _RecordedDice(step, state))
+        try:
+            _compare(found, state, _run_again(table, step), recorded)
+        except Withheld:
+            found.unchecked("sealed-result")
+        except Refused as refusal:
+            found.problem("rules", "refused", cause=str(refusal).removesuffix("."))
+        except (*SENSELESS, TypeError):  # A forged event has left a state that no play can reach.
+            found.problem("rules", "refused", cause="it cannot follow the steps before it")
+    fold([*recorded, key] if key else recorded, state)
+
+
+def _compare(found: Findings, state: State, expected: Iterator[Event], recorded: deque[Event]) -> None:
+    while True:
+        now, then = next(expected, None), recorded[0] if recorded else None
+        if now != then and (fields := _differences(found, then, now)):
+            events = (then and encode(then), now and encode(now))
+            found.problem("rules", "differs", events=events, fields="; ".join(fields))
+            return
+        if then is None:
+            return
+        fold([recorded.popleft()], state)
+
+
+def _differences(found: Findings, recorded: Event | None, now: Event | None) -> list[str]:
+    old, new = _fields(recorded), _fields(now)
+    if old["type"] != new["type"]:
+        return [f"the log has {old['type']}, the rules give {new['type']}"]
+    names = dict.fromkeys([*old, *new])
+    if recorded is not None and recorded.seals:
+        found.unchecked("sealed-result")
+        judged_in_secret = isinstance(recorded, RollEvent | Settled) and recorded.hidden
+        names = [name for name in old if name != "seals" and not (name == "outcome" and judged_in_secret)]
+    return [
+        f"{name}: the log has {encode(old.get(name))}, the rules give {encode(new.get(name))}"
+        for name in names
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _fields(event: Event | None) -> dict[str, Any]:
+    return {"type": "nothing more"} if event is None else msgspec.to_builtins(event)
+
+
+def _run_again(table: Table, step: Step) -> Iterator[Event]:
+    if step.number == 0:
+        table.rules.options.read(table.state.options, "options")
+        for command in _opening(step):
+            yield from decide(table, command)
+        return
+    command = parse_command(_visible_command(step))
+    if isinstance(command, Rekey):
+        check_not_closed(table, command)
+        new = next((event.commitment for event in step.events if isinstance(event, Rekeyed)), "")
+        yield Rekeyed(new, command.reason)
+    else:
+        yield from decide(table, command)
+
+
+def _visible_command(step: Step) -> dict[str, Any]:
+    command, shut = step.command, step.events[0].seals
+    if not shut:
+        return command
+    if len(shut) == 1 and command.get("hidden") and command["do"] != "raise" and "nd" not in command:
+        return command | {"nd": 0}  # Any ND will do to check the total; what depends on it is left out.
+    raise Withheld
+
+
+def _opening(step: Step) -> Iterator[Command]:
+    """Step 0 records no command, but its sheets and reactions say what was asked for."""
+    for event in step.events:
+        if isinstance(event, ReactionDeclared):
+            yield parse_command(
+                {
+                    "do": "declare",
+                    "name": event.name,
+                    "on": event.on,
+                    "targeted": event.targeted,
+                    "cost": event.cost,
+                }
+            )
+        elif isinstance(event, Joined):
+            sheet = {
+                name: getattr(event, name) for name in ("who", "player", "luck", "hand_size", "extra_actions")
+            }
+            attributes = {
+                one.name: f"d{one.sides}{one.value:+}" if one.sides else one.value for one in event.attributes
+            }
+            skills = {skill.name: skill.level for skill in event.skills}
+            yield parse_command({"do": "join", **sheet, "attributes": attributes, "skills": skills})

@@ -1,0 +1,37 @@
+"""A step seals what it should, and keeps from the reader nothing that they may see."""
+
+from ...events.chain import Record
+from ...events.codec import decode
+from ...events.sealing import split
+from ...events.view import Reveals, may_see
+from ...projections import State
+from ...projections.fold import SENSELESS
+from ..secrecy import secrets_of
+from ..steps import Step
+from .findings import Findings
+
+
+def check_parts_present(found: Findings, step: Step, viewer: str | None, reveals: Reveals) -> None:
+    shut = [seal for event in step.events for seal in event.seals]
+    if any(viewer is None or may_see(viewer, reveals, step.number, seal) for seal in shut):
+        found.problem("bytes", "secret-missing")
+
+
+def check_sealing(found: Findings, step: Step, records: list[Record], after: State) -> None:
+    """Only a reader who can open the whole step can tell."""
+    if any(event.seals for event in step.events):
+        return
+    try:
+        expected = secrets_of(after, step.events)
+    except (*SENSELESS, TypeError, AttributeError):
+        return  # The step is no command that the rules take, and the rules verdict has said so.
+    for event, secrets, (_, body, _, sealed) in zip(step.events, expected, records, strict=True):
+        if not secrets and sealed is None:
+            continue
+        stored = decode(body)
+        audiences = [(seal.players, seal.who, seal.challenge) for seal in stored.seals]
+        public = split(stored, ())[0]
+        public.pop("seals", None)
+        if audiences != [secret[1:] for secret in secrets] or public != split(event, secrets)[0]:
+            found.problem("rules", "wrong-sealing")
+            return

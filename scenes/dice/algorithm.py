@@ -1,0 +1,61 @@
+"""How faces and shuffles follow from a key. docs/log-format.md specifies it for other verifiers.
+
+A scene names its algorithm. Never change one that is released: add another to `ALGORITHMS`.
+"""
+
+import hmac
+from collections.abc import Callable, Iterable
+from hashlib import sha256
+
+CURRENT = "hmac-sha256-v1"
+
+
+def derive(key: bytes, *fields: str | int) -> bytes:
+    """HMAC-SHA256 over the fields as UTF-8 text, each after its length."""
+    parts = [str(field).encode() for field in fields]
+    return hmac.digest(key, b"".join([len(part).to_bytes(4) + part for part in parts]), "sha256")
+
+
+def commitment_to(key: bytes) -> str:
+    return sha256(key).hexdigest()
+
+
+def card_mark(salt: str, card: str) -> str:
+    """The commitment to one place in a shuffle."""
+    return sha256(f"{salt}{card}".encode()).hexdigest()
+
+
+class Draws:
+    """The faces that one step's key gives, in order."""
+
+    def __init__(self, key: bytes, uid: str, nonce: str) -> None:
+        self._key, self._uid, self._nonce = key, uid, nonce
+        self._index = 0
+
+    def face(self, sides: int) -> int:
+        index, self._index = self._index, self._index + 1
+        unbiased = 2**64 - 2**64 % sides
+        attempt = 0
+        while True:
+            number = int.from_bytes(
+                derive(self._key, "face", self._uid, self._nonce, index, sides, attempt)[:8]
+            )
+            if number < unbiased:
+                return number % sides + 1
+            attempt += 1
+
+    def shuffle(self, cards: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The cards in a new order, and a salt for each place.
+
+        The salts follow from the key, which is safe: it stays sealed for as long as any of the cards does.
+        """
+        rest = sorted(cards)
+        order: list[str] = []
+        salts: list[str] = []
+        while rest:
+            salts.append(derive(self._key, "salt", self._uid, self._nonce, self._index)[:16].hex())
+            order.append(rest.pop(self.face(len(rest)) - 1))
+        return tuple(order), tuple(salts)
+
+
+ALGORITHMS: dict[str, Callable[[bytes, str, str], Draws]] = {CURRENT: Draws}

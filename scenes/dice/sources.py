@@ -1,0 +1,78 @@
+"""The dice that rules are handed. Rules never know which kind they have."""
+
+import random
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
+
+from ...events import Origin
+from ..refusals import Refused
+from .algorithm import Draws
+
+
+class Dice(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
+    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+        """One face for each number of sides."""
+        ...
+
+    def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The cards in a new order, and a salt for each place."""
+        ...
+
+
+def keyed_origin(*, seeded: bool, nonce: str | None) -> Origin:
+    """A nonce proves nothing under a seed, because the sender could have worked out its faces."""
+    return "seeded" if seeded else "committed" if nonce is None else "witnessed"
+
+
+class KeyedDice:
+    """One step's dice. The key is fetched at the first draw, so a step that draws nothing needs none."""
+
+    def __init__(self, fetch: Callable[[], Draws], origin: Origin) -> None:
+        self.origin: Origin = origin
+        self._fetch = fetch
+        self._draws: Draws | None = None
+
+    @property
+    def used(self) -> bool:
+        return self._draws is not None
+
+    def _drawing(self) -> Draws:
+        self._draws = self._draws or self._fetch()
+        return self._draws
+
+    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+        return tuple(map(self._drawing().face, dice))
+
+    def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self._drawing().shuffle(cards)
+
+
+class ScriptedDice:
+    """Faces given beforehand, for tests. Shuffles are arbitrary, and the same on every run."""
+
+    origin: Origin = "typed-in"
+
+    def __init__(self, faces: Iterable[int]) -> None:
+        self._faces = deque(faces)
+        self._random = random.Random(0)
+
+    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+        if len(self._faces) < len(dice):
+            raise Refused("script-spent")
+        check_faces(dice, [self._faces[at] for at in range(len(dice))])
+        return tuple(self._faces.popleft() for _ in dice)
+
+    def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return Draws(self._random.randbytes(32), "", "").shuffle(cards)
+
+
+def check_faces(dice: Sequence[int], faces: Sequence[int]) -> None:
+    if len(faces) != len(dice):
+        raise Refused("wrong-face-count", expected=len(dice), given=len(faces))
+    for sides, face in zip(dice, faces, strict=True):
+        if not 1 <= face <= sides:
+            raise Refused("no-such-face", sides=sides, face=face)

@@ -1,0 +1,1 @@
+"""What people write: commands, sheets, scene files, typed lines and dice formulas."""

@@ -1,0 +1,148 @@
+"""K1-K7: opening a challenge, and what the game master can do to one."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...events import Abstained, Ended, Opened, Raised, Ruled, Standing
+from ...events.names import name_key
+from ..commands import Abandon, Abstain, Help, Open, Raise, Ruling
+from ..inputs.fields import keyword
+from ..refusals import Refused, misspelt
+from .kind import REQUIRED, Kind
+from .table import Events, Table, distinct, known
+
+_SHARED = {
+    "id",
+    "kind",
+    "who",
+    "nd",
+    "hidden",
+    "attribute",
+    "skill",
+    "technical",
+    "helpers",
+    "stakes",
+    "retry_of",
+    "reason",
+}
+_SETTINGS = {name: field.default for name, field in Open.model_fields.items() if name not in _SHARED}
+
+
+def open_challenge(table: Table, command: Open) -> Events:
+    if (kind := table.rules.kinds.get(keyword(command.kind))) is None:
+        raise Refused("unknown-kind", rules=table.rules.name, **misspelt(command.kind, table.rules.kinds))
+    if name_key(command.id) in table.state.ids:
+        raise Refused("name-taken", name=command.id)
+    if kind.has_nd != (command.nd is not None):
+        raise Refused("field-needed" if kind.has_nd else "field-not-used", kind=kind.name, field="nd")
+    if command.helpers and Help not in table.rules.commands:
+        raise Refused("other-rule-set", rules=table.rules.name, what="help")
+    terms = Opened(
+        command.id,
+        kind.name,
+        _participants(table, kind, command.who),
+        Standing(),
+        nd=command.nd,
+        hidden=command.hidden and kind.has_nd,
+        attribute=command.attribute and _attribute(table, command.attribute),
+        skill=command.skill and _skill(table, command.skill),
+        technical=command.technical,
+        helpers=command.helpers,
+        stakes=command.stakes,
+        retry_of=command.retry_of and _retried(table, command.retry_of, command.reason),
+        reason=command.reason,
+        **_settings(kind, command),
+    )
+    yield replace(terms, standing=kind.start(table, terms))
+
+
+def _participants(table: Table, kind: Kind, names: list[str] | None) -> tuple[str, ...]:
+    characters = table.state.present if names is None else [table.character(name) for name in names]
+    who = tuple(character.name for character in characters)
+    distinct(who)
+    if len(who) < kind.fewest:
+        raise Refused("too-few-participants", kind=kind.name, limit=kind.fewest, given=len(who))
+    if kind.most is not None and len(who) > kind.most:
+        raise Refused("too-many-participants", kind=kind.name, limit=kind.most, given=len(who))
+    return who
+
+
+def _settings(kind: Kind, command: Open) -> dict[str, Any]:
+    settings = dict(kind.settings)
+    for name, unset in _SETTINGS.items():
+        if (given := getattr(command, name)) is not unset:
+            if name not in settings:
+                raise Refused("field-not-used", kind=kind.name, field=name)
+            settings[name] = given
+        elif settings.get(name) is REQUIRED:
+            raise Refused("field-needed", kind=kind.name, field=name)
+    return settings
+
+
+def _spelling(name: str, declared: Iterable[str]) -> str | None:
+    return next((spelling for spelling in declared if name_key(spelling) == name_key(name)), None)
+
+
+def _attribute(table: Table, name: str) -> str:
+    declared = [one.name for character in table.state.cast.values() for one in character.sheet.attributes]
+    if (spelling := _spelling(name, declared)) is None:
+        raise Refused("nobody-has-attribute", **misspelt(name, dict.fromkeys(declared)))
+    return spelling
+
+
+def _skill(table: Table, name: str) -> str:
+    """T2: a challenge may name a skill that nobody has."""
+    declared = (one.name for character in table.state.cast.values() for one in character.sheet.skills)
+    return _spelling(name, declared) or name
+
+
+def _retried(table: Table, name: str, reason: str | None) -> str:
+    earlier = table.challenge(name)
+    if earlier.outcome is None:
+        raise Refused("challenge-open", challenge=earlier.id)
+    if reason is None:
+        raise Refused("reason-needed")
+    return earlier.id
+
+
+def abstain(table: Table, command: Abstain) -> Events:
+    who, challenge = table.character(command.who).name, table.challenge(command.challenge)
+    kind = table.kind(challenge)
+    if not kind.takes_abstaining:
+        raise Refused("no-abstaining", kind=kind.name)
+    kind.admit(table, challenge, who)
+    yield Abstained(challenge.id, who)
+    yield from kind.count(table, challenge, who)
+
+
+def raise_nd(table: Table, command: Raise) -> Events:
+    challenge = table.open_challenge(command.challenge)
+    kind = table.kind(challenge)
+    if not kind.has_nd:
+        raise Refused("no-nd", challenge=challenge.id)
+    if kind.same_nd_for_all and challenge.standing != challenge.terms.standing:
+        raise Refused("too-late-to-raise", challenge=challenge.id)
+    hidden = command.hidden or table.state.is_hidden(challenge)
+    yield Raised(challenge.id, hidden, command.by, known(challenge.nd) + command.by, command.reason)
+
+
+def abandon(table: Table, command: Abandon) -> Events:
+    challenge = table.open_challenge(command.challenge)
+    yield Ended(challenge.id, table.kind(challenge).given_up(challenge))
+
+
+def ruling(table: Table, command: Ruling) -> Events:
+    challenge = table.challenge(command.challenge)
+    kind, outcome, winner = table.kind(challenge), keyword(command.outcome), None
+    if not kind.outcomes:
+        raise Refused("no-ruling", kind=kind.name)
+    if outcome not in kind.outcomes:
+        raise Refused("unknown-outcome", kind=kind.name, **misspelt(command.outcome, kind.outcomes))
+    if (outcome == "won") != (command.winner is not None):
+        raise Refused("winner-needed" if outcome == "won" else "winner-not-used")
+    if command.winner is not None and (winner := _spelling(command.winner, challenge.terms.who)) is None:
+        hints = misspelt(command.winner, challenge.terms.who)
+        raise Refused("not-a-participant", who=command.winner, challenge=challenge.id, **hints)
+    yield Ruled(challenge.id, outcome, command.reason, winner, challenge.outcome)

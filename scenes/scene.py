@@ -1,0 +1,184 @@
+"""A scene that can be played: command in, events stored, step out."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..events import Event, KeyUsed, Rekeyed, SceneStarted, StepTaken
+from ..events.challenges import challenge_label
+from ..events.log import Stream
+from ..events.names import name_key
+from ..projections import State
+from ..projections.fold import begin, evolve
+from .commands import Command, Open, Rekey, parse_command
+from .dice.algorithm import ALGORITHMS, Draws
+from .dice.keys import KeyRing, Master
+from .dice.sources import Dice, KeyedDice, keyed_origin
+from .inputs.fields import Name, Written
+from .live import Live
+from .recording import Recording
+from .refusals import Malformed, Refused
+from .rules.decide import check_not_closed, decide, rules_of
+from .rules.table import Table, known
+from .steps import RECEIPT_DIGITS, Receipt, Step, make_step, read_steps
+
+_NEEDS_HISTORY = ("unknown-challenge", "nothing-to-void")
+"""Refusals that may only mean that a snapshot did not reach back far enough."""
+
+
+class _Envelope(Written):
+    request: Name | None = None
+    nonce: Name | None = None
+    sender: Name | None = None
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Scene(Recording):
+    """A scene of a campaign. Get one from `Campaign.start` or `Campaign.scene`."""
+
+    def __init__(self, stream: Stream, keys: KeyRing, script: Dice | None = None) -> None:
+        super().__init__(stream)
+        self._stream, self._keys, self._script = stream, keys, script
+        self._live = Live(stream)
+        self._master: Master | None = None
+
+    @property
+    def state(self) -> State:
+        """The state now. It is one object, which later steps change; `replay` gives one to keep."""
+        return self._live.state(whole=True)
+
+    def do(
+        self,
+        command: str | Command | Mapping[str, Any],
+        /,
+        *,
+        request: str | None = None,
+        nonce: str | None = None,
+        seen: str | None = None,
+        sender: str | None = None,
+        **fields: Any,
+    ) -> Step:
+        """Take one step. It is on disk when this returns; otherwise `Refused` is raised and nothing changed.
+
+        A repeated `request` id returns its first step and rolls nothing. `seen` is the receipt of what the
+        sender takes for the latest step; with a fresh `nonce` beside it, the step's dice are witnessed.
+        `sender` is recorded as the player who asked.
+        """
+        parsed = _as_command(command, fields)
+        if request is not None or nonce is not None or sender is not None:
+            checked = _Envelope.read({"request": request, "nonce": nonce, "sender": sender}, "a request")
+            request, nonce, sender = checked.request, checked.nonce, checked.sender
+        if nonce is not None and seen is None:
+            raise Malformed("nonce-alone")
+        seen_hash = None if seen is None else Receipt.parse(seen).hash
+        if self.viewer is not None:
+            raise Refused("players-copy", viewer=self.viewer)
+        # The write lock is taken before the state is read, so a writer that loses a race draws no dice.
+        with self._stream.database:
+            if request is not None and (first := self._first_answer(request, parsed, sender)):
+                return first
+            state = self._state_for(parsed)
+            if seen_hash is not None and seen_hash != self._live.head.hash[:RECEIPT_DIGITS]:
+                raise Refused("stale")
+            taken = StepTaken(state.step + 1, now(), parsed.recorded(), request, sender)
+            try:
+                return self._take(state, taken, parsed, nonce)
+            except Refused as refusal:
+                if self._live.whole or refusal.code not in _NEEDS_HISTORY:
+                    raise
+                return self._take(self.state, taken, parsed, nonce)
+
+    def _state_for(self, command: Command) -> State:
+        state = self._live.state(whole=False)
+        if isinstance(command, Open) and not self._live.whole and name_key(command.id) not in state.ids:
+            # A snapshot leaves out ended challenges, but the log knows every id that was ever used.
+            return state if self._stream.position_of(challenge_label(command.id)) is None else self.state
+        return state
+
+    def _take(self, state: State, taken: StepTaken, command: Command, nonce: str | None) -> Step:
+        table = self._table(state, nonce)
+        facts = self._rekey(table, command) if isinstance(command, Rekey) else decide(table, command)
+        first = next(facts)  # A rule refuses before its first event, so the state is still untouched.
+        return self._store(table, [], chain([taken, first], facts), nonce)
+
+    def _open(self, started: SceneStarted, master: Master, commands: Iterable[Command]) -> None:
+        self._master = master
+        table = self._table(begin(started), None)
+        facts = (event for command in commands for event in decide(table, command))
+        self._store(table, [started], facts, None)
+
+    def _table(self, state: State, nonce: str | None) -> Table:
+        started = state.started
+        if (rules := rules_of(started)) is None or started.algorithm not in ALGORITHMS:
+            raise Refused("cannot-play-on", rules=started.rules, version=started.rules_version)
+
+        def draws() -> Draws:
+            key = self._master_key(state).key(state.keys_used)
+            return ALGORITHMS[known(started.algorithm)](key, started.uid, nonce or "")
+
+        return Table(
+            state, rules, self._script or KeyedDice(draws, keyed_origin(seeded=state.seeded, nonce=nonce))
+        )
+
+    def _store(self, table: Table, events: list[Event], facts: Iterable[Event], nonce: str | None) -> Step:
+        state = table.state
+        for event in facts:
+            evolve(state, event)
+            events.append(event)
+        if isinstance(table.dice, KeyedDice) and table.dice.used:
+            master, number = known(self._master), state.keys_used
+            used = KeyUsed(master.commitment(number + 1), master.key(number).hex())
+            if nonce is not None:
+                used = replace(used, nonce=nonce, seen=self._live.head.hash[:RECEIPT_DIGITS])
+            evolve(state, used)
+            events.append(used)
+        return known(make_step(self.name, events, self._live.append(state, events).hash))
+
+    def _master_key(self, state: State) -> Master:
+        if self._master is None or self._master.commitment(state.keys_used) != state.commitment:
+            self._master = self._keys.behind(state.started.uid, state.keys_used, state.commitment)
+        if self._master is None:
+            raise Refused("no-key", place=self._keys.place)
+        return self._master
+
+    def _rekey(self, table: Table, command: Rekey) -> Iterator[Event]:
+        check_not_closed(table, command)
+        master = Master.fresh(table.state.started.uid)
+        self._keys.add(master)
+        yield Rekeyed(master.commitment(table.state.keys_used), command.reason)
+
+    def _first_answer(self, request: str, command: Command, sender: str | None) -> Step | None:
+        label = f"request:{request}"
+        for number, taken in self._stream.labelled(label):
+            records = self._stream.records(number, after=known(self._stream.position_of(label)) - 1)
+            step, _ = next(read_steps(records, self.name, self._stream.place, number))
+            # Another sender is refused whatever they ask, or they could test guesses at a sealed command.
+            if (
+                not isinstance(taken, StepTaken)
+                or taken.sender != sender
+                or step.command != command.recorded()
+            ):
+                raise Refused("request-reused", request=request, step=number)
+            return step
+        return None
+
+
+def _as_command(command: str | Command | Mapping[str, Any], fields: dict[str, Any]) -> Command:
+    if isinstance(command, Command):
+        return parse_command(command.recorded() | fields) if fields else command
+    return parse_command({**fields, "do": command} if isinstance(command, str) else {**command, **fields})
+
+
+# What the rest of scenelog needs of a scene, kept off its public face.
+open_scene: Callable[[Scene, SceneStarted, Master, Iterable[Command]], None] = Scene._open  # pyright: ignore[reportPrivateUsage]
+
+
+def glance(scene: Scene) -> State:
+    """The state now, at once however long the scene is, but perhaps without its history."""
+    return scene._live.state(whole=False)  # pyright: ignore[reportPrivateUsage]

@@ -1,0 +1,74 @@
+"""Steps: a command with the events that it caused, and the receipt that pins them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
+
+from msgspec import Struct
+
+from ..events import Event, SceneStarted, StepTaken
+from ..events.chain import Record
+from ..events.errors import Broken
+from ..events.sealing import unseal
+from .refusals import Malformed
+
+RECEIPT_DIGITS = 32
+
+
+class Receipt(NamedTuple):
+    """A step and 128 bits of its chain hash. Whoever keeps one can tell if anything up to it was changed."""
+
+    scene: str
+    step: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.scene}/{self.step}/{self.hash[:RECEIPT_DIGITS]}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = re.fullmatch(
+            r"([^/]{1,300})/([0-9]{1,12})/([0-9a-f]{32})", text.strip(" \t\r\n`'\".").lower()
+        )
+        if found is None:
+            raise Malformed("bad-receipt", receipt=text[:80])
+        return cls(found[1], int(found[2]), found[3])
+
+
+class Step(Struct, frozen=True):
+    """One accepted command. Step 0 is the start of the scene."""
+
+    number: int
+    at: int
+    """Milliseconds since 1970."""
+    command: dict[str, Any]
+    events: tuple[Event, ...]
+    """The first is `StepTaken`, or `SceneStarted` in step 0."""
+    receipt: str
+
+
+def make_step(scene: str, events: Sequence[Event], link: str) -> Step | None:
+    """None if the events do not begin as a step does."""
+    match events[0]:
+        case StepTaken(step=number, at=at, command=command) if number and isinstance(command.get("do"), str):
+            return Step(number, at, command, tuple(events), str(Receipt(scene, number, link)))
+        case SceneStarted(at=at):
+            return Step(0, at, {"do": "start"}, tuple(events), str(Receipt(scene, 0, link)))
+        case _:
+            return None
+
+
+def read_steps(
+    records: Iterable[Record], scene: str, place: str, first: int = 0
+) -> Iterator[tuple[Step, list[Record]]]:
+    """Group records into steps, which must be numbered from `first` with no gap."""
+    for expected, (number, group) in enumerate(groupby(records, itemgetter(0)), first):
+        stored = list(group)
+        events = [unseal(body, sealed, place=place, step=expected) for _, body, _, sealed in stored]
+        step = make_step(scene, events, stored[-1][2])
+        openers = sum(isinstance(event, StepTaken | SceneStarted) for event in events)
+        if step is None or openers != 1 or not step.number == number == expected:
+            raise Broken("out-of-order", place=place, step=expected)
+        yield step, stored
