@@ -1,0 +1,1 @@
+"""The command line, the narration, the browser table and the importers. No rules live here."""

@@ -1,0 +1,99 @@
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from ....events.errors import Broken
+from ....scenes import Audit, Malformed, Recording
+from ....scenes.audit.findings import Findings
+from ....scenes.steps import Receipt
+from ...narration import explain, plain
+from ...terminal import say, show_json
+from .. import REFUSED
+from ..logs import json_option, log_argument, player_option, recordings, scene_option
+from ..showing import show_audit, show_explanation
+
+
+@click.command("audit")
+@log_argument
+@scene_option
+@click.option("--step", type=int, metavar="N", help="Explain this step of the scene, term by term.")
+@click.option(
+    "--receipt", "receipts", multiple=True, metavar="R", help="Check the log against a receipt. Repeatable."
+)
+@player_option
+@json_option
+def command(
+    log: Path,
+    scene: str | None,
+    step: int | None,
+    receipts: tuple[str, ...],
+    player: str | None,
+    as_json: bool,
+) -> None:
+    """Check the chain, the dice and the rules of every scene.
+
+    With --step, the scene is the latest unless --scene picks another.
+    """
+    parsed = [Receipt.parse(text) for text in receipts]
+    explanation: list[dict[str, Any]] = []
+    try:
+        with recordings(log, scene, player, every=step is None) as scenes:
+            audits = _audits(scenes, parsed)
+            if step is not None and all(problem.code != "broken" for problem in audits[0][0].problems):
+                if as_json:
+                    sections = explain(scenes[0], step)
+                    explanation = [
+                        {"heading": one.heading, "lines": list(map(plain, one.lines))} for one in sections
+                    ]
+                else:
+                    show_explanation(scenes[0], step)
+                    say()
+    except Broken as broken:  # Not even the scene's name can be read.
+        audits = [(_failed(log.name, broken.step, "broken", cause=broken.cause), 0)]
+    if as_json:
+        show_json(
+            _summary([audit for audit, _ in audits]) | ({"explanation": explanation} if explanation else {})
+        )
+    else:
+        for number, (audit, checked) in enumerate(audits):
+            if number:
+                say()
+            show_audit(audit, checked, only_step=step)
+    raise SystemExit(0 if all(audit.ok for audit, _ in audits) else REFUSED)
+
+
+def _audits(scenes: list[Recording], receipts: list[Receipt]) -> list[tuple[Audit, int]]:
+    """Each audit, with how many receipts it was checked against."""
+    if not scenes and not receipts:
+        raise Malformed("no-scenes", place="this campaign")
+    names = {scene.name for scene in scenes}
+    audits: list[tuple[Audit, int]] = []
+    for scene in scenes:
+        # A lone scene gets every receipt: an import may have given it another name.
+        its = [str(receipt) for receipt in receipts if receipt.scene == scene.name or len(scenes) == 1]
+        audits.append((scene.audit(receipts=its), len(its)))
+    for receipt in receipts:
+        if receipt.scene not in names and len(scenes) != 1:
+            audits.append((_failed(receipt.scene, receipt.step, "receipt-homeless", receipt=receipt), 0))
+    return audits
+
+
+def _failed(scene: str, step: int, code: str, **params: Any) -> Audit:
+    found = Findings(Audit(scene))
+    found.step = step
+    found.problem("bytes", code, **params)
+    return found.audit
+
+
+def _summary(audits: list[Audit]) -> dict[str, Any]:
+    return msgspec.to_builtins(
+        {
+            "ok": all(audit.ok for audit in audits),
+            "problems": [problem for audit in audits for problem in audit.problems],
+            "unchecked": [entry for audit in audits for entry in audit.unchecked],
+            "interventions": [entry for audit in audits for entry in audit.interventions],
+            "receipts": {audit.scene: audit.receipt for audit in audits if audit.ok},
+        }
+    )

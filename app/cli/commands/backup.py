@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import click
+
+from ....scenes.dice.keys import keys_path
+from ...terminal import say
+from ..logs import PATH, log_argument, open_campaign
+
+
+@click.command("backup")
+@log_argument
+@click.argument("copy", type=PATH)
+def command(log: Path, copy: Path) -> None:
+    """Copy a campaign and its keys, even while it is in use."""
+    with open_campaign(log) as campaign:
+        campaign.backup(copy)
+    if keys_path(copy).exists():
+        say(f"Wrote {copy} and {keys_path(copy)}. Keep both private: they hold secrets and coming dice.")
+        say("If play goes on in the original, take a rekey step in each scene that you resume from the copy.")
+    else:
+        say(
+            f"Wrote {copy}. There were no keys to copy, so its scenes need a rekey step before they can roll."
+        )

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from ....projections import report
+from ....scenes import Refused
+from ....scenes.inputs.line import parse_line, parse_words
+from ....scenes.scene import glance
+from ...narration import status
+from ...prompt.seat import Seat
+from ...terminal import show_json, warn
+from .. import exit_status
+from ..logs import json_option, log_argument, scene_option
+from ..showing import show_live_step, show_section
+
+
+@click.command("do")
+@log_argument
+@click.argument("words", metavar="LINE...", nargs=-1, required=True)
+@scene_option
+@click.option("--request", metavar="ID", help="Repeating an id returns its first result and rolls nothing.")
+@click.option("--seen", metavar="RECEIPT", help="Refuse the step unless this receipt is the latest.")
+@click.option("--nonce", help="A player's own random text. With --seen, it makes the dice witnessed.")
+@json_option
+def command(
+    log: Path, words: tuple[str, ...], scene: str | None, as_json: bool, **envelope: str | None
+) -> None:
+    """Take one step, written as a line.
+
+    \b
+    scenelog do game.db start title="The vault" rules=attribute-dice
+    scenelog do game.db join who=Íris attributes.Acuity=d8+3
+    scenelog do game.db test who=Íris nd=10 attribute=Acuity
+    """
+    with Seat(log, scene) as seat:
+        try:
+            # A lone argument is a whole line. Several were already split and unquoted by the shell.
+            fields = parse_line(words[0]) if len(words) == 1 else parse_words(words)
+            step = seat.take({key: value for key, value in envelope.items() if value is not None} | fields)
+        except Refused as refusal:
+            warn(f"scenelog: {log}: {seat.where}{refusal}")
+            raise SystemExit(exit_status(refusal)) from None
+        if as_json:
+            state = report(seat.scene.replay(step.number))
+            show_json(
+                {
+                    "scene": seat.scene.name,
+                    "step": step.number,
+                    "receipt": step.receipt,
+                    "refused": [],
+                    "state": state,
+                }
+            )
+        else:
+            show_live_step(step, seat.state_after(step))
+            show_section("The table", status(glance(seat.scene)))

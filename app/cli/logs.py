@@ -1,0 +1,61 @@
+"""The arguments that subcommands share, and opening the LOG that they name."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from ...events.errors import LogError
+from ...events.names import name_key
+from ...scenes import Campaign, Malformed, Recording
+from ...scenes.campaign import scene_name
+from ...scenes.refusals import misspelt
+
+PATH = click.Path(path_type=Path, readable=False)
+
+log_argument = click.argument("log", type=PATH)
+scene_option = click.option("--scene", metavar="NAME", help="Pick a scene by its name or title.")
+player_option = click.option("--as", "player", metavar="PLAYER", help="Show only what this player may know.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def is_export(log: Path) -> bool:
+    """By its content, since people save exports under any name."""
+    if not log.is_file():
+        return False
+    with log.open("rb") as file:
+        return file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+
+
+def open_campaign(log: Path, *, create: bool = False) -> Campaign:
+    if is_export(log):
+        raise LogError("is-export", place=log)
+    return Campaign(log, create=create)
+
+
+@contextmanager
+def recordings(
+    log: Path, scene: str | None, player: str | None = None, *, every: bool = False
+) -> Generator[list[Recording]]:
+    """The named scene or else the latest, or with `every` all of them, as `player` sees them."""
+    if is_export(log):
+        only = Recording.load(log)
+        if scene is not None and scene_name(scene) != only.name:
+            raise Malformed("unknown-scene", place=log, **misspelt(scene, [only.name]))
+        yield _seen_by([only], player)
+        return
+    with Campaign(log, create=False) as campaign:
+        yield _seen_by([*campaign.scenes()] if every and scene is None else [campaign.scene(scene)], player)
+
+
+def _seen_by(scenes: list[Recording], player: str | None) -> list[Recording]:
+    if player is None:
+        return scenes
+    players = [known for scene in scenes for known in scene.players]
+    if name_key(player) not in map(name_key, players):
+        raise Malformed("unknown-player", **misspelt(player, players))
+    theirs = (
+        scene for scene in scenes if len(scenes) == 1 or name_key(scene.viewer or player) == name_key(player)
+    )
+    return [scene.seen_by(player, stranger=True) for scene in theirs]

@@ -1,0 +1,75 @@
+"""Lines of text with tones. Users' words go in as they are; each output escapes them in its own way."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+Tone = Literal["plain", "name", "strong", "faint", "good", "bad", "notice", "die", "red-card", "black-card"]
+
+
+class Span(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+Line = list[Span]
+
+
+def line(*parts: str | Span | Line) -> Line:
+    spans: Line = []
+    for part in parts:
+        if isinstance(part, list):
+            spans += part
+        elif part:
+            spans.append(Span(part) if isinstance(part, str) else part)
+    return spans
+
+
+def plain(spans: Line) -> str:
+    return "".join(span.text for span in spans)
+
+
+def name(text: str | None) -> Span:
+    return Span("The game master" if text is None else text, "name")
+
+
+def strong(text: object) -> Span:
+    return Span(str(text), "strong")
+
+
+def faint(text: str) -> Span:
+    return Span(text, "faint")
+
+
+def notice(text: str) -> Span:
+    return Span(text, "notice")
+
+
+def joined(parts: Iterable[Span | Line], separator: str = ", ") -> Line:
+    spans: Line = []
+    for part in parts:
+        spans += line(separator if spans else "", part)
+    return spans
+
+
+def names(who: Sequence[str]) -> Line:
+    """`Ana, Bo and Cy`, cut short for a crowd."""
+    if len(who) > 8:
+        return line(joined(map(name, who[:6])), f" and {len(who) - 6} others")
+    return joined(filter(None, [joined(map(name, who[:-1])), joined(map(name, who[-1:]))]), " and ")
+
+
+def counted(number: int | None, noun: str, plural: str = "") -> str:
+    return f"{number or 0:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def figure(number: int | None) -> str:
+    return "?" if number is None else str(number).replace("-", "−")
+
+
+def signed(number: int) -> str:
+    return f"{number:+}".replace("-", "−")
+
+
+def outcome(word: str) -> Span:
+    tone: Tone = "good" if word.endswith("success") else "bad" if word.endswith("failure") else "notice"
+    return Span(word.replace("-", " "), tone)

@@ -1,0 +1,1 @@
+"""Live play from typed lines: `scenelog play` and `scenelog do`."""

@@ -1,0 +1,36 @@
+"""What the benchmarks share: timing rivals in turn, and the rows of the printed table."""
+
+import gc
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    work: str
+    ours: str
+    peer: str = ""
+    ratio: float | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def target(self) -> str:
+        if self.ratio is None or (self.at_least is None and self.at_most is None):
+            return ""
+        if self.at_least is not None:
+            return f"≥ {self.at_least:g}: {'met' if self.ratio >= self.at_least else 'MISSED'}"
+        return f"≤ {self.at_most:g}: {'met' if self.ratio <= (self.at_most or 0) else 'MISSED'}"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    gc.collect()
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def race(*rivals: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Each rival's best time. They take turns, so that a busy moment does not fall on one alone."""
+    times = [[seconds(rival) for rival in rivals] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]
