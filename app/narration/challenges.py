@@ -106,7 +106,9 @@ def opened(event: Opened, _: State) -> Iterator[Line]:
 
 def progressed(event: Progressed, state: State) -> Iterator[Line]:
     terms, standing = state.challenges[event.challenge].terms, event.standing
-    if drawn := tracks(terms, standing):
+    # In a series, only the last roll of an exchange moves the tracks.
+    mid_exchange = terms.tolerated is not None and 0 < len(standing.waiting) < len(terms.who)
+    if not mid_exchange and (drawn := tracks(terms, standing)):
         yield line("  ", drawn)
     tied = [tier for tier in standing.tiers if len(tier) > 1]
     if tied and len(standing.waiting) == sum(map(len, tied)):

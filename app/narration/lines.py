@@ -67,7 +67,7 @@ def figure(number: int | None) -> str:
 
 
 def signed(number: int) -> str:
-    return f"{number:+}".replace("-", "−")
+    return f"{number:+}".replace("-", "−") if number else "0"
 
 
 def outcome(word: str) -> Span:

@@ -92,7 +92,9 @@ def attempted(roll: Tested | Played, state: State) -> Iterator[Line]:
         yield _withheld(roll)
         return
     using = " + ".join(filter(None, (roll.attribute, roll.skill)))
-    verb = f" tests {using}" if using else " plays" if isinstance(roll, Played) else " rolls"
+    verb = f" tests {using}" if using else " rolls"
+    if isinstance(roll, Played):
+        verb = f" plays on {using}" if using else " plays"
     ending = "." if roll.approach is None else f": {roll.approach}"
     yield line(name(roll.who), verb, _manner(roll), _within(roll.challenge), ending)
     if roll.stakes is not None:
@@ -105,10 +107,10 @@ def helped(roll: Helped, state: State) -> Iterator[Line]:
         name(roll.who), " tries to help ", name(roll.helps), _manner(roll), _within(roll.challenge), "."
     )
     yield _result(roll, state)
-    gifts = [
-        "ignores its situation" if gift.effect == "cancel-situation" else f"gets {signed(gift.amount)}"
-        for gift in roll.gifts
-    ]
+    effects = {gift.effect for gift in roll.gifts}
+    gifts = ["ignores its situation"] if "cancel-situation" in effects else []
+    if effects - {"cancel-situation"}:
+        gifts.append(f"gets {signed(sum(gift.amount for gift in roll.gifts))}")
     if gifts:
         yield line("  ", name(roll.helps), f"'s next roll {' and '.join(gifts)}.")
 

@@ -13,7 +13,7 @@ from .lines import Line, faint, figure, line, name, notice, signed, strong
 def sheet_summary(sheet: Joined) -> str:
     parts = [
         *(
-            f"{one.name} " + (f"d{one.sides}{signed(one.value)}" if one.sides else figure(one.value))
+            f"{one.name} " + (f"d{one.sides}{one.value:+}" if one.sides else figure(one.value))
             for one in sheet.attributes
         ),
         *(f"{skill.name} {figure(skill.level)}" for skill in sheet.skills),

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...scenes import Audit
 from ...scenes.audit.findings import Check, Intervention
-from .lines import Line, Span, counted, faint, line, name, notice, strong
+from .lines import Line, Span, counted, faint, line, names, notice, strong
 
 _MOST_PROBLEMS = 20
 _MOST_STEPS = 12
@@ -47,8 +47,8 @@ def _verdict(audit: Audit, check: Check) -> Line:
             )
         )
     extent = {"bytes": counted(audit.steps, "step"), "dice": counted(audit.dice, "face"), "rules": ""}[check]
-    detail = ", ".join(filter(None, (extent, "apart from what cannot be checked" if limits else "")))
-    return line(Span(f"✓ {passed}", "good"), f": {detail}." if detail else ".")
+    caveat = ", as far as this copy can show" if limits else ""
+    return line(Span(f"✓ {passed}", "good"), caveat, f": {extent}." if extent else ".")
 
 
 def unchecked(audit: Audit) -> Iterator[Line]:
@@ -63,15 +63,14 @@ def unchecked(audit: Audit) -> Iterator[Line]:
 
 def interventions(audit: Audit) -> Iterator[Line]:
     """Grouped by whom they favoured."""
-    groups: dict[tuple[str, str], list[Intervention]] = {}
+    groups: dict[tuple[tuple[str, ...], str], list[Intervention]] = {}
     for entry in audit.interventions:
-        for who in entry.who or ("",):
-            groups.setdefault((who, entry.leaning), []).append(entry)
+        groups.setdefault((entry.who, entry.leaning), []).append(entry)
     for (who, leaning), entries in sorted(groups.items(), key=lambda group: (not group[0][0], group[0])):
         side = {"for": "In favour of ", "against": "Against ", "neither": "Neither clearly for nor against "}[
             leaning
         ]
-        yield line(side, name(who), ":") if who else line("For nobody in particular:")
+        yield line(side, names(who), ":") if who else line("For nobody in particular:")
         for entry in entries:
             yield line(f"  step {entry.step}, ", strong(entry.kind), f": {entry.reason or '(sealed)'}")
 

@@ -8,7 +8,7 @@ from ...events.errors import Broken
 from ...events.source import Source
 from ...events.view import Reveals, reveals_in
 from ...projections import fold
-from ..rules.decide import rules_named, rules_of
+from ..rules.decide import newest_rules, rules_of
 from ..rules.rule_set import RuleSet
 from ..steps import Receipt, read_steps
 from .cards import CardCheck
@@ -61,8 +61,8 @@ def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], t
 
 
 def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet | None:
-    if (rules := rules_of(started)) is not None:
-        return rules_named(rules.name) if todays else rules
+    if (rules := newest_rules(started.rules) if todays else rules_of(started)) is not None:
+        return rules
     if started.algorithm is None:  # No dice were drawn here and no rule was run: the scene was imported.
         found.unchecked("imported")
     else:

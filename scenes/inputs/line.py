@@ -17,6 +17,7 @@ _FLAGS = {
     for name, field in command.model_fields.items()
     if field.annotation is bool
 }
+_LEADING = {key: place for place, key in enumerate(("id", "kind", "who", "name", "helps", "challenge", "nd"))}
 _NESTED = {"tests", "cast", "reactions"}
 _LISTS = {"faces", "cards", "draws", "effects", "on"}
 _TABLES = {"modifiers", "attributes", "skills", "options"}
@@ -49,7 +50,8 @@ def parse_words(words: Iterable[str]) -> dict[str, Any]:
 
 def format_line(command: Mapping[str, Any]) -> str:
     """A line that `parse_line` reads back as the same command."""
-    fields = (word for key, value in command.items() if key != "do" for word in _words(key, value))
+    keys = sorted(command.keys() - {"do"}, key=lambda key: (_LEADING.get(key, len(_LEADING)), key))
+    fields = (word for key in keys for word in _words(key, command[key]))
     return " ".join([str(command["do"]), *fields])
 
 

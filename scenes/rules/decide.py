@@ -45,11 +45,15 @@ SHARED: dict[type[Command], Rule] = {
 }
 
 
-def rules_named(name: str) -> RuleSet:
-    versions = [rules for rules in RULE_SETS if rules.name == keyword(name)]
-    if not versions:
-        raise Malformed("unknown-rules", **misspelt(name, (rules.name for rules in RULE_SETS)))
-    return max(versions, key=lambda rules: rules.version)
+def newest_rules(name: str) -> RuleSet | None:
+    versions = (rules for rules in RULE_SETS if rules.name == name)
+    return max(versions, key=lambda rules: rules.version, default=None)
+
+
+def rules_named(written: str) -> RuleSet:
+    if (rules := newest_rules(keyword(written))) is None:
+        raise Malformed("unknown-rules", **misspelt(written, (one.name for one in RULE_SETS)))
+    return rules
 
 
 def rules_of(started: SceneStarted) -> RuleSet | None:

@@ -1,0 +1,174 @@
+"""Random play for the property tests: commands that are often legal, and often enough not."""
+
+import random
+
+from scenelog.scenes import Campaign, Refused
+from scenelog.scenes.rules.decide import rules_named
+from scenelog.scenes.rules.luck_cards.cards import DECK
+from support import start
+
+RULE_SETS = ("attribute-dice", "luck-cards", "d20", "d10")
+NAMES = ("Ada", "Ben", "Cid", "Dot")
+
+
+def random_scene(rules, chance, campaign=None):
+    options = {}
+    if rules == "luck-cards":
+        options = {"deck": chance.choice(["shared", "shared", "own"]), "physical_deck": chance.random() < 0.3}
+    return start(rules, campaign=campaign or Campaign(), options=options, seed=chance.getrandbits(32))
+
+
+def random_steps(scene, chance, count):
+    """Try `count` commands, and yield each with its step, or with None if it was refused."""
+    for _ in range(count):
+        command = Player(scene.state, chance).command()
+        try:
+            yield command, scene.do(command)
+        except Refused:
+            yield command, None
+
+
+def played_at_random(rules, seed, count=120, campaign=None):
+    chance = random.Random(seed)
+    scene = random_scene(rules, chance, campaign)
+    for _ in random_steps(scene, chance, count):
+        pass
+    return scene
+
+
+class Player:
+    def __init__(self, state, chance):
+        self.state, self.chance, self.pick = state, chance, chance.choice
+        self.rules = rules_named(state.rules)
+        self.who = self.pick(NAMES)
+        self.challenge = self.pick([*sorted(state.unfinished) * 6, *sorted(state.challenges)[-2:], "nowhere"])
+        if (known := state.challenges.get(self.challenge)) and known.waiting:
+            self.who = self.pick(known.waiting)
+
+    def maybe(self, probability=0.2, **fields):
+        return fields if self.chance.random() < probability else {}
+
+    def command(self):
+        moves = [self.attempt] * 6 + [self.open, self.turn] * 3 + [self.held, self.help, self.void] * 2
+        return self.pick([*moves, self.master, self.master, self.cast, self.aside])()
+
+    def open(self):
+        kind = self.pick(list(self.rules.kinds.values()))
+        size = self.chance.randint(kind.fewest, kind.most or 3)
+        who = self.chance.sample(NAMES[:3], size)
+        command = {"do": "open", "id": f"c{self.chance.randrange(60)}", "kind": kind.name, "who": who}
+        command |= {"attribute": "Wits"} | self.maybe(0.4, skill="Lore")
+        if kind.has_nd:
+            command |= {"nd": self.chance.randint(4, 14)} | self.maybe(0.3, hidden=True)
+        extras = {
+            "extended": self.pick(
+                [
+                    {"who": who[0], "skill": "Lore"},
+                    {"form": "main-skill", "skill": "Lore"},
+                    {"form": "free", "attribute": None, "skill": None},
+                ]
+            ),
+            "series": {"successes": 2, "tolerated": 1},
+            "timed": {"successes": 3, "interval": 2} | self.maybe(0.5, deadline=7),
+            "initiative": self.maybe(0.5, rounds=3),
+        }
+        return command | extras.get(kind.name, {})
+
+    def attempt(self):
+        target = self.pick(
+            [{"challenge": self.challenge}] * 4 + [{"nd": 8, "attribute": "Might"} | self.maybe(hidden=True)]
+        )
+        if self.state.turns and self.chance.random() < 0.1:
+            self.who, target = self.pick(NAMES), {"challenge": self.state.turns.challenge}
+        command = {"who": self.who} | target | self.maybe(0.15, hold=True) | self.maybe(secret=True)
+        command |= self.maybe(modifiers={"fog": -1}) | self.maybe(approach="sideways", attribute="Wits")
+        if self.state.rules != "luck-cards":
+            return (
+                {"do": "test"}
+                | command
+                | self.pick([{}, {}, {"advantage": True}, {"faces": self.chance.randint(1, 7)}])
+            )
+        hand = self.state.hands.get(self.who, [])
+        if not hand:
+            return {"do": "deal", "who": self.who, "draws": self.draws(4, [])}
+        cards = self.chance.sample(hand, min(len(hand), self.pick([0, 1, 1, 1, 3, 4, 4])))
+        physical = self.state.options["physical_deck"]
+        return (
+            {"do": "play", "cards": cards}
+            | command
+            | ({"draws": self.draws(len(cards), cards)} if physical else {})
+        )
+
+    def draws(self, count, played):
+        deck = self.state.decks.get("") or self.state.decks.get(self.who)
+        pile, discards = (
+            ([card.name for card in cards] for cards in (deck.pile, deck.discards)) if deck else ([], [])
+        )
+        self.chance.shuffle(pile)
+        return [*pile, *played, *discards, *DECK][:count]
+
+    def held(self):
+        who = self.pick([one.name for one in self.state.present if one.held] or [self.who])
+        adjust = {"do": "adjust", "amount": self.chance.randint(-2, 3), "reason": self.pick("abc")}
+        return {"who": who} | self.pick(
+            [adjust, {"do": "reroll", "reason": "charm"}, *[{"do": "settle"}] * 2]
+        )
+
+    def help(self):
+        command = {"do": "help", "who": self.pick(NAMES), "helps": self.who, "challenge": self.challenge}
+        effects = self.chance.sample(["situation", "luck", "skill", "cancel-situation"], 2)
+        return (
+            command
+            | {"attribute": "Wits"}
+            | ({"effects": effects, "skill": "Lore"} if self.state.rules == "d20" else {})
+        )
+
+    def turn(self):
+        who, other = self.state.turns.current if self.state.turns else self.who, self.pick(NAMES)
+        return self.pick(
+            [
+                {"do": "act", "who": who, "name": "Strike", "target": other},
+                {"do": "act", "who": who, "name": "Chant", "cost": 3, "spend": 1},
+                {"do": "continue", "who": who},
+                {"do": "react", "who": other, "name": self.pick(["Parry", "Duck", "Riposte"]), "target": who},
+                {"do": "trigger", "name": "Rockfall"},
+                {"do": "effect", "who": who, "name": "Slow", "target": other, "actions": -1, "rounds": 2},
+                *[{"do": "end-turn"}] * 3,
+                {"do": "end-rounds"} if self.chance.random() < 0.2 else {"do": "end-turn", "who": other},
+            ]
+        )
+
+    def master(self):
+        secretly = self.maybe(tests={self.who: {"secret": True}})
+        return {"challenge": self.challenge} | self.pick(
+            [
+                {"do": "raise", "by": 2, "reason": self.pick(["fog", "ice"])} | self.maybe(0.5, hidden=True),
+                {"do": "ruling", "reason": "fiat"}
+                | self.pick([{"outcome": "success"}, {"outcome": "won", "winner": self.who}]),
+                {"do": "abstain", "who": self.who},
+                {"do": "abandon"},
+                *[{"do": "finish"} | secretly] * 3,
+            ]
+        )
+
+    def cast(self):
+        rating = "d6+1" if self.state.rules == "attribute-dice" else 1
+        sheet = {"attributes": {"Wits": rating, "Might": rating}, "player": self.pick(["ana", "bruno"])}
+        return self.pick(
+            [{"do": "leave", "who": self.pick(NAMES)}, *[{"do": "join", "who": self.pick(NAMES)} | sheet] * 3]
+        )
+
+    def aside(self):
+        return self.pick(
+            [
+                {"do": "roll", "dice": "4d6kh3"}
+                | self.maybe(0.5, secret=True)
+                | self.maybe(0.5, who=self.who),
+                {"do": "damage", "who": self.who, "dice": "2d4-1"},
+                {"do": "note", "text": "psst", "who": self.who, "secret": True},
+                {"do": "reveal"} | self.pick([{}, {"who": self.who}, {"challenge": self.challenge}]),
+            ]
+        )
+
+    def void(self):
+        return {"do": "void", "reason": "oops"}

@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Check the chain, the secrets and the dice of a scenelog export, with the standard library alone.
+
+    python3 verify_export.py SCENE.jsonl [RECEIPT...]
+
+It follows docs/log-format.md and shares no code with scenelog. It does not run the rules of the game.
+The exit status is 0 if every check passed, 1 if one failed, and 2 if it could not check.
+"""
+
+import hashlib
+import hmac
+import json
+import sys
+from collections.abc import Iterator
+from itertools import count, groupby
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+KEYED = ("witnessed", "committed", "seeded")
+
+
+class Failed(Exception):
+    pass
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Failed(complaint)
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def derive(key: bytes, *fields: object) -> bytes:
+    parts = [str(field).encode() for field in fields]
+    return hmac.digest(key, b"".join(len(part).to_bytes(4, "big") + part for part in parts), "sha256")
+
+
+def face(key: bytes, uid: str, nonce: str, index: int, sides: int) -> int:
+    require(1 <= sides <= 1_000_000, "a die has an impossible number of sides")
+    numbers = (int.from_bytes(derive(key, "face", uid, nonce, index, sides, n)[:8], "big") for n in count())
+    return next(number for number in numbers if number < 2**64 - 2**64 % sides) % sides + 1
+
+
+def opened(line: Json) -> Json:
+    """The event, with the sealed parts that this copy has. `seals` keeps those that it lacks."""
+    event, seals = line["event"], line["event"].pop("seals", [])
+    parts: list[Json | None] = line.get("sealed") or [None] * len(seals)
+    for seal, part in zip(seals, parts, strict=True):
+        if part is None:
+            event.setdefault("seals", []).append(seal)
+            continue
+        require(sha256(compact(part)) == seal["hash"], "a sealed part does not match its commitment")
+        for path, value in part["fields"].items():
+            home, name = (event["command"], path[8:]) if path.startswith("command.") else (event, path)
+            require(name not in home, "a sealed part overwrites a public field")
+            home[name] = value
+    return event
+
+
+class Verifier:
+    def __init__(self) -> None:
+        self.step = self.events = self.faces = 0
+        self.link = "0" * 64
+        self.links: list[str] = []
+        self.unchecked: list[int] = []
+        self.start: Json = {}
+        self.commitment: str | None = None
+
+    def read(self, lines: Iterator[Json]) -> None:
+        for number, group in groupby(lines, lambda line: line["step"]):
+            self.step, seen = len(self.links), self.link
+            events = [self.chained(line) for line in group]
+            opener = "step-taken" if self.step else "scene-started"
+            in_order = events[0]["type"] == opener and events[0].get("step", 0) == number == self.step
+            require(in_order, "the steps are out of order")
+            if self.step == 0:
+                self.start, self.commitment = events[0], events[0].get("commitment")
+            self.check_dice(events, seen)
+            self.links.append(self.link)
+
+    def chained(self, line: Json) -> Json:
+        self.link, self.events = sha256(self.link + compact(line["event"])), self.events + 1
+        require(self.link == line["hash"], "the chain hash does not follow")
+        return opened(line)
+
+    def check_dice(self, events: list[Json], seen: str) -> None:
+        chance = [event for event in events if "origin" in event and event["type"] != "played"]
+        drawn, used = [event for event in chance if event["origin"] in KEYED], events[-1]
+        require(bool(drawn) == (used["type"] == "key-used"), "a step must use a key exactly when it draws")
+        if drawn and "nonce" in used:
+            require(used["seen"] == seen[:32], "the nonce was sent for another point in the scene")
+        require(
+            "nonce" in used or all(one["origin"] != "witnessed" for one in drawn), "nobody witnessed this"
+        )
+        if drawn and "key" in used and self.start["algorithm"] == "hmac-sha256-v1":
+            key = bytes.fromhex(used["key"])
+            require(hashlib.sha256(key).hexdigest() == self.commitment, "this key was not committed to")
+            self.draw_again(drawn, key, used.get("nonce", ""))
+        elif chance:
+            secret = not drawn or "key" in used or any(one.get("secret") or "marks" in one for one in drawn)
+            require(secret, "the key of an open roll is sealed")
+            self.unchecked.append(self.step)
+        if used["type"] == "rekeyed":
+            self.unchecked.append(self.step)
+        if used["type"] in ("key-used", "rekeyed"):
+            self.commitment = used["commitment"]
+
+    def draw_again(self, drawn: list[Json], key: bytes, nonce: str) -> None:
+        uid, index = self.start["uid"], count()
+        for event in drawn:
+            if event["type"] == "shuffled":
+                rest = sorted(event["cards"])
+                for card, salt, mark in zip(event["cards"], event["salts"], event["marks"], strict=True):
+                    at = next(index)
+                    require(salt == derive(key, "salt", uid, nonce, at)[:16].hex(), "a salt is not the key's")
+                    require(
+                        card == rest.pop(face(key, uid, nonce, at, len(rest)) - 1), "the deck was stacked"
+                    )
+                    require(mark == sha256(salt + card), "a card is not the one that was committed to")
+            else:
+                faces = [face(key, uid, nonce, next(index), sides) for sides in event["dice"]]
+                require(faces == event["faces"], f"the key gives {faces}, not {event['faces']}")
+                self.faces += len(faces)
+
+    def check_receipt(self, receipt: str) -> None:
+        _, step, digits = receipt.strip().lower().rsplit("/", 2)
+        self.step = int(step)
+        require(self.step < len(self.links), "the receipt is for a step that this export lacks")
+        require(self.links[self.step][:32] == digits, "the receipt does not match")
+
+
+def verify(path: Path, receipts: list[str]) -> tuple[int, str]:
+    """The exit status, and what to say."""
+    verifier = Verifier()
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = (json.loads(line) for line in file if line.strip())
+            header = next(lines)
+            if (header["format"], header["version"]) != ("scenelog", 1):
+                return 2, "This is not format 1 of a scenelog export."
+            verifier.read(lines)
+        end = (verifier.step, verifier.events, verifier.link)
+        require(
+            end == (header["steps"], header["events"], header["hash"]), "the export ends too soon or too late"
+        )
+        for receipt in receipts:
+            verifier.check_receipt(receipt)
+    except OSError as error:
+        return 2, f"{path}: {error.strerror}."
+    except Failed as failure:
+        return 1, f"FAILED at step {verifier.step}: {failure}."
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration, RecursionError):
+        return 1, f"FAILED at step {verifier.step}: a line or a receipt cannot be read."
+    steps = ", ".join(map(str, verifier.unchecked))
+    caveat = f" Not checked (typed in, imported, sealed or rekeyed): steps {steps}." if steps else ""
+    return (
+        0,
+        f"OK: {verifier.events} events are intact and {verifier.faces} faces follow from their keys.{caveat}",
+    )
+
+
+if __name__ == "__main__":
+    status, message = verify(Path(sys.argv[1]), sys.argv[2:]) if len(sys.argv) > 1 else (2, __doc__)
+    print(message)
+    sys.exit(status)
