@@ -1,0 +1,11 @@
+"""The chances of a step that has not been taken. The names exported here are public.
+
+A question becomes a *model* (see `models`), which is either solved in fractions or sampled. What a roll
+means, and where it leads, is always asked of the rules themselves.
+"""
+
+from .answers import Odds
+from .exact import odds_of
+from .refusals import NoOdds
+
+__all__ = ["NoOdds", "Odds", "odds_of"]

@@ -1,0 +1,52 @@
+"""What a question is answered with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+N = TypeVar("N", int, Fraction)
+
+_BEST_FIRST = ("absolute-success", "success", "won", "ordered", "tie", "failure", "grave-failure", "open")
+
+
+class Ending(NamedTuple):
+    outcome: str
+    winner: str | None = None
+    stop: str | None = None
+    """Why `finish` left the challenge open."""
+
+
+@dataclass(frozen=True, slots=True)
+class Odds:
+    """Exact chances. What cannot happen is left out."""
+
+    outcomes: dict[str, Fraction]
+    """Best first, adding up to 1. `open` is the chance that `finish` stops before the challenge ends."""
+    winners: dict[str, Fraction]
+    """Who wins, or goes first in an initiative."""
+    rolls: float
+    """How many rolls the step makes, on average."""
+    stops: tuple[str, ...] = ()
+    """A sentence for each reason why `finish` may stop."""
+
+
+def summed_up(
+    endings: Mapping[Ending, N], participants: Sequence[str]
+) -> tuple[dict[str, N], dict[str, N], tuple[str, ...]]:
+    """Chances or counts by outcome and by winner, and the reasons for stopping."""
+    outcomes: dict[str, N] = {}
+    winners: dict[str, N] = {}
+    stops: set[str] = set()
+    for (outcome, winner, stop), amount in endings.items():
+        if amount:
+            outcomes[outcome] = outcomes[outcome] + amount if outcome in outcomes else amount
+            if winner is not None:
+                winners[winner] = amount
+            if stop is not None:
+                stops.add(stop)
+    return (
+        {outcome: outcomes[outcome] for outcome in sorted(outcomes, key=_BEST_FIRST.index)},
+        {who: winners[who] for who in participants if who in winners},
+        tuple(sorted(stops)),
+    )

@@ -1,0 +1,29 @@
+"""A limit on work, so that a question that is too large is refused quickly, and alike on every machine."""
+
+from fractions import Fraction
+
+from .refusals import NoOdds
+
+EXACT = 1_500_000
+"""A unit is about one step of a loop, or a microsecond."""
+
+_MOST_BITS = 14_000
+"""Python prints no integer of more than 4,300 digits."""
+
+
+class Budget:
+    def __init__(self, units: float = EXACT, refusal: str = "too-large") -> None:
+        self._left, self._refusal = units, refusal
+
+    def spend(self, units: int) -> None:
+        self._left -= units
+        if self._left < 0:
+            raise NoOdds(self._refusal)
+
+    def spend_on(self, fraction: Fraction) -> Fraction:
+        """Pay for one sum or product. Reducing a fraction takes time by the square of its length."""
+        bits = fraction.denominator.bit_length()
+        if bits > _MOST_BITS:
+            raise NoOdds(self._refusal)
+        self.spend(4 + (bits // 600) ** 2)
+        return fraction

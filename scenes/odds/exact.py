@@ -1,0 +1,72 @@
+"""Exact odds, at the ND as it stands and at those around it."""
+
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from ..commands import Help
+from ..recording import Recording
+from ..rules.table import known
+from .answers import Odds, summed_up
+from .budget import Budget
+from .models import model_of
+from .question import Asked, Question, asking, with_challenge
+from .refusals import NoOdds
+
+_AROUND = range(-6, 7, 2)
+_MEETS_THE_ND = ("absolute-success", "success", "won")
+
+
+def odds_of(scene: Recording, *commands: Asked) -> Odds:
+    """The chances of the last command: a `test`, `play`, `help` or `finish`. The scene is not changed.
+
+    Any commands before it are supposed, and must draw nothing. A player's view of a scene gives the odds
+    as they see them. Raises `Refused` where the rules would, and `NoOdds` where there is no answer.
+    """
+    with asking(scene, commands) as question:
+        return _solved(question, Budget())
+
+
+def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
+    """The chance of success at the question's ND and at some on each side.
+
+    It is empty if no ND bears on the question, if the rules fix it, or if the chart would take too long.
+    """
+    with asking(scene, commands) as question:
+        if (nd := _movable_nd(question)) is None:
+            return {}
+        budget = Budget()
+        try:
+            return {nd + by: _success(_solved(_at(question, nd + by), budget)) for by in _AROUND}
+        except NoOdds as refusal:
+            if refusal.code != "too-large":
+                raise
+            return {}
+
+
+def _solved(question: Question, budget: Budget) -> Odds:
+    chances, rolls = model_of(question, budget).solve(budget)
+    for chance in chances.values():
+        budget.spend_on(chance)
+    outcomes, winners, stops = summed_up(chances, question.participants)
+    return Odds(outcomes, winners, rolls, stops)
+
+
+def _success(odds: Odds) -> Fraction:
+    return sum((odds.outcomes.get(outcome, 0) for outcome in _MEETS_THE_ND), Fraction())
+
+
+def _movable_nd(question: Question) -> int | None:
+    if isinstance(question.command, Help):
+        return None
+    if (challenge := question.challenge) is None:
+        return getattr(question.command, "nd", None)
+    kind = question.table.kind(challenge)
+    fixed = kind.same_nd_for_all and challenge.standing != challenge.terms.standing  # K4
+    return None if fixed or challenge.terms.ranked or not kind.has_nd else known(challenge.nd)
+
+
+def _at(question: Question, nd: int) -> Question:
+    if (challenge := question.challenge) is None:
+        return question._replace(command=question.command.model_copy(update={"nd": nd}))
+    return question._replace(table=with_challenge(question.table, replace(challenge, nd=nd)))

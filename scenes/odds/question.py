@@ -1,0 +1,126 @@
+"""A question: a step that has not been taken, at a table where nothing that is done is kept."""
+
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any, NamedTuple, NoReturn
+
+from msgspec.structs import replace
+
+from ...events import Drew, Origin
+from ...events.names import name_key
+from ...projections import Challenge, State
+from ...projections.fold import PERMANENT, evolve
+from ...projections.journal import Journal
+from ..commands import Command, Finish, Help, Play, Test, parse_command
+from ..recording import Recording
+from ..refusals import Refused
+from ..rules.decide import check_not_closed, decide, rules_of
+from ..rules.table import Table, Withheld
+from ..scene import Scene, glance
+from .refusals import NoOdds
+
+Asked = Command | Mapping[str, Any]
+
+
+class Question(NamedTuple):
+    table: Table
+    """Its state may be the live one: read it, and change only a `draft` of it."""
+    command: Test | Play | Help | Finish
+    viewer: str | None
+
+    @property
+    def challenge(self) -> Challenge | None:
+        return None if self.command.challenge is None else self.table.challenge(self.command.challenge)
+
+    @property
+    def participants(self) -> tuple[str, ...]:
+        return () if (challenge := self.challenge) is None else challenge.terms.who
+
+
+class _NoDice:
+    origin: Origin = "typed-in"
+
+    def __init__(self, do: str) -> None:
+        self._do = do
+
+    def roll(self, dice: Sequence[int]) -> NoReturn:
+        raise NoOdds("not-supposable", do=self._do)
+
+    def shuffle(self, cards: Sequence[str]) -> NoReturn:
+        raise NoOdds("not-supposable", do=self._do)
+
+
+@contextmanager
+def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
+    """The last command as a question, after the others. In the block, needing a secret is a refusal."""
+    if not commands:
+        raise NoOdds("no-question")
+    *supposed, last = (one if isinstance(one, Command) else parse_command(one) for one in commands)
+    if not isinstance(last, Test | Play | Help | Finish):
+        raise NoOdds("no-odds", do=last.do)
+    state = _state_for(scene, [*supposed, last])
+    if (rules := rules_of(state.started)) is None:
+        raise Refused("cannot-play-on", rules=state.rules, version=state.started.rules_version)
+    try:
+        if supposed:
+            state = draft(state, _challenges_named([*supposed, last]))
+        for command in supposed:
+            _suppose(Table(state, rules, _NoDice(command.do)), command)
+        table = Table(state, rules, _NoDice(last.do))
+        check_not_closed(table, last)
+        if scene.viewer is not None:
+            _check_not_secret(table, last, scene.viewer)
+        yield Question(table, last, scene.viewer)
+    except Withheld:
+        raise NoOdds("sealed", viewer=scene.viewer) from None
+
+
+def draft(state: State, named: set[str]) -> State:
+    """A copy to change freely. Of the past, it has only the challenges that are in play or `named`."""
+    kept = {*state.unfinished, *(state.ids[key] for key in named if key in state.ids)}
+    kept.update(one.undamaged.event.challenge or "" for one in state.cast.values() if one.undamaged)
+    kept.update([state.turns.challenge] if state.turns else [])
+    challenges = {name: state.challenges[name] for name in kept if name}
+    ids = {name_key(name): name for name in challenges}
+    return deepcopy(replace(state, rolls=[], acts=[], challenges=challenges, ids=ids, journal=Journal()))
+
+
+def with_challenge(table: Table, challenge: Challenge) -> Table:
+    """The same table, with one challenge as it might be."""
+    return Table(replace(table.state, challenges={challenge.id: challenge}), table.rules, table.dice)
+
+
+def _challenges_named(commands: Sequence[Command]) -> set[str]:
+    names = (getattr(one, field, None) for one in commands for field in ("challenge", "retry_of", "id"))
+    return {name_key(name) for name in names if name is not None}
+
+
+def _state_for(scene: Recording, commands: Sequence[Command]) -> State:
+    """A glance will do, unless a command points at a challenge that has ended and may have dropped out."""
+    if not isinstance(scene, Scene):
+        return scene.state
+    state = glance(scene)
+    opened = {name_key(name) for one in commands if (name := getattr(one, "id", None))}
+    return state if all(key in state.ids for key in _challenges_named(commands) - opened) else scene.state
+
+
+def _suppose(table: Table, command: Command) -> None:
+    if command.do in PERMANENT:
+        raise NoOdds("not-supposable", do=command.do)
+    table.state.step += 1
+    for event in decide(table, command):
+        # A draw needs no dice, but the odds would then give away the order of the pile.
+        if isinstance(event, Drew) and not table.state.options.get("physical_deck"):
+            raise NoOdds("not-supposable", do=command.do)
+        evolve(table.state, event)
+
+
+def _check_not_secret(table: Table, command: Test | Play | Help | Finish, viewer: str) -> None:
+    """The odds of someone else's secret roll would tell its modifiers."""
+    if isinstance(command, Finish):
+        secret = [who for who, tactic in (command.tests or {}).items() if tactic.secret]
+    else:
+        secret = [command.who] if isinstance(command, Test | Play) and command.secret else []
+    if any(name_key(table.character(who).sheet.player or "") != name_key(viewer) for who in secret):
+        raise Withheld
