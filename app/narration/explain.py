@@ -1,6 +1,6 @@
 """One disputed step, term by term, with the rule behind each term."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -65,9 +65,17 @@ def explain(recording: Recording, number: int) -> list[Section]:
         raise Malformed("no-such-step", step=number, last=recording.last_step)
     timeline = recording.timeline()
     step, state = next((step, state) for step, state in timeline if step.number == number)
+    # The timeline moves `state` on in step with the search, so each touch is told as it then stood.
+    touches = later_touches(step, (other for other, _ in timeline))
+    sections = explain_step(recording.name, step, state)
+    return [*sections, what_followed((touch.number, narrate(touch, state)) for touch in touches)]
+
+
+def explain_step(scene: str, step: Step, state: State) -> list[Section]:
+    """All that can be said of a step from the state that it left."""
     rolls = list(_rolls_in(step, state))
     sections = [
-        Section(f"Step {number} of {recording.name}", [*_asked(step), *narrate(step, state)]),
+        Section(f"Step {step.number} of {scene}", [*_asked(step), *narrate(step, state)]),
         *(
             Section(f"{plain([name(roll.who)])}'s total, term by term", _sum(roll, state), aligned=True)
             for roll in rolls
@@ -76,14 +84,17 @@ def explain(recording: Recording, number: int) -> list[Section]:
         Section("What it counted for", list(_counted_for(step, state))),
         Section("Where it came from", list(_origins(step))),
     ]
-    # The timeline moves `state` on in step with the search, so each touch is told as it then stood.
-    later = [
-        line(faint(f"Step {touch.number}: "), told) if at == 0 else line("  ", told)
-        for touch in later_touches(step, (other for other, _ in timeline))
-        for at, told in enumerate(narrate(touch, state))
-    ]
-    sections.append(Section("Later", later or [line("Nothing has touched this step since.")]))
     return [section for section in sections if section.lines]
+
+
+def what_followed(touches: Iterable[tuple[int, list[Line]]]) -> Section:
+    """The later steps that bear on one, each with its number and its story."""
+    later = [
+        line(faint(f"Step {number}: "), told) if at == 0 else line("  ", told)
+        for number, lines in touches
+        for at, told in enumerate(lines)
+    ]
+    return Section("Later", later or [line("Nothing has touched this step since.")])
 
 
 def moment(milliseconds: int) -> str:
