@@ -14,6 +14,7 @@ from ..narration import status
 from ..narration.lines import line
 from ..terminal import say, show, warn
 from . import manual
+from .asking import show_odds
 from .seat import Seat
 
 
@@ -24,6 +25,7 @@ class Session:
             "status": self._status,
             "story": self._story,
             "audit": self._audit,
+            "odds": self._odds,
             "scene": self._scene,
             "quit": self._quit,
         }
@@ -88,6 +90,10 @@ class Session:
             raise Malformed("needs-number", field="step", value=repr(step[:60]))
         else:
             show_explanation(self.seat.scene, number)
+
+    def _odds(self, question: str) -> None:
+        """Give the chances of an open challenge or a step: odds lock, odds test who=Íris nd=10."""
+        show_odds(self.seat.scene, question)
 
     def _scene(self, name: str) -> None:
         """List the scenes, or turn to one: scene the-vault."""

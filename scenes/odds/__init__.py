@@ -4,8 +4,9 @@ A question becomes a *model* (see `models`), which is either solved in fractions
 means, and where it leads, is always asked of the rules themselves.
 """
 
-from .answers import Odds
+from .answers import Estimate, Odds
+from .estimate import simulate
 from .exact import odds_of
 from .refusals import NoOdds
 
-__all__ = ["NoOdds", "Odds", "odds_of"]
+__all__ = ["Estimate", "NoOdds", "Odds", "odds_of", "simulate"]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import sqrt
+from statistics import NormalDist
 from typing import NamedTuple, TypeVar
 
 N = TypeVar("N", int, Fraction)
@@ -29,6 +31,25 @@ class Odds:
     """How many rolls the step makes, on average."""
     stops: tuple[str, ...] = ()
     """A sentence for each reason why `finish` may stop."""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What came of taking a step many times. The fields are those of `Odds`, with counts for chances."""
+
+    runs: int
+    seed: str
+    outcomes: dict[str, int]
+    winners: dict[str, int]
+    rolls: float
+    stops: tuple[str, ...] = ()
+
+    def interval(self, count: int, confidence: float = 0.95) -> tuple[float, float]:
+        """The chance of what happened `count` times, as a Wilson interval. It holds near 0 and 1 too."""
+        z, runs = NormalDist().inv_cdf((1 + confidence) / 2), self.runs
+        middle = (count + z * z / 2) / (runs + z * z)
+        half = z * sqrt(count * (runs - count) / runs + z * z / 4) / (runs + z * z)
+        return 0.0 if count == 0 else middle - half, 1.0 if count == runs else middle + half
 
 
 def summed_up(

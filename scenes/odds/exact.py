@@ -39,7 +39,7 @@ def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
         try:
             return {nd + by: _success(_solved(_at(question, nd + by), budget)) for by in _AROUND}
         except NoOdds as refusal:
-            if refusal.code != "too-large":
+            if not refusal.can_be_simulated:
                 raise
             return {}
 
@@ -53,7 +53,7 @@ def _solved(question: Question, budget: Budget) -> Odds:
 
 
 def _success(odds: Odds) -> Fraction:
-    return sum((odds.outcomes.get(outcome, 0) for outcome in _MEETS_THE_ND), Fraction())
+    return sum((chance for word, chance in odds.outcomes.items() if word in _MEETS_THE_ND), Fraction())
 
 
 def _movable_nd(question: Question) -> int | None:

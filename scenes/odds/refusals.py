@@ -7,11 +7,12 @@ from ..refusals import Malformed
 
 
 class NoOdds(Malformed):
-    """The question cannot be answered as it was put. A step that the rules refuse raises their own refusal."""
+    """The question cannot be answered as it was put, though the rules would take its steps."""
 
     wording: ClassVar[Mapping[str, str]] = {
         "no-question": "there is no step to give the chances of. End with a test, play, help or finish.",
-        "no-odds": "“{do}” neither succeeds nor fails, so it has no odds. End with a test, play, help or finish.",
+        "no-odds": "“{do}” neither succeeds nor fails, so it has no odds. "
+        "End with a test, play, help or finish.",
         "no-own-outcome": "this roll has no ND, so it neither succeeds nor fails by itself. "
         "Ask about the whole challenge: finish challenge={challenge}.",
         "not-supposable": "“{do}” cannot be supposed, since it draws dice or cards or changes the record. "
@@ -23,3 +24,7 @@ class NoOdds(Malformed):
         "sealed": "these odds depend on a hidden ND or a secret roll that {viewer} may not see. "
         "Ask the game master, or ask again after a reveal.",
     }
+
+    @property
+    def can_be_simulated(self) -> bool:
+        return self.code in ("too-large", "card-ties")

@@ -55,14 +55,16 @@ class Roller:
     def throws(self, roll: RollEvent) -> Throws:
         return list(throws(self.table, roll, self.budget))
 
-    def plan_each(self, order: Iterable[str], **changes: Any) -> tuple[dict[str, Tested], Ending | None]:
+    def plan_each(
+        self, order: Iterable[str], *, begun: bool = False, **changes: Any
+    ) -> tuple[dict[str, Tested], Ending | None]:
         """The rolls of these participants up to the first that is refused, and how that stops the step."""
         plans: dict[str, Tested] = {}
         for who in order:
             try:
                 plans[who] = self.plan(who, **changes)
             except Refused as refusal:
-                return plans, stopped(who, refusal, made=bool(plans or changes))
+                return plans, stopped(who, refusal, made=begun or bool(plans))
         return plans, None
 
 

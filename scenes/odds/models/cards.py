@@ -32,7 +32,7 @@ from .model import Model, Solution
 class Hidden(NamedTuple):
     """The cards of one deck that are face down in the hands that will play."""
 
-    count: int  # pyright: ignore[reportIncompatibleMethodOverride]
+    held: int
     values: list[int]
     """What each card that they could be is worth."""
 
@@ -79,8 +79,9 @@ def card_model(table: Table, command: Finish, budget: Budget) -> Model:
     pools = {deck: unseen(table, deck) for deck in +face_down}
     examples = {value(card, options): card for pool in pools.values() for card in pool} or {0: DECK[0]}
     if isinstance(roller.kind, Initiative):
-        result = _one_round(roller, next(iter(examples.values())))
-        return CardOrder(table, command, None if pools or result[0].outcome == "tie" else result)
+        ending, made = _one_round(roller, next(iter(examples.values())))
+        certain = ending.outcome == "open" or (ending.outcome == "ordered" and not pools)
+        return CardOrder(table, command, (ending, made) if certain else None)
     hidden = [
         Hidden(face_down[deck], [value(card, options) for card in pool]) for deck, pool in pools.items()
     ]

@@ -123,9 +123,9 @@ def _eliminated(forks: dict[Hashable, Fork], budget: Budget) -> Solution:
     while True:
         position, terms = equations.popitem()
         leaves = 1 - terms.pop(position, Fraction())
-        solved = {term: share / leaves for term, share in terms.items()}
+        solved: dict[Hashable, Fraction] = {term: share / leaves for term, share in terms.items()}
         if not equations:
-            chances = {term: chance for term, chance in solved.items() if type(term) is Ending}
+            chances = {term: chance for term, chance in solved.items() if isinstance(term, Ending)}
             return Solution(chances, float(solved[_ROLLS]))
         for earlier in mentions.pop(position):
             if (outer := equations.get(earlier)) is not None:

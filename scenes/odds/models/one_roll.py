@@ -26,7 +26,7 @@ def one_roll(question: Question, command: Test | Play | Help, budget: Budget) ->
         table, command = as_if_shuffled(table), command.model_copy(update={"draws": None})
     # A rule makes every check before its first event, and changes nothing itself. Any faces will do.
     roll = cast("RollEvent", next(decide(Table(table.state, table.rules, ScriptedDice((1, 1))), command)))
-    if roll.hidden and question.viewer is not None:
+    if roll.hidden and question.viewer is not None and (roll.challenge is None or roll.nd is None):
         raise Withheld
     if roll.nd is None:
         raise NoOdds("no-own-outcome", challenge=quoted(roll.challenge))

@@ -43,9 +43,7 @@ def _exchange(roller: Roller, standing: Standing, turn: _Turn) -> _Exchange:
     challenge, everyone = roller.challenge, roller.challenge.terms.who
     order, protagonist = turn_from(challenge, standing.waiting, turn.seat), everyone[0]
     tries = {who: challenge.tries[who] for who in turn.helped}
-    plans, stop = (
-        roller.plan_each(order, standing=standing, tries=tries) if turn.begun else roller.plan_each(order)
-    )
+    plans, stop = roller.plan_each(order, begun=turn.begun, standing=standing, tries=tries)
     falls = {who: roller.throws(roll) for who, roll in plans.items()}
     falls |= {who: [(1, in_clear(challenge.latest[who]))] for who in everyone if who not in order}
     if protagonist not in falls:  # It stops before their roll, the only one that can end it early.

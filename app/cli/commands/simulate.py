@@ -1,0 +1,55 @@
+import sys
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import click
+
+from ....scenes.odds import simulate
+from ....scenes.odds.estimate import MAX_RUNS, fresh_seed
+from ...narration.odds import estimated
+from ...terminal import show, show_json
+from ..logs import json_option, player_option
+from ..questions import file_argument, last_step, show_question
+
+
+@click.command("simulate")
+@file_argument
+@click.option(
+    "--runs", type=click.IntRange(1, MAX_RUNS), default=10_000, metavar="N", help="Take the step this often."
+)
+@click.option("--seed", help="Make the counts repeat, and the dice and cards of the earlier steps.")
+@player_option
+@json_option
+def command(file: Path, runs: int, seed: str | None, player: str | None, as_json: bool) -> None:
+    """Estimate the chances of a scene file's last step.
+
+    The steps before it are played once, in memory. It answers what is too large for `odds`.
+    """
+    seed = fresh_seed() if seed is None else seed
+    with last_step(file, seed, player) as asked, _progress_bar(runs) as progress:
+        estimate = simulate(*asked, runs=runs, seed=seed, progress=progress)
+    if as_json:
+        counts = {"outcomes": estimate.outcomes, "winners": estimate.winners}
+        counts = {key: table for key, table in counts.items() if table}
+        intervals = {
+            key: {name: estimate.interval(count) for name, count in table.items()}
+            for key, table in counts.items()
+        }
+        show_json(counts | {"intervals": intervals, "rolls": estimate.rolls, "runs": runs, "seed": seed})
+    else:
+        show_question(asked, seeded=True)
+        show(estimated(estimate), first="  ")
+
+
+@contextmanager
+def _progress_bar(runs: int) -> Generator[Callable[[int], object] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        yield partial(bar.advance, bar.add_task("Simulating", total=runs))

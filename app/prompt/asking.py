@@ -1,0 +1,47 @@
+"""The `odds` aside: which step is asked about, and its chances."""
+
+from typing import Any
+
+from ...events.names import name_key
+from ...scenes import Scene
+from ...scenes.commands import COMMANDS
+from ...scenes.inputs.fields import keyword
+from ...scenes.inputs.line import parse_line, quoted
+from ...scenes.odds import NoOdds, odds_of, simulate
+from ...scenes.odds.exact import chart_of
+from ...scenes.scene import glance
+from ..cli.showing import show_section
+from ..narration.lines import faint, line, strong
+from ..narration.odds import chart, estimated, exact
+from ..terminal import say, show
+
+
+def show_odds(scene: Scene, text: str) -> None:
+    """With no text, the odds of finishing the challenge that was opened last."""
+    if not text:
+        if not (challenges := glance(scene).open_challenges):
+            say("No challenge is open. Ask about a step instead, such as: odds test who=Íris nd=10")
+            return
+        text = f"challenge={quoted(challenges[-1].id)}"
+        show([line(strong(challenges[-1].id))])
+    step = _step(scene, text)
+    try:
+        odds = odds_of(scene, step)
+    except NoOdds as refusal:
+        if not refusal.can_be_simulated:
+            raise
+        show([line(faint("This is too large to work out exactly, so it is an estimate."))], first="  ")
+        show(estimated(simulate(scene, step)), first="  ")
+    else:
+        show(exact(odds), first="  ")
+        show_section("Success by ND", list(chart(chart_of(scene, step))))
+
+
+def _step(scene: Scene, text: str) -> dict[str, Any]:
+    """A whole line such as `test who=Íris nd=10`, or the fields of a `finish`, which may start with its id."""
+    first, _, fields = text.partition(" ")
+    if name_key(text) in glance(scene).ids:
+        return {"do": "finish", "challenge": text}
+    if keyword(first) in COMMANDS and "tests" not in fields.partition("=")[0]:
+        return parse_line(text)
+    return parse_line(f"finish {text}" if "=" in first else f"finish challenge={text}")

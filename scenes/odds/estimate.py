@@ -1,0 +1,46 @@
+"""Estimated odds: the same questions, answered by drawing lots."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable
+
+from ..recording import Recording
+from ..refusals import Malformed
+from .answers import Ending, Estimate, summed_up
+from .budget import SAMPLED, Budget
+from .models import model_of
+from .question import Asked, asking
+
+MAX_RUNS = 1_000_000_000
+
+
+def fresh_seed() -> str:
+    return secrets.token_hex(4)
+
+
+def simulate(
+    scene: Recording,
+    *commands: Asked,
+    runs: int = 10_000,
+    seed: str | int | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Estimate:
+    """Take the last command `runs` times, each from the same start. The commands are those of `odds_of`.
+
+    A seed repeats its counts; without one, a fresh one is made and returned. The scene's own keys are not
+    used. `progress` is told the number of runs in each batch as it is done.
+    """
+    from .sampling import batches  # NumPy takes longer to import than most exact odds take.
+
+    if not 1 <= runs <= MAX_RUNS:
+        raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
+    seed = fresh_seed() if seed is None else str(seed)
+    endings, rolls = Counter[Ending](), 0
+    with asking(scene, commands) as question:
+        for batch in batches(model_of(question, Budget(SAMPLED, "too-many-faces")), runs, seed):
+            endings += batch.endings
+            rolls += batch.rolls
+            if progress is not None:
+                progress(batch.endings.total())
+        outcomes, winners, stops = summed_up(endings, question.participants)
+    return Estimate(runs, seed, outcomes, winners, rolls / runs, stops)
