@@ -3,6 +3,7 @@
 from .base import Event, Seal
 from .cards import CardsMoved, Discarded, Drew, Shuffled
 from .challenges import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing
+from .imports import Posted, RolledElsewhere, Uncounted
 from .rolls import (
     Adjusted,
     Amendment,
@@ -74,6 +75,7 @@ __all__ = [
     "Opened",
     "Origin",
     "Played",
+    "Posted",
     "Progressed",
     "Raised",
     "Reacted",
@@ -83,6 +85,7 @@ __all__ = [
     "Revealed",
     "RollEvent",
     "Rolled",
+    "RolledElsewhere",
     "RoundsEnded",
     "RoundsStarted",
     "Ruled",
@@ -98,5 +101,6 @@ __all__ = [
     "Tested",
     "Triggered",
     "TurnStarted",
+    "Uncounted",
     "Voided",
 ]

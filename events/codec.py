@@ -2,7 +2,7 @@
 
 import msgspec
 
-from . import cards, challenges, rolls, scene, turns
+from . import cards, challenges, imports, rolls, scene, turns
 from .base import Event
 
 FORMAT_VERSION = 1
@@ -48,6 +48,8 @@ AnyEvent = (
     | cards.Shuffled
     | cards.Drew
     | cards.Discarded
+    | imports.Posted
+    | imports.RolledElsewhere
 )
 
 UNREADABLE = (ValueError, RecursionError)

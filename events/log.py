@@ -104,6 +104,13 @@ class Log:
     def with_uid(self, uid: str) -> list[Stream]:
         return self._select("WHERE uid = ? ORDER BY id", uid)
 
+    def labelled(self, label: str) -> Iterator[tuple[int, Event]]:
+        """The events with this label in any scene, unsealed, each with its scene's number."""
+        sql = """SELECT scene, step, body, sealed FROM events INDEXED BY events_by_label
+                 WHERE label = ? ORDER BY scene, position"""
+        for scene, step, body, sealed in self.database.run(sql, (label,)):
+            yield scene, unseal(body, sealed, place=self.database.place, step=step)
+
     def add(self, name: str, uid: str, title: str, viewer: str | None = None) -> Stream:
         """A new, empty scene, inside a transaction. A name that is taken gets a number."""
         sql = "SELECT name FROM scenes WHERE name >= ?1 AND name < ?1 || '.'"  # '.' sorts just after '-'.

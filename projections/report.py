@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..events import Played
+from ..events import Played, RolledElsewhere
 from .challenges import Challenge
 from .rolls import Roll
 from .state import State
@@ -40,7 +40,13 @@ def roll_report(roll: Roll) -> dict[str, Any]:
         "superseded": [list(faces) for faces in roll.superseded],
         "origin": roll.origin,
         "secret": roll.event.secret,
+        **(_imported_report(roll.event) if isinstance(roll.event, RolledElsewhere) else {}),
     }
+
+
+def _imported_report(roll: RolledElsewhere) -> dict[str, Any]:
+    total = roll.total if roll.decimal is None else float(roll.decimal)
+    return {"total": total, "formula": roll.formula, "dice": list(roll.dice), "dropped": list(roll.dropped)}
 
 
 def challenge_report(challenge: Challenge) -> dict[str, Any]:

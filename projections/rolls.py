@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..events import Adjusted, Amendment, Damaged, Helped, Origin, Played, Rerolled, Rolled, Settled, Tested
+from ..events.imports import RolledElsewhere
 from ..events.rolls import Critical, Outcome
 from .challenges import Attempt, add_try, count, use_tries
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from .state import State
 
 
-AnyRoll = Tested | Played | Helped | Damaged | Rolled
+AnyRoll = Tested | Played | Helped | Damaged | Rolled | RolledElsewhere
 """Spelt out, because a snapshot is decoded by these annotations."""
 
 
@@ -143,6 +144,7 @@ FOLDS = {
     Helped: helped,
     Damaged: damaged,
     Rolled: listed,
+    RolledElsewhere: listed,
     Adjusted: adjusted,
     Rerolled: rerolled,
     Settled: settled,

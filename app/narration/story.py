@@ -6,7 +6,7 @@ from typing import Any
 from ...events import Closed, Event, Joined, Left, LuckSpent, Noted, Rekeyed, Revealed, SceneStarted, Voided
 from ...projections import State
 from ...scenes import Step
-from . import cards, challenges, rolls, turns
+from . import cards, challenges, imports, rolls, turns
 from .lines import Line, faint, figure, line, name, notice, signed, strong
 
 
@@ -28,7 +28,7 @@ def _started(event: SceneStarted, _: State) -> Iterator[Line]:
 
 
 def _joined(event: Joined, _: State) -> Iterator[Line]:
-    player = "" if event.player is None else f", played by {event.player}"
+    player = "" if event.player in (None, event.who) else f", played by {event.player}"
     summary = sheet_summary(event)
     yield line(name(event.who), f" joins{player}.", faint(f"  {summary}") if summary else "")
 
@@ -83,6 +83,7 @@ _TELLERS: dict[type[Event], Callable[[Any, State], Iterator[Line]]] = {
     **challenges.TELLERS,
     **turns.TELLERS,
     **cards.TELLERS,
+    **imports.TELLERS,
 }
 
 

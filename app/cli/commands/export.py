@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -10,13 +11,23 @@ from ..logs import log_argument, player_option, recordings, scene_option
 @log_argument
 @scene_option
 @player_option
-def command(log: Path, scene: str | None, player: str | None) -> None:
-    """Print one scene as JSON Lines.
+@click.option("--csv", "as_csv", is_flag=True, help="Print the rolls as CSV, for a spreadsheet.")
+@click.option("--all", "every", is_flag=True, help="With --csv, the rolls of every scene.")
+def command(log: Path, scene: str | None, player: str | None, as_csv: bool, every: bool) -> None:
+    """Print one scene as JSON Lines, or its rolls as CSV.
 
     Without --as, the export holds every secret. It never holds a key that is yet to be used.
     """
-    with recordings(log, scene, player) as [recording]:
-        if player is not None and recording.replay(0).started.seeded:
+    if every and (not as_csv or scene is not None):
+        raise click.UsageError("--all goes with --csv, and without --scene.")
+    with recordings(log, scene, player, every=every) as scenes:
+        if player is not None and any(one.replay(0).started.seeded for one in scenes):
             warn("scenelog: warning: this scene was seeded. A seed can be guessed, so it keeps no secrets.")
-        for text in recording.export():
-            write_json_text(text)
+        if as_csv:
+            from ...spreadsheet import rolls_csv
+
+            # Its cells have been through `safe`, and it is UTF-8 whatever the terminal's encoding.
+            sys.stdout.buffer.writelines(text.encode() for text in rolls_csv(scenes))
+        else:
+            for text in scenes[0].export():
+                write_json_text(text)

@@ -1,0 +1,78 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ....scenes.fairness import DieTest, Fairness, fairness
+from ...narration import fairness as words
+from ...narration.lines import Line, line
+from ...terminal import show, show_json
+from ..logs import json_option, log_argument, player_option, recordings, scene_option
+from ..showing import show_section
+
+
+@click.command("fairness")
+@log_argument
+@scene_option
+@player_option
+@click.option("--histograms", is_flag=True, help="Draw every histogram, each player's too.")
+@json_option
+def command(log: Path, scene: str | None, player: str | None, histograms: bool, as_json: bool) -> None:
+    """Test whether the dice are fair, by die and by player.
+
+    Every face in every scene counts, dropped, rerolled and voided ones too.
+    """
+    with recordings(log, scene, player, every=True) as scenes:
+        report = fairness(scenes)
+    if as_json:
+        show_json(_as_json(report))
+        return
+    show(words.answer(report))
+    show_section("By die", _told(report.dice, ("fair", "suspect"), histograms))
+    players: list[Line] = []
+    for one in report.players:
+        players += [
+            words.roller(one),
+            *(line("  ", told) for told in _told(one.dice, ("suspect",), histograms)),
+        ]
+    show_section("By player", players)
+
+
+def _told(dice: Iterable[DieTest], drawn: tuple[str, ...], draw_all: bool) -> list[Line]:
+    lines: list[Line] = []
+    for die in dice:
+        lines.append(words.summary(die))
+        if draw_all or die.verdict in drawn:
+            lines += (line("  ", bar) for bar in words.histogram(die))
+    return lines
+
+
+def _as_json(report: Fairness) -> dict[str, Any]:
+    return {
+        "dice": _dice(report.dice),
+        "players": [
+            {"player": one.player, "characters": one.characters, "dice": _dice(one.dice)}
+            for one in report.players
+        ],
+        "suspect": report.suspect,
+        "level": report.level,
+        "tests": report.tests,
+        "threshold": report.threshold,
+        "withheld": report.withheld,
+    }
+
+
+def _dice(dice: Iterable[DieTest]) -> dict[int, Any]:
+    return {
+        die.sides: {
+            "count": die.count,
+            "chi2": die.chi2,
+            "p": die.p,
+            "verdict": die.verdict,
+            "mean": die.mean,
+            "expected_mean": die.expected_mean,
+            "histogram": [bar._asdict() for bar in die.histogram],
+        }
+        for die in dice
+    }

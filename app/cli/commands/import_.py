@@ -1,0 +1,98 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ....events.errors import LogError
+from ...importers import Imported, import_log
+from ...narration.imports import added_to, players_of, unread
+from ...terminal import show, show_json, warn
+from ..logs import PATH, is_export, json_option
+from ..showing import show_section
+
+if TYPE_CHECKING:
+    from ...importers.sheet_dates import DateOrder
+    from ...importers.spool import Progress
+
+
+def _names(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs:
+        player, _, name = (part.strip() for part in pair.partition("="))
+        if not player or not name or not name.isprintable():
+            raise click.BadParameter(f"{pair!r} should look like ID=NAME.")
+        names[player] = name
+    return names
+
+
+@click.command("import")
+@click.argument("file", type=PATH)
+@click.option("--log", required=True, type=PATH, help="The campaign file, which is created if need be.")
+@click.option(
+    "--player",
+    "players",
+    multiple=True,
+    metavar="ID=NAME",
+    callback=_names,
+    help="Name a player whom the source knows by an id. Repeatable.",
+)
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+    help="How to read a sheet's dates, such as 01/02/2024.",
+)
+@json_option
+def command(
+    file: Path, log: Path, players: dict[str, str], date_order: DateOrder | None, as_json: bool
+) -> None:
+    """Bring in a Foundry or Roll20 chat log, a CSV roll sheet or a scenelog export.
+
+    FILE may also be a Foundry world's folder. It is never changed, and only what is new in it is added.
+    """
+    if is_export(log):
+        raise LogError("is-export", place=log)
+    with _progress_bar() as progress:
+        imported = import_log(file, log, players=players, date_order=date_order, progress=progress)
+    if as_json:
+        show_json(_as_json(imported))
+    else:
+        show(added_to(str(log), imported.added))
+        show_section("Players, for --as", players_of(imported.players) if imported.added.steps else [])
+    for text in unread(imported.skipped, imported.unreadable):
+        warn(f"scenelog: {file}: {text}")
+
+
+@contextmanager
+def _progress_bar() -> Generator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage.title(), completed=done, total=total
+        )
+
+
+def _as_json(imported: Imported) -> dict[str, Any]:
+    added = imported.added
+    return {
+        "rolls": added.rolls,
+        "faces": {sides: dict(sorted(faces.items())) for sides, faces in sorted(added.faces.items())},
+        "secret_rolls": added.secret_rolls,
+        "format": imported.format,
+        "steps": added.steps,
+        "known": added.known,
+        "scenes": added.scenes,
+        "players": imported.players,
+        "unreadable": imported.unreadable,
+        "skipped": [entry._asdict() for entry in imported.skipped],
+    }

@@ -1,0 +1,160 @@
+"""Foundry VTT's chat: a NeDB file up to v10, and a LevelDB folder of the same documents from v11."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from chromium_reader.leveldb import KeyState, RawLevelDb, Record
+
+from ...events.codec import UNREADABLE
+from ...events.export import MAX_LINE
+from ...scenes.imports import Message
+from .errors import ImportFailed, Unreadable
+from .foundry_rolls import read_rolls
+from .markup import words_of
+from .rolls import LAST_MOMENT, UNKNOWN
+from .spool import Spool
+
+_MESSAGES = b"!messages!"
+_IN_A_WORLD = ("", "messages", "messages.db", "chat.db", "data/messages", "data/messages.db", "data/chat.db")
+_DAMAGE = (ValueError, LookupError, ArithmeticError, MemoryError, struct.error)
+"""What the LevelDB reader raises on bytes that it does not expect."""
+
+
+class _Speaker(msgspec.Struct):
+    alias: Any = None
+
+
+class _Document(msgspec.Struct, rename={"id": "_id", "deleted": "$$deleted", "index": "$$indexCreated"}):
+    id: Annotated[str, msgspec.Meta(max_length=200)] = ""
+    deleted: bool = False
+    index: Any = None
+    timestamp: Annotated[float, msgspec.Meta(ge=0, le=LAST_MOMENT)] | None = None
+    user: str | None = None
+    author: str | None = None
+    """What v12 calls `user`."""
+    speaker: _Speaker | None = None
+    flavor: Any = None
+    content: Any = None
+    whisper: list[Any] | None = None
+    blind: bool | None = None
+    roll: Any = None
+    rolls: list[Any] | None = None
+    """What v10 has in place of `roll`."""
+
+
+class _User(msgspec.Struct, rename={"id": "_id"}):
+    id: str
+    name: str
+
+
+_decode = msgspec.json.Decoder(_Document).decode
+
+
+def chat_in(folder: Path) -> Path:
+    """The chat of a world, given its folder, its `data` folder or the LevelDB folder itself."""
+    for path in (folder / name for name in _IN_A_WORLD):
+        if path.is_file() or _is_leveldb(path):
+            return path
+    raise ImportFailed("no-chat-in-folder", place=folder)
+
+
+def _is_leveldb(folder: Path) -> bool:
+    return any(folder.glob("[0-9]*.ldb")) or any(folder.glob("[0-9]*.log"))
+
+
+def read_nedb(path: Path, spool: Spool) -> None:
+    _learn_names(path, spool)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = iter(partial(file.readline, MAX_LINE), "")
+        for number, text in enumerate(lines, 1):
+            spool.reached(file)
+            if len(text) == MAX_LINE:
+                spool.skip(f"line {number}", Unreadable("too-long", limit=MAX_LINE))
+                while text and not text.endswith("\n"):
+                    text = next(lines, "")
+            elif not text.isspace():
+                _take(text, f"line {number}", number, spool)
+
+
+def read_leveldb(folder: Path, spool: Spool) -> None:
+    _learn_names(folder, spool)
+    files = sorted(folder.iterdir())
+    starts = dict(zip(files, accumulate((file.stat().st_size for file in files), initial=0), strict=False))
+    for record in _records(folder):
+        spool.reached(starts.get(record.origin_file, 0) + record.offset)
+        if not record.user_key.startswith(_MESSAGES):
+            continue
+        key = record.user_key.removeprefix(_MESSAGES).decode(errors="replace")
+        if record.state is KeyState.LIVE:
+            place = f"{record.origin_file.name}, message {key[:200]}"
+            _take(record.value.decode(errors="replace"), place, record.seq, spool)
+        else:
+            spool.delete(f"foundry:{key}", record.seq)
+
+
+def _records(folder: Path) -> Iterator[Record]:
+    """Old and deleted versions too. This reader, unlike LevelDB itself, writes nothing to the folder."""
+    try:
+        with RawLevelDb(folder) as database:
+            yield from database.iterate_records_raw()
+    except _DAMAGE as error:
+        raise ImportFailed("damaged-folder", place=folder, cause=error) from None
+
+
+def _learn_names(chat: Path, spool: Spool) -> None:
+    """Messages name their players by id. The names lie beside the chat, if it is still in its world."""
+    users = chat.resolve().with_name("users" if chat.is_dir() else "users.db")
+    versions: list[bytes] = []
+    if users.is_file():
+        versions = users.read_bytes().splitlines()
+    elif _is_leveldb(users):
+        versions = [record.value for record in sorted(_records(users), key=lambda record: record.seq)]
+    names: dict[str, str] = {}
+    for version in versions:
+        with suppress(*UNREADABLE):  # A deletion has no name.
+            user = msgspec.json.decode(version, type=_User)
+            names[user.id] = user.name
+    spool.names = {user: spool.names.get(name, name) for user, name in names.items()} | spool.names
+
+
+def _take(text: str, place: str, version: int, spool: Spool) -> None:
+    try:
+        document = _decode(text)
+    except UNREADABLE as error:
+        spool.skip(place, Unreadable("not-a-message", cause=error))
+        return
+    if document.deleted:
+        spool.delete(f"foundry:{document.id}", version)
+    elif document.id and document.timestamp is not None:
+        faults: list[Unreadable] = []
+        spool.put(_message(document, int(document.timestamp), faults), place, faults, version)
+    elif document.index is None:
+        spool.skip(place, Unreadable("not-a-message", cause="it needs an `_id` and a `timestamp`"))
+
+
+def _message(document: _Document, at: int, faults: list[Unreadable]) -> Message:
+    player = document.author or document.user or UNKNOWN
+    rolls = read_rolls(document.rolls or ([document.roll] if document.roll else []), faults)
+    flavor, content = _words(document.flavor), _words(document.content)
+    if any(content == (roll.decimal or str(roll.total)) for roll in rolls):
+        content = ""  # A plain roll's content is only its total.
+    who = _words(document.speaker and document.speaker.alias) or None
+    text = " — ".join(filter(None, (flavor, content)))
+    return Message(f"foundry:{document.id}", at, who, player, text, rolls, _readers(document, player))
+
+
+def _words(html: object) -> str:
+    return "" if html is None else words_of(str(html))
+
+
+def _readers(document: _Document, author: str) -> tuple[str, ...] | None:
+    recipients = [one for one in document.whisper or () if isinstance(one, str) and one not in ("", author)]
+    if document.blind:
+        return tuple(recipients)
+    return (author, *recipients) if document.whisper else None

@@ -1,0 +1,75 @@
+"""Gathering a roll's results, which every format nests in its own way."""
+
+from decimal import Decimal
+
+from ...events import RolledElsewhere, Uncounted
+from .errors import Unreadable
+
+LAST_MOMENT = 253_402_300_799_000
+"""The end of the year 9999, in milliseconds."""
+UNKNOWN = "unknown"
+"""The player of a message whose source names none."""
+
+_LARGEST = 2**53
+"""Up to here, every program that reads JSON takes a whole number exactly."""
+_MOST_IN_A_FORMULA = 1000
+
+
+def whole(value: object) -> int | None:
+    """`7`, `7.0` or `"7"` as 7, and anything else as None."""
+    number = value if type(value) is int else _number(value)
+    return int(number) if number is not None and abs(number) <= _LARGEST and number == int(number) else None
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal):
+        return None
+    try:
+        return number if abs(number := float(value)) < 1e99 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+class Results:
+    """The results of one roll, in the order that they are found."""
+
+    def __init__(self, faults: list[Unreadable]) -> None:
+        self._faults = faults
+        self._dice: list[int] = []
+        self._faces: list[int] = []
+        self._dropped: list[int] = []
+        self._uncounted: list[Uncounted] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._faces or self._uncounted)
+
+    def face(self, sides: int, value: object, *, kept: bool) -> None:
+        if (face := whole(value)) is None or not 1 <= face <= sides:
+            self._faults.append(Unreadable("odd-face", sides=sides, value=str(value)[:40]))
+            self.other(f"d{sides}", value, kept=kept)
+            return
+        if not kept:
+            self._dropped.append(len(self._faces))
+        self._dice.append(sides)
+        self._faces.append(face)
+
+    def other(self, die: str, value: object, *, kept: bool) -> None:
+        """A result that says nothing of a numbered die."""
+        self._uncounted.append(Uncounted(die[:200], str(value)[:200], kept))
+
+    def roll(self, formula: object, total: object) -> RolledElsewhere:
+        exact = whole(total)
+        fraction = _number(total) if exact is None else None
+        return RolledElsewhere(
+            who=None,
+            origin="imported",
+            formula=" ".join(formula.split())[:_MOST_IN_A_FORMULA] or None
+            if isinstance(formula, str)
+            else None,
+            dice=tuple(self._dice),
+            faces=tuple(self._faces),
+            dropped=tuple(self._dropped),
+            uncounted=tuple(self._uncounted),
+            total=exact,
+            decimal=None if fraction is None else repr(fraction),
+        )

@@ -1,0 +1,133 @@
+"""The roll in one row of a sheet: its dice, faces and total, from whichever of them the row gives."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ...events import RolledElsewhere
+from ...events.names import name_key
+from ...scenes import Malformed
+from ...scenes.inputs.formula import Formula, parse_formula
+from .errors import Unreadable
+from .rolls import Results, whole
+
+_DICE = re.compile(r"(?<![a-z0-9])([0-9]{0,9}) ?d ?([0-9]{1,15}|%)(?![0-9])")
+_LABEL = re.compile(r"\[[^\[\]]*\]")
+_ROLLS_AGAIN = re.compile(r"[0-9%] ?(?:!|x|r|adv|dis)")
+_FACES = re.compile(r"(?:(?:[0-9]{1,15}(?![0-9])|\([0-9]{1,15}\))[ ,;+|/&]*)+")
+_FACE = re.compile(r"(\(?)([0-9]+)")
+_NEEDLESS_DECIMALS = re.compile(r"([0-9]+)[.,]0+")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,30}(?:[.,][0-9]+)?(?:e[-+]?[0-9]{1,2})?")
+_THOUSANDS_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS = re.compile(r"[-+]?[0-9]{1,3}([ ,.'’])[0-9]{3}(?:\1[0-9]{3})*")
+
+
+class Ambiguous(Exception):
+    """A cell with two readings. It stops the import, since its whole column is in doubt."""
+
+    def __init__(self, code: str, **params: object) -> None:
+        super().__init__(code)
+        self.code, self.params = code, params
+
+
+def read_roll(row: Mapping[str, str], *, ours: bool) -> RolledElsewhere:
+    """`ours` is a sheet that scenelog wrote, whose cells need no guessing and no filling in."""
+    written = row.get("formula") or _as_dice(row.get("dice", ""))
+    if (modifier := whole(_total(row.get("modifier", "")))) and re.fullmatch("[^-+]+", written):
+        written += f"{modifier:+}"
+    faces, total = _faces(row.get("faces", "")), _total(row.get("total", ""), exact=ours)
+    groups = _groups(_as_dice(row.get("dice", "")) or written)
+    if not groups and (faces or not ours):
+        raise Unreadable("no-dice", value=written[:60])
+    formula = None if ours else _formula(written)
+    if not faces and total is None and (result := row.get("result")):
+        faces, total = _face_or_total(result, written, groups, formula)
+    if not faces and total is None and not ours:
+        raise Unreadable("no-result")
+    faces = faces or _face_behind(total, formula)
+    dice = _dice(groups, len(faces), written) if faces else []
+    for sides, (face, _) in zip(dice, faces, strict=True):
+        if not 1 <= face <= sides:
+            raise Unreadable("no-such-face", sides=sides, face=face)
+    if formula is not None and formula.dice == tuple(dice) and all(kept for _, kept in faces):
+        terms, dropped = formula.read([face for face, _ in faces])
+        faces = [(face, at not in dropped) for at, (face, _) in enumerate(faces)]
+        total = total or str(sum(term.amount for term in terms))
+    results = Results([])
+    for sides, (face, kept) in zip(dice, faces, strict=True):
+        results.face(sides, face, kept=kept)
+    return results.roll(written, total)
+
+
+def _as_dice(cell: str) -> str:
+    """A column of dice may give only their sides."""
+    return f"d{sides}" if (sides := whole(_without_decimals(cell))) else cell
+
+
+def _without_decimals(cell: str) -> str:
+    return found[1] if (found := _NEEDLESS_DECIMALS.fullmatch(cell)) else cell
+
+
+def _groups(written: str) -> list[tuple[int | None, int]]:
+    """Each kind of die: how many, if it says, and their sides."""
+    found = _DICE.findall(_LABEL.sub("", name_key(written)))
+    return [(int(number) if number else None, 100 if sides == "%" else int(sides)) for number, sides in found]
+
+
+def _formula(written: str) -> Formula | None:
+    """None for one that scenelog could not roll itself, whose faces can be imported all the same."""
+    with suppress(Malformed):
+        return parse_formula(written)
+    return None
+
+
+def _faces(cell: str) -> list[tuple[int, bool]]:
+    """Each with whether it was kept: `(9) 14` dropped the 9."""
+    text = _without_decimals(name_key(cell)).strip("[]{} ")
+    if text and not _FACES.fullmatch(text):
+        raise Unreadable("bad-faces", value=cell[:60])
+    return [(int(face), not bracket) for bracket, face in _FACE.findall(text)]
+
+
+def _total(cell: str, *, exact: bool = False) -> str | None:
+    if not (text := name_key(cell).replace("−", "-")):
+        return None
+    if not exact and _THOUSANDS_OR_FRACTION.fullmatch(text):
+        raise Ambiguous("which-number", value=cell)
+    if not exact and not text.lstrip("+-").startswith("0") and (grouped := _THOUSANDS.fullmatch(text)):
+        return text.replace(grouped[1], "")
+    if not _NUMBER.fullmatch(text):
+        raise Unreadable("bad-total", value=cell[:60])
+    return text.replace(",", ".")
+
+
+def _face_or_total(
+    result: str, written: str, groups: list[tuple[int | None, int]], formula: Formula | None
+) -> tuple[list[tuple[int, bool]], str | None]:
+    """A column headed “result” may be either. One number for several dice is their total."""
+    faces = [] if result.startswith(("-", "−")) else _faces(result)
+    if len(faces) > 1:
+        return faces, None
+    if not faces or sum(number or 1 for number, _ in groups) > 1:
+        return [], _total(result)
+    if re.search("[-+−*/]", written) and (formula is None or formula.constant):
+        raise Ambiguous("face-or-total", value=result, formula=written[:60])
+    return faces, None
+
+
+def _face_behind(total: str | None, formula: Formula | None) -> list[tuple[int, bool]]:
+    """A lone die's face follows from the total. Several dice's faces do not."""
+    if formula is None or len(formula.dice) != 1 or (number := whole(total)) is None:
+        return []
+    return [((number - formula.constant) * formula.groups[0].sign, True)]
+
+
+def _dice(groups: list[tuple[int | None, int]], faces: int, written: str) -> list[int]:
+    """The sides behind each face."""
+    expected = sum(1 if number is None else number for number, _ in groups)
+    if expected == faces:
+        return [sides for number, sides in groups for _ in range(1 if number is None else number)]
+    one_size = len({sides for _, sides in groups}) == 1
+    if one_size and faces > expected and (groups[0][0] is None or _ROLLS_AGAIN.search(name_key(written))):
+        return [groups[0][1]] * faces
+    raise Unreadable("wrong-face-count", formula=written[:60], expected=expected, given=faces)

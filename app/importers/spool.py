@@ -1,0 +1,107 @@
+"""Where messages wait between reading and storing.
+
+A log is not in time order, and its later entries replace or delete earlier ones, so all of it must be read
+first. The spool is a temporary SQLite file, which keeps memory the same however long the log is.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import IO, Any, Literal, NamedTuple
+
+import msgspec
+
+from ...scenes.imports import Message
+from .errors import Unreadable
+
+Progress = Callable[[Literal["reading", "storing"], int, int], None]
+"""Told the stage, how much of it is done, and how much there is."""
+
+MOST_LISTED = 1000
+_MOST_IN_A_NAME = 200
+_MOST_IN_A_TEXT = 10_000
+_TELL_EVERY = 500
+
+_PUT = """INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5)
+          ON CONFLICT (id) DO UPDATE SET version = ?2, at = ?3, message = ?4, faults = ?5 WHERE ?2 >= version"""
+
+_decode = msgspec.json.Decoder(Message).decode
+_encode = msgspec.json.Encoder().encode
+
+
+class Skipped(NamedTuple):
+    """An entry that could not be read, in whole or in part."""
+
+    place: str
+    cause: str
+
+
+class Spool:
+    def __init__(self, size: int, names: Mapping[str, str], progress: Progress | None) -> None:
+        self.names = dict(names)
+        """What to call players whom the log knows only by an id."""
+        self.players: dict[str, dict[str, None]] = {}
+        """Whom each player spoke as. It fills as `messages` is read."""
+        self.skipped: list[Skipped] = []
+        self.unreadable = 0
+        self._size, self._progress, self._calls = size, progress, 0
+        self._database = sqlite3.connect("")  # With no name, it is private and goes when it is closed.
+        self._database.execute("CREATE TABLE entries (id TEXT UNIQUE, version, at, message, faults)")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __len__(self) -> int:
+        return self._database.execute("SELECT count(message) FROM entries").fetchone()[0]
+
+    def put(self, message: Message, place: str, faults: Iterable[Unreadable] = (), version: int = 0) -> None:
+        """Replace any message with this id, unless its version is higher. Faults count only if it stays."""
+        message.who = message.who and _cut(message.who, _MOST_IN_A_NAME)
+        message.text = _cut(message.text, _MOST_IN_A_TEXT)
+        causes = "; ".join(dict.fromkeys(map(str, faults)))
+        fault = _encode(Skipped(place, causes)) if causes else None
+        self._database.execute(_PUT, (message.id, version, message.at, _encode(message), fault))
+
+    def delete(self, message: str, version: int = 0) -> None:
+        self._database.execute(_PUT, (message, version, None, None, None))
+
+    def skip(self, place: str, cause: Unreadable) -> None:
+        self._report(Skipped(place, str(cause)))
+
+    def reached(self, place: IO[Any] | int) -> None:
+        """Called for each entry, with the file that is being read or the number of bytes so far."""
+        self._calls += 1
+        if self._progress is not None and self._calls % _TELL_EVERY == 0:
+            done = place if isinstance(place, int) else os.lseek(place.fileno(), 0, os.SEEK_CUR)
+            self._progress("reading", done, self._size)
+
+    def messages(self) -> Iterator[Message]:
+        """The live ones, oldest first."""
+        sql = "SELECT message, faults FROM entries WHERE message IS NOT NULL ORDER BY at, rowid"
+        total = len(self)
+        for done, (stored, fault) in enumerate(self._database.execute(sql), 1):
+            if fault is not None:
+                self._report(msgspec.json.decode(fault, type=Skipped))
+            if self._progress is not None and done % _TELL_EVERY == 0:
+                self._progress("storing", done, total)
+            yield self._named(_decode(stored))
+
+    def _named(self, message: Message) -> Message:
+        if message.player is not None:
+            message.player = self._name(message.player)
+            self.players.setdefault(message.player, {})[message.who or message.player] = None
+        if message.readers:
+            message.readers = tuple(dict.fromkeys(map(self._name, message.readers)))
+        return message
+
+    def _name(self, player: str) -> str:
+        return _cut(self.names.get(player, player), _MOST_IN_A_NAME)
+
+    def _report(self, skipped: Skipped) -> None:
+        self.unreadable += 1
+        if len(self.skipped) < MOST_LISTED:
+            self.skipped.append(skipped)
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,161 @@
+"""Are these dice fair? A chi-squared test of each die, for the table and for each player."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..events.names import name_key
+from .recording import Recording, source_of
+from .throws import Tally, Throw, throws
+
+LEVEL = 0.05
+"""Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
+
+_MARGIN = 2
+"""Chi-squared is approximate, and makes rare counts look rarer still. Aiming at half of LEVEL covers that."""
+_EXPECTED_IN_EACH_BAR = 5
+_MOST_FACES = 100
+_RANGES = 20
+
+Verdict = Literal["fair", "suspect", "too-few", "one-sided"]
+
+
+class Bar(NamedTuple):
+    """One bar of a histogram: a face or, for a die of over 100 sides, a range of faces."""
+
+    low: int
+    high: int
+    times: int
+    expected: float
+
+
+class DieTest(Struct, frozen=True):
+    """The faces of one size of die, against those of a fair one."""
+
+    sides: int
+    count: int
+    mean: float
+    histogram: tuple[Bar, ...]
+    chi2: float
+    p: float
+    """How often a fair die is at least this uneven. It takes no account of the other tests."""
+    verdict: Verdict
+    """`fair` means only that nothing speaks against the die."""
+
+    @property
+    def expected_mean(self) -> float:
+        return (self.sides + 1) / 2
+
+    @property
+    def needed(self) -> int:
+        """How many faces it takes to give a verdict."""
+        return _EXPECTED_IN_EACH_BAR * len(self.histogram)
+
+
+class PlayerDice(Struct, frozen=True):
+    player: str | None
+    """None is the game master."""
+    characters: tuple[str, ...]
+    """Whom they rolled as, most often first."""
+    dice: tuple[DieTest, ...]
+
+
+class Fairness(Struct, frozen=True):
+    dice: tuple[DieTest, ...]
+    """The whole table's, smallest die first."""
+    players: tuple[PlayerDice, ...]
+    tests: int
+    """How many tests had enough faces for a verdict."""
+    threshold: float
+    """A test is `suspect` if its `p` is below this: the level, shared out among the tests (Bonferroni)."""
+    withheld: int
+    """Secret rolls that the reader may not see, which are left out."""
+    level: float = LEVEL
+
+    @property
+    def suspect(self) -> bool:
+        everyone = (*self.dice, *(die for player in self.players for die in player.dice))
+        return any(die.verdict == "suspect" for die in everyone)
+
+
+def fairness(recordings: Iterable[Recording]) -> Fairness:
+    """Test every face that these scenes show: of any origin, and dropped, rerolled or voided too."""
+    table, withheld = Tally(), set[str]()
+    tallies: defaultdict[str | None, Tally] = defaultdict(Tally)
+    characters: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    spellings: dict[str, str] = {}
+    for throw in _once_each(recordings, withheld):
+        player = throw.player and spellings.setdefault(name_key(throw.player), throw.player)
+        table.add(throw.event)
+        tallies[player].add(throw.event)
+        if throw.event.who is not None:
+            characters[player][throw.event.who] += 1
+
+    overall = _tests(table)
+    by_player = {player: _tests(tally) for player, tally in tallies.items()}
+    tests = sum(die.verdict == "fair" for dice in (overall, *by_player.values()) for die in dice)
+    threshold = LEVEL / _MARGIN / max(tests, 1)
+    players = (
+        PlayerDice(
+            player, tuple(who for who, _ in characters[player].most_common()), _judged(dice, threshold)
+        )
+        for player, dice in sorted(by_player.items(), key=lambda entry: name_key(entry[0] or ""))
+    )
+    return Fairness(_judged(overall, threshold), tuple(players), tests, threshold, len(withheld))
+
+
+def _once_each(recordings: Iterable[Recording], withheld: set[str]) -> Iterator[Throw]:
+    """A campaign may hold several copies of one scene. What none of them shows goes in `withheld`."""
+    seen: set[str] = set()
+    for recording in recordings:
+        for throw in throws(source_of(recording)):
+            if throw.withheld:
+                withheld.add(throw.hash)
+            elif throw.event.faces and throw.hash not in seen:
+                seen.add(throw.hash)
+                yield throw
+    withheld -= seen
+
+
+def _tests(tally: Tally) -> list[DieTest]:
+    return [_test(sides, faces) for sides, faces in sorted(tally.faces.items())]
+
+
+def _test(sides: int, faces: Counter[int]) -> DieTest:
+    count, bars = faces.total(), _histogram(sides, faces)
+    mean = sum(face * times for face, times in faces.items()) / count
+    if sides == 1:
+        return DieTest(sides, count, mean, bars, 0.0, 1.0, "one-sided")
+    test = DieTest(sides, count, mean, bars, *_chi_squared(bars), "fair")
+    return test if count >= test.needed else replace(test, verdict="too-few")
+
+
+def _histogram(sides: int, faces: Counter[int]) -> tuple[Bar, ...]:
+    size, count = sides if sides <= _MOST_FACES else _RANGES, faces.total()
+    times = [0] * size
+    for face, seen in faces.items():
+        times[(face * size - 1) // sides] += seen
+    edges = [(at * sides // size + 1, (at + 1) * sides // size) for at in range(size)]
+    return tuple(
+        Bar(low, high, seen, count * (high - low + 1) / sides)
+        for (low, high), seen in zip(edges, times, strict=True)
+    )
+
+
+def _chi_squared(bars: tuple[Bar, ...]) -> tuple[float, float]:
+    # Here, because it takes longer to import than most commands take to run.
+    from scipy import stats  # pyright: ignore[reportMissingTypeStubs]
+
+    library: Any = stats
+    result = library.chisquare([bar.times for bar in bars], [bar.expected for bar in bars])
+    return float(result.statistic), float(result.pvalue)
+
+
+def _judged(dice: Iterable[DieTest], threshold: float) -> tuple[DieTest, ...]:
+    return tuple(
+        replace(die, verdict="suspect") if die.verdict == "fair" and die.p < threshold else die
+        for die in dice
+    )

@@ -1,0 +1,201 @@
+"""Storing another program's messages as scenes, one for each game night."""
+
+import re
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..events import Event, Joined, Posted, RolledElsewhere, SceneStarted, StepTaken
+from ..events.imports import message_label
+from ..events.log import Entry, Log, Stream
+from ..events.sealing import Secret, seal
+from ..events.source import Source
+from .campaign import Campaign, log_of, scene_name
+from .scene import now
+from .throws import Tally
+
+NIGHT_GAP = 6 * 60 * 60 * 1000
+"""A longer silence than this, in milliseconds, ends a game night."""
+
+_PAGE = 500
+_OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})")
+_SEALED_IN_A_ROLL = ("formula", "dice", "faces", "dropped", "uncounted", "total", "decimal")
+
+
+class Message(Struct, array_like=True, gc=False):
+    """What one entry of another program's log says, whatever its format."""
+
+    id: str
+    """The same in every copy of the log, and led by the source: `foundry:9dKq2…`. It is public."""
+    at: int | None
+    """Milliseconds since 1970, if the source says."""
+    who: str | None
+    player: str | None
+    text: str = ""
+    rolls: tuple[RolledElsewhere, ...] = ()
+    """Only the dice and the total. Who rolled, and how secretly, is the message's to say."""
+    readers: tuple[str, ...] | None = None
+    """The players who may see it, besides the game master. None is everyone."""
+
+
+@dataclass
+class Added(Tally):
+    """What an import added to a campaign."""
+
+    steps: int = 0
+    known: int = 0
+    """Steps that the campaign had already."""
+    scenes: list[str] = field(default_factory=list[str])
+    """The scenes that were started or extended."""
+
+
+def add_messages(campaign: Campaign, messages: Iterable[Message], source: str) -> Added:
+    """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
+    with campaign.batch():
+        nights = _Nights(log_of(campaign), source)
+        for message in messages:
+            nights.add(message)
+        nights.flush()
+    return nights.added
+
+
+def own_ids(source: Source) -> str:
+    """What precedes the step in the id of a roll made in scenelog, should it come back by way of a sheet."""
+    return f"scenelog:{_mark(source)}:"
+
+
+def _mark(source: Source) -> str:
+    """The start of the first chain hash. A uid would not do: all scenes from one seed share theirs."""
+    return next((link[:16] for _, _, link, _ in source.records(0)), "")
+
+
+class _Nights:
+    """A message goes to the scene of the one before it, so a longer log carries on where the last ended."""
+
+    def __init__(self, log: Log, source: str) -> None:
+        self._log, self._source, self._now = log, source, now()
+        self._streams = {stream.number: stream for stream in log.streams()}
+        self._last_steps = {_mark(stream): stream.head().step for stream in self._streams.values()}
+        self._night: _Night | None = None
+        self._last_at = 0
+        self.added = Added()
+
+    def add(self, message: Message) -> None:
+        if self._was_played_here(message):
+            self.added.known += 1
+            return
+        at = self._now if message.at is None else message.at
+        stored = self._stored(message)
+        if stored:
+            self._turn_to(stored[-1][0])
+            message = replace(message, text="", rolls=_not_among(message.rolls, [one for _, one in stored]))
+        elif at - self._last_at > NIGHT_GAP:
+            self._turn_to(None)
+        self._last_at = at
+        if stored and not message.rolls:
+            self.added.known += 1
+            return
+        self._night = night = self._night or self._start(at, dated=message.at is not None)
+        if not night.extended and night.stream.name not in self.added.scenes:
+            self.added.scenes.append(night.stream.name)
+        self.added.steps += 1
+        for roll in night.add(message, at):
+            self.added.add(roll)
+
+    def flush(self) -> None:
+        if self._night is not None:
+            self._night.flush()
+
+    def _was_played_here(self, message: Message) -> bool:
+        found = _OWN_ID.fullmatch(message.id)
+        return found is not None and int(found[2]) <= self._last_steps.get(found[1], 0)
+
+    def _stored(self, message: Message) -> list[tuple[Stream, Event]]:
+        """What earlier imports stored of it. A player's copy lacks secrets, so it does not count."""
+        found = self._log.labelled(message_label(message.id)) if self._streams else ()
+        stored = ((self._streams[number], event) for number, event in found)
+        return [(stream, event) for stream, event in stored if stream.viewer is None]
+
+    def _turn_to(self, stream: Stream | None) -> None:
+        if self._night is None or self._night.stream is not stream:
+            self.flush()
+            self._night = stream and _Night(stream)
+
+    def _start(self, at: int, *, dated: bool) -> "_Night":
+        day = datetime(1970, 1, 1) + timedelta(milliseconds=at)
+        title = f"{self._source}, {day:%Y-%m-%d}" if dated else self._source
+        started = SceneStarted(secrets.token_hex(16), at, title, "imported", 1)
+        stream = self._log.add(scene_name(title), started.uid, title)
+        stream.append(stream.head(), [_entry(0, started)])
+        return _Night(stream)
+
+
+class _Night:
+    """The end of one scene, written a page at a time."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.stream, self.extended = stream, False
+        self._head = stream.head()
+        self._step = self._head.step
+        self._page: list[Entry] = []
+        sheets = [event for _, event in stream.labelled("player") if isinstance(event, Joined)]
+        self._cast = {(sheet.who, sheet.player) for sheet in sheets}
+        self._players = {sheet.player for sheet in sheets}
+
+    def add(self, message: Message, at: int) -> list[RolledElsewhere]:
+        self._step, self.extended = self._step + 1, True
+        who, player, secret = message.who or message.player, message.player, message.readers is not None
+        self._put(StepTaken(self._step, at, {"do": "import", "message": message.id}))
+        if who is not None and (who, player) not in self._cast:
+            self._join(who, player)
+        for reader in message.readers or ():
+            if reader not in self._players:  # Someone who only listened can still ask for their view.
+                self._join(reader, reader)
+        if message.text or not message.rolls:
+            self._put(Posted(message.id, who, player, secret, message.text), ("text",), message.readers)
+        rolls = [
+            replace(roll, who=who, player=player, secret=secret, message=message.id) for roll in message.rolls
+        ]
+        for roll in rolls:
+            self._put(roll, _SEALED_IN_A_ROLL, message.readers)
+        if len(self._page) >= _PAGE:
+            self.flush()
+        return rolls
+
+    def flush(self) -> None:
+        self._head = self.stream.append(self._head, self._page)
+        self._page.clear()
+
+    def _join(self, who: str, player: str | None) -> None:
+        self._cast.add((who, player))
+        self._players.add(player)
+        self._put(Joined(who, player))
+
+    def _put(
+        self, event: Event, fields: tuple[str, ...] = (), readers: tuple[str, ...] | None = None
+    ) -> None:
+        self._page.append(_entry(self._step, event, () if readers is None else [Secret(fields, readers)]))
+
+
+def _entry(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
+    return step, *seal(event, hidden), event.label()
+
+
+def _not_among(rolls: Iterable[RolledElsewhere], stored: Iterable[Event]) -> tuple[RolledElsewhere, ...]:
+    """The rolls that a message has gained. One with the same faces and a new total was not rolled again."""
+    unmatched = Counter(_identity(event) for event in stored if isinstance(event, RolledElsewhere))
+    new: list[RolledElsewhere] = []
+    for roll in rolls:
+        unmatched[_identity(roll)] -= 1
+        if unmatched[_identity(roll)] < 0:
+            new.append(roll)
+    return tuple(new)
+
+
+def _identity(roll: RolledElsewhere) -> object:
+    return (roll.dice, roll.faces) if roll.faces else roll.formula
