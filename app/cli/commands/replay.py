@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from ....projections import report
-from ...terminal import show_json
-from ..logs import json_option, log_argument, player_option, recordings, scene_option
+from ....scenes import LogError, Recording
+from ...terminal import say, show_json
+from ..logs import PATH, json_option, log_argument, player_option, recordings, scene_option
 from ..showing import show_story
 
 
@@ -14,11 +15,35 @@ from ..showing import show_story
 @click.option("--to", type=int, metavar="STEP", help="Stop after this step.")
 @player_option
 @json_option
-def command(log: Path, scene: str | None, to: int | None, player: str | None, as_json: bool) -> None:
+@click.option("--html", "out", type=PATH, metavar="OUT", help="Write a page that works offline, to share.")
+def command(
+    log: Path, scene: str | None, to: int | None, player: str | None, as_json: bool, out: Path | None
+) -> None:
     """Tell a scene's story and show its state, from the log alone."""
+    if as_json and out is not None:
+        raise click.UsageError("Give --json or --html, not both.")
     with recordings(log, scene, player) as [recording]:
         recording.check_chain()
-        if as_json:
+        if out is not None:
+            _write_page(recording, to, out)
+        elif as_json:
             show_json({"scene": recording.name, "refused": [], "state": report(recording.replay(to))})
         else:
             show_story(recording, to)
+
+
+def _write_page(recording: Recording, to: int | None, out: Path) -> None:
+    from ...web.offline import replay_page  # Plain replay does not pay for the templates.
+
+    if out.is_file() and not _is_page(out):  # A slip of the hand must not destroy a campaign or its keys.
+        raise LogError("exists", place=out)
+    out.write_text(replay_page(recording, to), encoding="utf-8", newline="")
+    if recording.viewer is None:
+        say(f"Wrote {out}. It shows every secret; use --as PLAYER for a page to send to a player.")
+    else:
+        say(f"Wrote {out}, with only what {recording.viewer} may know.")
+
+
+def _is_page(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return opened.read(14).lower() in (b"", b"<!doctype html") or file.suffix.lower() in (".html", ".htm")

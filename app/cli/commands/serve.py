@@ -1,0 +1,89 @@
+import socket
+import sys
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from ....events.names import name_key
+from ....scenes import Campaign, LogError, Recording
+from ...terminal import say, warn
+from ..logs import is_export, log_argument, recordings, scene_option
+
+
+@click.command("serve")
+@log_argument
+@scene_option
+@click.option(
+    "--host",
+    "address",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. For phones, give this machine's address on their network.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8420, show_default=True, help="0 picks a free one."
+)
+@click.option("--typed-dice", is_flag=True, help="Let players type in real dice and cards.")
+def command(log: Path, scene: str | None, address: str, port: int, typed_dice: bool) -> None:
+    """Open the table in a browser, with a secret link for the game master and each player.
+
+    With a new LOG, the game master's page offers to start a scene. The links last for as long as
+    LOG.links does.
+    """
+    # Here, so that listing the subcommands does not import the web.
+    from ...web.app import create_app
+    from ...web.host import Host
+    from ...web.hub import Hub
+    from ...web.links import Links
+    from ...web.server import Server, listen
+
+    name, players = _first_look(log, scene)
+    with _as_campaign(log) as file, listen(address, port) as listener:
+        links, origin = Links.beside(log), _origin(address, listener.getsockname()[1])
+        seats = {"game master": None} | {f"player {player}": player for player in players}
+        say(f"{name or 'A new table'} is open. Give each link only to its owner.")
+        width = min(30, max(map(len, seats)))
+        for label, player in seats.items():
+            say(f"  {label:<{width}}  {origin}{links.path(player)}")
+        say("Press Ctrl-C to stop.")
+        sys.stdout.flush()
+        hub = Hub(Host(file, scene if file == log else None, typed_dice=typed_dice, read_only=file != log))
+        hub.prepare([None, *map(name_key, players)])
+        with suppress(KeyboardInterrupt):
+            Server(create_app(hub, links), hub).run([listener])
+
+
+def _first_look(log: Path, scene: str | None) -> tuple[str | None, list[str]]:
+    """The scene's name and its players. A file that cannot be served is refused before any link is made."""
+    if not log.parent.is_dir():
+        raise LogError("no-such-file", place=log.parent)
+    if scene is None and not log.exists():
+        return None, []
+    if scene is None and not is_export(log):
+        with Campaign(log) as campaign:
+            if not campaign.scenes():
+                return None, []
+    with recordings(log, scene) as [recording]:
+        if recording.replay(0).started.seeded:
+            warn("scenelog: warning: this scene was seeded. A seed can be guessed, so it keeps no secrets.")
+        return recording.name, recording.players if recording.viewer is None else [recording.viewer]
+
+
+@contextmanager
+def _as_campaign(log: Path) -> Generator[Path]:
+    """An export is served from a copy in a campaign file of its own."""
+    if not is_export(log):
+        yield log
+        return
+    with TemporaryDirectory() as folder:
+        with Campaign(copy := Path(folder, "export.db")) as campaign:
+            campaign.adopt(Recording.load(log))
+        yield copy
+
+
+def _origin(address: str, port: int) -> str:
+    host = socket.gethostname() if address in ("", "0.0.0.0", "::") else address
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,124 @@
+"""The JSON routes for playing and following a scene. docs/http-api.md describes each."""
+
+import re
+from typing import Any
+
+from starlette.responses import Response
+
+from ...scenes import Malformed
+from ...scenes.commands import parse_command
+from ...scenes.inputs.fields import Flag, Name, Text, Written
+from ...scenes.inputs.line import parse_line
+from ...scenes.inputs.scene_file import SceneFile, read_scene_file
+from ...scenes.inputs.setup import Setup
+from ...scenes.refusals import misspelt
+from ...scenes.runner import bundled_scenes
+from . import shelf
+from .errors import WebError
+from .host import Host, checked_step
+from .limits import LOOK, WORK
+from .stream import EventStream
+from .visit import Endpoint, Visit, json_response
+
+STORY_STEPS = 40
+
+
+class _Move(Written):
+    command: Any = None
+    line: Text | None = None
+    request: Name | None = None
+    nonce: Name | None = None
+    seen: Text | None = None
+
+
+class _Start(Written):
+    setup: Setup | None = None
+    example: Name | None = None
+    played: Flag = False
+
+
+async def scenes(visit: Visit) -> Response:
+    def listed(host: Host) -> list[dict[str, object]]:
+        current = shelf.on_table(host.campaign, host.pinned).name
+        return [
+            {"scene": scene.name, "last": scene.last_step, "on_table": scene.name == current}
+            for scene in shelf.shelf(host.campaign, host.pinned, visit.viewer.player)
+        ]
+
+    return json_response({"scenes": await visit.hub.ask(listed)})
+
+
+async def start_scene(visit: Visit) -> Response:
+    visit.check_game_master("start")
+    file = _scene_file(await visit.body(_Start))
+    return json_response({"scene": (await visit.hub.change(lambda host: host.start(file))).name}, 201)
+
+
+def _scene_file(asked: _Start) -> SceneFile:
+    if asked.setup is not None and asked.example is None:
+        return SceneFile(asked.setup, [])
+    if asked.example is None or asked.setup is not None:
+        raise WebError("example-or-setup")
+    if (path := bundled_scenes().get(asked.example)) is None:
+        raise Malformed("unknown-word", field="example", **misspelt(asked.example, bundled_scenes()))
+    file = read_scene_file(path)
+    return file if asked.played else file._replace(steps=[])
+
+
+async def links(visit: Visit) -> Response:
+    visit.check_game_master("links")
+    players = await visit.hub.ask(lambda host: host.players(visit.viewer))
+    return json_response({"links": {player: visit.links.path(player) for player in players}})
+
+
+async def table(visit: Visit) -> Response:
+    to = visit.number("to")
+
+    def at_step(host: Host) -> dict[str, object]:
+        chronicle = host.chronicle(visit.viewer)
+        shown = host.table(chronicle, to)
+        steps = range(max(0, shown.step + 1 - STORY_STEPS), shown.step + 1)
+        return {"table": shown, "story": [chronicle.entry(step, shown.step) for step in steps]}
+
+    return json_response(await visit.hub.ask(at_step))
+
+
+async def story(visit: Visit) -> Response:
+    to, before = visit.number("to"), visit.number("before")
+
+    def entries(host: Host) -> list[object]:
+        chronicle = host.chronicle(visit.viewer)
+        known = checked_step(chronicle, to)
+        end = known + 1 if before is None else min(before, known + 1)
+        return [chronicle.entry(step, known) for step in range(max(0, end - STORY_STEPS), end)]
+
+    return json_response({"story": await visit.hub.ask(entries)})
+
+
+async def take_step(visit: Visit) -> Response:
+    move = await visit.body(_Move)
+    if (move.command is None) == (move.line is None):
+        raise WebError("command-or-line")
+    command = parse_command(move.command if move.line is None else parse_line(move.line))
+    envelope = move.model_dump(include={"request", "nonce", "seen"})
+    return json_response(await visit.hub.change(lambda host: host.take(visit.viewer, command, **envelope)))
+
+
+async def events(visit: Visit) -> Response:
+    cursor = visit.request.headers.get("last-event-id") or visit.request.query_params.get("after")
+    if cursor is not None and not re.fullmatch(r"[0-9]{1,12}(-[0-9a-f]{1,32})?", cursor):
+        raise Malformed("bad-value", field="after", cause="give a step number or an event id")
+    if visit.viewer.scene is not None:
+        await visit.hub.ask(lambda host: host.scene(visit.viewer))
+    return EventStream(visit.hub, visit.viewer, cursor)
+
+
+ENDPOINTS = (
+    Endpoint("GET", "api/scenes", WORK, scenes),
+    Endpoint("POST", "api/scenes", WORK, start_scene),
+    Endpoint("GET", "api/links", LOOK, links),
+    Endpoint("GET", "api/table", LOOK, table),
+    Endpoint("GET", "api/steps", LOOK, story),
+    Endpoint("POST", "api/steps", WORK, take_step),
+    Endpoint("GET", "api/events", LOOK, events),
+)

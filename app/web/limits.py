@@ -1,0 +1,30 @@
+"""How much one link may ask for."""
+
+import time
+from collections.abc import Callable
+
+from .errors import WebError
+
+MAX_BODY = 256 * 1024
+MAX_STREAMS = 64
+
+LOOK, WORK = 1, 10
+"""The points that a request costs: one that is answered from memory, and one that writes or replays."""
+POINTS_A_SECOND = 100
+MOST_POINTS = 500
+
+
+class Allowance:
+    """A token bucket for each link. Only real links get one, so strangers cannot fill the memory."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._left: dict[str | None, tuple[float, float]] = {}
+
+    def spend(self, player: str | None, points: int) -> None:
+        now = self._clock()
+        left, then = self._left.get(player, (MOST_POINTS, now))
+        left = min(MOST_POINTS, left + (now - then) * POINTS_A_SECOND)
+        if left < points:
+            raise WebError("too-fast")
+        self._left[player] = left - points, now

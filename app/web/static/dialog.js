@@ -1,0 +1,32 @@
+// The one dialog, and the explanations that it shows.
+import { byId, el, fill, sentence, toned } from "./dom.js";
+
+let dialogsOpened = 0;
+
+byId("dialog-close").onclick = () => byId("dialog").close();
+byId("dialog").onclick = (event) => event.target === byId("dialog") && byId("dialog").close();
+
+/** Open at once, and fill in when `content` is ready, unless another dialog has been opened since. */
+export async function showDialog(title, content) {
+  const mine = ++dialogsOpened;
+  fill(byId("dialog-title"), title);
+  fill(byId("dialog-body"), el("p.faint", "One moment…"));
+  if (!byId("dialog").open) byId("dialog").showModal();
+  const body = await content().catch((error) => el("p.refusal", sentence(error.message)));
+  if (mine === dialogsOpened) fill(byId("dialog-body"), body);
+}
+
+export const drawSections = (sections) =>
+  sections.map(({ heading, lines, aligned }) =>
+    el("section", el("h3", heading), aligned ? sumTable(lines) : lines.map((spans) => el("p.told", toned(spans)))),
+  );
+
+/** Columns that were padded for a terminal: an amount, a label and perhaps a faint reason. */
+function sumTable(lines) {
+  const rows = lines.map(([[amount], ...rest]) => {
+    const reason = rest.at(-1)[1] === "faint" && rest.at(-1)[0].startsWith("  ") ? rest.pop()[0].trim() : "";
+    const cells = [el("th", { scope: "row" }, amount.trim()), el("td", toned(rest)), el("td.faint", reason)];
+    return el(amount.includes("=") ? "tr.total" : "tr", cells);
+  });
+  return el("table.sum", el("tbody", rows));
+}

@@ -1,0 +1,18 @@
+// Submitting a form: once at a time, with any refusal shown in place and nothing typed lost.
+import { fill, sentence } from "./dom.js";
+
+export function onSubmit(form, action) {
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy === "true") return;
+    form.ariaBusy = "true";
+    fill(form.querySelector(".refusal"));
+    try {
+      await action(event.submitter);
+    } catch (error) {
+      fill(form.querySelector(".refusal"), sentence(error.message)).scrollIntoView({ block: "nearest" });
+    } finally {
+      form.ariaBusy = null;
+    }
+  };
+}

@@ -1,0 +1,3 @@
+import { follow } from "./feed.js";
+
+follow({ news: () => location.reload() });
