@@ -6,14 +6,14 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_play import RULE_SETS, played_at_random, random_scene, random_steps
 
+import verify_export
+from random_play import RULE_SETS, played_at_random, random_scene, random_steps
 from scenelog.app.narration import explain, narrate, status
 from scenelog.events.codec import AnyEvent
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, Refused, snapshots
 from scenelog.scenes.rules.luck_cards.cards import DECK
-import verify_export
 from support import exported
 
 seeds = st.integers(0, 2**32)

@@ -25,7 +25,7 @@ _TOOLBAR_LINES = 8
 def converse(session: Session) -> None:
     seat = session.seat
     prompt: PromptSession[str] = PromptSession(
-        history=InMemoryHistory(_past_lines(seat)), completer=LineCompleter(session)
+        history=InMemoryHistory(past_lines(seat)), completer=LineCompleter(session)
     )
     show([line("Playing in ", strong(seat.log), ". Tab completes; ", strong("help"), " lists the commands.")])
     session.suggest()
@@ -43,7 +43,7 @@ def converse(session: Session) -> None:
             return
 
 
-def _past_lines(seat: Seat) -> list[str]:
+def past_lines(seat: Seat) -> list[str]:
     """The log already holds the history, so no second file needs to keep its secrets."""
     stream = source_of(seat.scene) if seat.has_scene else None
     if not isinstance(stream, Stream):

@@ -37,9 +37,7 @@ def tactics_of(table: Table, challenge: Challenge, command: Finish) -> dict[str,
 
 
 def _rollers(challenge: Challenge) -> Iterator[str]:
-    while True:
+    while set(challenge.waiting).intersection(challenge.terms.who):
         for who in challenge.terms.who:
-            if challenge.outcome is not None:
-                return
-            if who in challenge.standing.waiting:
+            if challenge.outcome is None and who in challenge.standing.waiting:
                 yield who

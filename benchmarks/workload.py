@@ -1,0 +1,53 @@
+"""The scene that the benchmarks play: a fight with tests, extended challenges, reactions and voids."""
+
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any
+
+from scenelog.scenes import Campaign, Scene
+
+SHEET = {"attributes": {"Might": "d10+4", "Wits": "d8+3"}, "skills": {"Climb": 2}}
+SETUP: dict[str, Any] = {
+    "title": "Benchmark",
+    "rules": "attribute-dice",
+    "cast": {"Ada": SHEET | {"player": "ana"}, "Ben": SHEET, "Cid": SHEET},
+    "reactions": {"Parry": {"on": "Strike"}},
+}
+TEST = {
+    "do": "test",
+    "who": "Ada",
+    "nd": 12,
+    "attribute": "Might",
+    "skill": "Climb",
+    "modifiers": {"fog": -1},
+}
+VOID = {"do": "void", "reason": "the wrong character rolled"}
+
+
+def commands(steps: int) -> list[dict[str, Any]]:
+    """A fifth of them are voids."""
+    return list(islice(_endless(), steps))
+
+
+def _endless() -> Iterator[dict[str, Any]]:
+    order = list(SETUP["cast"])
+    yield {"do": "open", "id": "fight", "kind": "initiative", "attribute": "Wits"}
+    for who, face in zip(order, (7, 5, 3), strict=True):
+        yield {"do": "test", "who": who, "challenge": "fight", "faces": face}
+    yield from [{"do": "end-turn"}] * 3
+    for turn in count():
+        who, wall = order[turn % 3], f"wall-{turn}"
+        climb = {"do": "test", "who": who, "challenge": wall, "attribute": "Might"}
+        yield {"do": "act", "who": who, "name": "Strike"}
+        yield {"do": "react", "who": order[turn % 3 - 1], "name": "Parry"}
+        yield from [TEST, VOID]
+        yield {"do": "open", "id": wall, "kind": "extended", "who": who, "nd": 12, "skill": "Climb"}
+        yield from [climb, VOID, climb, {"do": "abandon", "challenge": wall}, {"do": "end-turn"}]
+
+
+def played(campaign: Campaign, steps: int) -> Scene:
+    with campaign.batch():
+        scene = campaign.start(**SETUP, seed=1)
+        for command in commands(steps):
+            scene.do(command)
+    return scene

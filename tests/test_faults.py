@@ -1,0 +1,235 @@
+"""Whatever happens to the process or the disk, the log stays whole."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from scenelog.events import database
+from scenelog.events.chain import EMPTY
+from scenelog.events.log import Stream
+from scenelog.scenes import Campaign, LogError
+from scenelog.scenes.campaign import log_of
+from support import cli, play, start
+
+SCENELOG = [sys.executable, "-m", "scenelog.app.cli"]
+
+WRITER = """
+import itertools, os, sys
+from scenelog.scenes import Campaign
+scene = Campaign(sys.argv[1]).scene()
+for number in itertools.count():
+    request = f"{sys.argv[2]}-{number}"
+    step = scene.do("test", who="Ada", nd=5, secret=number % 3 == 0, request=request)
+    os.write(1, f"{request} {step.receipt}\\n".encode())
+"""
+
+
+@pytest.fixture
+def log(tmp_path):
+    with Campaign(tmp_path / "game.db") as campaign:
+        start("d10", "roll dice=d6", campaign=campaign)
+    return tmp_path / "game.db"
+
+
+def audited(log):
+    with Campaign(log) as campaign:
+        audit = campaign.scene().audit()
+    assert audit.problems == []
+    return audit.steps
+
+
+def test_racing_writers_killed_at_random_lose_no_confirmed_step(log):
+    chance, confirmed = random.Random(8), []
+    for wave in range(3):
+        commands = ([sys.executable, "-c", WRITER, log, f"w{wave}{number}"] for number in range(3))
+        writers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for command in commands]
+        try:
+            confirmed += [writer.stdout.readline() for writer in writers]
+        finally:
+            for writer in writers:
+                time.sleep(chance.uniform(0, 0.08))
+                writer.kill()
+        for writer in writers:
+            with writer:
+                confirmed += writer.stdout.readlines()
+            assert writer.returncode == -signal.SIGKILL
+    receipts = dict(line.split() for line in confirmed)
+    with Campaign(log) as campaign:
+        steps = list(campaign.scene().steps())[2:]
+    stored = {step.events[0].request: step.receipt for step in steps}
+    assert receipts.items() <= stored.items()
+    assert len(receipts) <= len(steps) == len(stored) <= len(receipts) + 9
+    assert Counter(len(step.events) for step in steps) == {3: len(steps)}
+    assert audited(log) == len(steps) + 1
+
+
+def test_two_open_scenes_see_each_others_steps(log):
+    with Campaign(log) as one, Campaign(log) as other:
+        scenes = [one.scene(), other.scene()]
+        assert [scenes[at % 2].do("roll", dice="d6").number for at in range(4)] == [2, 3, 4, 5]
+        assert scenes[0].state == scenes[1].state
+
+
+def test_an_append_at_an_old_position_is_refused(log):
+    with Campaign(log) as campaign, pytest.raises(LogError, match="moved on"):
+        log_of(campaign).latest().append(EMPTY, [(0, "{}", None, None)])
+
+
+def test_a_failed_batch_stores_nothing_and_the_scene_plays_on(log):
+    with Campaign(log) as campaign:
+        scene = campaign.scene()
+        with pytest.raises(ZeroDivisionError), campaign.batch():
+            play(scene, "roll dice=d6", "leave who=Ada")
+            raise ZeroDivisionError
+        assert play(scene, "test who=Ada nd=5").step == 2
+    assert audited(log) == 2
+
+
+def test_ctrl_c_between_deciding_and_committing(log, monkeypatch):
+    def interrupted(*arguments, append=Stream.append):
+        append(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Stream, "append", interrupted)
+        result = cli("do", log, "roll dice=d6")
+    assert (result.exit_code, result.stdout, "interrupted" in result.stderr) == (130, "", True)
+    assert audited(log) == 1
+
+
+def test_ctrl_c_at_the_keyboard(log):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(
+        [*SCENELOG, "play", log],
+        text=True,
+        **pipes,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write("roll dice=d6\n")
+        process.stdin.flush()
+        assert "rolls" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), "Traceback" in process.stderr.read()) == (130, False)
+    assert audited(log) == 2
+
+
+def test_a_full_disk(log):
+    with Campaign(log) as campaign:
+        scene = campaign.scene()
+        log_of(campaign).database.run("PRAGMA max_page_count = 1")
+        with pytest.raises(LogError, match="disk is full"):
+            scene.do("note", text="x" * 10_000)
+        assert scene.state.step == 1
+    assert audited(log) == 1
+
+
+def test_a_write_that_the_system_cuts_short(log):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (33_000, 33_000))
+
+    line = "join who=Dot " + " ".join(f"skills.{'s' * 100}{number}=1" for number in range(400))
+    done = subprocess.run([*SCENELOG, "do", log, line], preexec_fn=cap, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, "full" in done.stderr) == (2, "", True)
+    assert audited(log) == 1
+
+
+READ_ONLY = """
+import os, sys
+from scenelog.app.cli import main
+import scenelog.app.cli.commands.do, scenelog.app.cli.commands.audit, encodings.utf_8_sig
+from scenelog.scenes import Campaign
+Campaign().start(title="Load everything while it can still be read", rules="d10").do("note", text="x")
+if os.geteuid() == 0:  # Permissions do not bind root.
+    os.setuid(65534)
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize("folder_mode", [0o555, 0o777])
+def test_a_read_only_file_can_be_audited_and_refuses_a_step(log, folder_mode):
+    with TemporaryDirectory() as name:
+        copy = Path(shutil.copy(log, name))
+        copy.chmod(0o444)
+        copy.parent.chmod(folder_mode)
+        audit, step = (
+            subprocess.run([sys.executable, "-c", READ_ONLY, *words], capture_output=True, text=True)
+            for words in (["audit", copy], ["do", copy, "note text=x"])
+        )
+    assert (audit.returncode, audit.stderr) == (0, "")
+    assert (step.returncode, "read-only" in step.stderr) == (2, True)
+
+
+def test_a_locked_file_can_be_read_and_refuses_a_step(log, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.01)
+    holder = sqlite3.connect(log, isolation_level=None)
+    holder.execute("BEGIN IMMEDIATE")
+    result = cli("do", log, "roll dice=d6")
+    assert (result.exit_code, "locked" in result.stderr, audited(log)) == (2, True, 1)
+    holder.close()
+
+
+def test_every_damaged_page_is_reported_or_harmless(log):
+    with Campaign(log) as campaign, campaign.batch():
+        play(campaign.scene(), *["roll dice=d6"] * 70)
+    whole, story, statuses = log.read_bytes(), cli("replay", log).stdout, Counter()
+    for page in range(0, len(whole), 4096):
+        damaged = whole[:page] + b"\xa5" * 4096 + whole[page + 4096 :]
+        log.write_bytes(damaged)
+        result = cli("replay", log)
+        statuses[result.exit_code] += 1
+        assert result.stdout == story if result.exit_code == 0 else str(log) in result.stderr
+        assert log.read_bytes() == damaged
+    assert statuses[2] > 5
+
+
+@pytest.mark.parametrize("kind", ["text", "other database", "folder"])
+@pytest.mark.parametrize("command", [["replay"], ["do", "start title=x rules=d10"]])
+def test_a_file_that_is_no_campaign_is_left_alone(tmp_path, kind, command):
+    path = tmp_path / "thing"
+    if kind == "folder":
+        path.mkdir()
+    elif kind == "text":
+        path.write_text("Dear diary, " * 100)
+    else:
+        sqlite3.connect(path).execute("CREATE TABLE events (name)").connection.close()
+    before = path.is_file() and path.read_bytes()
+    result = cli(command[0], path, *command[1:])
+    assert (result.exit_code, str(path) in result.stderr) == (2, True)
+    assert (path.is_file() and path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_a_newer_format_is_refused_by_name(log, tmp_path):
+    export = tmp_path / "scene.jsonl"
+    export.write_text(cli("export", log).stdout.replace('"version":1', '"version":7'), encoding="utf-8")
+    sqlite3.connect(log).execute("PRAGMA user_version = 7").connection.close()
+    for result in (cli("audit", log), cli("audit", export)):
+        assert (result.exit_code, "format 7" in result.stderr) == (2, True)
+
+
+def test_a_closed_pipe(log):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [*SCENELOG, "do", log, "roll dice=d6"], stdout=writer, stderr=subprocess.PIPE, text=True
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr.count("\n"), "The log is whole" in done.stderr) == (141, 1, True)
+    assert audited(log) == 2
+
+
+def test_a_backup_taken_during_play_has_every_confirmed_step(log, tmp_path):
+    with Campaign(log) as playing:
+        receipt = playing.scene().do("roll", dice="d6").receipt
+        assert cli("backup", log, tmp_path / "copy.db").exit_code == 0
+    assert cli("audit", tmp_path / "copy.db", "--receipt", receipt).exit_code == 0

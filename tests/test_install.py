@@ -1,0 +1,32 @@
+"""The package works away from its checkout. This needs a package index, so it runs in CI only."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT
+
+pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="installs packages; set CI=true to run it")
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_demo_runs_from_a_wheel_and_from_a_git_url(tmp_path):
+    run("git", "clone", "--quiet", ROOT, "clone", cwd=tmp_path)
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    pip, scenelog = (tmp_path / "env" / "bin" / name for name in ("pip", "scenelog"))
+    run(pip, "wheel", "--no-deps", "--wheel-dir", "wheels", "./clone", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "clone")
+    for source in (next((tmp_path / "wheels").glob("*.whl")), f"git+{ROOT.as_uri()}"):
+        run(pip, "install", "--no-compile", source, cwd=tmp_path)
+        assert "✓ The rules give the same events" in run(scenelog, "demo", "--log", "game.db", cwd=tmp_path)
+        run(scenelog, "replay", "game.db", "--html", "page.html", cwd=tmp_path)
+        assert not list((tmp_path / "env").glob("lib/*/site-packages/events"))
+        run(pip, "uninstall", "--yes", "scenelog", cwd=tmp_path)

@@ -1,0 +1,54 @@
+"""Completion and history at the interactive prompt."""
+
+import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
+
+from scenelog.app.prompt.completion import LineCompleter
+from scenelog.app.prompt.keyboard import converse, past_lines
+from scenelog.app.prompt.seat import Seat
+from scenelog.app.prompt.session import Session
+from scenelog.scenes import Campaign
+from support import start
+
+
+@pytest.fixture
+def session(tmp_path):
+    with Campaign(tmp_path / "game.db") as campaign:
+        start("d20", 'join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben", campaign=campaign)
+    with Seat(tmp_path / "game.db", None) as seat:
+        yield Session(seat)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("de", ["declare"]),
+        ("settle ", ["who="]),
+        ("test who=Ada adv", ["advantage"]),
+        ("test who=o", ['"Old Tom"']),
+        ("test who=Ben skill=", ["Lore"]),
+        ("test challenge=", ["duel"]),
+        ("open who=Ada,b", ["Ben"]),
+        ("open kind=s", ["single", "series"]),
+        ("react name=p", ["Parry"]),
+    ],
+)
+def test_completion(session, typed, offered):
+    completions = LineCompleter(session).get_completions(Document(typed), CompleteEvent())
+    assert [completion.text for completion in completions] == offered
+
+
+def test_history_comes_from_the_log(session):
+    assert past_lines(session.seat) == ['join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben"]
+
+
+def test_the_prompt_outlives_a_refusal(session, capsys):
+    with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
+        keyboard.send_text("end-turn\rfinish challenge=duel\rquit\r")
+        converse(session)
+    assert "Not done: no rounds are running" in capsys.readouterr().out
+    assert session.seat.scene.state.challenges["duel"].outcome is not None
