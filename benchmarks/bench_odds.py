@@ -5,8 +5,8 @@ scene with the challenge open, icepool and the loop from the sides and bonus of 
 checked against each other before any is timed. The time is the best of five turns.
 
 An extended test is put to icepool in two ways. "Roll by roll" is the question as it is played, a race with
-`map`. The "shortcut" uses a fact that only a race between two fixed counts allows: n/n succeeds just when n of
-2n − 1 rolls do. It gives no number of rolls, and takes no help or second participant.
+`map`, and carries the target. The "shortcut" knows that n/n succeeds just when n of 2n - 1 rolls do. It gives
+no number of rolls, which scenelog works out in both rows.
 
 The loop is the least that one would write: `randint`, the critical and the comparison, with no events.
 A chain is simulated with one multinomial draw for all the runs at a position, so its ratio grows with the
@@ -20,8 +20,8 @@ from fractions import Fraction
 from functools import partial
 
 import icepool
-from harness import Row, race
 
+from harness import Row, race
 from scenelog.scenes import Campaign, Scene
 from scenelog.scenes.commands import Finish
 from scenelog.scenes.odds import odds_of, simulate

@@ -38,7 +38,7 @@ def show_odds(scene: Scene, text: str) -> None:
 
 
 def _step(scene: Scene, text: str) -> dict[str, Any]:
-    """A whole line such as `test who=Íris nd=10`, or the fields of a `finish`, which may start with its id."""
+    """A whole line such as `test who=Íris nd=10`, or a challenge's id and any fields of its `finish`."""
     first, _, fields = text.partition(" ")
     if name_key(text) in glance(scene).ids:
         return {"do": "finish", "challenge": text}

@@ -8,14 +8,14 @@ EXACT = 1_500_000
 """A unit is about one step of a loop, or a microsecond."""
 
 SAMPLED = 10_000_000
-"""For a simulation, whose only work that its runs do not bound is to go through the faces of its dice."""
+"""For building the model that a simulation draws from. The runs themselves are not counted."""
 
 _MOST_BITS = 14_000
 """Python prints no integer of more than 4,300 digits."""
 
 
 class Budget:
-    def __init__(self, units: int = EXACT, refusal: str = "too-large") -> None:
+    def __init__(self, units: int, refusal: str = "too-large") -> None:
         self._left, self._refusal = units, refusal
 
     def spend(self, units: int) -> None:

@@ -37,7 +37,7 @@ def simulate(
     seed = fresh_seed() if seed is None else str(seed)
     endings, rolls = Counter[Ending](), 0
     with asking(scene, commands) as question:
-        for batch in batches(model_of(question, Budget(SAMPLED, "too-many-faces")), runs, seed):
+        for batch in batches(model_of(question, Budget(SAMPLED, "beyond-reach")), runs, seed):
             endings += batch.endings
             rolls += batch.rolls
             if progress is not None:

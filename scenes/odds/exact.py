@@ -8,7 +8,7 @@ from ..commands import Help
 from ..recording import Recording
 from ..rules.table import known
 from .answers import Odds, summed_up
-from .budget import Budget
+from .budget import EXACT, Budget
 from .models import model_of
 from .question import Asked, Question, asking, with_challenge
 from .refusals import NoOdds
@@ -24,7 +24,7 @@ def odds_of(scene: Recording, *commands: Asked) -> Odds:
     as they see them. Raises `Refused` where the rules would, and `NoOdds` where there is no answer.
     """
     with asking(scene, commands) as question:
-        return _solved(question, Budget())
+        return _solved(question, Budget(EXACT))
 
 
 def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
@@ -35,7 +35,7 @@ def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
     with asking(scene, commands) as question:
         if (nd := _movable_nd(question)) is None:
             return {}
-        budget = Budget()
+        budget = Budget(EXACT // 2)
         try:
             return {nd + by: _success(_solved(_at(question, nd + by), budget)) for by in _AROUND}
         except NoOdds as refusal:

@@ -12,7 +12,7 @@ from ...events.names import name_key
 from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
 from ...projections.journal import Journal
-from ..commands import Command, Finish, Help, Play, Test, parse_command
+from ..commands import Command, Finish, Help, Open, Play, Test, parse_command
 from ..recording import Recording
 from ..refusals import Refused
 from ..rules.decide import check_not_closed, decide, rules_of
@@ -21,12 +21,14 @@ from ..scene import Scene, glance
 from .refusals import NoOdds
 
 Asked = Command | Mapping[str, Any]
+Chancy = Finish | Test | Play | Help
+"""The commands that have chances."""
 
 
 class Question(NamedTuple):
     table: Table
     """Its state may be the live one: read it, and change only a `draft` of it."""
-    command: Test | Play | Help | Finish
+    command: Chancy
     viewer: str | None
 
     @property
@@ -57,7 +59,7 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
     if not commands:
         raise NoOdds("no-question")
     *supposed, last = (one if isinstance(one, Command) else parse_command(one) for one in commands)
-    if not isinstance(last, Test | Play | Help | Finish):
+    if not isinstance(last, Chancy):
         raise NoOdds("no-odds", do=last.do)
     state = _state_for(scene, [*supposed, last])
     if (rules := rules_of(state.started)) is None:
@@ -92,7 +94,7 @@ def with_challenge(table: Table, challenge: Challenge) -> Table:
 
 
 def _challenges_named(commands: Sequence[Command]) -> set[str]:
-    names = (getattr(one, field, None) for one in commands for field in ("challenge", "retry_of", "id"))
+    names = (vars(one).get(field) for one in commands for field in ("challenge", "retry_of", "id"))
     return {name_key(name) for name in names if name is not None}
 
 
@@ -101,7 +103,7 @@ def _state_for(scene: Recording, commands: Sequence[Command]) -> State:
     if not isinstance(scene, Scene):
         return scene.state
     state = glance(scene)
-    opened = {name_key(name) for one in commands if (name := getattr(one, "id", None))}
+    opened = {name_key(one.id) for one in commands if type(one) is Open}
     return state if all(key in state.ids for key in _challenges_named(commands) - opened) else scene.state
 
 
@@ -116,7 +118,7 @@ def _suppose(table: Table, command: Command) -> None:
         evolve(table.state, event)
 
 
-def _check_not_secret(table: Table, command: Test | Play | Help | Finish, viewer: str) -> None:
+def _check_not_secret(table: Table, command: Chancy, viewer: str) -> None:
     """The odds of someone else's secret roll would tell its modifiers."""
     if isinstance(command, Finish):
         secret = [who for who, tactic in (command.tests or {}).items() if tactic.secret]

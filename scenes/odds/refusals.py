@@ -18,7 +18,7 @@ class NoOdds(Malformed):
         "not-supposable": "“{do}” cannot be supposed, since it draws dice or cards or changes the record. "
         "Take that step first, or type its faces in.",
         "too-large": "this is too large to work out exactly. Estimate it with `scenelog simulate`.",
-        "too-many-faces": "these dice have too many faces to go through. Ask about smaller ones.",
+        "beyond-reach": "this is too large even to simulate. Ask about smaller dice or a shorter challenge.",
         "card-ties": "a tie here is broken with cards not yet drawn, which is too large to work out exactly. "
         "Estimate it with `scenelog simulate`.",
         "sealed": "these odds depend on a hidden ND or a secret roll that {viewer} may not see. "

@@ -36,24 +36,32 @@ class Roller:
         self.challenge = table.open_challenge(command.challenge)
         self.kind = table.kind(self.challenge)
         self._tactics = tactics_of(table, self.challenge, command)
+        self._plain: Test | None = None
 
     def tactic(self, who: str) -> Tactic:
         return self._tactics.get(who, _PLAINLY)
 
     def plan(self, who: str, **changes: Any) -> Tested:
         """Their roll without its faces, were the challenge changed like this. The rules may refuse it."""
-        table, challenge = self.table, self.challenge
-        if changes:
-            challenge = replace(challenge, **changes)
-            table = with_challenge(table, challenge)
+        table = with_challenge(self.table, replace(self.challenge, **changes)) if changes else self.table
         self.budget.spend(40)
-        roll = plan_test(table, cast("Test", table.rules.automatic(table, challenge, who, self.tactic(who))))
+        roll = plan_test(table, self._test(who))
         if roll.hidden and roll.nd is None:
             raise Withheld
         return roll
 
+    def _test(self, who: str) -> Test:
+        """All who have no fields of their own share one command, since validating it is the slow part."""
+        shared = who not in self._tactics
+        if shared and self._plain is not None:
+            return self._plain.model_copy(update={"who": who})
+        test = cast("Test", self.table.rules.automatic(self.table, self.challenge, who, self.tactic(who)))
+        if shared:
+            self._plain = test
+        return test
+
     def throws(self, roll: RollEvent) -> Throws:
-        return list(throws(self.table, roll, self.budget))
+        return throws(self.table, roll, self.budget)
 
     def plan_each(
         self, order: Iterable[str], *, begun: bool = False, **changes: Any

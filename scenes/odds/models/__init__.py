@@ -49,7 +49,7 @@ _WITH_DICE: dict[type[Kind], Callable[[Roller], Model]] = {
 def model_of(question: Question, budget: Budget) -> Model:
     table, command, _ = question
     if not isinstance(command, Finish):
-        return one_roll(question, command, budget)
+        return one_roll(question, command)
     if Play in table.rules.commands:
         return card_model(table, command, budget)
     roller = Roller(table, command, budget)

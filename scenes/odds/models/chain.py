@@ -97,7 +97,7 @@ def _explored(chain: Chain, budget: Budget) -> dict[Hashable, Fork]:
 def _may_reach_limit(start: Hashable, forks: dict[Hashable, Fork], budget: Budget) -> bool:
     ahead, made = {start: 1.0}, 0
     while sum(ahead.values()) > _NEGLIGIBLE:
-        budget.spend(3 * len(ahead))
+        budget.spend(5 * len(ahead))
         behind, ahead, before = ahead, defaultdict[Hashable, float](float), made
         for position, chance in behind.items():
             all_ways, moves = forks[position]

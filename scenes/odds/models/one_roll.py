@@ -12,17 +12,16 @@ from ...rules.decide import decide
 from ...rules.table import Table, Withheld, known
 from ...rules.testing import judged
 from ..answers import Ending
-from ..budget import Budget
 from ..question import Question
 from ..refusals import NoOdds
-from ..throws import merged, throws
+from ..throws import merged, verdicts
 from .cards import as_if_shuffled, unseen_by_holder
 from .chain import Chain
 
 
-def one_roll(question: Question, command: Test | Play | Help, budget: Budget) -> Chain:
+def one_roll(question: Question, command: Test | Play | Help) -> Chain:
     table = question.table
-    if isinstance(command, Play) and table.state.options["physical_deck"]:
+    if isinstance(command, Play) and table.state.options.get("physical_deck"):
         table, command = as_if_shuffled(table), command.model_copy(update={"draws": None})
     # A rule makes every check before its first event, and changes nothing itself. Any faces will do.
     roll = cast("RollEvent", next(decide(Table(table.state, table.rules, ScriptedDice((1, 1))), command)))
@@ -33,7 +32,7 @@ def one_roll(question: Question, command: Test | Play | Help, budget: Budget) ->
     if isinstance(command, Play):
         _check_could_hold(table, known(roll.who), roll.cards)
     settled = isinstance(command, Play) or command.faces is not None
-    falls = [(1, judged(table, roll))] if settled else throws(table, roll, budget)
+    falls = [(1, judged(table, roll))] if settled else verdicts(table, roll)
     return Chain.of_one(
         (ways, 1, Ending(known(one.outcome))) for ways, one in merged(falls, lambda one: one.outcome)
     )

@@ -10,6 +10,7 @@ from ...rules.kind import succeeded
 from ..answers import Ending
 from ..budget import Budget
 from ..roller import Roller
+from ..throws import verdicts
 from .chain import Chain
 from .model import Model, Solution
 
@@ -49,6 +50,6 @@ def pool(roller: Roller) -> Model:
 
 def _ways(roller: Roller, roll: RollEvent) -> tuple[int, int]:
     ways = [0, 0]
-    for count, one in roller.throws(roll):
+    for count, one in verdicts(roller.table, roll):
         ways[succeeded(one)] += count
     return ways[False], ways[True]

@@ -11,7 +11,7 @@ from ...refusals import Refused
 from ...rules.table import Withheld
 from ..answers import Ending
 from ..roller import Roller, stopped
-from ..throws import merged
+from ..throws import merged, verdicts
 from .chain import Chain, Fork, Move
 
 Tried = frozenset[tuple[str, bool]]
@@ -64,7 +64,8 @@ class _Race:
         if isinstance(options, Ending):
             return Fork(1, [(1, 0, options)])
         roller, who, forget = self._roller, self._terms.who[turn[0]], self._forget
-        all_ways, moves = 0, list[Move]()
+        all_ways = 0
+        moves: list[Move] = []
         for ways, rolls, following in options:
             after, outcome, _ = roller.kind.advance(roller.table, roller.challenge, standing, who, rolls)
             all_ways += ways
@@ -87,7 +88,7 @@ class _Race:
         seat = (seat + 1) % len(self._terms.who)
         return [
             (ways, {who: one}, (seat, been_round or not seat, self._after(tried, approach, one)))
-            for ways, one in merged(roller.throws(roll), self._what_counts)
+            for ways, one in merged(verdicts(roller.table, roll), self._what_counts)
         ]
 
     def _after(self, tried: Tried, approach: str, roll: RollEvent) -> Tried:

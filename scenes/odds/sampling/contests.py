@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ...rules.finish import MAX_ROLLS
 from ..answers import Ending
-from ..models.contest import Contest, Ranks
+from ..models.contest import Contest
 from ..models.showdown import Showdown, ahead
+from ..models.ties import Ranks
 from ..roller import AT_THE_LIMIT
 from .batch import Batch, Ints, drawn, sizes, tally
 

@@ -1,0 +1,66 @@
+"""The oracle: the real rules, run over every face."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+import pytest
+
+from scenelog.projections.fold import evolve
+from scenelog.scenes.commands import parse_command
+from scenelog.scenes.inputs.line import parse_line
+from scenelog.scenes.rules.decide import decide, rules_of
+from scenelog.scenes.rules.table import Table
+
+
+class MoreFaces(Exception):
+    pass
+
+
+class Script:
+    origin = "typed-in"
+
+    def __init__(self, throws):
+        self.throws = list(throws)
+
+    def roll(self, dice):
+        if not self.throws:
+            raise MoreFaces(dice)
+        return self.throws.pop(0)
+
+
+class Forced(NamedTuple):
+    outcomes: Counter
+    winners: Counter
+    rolls: Fraction
+
+
+def _brute_force(scene, line):
+    """Take the step with every sequence of faces. It must not be able to go on for ever."""
+    state, command = scene.replay(), parse_command(parse_line(line))
+    outcomes, winners, rolls = Counter(), Counter(), Fraction()
+    scripts = [((), Fraction(1))]
+    while scripts:
+        throws, chance = scripts.pop()
+        before = len(state.rolls)
+        state.journal.begin(-1)
+        try:
+            for event in decide(Table(state, rules_of(state.started), Script(throws)), command):
+                evolve(state, event)
+        except MoreFaces as more:
+            falls = list(product(*(range(1, sides + 1) for sides in more.args[0])))
+            scripts += [((*throws, faces), chance / len(falls)) for faces in falls]
+        else:
+            ended = state.challenges[command.challenge] if command.do == "finish" else state.rolls[-1]
+            outcomes[ended.outcome or "open"] += chance
+            if winner := getattr(ended, "winner", None) or (state.turns and state.turns.current):
+                winners[winner] += chance
+            rolls += chance * (len(state.rolls) - before)
+        state.journal.take_back(-1)
+    return Forced(outcomes, winners, rolls)
+
+
+@pytest.fixture
+def brute_force():
+    return _brute_force
