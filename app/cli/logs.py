@@ -46,13 +46,15 @@ def recordings(
         yield _seen_by([only], player)
         return
     with Campaign(log, create=False) as campaign:
-        yield _seen_by([*campaign.scenes()] if every and scene is None else [campaign.scene(scene)], player)
+        picked = campaign.scenes() if every and scene is None else [campaign.scene(scene)]
+        yield _seen_by([*picked], player, campaign)
 
 
-def _seen_by(scenes: list[Recording], player: str | None) -> list[Recording]:
+def _seen_by(scenes: list[Recording], player: str | None, among: Campaign | None = None) -> list[Recording]:
+    """A player who missed a game night can still see what was public in it."""
     if player is None:
         return scenes
-    players = [known for scene in scenes for known in scene.players]
+    players = [known for scene in (among.scenes() if among else scenes) for known in scene.players]
     if name_key(player) not in map(name_key, players):
         raise Malformed("unknown-player", **misspelt(player, players))
     theirs = (
