@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 from ..events import Played, Posted, RolledElsewhere
+from ..events.codec import decode
+from ..events.source import Source
 from ..projections import Roll, State
 from ..scenes import Recording
 from ..scenes.imports import own_ids
@@ -55,7 +57,8 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
         steps[step.number] = step.at, next(texts, None)
         players += (_player(roll, state) for roll in state.rolls[len(players) :])
     own = own_ids(source_of(recording))
-    for roll, player in zip(state.rolls if state else (), players, strict=True):
+    blind = set(_blind_steps(source_of(recording)))
+    for number, (roll, player) in enumerate(zip(state.rolls if state else (), players, strict=True), 1):
         if (event := roll.event).withheld:
             continue
         at, text = steps[roll.step]
@@ -72,11 +75,21 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
             imported.decimal if imported and imported.decimal else roll.total,
             roll.outcome,
             "yes" if roll.voided else "",
-            "yes" if event.secret else "",
+            "blind" if roll.step in blind else "yes" if event.secret else "",
             roll.origin,
             guarded(text or event.approach or ""),
-            guarded(imported.message) if imported else f"{own}{roll.step}",
+            guarded(imported.message) if imported else f"{own}{roll.step}-{number}",
         )
+
+
+def _blind_steps(source: Source) -> Iterator[int]:
+    """Those whose rolls are kept from their own roller, as they must stay if the sheet is imported."""
+    for step, body, _, sealed in source.records():
+        public = None if sealed is None else decode(body)
+        if isinstance(public, RolledElsewhere) and all(
+            public.player not in one.players for one in public.seals
+        ):
+            yield step
 
 
 def _player(roll: Roll, state: State) -> str | None:

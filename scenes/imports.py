@@ -23,7 +23,7 @@ NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""
 
 _PAGE = 500
-_OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})")
+_OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})-[0-9]+")
 _SEALED_IN_A_ROLL = ("formula", "dice", "faces", "dropped", "uncounted", "total", "decimal")
 
 
@@ -65,7 +65,7 @@ def add_messages(campaign: Campaign, messages: Iterable[Message], source: str) -
 
 
 def own_ids(source: Source) -> str:
-    """What precedes the step in the id of a roll made in scenelog, should it come back by way of a sheet."""
+    """The id of a roll made in scenelog, up to its `STEP-NUMBER`, should it come back by way of a sheet."""
     return f"scenelog:{_mark(source)}:"
 
 

@@ -12,6 +12,7 @@ class ImportFailed(SceneLogError):
     wording: ClassVar[Mapping[str, str]] = {
         "no-such-file": "{place}: there is no such file.",
         "cannot-read": "{place}: cannot be read ({cause}).",
+        "empty": "{place}: the file is empty.",
         "too-large": "{place}: this is larger than 1 GB, the most that can be imported at once.",
         "is-campaign": "{place}: this is a SQLite file. To bring in a scene from another campaign, "
         "`scenelog export` it and import that.",
@@ -57,5 +58,6 @@ class Unreadable(SceneLogError):
         "bad-total": "“{value}” is not a number",
         "bad-date": "“{value}” is not a date from 1970 on",
         "bad-secret": "“{value}” says neither that the roll is secret nor that it is not",
+        "summary-row": "“{value}” heads a summary of other rows, not a roll",
         "extra-cells": "it has more cells than the header; put a cell with “{separator}” in quotation marks",
     }

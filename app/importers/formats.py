@@ -32,6 +32,8 @@ def format_of(path: Path) -> Format:
     if head.startswith("PK\3\4"):
         raise ImportFailed("is-zip", place=path)
     lines = [line.strip() for line in head.split("\n") if line.strip()]
+    if not lines:
+        raise ImportFailed("empty", place=path)
     if any(map(_EXPORT.match, lines[:2])) and '"_id"' not in lines[0]:
         return "scenelog"
     if _PAGE.match(head):

@@ -150,7 +150,7 @@ def _message(document: _Document, at: int, faults: list[Unreadable]) -> Message:
 
 
 def _words(html: object) -> str:
-    return "" if html is None else words_of(str(html))
+    return "" if html is None or html == "" else words_of(str(html))
 
 
 def _readers(document: _Document, author: str) -> tuple[str, ...] | None:

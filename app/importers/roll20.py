@@ -73,15 +73,16 @@ def _skip_to_data(file: BinaryIO) -> bool:
 def _entries(file: BinaryIO, path: Path) -> Iterator[tuple[str, Any]]:
     """The data is one string of any length, so it is decoded and parsed a piece at a time."""
     library: Any = ijson
-    parsed, read = library.sendable_list(), 0
+    parsed, read, begun = library.sendable_list(), 0, False
     parser = library.kvitems_coro(parsed, "item")
     try:
         for piece in _decoded(file):
+            begun = True
             parser.send(piece)
             yield from parsed
             read += len(parsed)
             parsed.clear()
-        if read:
+        if begun:  # Closing checks that the JSON is complete, and an empty string is no fault.
             parser.close()
     except (library.JSONError, *UNREADABLE):
         raise ImportFailed("damaged-archive", place=path, read=counted(read, "message")) from None

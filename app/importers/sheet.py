@@ -23,6 +23,7 @@ Row = dict[str, str]
 _MOST_TITLE_LINES = 100
 _LONGEST_HEADER = 100_000
 _OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
+_SUMMARIES = ("total", "totals", "subtotal", "grand total", "sum", "average", "mean")
 _SECRECY = {
     **dict.fromkeys(("", "no", "n", "false", "0", "public", "open", "-"), "open"),
     **dict.fromkeys(("yes", "y", "true", "1", "x", "secret", "private", "whisper", "gm", "hidden"), "secret"),
@@ -91,6 +92,8 @@ class _Sheet:
     def message(self, cells: list[str]) -> Message:
         if any(cells[len(self._header.headings) :]):
             raise Unreadable("extra-cells", separator=self._header.separator)
+        if name_key(first := next(filter(None, cells))).removesuffix(":") in _SUMMARIES:
+            raise Unreadable("summary-row", value=first)
         row = _named(cells, self._header)
         at, ours = self._moment(row), bool(row.get("id"))
         who = row.get("who") or row.get("player") or (None if ours else UNKNOWN)

@@ -83,6 +83,8 @@ def _columns(words: Sequence[str]) -> dict[str, int]:
             columns["formula"] = columns.pop("result")
     elif "roll" in columns and not columns.keys() & {"faces", "total"}:
         columns["faces"] = columns.pop("roll")
+    if "result" in columns and "modifier" in columns and words[columns["result"]] == "roll":
+        columns.setdefault("faces", columns.pop("result"))  # As in “die, roll, modifier”.
     if "result" in columns and ("faces" in columns) != ("total" in columns):
         columns["total" if "faces" in columns else "faces"] = columns.pop("result")
     return columns

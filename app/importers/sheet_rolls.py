@@ -11,6 +11,7 @@ from ...scenes.inputs.formula import Formula, parse_formula
 from .errors import Unreadable
 from .rolls import Results, whole
 
+_NO_VALUE = ("", "-", "–", "—", "?", "n/a", "na", "nan", "null", "none", "unknown")
 _DICE = re.compile(r"(?<![a-z0-9])([0-9]{0,9}) ?d ?([0-9]{1,15}|%)(?![0-9])")
 _LABEL = re.compile(r"\[[^\[\]]*\]")
 _ROLLS_AGAIN = re.compile(r"[0-9%] ?(?:!|x|r|adv|dis)")
@@ -84,13 +85,13 @@ def _formula(written: str) -> Formula | None:
 def _faces(cell: str) -> list[tuple[int, bool]]:
     """Each with whether it was kept: `(9) 14` dropped the 9."""
     text = _without_decimals(name_key(cell)).strip("[]{} ")
-    if text and not _FACES.fullmatch(text):
+    if text not in _NO_VALUE and not _FACES.fullmatch(text):
         raise Unreadable("bad-faces", value=cell[:60])
     return [(int(face), not bracket) for bracket, face in _FACE.findall(text)]
 
 
 def _total(cell: str, *, exact: bool = False) -> str | None:
-    if not (text := name_key(cell).replace("−", "-")):
+    if (text := name_key(cell).replace("−", "-")) in _NO_VALUE:
         return None
     if not exact and _THOUSANDS_OR_FRACTION.fullmatch(text):
         raise Ambiguous("which-number", value=cell)

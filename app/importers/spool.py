@@ -23,7 +23,8 @@ _MOST_IN_A_TEXT = 10_000
 _TELL_EVERY = 500
 
 _PUT = """INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5)
-          ON CONFLICT (id) DO UPDATE SET version = ?2, at = ?3, message = ?4, faults = ?5 WHERE ?2 >= version"""
+          ON CONFLICT (id) DO UPDATE SET version = ?2, at = ?3, message = ?4, faults = ?5
+          WHERE ?2 >= version"""
 
 _decode = msgspec.json.Decoder(Message).decode
 _encode = msgspec.json.Encoder().encode

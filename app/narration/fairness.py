@@ -13,6 +13,9 @@ _MOST_CHARACTERS = 3
 def answer(report: Fairness) -> list[Line]:
     """The answer for the whole table, and what it rests on."""
     lines = list(_findings(report))
+    untested = [f"d{die.sides}" for die in report.dice if die.verdict == "too-few"]
+    if report.tests and untested:
+        lines.append(line(notice("Too few rolls to tell"), f": {', '.join(untested)}."))
     if report.tests:
         lines.append(
             line(
@@ -33,7 +36,12 @@ def _findings(report: Fairness) -> Iterator[Line]:
     elif not report.tests:
         yield line(notice("There are too few rolls to tell whether these dice are fair."))
     elif not report.suspect:
-        yield line(Span("These dice look fair.", "good"), " Nothing is more uneven than luck explains.")
+        which = (
+            "The dice with enough rolls"
+            if any(die.verdict == "too-few" for die in report.dice)
+            else "These dice"
+        )
+        yield line(Span(f"{which} look fair.", "good"), " Nothing is more uneven than luck explains.")
     else:
         suspects = [line(f"the table's d{die.sides}") for die in report.dice if die.verdict == "suspect"]
         suspects += (
