@@ -3,9 +3,10 @@
 import re
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import chain, groupby, islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +23,8 @@ from .throws import Tally
 NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""
 
+_LOOK_AHEAD = 1000
+"""How many of a night's first messages are searched for a known one, before it gets a new scene."""
 _PAGE = 500
 _OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})-[0-9]+")
 _SEALED_IN_A_ROLL = ("formula", "dice", "faces", "dropped", "uncounted", "total", "decimal")
@@ -58,10 +61,21 @@ def add_messages(campaign: Campaign, messages: Iterable[Message], source: str) -
     """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
     with campaign.batch():
         nights = _Nights(log_of(campaign), source)
-        for message in messages:
-            nights.add(message)
-        nights.flush()
+        for _, night in groupby(messages, _night_counter()):
+            nights.add(night)
     return nights.added
+
+
+def _night_counter() -> Callable[[Message], int]:
+    number = last = 0
+
+    def night_of(message: Message) -> int:
+        nonlocal number, last
+        if message.at is not None:
+            number, last = number + (message.at - last > NIGHT_GAP), message.at
+        return number
+
+    return night_of
 
 
 def own_ids(source: Source) -> str:
@@ -75,41 +89,42 @@ def _mark(source: Source) -> str:
 
 
 class _Nights:
-    """A message goes to the scene of the one before it, so a longer log carries on where the last ended."""
+    """A night that the campaign has part of goes on in the same scene, and any other starts one."""
 
     def __init__(self, log: Log, source: str) -> None:
         self._log, self._source, self._now = log, source, now()
         self._streams = {stream.number: stream for stream in log.streams()}
         self._last_steps = {_mark(stream): stream.head().step for stream in self._streams.values()}
         self._night: _Night | None = None
-        self._last_at = 0
         self.added = Added()
 
-    def add(self, message: Message) -> None:
+    def add(self, night: Iterator[Message]) -> None:
+        opening = list(islice(night, _LOOK_AHEAD))
+        self._turn_to(next((stream for message in opening for stream, _ in self._stored(message)), None))
+        for message in chain(opening, night):
+            if (new := self._news_in(message)) is None:
+                self.added.known += 1
+            else:
+                self._store(new)
+        self._turn_to(None)
+
+    def _news_in(self, message: Message) -> Message | None:
         if self._was_played_here(message):
-            self.added.known += 1
-            return
+            return None
+        if not (stored := self._stored(message)):
+            return message
+        self._turn_to(stored[-1][0])
+        gained = _not_among(message.rolls, [event for _, event in stored])
+        return replace(message, text="", rolls=gained) if gained else None
+
+    def _store(self, message: Message) -> None:
         at = self._now if message.at is None else message.at
-        stored = self._stored(message)
-        if stored:
-            self._turn_to(stored[-1][0])
-            message = replace(message, text="", rolls=_not_among(message.rolls, [one for _, one in stored]))
-        elif at - self._last_at > NIGHT_GAP:
-            self._turn_to(None)
-        self._last_at = at
-        if stored and not message.rolls:
-            self.added.known += 1
-            return
         self._night = night = self._night or self._start(at, dated=message.at is not None)
         if not night.extended and night.stream.name not in self.added.scenes:
             self.added.scenes.append(night.stream.name)
         self.added.steps += 1
         for roll in night.add(message, at):
             self.added.add(roll)
-
-    def flush(self) -> None:
-        if self._night is not None:
-            self._night.flush()
 
     def _was_played_here(self, message: Message) -> bool:
         found = _OWN_ID.fullmatch(message.id)
@@ -122,9 +137,11 @@ class _Nights:
         return [(stream, event) for stream, event in stored if stream.viewer is None]
 
     def _turn_to(self, stream: Stream | None) -> None:
-        if self._night is None or self._night.stream is not stream:
-            self.flush()
-            self._night = stream and _Night(stream)
+        if self._night is not None and self._night.stream is not stream:
+            self._night.flush()
+            self._night = None
+        if self._night is None and stream is not None:
+            self._night = _Night(stream)
 
     def _start(self, at: int, *, dated: bool) -> "_Night":
         day = datetime(1970, 1, 1) + timedelta(milliseconds=at)

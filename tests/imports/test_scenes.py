@@ -49,6 +49,12 @@ def test_a_longer_log_adds_a_roll_extends_the_night_and_starts_the_next(chat):
     assert first.audit().ok and import_log(longer, campaign).added.steps == 0
 
 
+def test_a_message_from_before_the_known_ones_joins_their_night(chat):
+    _, campaign = imported(chat(message("b", d20(2))))
+    added = import_log(chat(message("a", d20(1), at=EVENING - HOUR), message("b", d20(2))), campaign).added
+    assert (added.scenes, campaign.scene().last_step) == (["foundry-2024-03-01"], 2)
+
+
 def test_another_tables_log_of_the_same_night_is_another_scene(chat):
     _, campaign = imported(chat(message("a", d20(1))))
     assert import_log(chat(message("z", d20(1))), campaign).added.scenes == ["foundry-2024-03-01-2"]
