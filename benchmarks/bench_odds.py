@@ -28,7 +28,7 @@ from scenelog.scenes.odds import odds_of, simulate
 
 ND = 12
 RUNS = 100_000
-CALLS = 20
+CALLS = 100
 FINISH = Finish(challenge="it")
 
 Die = tuple[int, int]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...events.names import name_key
 from ...scenes import Scene
 from ...scenes.commands import COMMANDS
 from ...scenes.inputs.fields import keyword
@@ -39,9 +38,9 @@ def show_odds(scene: Scene, text: str) -> None:
 
 def _step(scene: Scene, text: str) -> dict[str, Any]:
     """A whole line such as `test who=Íris nd=10`, or a challenge's id and any fields of its `finish`."""
-    first, _, fields = text.partition(" ")
-    if name_key(text) in glance(scene).ids:
+    first = text.partition(" ")[0]
+    if "=" not in text and not text.startswith(('"', "'", "“")):
         return {"do": "finish", "challenge": text}
-    if keyword(first) in COMMANDS and "tests" not in fields.partition("=")[0]:
+    if keyword(first) in COMMANDS:
         return parse_line(text)
     return parse_line(f"finish {text}" if "=" in first else f"finish challenge={text}")

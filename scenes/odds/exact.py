@@ -49,7 +49,7 @@ def _solved(question: Question, budget: Budget) -> Odds:
     for chance in chances.values():
         budget.spend_on(chance)
     outcomes, winners, stops = summed_up(chances, question.participants)
-    return Odds(outcomes, winners, rolls, stops)
+    return Odds(outcomes, winners, float(rolls), stops)
 
 
 def _success(odds: Odds) -> Fraction:

@@ -100,3 +100,10 @@ def test_simulated_deals_agree_with_the_odds():
     estimate = simulate(view, FINISH, runs=20_000, seed=1)
     low, high = estimate.interval(estimate.outcomes["success"], 0.999)
     assert low < odds_of(view, FINISH).outcomes["success"] < high
+
+
+def test_a_players_initiative_is_simulated_over_the_unseen_cards():
+    view = dealt("open id=it kind=initiative", Ada=["10H"], Ben=["2C"]).seen_by("ana")
+    estimate = simulate(view, FINISH, runs=5000, seed=1)
+    low, high = estimate.interval(estimate.winners["Ben"], 0.999)
+    assert low < Fraction(sum(card > 10 for card in unseen("10H")), 53) < high  # No other card is a 10.

@@ -112,6 +112,7 @@ print("numpy" in sys.modules)"""
         ("odds IT", "53/512"),
         ("odds challenge=it", "53/512"),
         (f"odds {FINISH}", "53/512"),
+        ("odds finish tests.Ada.advantage=false challenge=it", "53/512"),
         ("odds it tests.Ada.modifiers.rope=2", "1/2"),
         ("odds test who=Ada challenge=it advantage", "7/16"),
     ],

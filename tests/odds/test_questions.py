@@ -89,7 +89,7 @@ def test_fields_that_fit_no_tie_break_are_refused():
     scene = start(
         DICE, "open id=it kind=opposed who=Ada,Ben", "test who=Ada challenge=it attribute=Might faces=5"
     )
-    with pytest.raises(Refused, match="K3"):
+    with pytest.raises(Refused, match=r"Ada could not roll again.*K3"):
         ask(scene, f"{FINISH} tests.Ada.attribute=Wits tests.Ben.attribute=Might")
 
 

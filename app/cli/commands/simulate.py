@@ -17,7 +17,11 @@ from ..questions import file_argument, last_step, show_question
 @click.command("simulate")
 @file_argument
 @click.option(
-    "--runs", type=click.IntRange(1, MAX_RUNS), default=10_000, metavar="N", help="Take the step this often."
+    "--runs",
+    type=click.IntRange(1, MAX_RUNS),
+    default=10_000,
+    metavar="N",
+    help="Take the step this often, or else 10,000 times.",
 )
 @click.option("--seed", help="Make the counts repeat, and the dice and cards of the earlier steps.")
 @player_option

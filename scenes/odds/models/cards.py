@@ -108,7 +108,10 @@ def unseen_by_holder(table: Table, who: str) -> list[str]:
 
 
 def _one_round(roller: Roller, face_down: str) -> tuple[Ending, int]:
-    """How it stands when everyone has played once, if each card that is face down is this one."""
+    """How it stands when everyone has played once, if each card that is face down is this one.
+
+    Only an initiative can be unended by then, and that is given as a `tie`.
+    """
     table, challenge = roller.table, roller.challenge
     standing, rolls = challenge.standing, dict[str, RollEvent](challenge.latest)
     for made, (who, hands_shown) in enumerate(_shown(table, challenge.waiting, face_down)):

@@ -69,8 +69,10 @@ def _model(roller: Roller, rank_of: Callable[[RollEvent], Rank], outcome: str, *
         first = {who: challenge.first.get(who) or plans[who]}
         try:
             again = roller.plan(who, standing=Standing((who,), tiers=((who,),)), first=first, tries={})
+        except NoOdds:
+            raise
         except Refused as refusal:
-            return Entrant(now, refusal)
+            return Entrant(now, NoOdds("no-tie-break", who=who, why=refusal))
         return Entrant(now, ranks(roller.throws(again)))
 
     placed = Entrant((((), 1),), ())

@@ -1,6 +1,7 @@
 """`single`, `extended` and `timed`: one roll after another, each moving the tracks of a standing."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -46,6 +47,7 @@ class _Race:
     ) -> None:
         self._roller, self._what_counts, self._forget = roller, what_counts, forget
         self._terms = roller.challenge.terms
+        self._advance = partial(roller.kind.advance, roller.table, roller.challenge)
         self._has_alternatives = self._terms.form in ("main-skill", "free")
         self._main = approach_key(None, self._terms.skill)
         self._options: dict[tuple[Turn, int], list[Option] | Ending] = {}
@@ -63,11 +65,11 @@ class _Race:
             options = self._options[key] = self._options_at(standing, turn)
         if isinstance(options, Ending):
             return Fork(1, [(1, 0, options)])
-        roller, who, forget = self._roller, self._terms.who[turn[0]], self._forget
+        who, forget = self._terms.who[turn[0]], self._forget
         all_ways = 0
         moves: list[Move] = []
         for ways, rolls, following in options:
-            after, outcome, _ = roller.kind.advance(roller.table, roller.challenge, standing, who, rolls)
+            after, outcome, _ = self._advance(standing, who, rolls)
             all_ways += ways
             target = Ending(outcome) if outcome else (forget(after) if forget else after, following)
             moves.append((ways, 1, target))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from random import Random
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from ....projections.cards import Card
 from ....projections.fold import evolve
 from ...dice.sources import ScriptedDice
 from ...rules.finish import MAX_ROLLS, finish
-from ...rules.luck_cards.cards import DECK
+from ...rules.luck_cards.cards import DECK, value
 from ...rules.luck_cards.deck import deck_of
+from ...rules.luck_cards.options import options_of
 from ...rules.table import Table
 from ..answers import Ending
 from ..models.cards import BestCard, CardOrder, unseen
@@ -19,7 +19,7 @@ from ..question import draft
 from ..roller import AT_THE_LIMIT
 from .batch import Batch, sizes, tally
 
-_REHEARSALS = 100
+_REHEARSALS = 500
 """The runs between two reports of progress."""
 
 
@@ -36,49 +36,75 @@ def best_card(model: BestCard, runs: int, rng: np.random.Generator) -> Iterator[
 
 
 def card_order(model: CardOrder, runs: int, rng: np.random.Generator) -> Iterator[Batch]:
-    """Ties run through the pile and its reshuffles, so each run is the real `finish`, taken back after."""
     if model.certain is not None:
         ending, made = model.certain
         yield Batch(Counter({ending: runs}), made * runs)
         return
-    dealer, state = _Dealer(rng), draft(model.table.state, set())
-    table = Table(state, model.table.rules, dealer)
-    pools = {deck: unseen(table, deck) for deck in state.decks}
+    rehearsal = _Rehearsal(model, rng)
     for done in range(0, runs, _REHEARSALS):
-        endings: Counter[Ending] = Counter()
-        for _ in range(min(_REHEARSALS, runs - done)):
-            before, state.piles_seen_at = len(state.rolls), -1
-            state.journal.begin(state.step)
-            for deck, pool in pools.items():
-                dealer.deal(table, deck, pool)
-            for event in finish(table, model.command):
-                evolve(state, event)
-            unended = AT_THE_LIMIT if len(state.rolls) - before == MAX_ROLLS else Ending("open")
-            endings[unended if state.turns is None else Ending("ordered", state.turns.current)] += 1
-            state.journal.take_back(state.step)
-        yield Batch(endings, len(state.rolls))
+        results = list(rehearsal.results(min(_REHEARSALS, runs - done)))
+        yield Batch(Counter(ending for ending, _ in results), sum(made for _, made in results))
+
+
+class _Rehearsal:
+    """Ties run through the pile and its reshuffles, so a run is the real `finish`, taken back afterwards."""
+
+    def __init__(self, model: CardOrder, rng: np.random.Generator) -> None:
+        self._rng, self._command, self._state = rng, model.command, draft(model.table.state, set())
+        self._table = table = Table(self._state, model.table.rules, _Shuffler(rng))
+        self._waiting = table.challenge(model.command.challenge).waiting
+        self._values = {card: value(card, options_of(self._state)) for card in DECK}
+        self._pools = {deck: np.array(unseen(table, deck), str) for deck in self._state.decks}
+        self._decks = {one.name: deck_of(table, one.name) for one in self._state.present}
+        self._untied: dict[tuple[int, ...], tuple[Ending, int]] = {}
+        """Without a tie, everyone's best card settles it. Those deals need be played only once."""
+
+    def results(self, runs: int) -> Iterator[tuple[Ending, int]]:
+        deals: dict[str, list[list[str]]] = {
+            deck: self._rng.permuted(np.tile(pool, (runs, 1)), axis=1).tolist()
+            for deck, pool in self._pools.items()
+        }
+        for run in range(runs):
+            stocks = {deck: iter(orders[run]) for deck, orders in deals.items()}
+            hands = {
+                who: _names(self._state.cast[who].hand, stocks[deck]) for who, deck in self._decks.items()
+            }
+            best = tuple(max(map(self._values.__getitem__, hands[who]), default=0) for who in self._waiting)
+            result = self._untied.get(best) or self._played(hands, stocks)
+            if result[1] == len(self._waiting):
+                self._untied[best] = result
+            yield result
+
+    def _played(self, hands: dict[str, list[str]], stocks: dict[str, Iterator[str]]) -> tuple[Ending, int]:
+        state, journal = self._state, self._state.journal
         state.rolls.clear()
+        state.piles_seen_at = -1  # Each pile is shuffled here, so the rules need not do it again.
+        journal.begin(state.step)
+        for who, hand in hands.items():
+            journal.set(state.cast[who], "hand", tuple(map(Card, hand)))
+        for owner, deck in state.decks.items():
+            pile, _ = self._table.dice.shuffle(_names(deck.pile, stocks[owner]))
+            journal.set(deck, "pile", tuple(map(Card, pile)))
+            journal.set(deck, "discards", tuple(map(Card, _names(deck.discards, stocks[owner]))))
+        for event in finish(self._table, self._command):
+            evolve(state, event)
+        unended = AT_THE_LIMIT if len(state.rolls) == MAX_ROLLS else Ending("open")
+        ending = unended if state.turns is None else Ending("ordered", state.turns.current)
+        journal.take_back(state.step)
+        return ending, len(state.rolls)
 
 
-class _Dealer(ScriptedDice):
+def _names(cards: Sequence[Card], stock: Iterator[str]) -> list[str]:
+    """Each that is face down turns out to be the next of the `stock`."""
+    return [card.name or next(stock) for card in cards]
+
+
+class _Shuffler(ScriptedDice):
     def __init__(self, rng: np.random.Generator) -> None:
         super().__init__(())
-        self._random = Random(rng.bytes(32))
+        self._rng = rng
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Nobody audits a run, so its cards need no salts."""
-        return tuple(self._random.sample(cards, len(cards))), ()
-
-    def deal(self, table: Table, owner: str, pool: list[str]) -> None:
-        """Turn up every card of a deck that is face down as one of the `pool`, and shuffle its pile."""
-        state, stock = table.state, iter(self.shuffle(pool)[0])
-        deck = state.decks[owner]
-
-        def turned_up(cards: Sequence[Card]) -> tuple[Card, ...]:
-            return tuple(Card(card.name or next(stock)) for card in cards)
-
-        for character in state.present:
-            if deck_of(table, character.name) == owner:
-                state.journal.set(character, "hand", turned_up(character.hand))
-        state.journal.set(deck, "discards", turned_up(deck.discards))
-        state.journal.set(deck, "pile", turned_up(self._random.sample(deck.pile, len(deck.pile))))
+        order: list[int] = self._rng.permutation(len(cards)).tolist()
+        return tuple(cards[place] for place in order), ()
