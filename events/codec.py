@@ -58,6 +58,7 @@ UNREADABLE = (ValueError, RecursionError)
 _encode = msgspec.json.Encoder().encode
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 decode = _decoder.decode
+decode_lines = _decoder.decode_lines
 
 
 def encode(value: object) -> str:

@@ -1,5 +1,6 @@
 """The campaign file as SQLite sees it: its schema, its transactions and its failures."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,9 @@ from .errors import LogError
 
 APPLICATION_ID = int.from_bytes(b"SCLG")
 BUSY_SECONDS = 2.5
+IDS_FOR_EACH_SCENE = 1_000_000_000
+"""An event's row id is its scene's number times this, plus its position. That keeps a scene's events
+together and in order on disk, with no second index to maintain."""
 
 _FAULTS = {
     sqlite3.SQLITE_BUSY: "locked",
@@ -23,6 +27,15 @@ _FAULTS = {
 }
 
 
+def _address(path: Path, create: bool) -> str:
+    uri = path.absolute().as_uri()
+    protected = path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+    if protected and not path.with_name(f"{path.name}-wal").exists():
+        # Even a reader makes two files beside a database in WAL mode, unless it is told that nobody writes.
+        return f"{uri}?mode=ro&immutable=1"
+    return f"{uri}?mode={'rwc' if create else 'rw'}"
+
+
 class Database:
     """A connection that raises only `LogError`. `with database:` is a write transaction, and may nest."""
 
@@ -32,9 +45,7 @@ class Database:
         self._depth = 0
         if path is not None and not create and not path.exists():
             raise LogError("no-such-file", place=path)
-        address = (
-            ":memory:" if path is None else f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-        )
+        address = ":memory:" if path is None else _address(path, create)
         try:
             self._connection = sqlite3.connect(address, uri=True, isolation_level=None, timeout=BUSY_SECONDS)
         except sqlite3.Error as error:
@@ -101,6 +112,7 @@ class Database:
 
     def __enter__(self) -> None:
         if self._depth:
+            self._check_not_rolled_back()
             self.run("SAVEPOINT nested")
         else:
             self._insist("BEGIN IMMEDIATE")
@@ -116,10 +128,15 @@ class Database:
             return
         try:
             if failure is None:
+                self._check_not_rolled_back()
                 self.run("COMMIT")
         finally:
             if self._connection.in_transaction:
                 self.run("ROLLBACK")
+
+    def _check_not_rolled_back(self) -> None:
+        if not self._connection.in_transaction:
+            raise LogError("rolled-back", place=self.place)
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, whatever other processes are doing to the original."""

@@ -35,6 +35,7 @@ class LogError(SceneLogError):
         "The steps already confirmed are safe.",
         "damaged": "{place}: the file is damaged ({cause}). Restore it from a backup.",
         "wrong-position": "{place}: the scene has moved on since it was read. Nothing was stored.",
+        "rolled-back": "{place}: an earlier fault undid this whole batch. Nothing of it was stored.",
         "misuse": "{place}: {cause}",
         "exists": "{place}: this file already exists, and will not be overwritten.",
         "is-export": "{place}: an export is read-only. To play on, `scenelog import` it into a campaign.",

@@ -1,21 +1,23 @@
 """The append-only log: many scenes in one file, each its own chain. It knows no game."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from hashlib import sha256
-from itertools import chain
-from typing import Any
+from itertools import chain, takewhile
 
 from .base import Event
 from .chain import EMPTY, Head, Record
-from .codec import UNREADABLE, decode
-from .database import Database
+from .codec import UNREADABLE, decode_lines
+from .database import IDS_FOR_EACH_SCENE, Database
 from .sealing import unseal
 from .source import Source
 
 Entry = tuple[int, str, str | None, str | None]
 """An event ready to append: its step, its JSON, its sealed parts and its label."""
 
-_PAGE = 1000
+_PAGE = "events WHERE id > ? AND id <= ? AND step <= ? ORDER BY id"
+_LABELLED = "events INDEXED BY events_by_label WHERE label = ? AND id BETWEEN ? AND ? ORDER BY id"
+_PAGE_SIZE = 500
 _LAST_STEP = 2**62
 
 
@@ -25,65 +27,69 @@ class Stream(Source):
     def __init__(self, database: Database, number: int, name: str, uid: str, viewer: str | None) -> None:
         self.database, self.number, self.uid = database, number, uid
         self.name, self.place, self.viewer = name, database.place, viewer
+        self._base = number * IDS_FOR_EACH_SCENE
+        self._ids = (self._base, self._base + IDS_FOR_EACH_SCENE - 1)
 
     def head(self) -> Head:
-        sql = "SELECT position, step, hash FROM events WHERE scene = ? ORDER BY position DESC LIMIT 1"
-        rows = self.database.run(sql, (self.number,))
+        sql = "SELECT position, step, hash FROM events WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+        rows = self.database.run(sql, self._ids)
         return Head(*rows[0]) if rows else EMPTY
 
     def head_at(self, position: int) -> Head | None:
         """What the head was when the scene had this many events."""
-        sql = "SELECT position, step, hash FROM events WHERE scene = ? AND position = ?"
-        rows = self.database.run(sql, (self.number, position))
+        rows = self.database.run(
+            "SELECT position, step, hash FROM events WHERE id = ?", (self._base + position,)
+        )
         return Head(*rows[0]) if rows else None
 
     def append(self, head: Head, entries: Iterable[Entry]) -> Head:
         """Chain entries onto `head`, inside a transaction. Refused if `head` is no longer the end."""
-        position, step, link = head
+        last, step, link = self._base + head.position, head.step, head.hash
         rows: list[tuple[object, ...]] = []
         for step, body, sealed, label in entries:
-            position += 1
+            last += 1
             link = sha256((link + body).encode()).hexdigest()
             # Python binds None far more slowly than a number, so the statement turns 0 into NULL.
-            rows.append((self.number, position, step, body, link, sealed or 0, label or 0))
-        self.database.run_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))", rows)
-        return Head(position, step, link)
+            rows.append((last, step, body, link, sealed or 0, label or 0))
+        self.database.run_many("INSERT INTO events VALUES (?, ?, ?, ?, nullif(?, 0), nullif(?, 0))", rows)
+        return Head(last - self._base, step, link)
 
     def records(self, to: int | None = None, *, after: int = 0) -> Iterator[Record]:
-        return chain.from_iterable(self._pages("step, body, hash, sealed", to, after))
+        sql = f"SELECT step, body, hash, sealed FROM {_PAGE}"
+        return chain.from_iterable(
+            takewhile(bool, (self.database.run(sql, page) for page in self._pages(to, after)))
+        )
 
     def events(self, to: int | None = None, *, after: int = 0) -> Iterator[Event]:
-        return chain.from_iterable(map(self._decoded, self._pages("step, body, sealed", to, after)))
+        return chain.from_iterable(takewhile(bool, map(self._decoded, self._pages(to, after))))
 
-    def _decoded(self, page: list[tuple[int, str, str | None]]) -> list[Event]:
-        try:
-            return [
-                decode(body) if sealed is None else unseal(body, sealed, place=self.place, step=step)
-                for step, body, sealed in page
-            ]
-        except UNREADABLE:  # Go round again the slow way, which names the step.
-            return [unseal(body, sealed, place=self.place, step=step) for step, body, sealed in page]
+    def _pages(self, to: int | None, after: int) -> Iterator[tuple[int, int, int]]:
+        end, last_step = self._base + self.head().position, _LAST_STEP if to is None else min(to, _LAST_STEP)
+        for start in range(self._base + after, end, _PAGE_SIZE):
+            yield start, min(start + _PAGE_SIZE, end), last_step
 
-    def _pages(self, columns: str, to: int | None, after: int) -> Iterator[list[Any]]:
-        sql = f"""SELECT {columns} FROM events
-                  WHERE scene = ? AND position > ? AND position <= ? AND step <= ? ORDER BY position"""
-        end, last_step = self.head().position, _LAST_STEP if to is None else min(to, _LAST_STEP)
-        for start in range(after, end, _PAGE):
-            page = self.database.run(sql, (self.number, start, min(start + _PAGE, end), last_step))
-            if not page:
-                return
-            yield page
+    def _decoded(self, page: tuple[int, int, int]) -> list[Event]:
+        # A page as one text spares a Python object for each row. SQLite keeps a subquery's order.
+        [(text, count, with_seals)] = self.database.run(
+            f"""SELECT CAST(group_concat(body, char(10)) AS BLOB), count(*), count(sealed)
+                FROM (SELECT body, sealed FROM {_PAGE})""",
+            page,
+        )
+        if not with_seals:
+            with suppress(*UNREADABLE):  # The slow way names the step.
+                if len(events := decode_lines(text or b"")) == count:
+                    return events
+        rows = self.database.run(f"SELECT step, body, sealed FROM {_PAGE}", page)
+        return [unseal(body, sealed, place=self.place, step=step) for step, body, sealed in rows]
 
     def labelled(self, label: str) -> Iterator[tuple[int, Event]]:
-        sql = """SELECT step, body FROM events INDEXED BY events_by_label
-                 WHERE label = ? AND scene = ? ORDER BY position"""
-        for step, body in self.database.run(sql, (label, self.number)):
+        for step, body in self.database.run(f"SELECT step, body FROM {_LABELLED}", (label, *self._ids)):
             yield step, unseal(body, None, place=self.place, step=step)
 
     def position_of(self, label: str) -> int | None:
         """Where the first event with this label is."""
-        sql = "SELECT min(position) FROM events INDEXED BY events_by_label WHERE label = ? AND scene = ?"
-        return self.database.run(sql, (label, self.number))[0][0]
+        rows = self.database.run(f"SELECT position FROM {_LABELLED} LIMIT 1", (label, *self._ids))
+        return rows[0][0] if rows else None
 
 
 class Log:
@@ -107,7 +113,7 @@ class Log:
     def labelled(self, label: str) -> Iterator[tuple[int, Event]]:
         """The events with this label in any scene, unsealed, each with its scene's number."""
         sql = """SELECT scene, step, body, sealed FROM events INDEXED BY events_by_label
-                 WHERE label = ? ORDER BY scene, position"""
+                 WHERE label = ? ORDER BY id"""
         for scene, step, body, sealed in self.database.run(sql, (label,)):
             yield scene, unseal(body, sealed, place=self.database.place, step=step)
 

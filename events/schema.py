@@ -4,6 +4,8 @@ import sqlite3
 
 import sqlite_utils
 
+from .database import IDS_FOR_EACH_SCENE
+
 _ROLLS_VIEW = """
 SELECT scenes.name AS scene, step, json_extract(body, '$.type') AS type, {fields}
 FROM events JOIN scenes ON scenes.id = events.scene
@@ -11,25 +13,29 @@ WHERE json_extract(body, '$.origin') IS NOT NULL AND json_extract(body, '$.type'
 """
 _ROLL_FIELDS = ("who", "challenge", "origin", "secret", "dice", "faces", "cards", "total", "outcome")
 
-# sqlite-utils cannot declare WITHOUT ROWID, which keeps each scene's events together and in order on disk.
-_EVENTS = """
+# sqlite-utils cannot declare generated columns.
+_EVENTS = f"""
 CREATE TABLE events (
-    scene INTEGER NOT NULL REFERENCES scenes (id),
-    position INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY,
+    scene INTEGER AS (id / {IDS_FOR_EACH_SCENE}) REFERENCES scenes (id),
+    position INTEGER AS (id % {IDS_FOR_EACH_SCENE}),
     step INTEGER NOT NULL,
     body TEXT NOT NULL,
     hash TEXT NOT NULL,
     sealed TEXT,
-    label TEXT,
-    PRIMARY KEY (scene, position)
-) STRICT, WITHOUT ROWID
+    label TEXT
+) STRICT
 """
 
 _GUARDS = (
     # INSERT OR REPLACE fires neither of the other two triggers, so the position is guarded here.
-    """CREATE TRIGGER events_append_only BEFORE INSERT ON events
-    WHEN NEW.position != 1 + coalesce((SELECT max(position) FROM events WHERE scene = NEW.scene), 0)
-    BEGIN SELECT RAISE(ABORT, 'an event goes at the end of its scene'); END""",
+    # ROLLBACK, unlike ABORT, spares SQLite a journal for each row.
+    f"""CREATE TRIGGER events_append_only BEFORE INSERT ON events
+    WHEN NEW.id != 1 + coalesce(
+        (SELECT max(id) FROM events
+         WHERE id > NEW.scene * {IDS_FOR_EACH_SCENE} AND id < (NEW.scene + 1) * {IDS_FOR_EACH_SCENE}),
+        NEW.scene * {IDS_FOR_EACH_SCENE})
+    BEGIN SELECT RAISE(ROLLBACK, 'an event goes at the end of its scene'); END""",
     """CREATE TRIGGER events_never_change BEFORE UPDATE ON events
     BEGIN SELECT RAISE(ABORT, 'events never change'); END""",
     """CREATE TRIGGER events_never_go BEFORE DELETE ON events
@@ -48,7 +54,7 @@ def create_schema(connection: sqlite3.Connection) -> None:
         strict=True,
     ).create_index(["name"], unique=True)
     connection.execute(_EVENTS)
-    connection.execute("CREATE INDEX events_by_label ON events (label, scene) WHERE label IS NOT NULL")
+    connection.execute("CREATE INDEX events_by_label ON events (label) WHERE label IS NOT NULL")
     for guard in _GUARDS:
         connection.execute(guard)
     database.create_table(

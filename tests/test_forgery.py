@@ -200,8 +200,8 @@ def database(tmp_path):
     [
         "UPDATE events SET step = 1",
         "DELETE FROM events",
-        "INSERT OR REPLACE INTO events SELECT * FROM events WHERE position = 2",
-        "INSERT INTO events VALUES (1, 999, 7, '{}', '', NULL, NULL)",
+        "INSERT OR REPLACE INTO events SELECT id, step, body, hash, sealed, label FROM events WHERE position = 2",
+        "INSERT INTO events VALUES (1000000999, 7, '{}', '', NULL, NULL)",
     ],
 )
 def test_the_file_refuses_changes(database, sql):

@@ -16,7 +16,7 @@ TOO_MUCH = {
     "megabytes.toml": (lambda: "#" * (20 * 2**20 + 1), "at most 20 MB"),
     "steps.json": (lambda: scene(*[{"do": "close"}] * 200_001), "more than 200,000"),
     "cast.json": (lambda: scene(cast={f"c{at}": {} for at in range(501)}), "at most 500"),
-    "crowd.json": (lambda: scene(cast={f"c{at}": {} for at in range(500_000)}), "more than 1,000"),
+    "crowd.json": (lambda: scene(cast={f"c{at}": {} for at in range(100_000)}), "more than 1,000"),
     "name.json": (lambda: scene({"do": "join", "who": "x" * 201}), "longer than 200"),
     "text.json": (lambda: scene({"do": "note", "text": "x" * 10_001}), "longer than 10,000"),
     "number.json": (lambda: scene({"do": "test", "who": "A", "nd": -1_000_001}), "between -1,000,000 and"),

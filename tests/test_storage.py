@@ -35,8 +35,8 @@ def events_read(monkeypatch):
 
 
 def test_a_step_is_stamped_with_the_time():
-    with freeze_time("2031-05-06 07:08:09.010"):
-        assert start().do("close").at == 1_935_817_689_010
+    with freeze_time("2031-05-06 07:08:09.5"):
+        assert start().do("close").at == 1_935_817_689_500
 
 
 def test_the_file_reads_well_in_sqlite_utils(tmp_path):

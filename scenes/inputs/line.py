@@ -25,6 +25,7 @@ _TABLES = {"modifiers", "attributes", "skills", "options"}
 # An apostrophe inside a word, as in D'Arcy, opens no quote.
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|“[^”]*+”"""
 _PIECE = re.compile(rf"""{_QUOTED}|[^"“]""", re.DOTALL)
+_PAIR = re.compile(rf"((?:{_QUOTED}|[^=])*+)=(.*)", re.DOTALL)
 _WHOLLY_QUOTED = re.compile(_QUOTED, re.DOTALL)
 
 
@@ -40,11 +41,11 @@ def parse_words(words: Iterable[str]) -> dict[str, Any]:
     first, *rest = list(words) or [""]
     table: dict[str, Any] = {"do": first}
     for word in rest:
-        key, equals, value = word.partition("=")
-        if not equals and field_name(word) not in _FLAGS:
+        pair = _PAIR.fullmatch(word)
+        if pair is None and field_name(word) not in _FLAGS:
             raise Malformed("bad-line", near=word[:60])
-        path = [_unquote(part) for part in _split(key, ".")]
-        _store(table, path, _value(path, value, first) if equals else True)
+        path = [_unquote(part) for part in _split(word if pair is None else pair[1], ".")]
+        _store(table, path, True if pair is None else _value(path, pair[2], first))
     return table
 
 
