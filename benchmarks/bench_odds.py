@@ -2,10 +2,10 @@
 
 Each side starts from its description of the question and keeps nothing between calls: scenelog from a live
 scene with the challenge open, icepool and the loop from the sides and bonus of each roll. The answers are
-checked against each other before any is timed. The time is the best of five turns.
+checked against each other before any is timed. A time is the best of 25 turns, or of five for simulation.
 
 An extended test is put to icepool in two ways. "Roll by roll" is the question as it is played, a race with
-`map`, and carries the target. The "shortcut" knows that n/n succeeds just when n of 2n - 1 rolls do. It gives
+`map`. The "shortcut" knows that n/n succeeds just when n of 2n - 1 rolls do. It gives
 no number of rolls, which scenelog works out in both rows.
 
 The loop is the least that one would write: `randint`, the critical and the comparison, with no events.
@@ -28,7 +28,7 @@ from scenelog.scenes.odds import odds_of, simulate
 
 ND = 12
 RUNS = 100_000
-CALLS = 100
+CALLS = 30
 FINISH = Finish(challenge="it")
 
 Die = tuple[int, int]
@@ -113,17 +113,19 @@ def loop_competitive() -> str:
     return "won"
 
 
-def exact(work: str, scene: Scene, peer: Callable[[], Fraction], at_least: float | None = 3) -> Row:
+def exact(work: str, scene: Scene, peer: Callable[[], Fraction]) -> Row:
     assert odds_of(scene, FINISH).outcomes["success"] == peer()
     ours, theirs = race(
-        lambda: [odds_of(scene, FINISH) for _ in range(CALLS)], lambda: [peer() for _ in range(CALLS)]
+        lambda: [odds_of(scene, FINISH) for _ in range(CALLS)],
+        lambda: [peer() for _ in range(CALLS)],
+        rounds=25,
     )
     return Row(
         work,
         f"{ours / CALLS * 1e3:.2f} ms",
         f"icepool: {theirs / CALLS * 1e3:.2f} ms",
         theirs / ours,
-        at_least,
+        3,
     )
 
 
@@ -144,7 +146,7 @@ def rows() -> Iterator[Row]:
     for length in (3, 10):
         work, scene = f"exact extended {length}/{length}", extended(length)
         yield exact(f"{work}, icepool roll by roll", scene, partial(icepool_race, length))
-        yield exact(f"{work}, icepool's shortcut", scene, partial(icepool_shortcut, length), None)
+        yield exact(f"{work}, icepool's shortcut", scene, partial(icepool_shortcut, length))
     yield exact("exact collective of 20", collective, icepool_collective)
     for length in (3, 10):
         yield simulated(f"extended {length}/{length}", extended(length), partial(loop_extended, length))

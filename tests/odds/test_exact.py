@@ -286,6 +286,19 @@ def test_the_limit_of_finish_leaves_a_long_race_open():
     assert odds_of(scene, parse_line(FINISH)).outcomes == {"success": 1}
 
 
+@pytest.mark.parametrize(("successes", "failures"), [(7, 4), (3, 999), (998, 5), (2, 5000)])
+def test_the_closed_form_of_a_race_equals_its_chain(successes, failures):
+    """A lone character who uses the main skill is the same race, but is solved roll by roll."""
+    terms = (
+        f"kind=extended who=Ada nd=5 attribute=Might skill=Climb successes={successes} failures={failures}"
+    )
+    closed, chained = (
+        odds_of(start(DICE, f"open id=it {terms} form={form}", cast=SMALL), parse_line(FINISH))
+        for form in ("fixed-skill", "main-skill")
+    )
+    assert closed == chained
+
+
 def test_the_limit_counts_for_a_loop_that_can_well_reach_it():
     scene = start("d20", "open id=it kind=timed who=Ada nd=50 successes=20 interval=1")
     odds = odds_of(scene, parse_line(FINISH))

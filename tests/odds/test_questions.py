@@ -71,7 +71,7 @@ def test_a_long_scene_is_not_replayed(tmp_path, monkeypatch):
         ),
         ((CLIMB, "test who=Ada challenge=it", FINISH), "not-supposable"),
         ((CLIMB, "void reason=oops", FINISH), "not-supposable"),
-        ((f"{CLIMB} successes=900 failures=900", FINISH), "too-large"),
+        ((f"{CLIMB} form=main-skill successes=900 failures=900", FINISH), "too-large"),
     ],
 )
 def test_a_question_with_no_answer_is_refused(lines, code):

@@ -16,6 +16,7 @@ RUNS = 40_000
 CASES = {
     "single": ("d10", "open id=it kind=single who=Ada nd=8"),
     "extended": (DICE, "open id=it kind=extended form=main-skill nd=10 attribute=Might skill=Climb"),
+    "extended alone": (DICE, "open id=it kind=extended who=Ada nd=13 attribute=Might skill=Climb"),
     "collective": (DICE, "open id=it kind=collective nd=8 attribute=Wits"),
     "opposed": (DICE, "open id=it kind=opposed who=Ada,Ben attribute=Might"),
     "competitive": (DICE, "open id=it kind=competitive nd=12 attribute=Might"),

@@ -3,6 +3,7 @@
 | model | serves |
 |---|---|
 | `Chain` | one roll; `single`, `extended`, `timed` and `series` |
+| `Sprint` | an `extended` test whose rolls are all alike |
 | `Pool` | `collective` |
 | `Contest` | `competitive`, `initiative` and the `opposed` of `attribute-dice` |
 | `Showdown` | the `opposed` of `d20` |
@@ -32,10 +33,11 @@ from .pool import pool
 from .race import race, timed
 from .series import series
 from .showdown import showdown
+from .sprint import extended
 
 _WITH_DICE: dict[type[Kind], Callable[[Roller], Model]] = {
     Single: race,
-    Extended: race,
+    Extended: extended,
     Timed: timed,
     Series: series,
     Collective: pool,

@@ -12,11 +12,13 @@ from ..models.contest import Contest
 from ..models.model import Model
 from ..models.pool import Pool
 from ..models.showdown import Showdown
+from ..models.sprint import Sprint
 from . import cards, contests, tallies
 from .batch import Batch
 
 _SAMPLERS: dict[type[Model], Callable[[Any, int, np.random.Generator], Iterator[Batch]]] = {
     Chain: tallies.chain,
+    Sprint: tallies.sprint,
     Pool: tallies.pool,
     Contest: contests.contest,
     Showdown: contests.showdown,

@@ -9,6 +9,7 @@ from ...rules.finish import MAX_ROLLS
 from ..answers import Ending
 from ..models.chain import Chain
 from ..models.pool import Pool
+from ..models.sprint import Sprint
 from ..roller import AT_THE_LIMIT
 from .batch import Batch, sizes, tally
 
@@ -35,6 +36,10 @@ def chain(model: Chain, runs: int, rng: np.random.Generator) -> Iterator[Batch]:
                     ahead[target] += count
                     made = before + rolls
         yield Batch(endings, rolls_made)
+
+
+def sprint(model: Sprint, runs: int, rng: np.random.Generator) -> Iterator[Batch]:
+    return chain(model.chain, runs, rng)
 
 
 def pool(model: Pool, runs: int, rng: np.random.Generator) -> Iterator[Batch]:
