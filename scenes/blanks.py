@@ -1,6 +1,7 @@
 """A move, and the blanks that are left to fill in before it is a command."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -21,6 +22,10 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     default: int | str | None = None
     of: str | None = None
     """In a `finish`: the character in `tests` whose field this is."""
+
+    @property
+    def hopeless(self) -> bool:
+        return self.required and self.choices == ()
 
 
 class Move(Struct, frozen=True):
@@ -43,6 +48,7 @@ _SHAPES: dict[Shape, tuple[str, ...]] = {
 _SHAPE_OF: dict[str, Shape] = {name: shape for shape, names in _SHAPES.items() for name in names}
 
 
+@cache
 def blank(do: str, name: str) -> Blank:
     """A field as its command declares it."""
     field = COMMANDS[do].model_fields[name]

@@ -10,7 +10,7 @@ from ..projections import Challenge, State
 from . import commands
 from .blanks import Blank, Move, blank, one
 from .commands import COMMANDS, EFFECTS, FORMS
-from .permissions import Role
+from .permissions import PLAYERS_FIELDS, Role
 from .refusals import Refused
 from .rules.helping import helped_challenge
 from .rules.kind import REQUIRED, Kind, Method
@@ -31,7 +31,10 @@ def moves(state: State, role: Role) -> list[Move]:
 class _Offer:
     def __init__(self, table: Table, role: Role) -> None:
         self.table, self.state, self.role = table, table.state, role
-        self.theirs = role.characters(self.state)
+        everyone = role.characters(self.state)
+        self.own = {who for who in everyone if role.player or self.state.cast[who].sheet.player is None}
+        """Whom the table expects them to play. The game master can stand in for the rest."""
+        self.theirs = sorted(everyone, key=lambda who: who not in self.own)
         self.free = [who for who in self.theirs if self.state.cast[who].held is None]
         self.cast = [character.name for character in self.state.present]
         self.open = [challenge for challenge in self.state.open_challenges[-_MOST:] if not challenge.held_by]
@@ -57,11 +60,13 @@ class _Offer:
 
     def move(self, do: str, *wanted: str | Blank, due: bool = False, **fixed: Any) -> Move | None:
         """None if they may not send it, or if a blank that it needs has nothing to choose from."""
-        asked = (blank(do, field) if isinstance(field, str) else field for field in wanted)
-        blanks = [field for field in asked if self.role.may(do, field.name)]
-        if not self.role.may(do) or any(field.required and field.choices == () for field in blanks):
+        if not self.role.may(do) or any(isinstance(field, Blank) and field.hopeless for field in wanted):
             return None
-        return Move({"do": do, **fixed}, tuple(field for field in blanks if field.choices != ()), due)
+        asked = (blank(do, field) if isinstance(field, str) else field for field in wanted)
+        blanks = tuple(field for field in asked if field.choices != () and self.role.may(do, field.name))
+        actors = next((field.choices for field in blanks if field.name == "who"), None) or [fixed.get("who")]
+        due = due and (not self.own.isdisjoint(actors) or do not in PLAYERS_FIELDS)
+        return Move({"do": do, **fixed}, blanks, due)
 
     def has(self, do: str) -> bool:
         return COMMANDS[do] in self.table.rules.commands

@@ -91,8 +91,8 @@ class Role(NamedTuple):
         if command.do not in PLAYERS_FIELDS:
             raise Forbidden("game-master-only", what=command.do)
         fields = command.recorded()
-        for field in fields:
-            if field != "do" and not self.may(command.do, field):
+        for field in sorted(fields.keys() - {"do", "who"}):
+            if not self.may(command.do, field):
                 raise Forbidden("no-typing-in" if field in _TYPED_IN else "game-master-only", what=field)
         theirs = self.characters(state)
         if "who" not in fields:

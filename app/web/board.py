@@ -99,7 +99,7 @@ def _card(code: str | None, options: CardOptions) -> CardPiece:
 @lru_cache(maxsize=4096)
 def _character(sheet: Joined, luck: int, hand: tuple[CardPiece, ...], holding: bool) -> CharacterPiece:
     attributes = tuple(
-        (one.name, f"d{one.sides}{signed(one.value)}" if one.sides else figure(one.value))
+        (one.name, f"d{one.sides}{one.value:+}" if one.sides else figure(one.value))
         for one in sheet.attributes
     )
     skills = tuple((one.name, figure(one.level)) for one in sheet.skills)

@@ -24,6 +24,8 @@ from .errors import WebError
 
 _KEPT = 128
 """Chronicles in memory. The one that has gone unread the longest makes room."""
+_SLICE = 100
+"""Steps that are read ahead at a time, which is all that a request can be kept waiting for."""
 
 
 class Viewer(NamedTuple):
@@ -76,12 +78,12 @@ class Host:
         found = shelf.find(self.campaign, self.pinned, *viewer)
         return self._scenes.setdefault(found.name, found)  # The one that was kept has its state at hand.
 
-    def chronicle(self, viewer: Viewer) -> Chronicle:
+    def chronicle(self, viewer: Viewer, at_most: int | None = None) -> Chronicle:
         scene = self.scene(viewer)
         key = (scene.name, viewer.player)
         # Taken out while it reads, so one that fails half way is not used again.
         chronicle = self._chronicles.pop(key, None) or Chronicle(source_of(scene), viewer.player)
-        chronicle.catch_up()
+        chronicle.catch_up(at_most and chronicle.last + at_most)
         self._chronicles[key] = chronicle
         if len(self._chronicles) > _KEPT:
             del self._chronicles[next(iter(self._chronicles))]
@@ -143,12 +145,13 @@ class Host:
         scene = self.scene(viewer)
         return [one for one in scene.players if shelf.may_open(scene, name_key(one), on_table=True)]
 
-    def warm_up(self, player: str | None) -> None:
-        """Read the scene for someone before they ask. Whatever is wrong, they are told when they do."""
+    def read_ahead(self, player: str | None) -> bool:
+        """Read a little more of the scene for someone who has not asked yet, and say if more is left."""
         try:
-            self.chronicle(Viewer(player))
-        except (WebError, LogError):
-            return
+            chronicle = self.chronicle(Viewer(player), at_most=_SLICE)
+        except (WebError, LogError):  # They are told what is wrong when they do ask.
+            return False
+        return chronicle.last < chronicle.source.head().step
 
     def _check_writable(self) -> None:
         if self._read_only:

@@ -1,11 +1,13 @@
 """Where the server's event loop meets the host's thread, and steps fan out to the open streams."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from ...scenes import Campaign, Recording
@@ -33,8 +35,9 @@ class Listener:
 
 
 class Hub:
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, expected: Iterable[str | None] = ()) -> None:
+        """The scene is read for the `expected` players while their links are being passed round."""
+        self.host, self._expected = host, expected
         self._thread = ThreadPoolExecutor(1, "scenelog-host")
         self._listeners: set[Listener] = set()
         self._wake = asyncio.Event()
@@ -42,18 +45,14 @@ class Hub:
 
     @asynccontextmanager
     async def running(self) -> AsyncGenerator[None]:
-        pump = asyncio.create_task(self._pump())
+        tasks = [asyncio.create_task(work) for work in (self._pump(), self._read_ahead())]
         try:
             yield
         finally:
-            pump.cancel()
+            for task in tasks:
+                task.cancel()
             await self.ask(Host.close)
             self._thread.shutdown()
-
-    def prepare(self, players: Iterable[str | None]) -> None:
-        """Start reading a long scene for those who are expected, while the links are being passed round."""
-        for player in players:
-            self._thread.submit(self.host.warm_up, player)
 
     async def ask(self, question: Callable[[Host], T]) -> T:
         return await asyncio.wrap_future(self._thread.submit(question, self.host))
@@ -97,6 +96,11 @@ class Hub:
         for listener in self._listeners:
             listener.inbox.put_nowait(None)
 
+    async def _read_ahead(self) -> None:
+        for player in self._expected:
+            while await self.ask(partial(Host.read_ahead, player=player)):
+                pass
+
     async def _pump(self) -> None:
         quiet = 0
         while True:
@@ -105,7 +109,11 @@ class Hub:
                     await self._wake.wait()
             self._wake.clear()
             quiet = (quiet + 1) % _POLLS_A_HEARTBEAT
-            await self._deliver(heartbeat=b"" if quiet else b":\n\n")
+            try:
+                await self._deliver(heartbeat=b"" if quiet else b":\n\n")
+            except Exception:  # A bug must not leave every page looking live and hearing nothing.
+                logging.getLogger(__name__).exception("The streams were ended, and will reconnect.")
+                self.hang_up()
 
     async def _deliver(self, heartbeat: bytes) -> None:
         """Those who know the same get the same bytes, made once. One whose inbox is full waits its turn."""

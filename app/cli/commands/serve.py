@@ -1,3 +1,4 @@
+import gc
 import socket
 import sys
 from collections.abc import Generator
@@ -50,8 +51,10 @@ def command(log: Path, scene: str | None, address: str, port: int, typed_dice: b
             say(f"  {label:<{width}}  {origin}{links.path(player)}")
         say("Press Ctrl-C to stop.")
         sys.stdout.flush()
-        hub = Hub(Host(file, scene if file == log else None, typed_dice=typed_dice, read_only=file != log))
-        hub.prepare([None, *map(name_key, players)])
+        host = Host(file, scene if file == log else None, typed_dice=typed_dice, read_only=file != log)
+        hub = Hub(host, expected=[None, *map(name_key, players)])
+        # Reading a long scene makes many objects that all stay, and the collector would keep looking at them.
+        gc.set_threshold(50_000)
         with suppress(KeyboardInterrupt):
             Server(create_app(hub, links), hub).run([listener])
 

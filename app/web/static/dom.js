@@ -16,8 +16,15 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** The narration's spans: pairs of a text and a tone. */
-export const toned = (spans) => spans.map(([text, tone]) => (tone === "plain" ? text : el(`span.${tone}`, text)));
+const isFace = (span) => span?.[1] === "die" || (span?.[1] === "faint" && span[0].startsWith("("));
+
+/** The narration's spans: pairs of a text and a tone. Faces are drawn as dice here, so they need no brackets. */
+export const toned = (spans) =>
+  spans.map(([text, tone], at) => {
+    if ((text === "[" && isFace(spans[at + 1])) || (text === "]" && isFace(spans[at - 1]))) return null;
+    if (tone === "plain") return text;
+    return el(`span.${tone}${tone === "faint" && text.startsWith("  ") ? ".aside" : ""}`, text);
+  });
 
 export const untoned = (spans) => spans.map(([text]) => text).join("");
 

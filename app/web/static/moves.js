@@ -59,7 +59,7 @@ export class Moves {
     const waiting = board.turns ? `It is ${board.turns.current}’s turn.` : "Nothing is waiting for you.";
     fill(byId("due"), now || (moves.length > 0 && !this.#chosen && el("p.idle", waiting)));
     fill(byId("others"), others);
-    if (focused) [...byId("moves").querySelectorAll(".chip")].find((chip) => chip.dataset.move === focused)?.focus();
+    if (focused) [...byId("side").querySelectorAll(".chip")].find((chip) => chip.dataset.move === focused)?.focus();
   }
 
   #button(move) {

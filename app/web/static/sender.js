@@ -10,18 +10,21 @@ const randomHex = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export class Sender {
+  #scene;
   #receipts;
   #witness;
   #seen;
   #unanswered = null;
 
   /** Only a player's nonce is a witness: the game master is the host whom it guards against. */
-  constructor(receipts, { witness }) {
+  constructor(scene, receipts, { witness }) {
+    this.#scene = scene;
     this.#receipts = receipts;
     this.#witness = witness;
   }
 
   saw({ step, receipt }) {
+    if (!receipt.startsWith(`${this.#scene}/`)) return; // The table has moved on, and the page is about to.
     this.#receipts.keep(receipt);
     if (step >= (this.#seen?.step ?? 0)) this.#seen = { step, receipt };
   }

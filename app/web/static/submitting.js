@@ -2,6 +2,10 @@
 import { fill, sentence } from "./dom.js";
 
 export function onSubmit(form, action) {
+  // The second click of a double click could land on the next move's form, and roll again.
+  form.onclick = (event) => {
+    if (event.detail > 1 && event.target.matches("button")) event.preventDefault();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (form.ariaBusy === "true") return;

@@ -23,7 +23,7 @@ const viewer = new Viewer({
   failed: (error) => fill(byId("position"), sentence(error.message)),
   rewound(flag) {
     byId("rewound").hidden = !flag || byId("line").hidden;
-    byId("playing").hidden = flag;
+    byId("playing").hidden = byId("more").hidden = flag;
   },
 });
 
@@ -42,7 +42,7 @@ async function explain(step) {
 
 function sitDown({ scene, player }) {
   const receipts = new Receipts(scene);
-  const sender = new Sender(receipts, { witness: player !== null });
+  const sender = new Sender(scene, receipts, { witness: player !== null });
   wireMenu(receipts);
   return { receipts, sender, moves: new Moves(sender) };
 }

@@ -2,16 +2,16 @@
 import { sentence } from "./dom.js";
 
 const NOW = "Now";
-export const GROUPS = [NOW, "Any time", "Open a challenge", "Referee", "Rounds and cast"];
-const [, ANY_TIME, OPEN, REFEREE, CAST] = GROUPS;
+export const GROUPS = [NOW, "Open a challenge", "Any time", "Referee", "For a player", "Rounds and cast"];
+const [, OPEN, ANY_TIME, REFEREE, STAND_IN, CAST] = GROUPS;
 
-/** Its group, its name, and the words on its button if they differ. */
+/** Its group when it is not due, its name, and the words on its button. */
 const MOVES = {
-  test: ({ challenge }) => [ANY_TIME, challenge ? `Roll for ${challenge}` : "Test against an ND", "Roll"],
-  play: ({ challenge }) => [ANY_TIME, challenge ? `Play for ${challenge}` : "Play against an ND", "Play"],
-  deal: () => [ANY_TIME, "Type in a hand", "Deal"],
+  test: ({ challenge }) => (challenge ? [STAND_IN, `Roll for ${challenge}`, "Roll"] : [ANY_TIME, "Test against an ND", "Roll"]),
+  play: ({ challenge }) => (challenge ? [STAND_IN, `Play for ${challenge}`, "Play"] : [ANY_TIME, "Play against an ND", "Play"]),
+  deal: () => [STAND_IN, "Type in a hand", "Deal"],
   help: ({ challenge }) => [NOW, `Help with ${challenge}`, "Roll to help"],
-  abstain: ({ challenge }) => [NOW, `Stay out of ${challenge}`, "Stay out"],
+  abstain: ({ challenge }) => [STAND_IN, `Stay out of ${challenge}`, "Stay out"],
   settle: () => [NOW, "Settle the roll", "Settle"],
   adjust: () => [NOW, "Adjust the roll", "Adjust"],
   reroll: () => [NOW, "Roll it again", "Reroll"],
@@ -19,9 +19,9 @@ const MOVES = {
   roll: () => [ANY_TIME, "Any dice", "Roll"],
   note: () => [ANY_TIME, "Note", "Write it down"],
   act: () => [ANY_TIME, "Take an action", "Act"],
-  continue: () => [NOW, "Go on with the action", "Continue"],
-  react: ({ name }) => [NOW, `React: ${name}`, "React"],
-  "end-turn": () => [NOW, "End the turn", "End turn"],
+  continue: () => [STAND_IN, "Go on with the action", "Continue"],
+  react: ({ name }) => [STAND_IN, `React: ${name}`, "React"],
+  "end-turn": () => [STAND_IN, "End the turn", "End turn"],
   open: ({ kind }) => [OPEN, sentence(kind), "Open"],
   finish: ({ challenge }) => [REFEREE, `Finish ${challenge}`, "Roll for everyone"],
   raise: () => [REFEREE, "Change an ND", "Change it"],
@@ -57,7 +57,7 @@ const FIELDS = {
   id: ["Name", "lock"],
   nd: ["ND", "10, or moderate"],
   helps: "Whose roll",
-  faces: ["Real dice", "the faces you rolled"],
+  faces: ["Real dice", "faces, if any"],
   draws: ["Cards drawn", "AH, 10S"],
   dice: ["Dice", "2d6+3"],
   modifiers: ["Modifiers", "darkness -2, lantern +1"],

@@ -1,0 +1,184 @@
+"""The browser table: how a step fans out, and how a long scene opens and scrubs.
+
+`scenelog serve` runs as its own process, on loopback.
+
+Fan-out is the time from sending a move until the last open stream has the step and the table after it. The
+viewers are plain sockets, so that reading them costs little. The crowds take turns, ten steps at a time, and
+the median of each is compared. Viewers who share a link share the work of telling them, so there are two
+crowds: a table's worth of links, and the worst case of a link and a character for each viewer.
+
+Opening is the time from navigation until the latest step is on a player's page in Chromium, once the server
+has read the scene, which it does as it starts; a player who is quicker has a row. Scrubbing is the time from moving
+the slider until that step is on the page. Both are compared with a scene of 100 steps.
+"""
+
+import http.client
+import json
+import random
+import selectors
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from playwright.sync_api import sync_playwright
+
+from harness import Row, seconds
+from scenelog.app.web.limits import POINTS_A_SECOND, WORK
+from scenelog.app.web.offline import replay_page
+from scenelog.scenes import Campaign
+
+VIEWERS, PLAYERS, LONG, SHORT = 50, 6, 10_000, 100
+PATIENCE = 60
+
+SCRUB = """async (step) => {
+  const slider = document.getElementById("timeline"), story = document.getElementById("story");
+  const start = performance.now();
+  slider.value = step;
+  slider.dispatchEvent(new Event("input"));
+  while (story.lastElementChild.value !== step) await new Promise((next) => setTimeout(next));
+  story.getBoundingClientRect();
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def write_scene(log, players, steps):
+    cast = {
+        f"Hero {n}": {"player": f"p{n}", "attributes": {"Might": "d8+3"}, "skills": {"Climb": 2}}
+        for n in range(players)
+    }
+    with Campaign(log) as campaign, campaign.batch():
+        scene = campaign.start(title="The cliff", rules="attribute-dice", cast=cast)
+        for step in range(steps):
+            who = f"Hero {step % players}"
+            if step % 10 == 0:
+                scene.do("open", id=f"ledge {step}", kind="single", who=who, nd=10, attribute="Might")
+            elif step % 10 == 1:
+                scene.do("finish", challenge=f"ledge {step - 1}")
+            else:
+                scene.do("test", who=who, nd=10, attribute="Might", skill="Climb", secret=step % 10 == 5)
+    return log
+
+
+@contextmanager
+def served(log):
+    """The links, the game master's first."""
+    command = [sys.executable, "-m", "scenelog.app.cli", "serve", str(log), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            printed = iter(server.stdout.readline, "Press Ctrl-C to stop.\n")
+            yield [
+                line.split()[-1]
+                for line, _ in zip(printed, range(VIEWERS + 2), strict=False)
+                if "/t/" in line
+            ]
+        finally:
+            server.terminate()
+
+
+def wait_for_tables(selector):
+    waiting = {key.fileobj: b"" for key in selector.get_map().values()}
+    while waiting:
+        ready = selector.select(PATIENCE)
+        if not ready:
+            raise TimeoutError("a stream did not get the step")
+        for key, _ in ready:
+            data = key.fileobj.recv(1 << 20)
+            if not data:
+                raise ConnectionError("the server ended a stream")
+            heard = waiting[key.fileobj] = waiting.get(key.fileobj, b"") + data
+            if b"event: table" in heard and heard.endswith(b"\n\n\r\n"):
+                del waiting[key.fileobj]
+
+
+def fan_out(links, viewers):
+    """The times of ten steps, with this many streams spread over the players' links."""
+    server = urlsplit(links[0])
+    with ExitStack() as stack:
+        selector = stack.enter_context(selectors.DefaultSelector())
+        for number in range(viewers):
+            path = urlsplit(links[1 + number % (len(links) - 1)]).path
+            viewer = stack.enter_context(socket.create_connection((server.hostname, server.port)))
+            viewer.sendall(f"GET {path}api/events HTTP/1.1\r\nHost: {server.netloc}\r\n\r\n".encode())
+            selector.register(viewer, selectors.EVENT_READ)
+        wait_for_tables(selector)
+        sender = stack.enter_context(closing(http.client.HTTPConnection(server.netloc, timeout=PATIENCE)))
+        body = json.dumps({"line": 'test who="Hero 0" nd=10 attribute=Might'}).encode()
+        times = []
+        for _ in range(10):
+            time.sleep(WORK / POINTS_A_SECOND)
+            start = time.perf_counter()
+            sender.request("POST", f"{server.path}api/steps", body, {"Content-Type": "application/json"})
+            wait_for_tables(selector)
+            times.append(time.perf_counter() - start)
+            sender.getresponse().read()
+        return times
+
+
+def fan_out_row(folder, players, **target):
+    one, crowd = [], []
+    with served(write_scene(folder / f"{players}.db", players, SHORT)) as links:
+        for _ in range(5):
+            one += fan_out(links, 1)
+            crowd += fan_out(links, VIEWERS)
+    work = f"a step reaches {VIEWERS} viewers on {players} links"
+    return Row(work, ms(crowd), f"one viewer: {ms(one)}", median(crowd) / median(one), **target)
+
+
+def ms(times):
+    return f"{median(times) * 1000:,.1f} ms"
+
+
+def visit(page, address, steps):
+    """The times of opening the page, and of jumps of the slider."""
+
+    def load():
+        page.goto(address)
+        page.wait_for_selector(f'#story li[value="{steps}"]', timeout=PATIENCE * 1000)
+
+    opening = [seconds(load) for _ in range(5)]
+    return opening, [page.evaluate(SCRUB, step) for step in random.Random(0).sample(range(50, steps), 30)]
+
+
+def page_rows(folder, browser):
+    page, live, offline = browser.new_page(), {}, {}
+    for steps in (SHORT, LONG):
+        log = write_scene(folder / f"{steps} steps.db", PLAYERS, steps)
+        with served(log) as links:
+            ready = seconds(lambda link=links[-1]: page.request.get(link, timeout=PATIENCE * 1000))
+            for link in links:  # Reading ahead for the others would disturb the timing.
+                page.request.get(f"{link}api/table", timeout=PATIENCE * 1000)
+            live[steps] = visit(page, links[-1], steps)
+        with Campaign(log) as campaign:
+            file = log.with_suffix(".html")
+            view = campaign.scene().seen_by("p0")
+            written = seconds(
+                lambda file=file, view=view: file.write_text(replay_page(view), encoding="utf-8")
+            )
+        offline[steps] = visit(page, file.as_uri(), steps)
+    yield Row(f"the first answer about {LONG:,} steps, just after the server starts", f"{ready:.1f} s")
+    yield Row(
+        f"writing the replay file of {LONG:,} steps", f"{written:.1f} s, {file.stat().st_size / 1e6:.1f} MB"
+    )
+    for name, times, target in (("the live page", live, {"at_most": 3}), ("the replay file", offline, {})):
+        for verb, long, short in zip(("opens", "scrubs"), times[LONG], times[SHORT], strict=True):
+            work, peer = f"{name} of {LONG:,} steps {verb}", f"{SHORT} steps: {ms(short)}"
+            yield Row(work, ms(long), peer, median(long) / median(short), **target)
+
+
+def rows():
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        yield fan_out_row(folder, PLAYERS, at_most=3)
+        yield fan_out_row(folder, VIEWERS)
+        if (chromium := shutil.which("chromium")) is None:
+            yield Row("opening and scrubbing a long scene", "not measured: chromium is not on PATH")
+            return
+        with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+            yield from page_rows(folder, browser)

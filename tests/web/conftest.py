@@ -1,0 +1,76 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from web.serving import PATIENCE, Process, in_thread
+
+from scenelog.scenes import Campaign
+
+BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "game.db"
+
+
+@pytest.fixture
+def campaign(log):
+    """The same file that is served, as another program has it."""
+    with Campaign(log) as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(log):
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(in_thread(log, **options))
+
+
+@pytest.fixture
+def launch():
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Process(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        if process.status is None:
+            assert "Traceback" not in process.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module only: Playwright keeps an event loop running in this thread."""
+    if (chromium := shutil.which("chromium")) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need chromium on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE * 500)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS) as launched,
+    ):
+        yield launched
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a browser of its own, which shares no storage. A script error fails the test."""
+    contexts, errors = [], []
+
+    def opened(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", errors.append)
+        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not errors
