@@ -46,7 +46,8 @@ class Broken(LogError):
     """A scene's events are not what was written. `step` is the first bad one."""
 
     wording: ClassVar[Mapping[str, str]] = {
-        "broken-chain": "an event was changed, removed, added or moved: the chain hash does not follow",
+        "broken-chain": "the chain breaks: an event was changed, removed, added or moved "
+        "(even sorting its keys or recoding its accents is a change)",
         "unreadable-event": "an event cannot be read ({cause})",
         "unreadable-line": "line {line} is cut short or is not an event",
         "cut-off": "the export ends after {found} of its {expected} events",

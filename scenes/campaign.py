@@ -14,6 +14,7 @@ from ..events.chain import EMPTY, checked
 from ..events.database import Database
 from ..events.errors import Broken, LogError
 from ..events.log import Log, Stream
+from ..events.names import name_key
 from ..events.sealing import unseal
 from ..events.source import Source
 from . import snapshots
@@ -30,7 +31,7 @@ from .scene import Scene, now, open_scene
 
 def scene_name(title: str) -> str:
     """`A Câmara Secreta!` becomes `a-camara-secreta`."""
-    letters = unicodedata.normalize("NFKD", title.casefold())
+    letters = unicodedata.normalize("NFKD", name_key(title))
     bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
     return "-".join(re.findall(r"[^\W_]+", bare)) or "scene"
 

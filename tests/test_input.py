@@ -28,6 +28,7 @@ def run(tmp_path, name, content):
     ("name", "content"),
     [
         ("bom.toml", "\ufeff" + VAULT),
+        ("cr.toml", VAULT.replace("\n", "\r")),
         ("crlf.toml", VAULT.replace("\n", "\r\n")),
         (
             "case.toml",

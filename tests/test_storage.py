@@ -87,3 +87,10 @@ def test_losing_the_snapshots_changes_nothing(log, tmp_path, sql):
         assert (
             one.scene().do("roll", dice="9d20").events[1:] == other.scene().do("roll", dice="9d20").events[1:]
         )
+
+
+@pytest.mark.parametrize("title", ["№ 5 at 8 ℃", "Straße", "烂解", "!!!", "a/b"])
+def test_a_scene_is_found_by_its_name_and_its_receipt_is_accepted(title):
+    campaign = Campaign()
+    scene = start(campaign=campaign, title=title)
+    assert campaign.scene(scene.name).audit(receipts=[scene.receipt]).ok

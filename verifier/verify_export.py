@@ -162,7 +162,7 @@ def verify(path: Path, receipts: list[str]) -> tuple[int, str]:
     caveat = f" Not checked (typed in, imported, sealed or rekeyed): steps {steps}." if steps else ""
     return (
         0,
-        f"OK: {verifier.events} events are intact and {verifier.faces} faces follow from their keys.{caveat}",
+        f"OK. Events intact: {verifier.events}. Faces that follow from their keys: {verifier.faces}.{caveat}",
     )
 
 

@@ -1,5 +1,6 @@
 """Reading a scene file: TOML, or the same structure as JSON."""
 
+import io
 import json
 import re
 import tomllib
@@ -49,7 +50,7 @@ def _text(path: Path) -> str:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise Malformed("file-too-big", limit=MAX_MEGABYTES)
-        return data.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except OSError as error:
         raise Malformed("unreadable-file", cause=error.strerror) from None
     except UnicodeDecodeError as error:

@@ -1,0 +1,106 @@
+"""The examples in the README and docs run, and the docs leave nothing out.
+
+Each page runs in an empty folder, block by block. `file=NAME` saves a block, `python` executes it, and
+`console` runs each `$` line and compares the output, in which `…` stands for any text.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import scenelog.events
+from scenelog.app.cli import main
+from scenelog.scenes.commands import COMMANDS
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def shell(command):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "COLUMNS": "90", "SCENELOG_CHECKOUT": str(ROOT), "CI": ""}
+    done = subprocess.run(
+        ["bash", "-c", f"exec 2>&1; {command}"], env=environment, stdout=subprocess.PIPE, text=True
+    )
+    return done.stdout
+
+
+def matches(expected, printed):
+    pattern = ".*?".join(re.escape(piece.strip("\n")) for piece in expected.strip().split("…"))
+    return re.fullmatch(pattern, re.sub(r" +\n", "\n", printed).strip(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [one for one in PAGES if re.search("```(console|python)", one.read_text(encoding="utf-8"))],
+    ids=lambda file: file.name,
+)
+def test_the_examples_run(file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for info, block in re.findall(
+        r"^```(.*)\n((?s:.*?))^```$", file.read_text(encoding="utf-8"), re.MULTILINE
+    ):
+        if "file=" in info:
+            Path(info.partition("file=")[2]).write_text(block, encoding="utf-8")
+        elif info == "python":
+            exec(compile(block, str(file), "exec"), namespace)
+        elif info == "console":
+            for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+                command, _, expected = example.partition("\n")
+                printed = shell(command)
+                assert matches(expected, printed), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_links_lead_somewhere(file):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", file.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (file.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [file.name for file in PAGES[1:] if f"(docs/{file.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
+def test_every_subcommand_and_option_is_documented(name):
+    [row] = [line for line in page("reference.md").splitlines() if line.startswith(f"| `scenelog {name}")]
+    options = (
+        one for one in main.get_command(click.Context(main), name).params if isinstance(one, click.Option)
+    )
+    assert [option.opts[0] for option in options if option.opts[0] not in row] == []
+
+
+@pytest.mark.parametrize("word", COMMANDS)
+def test_every_command_and_field_is_documented(word):
+    [row] = [line for line in page("reference.md").splitlines() if line.startswith(f"| `{word}` |")]
+    row = row.replace("*dice*", "attribute skill modifiers situation advantage disadvantage faces")
+    assert [field for field in COMMANDS[word].model_fields if field not in row] == []
+
+
+def test_every_event_and_field_is_documented():
+    text = page("log-format.md") + page("importing.md")
+    for name in scenelog.events.__all__:
+        fields = getattr(getattr(scenelog.events, name), "__struct_fields__", ())
+        assert [word for word in (name, *fields) if not re.search(f"`{word}[`(]", text)] == []
+
+
+def test_every_rule_that_the_code_cites_is_in_the_reference():
+    source = "".join(
+        file.read_text(encoding="utf-8")
+        for folder in ("scenes/rules", "app/narration")
+        for file in (ROOT / folder).rglob("*.py")
+    )
+    cited = set(re.findall(r"\b[TKHACDR][0-9]{1,2}\b", source)) - {"D10", "D20"}
+    assert len(cited) > 35
+    assert cited <= set(re.findall(r"\*\*(\w+)\*\*", page("rules.md")))
