@@ -41,7 +41,7 @@ class SceneLog:
 
     def append(self, events: Sequence[Event]) -> None:
         with self.database:
-            self.head = self.stream.append(self.head, [(0, *seal(one), one.label()) for one in events])
+            self.head = self.stream.append(self.head, [seal(0, one) for one in events])
 
     def replay(self) -> object:
         return fold(self.stream.events())

@@ -55,7 +55,7 @@ AnyEvent = (
 UNREADABLE = (ValueError, RecursionError)
 """What decoding raises on text that is not what it should be."""
 
-_encode = msgspec.json.Encoder().encode
+encode_bytes = msgspec.json.Encoder().encode
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 decode = _decoder.decode
 decode_lines = _decoder.decode_lines
@@ -63,4 +63,4 @@ decode_lines = _decoder.decode_lines
 
 def encode(value: object) -> str:
     """Compact JSON: the one spelling that hashes are taken over."""
-    return _encode(value).decode()
+    return encode_bytes(value).decode()

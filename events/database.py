@@ -91,12 +91,6 @@ class Database:
         except sqlite3.Error as error:
             raise self._fault(error) from None
 
-    def run_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        try:
-            self._connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise self._fault(error) from None
-
     def _insist(self, sql: str) -> None:
         """Wait for the write lock for as long as those who hold it keep committing."""
         version = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from itertools import chain, takewhile
 
@@ -9,16 +10,24 @@ from .base import Event
 from .chain import EMPTY, Head, Record
 from .codec import UNREADABLE, decode_lines
 from .database import IDS_FOR_EACH_SCENE, Database
-from .sealing import unseal
+from .sealing import Entry, unseal
 from .source import Source
-
-Entry = tuple[int, str, str | None, str | None]
-"""An event ready to append: its step, its JSON, its sealed parts and its label."""
 
 _PAGE = "events WHERE id > ? AND id <= ? AND step <= ? ORDER BY id"
 _LABELLED = "events INDEXED BY events_by_label WHERE label = ? AND id BETWEEN ? AND ? ORDER BY id"
 _PAGE_SIZE = 500
+_COLUMNS = 6
+_ROWS_AT_ONCE = 40
 _LAST_STEP = 2**62
+
+
+@cache
+def _insert(rows: int) -> str:
+    """SQLite sets up the trigger once for each statement, so rows go in together.
+
+    Python binds None far more slowly than a number, so the statement turns 0 into NULL.
+    """
+    return "INSERT INTO events VALUES " + ", ".join(["(?, ?, ?, ?, nullif(?, 0), nullif(?, 0))"] * rows)
 
 
 class Stream(Source):
@@ -45,13 +54,15 @@ class Stream(Source):
     def append(self, head: Head, entries: Iterable[Entry]) -> Head:
         """Chain entries onto `head`, inside a transaction. Refused if `head` is no longer the end."""
         last, step, link = self._base + head.position, head.step, head.hash
-        rows: list[tuple[object, ...]] = []
+        values: list[object] = []
         for step, body, sealed, label in entries:
             last += 1
             link = sha256((link + body).encode()).hexdigest()
-            # Python binds None far more slowly than a number, so the statement turns 0 into NULL.
-            rows.append((last, step, body, link, sealed or 0, label or 0))
-        self.database.run_many("INSERT INTO events VALUES (?, ?, ?, ?, nullif(?, 0), nullif(?, 0))", rows)
+            values += (last, step, body, link, sealed or 0, label or 0)
+        size = _COLUMNS * _ROWS_AT_ONCE
+        for start in range(0, len(values), size):
+            some = values[start : start + size]
+            self.database.run(_insert(len(some) // _COLUMNS), some)
         return Head(last - self._base, step, link)
 
     def records(self, to: int | None = None, *, after: int = 0) -> Iterator[Record]:

@@ -31,10 +31,8 @@ _GUARDS = (
     # INSERT OR REPLACE fires neither of the other two triggers, so the position is guarded here.
     # ROLLBACK, unlike ABORT, spares SQLite a journal for each row.
     f"""CREATE TRIGGER events_append_only BEFORE INSERT ON events
-    WHEN NEW.id != 1 + coalesce(
-        (SELECT max(id) FROM events
-         WHERE id > NEW.scene * {IDS_FOR_EACH_SCENE} AND id < (NEW.scene + 1) * {IDS_FOR_EACH_SCENE}),
-        NEW.scene * {IDS_FOR_EACH_SCENE})
+    WHEN NEW.id IN (SELECT id FROM events)
+        OR (NEW.id - 1 NOT IN (SELECT id FROM events) AND NEW.id % {IDS_FOR_EACH_SCENE} != 1)
     BEGIN SELECT RAISE(ROLLBACK, 'an event goes at the end of its scene'); END""",
     """CREATE TRIGGER events_never_change BEFORE UPDATE ON events
     BEGIN SELECT RAISE(ABORT, 'events never change'); END""",

@@ -12,8 +12,11 @@ import msgspec
 
 from .base import Event, Seal, Value
 from .chain import digest
-from .codec import UNREADABLE, decode, encode
+from .codec import UNREADABLE, decode, encode, encode_bytes
 from .errors import Broken
+
+Entry = tuple[int, str, str | None, str | None]
+"""An event ready to append: its step, the JSON to chain, its sealed parts and its label."""
 
 _COMMAND = "command."
 
@@ -52,17 +55,16 @@ def split(event: Event, hidden: Sequence[Secret]) -> tuple[dict[str, Any], list[
     return public, parts
 
 
-def seal(event: Event, hidden: Sequence[Secret] = ()) -> tuple[str, str | None]:
-    """The text to chain, and the sealed parts to store beside it."""
+def seal(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
     if not hidden:
-        return encode(event), None
+        return step, encode_bytes(event).decode(), None, event.label()
     public, fields = split(event, hidden)
     parts = [_Part(secrets.token_hex(16), part) for part in fields]
     public["seals"] = [
         Seal(digest(encode(part)), secret.players, secret.who, secret.challenge)
         for secret, part in zip(hidden, parts, strict=True)
     ]
-    return encode(public), encode(parts)
+    return step, encode(public), encode(parts), event.label()
 
 
 def unseal(body: str, sealed: str | None, *, place: str, step: int) -> Event:

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from .base import Event
-from .chain import Head, Record
+from .chain import Head, Record, checked
+from .errors import Broken
 from .sealing import unseal
 
 
@@ -22,6 +23,15 @@ class Source(ABC):
     @abstractmethod
     def records(self, to: int | None = None) -> Iterator[Record]:
         """The records in order, through step `to`."""
+
+    def checked_records(self, to: int | None = None) -> Iterator[Record]:
+        """The same, raising `Broken` where the chain breaks or stops short of its head."""
+        end, step = self.head().step if to is None else to, -1
+        for record in checked(self.records(to), self.place):
+            step = record[0]
+            yield record
+        if step < max(end, 0):
+            raise Broken("broken-chain", place=self.place, step=step + 1)
 
     def events(self, to: int | None = None) -> Iterator[Event]:
         for step, body, _, sealed in self.records(to):

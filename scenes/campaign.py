@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..events import SceneStarted
-from ..events.chain import EMPTY, checked
+from ..events.chain import EMPTY
 from ..events.database import Database
 from ..events.errors import Broken, LogError
 from ..events.log import Log, Stream
@@ -142,7 +142,7 @@ def _copy(source: Source, log: Log, to: int | None = None) -> Stream:
     stream = log.add(scene_name(started.title), started.uid, started.title, source.viewer)
     entries = (
         (step, body, sealed, unseal(body, None, place=source.place, step=step).label())
-        for step, body, _, sealed in checked(source.records(to), source.place)
+        for step, body, _, sealed in source.checked_records(to)
     )
     head = EMPTY
     while page := list(islice(entries, 1000)):

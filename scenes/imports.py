@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import chain, groupby, islice
@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from ..events import Event, Joined, Posted, RolledElsewhere, SceneStarted, StepTaken
 from ..events.imports import message_label
-from ..events.log import Entry, Log, Stream
-from ..events.sealing import Secret, seal
+from ..events.log import Log, Stream
+from ..events.sealing import Entry, Secret, seal
 from ..events.source import Source
 from .campaign import Campaign, log_of, scene_name
 from .scene import now
@@ -148,7 +148,7 @@ class _Nights:
         title = f"{self._source}, {day:%Y-%m-%d}" if dated else self._source
         started = SceneStarted(secrets.token_hex(16), at, title, "imported", 1)
         stream = self._log.add(scene_name(title), started.uid, title)
-        stream.append(stream.head(), [_entry(0, started)])
+        stream.append(stream.head(), [seal(0, started)])
         return _Night(stream)
 
 
@@ -196,11 +196,7 @@ class _Night:
     def _put(
         self, event: Event, fields: tuple[str, ...] = (), readers: tuple[str, ...] | None = None
     ) -> None:
-        self._page.append(_entry(self._step, event, () if readers is None else [Secret(fields, readers)]))
-
-
-def _entry(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
-    return step, *seal(event, hidden), event.label()
+        self._page.append(seal(self._step, event, () if readers is None else [Secret(fields, readers)]))
 
 
 def _not_among(rolls: Iterable[RolledElsewhere], stored: Iterable[Event]) -> tuple[RolledElsewhere, ...]:

@@ -51,7 +51,7 @@ class Live:
     def append(self, state: State, events: Sequence[Event]) -> Head:
         """Store a step whose events have been applied to `state`, inside a transaction."""
         pairs = zip(events, secrets_of(state, events), strict=True)
-        entries = [(state.step, *seal(event, secrets), event.label()) for event, secrets in pairs]
+        entries = [seal(state.step, event, secrets) for event, secrets in pairs]
         self.whole |= self.head is EMPTY
         self._state, self.head = state, self._stream.append(self.head, entries)
         if self.head.position >= self._snapshot_due and self._stream.database.path is not None:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..events import Event, Joined
-from ..events.chain import checked
-from ..events.errors import Broken, LogError
+from ..events.errors import LogError
 from ..events.export import ExportFile, export_lines
 from ..events.names import name_key
 from ..events.source import Source
@@ -108,8 +107,7 @@ class Recording:
 
     def check_chain(self) -> None:
         """The quick part of an audit. Raises `LogError` at the first step whose bytes were changed."""
-        if not deque(checked(self._source.records(), self._source.place), maxlen=1):
-            raise Broken("senseless", place=self._source.place, step=0)
+        deque(self._source.checked_records(), maxlen=0)
 
     def audit(self, *, receipts: Iterable[str] = (), todays_rules: bool = False) -> Audit:
         """Check the bytes, the dice and the rules: those that the scene recorded, or the newest."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..events import Joined, Played, Rerolled, RolledElsewhere, RollEvent
-from ..events.chain import checked
 from ..events.sealing import unseal
 from ..events.source import Source
 
@@ -28,7 +27,7 @@ class Throw(NamedTuple):
 def throws(source: Source) -> Iterator[Throw]:
     """Read from the events and not from the state, so that no void or reroll can take a face away."""
     players: dict[str | None, str | None] = {}
-    for step, body, link, sealed in checked(source.records(), source.place):
+    for step, body, link, sealed in source.checked_records():
         match event := unseal(body, sealed, place=source.place, step=step):
             case Joined():
                 players[event.who] = event.player

@@ -218,6 +218,14 @@ def test_an_edit_made_with_the_triggers_dropped(database, tmp_path):
         campaign.scene().check_chain()
 
 
+def test_a_long_run_of_rows_deleted_from_the_middle(database, tmp_path):
+    with Campaign(tmp_path / "game.db") as campaign, campaign.batch():
+        play(campaign.scene(), *["note text=x"] * 600)
+    database.execute("DROP TRIGGER events_never_go")
+    database.execute("DELETE FROM events WHERE position BETWEEN 501 AND 1000")
+    assert [cli(command, tmp_path / "game.db").exit_code for command in ("audit", "replay")] == [1, 1]
+
+
 def test_no_field_of_any_event_can_be_forged_into_a_traceback(file):
     lines = ["open id=i kind=initiative", "finish challenge=i", "end-turn", "leave who=Cid", "void reason=x"]
     honest = start("luck-cards", *lines, seed=1)

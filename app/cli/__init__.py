@@ -49,8 +49,10 @@ class _Commands(click.Group):
         except OSError as error:
             if error.filename is None:  # It is the output: keep Python from trying it again at exit.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            message = f"{error.filename or 'the output'}: {error.strerror}. The log is whole."
-            status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else BAD_INPUT
+            closed = isinstance(error, BrokenPipeError)
+            cause = "closed before the end" if closed else error.strerror
+            message = f"{error.filename or 'the output'}: {cause}. The log is whole."
+            status = PIPE_CLOSED if closed else BAD_INPUT
         from ..terminal import warn
 
         warn(f"scenelog: {message}")

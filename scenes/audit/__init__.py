@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...events import SceneStarted
-from ...events.chain import checked
 from ...events.errors import Broken
 from ...events.source import Source
 from ...events.view import Reveals, reveals_in
@@ -40,7 +39,7 @@ def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], t
     reveals = Reveals() if source.viewer is None else reveals_in(source)
     cards, interventions = CardCheck(found), Interventions(found.audit)
     state, rules, previous = None, None, ""
-    for step, records in read_steps(checked(source.records(), source.place), source.name, source.place):
+    for step, records in read_steps(source.checked_records(), source.name, source.place):
         found.step = step.number
         if state is None:
             state = fold(step.events[:1], place=source.place)
@@ -56,8 +55,6 @@ def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], t
         if rules is not None:
             check_sealing(found, step, records, state)
         found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
-    if state is None:
-        raise Broken("senseless", place=source.place, step=0)
 
 
 def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet | None:
