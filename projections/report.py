@@ -39,7 +39,7 @@ def roll_report(roll: Roll) -> dict[str, Any]:
         "voided": roll.voided,
         "superseded": [list(faces) for faces in roll.superseded],
         "origin": roll.origin,
-        "secret": roll.event.secret,
+        "secret": roll.secret,
         **(_imported_report(roll.event) if isinstance(roll.event, RolledElsewhere) else {}),
     }
 

@@ -39,6 +39,10 @@ class Roll(Struct, gc=False):
         return self.event.origin
 
     @property
+    def secret(self) -> bool:
+        return self.event.secret
+
+    @property
     def faces(self) -> list[int] | None:
         return None if self.event.withheld or isinstance(self.event, Played) else list(self.event.faces)
 

@@ -22,6 +22,8 @@ _RANGES = 20
 
 Verdict = Literal["fair", "suspect", "too-few", "one-sided"]
 
+__all__ = ["Bar", "DieTest", "Fairness", "PlayerDice", "fairness"]
+
 
 class Bar(NamedTuple):
     """One bar of a histogram: a face or, for a die of over 100 sides, a range of faces."""

@@ -84,7 +84,7 @@ def test_every_subcommand_and_option_is_documented(name):
 @pytest.mark.parametrize("word", COMMANDS)
 def test_every_command_and_field_is_documented(word):
     [row] = [line for line in page("reference.md").splitlines() if line.startswith(f"| `{word}` |")]
-    row = row.replace("*dice*", "attribute skill modifiers situation advantage disadvantage faces")
+    row = row.replace("*dice*", "dice attribute skill modifiers situation advantage disadvantage faces")
     assert [field for field in COMMANDS[word].model_fields if field not in row] == []
 
 
