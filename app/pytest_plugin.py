@@ -1,4 +1,4 @@
-"""Recorded scenes as tests. pytest loads this in every project, so it imports scenelog only when it is used."""
+"""Recorded scenes as tests. pytest loads this in every project, so scenelog is imported only on use."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @pytest.fixture
 def recorded(request: pytest.FixtureRequest) -> Callable[[str | PathLike[str]], Recording]:
-    """Open an exported scene, read-only. A relative path is looked for beside the test, then in the rootdir."""
+    """Open an export, read-only. A relative path is looked for beside the test, then in the rootdir."""
     from ..scenes import Recording
 
     def load(path: str | PathLike[str]) -> Recording:

@@ -20,7 +20,8 @@ MILLION_EVENTS = 1_000_000
 # It runs the command, then prints its own peak memory: a child's getrusage also counts its parent's.
 MEASURED = """
 import atexit, re, sys
-atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr))
+peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+atexit.register(lambda: print(peak(), file=sys.stderr))
 from scenelog.app.cli import main
 main()
 """

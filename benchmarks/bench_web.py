@@ -8,8 +8,8 @@ the median of each is compared. Viewers who share a link share the work of telli
 crowds: a table's worth of links, and the worst case of a link and a character for each viewer.
 
 Opening is the time from navigation until the latest step is on a player's page in Chromium, once the server
-has read the scene, which it does as it starts; a player who is quicker has a row. Scrubbing is the time from moving
-the slider until that step is on the page. Both are compared with a scene of 100 steps.
+has read the scene, which it does as it starts; a player who is quicker has a row. Scrubbing is the time from
+moving the slider until that step is on the page. Both are compared with a scene of 100 steps.
 """
 
 import http.client

@@ -145,7 +145,10 @@ def test_a_repeated_request_rolls_nothing(log):
 
 
 def test_a_first_timer_plays_without_writing_a_file():
-    typed = 'help\nstart title="First night" rules=d10\njoin who=Rui\nhelp test\ntest who=Ruy nd=5\ntest who=Rui nd=5 faces=7\nquit\nclose\n'
+    typed = (
+        'help\nstart title="First night" rules=d10\njoin who=Rui\nhelp test\n'
+        "test who=Ruy nd=5\ntest who=Rui nd=5 faces=7\nquit\nclose\n"
+    )
     result = cli("play", "game.db", stdin=typed)
     assert "Add each character" in result.stdout
     assert "success by 2" in result.stdout

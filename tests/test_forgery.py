@@ -200,7 +200,7 @@ def database(tmp_path):
     [
         "UPDATE events SET step = 1",
         "DELETE FROM events",
-        "INSERT OR REPLACE INTO events SELECT id, step, body, hash, sealed, label FROM events WHERE position = 2",
+        "REPLACE INTO events SELECT id, step, body, hash, sealed, label FROM events WHERE position = 2",
         "INSERT INTO events VALUES (1000000999, 7, '{}', '', NULL, NULL)",
     ],
 )

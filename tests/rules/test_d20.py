@@ -9,10 +9,8 @@ def rolled(opening, *faces):
     """Ada, Ben and Cid roll these bare faces in turn, as far as they take part."""
     scene = start("d20", f"open id=x {opening}")
     for face in faces:
-        play(
-            scene,
-            f"test who={scene.state.challenges['x'].waiting[0]} challenge=x {face if isinstance(face, str) else f'faces={face}'}",
-        )
+        fields = face if isinstance(face, str) else f"faces={face}"
+        play(scene, f"test who={scene.state.challenges['x'].waiting[0]} challenge=x {fields}")
     return scene.state.challenges["x"]
 
 

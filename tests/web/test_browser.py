@@ -109,7 +109,7 @@ def test_a_game_master_and_two_players_play_a_scene(log, campaign, launch, visit
     for page in (ana, bruno):
         step(page, disputed).click()
         expect(page.locator("dialog .total")).to_contain_text(f"= {scene.state.rolls[-1].total}")
-        expect(page.get_by_text("This browser made that nonce")).to_have_count(page is ana)
+        expect(page.get_by_text("This browser made that nonce")).to_have_count(1 if page is ana else 0)
         page.keyboard.press("Escape")
     make(master, "Void a step", reason="it was not her turn")
     expect(step(bruno, disputed)).to_have_class(re.compile("voided"))
