@@ -14,6 +14,7 @@ from ..scenes import Recording
 from ..scenes.imports import own_ids
 from ..scenes.recording import source_of
 from .narration.explain import moment
+from .narration.rolls import not_kept
 from .terminal import safe
 
 COLUMNS = (
@@ -100,10 +101,7 @@ def _player(roll: Roll, state: State) -> str | None:
 
 def _dice_and_faces(roll: Roll) -> tuple[str, str]:
     """`3d20` and `(4) (9) 14`: faces that a reroll replaced come first, and all but the kept in brackets."""
-    event = roll.event
-    dropped = set(event.dropped)
-    if event.kept in event.faces:
-        dropped = set(range(len(event.faces))) - {event.faces.index(event.kept)}
+    event, dropped = roll.event, not_kept(roll.event)
     faces = [f"({face})" for earlier in roll.superseded for face in earlier]
     faces += (f"({face})" if at in dropped else str(face) for at, face in enumerate(event.faces))
     dice = groupby(event.dice * (len(roll.superseded) + 1))

@@ -38,7 +38,8 @@ class LogError(SceneLogError):
         "rolled-back": "{place}: an earlier fault undid this whole batch. Nothing of it was stored.",
         "misuse": "{place}: {cause}",
         "exists": "{place}: this file already exists, and will not be overwritten.",
-        "is-export": "{place}: an export is read-only. To play on, `scenelog import` it into a campaign.",
+        "is-export": "{place}: this is JSON, not a campaign file. To play on from an export, "
+        "`scenelog import` it. For a scene file, use `scenelog run FILE --log LOG`.",
     }
 
 

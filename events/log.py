@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 
 from .base import Event
 from .chain import EMPTY, Head, Record
@@ -64,6 +64,16 @@ class Stream(Source):
             some = values[start : start + size]
             self.database.run(_insert(len(some) // _COLUMNS), some)
         return Head(last - self._base, step, link)
+
+    def extend(self, source: Source, to: int | None = None) -> None:
+        """Copy what `source` has past this scene's end, inside a transaction. The two agree up to there."""
+        head = self.head()
+        entries = (
+            (step, body, sealed, unseal(body, None, place=source.place, step=step).label())
+            for step, body, _, sealed in islice(source.checked_records(to), head.position, None)
+        )
+        while page := list(islice(entries, _PAGE_SIZE)):
+            head = self.append(head, page)
 
     def records(self, to: int | None = None, *, after: int = 0) -> Iterator[Record]:
         sql = f"SELECT step, body, hash, sealed FROM {_PAGE}"

@@ -1,8 +1,12 @@
 """Everything that the events of a scene add up to."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..events import ReactionDeclared, SceneStarted
+from ..events.names import name_key
 from ..events.view import Reveals
 from .cards import Deck
 from .cast import Character
@@ -84,3 +88,16 @@ class State(Struct):
         return challenge.hidden_at > 0 and not self.reveals.opened(
             challenge.hidden_at, None, challenge.opened
         )
+
+
+def without_history(state: State, also: Iterable[str] = ()) -> State:
+    """What the rules need for the next steps. It shares its parts with `state`, and can void nothing.
+
+    Of the challenges it has those that are in play, and those in `also`.
+    """
+    kept = {*state.unfinished, *also}
+    kept.update(one.undamaged.event.challenge or "" for one in state.cast.values() if one.undamaged)
+    kept.update([state.turns.challenge] if state.turns else [])
+    challenges = {name: state.challenges[name] for name in kept if name}
+    ids = {name_key(name): name for name in challenges}
+    return replace(state, rolls=[], acts=[], challenges=challenges, ids=ids, journal=Journal())

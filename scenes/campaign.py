@@ -4,18 +4,15 @@ import re
 import unicodedata
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from ..events import SceneStarted
-from ..events.chain import EMPTY
 from ..events.database import Database
 from ..events.errors import Broken, LogError
 from ..events.log import Log, Stream
 from ..events.names import name_key
-from ..events.sealing import unseal
 from ..events.source import Source
 from . import snapshots
 from .commands import Reaction, Sheet
@@ -140,13 +137,7 @@ def _copy(source: Source, log: Log, to: int | None = None) -> Stream:
     if not isinstance(started, SceneStarted):
         raise Broken("senseless", place=source.place, step=0)
     stream = log.add(scene_name(started.title), started.uid, started.title, source.viewer)
-    entries = (
-        (step, body, sealed, unseal(body, None, place=source.place, step=step).label())
-        for step, body, _, sealed in source.checked_records(to)
-    )
-    head = EMPTY
-    while page := list(islice(entries, 1000)):
-        head = stream.append(head, page)
+    stream.extend(source, to)
     return stream
 
 

@@ -1,7 +1,6 @@
 """Taking an exported scene into a campaign that may hold part of it already."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import ClassVar
 
 from ..events.chain import Record
@@ -14,8 +13,6 @@ from .campaign import Campaign, log_of
 from .imports import Added
 from .recording import Recording, source_of
 from .throws import throws
-
-_PAGE = 1000
 
 
 class Untrusted(Broken):
@@ -52,7 +49,7 @@ def add_export(campaign: Campaign, export: Recording) -> Added:
         if any(copy.head().position >= source.head().position for copy in as_open):
             return added
         if own := next((copy for copy in as_open if _same_viewer(copy, source)), None):
-            _extend(own, source)
+            own.extend(source)
         added.scenes.append((own or campaign.adopt(export)).name)
     return added
 
@@ -84,13 +81,3 @@ def _shut(record: Record, source: Source) -> set[str]:
 
 def _same_viewer(one: Source, other: Source) -> bool:
     return (one.viewer and name_key(one.viewer)) == (other.viewer and name_key(other.viewer))
-
-
-def _extend(copy: Stream, export: Source) -> None:
-    head = copy.head()
-    entries = (
-        (step, body, sealed, unseal(body, None, place=export.place, step=step).label())
-        for step, body, _, sealed in islice(export.records(), head.position, None)
-    )
-    while page := list(islice(entries, _PAGE)):
-        head = copy.append(head, page)

@@ -159,13 +159,8 @@ class _Offer:
         helped = [helps for helps in waiting if any(allowed(who, helps) for who in helpers)]
         if not helped:
             return None
-        trial = commands.Help.model_construct(
-            who=helpers[0], helps=helped[0], challenge=challenge.id, effects=[]
-        )
-        # A rule set with no effects says so before it looks at anything else.
-        refusal = objection(self.table, trial)
-        plain = refusal is not None and refusal.code == "other-rule-set"
-        aim = one("nd", ("10", "15")) if plain else Blank("effects", "many", True, EFFECTS)
+        nds = self.table.rules.help_nds
+        aim = one("nd", map(str, nds)) if nds else Blank("effects", "many", True, EFFECTS)
         fields = (self.attribute, "skill", aim, *self.chance("help"))
         return self.move("help", one("who", helpers), one("helps", helped), *fields, challenge=challenge.id)
 

@@ -37,6 +37,7 @@ _ABOUT_THE_REQUEST = (
     "bad-receipt",
     "nonce-alone",
     "cannot-play-on",
+    "imported-scene",
     "players-copy",
 )
 """Refusals that depend on nothing secret, and that a trial of the command does not meet."""

@@ -17,7 +17,7 @@ from ..events.view import PlayerView
 from ..projections import State, fold
 from .audit import Audit, audit
 from .refusals import Malformed, misspelt
-from .steps import Receipt, Step, read_steps
+from .steps import Receipt, Step, check_step, read_steps
 
 if TYPE_CHECKING:
     from .scene import Scene
@@ -120,8 +120,8 @@ class Recording:
         return fork(self._source, self._checked(at), dice)
 
     def _checked(self, step: int | None) -> int | None:
-        if step is not None and not 0 <= step <= self.last_step:
-            raise Malformed("no-such-step", step=step, last=self.last_step)
+        if step is not None:
+            check_step(step, self.last_step)
         return step
 
 

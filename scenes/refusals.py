@@ -20,6 +20,7 @@ _MOVES = {
     "unknown-card": "“{name}” is not a card. Cards are written like AH, 10S, QD, 2C, JK1 and JK2.",
     "named-twice": "“{name}” is named twice.",
     "name-taken": "the name “{name}” is already in use in this scene.",
+    "already-joined": "the name “{who}” is already in the scene. To change a sheet, leave and join again.",
     "other-rule-set": "the {rules} rules have no “{what}”.",
     "unknown-kind": "the {rules} rules have no “{name}” challenge.",
     # Sheets
@@ -104,6 +105,7 @@ _MOVES = {
     "“rekey reason=…”. Typed-in faces, replay, audit, export and reveal need no key.",
     "script-spent": "the scripted dice have run out.",
     "players-copy": "this is {viewer}'s copy of the scene. Only the game master's can be played on.",
+    "imported-scene": "an imported scene can only be read. Pick another scene, or start one.",
     "cannot-play-on": "this scenelog cannot play on a scene of “{rules}”, version {version}. It can be read.",
 }
 
@@ -116,6 +118,7 @@ _INPUTS = {
     "unknown-player": "no player is called “{name}” here.",
     "someone-elses-copy": "this is {viewer}'s copy of the scene, so it cannot show what {player} knows.",
     "start-first": 'there is no scene yet. Start one: start title="The vault" rules=attribute-dice',
+    "start-is-no-step": "start takes no request id, nonce or receipt. To see if a scene began, list them.",
     "no-scenes": "{place} has no scenes yet.",
     "no-such-step": "there is no step {step}: the scene's steps go from 0 to {last}.",
     "missing-key": "{where} needs “{field}”.",
@@ -140,6 +143,7 @@ _INPUTS = {
     "bad-line": 'cannot read “{near}”. Write key=value, with quotes around words: reason="it fell".',
     "unreadable-file": "cannot be read ({cause}).",
     "not-utf-8": "line {line} is not UTF-8 text. Save the file as UTF-8.",
+    "not-a-scene-file": "this is a campaign file, and a TOML or JSON scene file is wanted here.",
     "bad-syntax": "not valid {language}: {cause}.",
     "file-too-big": "a scene file has at most {limit} MB.",
     "too-deep": "tables and lists are nested too deeply for a scene file.",

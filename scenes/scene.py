@@ -21,7 +21,7 @@ from .inputs.fields import Name, Written
 from .live import Live
 from .recording import Recording
 from .refusals import Malformed, Refused
-from .rules.decide import check_not_closed, decide, rules_of
+from .rules.decide import check_not_closed, decide, rules_of, unplayable
 from .rules.table import Table, known
 from .steps import RECEIPT_DIGITS, Receipt, Step, make_step, read_steps
 
@@ -116,7 +116,7 @@ class Scene(Recording):
     def _table(self, state: State, nonce: str | None) -> Table:
         started = state.started
         if (rules := rules_of(started)) is None or started.algorithm not in ALGORITHMS:
-            raise Refused("cannot-play-on", rules=started.rules, version=started.rules_version)
+            raise unplayable(started)
 
         def draws() -> Draws:
             key = self._master_key(state).key(state.keys_used)

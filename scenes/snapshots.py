@@ -8,13 +8,12 @@ from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from ..events.chain import Head
 from ..events.log import Stream
-from ..events.names import name_key
 from ..projections import State
 from ..projections.journal import Journal
+from ..projections.state import without_history
 
 _LAYOUT = b"1"
 """Change it with the fields of `State`, and older snapshots are ignored."""
@@ -43,12 +42,7 @@ def due_after(position: int = 0, size: int = 0) -> int:
 
 def save(stream: Stream, head: Head, state: State) -> int:
     """Store a snapshot beside the one before it, and say when the next is due."""
-    needed = set(state.unfinished)
-    needed.update(roll.event.challenge or "" for one in state.cast.values() if (roll := one.undamaged))
-    needed.update([state.turns.challenge] if state.turns else [])
-    challenges = {name: state.challenges[name] for name in needed if name}
-    ids = {name_key(name): name for name in challenges}
-    data = _encode(replace(state, rolls=[], acts=[], challenges=challenges, ids=ids))
+    data = _encode(without_history(state))
     stream.database.run(
         """DELETE FROM snapshots
            WHERE scene = ?1 AND position < (SELECT max(position) FROM snapshots WHERE scene = ?1)""",

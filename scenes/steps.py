@@ -49,6 +49,12 @@ class Step(Struct, frozen=True):
     receipt: str
 
 
+def check_step(step: int | None, last: int) -> None:
+    """Refuse a step that someone asked for and the scene lacks."""
+    if step is not None and not 0 <= step <= last:
+        raise Malformed("no-such-step", step=step, last=last)
+
+
 def make_step(scene: str, events: Sequence[Event], link: str) -> Step | None:
     """None if the events do not begin as a step does."""
     match events[0]:

@@ -144,6 +144,26 @@ def test_a_repeated_request_rolls_nothing(log):
     assert cli("do", log, "roll dice=d6 request=r1").exit_code == 1
 
 
+def test_a_receipt_of_another_scene_accuses_nobody():
+    cli("do", "two.db", "start title=one rules=d10")
+    receipt = json.loads(cli("do", "two.db", "roll dice=d6", "--json").stdout)["receipt"]
+    cli("play", "two.db", stdin="start title=two rules=d10\nroll dice=d8\n")
+    assert "Audit of one" in cli("audit", "two.db", "--step", 1, "--receipt", receipt).stdout
+    astray = cli("audit", "two.db", "--scene", "two", "--receipt", receipt)
+    assert (astray.exit_code, "names another scene" in astray.stdout, "✗" in astray.stdout) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_a_piped_line_that_is_not_utf_8_is_refused_alone():
+    typed = "start title=one rules=d10\njoin who=Íris\njoin who=Rui skills.Oars=2\ncast\nundo\n"
+    result = cli("play", "latin.db", stdin=typed.encode("latin-1"))
+    assert "line 2 is not UTF-8" in result.stderr and "Did you mean “void”?" in result.stderr
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (2, "Rui  Oars 2")
+
+
 def test_a_first_timer_plays_without_writing_a_file():
     typed = (
         'help\nstart title="First night" rules=d10\njoin who=Rui\nhelp test\n'

@@ -85,7 +85,7 @@ def test_every_subcommand_and_option_is_documented(name):
 def test_every_command_and_field_is_documented(word):
     [row] = [line for line in page("reference.md").splitlines() if line.startswith(f"| `{word}` |")]
     row = row.replace("*dice*", "dice attribute skill modifiers situation advantage disadvantage faces")
-    assert [field for field in COMMANDS[word].model_fields if field not in row] == []
+    assert [field for field in COMMANDS[word].model_fields if not re.search(rf"\b{field}\b", row)] == []
 
 
 def test_every_event_and_field_is_documented():

@@ -59,7 +59,7 @@ def scene(**fields):
         ("a.json", scene(steps=[]), "Did you mean “step”?"),
         ("a.json", scene(rules="d-20"), "Did you mean “d20”?"),
         ("a.json", scene(options={"meet_nd": True}), "takes no key “meet_nd”"),
-        ("a.json", scene(cast={"Ana": {}, "ANA ": {}}), "already in use"),
+        ("a.json", scene(cast={"Ana": {}, "ANA ": {}}), "already in the scene"),
         ("a.json", scene(cast={"Ana": {"skils": {}}}), "Did you mean “skills”?"),
         ("a.json", scene(title="\ud800"), "must be text"),
     ],

@@ -46,6 +46,13 @@ def test_history_comes_from_the_log(session):
     assert past_lines(session.seat) == ['join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben"]
 
 
+def test_a_line_that_cannot_be_read_gets_an_example_for_these_rules(session, capsys):
+    with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
+        keyboard.send_text("join Ana\rquit\r")
+        converse(session)
+    assert "example  join who=Íris player=ana attributes.Acuity=3 " in capsys.readouterr().out
+
+
 def test_the_prompt_outlives_a_refusal(session, capsys):
     with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
         keyboard.send_text("end-turn\rfinish challenge=duel\rquit\r")

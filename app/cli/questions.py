@@ -17,7 +17,7 @@ from ..narration import status
 from ..narration.lines import faint, line, strong
 from ..terminal import say, show, warn
 from . import BAD_INPUT, exit_status
-from .logs import PATH
+from .options import PATH
 
 file_argument = click.argument("file", type=PATH)
 

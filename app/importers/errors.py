@@ -57,6 +57,7 @@ class Unreadable(SceneLogError):
         "bad-faces": "“{value}” is not a list of faces",
         "bad-total": "“{value}” is not a number",
         "bad-date": "“{value}” is not a date from 1970 on",
+        "which-zone": "“{value}” could be several time zones; write an offset, such as -05:00",
         "bad-secret": "“{value}” says neither that the roll is secret nor that it is not",
         "summary-row": "“{value}” heads a summary of other rows, not a roll",
         "extra-cells": "it has more cells than the header; put a cell with “{separator}” in quotation marks",

@@ -40,9 +40,6 @@ class Results:
         self._dropped: list[int] = []
         self._uncounted: list[Uncounted] = []
 
-    def __bool__(self) -> bool:
-        return bool(self._faces or self._uncounted)
-
     def face(self, sides: int, value: object, *, kept: bool) -> None:
         if (face := whole(value)) is None or not 1 <= face <= sides:
             self._faults.append(Unreadable("odd-face", sides=sides, value=str(value)[:40]))

@@ -13,7 +13,7 @@ from ..spreadsheet import unguarded
 from .errors import ImportFailed, Unreadable
 from .markup import squeezed
 from .rolls import UNKNOWN
-from .sheet_columns import Header, find_header
+from .sheet_columns import SECRECY_COLUMNS, Header, find_header
 from .sheet_dates import DateOrder, date_order, is_clock_alone, read_moment
 from .sheet_rolls import Ambiguous, read_roll
 from .spool import Spool
@@ -22,6 +22,7 @@ Row = dict[str, str]
 
 _MOST_TITLE_LINES = 100
 _LONGEST_HEADER = 100_000
+_DAY = 86_400_000
 _OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
 _SUMMARIES = ("total", "totals", "subtotal", "grand total", "sum", "average", "mean")
 _SECRECY = {
@@ -80,6 +81,19 @@ def _named(cells: list[str], header: Header) -> Row:
     }
 
 
+def _readers(row: Row, player: str | None) -> tuple[str, ...] | None:
+    """By the strictest of the columns that speak of secrecy."""
+    readers = None
+    for column in SECRECY_COLUMNS:
+        if (secrecy := _SECRECY.get(name_key(row.get(column, "")))) is None:
+            raise Unreadable("bad-secret", value=row[column][:60])
+        if secrecy != "open":
+            if player is None or "blind" in (secrecy, column):
+                return ()
+            readers = (player,)
+    return readers
+
+
 class _Sheet:
     def __init__(self, header: Header, order: DateOrder) -> None:
         self._header = header
@@ -101,7 +115,7 @@ class _Sheet:
         only_text = bool(row.get("text")) and not any(map(row.get, _OF_A_ROLL))
         rolls = () if only_text else (read_roll(row, ours=ours),)
         message = Message(row.get("id", "")[:300], at, who, player, row.get("text", ""), rolls)
-        message.readers = self._readers(row.get("secret", ""), player)
+        message.readers = _readers(row, player)
         if not ours:
             message.id = self._id(message)
         elif self._last is not None and self._last.id == message.id:  # Another roll of the same message.
@@ -112,20 +126,16 @@ class _Sheet:
     def _moment(self, row: Row) -> int | None:
         """People write the date once and leave it out of the rows below."""
         date, time = row.get("date", ""), row.get("time", "")
-        if date or is_clock_alone(time):
+        inherited = not date and is_clock_alone(time)
+        if date or inherited:
             date = self._date = date or self._date
             time = time if date else ""
         if date or time:
-            self._at = read_moment(f"{date} {time}".strip(), self._order)
+            at = read_moment(f"{date} {time}".strip(), self._order)
+            if inherited and self._at is not None:  # The clock may have passed midnight since that date.
+                at += max(0, round((self._at - at) / _DAY)) * _DAY
+            self._at = at
         return self._at
-
-    def _readers(self, cell: str, player: str | None) -> tuple[str, ...] | None:
-        if (secrecy := _SECRECY.get(name_key(cell))) is None:
-            raise Unreadable("bad-secret", value=cell[:60])
-        if secrecy == "open":
-            return None
-        blind_column = name_key(self._header.headings[self._header.columns["secret"]]) == "blind"
-        return () if player is None or secrecy == "blind" or blind_column else (player,)
 
     def _id(self, message: Message) -> str:
         """A row has no id, so it is known by what it says in public, and by how many said the same before.

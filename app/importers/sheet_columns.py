@@ -11,6 +11,7 @@ from ...events.names import name_key
 from .errors import ImportFailed
 
 SEPARATORS = ",;\t|"
+SECRECY_COLUMNS = ("secret", "private", "whisper", "hidden", "blind")
 
 _HEADINGS = {
     "date": ("date", "day"),
@@ -34,7 +35,7 @@ _HEADINGS = {
     "result": ("result", "results", "value", "values", "rolled", "rolls", "roll result", "roll"),
     "roll": ("roll",),
     "modifier": ("modifier", "mod", "bonus"),
-    "secret": ("secret", "private", "whisper", "blind", "hidden"),
+    **{heading: (heading,) for heading in SECRECY_COLUMNS},
     "text": ("text", "note", "notes", "comment", "comments", "message", "description", "reason"),
     "id": ("scenelog id",),
 }

@@ -1,9 +1,8 @@
 """The dates of a roll sheet, however they are spelt. One with no time zone is taken as UTC."""
 
 import re
-import warnings
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -19,6 +18,8 @@ _NUMERIC = re.compile(r"(?<![0-9:./-])([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?(?:[0
 _SERIAL = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _UNIX = re.compile(r"[0-9]{9,10}|[0-9]{12,13}")
 _CLOCK_ALONE = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})? ?(?:[ap]m)?", re.IGNORECASE)
+# dateutil reads GMT+2 as POSIX does, two hours behind. People and JavaScript mean two ahead.
+_NAME_OF_AN_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])|(?<=[-+][0-9]{4}) \(.*", re.IGNORECASE)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -70,13 +71,19 @@ def _parse(text: str, order: DateOrder) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         day_first = order == "dmy" and _NUMERIC.search(text) is not None
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", parser.UnknownTimezoneWarning)
-        # The parser fills in what is missing from `default`, so two defaults show whether anything was.
-        one, other = (
-            parser.parse(text[:100], dayfirst=day_first, default=default)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
+    text = _NAME_OF_AN_OFFSET.sub("", text[:100])
+    # The parser fills in what is missing from `default`, so two defaults show whether anything was.
+    one, other = (
+        parser.parse(text, dayfirst=day_first, default=default, tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
     if one != other:
         raise ValueError("part of the date is missing")
     return one
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """Letters alone will not do: IST is in India, Ireland or Israel."""
+    if offset is None and name is not None:
+        raise Unreadable("which-zone", value=name)
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from ...events import Amendment, Damaged, Helped, KeyUsed, Origin, Played, Progressed, RollEvent, Term
 from ...projections import State
-from ...scenes import Malformed, Recording, Step
+from ...scenes import Recording, Step
 from ...scenes.audit.touches import later_touches
 from ...scenes.inputs.line import format_line
 from ...scenes.rules.luck_cards.cards import DECK, value
 from ...scenes.rules.luck_cards.options import options_of
+from ...scenes.steps import check_step
 from .cards import card
 from .lines import Line, Span, faint, figure, line, name, outcome, plain, signed, strong
 from .rolls import faces, term_label
@@ -61,8 +62,7 @@ class Section(NamedTuple):
 
 
 def explain(recording: Recording, number: int) -> list[Section]:
-    if not 0 <= number <= recording.last_step:
-        raise Malformed("no-such-step", step=number, last=recording.last_step)
+    check_step(number, recording.last_step)
     timeline = recording.timeline()
     step, state = next((step, state) for step, state in timeline if step.number == number)
     # The timeline moves `state` on in step with the search, so each touch is told as it then stood.

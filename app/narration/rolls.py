@@ -21,11 +21,16 @@ def term_label(term: Term) -> str:
     return f"{term.name}'s {_HELP.get(effect, 'help')}" if term.source.startswith("help-") else term.name
 
 
+def not_kept(roll: RollEvent | Rerolled) -> set[int]:
+    """The places of the faces that do not count."""
+    if roll.kept in roll.faces:
+        return set(range(len(roll.faces))) - {roll.faces.index(roll.kept)}
+    return set(roll.dropped if isinstance(roll, RollEvent) else ())
+
+
 def faces(roll: RollEvent | Rerolled) -> Line:
     """`[3 (1) 6]`, with the faces that do not count in parentheses."""
-    dropped = set(roll.dropped if isinstance(roll, RollEvent) else ())
-    if roll.kept in roll.faces:
-        dropped = set(range(len(roll.faces))) - {roll.faces.index(roll.kept)}
+    dropped = not_kept(roll)
     shown = (
         faint(f"({face})") if at in dropped else Span(str(face), "die") for at, face in enumerate(roll.faces)
     )

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ...projections import Challenge, State, Turns
 from .cards import cards
 from .challenges import difficulty, tracks
 from .lines import Line, counted, faint, joined, line, name, names, notice, strong
+from .story import sheet_summary
 
 
 def status(state: State) -> list[Line]:
@@ -25,6 +28,17 @@ def status(state: State) -> list[Line]:
             line(faint(f"{whose}: {counted(len(deck.pile), 'card')}, {len(deck.discards)} discarded."))
         )
     return lines
+
+
+def sheets(state: State) -> list[Line]:
+    return [
+        line(
+            name(one.name),
+            f", played by {one.sheet.player}" if one.sheet.player else "",
+            faint(f"  {sheet_summary(replace(one.sheet, luck=one.luck))}"),
+        )
+        for one in state.present
+    ]
 
 
 def _turns(turns: Turns) -> Iterator[Line]:

@@ -33,7 +33,10 @@ def verdicts(audit: Audit) -> Iterator[Line]:
 
 def _verdict(audit: Audit, check: Check) -> Line:
     passed, failed = _VERDICTS[check]
-    if not audit.passed(check):
+    codes = {problem.code for problem in audit.problems if problem.check == check}
+    if codes == {"receipt-elsewhere"}:
+        return line(notice("? The chain holds, but a receipt is not for this scene."))
+    if codes:
         return line(Span(f"✗ {failed}.", "bad"))
     limits = {entry.code for entry in audit.unchecked} & _LIMITS[check]
     if any(problem.code in ("broken", "receipt-homeless") for problem in audit.problems):

@@ -9,9 +9,9 @@ from ...scenes.inputs.line import parse_line, quoted
 from ...scenes.odds import NoOdds, odds_of, simulate
 from ...scenes.odds.exact import chart_of
 from ...scenes.scene import glance
-from ..cli.showing import show_section
 from ..narration.lines import faint, line, strong
 from ..narration.odds import chart, estimated, exact
+from ..showing import show_section
 from ..terminal import say, show
 
 
@@ -23,7 +23,7 @@ def show_odds(scene: Scene, text: str) -> None:
             return
         text = f"challenge={quoted(challenges[-1].id)}"
         show([line(strong(challenges[-1].id))])
-    step = _step(scene, text)
+    step = _step(text)
     try:
         odds = odds_of(scene, step)
     except NoOdds as refusal:
@@ -36,7 +36,7 @@ def show_odds(scene: Scene, text: str) -> None:
         show_section("Success by ND", list(chart(chart_of(scene, step))))
 
 
-def _step(scene: Scene, text: str) -> dict[str, Any]:
+def _step(text: str) -> dict[str, Any]:
     """A whole line such as `test who=Íris nd=10`, or a challenge's id and any fields of its `finish`."""
     first = text.partition(" ")[0]
     if "=" not in text and not text.startswith(('"', "'", "“")):

@@ -33,10 +33,14 @@ def converse(session: Session) -> None:
         sys.stdout.flush()
         table = status(glance(seat.scene))[:_TOOLBAR_LINES] if seat.has_scene else []
         prompt.bottom_toolbar = "\n".join(safe(plain(one)) for one in table) or None
+        text = ""
         try:
-            session.answer(prompt.prompt(f"{seat.scene.name if seat.has_scene else 'scenelog'}> "))
+            text = prompt.prompt(f"{seat.scene.name if seat.has_scene else 'scenelog'}> ")
+            session.answer(text)
         except SceneLogError as error:
             show([line(Span("Not done: ", "bad"), str(error))])
+            if error.code in ("bad-line", "missing-key"):
+                session.show_example(text)
         except KeyboardInterrupt:
             say("Type quit, or press Ctrl-D, to leave.")
         except EOFError:

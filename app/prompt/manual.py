@@ -69,16 +69,26 @@ def overview(rules: RuleSet | None, asides: dict[str, str]) -> Iterator[Line]:
 def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
     command = Setup if keyword(word) == "start" else command_named(word)
     yield line(command.__doc__ or "")
-    for heading, required in (("needs    ", True), ("may have ", False)):
-        if fields := [
-            name for name, field in command.model_fields.items() if field.is_required() == required
-        ]:
+    needed = [name for name, field in command.model_fields.items() if field.is_required()]
+    optional = [name for name in command.model_fields if name not in needed] + ["seed"] * (command is Setup)
+    for heading, fields in (("needs    ", needed), ("may have ", optional)):
+        if fields:
             yield line(faint(heading), ", ".join(fields))
     if command is Setup:
         yield line(faint("rules    "), ", ".join(dict.fromkeys(one.name for one in RULE_SETS)))
     elif keyword(word) == "open" and rules is not None:
         yield line(faint("kinds    "), ", ".join(rules.kinds))
-    yield line(faint("example  "), EXAMPLES[keyword(word)])
+    yield from example(keyword(word), rules)
+
+
+def example(word: str, rules: RuleSet | None) -> Iterator[Line]:
+    if word in EXAMPLES:
+        yield line(faint("example  "), _fitted(word, rules))
+
+
+def _fitted(word: str, rules: RuleSet | None) -> str:
+    """Only one rule set gives attributes a die."""
+    return EXAMPLES[word].replace("d8+3", "d8+3" if rules is None or rules.name == "attribute-dice" else "3")
 
 
 def next_move(rules: RuleSet | None, cast: list[str]) -> Iterator[Line]:
@@ -89,6 +99,5 @@ def next_move(rules: RuleSet | None, cast: list[str]) -> Iterator[Line]:
         )
         yield line("  ", strong(EXAMPLES["start"]))
     elif not cast:
-        rating = "d8+3" if rules.name == "attribute-dice" else "3"
         yield line("Add each character:")
-        yield line("  ", strong(EXAMPLES["join"].replace("d8+3", rating)))
+        yield line("  ", strong(_fitted("join", rules)))

@@ -8,7 +8,7 @@ from ...scenes import Campaign, Malformed, Scene, Step
 from ...scenes.inputs.fields import keyword, tidy_keys
 from ...scenes.inputs.setup import Setup
 from ...scenes.scene import glance
-from ..cli.logs import open_campaign
+from ..logs import open_campaign
 
 
 class Seat:
@@ -60,6 +60,8 @@ class Seat:
         word = fields.pop("do")
         if keyword(word) != "start":
             return self.scene.do(word, **fields)
+        if fields.keys() & {"request", "nonce", "seen"}:
+            raise Malformed("start-is-no-step")
         seed, setup = fields.pop("seed", None), dict(Setup.read(fields, "start"))
         with Campaign() as draft:
             started = draft.start(**setup, seed=seed)

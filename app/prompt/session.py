@@ -1,21 +1,31 @@
 """What a typed line does: take a step, or ask something that stores nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from ...scenes import Malformed, SceneLogError
+from ...scenes import Malformed
+from ...scenes.commands import COMMANDS
 from ...scenes.inputs.fields import as_integer, keyword
 from ...scenes.inputs.line import parse_line
+from ...scenes.refusals import misspelt
 from ...scenes.rules.decide import rules_of
 from ...scenes.rules.rule_set import RuleSet
 from ...scenes.scene import glance
-from ..cli import exit_status
-from ..cli.showing import show_audit, show_explanation, show_live_step, show_story
 from ..narration import status
 from ..narration.lines import line
-from ..terminal import say, show, warn
+from ..narration.status import sheets
+from ..showing import show_audit, show_explanation, show_live_step, show_story
+from ..terminal import say, show
 from . import manual
 from .asking import show_odds
 from .seat import Seat
+
+_CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
+"""Words that people bring from elsewhere, which no likeness of spelling would lead them from."""
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    word, rest, *_ = (*text.split(maxsplit=1), "", "")
+    return keyword(word), rest.strip()
 
 
 class Session:
@@ -23,6 +33,7 @@ class Session:
         self.seat, self.over = seat, False
         self.asides: dict[str, Callable[[str], None]] = {
             "status": self._status,
+            "cast": self._cast,
             "story": self._story,
             "audit": self._audit,
             "odds": self._odds,
@@ -36,8 +47,7 @@ class Session:
         return rules_of(glance(self.seat.scene).started) if self.seat.has_scene else None
 
     def answer(self, text: str) -> None:
-        word, _, rest = text.strip().partition(" ")
-        word, rest = keyword(word), rest.strip()
+        word, rest = _first_word(text)
         if not word or word.startswith("#"):
             return
         # `help` is also a move in the game, which always has fields.
@@ -45,6 +55,10 @@ class Session:
             self._help(rest)
         elif aside := self.asides.get("quit" if word == "exit" else word):
             aside(rest)
+        elif word in _CALLED_HERE:
+            raise Malformed("unknown-command", name=word, nearest=_CALLED_HERE[word])
+        elif word not in (known := ("start", *COMMANDS, *self.asides)):
+            raise Malformed("unknown-command", **misspelt(word, known))
         else:
             step = self.seat.take(parse_line(text))
             show_live_step(step, self.seat.state_after(step))
@@ -54,18 +68,9 @@ class Session:
         cast = list(glance(self.seat.scene).cast) if self.seat.has_scene else []
         show(manual.next_move(self.rules, cast))
 
-    def read_all(self, lines: Iterable[str]) -> int:
-        """Answer piped lines, and give the exit status of the worst."""
-        worst = 0
-        for number, text in enumerate(lines, 1):
-            try:
-                self.answer(text)
-            except SceneLogError as error:
-                warn(f"scenelog: line {number}: {error}")
-                worst = max(worst, exit_status(error))
-            if self.over:
-                break
-        return worst
+    def show_example(self, text: str) -> None:
+        """How the command of a line that could not be read is written."""
+        show(manual.example(_first_word(text)[0], self.rules))
 
     def _help(self, word: str) -> None:
         purposes = {name: aside.__doc__ or "" for name, aside in self.asides.items()}
@@ -77,6 +82,10 @@ class Session:
     def _status(self, _: str) -> None:
         """Show whose turn it is, the open challenges and the hands."""
         show(status(glance(self.seat.scene)) or [line("Nothing is open, and nobody is waited for.")])
+
+    def _cast(self, _: str) -> None:
+        """Show the characters and their sheets."""
+        show(sheets(glance(self.seat.scene)) or [line("Nobody has joined yet.")])
 
     def _story(self, _: str) -> None:
         """Tell the scene so far."""

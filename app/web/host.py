@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...events.errors import LogError
 from ...events.names import name_key
-from ...scenes import Campaign, Malformed, Refused, Scene
+from ...scenes import Campaign, Refused, Scene
 from ...scenes.blanks import Move
 from ...scenes.commands import Command
 from ...scenes.inputs.scene_file import SceneFile
@@ -16,6 +16,7 @@ from ...scenes.permissions import Role, as_told_to_player
 from ...scenes.recording import source_of
 from ...scenes.runner import run_file
 from ...scenes.scene import glance
+from ...scenes.steps import check_step
 from ...scenes.trial import trial_table
 from . import shelf
 from .board import Board
@@ -159,6 +160,5 @@ class Host:
 
 
 def checked_step(chronicle: Chronicle, step: int | None) -> int:
-    if step is not None and not 0 <= step <= chronicle.last:
-        raise Malformed("no-such-step", step=step, last=chronicle.last)
+    check_step(step, chronicle.last)
     return chronicle.last if step is None else step

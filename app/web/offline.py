@@ -8,9 +8,10 @@ from hashlib import sha256
 import msgspec
 
 from ...projections import fold
-from ...scenes import Malformed, Recording
+from ...scenes import Recording
 from ...scenes.audit.touches import later_touches
 from ...scenes.recording import source_of
+from ...scenes.steps import check_step
 from ..narration.explain import Section, explain_step, what_followed
 from .chronicle import Chronicle
 from .rendering import STATIC, render
@@ -33,8 +34,7 @@ class _Pool:
 
 def replay_page(recording: Recording, to: int | None = None) -> str:
     """The page for a scene through step `to`. It holds only what `recording` shows."""
-    if to is not None and not 0 <= to <= recording.last_step:
-        raise Malformed("no-such-step", step=to, last=recording.last_step)
+    check_step(to, recording.last_step)
     chronicle = Chronicle(source_of(recording), recording.viewer)
     chronicle.catch_up(to)
     pool, pages = _Pool(), chronicle.pages

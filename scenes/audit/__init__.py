@@ -30,7 +30,7 @@ def audit(source: Source, receipts: Sequence[Receipt] = (), *, todays_rules: boo
     for receipt in receipts:
         if receipt.step > found.audit.steps and found.audit.passed("bytes"):
             found.step = receipt.step
-            found.problem("bytes", "receipt-beyond", receipt=receipt)
+            _refute(found, receipt, "receipt-beyond")
     found.audit.problems.sort(key=lambda problem: problem.step)
     return found.audit
 
@@ -47,7 +47,7 @@ def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], t
         check_parts_present(found, step, source.viewer, reveals)
         for receipt in receipts:
             if receipt.step == step.number and not records[-1][2].startswith(receipt.hash):
-                found.problem("bytes", "receipt-differs", receipt=receipt)
+                _refute(found, receipt, "receipt-differs")
         check_dice(found, step, state, previous)
         cards.check(step)
         interventions.note(step, state)
@@ -55,6 +55,13 @@ def _check_steps(found: Findings, source: Source, receipts: Sequence[Receipt], t
         if rules is not None:
             check_sealing(found, step, records, state)
         found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
+
+
+def _refute(found: Findings, receipt: Receipt, code: str) -> None:
+    """One under another name is tried too, as an import may rename a scene. Its failure accuses nobody."""
+    found.problem(
+        "bytes", code if receipt.scene == found.audit.scene else "receipt-elsewhere", receipt=receipt
+    )
 
 
 def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet | None:

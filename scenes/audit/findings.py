@@ -13,6 +13,8 @@ _PROBLEMS = {
     "receipt-differs": "the receipt {receipt} does not match: this step or an earlier one was rewritten",
     "receipt-beyond": "the receipt {receipt} is for a step that this log lacks: its tail was cut off, "
     "or the copy is older than the receipt",
+    "receipt-elsewhere": "the receipt {receipt} names another scene and does not match this one. "
+    "Check it against that scene's log",
     "receipt-homeless": "the receipt {receipt} is for a scene that this log lacks",
     "no-key": "dice were drawn, but the step uses no key",
     "idle-key": "a key was used up with nothing drawn from it",

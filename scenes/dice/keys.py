@@ -62,15 +62,12 @@ class KeyRing:
         """The master key whose key of this number was committed to."""
         return next((master for master in self.of(uid) if master.commitment(number) == commitment), None)
 
-    def copy_to(self, campaign: Path) -> bool:
-        """Whether there were any keys to copy."""
+    def copy_to(self, campaign: Path) -> None:
         if self._path is None:
             for master in self._in_memory:
                 KeyRing(campaign).add(master)
-            return bool(self._in_memory)
-        if keys := self._read(self._path):
+        elif keys := self._read(self._path):
             self._append(keys_path(campaign), keys)
-        return bool(keys)
 
     @staticmethod
     def _read(path: Path) -> bytes:

@@ -3,7 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from ...events import Origin
 from ..refusals import Refused
@@ -68,6 +68,21 @@ class ScriptedDice:
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return Draws(self._random.randbytes(32), "", "").shuffle(cards)
+
+
+class NoDice:
+    """For asking the rules without playing: any draw raises what `stop` makes."""
+
+    origin: Origin = "typed-in"
+
+    def __init__(self, stop: Callable[[], Exception]) -> None:
+        self._stop = stop
+
+    def roll(self, dice: Sequence[int]) -> NoReturn:
+        raise self._stop()
+
+    def shuffle(self, cards: Sequence[str]) -> NoReturn:
+        raise self._stop()
 
 
 def check_faces(dice: Sequence[int], faces: Sequence[int]) -> None:

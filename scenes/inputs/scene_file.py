@@ -48,6 +48,8 @@ def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
+        if data.startswith(b"SQLite format 3"):
+            raise Malformed("not-a-scene-file")
         if len(data) > limit:
             raise Malformed("file-too-big", limit=MAX_MEGABYTES)
         return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()

@@ -28,7 +28,7 @@ def simulate(
     """Take the last command `runs` times, each from the same start. The commands are those of `odds_of`.
 
     A seed repeats its counts; without one, a fresh one is made and returned. The scene's own keys are not
-    used. `progress` is told the number of runs in each batch as it is done.
+    used. `progress` is told from time to time how many runs are done.
     """
     from .sampling import batches  # NumPy takes longer to import than most exact odds take.
 
@@ -41,6 +41,6 @@ def simulate(
             endings += batch.endings
             rolls += batch.rolls
             if progress is not None:
-                progress(batch.endings.total())
+                progress(endings.total())
         outcomes, winners, stops = summed_up(endings, question.participants)
     return Estimate(runs, seed, outcomes, winners, rolls / runs, stops)

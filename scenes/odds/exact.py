@@ -62,8 +62,8 @@ def _movable_nd(question: Question) -> int | None:
     if (challenge := question.challenge) is None:
         return getattr(question.command, "nd", None)
     kind = question.table.kind(challenge)
-    fixed = kind.same_nd_for_all and challenge.standing != challenge.terms.standing  # K4
-    return None if fixed or challenge.terms.ranked or not kind.has_nd else known(challenge.nd)
+    movable = kind.has_nd and not kind.nd_is_fixed(challenge) and not challenge.terms.ranked
+    return known(challenge.nd) if movable else None
 
 
 def _at(question: Question, nd: int) -> Question:

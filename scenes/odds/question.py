@@ -3,19 +3,20 @@
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any, NamedTuple, NoReturn
+from functools import partial
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Drew, Origin
+from ...events import Drew
 from ...events.names import name_key
 from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
-from ...projections.journal import Journal
+from ...projections.state import without_history
 from ..commands import Command, Finish, Help, Open, Play, Test, parse_command
+from ..dice.sources import NoDice
 from ..recording import Recording
-from ..refusals import Refused
-from ..rules.decide import check_not_closed, decide, rules_of
+from ..rules.decide import check_not_closed, decide, rules_of, unplayable
 from ..rules.table import Table, Withheld
 from ..scene import Scene, glance
 from .refusals import NoOdds
@@ -40,17 +41,8 @@ class Question(NamedTuple):
         return () if (challenge := self.challenge) is None else challenge.terms.who
 
 
-class _NoDice:
-    origin: Origin = "typed-in"
-
-    def __init__(self, do: str) -> None:
-        self._do = do
-
-    def roll(self, dice: Sequence[int]) -> NoReturn:
-        raise NoOdds("not-supposable", do=self._do)
-
-    def shuffle(self, cards: Sequence[str]) -> NoReturn:
-        raise NoOdds("not-supposable", do=self._do)
+def _no_dice(command: Command) -> NoDice:
+    return NoDice(partial(NoOdds, "not-supposable", do=command.do))
 
 
 @contextmanager
@@ -63,13 +55,13 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
         raise NoOdds("no-odds", do=last.do)
     state = _state_for(scene, [*supposed, last])
     if (rules := rules_of(state.started)) is None:
-        raise Refused("cannot-play-on", rules=state.rules, version=state.started.rules_version)
+        raise unplayable(state.started)
     try:
         if supposed:
             state = draft(state, _challenges_named([*supposed, last]))
         for command in supposed:
-            _suppose(Table(state, rules, _NoDice(command.do)), command)
-        table = Table(state, rules, _NoDice(last.do))
+            _suppose(Table(state, rules, _no_dice(command)), command)
+        table = Table(state, rules, _no_dice(last))
         check_not_closed(table, last)
         if scene.viewer is not None:
             _check_not_secret(table, last, scene.viewer)
@@ -80,12 +72,7 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
 
 def draft(state: State, named: set[str]) -> State:
     """A copy to change freely. Of the past, it has only the challenges that are in play or `named`."""
-    kept = {*state.unfinished, *(state.ids[key] for key in named if key in state.ids)}
-    kept.update(one.undamaged.event.challenge or "" for one in state.cast.values() if one.undamaged)
-    kept.update([state.turns.challenge] if state.turns else [])
-    challenges = {name: state.challenges[name] for name in kept if name}
-    ids = {name_key(name): name for name in challenges}
-    return deepcopy(replace(state, rolls=[], acts=[], challenges=challenges, ids=ids, journal=Journal()))
+    return deepcopy(without_history(state, (state.ids[key] for key in named if key in state.ids)))
 
 
 def with_challenge(table: Table, challenge: Challenge) -> Table:

@@ -18,6 +18,7 @@ class NoOdds(Malformed):
         "not-supposable": "“{do}” cannot be supposed, since it draws dice or cards or changes the record. "
         "Take that step first, or type its faces in.",
         "no-tie-break": "{who} could not roll again after a tie: {why} Leave that out of their “tests”.",
+        "no-model": "the odds of a whole {kind} challenge cannot be worked out. Ask about one of its rolls.",
         "too-large": "this is too large to work out exactly. Estimate it with `scenelog simulate`.",
         "beyond-reach": "this is too large even to simulate. Ask about smaller dice or a shorter challenge.",
         "card-ties": "a tie here is broken with cards not yet drawn, which is too large to work out exactly. "

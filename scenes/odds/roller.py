@@ -10,13 +10,13 @@ from ...projections import Challenge
 from ..commands import Finish, Tactic, Test
 from ..refusals import Refused
 from ..rules.finish import MAX_ROLLS, tactics_of
+from ..rules.rolling import plan_test
 from ..rules.table import Table, Withheld
-from ..rules.testing import plan_test
 from .answers import Ending
 from .budget import Budget
+from .falls import Falls, falls
 from .question import with_challenge
 from .refusals import NoOdds
-from .throws import Throws, throws
 
 AT_THE_LIMIT = Ending("open", stop=f"it makes at most {MAX_ROLLS:,} rolls.")
 
@@ -33,7 +33,7 @@ def stopped(who: str, refusal: Refused, *, made: bool) -> Ending:
 class Roller:
     def __init__(self, table: Table, command: Finish, budget: Budget) -> None:
         self.table, self.budget = table, budget
-        self.challenge = table.open_challenge(command.challenge)
+        self.challenge = table.challenge_in_play(command.challenge)
         self.kind = table.kind(self.challenge)
         self._tactics = tactics_of(table, self.challenge, command)
         self._plain: Test | None = None
@@ -60,8 +60,8 @@ class Roller:
             self._plain = test
         return test
 
-    def throws(self, roll: RollEvent) -> Throws:
-        return throws(self.table, roll, self.budget)
+    def falls(self, roll: RollEvent) -> Falls:
+        return falls(self.table, roll, self.budget)
 
     def plan_each(
         self, order: Iterable[str], *, begun: bool = False, **changes: Any

@@ -13,7 +13,7 @@ MAX_CAST = 500
 def join(table: Table, command: Join) -> Events:
     state, key = table.state, name_key(command.who)
     if key in state.names:
-        raise Refused("name-taken", name=command.who)
+        raise Refused("already-joined", who=state.names[key])
     if len(state.names) >= MAX_CAST:
         raise Refused("cast-full", limit=MAX_CAST)
     who = state.spellings.get(key, command.who)  # Someone who returns keeps their spelling.

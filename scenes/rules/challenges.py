@@ -118,18 +118,18 @@ def abstain(table: Table, command: Abstain) -> Events:
 
 
 def raise_nd(table: Table, command: Raise) -> Events:
-    challenge = table.open_challenge(command.challenge)
+    challenge = table.challenge_in_play(command.challenge)
     kind = table.kind(challenge)
     if not kind.has_nd:
         raise Refused("no-nd", challenge=challenge.id)
-    if kind.same_nd_for_all and challenge.standing != challenge.terms.standing:
+    if kind.nd_is_fixed(challenge):
         raise Refused("too-late-to-raise", challenge=challenge.id)
     hidden = command.hidden or table.state.is_hidden(challenge)
     yield Raised(challenge.id, hidden, command.by, known(challenge.nd) + command.by, command.reason)
 
 
 def abandon(table: Table, command: Abandon) -> Events:
-    challenge = table.open_challenge(command.challenge)
+    challenge = table.challenge_in_play(command.challenge)
     yield Ended(challenge.id, table.kind(challenge).given_up(challenge))
 
 

@@ -62,6 +62,13 @@ def rules_of(started: SceneStarted) -> RuleSet | None:
     return next((rules for rules in RULE_SETS if (rules.name, rules.version) == recorded), None)
 
 
+def unplayable(started: SceneStarted) -> Refused:
+    """Why a scene whose rules or dice this release lacks takes no step."""
+    if started.algorithm is None:
+        return Refused("imported-scene")
+    return Refused("cannot-play-on", rules=started.rules, version=started.rules_version)
+
+
 def check_not_closed(table: Table, command: Command) -> None:
     if table.state.closed and not isinstance(command, commands.Reveal):
         raise Refused("scene-closed")

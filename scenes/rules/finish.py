@@ -11,7 +11,7 @@ MAX_ROLLS = 1000
 
 
 def finish(table: Table, command: Finish) -> Events:
-    challenge = table.open_challenge(command.challenge)
+    challenge = table.challenge_in_play(command.challenge)
     tactics = tactics_of(table, challenge, command)
     for made, who in zip(range(MAX_ROLLS), _rollers(challenge), strict=False):
         try:

@@ -7,8 +7,8 @@ from ...projections import Challenge, Roll
 from ..commands import Adjust, Reroll, Settle
 from ..refusals import Refused
 from .bonuses import modifier_terms
+from .rolling import counted, judged, thrown, totalled
 from .table import Events, Table, in_clear, known
-from .testing import counted, judged, thrown, totalled
 
 
 def adjust(table: Table, command: Adjust) -> Events:

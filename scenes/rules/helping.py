@@ -5,14 +5,14 @@ from ...projections import Challenge
 from ..commands import Help
 from ..refusals import Refused
 from .bonuses import attribute_of, check_trained, modifier_terms, sheet_terms, skill_of
+from .rolling import free_to_roll, with_dice
 from .table import Events, Table
-from .testing import free_to_roll, with_dice
 
 
 def helped_challenge(table: Table, command: Help) -> tuple[Challenge, str]:
     """The challenge and the participant, if this help is allowed."""
     who, helps = free_to_roll(table, command.who).name, table.character(command.helps).name
-    challenge = table.open_challenge(command.challenge)
+    challenge = table.challenge_in_play(command.challenge)
     kind, limit = table.kind(challenge), challenge.terms.helpers
     if who == helps:
         raise Refused("helping-self", who=who)

@@ -71,6 +71,10 @@ class Kind(ABC):
         """Whether the next roll is made against the ND. K3: a tie-break is not."""
         return self.has_nd and not standing.tiers
 
+    def nd_is_fixed(self, challenge: Challenge) -> bool:
+        """K4."""
+        return self.same_nd_for_all and challenge.standing != challenge.terms.standing
+
     def check_cards(self, count: int) -> None:
         """Refuse a play of this many cards. Most kinds take any number."""
         return

@@ -30,6 +30,8 @@ class RuleSet:
     options: ClassVar[type[Written]] = NoOptions
     sides: ClassVar[int]
     takes_situation: ClassVar[bool] = False
+    help_nds: ClassVar[tuple[int, ...]] = ()
+    """The NDs that a helper may pick from, the default first. Without any, they pick effects."""
 
     def attribute(self, who: str, name: str, written: int | str) -> Attribute:
         """Read one attribute of a sheet."""

@@ -22,7 +22,7 @@ Events = Iterator[Event]
 
 
 class Withheld(Exception):
-    """A rule needs something that is sealed. Only an audit of a player's copy meets this."""
+    """A rule needs something that is sealed, which can only happen in a player's view of a scene."""
 
 
 def known(value: T | None) -> T:
@@ -70,7 +70,7 @@ class Table:
             raise Refused("roll-held", who=challenge.held_by)
         return challenge
 
-    def open_challenge(self, name: str) -> Challenge:
+    def challenge_in_play(self, name: str) -> Challenge:
         challenge = self.challenge(name)
         if challenge.outcome is not None:
             raise Refused("challenge-ended", challenge=challenge.id, outcome=challenge.outcome)

@@ -99,7 +99,7 @@ def test_a_players_export_holds_nothing_of_a_secret(secrets):
 def test_audit_does_not_vouch_for_imported_dice_and_nobody_plays_on(secrets):
     audit = secrets.audit()
     assert (audit.ok, audit.dice, {entry.code for entry in audit.unchecked}) == (True, 0, {"imported"})
-    with pytest.raises(Refused, match="cannot play on"):
+    with pytest.raises(Refused, match="imported scene can only be read"):
         secrets.do("note", text="One more")
 
 

@@ -24,6 +24,9 @@ AS_SAVED = {
     "month first": CLEAN.replace("2024-03-01 19:30", "3/1/24 7:30 PM").replace("2024-03-15", "3/15/24"),
     "month names": CLEAN.replace("2024-03-01", "1 March 2024").replace("2024-03-15", "Mar 15 2024"),
     "a time zone": CLEAN.replace(" 19:30", "T20:30:00+01:00"),
+    "GMT and an offset": CLEAN.replace(" 19:30", " 21:30 GMT+2"),
+    "JavaScript's dates": CLEAN.replace(" 19:30", " 14:30:00 GMT-0500 (Eastern Standard Time)"),
+    "UTC by name": CLEAN.replace(" 19:30", " 19:30 UTC"),
     "serial dates": CLEAN.replace("2024-03-01 19:30", "45352.8125").replace("2024-03-15 19:30", "45366.8125"),
     "a column for the time": CLEAN.replace("date", "date,time").replace(" 19:30", ",19:30"),
     "a repeated header": CLEAN + CLEAN.splitlines()[0],
@@ -80,6 +83,7 @@ def test_a_row_gives_what_follows_from_its_cells(sheet, text, faces, dropped, to
         ("dice,Result\n1d20+5,17", "line 2: “17” could be the face or the total of 1d20+5"),
         ("face,dice,Face\n1,d6,2", "line 1: two columns are headed “face”"),
         ('dice,face,note\nd6,1,"never closed\nd6,2,x', "line 2 is not CSV"),
+        ("date,dice,face\n2024-03-01 19:30 IST,d6,1", "line 2: “IST” could be several time zones"),
         ("who,luck\nAna,bad", "lacks a header"),
         ("dice,face\n", "holds no messages or rolls"),
         ("dice,face\nd6,7", "no entry makes sense. The first, line 2: a d6 cannot show 7"),
@@ -96,6 +100,20 @@ def test_the_date_order_can_be_given(sheet):
     path = sheet("date,dice,face\n01/02/2024,d6,1")
     assert imported(path, date_order="dmy")[0].added.scenes == ["roll-sheet-2024-02-01"]
     assert imported(path, date_order="mdy")[0].added.scenes == ["roll-sheet-2024-01-02"]
+
+
+def test_a_night_whose_date_is_written_once_goes_on_past_midnight(sheet):
+    rows = "2024-03-01,23:50,d6,1\n,23:40,d6,2\n,00:10,d6,3\n,00:20,d6,4"
+    [scene] = imported(sheet(f"date,time,dice,face\n{rows}"))[1].scenes()
+    assert [roll.faces for roll in scene.state.rolls] == [[2], [1], [3], [4]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "readers"), [("no,no", ["Ana", "Bo"]), ("yes,no", ["Ana"]), ("no,yes", []), ("yes,yes", [])]
+)
+def test_the_strictest_column_says_who_sees_a_roll(sheet, cells, readers):
+    [scene] = imported(sheet(f"who,dice,face,whisper,blind\nAna,d6,1,{cells}\nBo,d6,2,,"))[1].scenes()
+    assert [who for who in ("Ana", "Bo") if scene.seen_by(who).state.rolls[0].total] == readers
 
 
 def test_bad_rows_are_reported_with_their_lines(sheet):

@@ -89,11 +89,11 @@ def test_runs_stop_at_the_limit_of_finish(terms, size):
     assert (estimate.outcomes, estimate.rolls) == ({"open": 20}, 1000)
 
 
-def test_progress_adds_up_to_the_runs():
+def test_progress_climbs_to_the_runs():
     batches = []
     simulate(start(*CASES["collective"]), FINISH, runs=150_000, seed=1, progress=batches.append)
     assert len(batches) > 1
-    assert sum(batches) == 150_000
+    assert batches == sorted(set(batches)) and batches[-1] == 150_000
 
 
 def test_intervals_are_wilsons():

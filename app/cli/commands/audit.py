@@ -8,11 +8,12 @@ from ....events.errors import Broken
 from ....scenes import Audit, Malformed, Recording
 from ....scenes.audit.findings import Findings
 from ....scenes.steps import Receipt
+from ...logs import is_export, recordings
 from ...narration import explain, plain
+from ...showing import show_audit, show_explanation
 from ...terminal import say, show_json
 from .. import REFUSED
-from ..logs import json_option, log_argument, player_option, recordings, scene_option
-from ..showing import show_audit, show_explanation
+from ..options import json_option, log_argument, player_option, scene_option
 
 
 @click.command("audit")
@@ -34,9 +35,11 @@ def command(
 ) -> None:
     """Check the chain, the dice and the rules of every scene.
 
-    With --step, the scene is the latest unless --scene picks another.
+    With --step, the scene is the receipt's or else the latest, unless --scene picks another.
     """
     parsed = [Receipt.parse(text) for text in receipts]
+    if parsed and step is not None and scene is None and not is_export(log):
+        scene = parsed[0].scene
     explanation: list[dict[str, Any]] = []
     try:
         with recordings(log, scene, player, every=step is None) as scenes:

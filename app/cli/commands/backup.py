@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from ....scenes.dice.keys import keys_path
+from ...logs import open_campaign
 from ...terminal import say
-from ..logs import PATH, log_argument, open_campaign
+from ..options import PATH, log_argument
 
 
 @click.command("backup")

@@ -6,10 +6,11 @@ import click
 from ....scenes import Campaign, Recording
 from ....scenes.inputs.scene_file import read_scene_file
 from ....scenes.runner import bundled_scenes, run_file
-from ...narration.lines import faint, line, notice, strong
+from ...logs import open_campaign
+from ...narration.lines import faint, line, notice
+from ...showing import show_audit, show_explanation, show_section, show_story
 from ...terminal import say, show
-from ..logs import PATH, open_campaign
-from ..showing import show_audit, show_explanation, show_story
+from ..options import PATH
 
 _TOUR = "the-vault"
 
@@ -40,12 +41,13 @@ def command(name: str | None, log: Path | None, source: bool) -> None:
             say(f"{played.last_step} steps are stored as {sum(1 for _ in played.events())} chained events.")
         with Campaign(path, create=False) as campaign:
             _look_back(campaign.scene(played.name), path.name)
-    say()
-    show(
-        [line(strong("Next")), line("scenelog play game.db     ", faint("start a scene of your own"))],
-        rest="  ",
-    )
-    show([line("scenelog demo SCENE       ", faint(", ".join(sorted(bundled_scenes()))))], first="  ")
+    ideas = {
+        "play game.db": "start a scene of your own",
+        "serve game.db": "the same, in a browser",
+        "demo --log game.db": "keep this tour's scene; --source prints its file",
+        "demo SCENE": ", ".join(sorted(bundled_scenes())),
+    }
+    show_section("Next", [line(f"scenelog {words:<20}", faint(why)) for words, why in ideas.items()])
 
 
 def _look_back(scene: Recording, log: str) -> None:

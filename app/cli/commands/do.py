@@ -8,10 +8,10 @@ from ....scenes.inputs.line import parse_line, parse_words
 from ....scenes.scene import glance
 from ...narration import status
 from ...prompt.seat import Seat
+from ...showing import show_live_step, show_section
 from ...terminal import show_json, warn
 from .. import exit_status
-from ..logs import json_option, log_argument, scene_option
-from ..showing import show_live_step, show_section
+from ..options import json_option, log_argument, scene_option
 
 
 @click.command("do")

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import click
 
-from ...terminal import warn, write_json_text
-from ..logs import log_argument, player_option, recordings, scene_option
+from ...logs import recordings
+from ...showing import warn_if_seeded
+from ...terminal import write_json_text
+from ..options import log_argument, player_option, scene_option
 
 
 @click.command("export")
@@ -21,8 +23,8 @@ def command(log: Path, scene: str | None, player: str | None, as_csv: bool, ever
     if every and (not as_csv or scene is not None):
         raise click.UsageError("--all goes with --csv, and without --scene.")
     with recordings(log, scene, player, every=every) as scenes:
-        if player is not None and any(one.replay(0).started.seeded for one in scenes):
-            warn("scenelog: warning: this scene was seeded. A seed can be guessed, so it keeps no secrets.")
+        if player is not None:
+            warn_if_seeded(scenes)
         if as_csv:
             from ...spreadsheet import rolls_csv
 

@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from ....scenes.fairness import DieTest, Fairness, fairness
+from ...logs import recordings
 from ...narration import fairness as words
 from ...narration.lines import Line, line
+from ...showing import show_section
 from ...terminal import show, show_json
-from ..logs import json_option, log_argument, player_option, recordings, scene_option
-from ..showing import show_section
+from ..options import json_option, log_argument, player_option, scene_option
 
 
 @click.command("fairness")

@@ -1,8 +1,5 @@
 from __future__ import annotations
 
-import sys
-from collections.abc import Generator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +7,15 @@ import click
 
 from ....events.errors import LogError
 from ...importers import Imported, import_log
+from ...logs import is_export
 from ...narration.imports import added_to, players_of, unread
+from ...showing import show_section
 from ...terminal import show, show_json, warn
-from ..logs import PATH, is_export, json_option
-from ..showing import show_section
+from ..options import PATH, json_option
+from ..progress import progress_bar
 
 if TYPE_CHECKING:
     from ...importers.sheet_dates import DateOrder
-    from ...importers.spool import Progress
 
 
 def _names(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -56,7 +54,7 @@ def command(
     """
     if is_export(log):
         raise LogError("is-export", place=log)
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         imported = import_log(file, log, players=players, date_order=date_order, progress=progress)
     if as_json:
         show_json(_as_json(imported))
@@ -65,21 +63,6 @@ def command(
         show_section("Players, for --as", players_of(imported.players) if imported.added.steps else [])
     for text in unread(imported.skipped, imported.unreadable):
         warn(f"scenelog: {file}: {text}")
-
-
-@contextmanager
-def _progress_bar() -> Generator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage.title(), completed=done, total=total
-        )
 
 
 def _as_json(imported: Imported) -> dict[str, Any]:

@@ -4,10 +4,11 @@ import click
 
 from ....events import SceneStarted
 from ....scenes import Recording
+from ...logs import recordings
 from ...narration.explain import moment
 from ...narration.lines import faint, line, strong
 from ...terminal import say, show, show_json
-from ..logs import json_option, log_argument, recordings
+from ..options import json_option, log_argument
 
 
 @click.command("list")

@@ -1,12 +1,14 @@
-import io
 import sys
 from pathlib import Path
 
 import click
 
+from ....scenes import Malformed, SceneLogError
 from ...prompt.seat import Seat
 from ...prompt.session import Session
-from ..logs import log_argument, scene_option
+from ...terminal import warn
+from .. import BAD_INPUT, exit_status
+from ..options import log_argument, scene_option
 
 
 @click.command("play")
@@ -24,4 +26,22 @@ def command(log: Path, scene: str | None) -> None:
 
             converse(session)
         else:
-            raise SystemExit(session.read_all(io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")))
+            raise SystemExit(_answer_piped(session))
+
+
+def _answer_piped(session: Session) -> int:
+    """The exit status of the worst line."""
+    worst = 0
+    for number, written in enumerate(sys.stdin.buffer, 1):
+        try:
+            session.answer(written.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            warn(f"scenelog: {Malformed('not-utf-8', line=number)}")
+            worst = BAD_INPUT
+        except SceneLogError as error:
+            warn(f"scenelog: line {number}: {error}")
+            worst = max(worst, exit_status(error))
+        sys.stdout.flush()  # A program at the other end may wait for this answer before its next line.
+        if session.over:
+            break
+    return worst

@@ -4,9 +4,10 @@ import click
 
 from ....projections import report
 from ....scenes import LogError, Recording
+from ...logs import recordings
+from ...showing import show_story
 from ...terminal import say, show_json
-from ..logs import PATH, json_option, log_argument, player_option, recordings, scene_option
-from ..showing import show_story
+from ..options import PATH, json_option, log_argument, player_option, scene_option
 
 
 @click.command("replay")

@@ -6,10 +6,11 @@ from ....projections import report
 from ....scenes import Refused
 from ....scenes.inputs.scene_file import read_scene_file
 from ....scenes.runner import run_file
+from ...logs import open_campaign
+from ...showing import show_story
 from ...terminal import say, show_json, warn
 from .. import BAD_INPUT, REFUSED, exit_status
-from ..logs import PATH, json_option, open_campaign
-from ..showing import show_story
+from ..options import PATH, json_option
 
 
 @click.command("run")

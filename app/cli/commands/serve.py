@@ -10,8 +10,10 @@ import click
 
 from ....events.names import name_key
 from ....scenes import Campaign, LogError, Recording
-from ...terminal import say, warn
-from ..logs import is_export, log_argument, recordings, scene_option
+from ...logs import is_export, recordings
+from ...showing import warn_if_seeded
+from ...terminal import say
+from ..options import log_argument, scene_option
 
 
 @click.command("serve")
@@ -70,8 +72,7 @@ def _first_look(log: Path, scene: str | None) -> tuple[str | None, list[str]]:
             if not campaign.scenes():
                 return None, []
     with recordings(log, scene) as [recording]:
-        if recording.replay(0).started.seeded:
-            warn("scenelog: warning: this scene was seeded. A seed can be guessed, so it keeps no secrets.")
+        warn_if_seeded([recording])
         return recording.name, recording.players if recording.viewer is None else [recording.viewer]
 
 

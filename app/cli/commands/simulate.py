@@ -1,7 +1,3 @@
-import sys
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +6,8 @@ from ....scenes.odds import simulate
 from ....scenes.odds.estimate import MAX_RUNS, fresh_seed
 from ...narration.odds import estimated
 from ...terminal import show, show_json
-from ..logs import json_option, player_option
+from ..options import json_option, player_option
+from ..progress import progress_bar
 from ..questions import file_argument, last_step, show_question
 
 
@@ -32,8 +29,8 @@ def command(file: Path, runs: int, seed: str | None, player: str | None, as_json
     The steps before it are played once, in memory. It answers what is too large for `odds`.
     """
     seed = fresh_seed() if seed is None else seed
-    with last_step(file, seed, player) as asked, _progress_bar(runs) as progress:
-        estimate = simulate(*asked, runs=runs, seed=seed, progress=progress)
+    with last_step(file, seed, player) as asked, progress_bar() as bar:
+        estimate = simulate(*asked, runs=runs, seed=seed, progress=lambda done: bar("simulating", done, runs))
     if as_json:
         counts = {"outcomes": estimate.outcomes, "winners": estimate.winners}
         counts = {key: table for key, table in counts.items() if table}
@@ -45,15 +42,3 @@ def command(file: Path, runs: int, seed: str | None, player: str | None, as_json
     else:
         show_question(asked, seeded=True)
         show(estimated(estimate), first="  ")
-
-
-@contextmanager
-def _progress_bar(runs: int) -> Generator[Callable[[int], object] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        yield partial(bar.advance, bar.add_task("Simulating", total=runs))

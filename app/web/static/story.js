@@ -56,4 +56,8 @@ export class Story {
   }
 }
 
-const storyLine = (spans) => el(untoned(spans).startsWith("  ") ? "p.detail" : "p", toned(spans));
+function storyLine(spans) {
+  if (!untoned(spans).startsWith("  ")) return el("p", toned(spans));
+  const [[indented, tone], ...rest] = spans;
+  return el("p.detail", toned([[indented.trimStart(), tone], ...rest]));
+}

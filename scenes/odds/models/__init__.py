@@ -24,6 +24,7 @@ from ...rules.kind import Kind
 from ...rules.single import Single
 from ..budget import Budget
 from ..question import Question
+from ..refusals import NoOdds
 from ..roller import Roller
 from .cards import card_model
 from .contest import contest, initiative
@@ -55,4 +56,6 @@ def model_of(question: Question, budget: Budget) -> Model:
     if Play in table.rules.commands:
         return card_model(table, command, budget)
     roller = Roller(table, command, budget)
-    return _WITH_DICE[type(roller.kind)](roller)
+    if (model := _WITH_DICE.get(type(roller.kind))) is None:
+        raise NoOdds("no-model", kind=roller.kind.name)
+    return model(roller)

@@ -65,7 +65,7 @@ def _model(roller: Roller, rank_of: Callable[[RollEvent], Rank], outcome: str, *
         return tuple(sorted(ways.items()))
 
     def entrant(who: str) -> Entrant:
-        now = ranks(roller.throws(plans[who]) if who in plans else [(1, challenge.latest[who])])
+        now = ranks(roller.falls(plans[who]) if who in plans else [(1, challenge.latest[who])])
         first = {who: challenge.first.get(who) or plans[who]}
         try:
             again = roller.plan(who, standing=Standing((who,), tiers=((who,),)), first=first, tries={})
@@ -73,7 +73,7 @@ def _model(roller: Roller, rank_of: Callable[[RollEvent], Rank], outcome: str, *
             raise
         except Refused as refusal:
             return Entrant(now, NoOdds("no-tie-break", who=who, why=refusal))
-        return Entrant(now, ranks(roller.throws(again)))
+        return Entrant(now, ranks(roller.falls(again)))
 
     placed = Entrant((((), 1),), ())
     tiers = [

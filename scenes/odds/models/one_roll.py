@@ -9,12 +9,12 @@ from ...dice.sources import ScriptedDice
 from ...inputs.line import quoted
 from ...refusals import Refused
 from ...rules.decide import decide
+from ...rules.rolling import judged
 from ...rules.table import Table, Withheld, known
-from ...rules.testing import judged
 from ..answers import Ending
+from ..falls import merged, verdicts
 from ..question import Question
 from ..refusals import NoOdds
-from ..throws import merged, verdicts
 from .cards import as_if_shuffled, unseen_by_holder
 from .chain import Chain
 

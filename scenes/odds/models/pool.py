@@ -9,8 +9,8 @@ from ...rules.attribute_dice.collective import verdict
 from ...rules.kind import succeeded
 from ..answers import Ending
 from ..budget import Budget
+from ..falls import verdicts
 from ..roller import Roller
-from ..throws import verdicts
 from .chain import Chain
 from .model import Model, Solution
 

@@ -11,8 +11,8 @@ from ....projections.challenges import UNSEEN, approach_key
 from ...refusals import Refused
 from ...rules.table import Withheld
 from ..answers import Ending
+from ..falls import merged, verdicts
 from ..roller import Roller, stopped
-from ..throws import merged, verdicts
 from .chain import Chain, Fork, Move
 
 Tried = frozenset[tuple[str, bool]]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ....events import RollEvent, Standing
 from ...rules.table import in_clear
 from ..answers import Ending
+from ..falls import merged
 from ..roller import Roller, turn_from
-from ..throws import merged
 from .chain import Chain, Fork, Move
 from .showdown import NOBODY, ahead, joined, met
 
@@ -44,7 +44,7 @@ def _exchange(roller: Roller, standing: Standing, turn: _Turn) -> _Exchange:
     order, protagonist = turn_from(challenge, standing.waiting, turn.seat), everyone[0]
     tries = {who: challenge.tries[who] for who in turn.helped}
     plans, stop = roller.plan_each(order, begun=turn.begun, standing=standing, tries=tries)
-    falls = {who: roller.throws(roll) for who, roll in plans.items()}
+    falls = {who: roller.falls(roll) for who, roll in plans.items()}
     falls |= {who: [(1, in_clear(challenge.latest[who]))] for who in everyone if who not in order}
     if protagonist not in falls:  # It stops before their roll, the only one that can end it early.
         return _Exchange(list(plans), [(1, {who: one[0][1] for who, one in falls.items()})], stop or turn)

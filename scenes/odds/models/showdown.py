@@ -15,8 +15,8 @@ from ...rules.d20.opposed import leaders
 from ...rules.table import in_clear, known
 from ..answers import Ending
 from ..budget import Budget
+from ..falls import Falls
 from ..roller import Roller
-from ..throws import Throws
 from .chain import Chain
 from .model import Model, Solution
 
@@ -28,19 +28,19 @@ NOBODY: Fields = {(float("-inf"), 0): (1, ())}
 
 @dataclass(frozen=True, slots=True)
 class Showdown:
-    throws: dict[str, Throws]
+    falls: dict[str, Falls]
     waiting: int
 
     def solve(self, budget: Budget) -> Solution:
         alike: defaultdict[object, list[str]] = defaultdict(list)
-        for who, falls in self.throws.items():
+        for who, falls in self.falls.items():
             alike[tuple((ways, roll.total, roll.critical) for ways, roll in falls)].append(who)
         twins = {first: others for first, *others in alike.values()}
-        fields = joined(NOBODY, (self.throws[who] for others in twins.values() for who in others), budget)
-        all_ways = prod(sum(ways for ways, _ in falls) for falls in self.throws.values())
+        fields = joined(NOBODY, (self.falls[who] for others in twins.values() for who in others), budget)
+        all_ways = prod(sum(ways for ways, _ in falls) for falls in self.falls.values())
         chances: dict[Ending, Fraction] = {}
         for who, rivals in self._rivals(list(twins), fields, budget):
-            wins = sum(ways for ways, rolls in met(self.throws[who], rivals, budget) if ahead(rolls) == [who])
+            wins = sum(ways for ways, rolls in met(self.falls[who], rivals, budget) if ahead(rolls) == [who])
             chances |= {Ending("won", one): Fraction(wins, all_ways) for one in (who, *twins[who])}
         return Solution(chances | {Ending("tie"): Fraction(1) - sum(chances.values())}, self.waiting)
 
@@ -51,7 +51,7 @@ class Showdown:
             return
         left, right = names[: len(names) // 2], names[len(names) // 2 :]
         for own, other in ((left, right), (right, left)):
-            yield from self._rivals(own, joined(rest, (self.throws[who] for who in other), budget), budget)
+            yield from self._rivals(own, joined(rest, (self.falls[who] for who in other), budget), budget)
 
 
 def showdown(roller: Roller) -> Model:
@@ -60,13 +60,13 @@ def showdown(roller: Roller) -> Model:
     if stop is not None:
         return Chain.of_one([(1, len(plans), stop)])
     falls = {
-        who: roller.throws(plans[who]) if who in plans else [(1, in_clear(challenge.latest[who]))]
+        who: roller.falls(plans[who]) if who in plans else [(1, in_clear(challenge.latest[who]))]
         for who in challenge.terms.who
     }
     return Showdown(falls, len(plans))
 
 
-def joined(fields: Fields, newcomers: Iterable[Throws], budget: Budget) -> Fields:
+def joined(fields: Fields, newcomers: Iterable[Falls], budget: Budget) -> Fields:
     for falls in newcomers:
         budget.spend(len(fields) * len(falls))
         before, fields = fields, {}
@@ -79,7 +79,7 @@ def joined(fields: Fields, newcomers: Iterable[Throws], budget: Budget) -> Field
     return fields
 
 
-def met(falls: Throws, rivals: Fields, budget: Budget) -> Iterator[tuple[int, dict[str, RollEvent]]]:
+def met(falls: Falls, rivals: Fields, budget: Budget) -> Iterator[tuple[int, dict[str, RollEvent]]]:
     """Each of one participant's rolls with each field, as everyone's rolls by name."""
     for count, rolls in rivals.values():
         budget.spend(len(falls) * (3 + len(rolls) // 5))

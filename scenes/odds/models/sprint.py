@@ -13,8 +13,8 @@ from ....events import RollEvent
 from ...rules.finish import MAX_ROLLS
 from ..answers import Ending
 from ..budget import Budget
+from ..falls import merged, verdicts
 from ..roller import AT_THE_LIMIT, Roller
-from ..throws import merged, verdicts
 from .chain import Chain
 from .model import Model, Solution
 from .race import race

@@ -68,7 +68,7 @@ def _places(keys: Ints) -> tuple[Ints, Flags]:
 
 def showdown(model: Showdown, runs: int, rng: np.random.Generator) -> Iterator[Batch]:
     """Runs are sorted by all that D2 looks at, and the rule is asked about one run of each sort."""
-    names, falls = list(model.throws), list(model.throws.values())
+    names, falls = list(model.falls), list(model.falls.values())
     endings = [*(Ending("won", who) for who in names), Ending("tie")]
     total_of = [np.array([roll.total for _, roll in one]) for one in falls]
     is_natural = [np.array([roll.critical == "high" for _, roll in one]) for one in falls]

@@ -10,9 +10,9 @@ from ...inputs.formula import Group, parse_formula
 from ...refusals import Malformed, Refused
 from ..initiative import Initiative
 from ..kind import Kind
+from ..rolling import test
 from ..rule_set import Rule, RuleSet
 from ..single import Single
-from ..testing import test
 from .collective import Collective
 from .contests import Competitive, Opposed
 from .damage import damage
@@ -27,6 +27,7 @@ class AttributeDice(RuleSet):
         for kind in (Single(), Opposed(), Competitive(), Extended(), Collective(), Initiative())
     }
     commands: ClassVar[Mapping[type[Command], Rule]] = {Test: test, Help: give_help, Damage: damage}
+    help_nds = (10, 15)
 
     def attribute(self, who: str, name: str, written: int | str) -> Attribute:
         """A1."""

@@ -6,8 +6,8 @@ from ...commands import Damage
 from ...inputs.formula import parse_formula
 from ...refusals import Refused
 from ..held import still_secret
+from ..rolling import free_to_roll
 from ..table import Events, Table, in_clear
-from ..testing import free_to_roll
 
 
 def damage(table: Table, command: Damage) -> Events:

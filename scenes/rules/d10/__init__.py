@@ -6,9 +6,9 @@ from typing import ClassVar
 from ...commands import Command, Test
 from ..initiative import Initiative
 from ..kind import Kind
+from ..rolling import test
 from ..rule_set import Rule, RuleSet
 from ..single import Single
-from ..testing import test
 
 
 class D10(RuleSet):

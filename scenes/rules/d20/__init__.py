@@ -8,10 +8,10 @@ from ....events.rolls import Critical
 from ...commands import Command, Help, Test
 from ..initiative import Initiative
 from ..kind import Kind
+from ..rolling import test
 from ..rule_set import Rule, RuleSet
 from ..single import Single
 from ..table import Table
-from ..testing import test
 from .cooperation import cooperate
 from .opposed import Opposed
 from .series import Series

@@ -7,8 +7,8 @@ from ...commands import Help
 from ...refusals import Refused
 from ..helping import helped_challenge, plan_help
 from ..kind import bound
+from ..rolling import attribute_named_by_helpers, judged, thrown
 from ..table import Events, Table
-from ..testing import attribute_named_by_helpers, judged, thrown
 
 HELP_ND = 10
 

@@ -7,8 +7,8 @@ from ....projections.cards import FACE_DOWN, Card
 from ....projections.cast import Character
 from ...commands import Play
 from ...refusals import Refused
+from ..rolling import made, plan, totalled
 from ..table import Events, Table, known
-from ..testing import made, plan, totalled
 from .cards import read_cards, worth
 from .deck import deck_of, discard, draw, typed_draws
 from .options import options_of

@@ -1,23 +1,14 @@
-"""The arguments that subcommands share, and opening the LOG that they name."""
+"""Opening a LOG, which is a campaign file or an export."""
 
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
-import click
-
-from ...events.errors import LogError
-from ...events.names import name_key
-from ...scenes import Campaign, Malformed, Recording
-from ...scenes.campaign import scene_name
-from ...scenes.refusals import misspelt
-
-PATH = click.Path(path_type=Path, readable=False)
-
-log_argument = click.argument("log", type=PATH)
-scene_option = click.option("--scene", metavar="NAME", help="Pick a scene by its name or title.")
-player_option = click.option("--as", "player", metavar="PLAYER", help="Show only what this player may know.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+from ..events.errors import LogError
+from ..events.names import name_key
+from ..scenes import Campaign, Malformed, Recording
+from ..scenes.campaign import scene_name
+from ..scenes.refusals import misspelt
 
 
 def is_export(log: Path) -> bool:

@@ -1,12 +1,14 @@
 """Printing a story, the table and an audit, for the subcommands and the prompt."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
-from ...projections import State
-from ...scenes import Audit, Recording, Step
-from ..narration import Line, explain, narrate, status, verdicts
-from ..narration.lines import faint, line, strong
-from ..terminal import say, show, show_step
+from ..projections import State
+from ..scenes import Audit, Recording, Step
+from .narration import Line, explain, narrate, status, verdicts
+from .narration.lines import faint, line, strong
+from .terminal import say, show, show_step, warn
 
 
 def show_story(recording: Recording, to: int | None = None) -> None:
@@ -22,6 +24,11 @@ def show_story(recording: Recording, to: int | None = None) -> None:
 def show_live_step(step: Step, state: State) -> None:
     show_step(step.number, narrate(step, state))
     show([line(faint(f"receipt {step.receipt}"))], first=" " * 6)
+
+
+def warn_if_seeded(recordings: Iterable[Recording]) -> None:
+    if any(one.replay(0).started.seeded for one in recordings):
+        warn("scenelog: warning: this scene was seeded. A seed can be guessed, so it keeps no secrets.")
 
 
 def show_section(heading: str, lines: list[Line]) -> None:

@@ -4,25 +4,25 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from ...events import RollEvent
+from ..rules.rolling import judged, scored
 from ..rules.table import Table
-from ..rules.testing import judged, scored
 from .budget import Budget
 
 T = TypeVar("T")
 
-Throws = list[tuple[int, RollEvent]]
+Falls = list[tuple[int, RollEvent]]
 """Rolls, each after the number of ways in which it comes about."""
 
 _COST_OF_A_FACE = 12
 
 
-def throws(table: Table, roll: RollEvent, budget: Budget) -> Throws:
+def falls(table: Table, roll: RollEvent, budget: Budget) -> Falls:
     """One roll for each face that can be kept. It stands for every pair of dice that keeps that face."""
     budget.spend(roll.dice[0] * _COST_OF_A_FACE)
     return [(_ways(roll, face, face), _fallen(table, roll, face)) for face in range(1, roll.dice[0] + 1)]
 
 
-def verdicts(table: Table, roll: RollEvent) -> Throws:
+def verdicts(table: Table, roll: RollEvent) -> Falls:
     """A few rolls that stand for all, where only the outcome and the critical matter.
 
     Only the lowest and the highest face can be critical. Between them a higher face never does worse, so
