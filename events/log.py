@@ -128,6 +128,9 @@ class Log:
     def named(self, name: str) -> Stream | None:
         return next(iter(self._select("WHERE name = ?", name)), None)
 
+    def titled(self, title: str) -> Stream | None:
+        return next(iter(self._select("WHERE title = ? ORDER BY id LIMIT 1", title)), None)
+
     def with_uid(self, uid: str) -> list[Stream]:
         return self._select("WHERE uid = ? ORDER BY id", uid)
 

@@ -89,13 +89,19 @@ class Campaign:
 
     def scene(self, name: str | None = None) -> Scene:
         """The scene with this name or title, or the latest."""
-        stream = self._log.latest() if name is None else self._log.named(scene_name(name))
+        stream = self._log.latest() if name is None else self._called(name)
         if stream is not None:
             return Scene(stream, self._keys)
         if name is None:
             raise Malformed("no-scenes", place=self._database.place)
         names = (other.name for other in reversed(self._log.streams()))
         raise Malformed("unknown-scene", place=self._database.place, **misspelt(name, names))
+
+    def _called(self, text: str) -> Stream | None:
+        """The title “Session 2” must not lead to `session-2`, if that is a second “Session”."""
+        name, log = scene_name(text), self._log
+        by_title = log.titled(text) if text != name and text.isprintable() else None
+        return by_title or log.named(name)
 
     @contextmanager
     def batch(self) -> Generator[None]:

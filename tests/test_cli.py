@@ -157,6 +157,25 @@ def test_a_receipt_of_another_scene_accuses_nobody():
     )
 
 
+def test_run_prints_a_line_of_json_even_for_a_file_that_is_missing():
+    [printed] = map(json.loads, cli("run", "missing.toml", "--json").stdout.splitlines())
+    assert (printed["state"], printed["refused"][0]["code"]) == (None, "unreadable-file")
+
+
+def test_a_contest_is_explained_with_everyones_share_and_a_short_finish_says_so():
+    typed = """start title=duel rules=attribute-dice
+        join who=Ada attributes.Might=d6+1 skills.Axe=1
+        join who=Ben attributes.Might=d6+2
+        open id=x kind=opposed
+        test who=Ada challenge=x attribute=Might skill=Axe faces=3
+        test who=Ben challenge=x attribute=Might faces=3
+        open id=y kind=opposed
+        finish challenge=y tests.Ada.attribute=Might"""
+    assert cli("play", "duel.db", stdin=typed).stdout.count("It stops short") == 1
+    explained = cli("audit", "duel.db", "--step", 5).stdout
+    assert "Ada: total 5 from a 3, skill 1, attribute 1\n    Ben: total 5 from a 3, skill 0" in explained
+
+
 def test_a_piped_line_that_is_not_utf_8_is_refused_alone():
     typed = "start title=one rules=d10\njoin who=Íris\njoin who=Rui skills.Oars=2\ncast\nundo\n"
     result = cli("play", "latin.db", stdin=typed.encode("latin-1"))

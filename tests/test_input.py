@@ -57,6 +57,8 @@ def scene(**fields):
         ("a.json", "[]", "must be a table"),
         ("a.json", '{"rules": "d10", "rules": "d20"}', "given twice"),
         ("a.json", scene(steps=[]), "Did you mean “step”?"),
+        ("a.json", scene(cast={"Ana": {"attributes": {"Wits": "d8" + " " * 200}}}), "longer than 200"),
+        ("a.json", "SQLite format 3", "this is a campaign file"),
         ("a.json", scene(rules="d-20"), "Did you mean “d20”?"),
         ("a.json", scene(options={"meet_nd": True}), "takes no key “meet_nd”"),
         ("a.json", scene(cast={"Ana": {}, "ANA ": {}}), "already in the scene"),

@@ -94,3 +94,9 @@ def test_a_scene_is_found_by_its_name_and_its_receipt_is_accepted(title):
     campaign = Campaign()
     scene = start(campaign=campaign, title=title)
     assert campaign.scene(scene.name).audit(receipts=[scene.receipt]).ok
+
+
+def test_a_title_finds_its_own_scene_though_another_has_the_name_that_it_suggests():
+    campaign = Campaign()
+    names = [campaign.start(title=title, rules="d10").name for title in ("Session", "Session", "Session 2")]
+    assert [campaign.scene(text).name for text in ("Session", "session-2", "Session 2")] == names

@@ -43,6 +43,7 @@ _KINDS = {
     "timed": "D4: each test takes time; a natural 20 counts twice, and a natural 1 undoes one",
     "initiative": "R1: higher totals go first, and those who tie roll again",
 }
+_WEIGHED_TOGETHER = ("opposed", "competitive", "joint")
 
 ORIGINS: dict[Origin, str] = {
     "witnessed": "The key was fixed beforehand and a player added a nonce, so the host could not foresee the "
@@ -208,9 +209,21 @@ def _verdict(roll: RollEvent, state: State) -> Iterator[Row]:
 
 def _counted_for(step: Step, state: State) -> Iterator[Line]:
     if progress := next((event for event in step.events if isinstance(event, Progressed)), None):
-        kind = state.challenges[progress.challenge].kind
-        if rule := _KINDS.get(f"{state.rules} {kind}") or _KINDS.get(kind):
-            yield line(strong(progress.challenge), f", under {rule}.")
+        challenge = state.challenges[progress.challenge]
+        if rule := _KINDS.get(f"{state.rules} {challenge.kind}") or _KINDS.get(challenge.kind):
+            yield line(strong(challenge.id), f", under {rule}.")
+        if challenge.outcome is not None and challenge.kind in _WEIGHED_TOGETHER:
+            yield from (line("  ", name(who), ": ", _share(roll)) for who, roll in challenge.latest.items())
+
+
+def _share(roll: RollEvent) -> str:
+    """What one roll brought to a result that came from several."""
+    if roll.total is None or roll.kept is None:
+        return "in secret"
+    if isinstance(roll, Played):
+        return f"a card worth {roll.kept}, bonuses {signed(roll.total - roll.kept)}"
+    skill, attribute = (figure(roll.amount(source)) for source in ("skill", "attribute"))
+    return f"total {figure(roll.total)} from a {roll.kept}, skill {skill}, attribute {attribute}"
 
 
 def _origins(step: Step) -> Iterator[Line]:

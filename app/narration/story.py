@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...events import Closed, Event, Joined, Left, LuckSpent, Noted, Rekeyed, Revealed, SceneStarted, Voided
+from ...events import (
+    Closed,
+    Ended,
+    Event,
+    Joined,
+    Left,
+    LuckSpent,
+    Noted,
+    Rekeyed,
+    Revealed,
+    SceneStarted,
+    Voided,
+)
 from ...projections import State
 from ...scenes import Step
 from . import cards, challenges, imports, rolls, turns
@@ -89,9 +101,12 @@ _TELLERS: dict[type[Event], Callable[[Any, State], Iterator[Line]]] = {
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    return [
+    story = [
         told
         for event in step.events
         if type(event) in _TELLERS
         for told in _TELLERS[type(event)](event, after)
     ]
+    if step.command["do"] == "finish" and not any(isinstance(event, Ended) for event in step.events):
+        story.append(line(notice("It stops short"), ": the next roll is not allowed, or is past the limit."))
+    return story

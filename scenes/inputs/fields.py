@@ -93,7 +93,11 @@ def _difficulty(value: object) -> int:
 
 def _rating(value: object) -> object:
     """A number, or text such as "d8+3" that the rule set will read."""
-    return value[:MAX_NAME] if isinstance(value, str) and as_integer(value) is None else _signed(value)
+    if not isinstance(value, str) or as_integer(value) is not None:
+        return _signed(value)
+    if len(value) > MAX_NAME:
+        raise _problem("too-long", limit=MAX_NAME)
+    return value
 
 
 def _flag(value: object) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...projections import Challenge
 from ..commands import Finish, Tactic
 from ..refusals import Refused
+from .bonuses import attribute_of, skill_of
 from .table import Events, Table, distinct
 
 MAX_ROLLS = 1000
@@ -30,9 +31,12 @@ def tactics_of(table: Table, challenge: Challenge, command: Finish) -> dict[str,
     written = command.tests or {}
     distinct(written)
     tactics = {table.character(name).name: tactic for name, tactic in written.items()}
-    for who in tactics:
+    for who, tactic in tactics.items():
         if who not in challenge.terms.who:
             raise Refused("not-a-participant", who=who, challenge=challenge.id)
+        # T2 and T8: a typo in anyone's fields is refused before the first die.
+        attribute_of(table.state.cast[who], tactic.attribute)
+        skill_of(table.state.cast[who], tactic.skill, challenge)
     return tactics
 
 

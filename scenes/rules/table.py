@@ -66,7 +66,7 @@ class Table:
         if (spelling := self.state.ids.get(name_key(name))) is None:
             raise Refused("unknown-challenge", **misspelt(name, reversed(self.state.ids.values())))
         challenge = self.state.challenges[spelling]
-        if challenge.held_by is not None:
+        if challenge.held_by is not None and not self.state.closed:  # Once closed, it cannot be settled.
             raise Refused("roll-held", who=challenge.held_by)
         return challenge
 

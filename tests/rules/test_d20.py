@@ -71,3 +71,9 @@ def test_an_interval_must_fit_the_deadline():
 @pytest.mark.parametrize("line", ["play who=Ada nd=5", "damage who=Ada dice=d6", "deal who=Ada draws=AH"])
 def test_another_rule_sets_command_is_refused(line):
     assert refusal(start("d20"), line) == "other-rule-set"
+
+
+def test_a_helper_cannot_bind_an_attribute_that_the_helped_character_lacks():
+    scene = start("d20", "join who=Dot attributes.Grace=1", "open id=x kind=single who=Ada nd=9")
+    line = "help who=Dot helps=Ada challenge=x attribute=Grace effects=situation"
+    assert refusal(scene, line) == "unknown-attribute"

@@ -50,6 +50,11 @@ def test_the_rolls_so_far_stand_when_the_next_cannot_be_made():
     assert (len(state.rolls), state.challenges["x"].outcome) == (1, None)
 
 
+def test_a_typo_in_a_later_participants_fields_is_refused_before_any_roll():
+    scene = start("d20", "open id=x kind=opposed who=Ada,Ben")
+    assert refusal(scene, "finish challenge=x tests.Ben.skill=Lroe") == "unknown-skill"
+
+
 def test_it_stops_at_a_thousand_rolls():
     state = start(
         "d20", "open id=x kind=timed who=Ada nd=9 successes=5000 interval=1", "finish challenge=x"

@@ -49,3 +49,8 @@ def test_void_passes_over_reveal_and_rekey_and_frees_an_id():
     assert scene.state.challenges == {}
     assert refusal(scene, "void reason=again") == "nothing-to-void"
     assert play(scene, HELD[0]).challenges["gate"].opened == 5
+
+
+def test_a_challenge_can_be_revealed_after_its_scene_closed_on_a_held_roll():
+    lines = ("open id=x kind=single who=Ada nd=9 hidden", "test who=Ada challenge=x hold", "close")
+    assert start("d10", *lines, "reveal challenge=x").seen_by("ana").state.challenges["x"].nd == 9

@@ -39,13 +39,15 @@ def _run(file: Path, log: Path | None, seed: str | None, *, keep_going: bool, as
         scene, skipped = run_file(read_scene_file(file), seed=seed, keep_going=keep_going)
     except Refused as refusal:
         warn(f"scenelog: {file}: {refusal}")
+        if as_json:
+            show_json({"scene": None, "refused": [_as_json(0, refusal)], "state": None})
         return BAD_INPUT
     stopped, name = bool(skipped) and not keep_going, scene.name
     if log is not None and not stopped:
         with open_campaign(log, create=True) as campaign:
             name = campaign.adopt(scene).name
     if as_json:
-        refused = [{"step": place, "code": why.code, "message": str(why)} for place, why in skipped]
+        refused = [_as_json(place, why) for place, why in skipped]
         # Dice that were meant for a log and never reached it are not shown: that would be a free try.
         state = None if stopped and log is not None else report(scene.state)
         show_json({"scene": name, "refused": refused, "state": state})
@@ -58,3 +60,7 @@ def _run(file: Path, log: Path | None, seed: str | None, *, keep_going: bool, as
         for place, why in skipped:
             warn(f"scenelog: {file}: step {place}{'' if stopped else ' skipped'}: {why}")
     return exit_status(skipped[0].refusal) if stopped else REFUSED if skipped else 0
+
+
+def _as_json(place: int, refusal: Refused) -> dict[str, object]:
+    return {"step": place, "code": refusal.code, "message": str(refusal)}

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ....events import Gift, LuckSpent
 from ...commands import Help
 from ...refusals import Refused
+from ..bonuses import attribute_of
 from ..helping import helped_challenge, plan_help
 from ..kind import bound
 from ..rolling import attribute_named_by_helpers, judged, thrown
@@ -28,6 +29,8 @@ def cooperate(table: Table, command: Help) -> Events:
     roll = plan_help(
         table, command, challenge, helps, bound("attribute", fixed, command.attribute, "H5"), HELP_ND
     )
+    if fixed is None:  # Binding an attribute that they lack would leave them no roll to make.
+        attribute_of(table.state.cast[helps], roll.attribute)
     roll = judged(table, thrown(table, roll, command.faces))
     given = effects[: 2 if roll.critical == "high" else 1] if roll.outcome == "success" else []
     # What `cancel-situation` is worth is known only when the helped roll states its situation.
