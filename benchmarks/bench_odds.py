@@ -2,7 +2,7 @@
 
 Each side starts from its description of the question and keeps nothing between calls: scenelog from a live
 scene with the challenge open, icepool and the loop from the sides and bonus of each roll. The answers are
-checked against each other before any is timed. A time is the best of 25 turns, or of five for simulation.
+checked against each other before any is timed. A time is the best of 15 turns of 200 calls, or of five runs.
 
 An extended test is put to icepool in two ways. "Roll by roll" is the question as it is played, a race with
 `map`. The "shortcut" knows that n/n succeeds just when n of 2n - 1 rolls do. It gives
@@ -28,7 +28,7 @@ from scenelog.scenes.odds import odds_of, simulate
 
 ND = 12
 RUNS = 100_000
-CALLS = 30
+CALLS = 200
 FINISH = Finish(challenge="it")
 
 Die = tuple[int, int]
@@ -118,7 +118,7 @@ def exact(work: str, scene: Scene, peer: Callable[[], Fraction]) -> Row:
     ours, theirs = race(
         lambda: [odds_of(scene, FINISH) for _ in range(CALLS)],
         lambda: [peer() for _ in range(CALLS)],
-        rounds=25,
+        rounds=15,
     )
     return Row(
         work,

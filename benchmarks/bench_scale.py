@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,12 +16,15 @@ from workload import SETUP, TEST, commands, played
 SHORT, LONG = 3_000, 30_000
 MILLION_EVENTS = 1_000_000
 
-# It runs the command, then prints its own peak memory: a child's getrusage also counts its parent's.
+# The command times itself, since Python's start varies by more than a short scene takes.
+# It reads its own peak memory too, since a child's getrusage also counts its parent's.
 MEASURED = """
-import atexit, re, sys
-peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
-atexit.register(lambda: print(peak(), file=sys.stderr))
+import atexit, re, sys, time
 from scenelog.app.cli import main
+main.get_command(None, sys.argv[1])
+start = time.perf_counter()
+peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+atexit.register(lambda: print(time.perf_counter() - start, peak(), file=sys.stderr))
 main()
 """
 
@@ -56,15 +58,15 @@ def _commands(folder: Path) -> Iterator[Row]:
 
 
 def _scenelog(*words: object) -> tuple[float, int]:
-    """Seconds, and peak memory in MB."""
-    start = time.perf_counter()
+    """Seconds once the command is imported, and peak memory in MB."""
     done = subprocess.run(
         [sys.executable, "-c", MEASURED, *map(str, words)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         check=True,
     )
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) // 1024
+    *_, taken, peak = done.stderr.split()
+    return float(taken), int(peak) // 1024
 
 
 def _growth(folder: Path) -> Iterator[Row]:

@@ -11,6 +11,8 @@ from .errors import LogError
 
 APPLICATION_ID = int.from_bytes(b"SCLG")
 BUSY_SECONDS = 2.5
+_PAGE_BYTES = 8192
+"""Twice SQLite's default: a batch needs half the writes. Larger pages slow a single step down."""
 IDS_FOR_EACH_SCENE = 1_000_000_000
 """An event's row id is its scene's number times this, plus its position. That keeps a scene's events
 together and in order on disk, with no second index to maintain."""
@@ -39,7 +41,7 @@ def _address(path: Path, create: bool) -> str:
 class Database:
     """A connection that raises only `LogError`. `with database:` is a write transaction, and may nest."""
 
-    def __init__(self, path: Path | None, *, create: bool) -> None:
+    def __init__(self, path: Path | None, *, create: bool, page_bytes: int = _PAGE_BYTES) -> None:
         self.path, self.place = path, "memory" if path is None else str(path)
         self.closed = False
         self._depth = 0
@@ -51,14 +53,15 @@ class Database:
         except sqlite3.Error as error:
             raise self._fault(error) from None
         try:
-            self._prepare(create)
+            self._prepare(create, page_bytes)
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self, create: bool, page_bytes: int) -> None:
         self.run("PRAGMA synchronous = FULL")
         if create and self._is_blank():
+            self.run(f"PRAGMA page_size = {page_bytes}")
             self._insist("PRAGMA journal_mode = WAL")
             with self:
                 if self._is_blank():  # Another process may have been first.
@@ -134,7 +137,7 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, whatever other processes are doing to the original."""
-        copy = Database(path, create=True)
+        copy = Database(path, create=True, page_bytes=self._pragma("page_size"))  # They must be alike.
         try:
             self._connection.backup(copy._connection)
         except sqlite3.Error as error:

@@ -17,7 +17,7 @@ _PAGE = "events WHERE id > ? AND id <= ? AND step <= ? ORDER BY id"
 _LABELLED = "events INDEXED BY events_by_label WHERE label = ? AND id BETWEEN ? AND ? ORDER BY id"
 _PAGE_SIZE = 500
 _COLUMNS = 6
-_ROWS_AT_ONCE = 40
+_ROWS_AT_ONCE = 100
 _LAST_STEP = 2**62
 
 

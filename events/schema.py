@@ -31,8 +31,8 @@ _GUARDS = (
     # INSERT OR REPLACE fires neither of the other two triggers, so the position is guarded here.
     # ROLLBACK, unlike ABORT, spares SQLite a journal for each row.
     f"""CREATE TRIGGER events_append_only BEFORE INSERT ON events
-    WHEN NEW.id IN (SELECT id FROM events)
-        OR (NEW.id - 1 NOT IN (SELECT id FROM events) AND NEW.id % {IDS_FOR_EACH_SCENE} != 1)
+    WHEN NEW.id - 1 IS NOT (SELECT id FROM events WHERE id <= NEW.id ORDER BY id DESC)
+        AND (NEW.id % {IDS_FOR_EACH_SCENE} != 1 OR NEW.id IN (SELECT id FROM events))
     BEGIN SELECT RAISE(ROLLBACK, 'an event goes at the end of its scene'); END""",
     """CREATE TRIGGER events_never_change BEFORE UPDATE ON events
     BEGIN SELECT RAISE(ABORT, 'events never change'); END""",

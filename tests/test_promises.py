@@ -105,6 +105,11 @@ def test_an_export_of_format_1_opens_whole(campaign_file, file):
     assert cli("export", campaign_file, "--scene", printed["scene"]).stdout_bytes == file.read_bytes()
 
 
+def test_a_campaign_of_format_1_can_be_backed_up(campaign_file, tmp_path):
+    assert cli("backup", campaign_file, tmp_path / "copy.db").exit_code == 0
+    assert cli("list", tmp_path / "copy.db").stdout == cli("list", campaign_file).stdout
+
+
 def test_a_players_export_of_format_1_still_verifies():
     assert cli("audit", FORMAT_1 / "the-gate-as-ana.jsonl").exit_code == 0
 
