@@ -52,6 +52,16 @@ def _cost(program: tuple[str, str], source: Path, log: Path) -> Cost:
     return Cost(*map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()))
 
 
+def _imports(*sources: Path, rounds: int = 3) -> list[Cost]:
+    """The best cost of importing each into a new campaign. They take turns, as in `race`."""
+
+    def afresh(source: Path) -> Cost:
+        (log := source.with_suffix(".log")).unlink(missing_ok=True)
+        return _cost(_OURS, source, log)
+
+    return list(map(min, zip(*([afresh(one) for one in sources] for _ in range(rounds)), strict=True)))
+
+
 def _chat(count: int, sides: int, words: int) -> Iterator[dict[str, Any]]:
     dice = random.Random(7)
     for number in range(count):
@@ -114,29 +124,25 @@ def _memory(work: str, ours: Cost, peer: Cost, name: str, at_most: float | None 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-
-        def imported(source: Path) -> Cost:
-            return _cost(_OURS, source, source.with_suffix(".log"))
-
         chat = _foundry(folder / "long.db", LONG)
-        long, peer = imported(chat), _cost(_PEER, chat, folder)
-        short = imported(_foundry(folder / "short.db", SHORT))
+        long, short = _imports(chat, _foundry(folder / "short.db", SHORT))
+        peer, again = _cost(_PEER, chat, folder), _cost(_OURS, chat, chat.with_suffix(".log"))
         work, quarter = f"Foundry, {LONG:,} messages", "a quarter as many"
         yield _times(f"{work}: time", long, peer, "bare JSON parsing")
         yield _memory(f"{work}: memory", long, peer, "bare JSON parsing")
         yield _times(f"{work}: time (linear is 4)", long, short, quarter, at_most=5)
         yield _memory(f"{work}: memory", long, short, quarter, at_most=1.5)
-        yield _times(f"{work}: the same log again", imported(chat), long, "the first time")
+        yield _times(f"{work}: the same log again", again, long, "the first time")
 
         work = f"Foundry, {SHORT:,} messages"
-        wordy = imported(_foundry(folder / "wordy.db", SHORT, words=1000))
+        [wordy] = _imports(_foundry(folder / "wordy.db", SHORT, words=1000), rounds=1)
         times_larger = (folder / "wordy.db").stat().st_size / (folder / "short.db").stat().st_size
         yield _memory(f"{work}, a file {times_larger:.0f}× larger: memory", wordy, short, "short texts", 1.5)
-        huge, small = (imported(_foundry(folder / f"d{n}.db", SHORT, sides=n)) for n in (2**31 - 1, 6))
+        huge, small = _imports(*(_foundry(folder / f"d{n}.db", SHORT, sides=n) for n in (2**31 - 1, 6)))
         yield _times(f"{work} of d2147483647: time", huge, small, "d6", at_most=1.3)
         yield _memory(f"{work} of d2147483647: memory", huge, small, "d6", at_most=1.3)
 
-        long, short = (imported(_roll20(folder / f"{count}.html", count)) for count in (LONG, SHORT))
+        long, short = _imports(*(_roll20(folder / f"{count}.html", count) for count in (LONG, SHORT)))
         work = f"Roll20, {LONG:,} messages"
         yield _times(f"{work}: time (linear is 4)", long, short, quarter, at_most=5)
         yield _memory(f"{work}: memory", long, short, quarter, at_most=1.5)

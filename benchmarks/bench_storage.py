@@ -27,13 +27,15 @@ def rows() -> Iterator[Row]:
         times = race(*(partial(_append, store, events[:500], 1) for store in stores("single")), rounds=15)
         yield from _rows("one durable append", 500, times, 1, None)
         times = race(
-            *(partial(_append, store, events[:20_000], BATCH) for store in stores("batched")), rounds=9
+            *(partial(_append, store, events[:20_000], BATCH) for store in stores("batched")), rounds=15
         )
         yield from _rows("batched append", 20_000, times, 2, None)
         filled = stores("replayed")
         for store in filled:
             _append(store, events, BATCH)
-        yield from _rows("replay", len(events), race(*(store.replay for store in filled), rounds=9), 2.5, 0.5)
+        yield from _rows(
+            "replay", len(events), race(*(store.replay for store in filled), rounds=15), 2.5, 0.5
+        )
 
 
 def _append(store: Any, events: Sequence[Event], size: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from .base import Event, Seal
 from .chain import Head, Record
@@ -20,8 +20,8 @@ class Reveals(Struct):
     """The latest step at which everything, each character and each challenge was revealed."""
 
     everything: int = -1
-    characters: dict[str, int] = field(default_factory=dict[str, int])
-    challenges: dict[int, int] = field(default_factory=dict[int, int])
+    characters: dict[str, int] = {}
+    challenges: dict[int, int] = {}
 
     def add(self, step: int, event: Revealed) -> None:
         if event.who is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ..events import Joined, Left, LuckSpent
 from ..events.names import name_key
@@ -25,7 +25,7 @@ class Character(Struct):
     """Their roll that is still open."""
     undamaged: Roll | None = None
     """Their latest counted test, until damage has followed it."""
-    helping: dict[str, None] = field(default_factory=dict[str, None])
+    helping: dict[str, None] = {}
     """The challenges in which they have a try at help that is not used yet."""
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ..events import Ended, Helped, HelpLapsed, Opened, Played, Progressed, Raised, Ruled, Standing, Tested
 from ..events.names import name_key
@@ -28,14 +28,14 @@ class Challenge(Struct):
     outcome: str | None = None
     winner: str | None = None
     held_by: str | None = None
-    first: dict[str, Attempt] = field(default_factory=dict[str, Attempt])
-    latest: dict[str, Attempt] = field(default_factory=dict[str, Attempt])
+    first: dict[str, Attempt] = {}
+    latest: dict[str, Attempt] = {}
     """Each participant's latest counted roll."""
-    tried: dict[str, bool] = field(default_factory=dict[str, bool])
+    tried: dict[str, bool] = {}
     """Whether each approach that was tried has ever succeeded, by `approach_key`."""
-    tries: dict[str, tuple[Helped, ...]] = field(default_factory=dict[str, tuple[Helped, ...]])
+    tries: dict[str, tuple[Helped, ...]] = {}
     """The tries at help that wait for each participant's next roll."""
-    raised: dict[str, int] = field(default_factory=dict[str, int])
+    raised: dict[str, int] = {}
     """The reasons for raises, by `name_key`: 0 for a visible one, else the step that hid it."""
 
     @property

@@ -22,24 +22,24 @@ class State(Struct):
     started: SceneStarted
     step: int = 0
     closed: bool = False
-    cast: dict[str, Character] = field(default_factory=dict[str, Character])
+    cast: dict[str, Character] = {}
     """Everyone who has joined, leavers included."""
-    rolls: list[Roll] = field(default_factory=list[Roll])
-    challenges: dict[str, Challenge] = field(default_factory=dict[str, Challenge])
+    rolls: list[Roll] = []
+    challenges: dict[str, Challenge] = {}
     turns: Turns | None = None
-    acts: list[Act] = field(default_factory=list[Act])
-    decks: dict[str, Deck] = field(default_factory=dict[str, Deck])
-    reactions: dict[str, ReactionDeclared] = field(default_factory=dict[str, ReactionDeclared])
+    acts: list[Act] = []
+    decks: dict[str, Deck] = {}
+    reactions: dict[str, ReactionDeclared] = {}
     """By `name_key`."""
 
     # Indexes that keep the cost of a step flat.
-    names: dict[str, str] = field(default_factory=dict[str, str])
+    names: dict[str, str] = {}
     """The present cast's spellings, by `name_key`."""
-    spellings: dict[str, str] = field(default_factory=dict[str, str])
+    spellings: dict[str, str] = {}
     """The same, with leavers."""
-    ids: dict[str, str] = field(default_factory=dict[str, str])
+    ids: dict[str, str] = {}
     """The challenges' spellings, by `name_key`."""
-    unfinished: dict[str, int] = field(default_factory=dict[str, int])
+    unfinished: dict[str, int] = {}
     """The step that opened each challenge that has not ended."""
 
     # What `void` never rewinds.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..events import (
@@ -54,9 +54,9 @@ class Turns(Struct):
     current: str = ""
     effects: tuple[EffectStarted, ...] = ()
     """Each with the rounds that it has left."""
-    have_begun: dict[str, None] = field(default_factory=dict[str, None])
-    pending: dict[str, Act] = field(default_factory=dict[str, Act])
-    prompts: list[Prompt] = field(default_factory=list[Prompt])
+    have_begun: dict[str, None] = {}
+    pending: dict[str, Act] = {}
+    prompts: list[Prompt] = []
 
     @property
     def order(self) -> list[str]:

@@ -1,6 +1,6 @@
 """One viewer's knowledge of a scene at every step, kept up with the log a step at a time."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ...events import KeyUsed, Revealed, StepTaken, Voided
 from ...events.chain import EMPTY, Head, Record, digest
@@ -33,7 +33,7 @@ class Page(Struct):
 
     step: Step
     board: Board
-    tellings: list[tuple[int, Step, list[Line]]] = field(default_factory=list[tuple[int, Step, list[Line]]])
+    tellings: list[tuple[int, Step, list[Line]]] = []
     """The step as it was known from each step on. A reveal adds one, and so leaves the past as it was."""
     voided_at: int | None = None
 

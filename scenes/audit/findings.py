@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 Check = Literal["bytes", "dice", "rules"]
 Leaning = Literal["for", "against", "neither"]
@@ -86,9 +86,9 @@ class Audit(Struct):
     receipt: str | None = None
     dice: int = 0
     """How many faces were shown to follow from their keys."""
-    problems: list[Problem] = field(default_factory=list[Problem])
-    unchecked: list[Unchecked] = field(default_factory=list[Unchecked])
-    interventions: list[Intervention] = field(default_factory=list[Intervention])
+    problems: list[Problem] = []
+    unchecked: list[Unchecked] = []
+    interventions: list[Intervention] = []
 
     @property
     def ok(self) -> bool:

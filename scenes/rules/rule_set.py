@@ -55,7 +55,8 @@ class RuleSet:
 
     def automatic(self, table: Table, challenge: Challenge, who: str, tactic: Tactic) -> Command:
         """The command with which `finish` rolls for someone."""
-        return Test(who=who, challenge=challenge.id, **tactic.model_dump(exclude_defaults=True))
+        given = {name: getattr(tactic, name) for name in tactic.model_fields_set}
+        return Test(who=who, challenge=challenge.id, **given)
 
     def check_newcomer(self, table: Table, sheet: Join) -> None:
         """Refuse a character that the scene has no room for."""
