@@ -30,7 +30,7 @@ main()
 
 
 def rows() -> Iterator[Row]:
-    with TemporaryDirectory(dir=".") as name:
+    with TemporaryDirectory(dir=".", prefix=".bench-") as name:
         folder = Path(name)
         yield from _commands(folder)
         yield from _growth(folder)

@@ -19,7 +19,8 @@ BATCH = 1000
 
 def rows() -> Iterator[Row]:
     events = list(played(Campaign(), 15_000).events())
-    with TemporaryDirectory(dir=".") as folder:  # Not the system's temporary folder, which may be in memory.
+    # Not the system's temporary folder, which may be in memory.
+    with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
 
         def stores(use: str) -> list[Any]:
             return [store(Path(folder, f"{use}-{store.__name__}.db")) for store in STORES]
