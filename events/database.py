@@ -13,6 +13,8 @@ APPLICATION_ID = int.from_bytes(b"SCLG")
 BUSY_SECONDS = 2.5
 _PAGE_BYTES = 8192
 """Twice SQLite's default: a batch needs half the writes. Larger pages slow a single step down."""
+_PAGES_KEPT_WHILE_WRITING = 3000
+"""An import adds labels all over their index. With fewer pages in memory, it writes each one many times."""
 IDS_FOR_EACH_SCENE = 1_000_000_000
 """An event's row id is its scene's number times this, plus its position. That keeps a scene's events
 together and in order on disk, with no second index to maintain."""
@@ -60,6 +62,7 @@ class Database:
 
     def _prepare(self, create: bool, page_bytes: int) -> None:
         self.run("PRAGMA synchronous = FULL")
+        self.run(f"PRAGMA cache_spill = {_PAGES_KEPT_WHILE_WRITING}")
         if create and self._is_blank():
             self.run(f"PRAGMA page_size = {page_bytes}")
             self._insist("PRAGMA journal_mode = WAL")
