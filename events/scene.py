@@ -4,6 +4,13 @@ from typing import Any
 
 from .base import Event, Value
 
+LAST_MOMENT = 253_402_300_799_000
+"""The end of the year 9999, in milliseconds: the latest time that has a date."""
+
+
+def request_label(request: str) -> str:
+    return f"request:{request}"
+
 
 class SceneStarted(Event, frozen=True):
     """The first event, which opens step 0."""
@@ -30,7 +37,7 @@ class StepTaken(Event, frozen=True):
     sender: str | None = None
 
     def label(self) -> str | None:
-        return None if self.request is None else f"request:{self.request}"
+        return None if self.request is None else request_label(self.request)
 
 
 class Attribute(Value, frozen=True, array_like=True):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..events import Event, Joined
 from ..events.errors import LogError
 from ..events.export import ExportFile, export_lines
-from ..events.names import name_key
+from ..events.names import name_key, spelling_of
 from ..events.source import Source
 from ..events.view import PlayerView
 from ..projections import State, fold
@@ -94,7 +94,7 @@ class Recording:
     def seen_by(self, player: str, *, stranger: bool = False) -> Recording:
         """The scene with only what a player may know. With `stranger`, they need no character in it."""
         players = self.players
-        spelling = next((known for known in players if name_key(known) == name_key(player)), None)
+        spelling = spelling_of(player, players)
         if spelling is None and not stranger:
             raise Malformed("unknown-player", **misspelt(player, players))
         if self.viewer is not None and name_key(self.viewer) != name_key(player):

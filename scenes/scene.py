@@ -11,6 +11,7 @@ from ..events import Event, KeyUsed, Rekeyed, SceneStarted, StepTaken
 from ..events.challenges import challenge_label
 from ..events.log import Stream
 from ..events.names import name_key
+from ..events.scene import request_label
 from ..projections import State
 from ..projections.fold import begin, evolve
 from .commands import Command, Open, Rekey, parse_command
@@ -21,7 +22,7 @@ from .inputs.fields import Name, Written
 from .live import Live
 from .recording import Recording
 from .refusals import Malformed, Refused
-from .rules.decide import check_not_closed, decide, rules_of, unplayable
+from .rules.decide import check_not_closed, decide, playable_rules, unplayable
 from .rules.table import Table, known
 from .steps import RECEIPT_DIGITS, Receipt, Step, make_step, read_steps
 
@@ -115,7 +116,7 @@ class Scene(Recording):
 
     def _table(self, state: State, nonce: str | None) -> Table:
         started = state.started
-        if (rules := rules_of(started)) is None or started.algorithm not in ALGORITHMS:
+        if (rules := playable_rules(started)) is None:
             raise unplayable(started)
 
         def draws() -> Draws:
@@ -154,7 +155,7 @@ class Scene(Recording):
         yield Rekeyed(master.commitment(table.state.keys_used), command.reason)
 
     def _first_answer(self, request: str, command: Command, sender: str | None) -> Step | None:
-        label = f"request:{request}"
+        label = request_label(request)
         for number, taken in self._stream.labelled(label):
             records = self._stream.records(number, after=known(self._stream.position_of(label)) - 1)
             step, _ = next(read_steps(records, self.name, self._stream.place, number))

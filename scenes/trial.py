@@ -2,10 +2,9 @@
 
 from ..projections import State
 from .commands import Command
-from .dice.algorithm import ALGORITHMS
 from .dice.sources import NoDice
 from .refusals import Refused
-from .rules.decide import decide, rules_of
+from .rules.decide import decide, playable_rules
 from .rules.table import Table, Withheld
 
 
@@ -15,10 +14,8 @@ class _WouldDraw(Exception):
 
 def trial_table(state: State) -> Table | None:
     """A table on which nothing can be rolled. None for a scene that cannot be played on."""
-    rules = rules_of(state.started)
-    if rules is None or state.started.algorithm not in ALGORITHMS:
-        return None
-    return Table(state, rules, NoDice(_WouldDraw))
+    rules = playable_rules(state.started)
+    return None if rules is None else Table(state, rules, NoDice(_WouldDraw))
 
 
 def objection(table: Table, command: Command) -> Refused | None:

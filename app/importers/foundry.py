@@ -13,11 +13,12 @@ from chromium_reader.leveldb import KeyState, RawLevelDb, Record
 
 from ...events.codec import UNREADABLE
 from ...events.export import MAX_LINE
+from ...events.scene import LAST_MOMENT
 from ...scenes.imports import Message
 from .errors import ImportFailed, Unreadable
 from .foundry_rolls import read_rolls
 from .markup import words_of
-from .rolls import LAST_MOMENT, UNKNOWN
+from .rolls import UNKNOWN
 from .spool import Spool
 
 _MESSAGES = b"!messages!"

@@ -11,13 +11,14 @@ import msgspec
 
 from ...events import RolledElsewhere
 from ...events.codec import UNREADABLE
+from ...events.scene import LAST_MOMENT
 from ...scenes.imports import Message
 from ..narration.lines import counted
 from .errors import ImportFailed, Unreadable
 from .markup import squeezed, words_of
 from .roll20_page import read_page
 from .roll20_rolls import read_roll
-from .rolls import LAST_MOMENT, UNKNOWN
+from .rolls import UNKNOWN
 from .spool import Spool
 
 _CHUNK = 1 << 18

@@ -5,8 +5,6 @@ from decimal import Decimal
 from ...events import RolledElsewhere, Uncounted
 from .errors import Unreadable
 
-LAST_MOMENT = 253_402_300_799_000
-"""The end of the year 9999, in milliseconds."""
 UNKNOWN = "unknown"
 """The player of a message whose source names none."""
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 from dateutil import parser
 
+from ...events.scene import LAST_MOMENT
 from .errors import ImportFailed, Unreadable
-from .rolls import LAST_MOMENT
 
 DateOrder = Literal["dmy", "mdy"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...events import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing
-from ...projections import State
+from ...projections import Challenge, State
 from .lines import (
     Line,
     Span,
@@ -72,6 +72,11 @@ def difficulty(nd: int | None, *, hidden: bool) -> str:
     if nd is None:
         return "hidden ND" if hidden else ""
     return f"{'hidden ' * hidden}ND {figure(nd)}"
+
+
+def awaited(challenge: Challenge) -> tuple[str, ...]:
+    """T7: while a roll is held, the challenge waits for its holder alone."""
+    return (challenge.held_by,) if challenge.held_by else tuple(challenge.waiting)
 
 
 def opened(event: Opened, _: State) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ...events import Amendment, Damaged, Helped, KeyUsed, Origin, Played, Progressed, RollEvent, Term
+from ...events.scene import LAST_MOMENT
 from ...projections import State
 from ...scenes import Recording, Step
 from ...scenes.audit.touches import later_touches
@@ -99,7 +100,7 @@ def what_followed(touches: Iterable[tuple[int, list[Line]]]) -> Section:
 
 
 def moment(milliseconds: int) -> str:
-    within_calendar = min(max(milliseconds, 0), 253_402_300_799_000)
+    within_calendar = min(max(milliseconds, 0), LAST_MOMENT)
     return f"{datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=within_calendar):%Y-%m-%d %H:%M:%S} UTC"
 
 

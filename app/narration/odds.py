@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from ...scenes.odds import Estimate, Odds
-from .lines import Line, Span, faint, figure, line, name, notice, outcome, strong
+from .lines import Line, Span, counted, faint, figure, line, name, notice, outcome, strong
 
 _BAR = 20
 _LONGEST_FRACTION = 24
@@ -36,7 +36,7 @@ def estimated(estimate: Estimate) -> Iterator[Line]:
 
     outcomes = [row(outcome(word), count) for word, count in estimate.outcomes.items()]
     yield from _answer(estimate, outcomes, [row(name(who), count) for who, count in estimate.winners.items()])
-    runs = "1 run" if estimate.runs == 1 else f"{estimate.runs:,} runs"
+    runs = counted(estimate.runs, "run")
     yield line(faint(f"{runs}, with 95% confidence intervals. The seed is {estimate.seed}."))
 
 

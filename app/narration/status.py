@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ...projections import Challenge, State, Turns
 from .cards import cards
-from .challenges import difficulty, tracks
+from .challenges import awaited, difficulty, tracks
 from .lines import Line, counted, faint, joined, line, name, names, notice, strong
 from .story import sheet_summary
 
@@ -69,11 +69,10 @@ def _challenge(state: State, challenge: Challenge) -> Line:
         filter(None, (challenge.kind, difficulty(challenge.nd, hidden=state.is_hidden(challenge))))
     )
     drawn = tracks(challenge.terms, challenge.standing)
-    waiting = [challenge.held_by] if challenge.held_by else challenge.waiting
     return line(
         strong(challenge.id),
         f" ({facts}) waits for ",
-        names(waiting),
+        names(awaited(challenge)),
         ".",
         line("  ", drawn) if drawn else "",
     )

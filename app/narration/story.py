@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...events import (
+    Attribute,
     Closed,
     Ended,
     Event,
@@ -22,12 +23,13 @@ from . import cards, challenges, imports, rolls, turns
 from .lines import Line, faint, figure, line, name, notice, signed, strong
 
 
+def rating(attribute: Attribute) -> str:
+    return f"d{attribute.sides}{attribute.value:+}" if attribute.sides else figure(attribute.value)
+
+
 def sheet_summary(sheet: Joined) -> str:
     parts = [
-        *(
-            f"{one.name} " + (f"d{one.sides}{one.value:+}" if one.sides else figure(one.value))
-            for one in sheet.attributes
-        ),
+        *(f"{one.name} {rating(one)}" for one in sheet.attributes),
         *(f"{skill.name} {figure(skill.level)}" for skill in sheet.skills),
         f"luck {sheet.luck}" if sheet.luck else "",
         f"{signed(sheet.extra_actions)} to actions" if sheet.extra_actions else "",

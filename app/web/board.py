@@ -16,8 +16,9 @@ from ...scenes.rules.luck_cards.cards import DECK, value
 from ...scenes.rules.luck_cards.options import CardOptions, options_of
 from ..narration import Span
 from ..narration.cards import card
-from ..narration.challenges import difficulty, tracks
+from ..narration.challenges import awaited, difficulty, tracks
 from ..narration.lines import counted, figure, line, name, outcome, signed
+from ..narration.story import rating
 
 _OPEN, _ENDED = 50, 2
 """How many of the latest challenges are on the board."""
@@ -98,10 +99,7 @@ def _card(code: str | None, options: CardOptions) -> CardPiece:
 
 @lru_cache(maxsize=4096)
 def _character(sheet: Joined, luck: int, hand: tuple[CardPiece, ...], holding: bool) -> CharacterPiece:
-    attributes = tuple(
-        (one.name, f"d{one.sides}{one.value:+}" if one.sides else figure(one.value))
-        for one in sheet.attributes
-    )
+    attributes = tuple((one.name, rating(one)) for one in sheet.attributes)
     skills = tuple((one.name, figure(one.level)) for one in sheet.skills)
     return CharacterPiece(sheet.who, sheet.player, attributes, skills, luck, hand, holding)
 
@@ -111,7 +109,7 @@ def _challenge(state: State, challenge: Challenge) -> ChallengePiece:
         challenge.terms,
         challenge.standing,
         difficulty(challenge.nd, hidden=state.is_hidden(challenge)),
-        (challenge.held_by,) if challenge.held_by else tuple(challenge.waiting),
+        awaited(challenge),
         challenge.outcome,
         challenge.winner,
     )

@@ -1,5 +1,8 @@
 """One viewer's knowledge of a scene at every step, kept up with the log a step at a time."""
 
+from itertools import groupby
+from operator import itemgetter
+
 from msgspec import Struct
 
 from ...events import KeyUsed, Revealed, StepTaken, Voided
@@ -64,14 +67,8 @@ class Chronicle:
         """Read the steps that are new. Only a scene of a campaign file can be read on from where it was."""
         source, read = self.source, self._head.position
         new = source.records(to, after=read) if isinstance(source, Stream) else source.records(to)
-        stored: list[Record] = []
-        for record in new:
-            if stored and record[0] != stored[0][0]:
-                self._add(stored)
-                stored = []
-            stored.append(record)
-        if stored:
-            self._add(stored)
+        for _, stored in groupby(new, itemgetter(0)):
+            self._add(list(stored))
 
     def entry(self, number: int, to: int) -> Entry:
         """A step, as it was known at step `to`."""

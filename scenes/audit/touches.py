@@ -44,9 +44,7 @@ def later_touches(step: Step, later: Iterable[Step]) -> Iterator[Step]:
                     event.who == who and next_roll is None and isinstance(first, Tested | Played | Amendment)
                 )
             case Tested() | HelpLapsed() if isinstance(first, Helped) and next_roll is None:
-                return event.challenge == challenge and event.who == (
-                    roller if isinstance(event, Tested) else who
-                )
+                return _moves_on(first, roller, event)
             case _:
                 return False
 

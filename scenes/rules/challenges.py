@@ -1,12 +1,11 @@
 """K1-K7: opening a challenge, and what the game master can do to one."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
 
 from ...events import Abstained, Ended, Opened, Raised, Ruled, Standing
-from ...events.names import name_key
+from ...events.names import name_key, spelling_of
 from ..commands import Abandon, Abstain, Help, Open, Raise, Ruling
 from ..inputs.fields import keyword
 from ..refusals import Refused, misspelt
@@ -81,13 +80,9 @@ def _settings(kind: Kind, command: Open) -> dict[str, Any]:
     return settings
 
 
-def _spelling(name: str, declared: Iterable[str]) -> str | None:
-    return next((spelling for spelling in declared if name_key(spelling) == name_key(name)), None)
-
-
 def _attribute(table: Table, name: str) -> str:
     declared = [one.name for character in table.state.cast.values() for one in character.sheet.attributes]
-    if (spelling := _spelling(name, declared)) is None:
+    if (spelling := spelling_of(name, declared)) is None:
         raise Refused("nobody-has-attribute", **misspelt(name, dict.fromkeys(declared)))
     return spelling
 
@@ -95,7 +90,7 @@ def _attribute(table: Table, name: str) -> str:
 def _skill(table: Table, name: str) -> str:
     """T2: a challenge may name a skill that nobody has."""
     declared = (one.name for character in table.state.cast.values() for one in character.sheet.skills)
-    return _spelling(name, declared) or name
+    return spelling_of(name, declared) or name
 
 
 def _retried(table: Table, name: str, reason: str | None) -> str:
@@ -142,7 +137,7 @@ def ruling(table: Table, command: Ruling) -> Events:
         raise Refused("unknown-outcome", kind=kind.name, **misspelt(command.outcome, kind.outcomes))
     if (outcome == "won") != (command.winner is not None):
         raise Refused("winner-needed" if outcome == "won" else "winner-not-used")
-    if command.winner is not None and (winner := _spelling(command.winner, challenge.terms.who)) is None:
+    if command.winner is not None and (winner := spelling_of(command.winner, challenge.terms.who)) is None:
         hints = misspelt(command.winner, challenge.terms.who)
         raise Refused("not-a-participant", who=command.winner, challenge=challenge.id, **hints)
     yield Ruled(challenge.id, outcome, command.reason, winner, challenge.outcome)

@@ -3,6 +3,7 @@
 from ...events import SceneStarted
 from .. import commands
 from ..commands import Command
+from ..dice.algorithm import ALGORITHMS
 from ..inputs.fields import keyword
 from ..inputs.setup import Setup
 from ..refusals import Malformed, Refused, misspelt
@@ -60,6 +61,11 @@ def rules_of(started: SceneStarted) -> RuleSet | None:
     """The rules that a scene was played under, if this release has them."""
     recorded = (started.rules, started.rules_version)
     return next((rules for rules in RULE_SETS if (rules.name, rules.version) == recorded), None)
+
+
+def playable_rules(started: SceneStarted) -> RuleSet | None:
+    """The same, if this release has the scene's dice too."""
+    return rules_of(started) if started.algorithm in ALGORITHMS else None
 
 
 def unplayable(started: SceneStarted) -> Refused:
