@@ -18,6 +18,7 @@ from .characters import (
     Left,
     LuckSpent,
     Resource,
+    Rested,
     Skill,
     WentDown,
 )
@@ -118,6 +119,7 @@ __all__ = [
     "Rerolled",
     "Resource",
     "Restated",
+    "Rested",
     "Revealed",
     "RollEvent",
     "Rolled",

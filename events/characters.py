@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from .base import Event, Value
 
+LUCK = "luck"
+"""The resource that stands for a character's luck points, unless their sheet has one of that name."""
+
 
 class Attribute(Value, frozen=True, array_like=True):
     name: str
@@ -53,6 +56,8 @@ class Joined(Event, frozen=True):
     hidden: bool = False
     extra: dict[str, Any] | None = None
     """The fields that the rule set adds to a sheet."""
+    luck_spent: int = 0
+    """How many of the sheet's `luck` points are gone."""
 
     def label(self) -> str | None:
         return None if self.player is None else "player"
@@ -63,6 +68,8 @@ class Edited(Joined, frozen=True):
 
     changed: tuple[str, ...] = ()
     reason: str | None = None
+    renamed: tuple[tuple[str, str, str], ...] = ()
+    """For each entry that has a new name: its table, the old name and the new."""
 
 
 class Carried(Event, frozen=True):
@@ -72,6 +79,16 @@ class Carried(Event, frozen=True):
     uid: str
     receipt: str
     rest: bool = False
+    rules: str | None = None
+    """The other scene's game, if that is not this one's."""
+    corrected: str | None = None
+    """A later receipt of the other scene. The copy takes in the corrections that were made up to it."""
+
+
+class Rested(Event, frozen=True):
+    """A character's resources and luck points are full again."""
+
+    who: str
 
 
 class Left(Event, frozen=True):

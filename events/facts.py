@@ -15,6 +15,7 @@ Fact = (
     | characters.Joined
     | characters.Edited
     | characters.Carried
+    | characters.Rested
     | characters.Left
     | characters.LuckSpent
     | characters.Changed

@@ -25,6 +25,8 @@ class SceneStarted(Event, frozen=True):
     commitment: str | None = None
     """The hash of the first dice key."""
     seeded: bool = False
+    common_version: int = 1
+    """The version of the rules that all games share. `rules_version` is that of the game's own."""
 
 
 class StepTaken(Event, frozen=True):

@@ -13,9 +13,11 @@ from ..events import (
     Joined,
     Left,
     LuckSpent,
+    Rested,
     WentDown,
 )
-from ..events.names import name_key
+from ..events.characters import LUCK
+from ..events.names import called, name_key
 from .state import Character, State
 from .turns import unseat
 
@@ -23,8 +25,8 @@ from .turns import unseat
 def joined(state: State, event: Joined) -> None:
     before = state.cast.get(event.who)
     helping = {} if before is None else before.helping  # Help outlasts its helper's absence.
-    hidden_at = state.step if event.hidden else None
-    character = Character(event, event.luck, event.resources, hidden_at=hidden_at, helping=helping)
+    hidden_at, luck = state.step if event.hidden else None, event.luck - event.luck_spent
+    character = Character(event, luck, event.resources, hidden_at=hidden_at, helping=helping)
     state.journal.put(state.cast, event.who, character)
     state.journal.put(state.names, name_key(event.who), event.who)
     state.journal.put(state.spellings, name_key(event.who), event.who)
@@ -33,9 +35,15 @@ def joined(state: State, event: Joined) -> None:
 def edited(state: State, event: Edited) -> None:
     character, journal = state.cast[event.who], state.journal
     journal.set(character, "sheet", event)
-    journal.set(character, "luck", event.luck)
+    journal.set(character, "luck", event.luck - event.luck_spent)
     journal.set(character, "resources", event.resources)
     journal.set(character, "hidden_at", state.step if event.hidden else None)
+    if names := {old: new for table, old, new in event.renamed if table == "attributes"}:
+        followed = (
+            replace(one, attribute=names[one.attribute]) if one.attribute in names else one
+            for one in character.conditions
+        )
+        journal.set(character, "conditions", tuple(followed))
 
 
 def left(state: State, event: Left) -> None:
@@ -58,7 +66,18 @@ def _set_resource(state: State, character: Character, name: str | None, current:
 
 
 def changed(state: State, event: Changed) -> None:
-    _set_resource(state, state.cast[event.who], event.resource, event.current)
+    character = state.cast[event.who]
+    if event.resource == LUCK and called(LUCK, character.resources) is None:
+        state.journal.set(character, "luck", event.current)
+    else:
+        _set_resource(state, character, event.resource, event.current)
+
+
+def rested(state: State, event: Rested) -> None:
+    character = state.cast[event.who]
+    full = tuple(replace(one, current=one.maximum) for one in character.resources)
+    state.journal.set(character, "resources", full)
+    state.journal.set(character, "luck", character.sheet.luck)
 
 
 def harmed(state: State, event: Harmed) -> None:
@@ -104,6 +123,7 @@ FOLDS = {
     Left: left,
     LuckSpent: luck_spent,
     Changed: changed,
+    Rested: rested,
     Harmed: harmed,
     WentDown: went_down,
     GotUp: got_up,

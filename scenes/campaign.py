@@ -91,6 +91,7 @@ class Campaign:
             algorithm.CURRENT,
             master.commitment(0),
             seeded=seed is not None,
+            common_version=rule_set.common_version,
         )
         with self._database:
             stream = self._log.add(streams.scene_name(setup.title), master.uid, setup.title)

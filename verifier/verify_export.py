@@ -196,7 +196,7 @@ def verify(path: Path, receipts: list[str]) -> tuple[int, str]:
             header = next(lines)
             if header["format"] != "scenelog":
                 return 2, "This is not a scenelog export."
-            if header["version"] not in (1, 2):
+            if header["version"] not in (1, 2, 3):
                 return 2, f"This is format {header['version']}, from a newer scenelog."
             verifier.read(lines)
         end = (verifier.step, verifier.events, verifier.link)

@@ -49,7 +49,8 @@ def sheets(state: State) -> list[Line]:
 
 
 def _sheet(one: Character, state: State) -> Line:
-    now = replace(one.sheet, luck=one.luck, resources=one.resources, hidden=state.hides(one))
+    spent = one.sheet.luck - one.luck
+    now = replace(one.sheet, luck_spent=spent, resources=one.resources, hidden=state.hides(one))
     who = say("played-by", who=name(one.name), player=now.player) if now.player else name(one.name)
     return line(who, aside(line(summary(now, telling_rules(state.started)))))
 

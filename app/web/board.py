@@ -51,6 +51,7 @@ class _Seen(Struct, array_like=True):
     sheet: Joined | Edited
     luck: int
     resources: tuple[Resource, ...]
+    spendable: tuple[Resource, ...]
     conditions: tuple[ConditionStarted, ...]
     effects: list[EffectStarted]
     hand: list[tuple[str | None, int | None]]
@@ -63,7 +64,16 @@ def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
     hand = [(held.name, _worth(state, held.name)) for held in one.hand]
     effects, holding = _effects_on(state.turns, one.name), one.held is not None
     seen = _Seen(
-        one.sheet, one.luck, one.resources, one.conditions, effects, hand, holding, one.down, state.hides(one)
+        one.sheet,
+        one.luck,
+        one.resources,
+        one.spendable,
+        one.conditions,
+        effects,
+        hand,
+        holding,
+        one.down,
+        state.hides(one),
     )
     return _drawn_character(msgpack.encode(seen), rules, language())
 
@@ -71,13 +81,14 @@ def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
 @lru_cache(maxsize=2048)
 def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPiece:
     character = msgpack.decode(seen, type=_Seen)
-    sheet, hidden = replace(character.sheet, luck=character.luck), character.hidden
+    sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
+    hidden = character.hidden
     listed = entries(replace(sheet, attributes=(), skills=(), resources=(), hidden=False), rules)
     named = {
         "attribute": sheet.attributes,
         "skill": sheet.skills,
         "attack": sheet.attacks,
-        "resource": character.resources,
+        "resource": character.spendable,
         "condition": (*character.conditions, *character.effects),
     }
     return CharacterPiece(

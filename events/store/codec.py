@@ -8,7 +8,7 @@ from ..base import Event
 from ..corrections import Appealed, Corrected, Dismissed, Restated
 from ..facts import Fact
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 AnyEvent = Fact | Restated | Corrected | Appealed | Dismissed
 

@@ -47,7 +47,8 @@ _decode_line = msgspec.json.Decoder(_Line).decode
 
 def export_lines(source: Source) -> Iterator[str]:
     head = source.head()
-    version = 1 if head.position <= source.format_1_events() else FORMAT_VERSION
+    enough = (one for one in range(1, FORMAT_VERSION) if head.position <= source.events_in_format(one))
+    version = next(enough, FORMAT_VERSION)
     header = _Header("scenelog", version, source.name, source.viewer, head.step, head.position, head.hash)
     yield encode(header) + "\n"
     for step, body, link, sealed in source.records(head.step):
@@ -77,8 +78,8 @@ class ExportFile(Source):
     def head(self) -> Head:
         return Head(self._header.events, self._header.steps, self._header.hash)
 
-    def format_1_events(self) -> int:
-        return self._header.events if self._header.version == 1 else 0
+    def events_in_format(self, version: int) -> int:
+        return self._header.events if self._header.version <= version else 0
 
     def may_grow(self) -> bool:
         return False

@@ -9,7 +9,7 @@ from itertools import chain, islice, takewhile
 
 from ..base import Event
 from .chain import EMPTY, Head, Record
-from .codec import UNREADABLE, decode_lines
+from .codec import FORMAT_VERSION, UNREADABLE, decode_lines
 from .database import Database
 from .schema import IDS_FOR_EACH_SCENE
 from .seals import Entry, unseal
@@ -35,8 +35,10 @@ def _insert(rows: int) -> str:
 class Stream(Source):
     """One scene of a campaign file."""
 
-    def __init__(self, database: Database, number: int, name: str, uid: str, viewer: str | None) -> None:
-        self.database, self.number, self.uid = database, number, uid
+    def __init__(
+        self, database: Database, number: int, name: str, uid: str, viewer: str | None, retired: bool = False
+    ) -> None:
+        self.database, self.number, self.uid, self.retired = database, number, uid, bool(retired)
         self.name, self.place, self.viewer = name, database.place, viewer
         self._base = number * IDS_FOR_EACH_SCENE
         self._ids = (self._base, self._base + IDS_FOR_EACH_SCENE - 1)
@@ -58,10 +60,11 @@ class Stream(Source):
         earlier = bisect_left(positions, step, key=lambda position: (self.head_at(position) or EMPTY).step)
         return self.head_at(earlier) or EMPTY
 
-    def format_1_events(self) -> int:
-        if self.database.format() == 1:
+    def events_in_format(self, version: int) -> int:
+        if self.database.format() <= version:
             return IDS_FOR_EACH_SCENE
-        return self.database.run("SELECT format_1_events FROM scenes WHERE id = ?", (self.number,))[0][0]
+        sql = f"SELECT format_{version}_events FROM scenes WHERE id = ?"
+        return self.database.run(sql, (self.number,))[0][0]
 
     def may_grow(self) -> bool:
         self.database.check_in_place()
@@ -90,8 +93,9 @@ class Stream(Source):
         )
         while page := list(islice(entries, _PAGE_SIZE)):
             head = self.append(head, page)
-        sql = "UPDATE scenes SET format_1_events = max(format_1_events, ?) WHERE id = ?"
-        self.database.run(sql, (min(source.format_1_events(), head.position), self.number))
+        for version in range(1, FORMAT_VERSION):
+            sql = f"UPDATE scenes SET format_{version}_events = max(format_{version}_events, ?) WHERE id = ?"
+            self.database.run(sql, (min(source.events_in_format(version), head.position), self.number))
 
     def records(self, to: int | None = None, *, after: int = 0) -> Iterator[Record]:
         sql = f"SELECT step, body, hash, sealed FROM {_PAGE}"
@@ -133,23 +137,23 @@ class Stream(Source):
 
 
 class Log:
-    """The scenes of a campaign file."""
+    """The scenes of a campaign file. One that is retired is found only by its name, uid or request."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
 
     def streams(self) -> list[Stream]:
-        return self._select("ORDER BY id")
+        return self._select("WHERE NOT retired ORDER BY id")
 
     def latest(self, before: int | None = None) -> Stream | None:
         """The newest scene, or the newest of those whose number is lower than `before`."""
-        return self._first("WHERE id < ? ORDER BY id DESC LIMIT 1", before or _LAST_STEP)
+        return self._first("WHERE id < ? AND NOT retired ORDER BY id DESC LIMIT 1", before or _LAST_STEP)
 
     def named(self, name: str) -> Stream | None:
         return self._first("WHERE name = ?", name)
 
     def titled(self, title: str) -> Stream | None:
-        return self._first("WHERE title = ? ORDER BY id LIMIT 1", title)
+        return self._first("WHERE title = ? AND NOT retired ORDER BY id LIMIT 1", title)
 
     def requested(self, request: str) -> Stream | None:
         """The scene that was added under this request id, inside a transaction."""
@@ -169,20 +173,30 @@ class Log:
         self, name: str, uid: str, title: str, viewer: str | None = None, request: str | None = None
     ) -> Stream:
         """A new, empty scene, inside a transaction. A name that is taken gets a number."""
-        sql = "SELECT name FROM scenes WHERE name >= ?1 AND name < ?1 || '.'"  # '.' sorts just after '-'.
-        taken = {row[0] for row in self.database.run(sql, (name,))}
-        names = chain([name], (f"{name}-{number}" for number in range(2, len(taken) + 2)))
-        free = next(candidate for candidate in names if candidate not in taken)
+        free = self._free_name(name)
         sql = "INSERT INTO scenes (name, uid, title, viewer, request) VALUES (?, ?, ?, ?, ?) RETURNING id"
         [(number,)] = self.database.run(sql, (free, uid, title, viewer, request))
         return Stream(self.database, number, free, uid, viewer)
+
+    def retire(self, stream: Stream, suffix: str) -> str:
+        """Take a scene off the campaign's list, inside a transaction. Returns the name that it now has."""
+        name = self._free_name(f"{stream.name}-{suffix}")
+        self.database.run("UPDATE scenes SET name = ?, retired = 1 WHERE id = ?", (name, stream.number))
+        return name
+
+    def _free_name(self, name: str) -> str:
+        sql = "SELECT name FROM scenes WHERE name >= ? AND name < ?"
+        taken = {row[0] for row in self.database.run(sql, (name, f"{name}."))}  # '.' sorts just after '-'.
+        names = chain([name], (f"{name}-{number}" for number in range(2, len(taken) + 2)))
+        return next(candidate for candidate in names if candidate not in taken)
 
     def _first(self, clause: str, *params: object) -> Stream | None:
         return next(iter(self._select(clause, *params)), None)
 
     def _select(self, clause: str, *params: object) -> list[Stream]:
         self.database.check_in_place()
-        if not self.database.format():
+        if not (version := self.database.format()):
             return []
-        rows = self.database.run(f"SELECT id, name, uid, viewer FROM scenes {clause}", params)
+        retired = "retired" if version >= 3 else "0 AS retired"
+        rows = self.database.run(f"SELECT id, name, uid, viewer, {retired} FROM scenes {clause}", params)
         return [Stream(self.database, *row) for row in rows]

@@ -76,7 +76,7 @@ WITH {_FACTS}, rolled AS MATERIALIZED (
 SELECT
     {_SELECTED}
 FROM rolled
-JOIN scenes ON scenes.id = rolled.scene
+JOIN scenes ON scenes.id = rolled.scene AND NOT scenes.retired
 LEFT JOIN latest ON latest.roll = rolled.id
 LEFT JOIN rolled AS reroll ON reroll.id = latest.reroll
 LEFT JOIN rolled AS change ON change.id = latest.change

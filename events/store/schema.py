@@ -47,19 +47,27 @@ _FORMAT_1 = (
 ) STRICT""",
 )
 
-_FORMAT_2 = (
-    "ALTER TABLE scenes ADD COLUMN format_1_events INTEGER NOT NULL DEFAULT 0",
-    f"""UPDATE scenes SET format_1_events = (
+_EVENTS_OF_THE_SCENE = f"""(
     SELECT coalesce(max(events.id) % {IDS_FOR_EACH_SCENE}, 0) FROM events
     WHERE events.id > scenes.id * {IDS_FOR_EACH_SCENE} AND events.id < (scenes.id + 1) * {IDS_FOR_EACH_SCENE}
-)""",
+)"""
+
+_FORMAT_2 = (
+    "ALTER TABLE scenes ADD COLUMN format_1_events INTEGER NOT NULL DEFAULT 0",
+    f"UPDATE scenes SET format_1_events = {_EVENTS_OF_THE_SCENE}",
     "ALTER TABLE scenes ADD COLUMN request TEXT",
     "CREATE UNIQUE INDEX scenes_by_request ON scenes (request) WHERE request IS NOT NULL",
+)
+
+_FORMAT_3 = (
+    "ALTER TABLE scenes ADD COLUMN format_2_events INTEGER NOT NULL DEFAULT 0",
+    f"UPDATE scenes SET format_2_events = {_EVENTS_OF_THE_SCENE}",
+    "ALTER TABLE scenes ADD COLUMN retired INTEGER NOT NULL DEFAULT 0",
     "DROP VIEW IF EXISTS rolls",
     ROLLS_VIEW,
 )
 
-_UPGRADES = (_FORMAT_1, _FORMAT_2)
+_UPGRADES = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 
 def upgrade_from(version: int) -> list[str]:

@@ -27,8 +27,8 @@ class Source(ABC):
         """The records in order, through step `to`, less the first `after`."""
 
     @abstractmethod
-    def format_1_events(self) -> int:
-        """How many of the first events were written in format 1."""
+    def events_in_format(self, version: int) -> int:
+        """How many of the first events were written in this earlier format, or one older still."""
 
     @abstractmethod
     def may_grow(self) -> bool:

@@ -54,8 +54,8 @@ class PlayerView(Source):
     def head_before(self, step: int) -> Head:
         return self.whole.head_before(step)
 
-    def format_1_events(self) -> int:
-        return self.whole.format_1_events()
+    def events_in_format(self, version: int) -> int:
+        return self.whole.events_in_format(version)
 
     def may_grow(self) -> bool:
         return self.whole.may_grow()

@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from ...events import ConditionStarted, Edited, Joined, Resource
+from ...events.characters import LUCK
+from ...events.names import called
 from .cards import Card
 from .rolls import Roll
 
@@ -33,6 +35,13 @@ class Character(Struct):
     def withheld(self) -> bool:
         """Whether the reader may not see their sheet, which then looks blank."""
         return bool(self.sheet.seals)
+
+    @property
+    def spendable(self) -> tuple[Resource, ...]:
+        """The resources of their sheet, and then their luck points if they have any."""
+        if not self.sheet.luck or called(LUCK, self.resources):
+            return self.resources
+        return (*self.resources, Resource(LUCK, self.sheet.luck, self.luck))
 
     @property
     def health(self) -> Resource | None:

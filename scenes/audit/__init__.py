@@ -9,7 +9,7 @@ from ...events.store.source import Source
 from ...events.store.view import Reveals, reveals_in
 from ...projections import fold
 from ..rules.engine.rule_set import RuleSet
-from ..rules.installed import is_newer, newest_rules, rules_of
+from ..rules.installed import for_scene, is_newer, newest_rules, rules_of
 from ..steps import Receipt, read_steps
 from .cards import CardCheck
 from .carrying import Sources, check_carry
@@ -103,4 +103,4 @@ def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet 
     rules = newest_rules(started.rules) if todays and not is_newer(started) else rules_of(started)
     if rules is None:
         found.unchecked("unknown-rules", name=started.rules, version=started.rules_version)
-    return rules
+    return rules and for_scene(rules, started)

@@ -11,6 +11,7 @@ from ...events import (
     RollEvent,
     Ruled,
     Settled,
+    StepTaken,
     Voided,
 )
 from ...events.rolls import FATE
@@ -46,6 +47,8 @@ class Interventions:
             self._fortunes[step.number] = fortune
         if isinstance(event, Adjusted):
             self._list(step, fortune, event.term and event.term.name)
+        elif isinstance(event, Changed) and _is_spending(step, event, before):
+            return
         elif isinstance(event, Rerolled | Ruled | Rekeyed | Reopened | Changed | Edited):
             self._list(step, fortune, event.reason)
 
@@ -71,6 +74,14 @@ class Interventions:
             reason,
         )
         self._audit.interventions.append(entry)
+
+
+def _is_spending(step: Step, event: Changed, before: State) -> bool:
+    """Paying from a resource is ordinary play. Only health that the game master takes is a ruling."""
+    taken, character = step.events[0], before.cast.get(event.who)
+    by_a_player = isinstance(taken, StepTaken) and taken.sender is not None
+    of_health = character is None or (character.health and character.health.name) == event.resource
+    return (event.by or 0) < 0 and (by_a_player or not of_health)
 
 
 def _fortune(step: Step, event: Event, before: State, rules: RuleSet) -> Fortune:

@@ -8,7 +8,7 @@ from ..fields.types import keyword, tidy_keys
 from ..refusals import Malformed, misspelt
 from .base import Command
 from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling
-from .characters import Carry, Change, Clear, Condition, Edit, Join, Leave, Sheet, Weapon
+from .characters import Carry, Change, Clear, Condition, Edit, Join, Leave, Rest, Sheet, Weapon
 from .characters import SheetFields as SheetFields
 from .corrections import Appeal, Correct, Dismiss, Void
 from .record import Close, Note, Rekey, Reopen, Reveal
@@ -46,8 +46,8 @@ __all__ = [
     "Abandon", "Abstain", "Act", "Adjust", "Attack", "Carry", "Change", "Clear", "Close", "Command",
     "Condition", "Continue", "Damage", "Deal", "Declare", "Delay", "Discard", "Edit", "Effect", "EndRounds",
     "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Play", "Raise",
-    "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Reveal", "Roll", "Ruling", "Settle",
-    "Sheet", "Tactic", "Test", "Trigger", "Void", "Weapon",
+    "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling",
+    "Settle", "Sheet", "Tactic", "Test", "Trigger", "Void", "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {
@@ -56,7 +56,7 @@ COMMANDS: dict[str, type[Command]] = {
         (Open, Test, Play, Deal, Discard, Help, Abstain, Adjust, Reroll, Settle, Attack, Damage, Roll),
         (Raise, Abandon, Ruling, Finish),
         (Act, Continue, React, Trigger, Effect, EndTurn, Delay, Reorder, Fight, EndRounds, Declare),
-        (Join, Carry, Edit, Change, Condition, Clear, Leave),
+        (Join, Carry, Edit, Change, Rest, Condition, Clear, Leave),
         (Note, Void, Correct, Appeal, Dismiss, Reveal, Rekey, Close, Reopen),
     )
     for command in group

@@ -76,11 +76,21 @@ class Join(Command, Sheet):
         return super().recorded() if self.like is None else {"do": self.do, **self.given()}
 
 
+class Renamings(Written):
+    """The entries of a sheet that get new names, as old name → new name."""
+
+    attributes: Named[Name] | None = None
+    skills: Named[Name] | None = None
+    resources: Named[Name] | None = None
+    attacks: Named[Name] | None = None
+
+
 class Edit(Command, SheetFields):
     """Change a character's sheet from now on."""
 
     do = "edit"
     who: Who
+    rename: Renamings | None = None
     remove: Many[Annotated[Text, Spec("text", "field")]] | None = None
     reason: Text | None = None
 
@@ -115,6 +125,14 @@ class Change(Command):
     by: Number
     resource: Annotated[Name, Spec("name", "resource")] | None = None
     reason: Text | None = None
+
+
+class Rest(Command):
+    """Refill the party's resources, or those of the characters named."""
+
+    do = "rest"
+    main = ("who",)
+    who: Many[Who] | None = None
 
 
 class Condition(Command):

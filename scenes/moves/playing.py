@@ -132,7 +132,7 @@ def _any_time(offer: Offer) -> Offered:
         (test := offer.state.cast[who].undamaged) and test.event.attack for who in hitters.choices or ()
     )
     yield offer.move("damage", hitters, Blank("dice", "name", not after_attack), due=after_attack)
-    yield offer.move("change", one("who", (who for who in offer.theirs if offer.state.cast[who].resources)))
+    yield offer.move("change", one("who", (who for who in offer.theirs if offer.state.cast[who].spendable)))
     yield offer.move("roll")
     yield offer.move("note")
     yield from (offer.move(command.do) for command in offer.rules.commands if command.do not in COMMANDS)

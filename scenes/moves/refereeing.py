@@ -99,7 +99,9 @@ def _housekeeping(offer: Offer) -> Offered:
     no_cards = [] if offer.attempt == "play" else ["hand_size"]
     yield offer.move("join", without=no_cards, due=not offer.survey.cast)
     yield offer.move("carry", due=not offer.survey.cast)
-    yield offer.move("edit", without=["remove", *no_cards])
+    yield offer.move("edit", without=["rename", "remove", *no_cards])
+    if any(one.spendable for one in offer.state.present):
+        yield offer.move("rest")
     yield offer.move("condition", without=["rounds"] if offer.state.turns is None else [])
     effects = {one.target for one in offer.state.turns.effects} if offer.state.turns else set[str]()
     yield offer.move(

@@ -23,7 +23,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import blaming
-from ..rules.installed import needed_rules, rules_named, unplayable
+from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import draft
 from .redeciding import Obstacle, redecide
@@ -95,7 +95,7 @@ def whatif(
         raise Malformed(words("step-with-set"))
     if state.started.algorithm is None:
         raise unplayable(state.started)
-    game = needed_rules(state.started) if rules is None else rules_named(rules)
+    game = needed_rules(state.started) if rules is None else for_scene(rules_named(rules), state.started)
     commands: dict[int, dict[str, Any]] = {}
     if step is not None:
         fields = {"step": step, "reason": "?", "set": new, "unset": unset}

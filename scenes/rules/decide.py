@@ -42,6 +42,7 @@ _SHARED: dict[type[Command], Rule] = {
     commands.Attack: damage.attack,
     commands.Damage: damage.damage,
     commands.Change: health.change,
+    commands.Rest: health.rest,
     commands.Condition: conditions.condition,
     commands.Clear: conditions.clear,
     commands.Act: actions.act,

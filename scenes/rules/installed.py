@@ -1,5 +1,6 @@
 """Finding rule sets. The built-in games come through the same entry points as anyone else's."""
 
+from copy import copy
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, distributions, entry_points
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from ...events import SceneStarted
 from ..dice.algorithm import ALGORITHMS
 from ..fields.types import keyword
 from ..refusals import Malformed, Refused, misspelt
-from .engine.rule_set import RuleSet
+from .engine.rule_set import COMMON_VERSION, RuleSet
 from .guard import check_declared
 
 GROUP = "scenelog.rules"
@@ -112,7 +113,20 @@ def rules_named(written: str) -> RuleSet:
 
 def rules_of(started: SceneStarted) -> RuleSet | None:
     """The rules that a scene was played under, if they are installed."""
-    return None if started.algorithm is None else _working(started.rules).get(started.rules_version)
+    rules = None if started.algorithm is None else _working(started.rules).get(started.rules_version)
+    return rules and for_scene(rules, started) if started.common_version <= COMMON_VERSION else None
+
+
+def for_scene(rules: RuleSet, started: SceneStarted) -> RuleSet:
+    """A game, over the version of the common rules that a scene began under."""
+    return rules if rules.common_version == started.common_version else _over(rules, started.common_version)
+
+
+@cache
+def _over(rules: RuleSet, common_version: int) -> RuleSet:
+    older = copy(rules)
+    older.common_version = common_version
+    return older
 
 
 def telling_rules(started: SceneStarted) -> RuleSet:
@@ -139,7 +153,8 @@ def needed_rules(started: SceneStarted, *, to_play: bool = False) -> RuleSet:
 
 def is_newer(started: SceneStarted) -> bool:
     """Whether its rules are installed, but only in older versions."""
-    return started.rules_version > max(_working(started.rules), default=started.rules_version)
+    newest = max(_working(started.rules), default=started.rules_version)
+    return started.rules_version > newest or started.common_version > COMMON_VERSION
 
 
 def unplayable(started: SceneStarted) -> Refused:

@@ -154,6 +154,7 @@ class SearchIndex:
 
     def revisions(self, scene: int, step: int) -> list[Revised]:
         """Those that were not undone, oldest first."""
-        sql = """SELECT step, by, voids FROM revisions AS one WHERE scene = ?1 AND step = ?2
-                 AND NOT EXISTS (SELECT 1 FROM revisions WHERE scene = ?1 AND step = one.by) ORDER BY by"""
+        sql = """SELECT step, by, voids FROM revisions AS one WHERE scene = ? AND step = ?
+                 AND NOT EXISTS (SELECT 1 FROM revisions WHERE scene = one.scene AND step = one.by)
+                 ORDER BY by"""
         return [Revised(*row) for row in self._run(sql, (scene, step))]

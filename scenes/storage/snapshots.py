@@ -45,8 +45,8 @@ def save(stream: Stream, head: Head, state: State) -> int:
     data = _encode(without_history(state))
     stream.database.run(
         """DELETE FROM snapshots
-           WHERE scene = ?1 AND position < (SELECT max(position) FROM snapshots WHERE scene = ?1)""",
-        (stream.number,),
+           WHERE scene = ? AND position < (SELECT max(position) FROM snapshots WHERE scene = ?)""",
+        (stream.number, stream.number),
     )
     row = (stream.number, head.position, _checksum(head, data), data)
     stream.database.run("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)", row)

@@ -62,5 +62,13 @@ class Staging:
             sql = "INSERT OR IGNORE INTO stage VALUES (?, ?, NULL) RETURNING scene"
             return bool(self._database.run(sql, (find(self._log, name).number, status)))
 
+    def retire(self, name: str, suffix: str = "old") -> str:
+        """Keep a scene in the file but off every list, for the game master alone. Returns its new name."""
+        with self._database:
+            stream = find(self._log, name)
+            self._database.run(_TABLE)
+            self._database.run("INSERT OR REPLACE INTO stage VALUES (?, 'unseen', NULL)", (stream.number,))
+            return self._log.retire(stream, suffix)
+
     def _exists(self) -> bool:
         return bool(self._database.run("SELECT 1 FROM sqlite_master WHERE name = 'stage'"))

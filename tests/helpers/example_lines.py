@@ -44,6 +44,7 @@ EXAMPLES = {
     "clear": "clear who=Íris name=Dazed",
     "edit": 'edit who=Íris skills.Lockpicking=3 reason="a new level"',
     "carry": "carry scene=the-vault rest",
+    "rest": "rest who=Íris,Tomé",
     "reorder": "reorder who=Íris before=Tomé",
     "delay": "delay who=Íris after=Tomé",
 }

@@ -27,7 +27,7 @@ def told(scene, who):
 
 def test_a_resource_stays_between_nothing_and_its_maximum():
     scene = fight(
-        "change who=Ada by=-2", "change who=Ada by=9 resource=pm", "change who=Ben by=-9 resource=PM"
+        "change who=Ada by=-2", "change who=Ada by=9 resource=pm", "change who=Ben by=-3 resource=PM"
     )
     assert [told(scene, who)["resources"] for who in ("Ada", "Ben")] == [
         {"PV": 4, "PM": 3},

@@ -202,7 +202,7 @@ def test_a_file_that_is_no_campaign_is_left_alone(tmp_path, kind, command):
 
 def test_a_newer_format_is_refused_by_name(log, tmp_path):
     export = tmp_path / "scene.jsonl"
-    export.write_text(cli("export", log).stdout.replace('"version":2', '"version":7'), encoding="utf-8")
+    export.write_text(cli("export", log).stdout.replace('"version":3', '"version":7'), encoding="utf-8")
     sqlite3.connect(log).execute("PRAGMA user_version = 7").connection.close()
     for result in (cli("audit", log), cli("audit", export)):
         assert (result.exit_code, "format 7" in result.stderr) == (2, True)

@@ -1,4 +1,4 @@
-"""Format 1 is read as it is, format 2 begins with a write, and what is newer is called newer."""
+"""Format 1 is read as it is, the newest begins with a write, and what is newer is called newer."""
 
 import hashlib
 import json
@@ -55,13 +55,13 @@ def test_an_unfinished_scene_plays_on_as_it_would_have(old, name, tmp_path):
         scene = campaign.scene(name)
         assert still_says(report(play(scene, *RELEASED[name]["next"])), RELEASED[name]["then"])
         assert scene.audit(receipts=[RELEASED[name]["receipt"]]).ok
-        assert (version(scene), version(scene.seen_by("ana"))) == (2, 2)
+        assert (version(scene), version(scene.seen_by("ana"))) == (3, 3)
         assert (
             verify_export.verify(exported(scene, tmp_path / "on.jsonl"), [RELEASED[name]["receipt"]])[0] == 0
         )
         others = {other.name: digest(other) for other in campaign.scenes() if other.name != name}
     assert others == {other: then["export"] for other, then in RELEASED.items() if other != name}
-    assert sql(old, "PRAGMA user_version") == [(2,)]
+    assert sql(old, "PRAGMA user_version") == [(3,)]
 
 
 def test_todays_rules_change_only_the_series_of_a_released_campaign(old):
@@ -105,13 +105,13 @@ def test_a_copy_of_a_released_scene_is_still_of_format_1(old, tmp_path):
         assert {digest(copy) for copy in copies} == {RELEASED["the-chase"]["export"]}
         play(scene, "note text=Later")
         import_log(exported(scene, tmp_path / "part.jsonl"), importing)
-        assert (version(importing.scene()), version(adopting.adopt(scene))) == (2, 2)
+        assert (version(importing.scene()), version(adopting.adopt(scene))) == (3, 3)
 
 
 def test_a_file_that_a_newer_scenelog_takes_over_is_written_no_more(old):
     with Campaign(old) as campaign:
         scene = campaign.scene("the-chase")
-        sql(old, "PRAGMA user_version = 3")
+        sql(old, "PRAGMA user_version = 4")
         with pytest.raises(LogError, match="newer scenelog"):
             scene.do("note", text="x")
 
@@ -123,7 +123,7 @@ def in_a_secret(forgery):
 
 
 NOVELTIES = {
-    "format": lambda forgery: forgery.header.update(version=3),
+    "format": lambda forgery: forgery.header.update(version=4),
     "event": lambda forgery: forgery.event(2, "rolled").update(type="foretold"),
     "field": lambda forgery: forgery.event(2, "rolled").update(omen=True),
     "word": lambda forgery: forgery.event(2, "rolled").update(origin="oracle"),

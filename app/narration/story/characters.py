@@ -15,10 +15,11 @@ from ....events import (
     Left,
     LuckSpent,
     Resource,
+    Rested,
     WentDown,
 )
 from ..lines import Line, joined, line, name, signed, strong
-from .sheets import amount, condition, entries, health_bar, summary
+from .sheets import amount, condition, entries, health_bar, resource_name, summary
 from .telling import Telling, aside, detail, say
 
 
@@ -28,7 +29,7 @@ def _joined(event: Joined, telling: Telling) -> Iterator[Line]:
 
 
 def _edited(event: Edited, telling: Telling) -> Iterator[Line]:
-    if not event.changed:
+    if not (event.changed or event.renamed):
         yield say("edited-unseen", who=name(event.who))
         return
 
@@ -40,6 +41,8 @@ def _edited(event: Edited, telling: Telling) -> Iterator[Line]:
         path.rpartition(".")[2] for path in event.changed if not any(touches(path, entry) for entry in kept)
     ]
     now = summary(event, telling.rules, lambda entry: any(touches(path, entry) for path in event.changed))
+    for _, old, new in event.renamed:
+        yield say("renamed", who=name(event.who), old=old, new=strong(new))
     if now:
         yield say("edited", who=name(event.who), changes=now)
     if gone:
@@ -61,10 +64,11 @@ def _carried(event: Carried, _: Telling) -> Iterator[Line]:
 
 
 def _gauge(telling: Telling, who: str, resource: str | None, current: int | None) -> Line:
-    for place, one in enumerate(telling.state.cast[who].resources):
+    character = telling.state.cast[who]
+    for one in character.resources if resource is None else character.spendable:
         if current is not None and resource in (None, one.name):
-            then = Resource(one.name, one.maximum, current)
-            return line("  ", [] if place else line(health_bar(then), " "), amount(then))
+            then = Resource(resource_name(one.name), one.maximum, current)
+            return line("  ", line(health_bar(then), " ") if one == character.health else [], amount(then))
     return []
 
 
@@ -72,7 +76,8 @@ def _changed(event: Changed, telling: Telling) -> Iterator[Line]:
     if event.by is None:
         yield say("changed-unseen", who=name(event.who))
         return
-    deed = say("changed", who=name(event.who), by=strong(signed(event.by)), resource=event.resource)
+    resource = resource_name(event.resource or "")
+    deed = say("changed", who=name(event.who), by=strong(signed(event.by)), resource=resource)
     yield line(deed, _gauge(telling, event.who, event.resource, event.current))
     yield from _because(event.reason)
 
@@ -122,7 +127,7 @@ def _cleared(event: Cleared, _: Telling) -> Iterator[Line]:
     yield say("wears-off" if event.expired else "cleared", name=strong(event.name), who=name(event.who))
 
 
-def _plainly(event: Left | LuckSpent | GotUp, _: Telling) -> Iterator[Line]:
+def _plainly(event: Left | LuckSpent | Rested | GotUp, _: Telling) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), who=name(event.who))
 
 
@@ -135,5 +140,5 @@ TELLERS = {
     ConditionStarted: _condition_started,
     Cleared: _cleared,
     WentDown: _went_down,
-    **dict.fromkeys((Left, LuckSpent, GotUp), _plainly),
+    **dict.fromkeys((Left, LuckSpent, Rested, GotUp), _plainly),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ....events import Attack, Attribute, ConditionStarted, Joined, Resource
+from ....events.characters import LUCK
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, Tone, faint, figure, joined, line, plain, signed, strong
 from .telling import method, say
@@ -12,6 +13,10 @@ _BAR = 10
 
 def rating(attribute: Attribute) -> str:
     return f"d{attribute.sides}{attribute.value:+}" if attribute.sides else figure(attribute.value)
+
+
+def resource_name(name: str) -> str:
+    return plain(say("luck")) if name == LUCK else name
 
 
 def amount(resource: Resource) -> str:
@@ -49,6 +54,8 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
     for field in ("defence", "reduction", "resists", "vulnerable", "immune", "luck", "extra_actions", "side"):
         if (value := getattr(sheet, field)) is not None:
             shown = signed(value) if field == "extra_actions" else value if value != () else "—"
+            if field == "luck" and sheet.luck_spent:
+                shown = f"{sheet.luck - sheet.luck_spent}/{sheet.luck}"
             yield field, plain(say(f"sheet.{field}", value=shown)), bool(value) or field == "defence"
     yield from ((f"attacks.{one.name}", _attack(one), True) for one in sheet.attacks)
     yield from (

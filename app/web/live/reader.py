@@ -119,6 +119,7 @@ class Look:
             title=state.title,
             rules=state.rules,
             on_table=self.access.is_live(history.name),
+            prepared=history.name in self.access.unseen,
             step=step.number,
             last=history.last,
             receipt=step.receipt,

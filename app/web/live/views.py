@@ -41,6 +41,7 @@ class TableView(Struct, frozen=True):
     title: str
     rules: str
     on_table: bool
+    prepared: bool
     step: int
     last: int
     receipt: str

@@ -6,7 +6,7 @@ const MEMBERS = {
   challenges: ["open"],
   "stand-in": ["deal", "help", "abstain", "settle", "continue", "react", "act", "end-turn", "delay"],
   rounds: ["trigger", "effect", "fight", "end-rounds", "declare", "reorder"],
-  cast: ["join", "carry", "condition", "clear", "leave"],
+  cast: ["join", "carry", "rest", "condition", "clear", "leave"],
   referee: ["finish", "raise", "abandon", "ruling", "adjust", "reroll", "void", "dismiss", "reveal", "close", "reopen"],
 };
 export const GROUPS = Object.keys(MEMBERS);

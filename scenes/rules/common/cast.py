@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import asdict, replace
 
 from ....events import Edited, Joined, Left, Resource
+from ....events.characters import LUCK
 from ....events.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
@@ -12,11 +13,11 @@ from ...refusals import Malformed, Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events
 from .health import fall_or_rise
-from .sheets import built, merged, paths_in, remove, written
+from .sheets import built, keeps_most_luck, merged, paths_in, remove, rename, written
 from .turns import break_pending, next_turn
 
 MAX_CAST = 500
-_NOT_OF_A_SHEET = ("who", "like", "count", "numbered_from", "remove", "reason")
+_NOT_OF_A_SHEET = ("who", "like", "count", "numbered_from", "rename", "remove", "reason")
 
 
 def _changes(command: Join | Edit) -> dict[str, object]:
@@ -66,17 +67,25 @@ def admitted(table: Table, sheets: Sequence[Joined]) -> list[Joined]:
 
 def edit(table: Table, command: Edit) -> Events:
     character, changes = table.character(command.who), _changes(command)
-    if not (changes or command.remove):
+    renamings = command.rename.model_dump(exclude_none=True) if command.rename else {}
+    if not (changes or command.remove or any(renamings.values())):
         raise Malformed("nothing-to-edit")
     fields = written(table.state, character)
+    names = {name: rename(fields, name, some) for name, some in renamings.items()}
     removed = [remove(fields, path) for path in command.remove or ()]
     fields = merged(fields, changes)
     sheet = built(table.rules, character.name, fields)
-    before = {name_key(one.name): one for one in character.resources}
+    before = {
+        name_key(names.get("resources", {}).get(one.name, one.name)): one for one in character.resources
+    }
     table.rules.check_sheets(table, [sheet])
     resources = tuple(_kept(one, before.get(name_key(one.name), one)) for one in sheet.resources)
     changed = tuple(dict.fromkeys([*removed, *paths_in(changes, fields)]))
-    yield Edited(**asdict(replace(sheet, resources=resources)), changed=changed, reason=command.reason)
+    renamed = tuple((name, old, new) for name, some in names.items() for old, new in some.items())
+    luck = _kept(Resource(LUCK, sheet.luck, 0), Resource(LUCK, character.sheet.luck, character.luck))
+    spent = sheet.luck - luck.current if keeps_most_luck(table.state) else 0
+    sheet = replace(sheet, resources=resources, luck_spent=spent)
+    yield Edited(**asdict(sheet), changed=changed, reason=command.reason, renamed=renamed)
     yield from table.rules.on_sheet(table, character)
     yield from fall_or_rise(table, character)
 

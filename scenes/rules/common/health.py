@@ -2,31 +2,52 @@
 
 from msgspec.structs import replace
 
-from ....events import Changed, GotUp, Harmed, Joined, Resource, WentDown
+from ....events import Changed, GotUp, Harmed, Joined, Resource, Rested, WentDown
 from ....events.names import called, spelling_of
 from ....projections import Character
-from ...commands import Change
+from ...commands import Change, Rest
 from ...refusals import Refused, misspelt
-from ..engine.stage import Events, Stage, known, sheet_of
+from ..engine.rule_set import Table
+from ..engine.stage import Events, Stage, distinct, known, sheet_of
 from .turns import break_pending, pass_turn
 
 
-def change(stage: Stage, command: Change) -> Events:
-    character = stage.character(command.who)
+def change(table: Table, command: Change) -> Events:
+    character = table.character(command.who)
     resource = _resource(character, command.resource)
+    if resource != character.health and resource.current + command.by < 0 and table.rules.common_version > 1:
+        raise Refused(
+            "too-little-left", who=character.name, name=resource.name, left=resource.current, cost=-command.by
+        )
     current = max(0, min(resource.maximum, resource.current + command.by))
     yield Changed(
-        character.name, stage.state.hides(character), resource.name, command.by, current, command.reason
+        character.name, table.state.hides(character), resource.name, command.by, current, command.reason
     )
-    yield from fall_or_rise(stage, character)
+    yield from fall_or_rise(table, character)
+
+
+def rest(stage: Stage, command: Rest) -> Events:
+    """Refill the resources of those named, or else of the party. In a scene with no players, all rest."""
+    present = stage.state.present
+    resting = [one for one in present if one.sheet.player is not None] or present
+    if command.who is not None:
+        resting = [stage.character(name) for name in command.who]
+        distinct(one.name for one in resting)
+    if not resting:
+        raise Refused("nobody-to-rest")
+    for character in resting:
+        yield Rested(character.name)
+        sheet_of(character)  # Whether they get up follows from their health, which may be sealed.
+        yield from fall_or_rise(stage, character)
 
 
 def _resource(character: Character, name: str | None) -> Resource:
-    if not sheet_of(character).resources:
-        raise Refused("no-resources", who=character.name)
-    if found := character.health if name is None else called(name, character.resources):
+    sheet_of(character)
+    if found := character.health if name is None else called(name, character.spendable):
         return found
-    names = (resource.name for resource in character.resources)
+    if not character.resources:
+        raise Refused("no-resources", who=character.name)
+    names = (resource.name for resource in character.spendable)
     raise Refused("unknown-resource", who=character.name, **misspelt(name or "", names))
 
 

@@ -18,8 +18,31 @@ Fields = dict[str, Any]
 
 
 def written(state: State, character: Character) -> Fields:
-    """Their sheet as it now is."""
-    return sheet_report(sheet_of(character)) | {"luck": character.luck, "hidden": state.hides(character)}
+    """A character's sheet as it now is, in the fields that `join` takes."""
+    luck = character.sheet.luck if keeps_most_luck(state) else character.luck
+    return sheet_report(sheet_of(character)) | {"luck": luck, "hidden": state.hides(character)}
+
+
+def keeps_most_luck(state: State) -> bool:
+    """True if a copied or edited sheet keeps its maximum of luck, and false if it gets what is left."""
+    return state.started.common_version > 1
+
+
+def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str]:
+    """Give entries of a sheet new names, in their old places. Returns old → new, as the sheet spelt them."""
+    distinct(names)
+    spelt: dict[str, str] = {}
+    for old, new in names.items():
+        if (spelling := spelling_of(old, sheet[table])) is None:
+            raise Refused("nothing-to-rename", **misspelt(old, sheet[table]))
+        spelt[spelling] = new
+    distinct(spelt.get(name, name) for name in sheet[table])
+    sheet[table] = {spelt.get(name, name): value for name, value in sheet[table].items()}
+    if field := {"attributes": "attribute", "skills": "skill"}.get(table):
+        for attack in sheet["attacks"].values():
+            if used := spelling_of(attack.get(field, ""), spelt):
+                attack[field] = spelt[used]
+    return spelt
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Fields:

@@ -24,6 +24,10 @@ Rule = Callable[["Table", Any], Events]
 """It takes the table and a command, and yields events. Each is applied to the state as it is yielded, so
 the lines after a `yield` see its effect. Every check comes before the first die and the first event."""
 
+COMMON_VERSION = 2
+"""Raise it when a rule that all games share gives other events for the same command. A scene keeps the
+version that it began under, so the old behaviour stays, behind a look at `RuleSet.common_version`."""
+
 _ONLY_IF_DECLARED = (Play, commands.Deal, commands.Discard, commands.Help)
 _OF_DICE = frozenset({"situation", "advantage", "disadvantage", "faces"})
 _OF_CARDS = frozenset({"cards", "draws"})
@@ -88,6 +92,7 @@ class RuleSet:
 
     def __init__(self, version: int | None = None) -> None:
         self.version = max(self.versions) if version is None else version
+        self.common_version = COMMON_VERSION
         self.kind_named = {kind.name: kind for kind in self.kinds}
         self._options: dict[object, Written] = {}
         self._unused: dict[type[Written], frozenset[str]] = {}
