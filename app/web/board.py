@@ -23,7 +23,7 @@ from ..narration.status import piles
 from ..narration.story.cards import card
 from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.shapes import label, shapes_of
-from ..narration.story.sheets import condition, entries, health_tone, rating
+from ..narration.story.sheets import condition, entries, health_tone, rating, resource_name
 from ..narration.story.telling import outcome, say
 from .board_pieces import Board, CardPiece, ChallengePiece, CharacterPiece, Gauge, SeatPiece, TurnsPiece
 from .page_words import words
@@ -88,7 +88,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         "attribute": sheet.attributes,
         "skill": sheet.skills,
         "attack": sheet.attacks,
-        "resource": character.spendable,
+        "resource": [replace(one, name=resource_name(one.name)) for one in character.spendable],
         "condition": (*character.conditions, *character.effects),
     }
     return CharacterPiece(

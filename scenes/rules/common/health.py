@@ -3,9 +3,11 @@
 from msgspec.structs import replace
 
 from ....events import Changed, GotUp, Harmed, Joined, Resource, Rested, WentDown
+from ....events.characters import LUCK
 from ....events.names import called, spelling_of
 from ....projections import Character
 from ...commands import Change, Rest
+from ...fields.lexicon import SHARED
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known, sheet_of
@@ -45,6 +47,8 @@ def _resource(character: Character, name: str | None) -> Resource:
     sheet_of(character)
     if found := character.health if name is None else called(name, character.spendable):
         return found
+    if name and SHARED.english("field", name, {LUCK}) and (luck := called(LUCK, character.spendable)):
+        return luck
     if not character.resources:
         raise Refused("no-resources", who=character.name)
     names = (resource.name for resource in character.spendable)
