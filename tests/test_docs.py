@@ -19,7 +19,7 @@ from scenelog.scenes.commands import COMMANDS, SheetFields
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FOOTNOTES = str.maketrans({"¹": " --scene", "²": " --as", "³": " --json"})
+FOOTNOTES = str.maketrans({"¹": " --scene", "²": " --as", "³": " --json", "⁴": " --output"})
 
 
 def page(name):
@@ -91,7 +91,7 @@ def test_every_subcommand_and_option_is_documented(name):
     [row] = [line for line in page("cli.md").splitlines() if line.startswith(f"| `scenelog {name}")]
     usage = row.split(" | ")[0].translate(FOOTNOTES)
     parameters = main.get_command(click.Context(main), name).params
-    options = {one.opts[0] for one in parameters if isinstance(one, click.Option)}
+    options = {one.opts[-1] for one in parameters if isinstance(one, click.Option)}
     assert set(re.findall("--[a-z-]+", usage)) == options
 
 

@@ -3,6 +3,10 @@
 REFUSED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
+class Finished(SystemExit):
+    """An exit after output that is whole, whatever the status. The file that `-o` names is still written."""
+
+
 def exit_status(error: Exception) -> int:
     from ...events.errors import Broken
     from ...scenes import Malformed, Refused

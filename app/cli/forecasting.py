@@ -21,9 +21,10 @@ from ..spreadsheets.forecasts import forecast_csv
 from ..terminal.odds import asked_step
 from ..terminal.output import show, show_json, warn, write_file
 from ..terminal.reports import show_story
-from .exits import BAD_INPUT, INTERRUPTED
+from .exits import BAD_INPUT, INTERRUPTED, Finished
 from .progress import progress_bar
 from .questions import fail
+from .saving import saving
 
 
 class Output(NamedTuple):
@@ -81,7 +82,7 @@ def forecast(simulation: Simulation, runs: int, vary: str | None, cores: int | N
     _show(simulation, known[0], output, interrupted=interrupted)
     if interrupted:
         warn(plain(say("interrupted", count=known[0].variants[0].forecast.runs, runs=runs)))
-        raise SystemExit(INTERRUPTED)
+        raise Finished(INTERRUPTED)
 
 
 def _variants(vary: str) -> tuple[str, list[object]]:
@@ -102,7 +103,8 @@ def _show(simulation: Simulation, found: Comparison, output: Output, *, interrup
         notes = [plain(odds.say("runs", count=first.runs, seed=first.seed))]
         if found.path:
             notes.append(plain(say("marks")))
-        output.chart.write_text(chart_svg(simulation.title, shown, notes), encoding="utf-8")
+        with saving(output.chart) as file:
+            file.write(chart_svg(simulation.title, shown, notes))
     if output.as_json:
         show_json((found.data() if found.path else first.data()) | {"interrupted": interrupted})
     elif output.as_csv:

@@ -62,6 +62,7 @@ def warn(*parts: object) -> None:
 
 def write_file(pieces: Iterable[str]) -> None:
     """Print a file's text, which is already safe, as UTF-8 whatever the terminal's encoding."""
+    sys.stdout.flush()
     for piece in pieces:  # Not `writelines`, which click's test runner leaves out of what it captures.
         sys.stdout.buffer.write(piece.encode())
 

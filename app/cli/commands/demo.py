@@ -8,10 +8,12 @@ from ....scenes import Campaign, Scene
 from ....scenes.files.runner import bundled_scenes, run_file
 from ....scenes.files.scene_file import read_scene_file
 from ...logs import open_campaign
+from ...logs import words as log_words
 from ...narration.lines import faint, line, notice
-from ...terminal.output import say, show, words
+from ...terminal.output import say, show, words, write_file
 from ...terminal.reports import show_audit, show_explanation, show_section, show_story
-from ..options import PATH
+from ..options import PATH, output_option
+from ..saving import printing_to
 
 _TOURS = {"en": "the-vault", "pt": "o-farol", "fr": "la-station"}
 
@@ -25,12 +27,16 @@ _TOURS = {"en": "the-vault", "pt": "o-farol", "fr": "la-station"}
 )
 @click.option("--log", type=PATH, help="Keep the scene in this campaign file.")
 @click.option("--source", is_flag=True, help="Print the scene's file, to start your own from.")
-def command(name: str | None, log: Path | None, source: bool) -> None:
+@output_option
+def command(name: str | None, log: Path | None, source: bool, output: Path | None) -> None:
     """Take a tour: play a bundled scene, replay it and audit a roll."""
     file = bundled_scenes()[name or _TOURS[language()]]
     if source:
-        click.echo(file.read_bytes(), nl=False)
+        with printing_to(output):
+            write_file([file.read_text(encoding="utf-8")])
         return
+    if output is not None:
+        raise click.UsageError(str(log_words("output-needs-source")))
     sequel = file.parent / "sequels" / file.name
     files = [file, sequel] if name is None and sequel.exists() else [file]
     with TemporaryDirectory() as folder:

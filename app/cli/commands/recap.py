@@ -6,7 +6,8 @@ from ....scenes.looking_back import words
 from ...logs import recordings
 from ...narration.recap import recap
 from ...terminal.output import show_json, write_file
-from ..options import json_option, log_argument, player_option, scene_option
+from ..options import json_option, log_argument, output_option, player_option, scene_option
+from ..saving import printing_to
 
 
 @click.command("recap")
@@ -15,7 +16,10 @@ from ..options import json_option, log_argument, player_option, scene_option
 @player_option
 @click.option("--secrets", is_flag=True, help="Include what only the game master knows.")
 @json_option
-def command(log: Path, scene: str | None, player: str | None, secrets: bool, as_json: bool) -> None:
+@output_option
+def command(
+    log: Path, scene: str | None, player: str | None, secrets: bool, as_json: bool, output: Path | None
+) -> None:
     """Write one page of Markdown on the last night, for the group's chat.
 
     It holds only what every player knows. With --as or --secrets it may hold more, and then says so.
@@ -24,7 +28,8 @@ def command(log: Path, scene: str | None, player: str | None, secrets: bool, as_
         raise click.UsageError(str(words("secrets-or-as")))
     with recordings(log, scene, player, every=True) as scenes:
         page = recap(scenes, secrets=secrets or player is not None)
-    if as_json:
-        show_json(page.data())
-    else:
-        write_file([page.markdown])
+    with printing_to(output):
+        if as_json:
+            show_json(page.data())
+        else:
+            write_file([page.markdown])

@@ -10,9 +10,10 @@ from ...narration.chances.odds import estimated
 from ...narration.lines import plain
 from ...terminal.output import show, show_json
 from ..forecasting import Output, forecast, is_log, show_run, simulating
-from ..options import PATH, json_option, player_option, scene_option
+from ..options import PATH, json_option, output_option, player_option, scene_option
 from ..progress import progress_bar
 from ..questions import Question, asking, only_with
+from ..saving import printing_to
 
 
 @click.command("simulate")
@@ -41,6 +42,7 @@ from ..questions import Question, asking, only_with
 @scene_option
 @player_option
 @json_option
+@output_option
 def command(
     file: Path,
     words: tuple[str, ...],
@@ -57,6 +59,7 @@ def command(
     scene: str | None,
     player: str | None,
     as_json: bool,
+    output: Path | None,
 ) -> None:
     """Estimate chances by playing a step, a whole scene file, or the rest of a stored scene many times.
 
@@ -78,22 +81,23 @@ def command(
     _apart({"--json": as_json}, {"--csv": as_csv})
     if chart is not None and (chart.suffix.lower() != ".svg" or not chart.parent.is_dir()):
         raise NoForecast("chart-is-svg", place=chart)
-    if not any((whole, vary is not None, wanted, after, chart, as_csv, cores, stored and not words)):
-        with asking(file, words, scene, seed, player) as asked:
-            if asked.command.do != "fight":  # A fight has the answer of a whole scene.
-                _of_one_step(asked, runs, seed, as_json)
-                return
-            if asked.in_file:
-                if not as_json:
-                    asked.show()
-                simulation = Simulation(asked.scene, asked.command, seed=seed)
-                forecast(simulation, runs, None, None, Output(as_json, False, None))
-                return
-    with simulating(file, words, seed, scene, player, after) as simulation:
-        if wanted:
-            show_run(simulation, wanted, runs, log, as_json)
-        else:
-            forecast(simulation, runs, vary, cores, Output(as_json, as_csv, chart))
+    with printing_to(output):
+        if not any((whole, vary is not None, wanted, after, chart, as_csv, cores, stored and not words)):
+            with asking(file, words, scene, seed, player) as asked:
+                if asked.command.do != "fight":  # A fight has the answer of a whole scene.
+                    _of_one_step(asked, runs, seed, as_json)
+                    return
+                if asked.in_file:
+                    if not as_json:
+                        asked.show()
+                    simulation = Simulation(asked.scene, asked.command, seed=seed)
+                    forecast(simulation, runs, None, None, Output(as_json, False, None))
+                    return
+        with simulating(file, words, seed, scene, player, after) as simulation:
+            if wanted:
+                show_run(simulation, wanted, runs, log, as_json)
+            else:
+                forecast(simulation, runs, vary, cores, Output(as_json, as_csv, chart))
 
 
 def _apart(these: dict[str, object], those: dict[str, object]) -> None:
