@@ -13,7 +13,6 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from ...events.errors import SceneLogError
 from ...events.words import LANGUAGES
@@ -29,6 +28,7 @@ from .rendering import STATIC, render
 from .routes import chances, downloads, links, looking_back, pages, play, questions, scenes, whatifs
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
+from .static_files import TypedFiles
 
 _PATH = attrgetter("path")
 
@@ -78,7 +78,7 @@ def create_app(
     return Starlette(
         routes=[
             *(gated(path, {one.method: one for one in group}) for path, group in by_path),
-            Mount("/static", StaticFiles(directory=STATIC)),
+            Mount("/static", TypedFiles(directory=STATIC)),
         ],
         middleware=[Middleware(with_headers)],
         exception_handlers={WebError: _turn_away, HTTPException: _turn_away},
