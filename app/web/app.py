@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from ...events.errors import SceneLogError
 from ...events.words import LANGUAGES
 from .address import Address
-from .errors import Refusal, WebError, error_data, status_of
+from .errors import Refusal, WebError, error_data, log_fault, status_of
 from .headers import with_headers
 from .limits import WORK, Allowance
 from .links import Links
@@ -71,6 +71,9 @@ def create_app(
                 return await endpoint.respond(Call(request, viewer, hub, secret_links, address))
             except SceneLogError as error:
                 return _refusal(request, error, player)
+            except Exception as fault:
+                log_fault(fault)
+                return _refusal(request, WebError("server-fault"), player)
 
         return Route(f"/t/{{token}}/{path}", answer, methods=["GET", "POST"])
 

@@ -1,5 +1,6 @@
 """What can go wrong with a request, and how each error is answered."""
 
+import logging
 from typing import Any
 
 from msgspec import Struct
@@ -27,6 +28,7 @@ _STATUSES = {
     "json-only": 415,
     "too-fast": 429,
     "too-many-streams": 429,
+    "server-fault": 500,
     "no-campaign-file": 503,
     "log-trouble": 503,
     "links-not-saved": 503,
@@ -45,6 +47,11 @@ class ErrorData(Struct, frozen=True):
 
 class Refusal(Struct, frozen=True):
     error: ErrorData
+
+
+def log_fault(fault: BaseException) -> None:
+    """Show the host a bug's traceback. Viewers get only `server-fault`, since its words may hold secrets."""
+    logging.getLogger(__name__).error("scenelog could not answer a viewer.", exc_info=fault)
 
 
 def status_of(error: SceneLogError) -> int:

@@ -1,5 +1,7 @@
 """What a viewer has missed, as server-sent events."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -7,7 +9,7 @@ import msgspec
 from ....events.words import speaking
 from ....scenes import SceneLogError
 from ....scenes.playback.history import History
-from ..errors import ErrorData, error_data
+from ..errors import ErrorData, WebError, error_data
 from .access import Viewer
 from .reader import Look, Reader
 
@@ -31,31 +33,37 @@ class News(NamedTuple):
     place: Place
     more: bool = False
     error: ErrorData | None = None
+    fault: BaseException | None = None
+    """The bug behind an `error`, if it was one."""
 
 
 def gather(reader: Reader, places: list[Place]) -> list[News]:
-    try:
-        look = reader.look()
-    except SceneLogError as error:
-        return [_trouble(place, error) for place in places]
-    return [_news_or_trouble(look, place) for place in places]
+    """The news for each place. Whatever goes wrong with one becomes its `error`, and touches no other."""
+    look = cache(reader.look)
+    return [_news_or_fault(look, place) for place in places]
 
 
 def status_event(error: ErrorData | None) -> bytes:
     return b"event: status\ndata: " + msgspec.json.encode({"error": error}) + b"\n\n"
 
 
-def _news_or_trouble(look: Look, place: Place) -> News:
+def _news_or_fault(look: Callable[[], Look], place: Place) -> News:
+    with speaking(place.language):
+        try:
+            return _news_or_trouble(look, place)
+        except BaseException as fault:  # Even a rule set's `sys.exit`. Ctrl-C never reaches this thread.
+            return _trouble(place, WebError("server-fault"))._replace(fault=fault)
+
+
+def _news_or_trouble(look: Callable[[], Look], place: Place) -> News:
     try:
-        with speaking(place.language):
-            return _news(look, place)
+        return _news(look(), place)
     except SceneLogError as error:
         return _trouble(place, error)
 
 
 def _trouble(place: Place, error: SceneLogError) -> News:
-    with speaking(place.language):
-        return News(b"", place._replace(on_table=None), error=error_data(error, place.viewer.player))
+    return News(b"", place._replace(on_table=None), error=error_data(error, place.viewer.player))
 
 
 def _news(look: Look, place: Place) -> News:

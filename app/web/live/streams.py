@@ -1,7 +1,6 @@
 """The open event streams, and the loop that brings each its news."""
 
 import asyncio
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -12,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ....events.words import speaking
-from ..errors import ErrorData, WebError, error_data
+from ..errors import ErrorData, WebError, error_data, log_fault
 from ..limits import MAX_STREAMS
 from .news import News, Place, status_event
 
@@ -82,8 +81,8 @@ class Streams:
                 last_beat = time.monotonic()
             try:
                 await self._deliver(heartbeat)
-            except Exception:  # A bug must not leave every page looking live and hearing nothing.
-                logging.getLogger(__name__).exception("The streams were ended, and will reconnect.")
+            except Exception as fault:  # Of this loop itself. Pages must not look live and hear nothing.
+                log_fault(fault)
                 self.hang_up()
 
     async def _deliver(self, heartbeat: bool) -> None:
@@ -95,6 +94,9 @@ class Streams:
         if not groups:
             return
         for listeners, news in zip(groups.values(), await self._gather(list(groups)), strict=True):
+            # A fault comes up again at every poll, and is logged only the first time.
+            if news.fault is not None and any(one.error != news.error for one in listeners):
+                log_fault(news.fault)
             for listener in listeners:
                 listener.tell(news, heartbeat=heartbeat)
             if news.more:
