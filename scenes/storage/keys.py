@@ -15,6 +15,8 @@ class Master(NamedTuple):
 
     uid: str
     secret: bytes
+    first: tuple[bytes, ...] = ()
+    """The keys that a scene's first drawing steps had while it was prepared, so that they keep their faces."""
 
     @classmethod
     def fresh(cls, uid: str | None = None) -> Self:
@@ -26,7 +28,9 @@ class Master(NamedTuple):
         return cls(derive(root, "uid")[:16].hex(), derive(root, "master"))
 
     def key(self, number: int) -> bytes:
-        return derive(self.secret, "key", self.uid, number)
+        return (
+            self.first[number] if number < len(self.first) else derive(self.secret, "key", self.uid, number)
+        )
 
     def commitment(self, number: int) -> str:
         return commitment_to(self.key(number))
@@ -47,7 +51,7 @@ class KeyRing:
     def add(self, master: Master) -> None:
         """On disk when it returns, which must be before the event that commits to it."""
         if self._path is None:
-            self._in_memory.append(master)
+            self._in_memory.append(master._replace(first=()))
         else:
             # The leading newline keeps this line apart from one that a crash cut short.
             self._append(self._path, f"\n{master.uid} {master.secret.hex()}".encode())
