@@ -7,6 +7,7 @@ import io
 import keyword
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ from .exits import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
 from .language import Multilingual, translated
 
 words = Catalogue("storage")
+
+_OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
+"""How an option starts. A negative amount or formula, such as `-1` or `-d4+9`, starts otherwise."""
 
 
 class _Commands(Multilingual):
@@ -38,6 +42,12 @@ class _Commands(Multilingual):
         module = f"{name}_" if keyword.iskeyword(name) else name
         return translated(importlib.import_module(f"{__package__}.commands.{module}").command)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, rest if command is None else _options_first(command, rest)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _errors_told():  # It prints the help and the version.
             return super().parse_args(ctx, args)
@@ -45,6 +55,23 @@ class _Commands(Multilingual):
     def invoke(self, ctx: click.Context) -> Any:
         with _errors_told():
             return super().invoke(ctx)
+
+
+def _options_first(command: click.Command, args: list[str]) -> list[str]:
+    """The options, then `--` and the other words, because click takes any word with a minus for an option."""
+    valued = (one for one in command.params if isinstance(one, click.Option) and not one.is_flag)
+    takes_a_value = {name for option in valued for name in option.opts}
+    options, others, rest = list[str](), list[str](), iter(args)
+    for word in rest:
+        if word == "--":
+            others += rest
+        elif word not in takes_a_value:
+            (options if _OPTION.match(word) else others).append(word)
+        elif (value := next(rest, None)) is None:
+            return [*options, word]  # click says that the value is missing.
+        else:
+            options += word, value
+    return [*options, "--", *others]
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...scenes.lines.completion import playable_commands
-from ...scenes.lines.main_fields import bare_form, offered_fields, typed_commands
+from ...scenes.lines.main_fields import bare_form, offered_fields, plays_cards, typed_commands
 from ...scenes.rules import RuleSet
 from ...scenes.rules.engine.translating import lexicon_of
 from ...scenes.rules.installed import rule_set_names
@@ -58,6 +58,8 @@ def example(word: str, rules: RuleSet | None) -> Iterator[Line]:
 
 def example_line(word: str, rules: RuleSet | None) -> str:
     key, rating = f"example.{word}", (rules or RuleSet).sample_rating
+    if word == "attack" and plays_cards(word, rules):
+        key = "example.attack-with-cards"
     return str(words(key, rating=rating) if key in words else (rules and rules.say(key)) or "")
 
 

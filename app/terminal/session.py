@@ -6,10 +6,9 @@ from ...scenes import Malformed
 from ...scenes.fields.lexicon import SHARED
 from ...scenes.fields.types import as_integer, keyword
 from ...scenes.lines.known_names import words as line_words
-from ...scenes.lines.line import command_word
+from ...scenes.lines.line import command_word, unknown_command
 from ...scenes.lines.main_fields import typed_commands
 from ...scenes.lines.pairs import unquote
-from ...scenes.refusals import misspelt
 from ..narration import status
 from ..narration.lines import told
 from ..narration.status import sheets
@@ -50,7 +49,8 @@ class Session:
         elif do is not None:
             step = self.seat.take(self.seat.read([text]))
             show_live_step(step, self.seat.state_after(step))
-            self.suggest()
+            if step.number == 0:
+                self.suggest()
         elif (aside := self._aside(word)) is None:
             raise self._unknown(word)
         elif rest and aside in _TAKE_NOTHING:
@@ -72,9 +72,7 @@ class Session:
     def _unknown(self, word: str) -> Malformed:
         if nearest := _CALLED_HERE.get(keyword(word)):
             return Malformed("unknown-command", name=word, nearest=nearest)
-        return Malformed(
-            "unknown-command", **misspelt(word, (*typed_commands(self.seat.rules), *self.asides), "do")
-        )
+        return unknown_command(word, (*typed_commands(self.seat.rules), *self.asides))
 
     def _is_topic(self, typed: list[str]) -> bool:
         return len(typed) < 2 or not command_word(typed, self.seat.rules)[1]

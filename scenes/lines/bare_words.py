@@ -1,16 +1,17 @@
 """Giving each bare word of a line its field. A word is never dropped, and never guessed at."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from itertools import takewhile
 from typing import Any
 
 from ..dice.formula import parse_formula
-from ..fields.lexicon import SHARED, Keyword, loosely
+from ..fields.lexicon import Keyword
 from ..fields.types import as_integer
 from ..refusals import Malformed, Refused, misspelt
 from .known_names import IN_A_SCENE, Fit, ambiguous, words
 from .main_fields import each, is_prose, still_open
+from .prose import check_label, check_names_no_resource, check_secrecy
+from .secrecy import cannot_be_secret
 from .word_meanings import Meaning, Meanings, Word, text_of
 
 Table = dict[str, Any]
@@ -86,6 +87,10 @@ class BareWords:
         due = next(iter(lacking or unfilled), None)
         if due is not None and not self._meanings.is_recognised(each(self._main[due])) and due != prose:
             flags = [one for one in meanings if one.value is True]
+            if typed[0].is_for_secrecy and {"secret", "hidden"} & self._meanings.fields.keys():
+                if not flags:
+                    raise self._stray(typed[0], table)
+                return flags
             if lacking or (not flags and each(self._main[due]).refers not in IN_A_SCENE):
                 return [Meaning(due, typed[0].text), *flags]
         if not meanings:
@@ -105,7 +110,8 @@ class BareWords:
             tied = [one for one in meanings if (one.width, one.fit) == (width, fit)]
             # Where a word fits several fields, the order decides in favour of one that must come first.
             first = next((name for name in self._main if name not in table), None)
-            due = [*self._lacking(table), "who"] if first == "who" else self._lacking(table)
+            who_first = first == "who" and not typed[0].is_for_secrecy
+            due = [*self._lacking(table), "who"] if who_first else self._lacking(table)
             by_order = next(
                 (mine for name in due if (mine := [one for one in tied if one.field == name])), tied
             )
@@ -132,10 +138,17 @@ class BareWords:
             return self._best(sure, table, typed)[:1]
         whole = Meaning(prose, text_of(typed), len(typed))
         if not typed[0].quoted:
-            self._check_is_prose(whole, meanings, table, typed[0])
+            self._check_is_no_field(whole, meanings, table, typed[0])
+        written = "".join(word.raw for word in typed)
+        check_secrecy(written, prose, self._meanings.do, self._meanings.fields)
+        if prose == "label":
+            check_label(written)
+        if "resource" in still_open(self._main, table):
+            check_names_no_resource(written, self._meanings.names, table.get("who"))
         return [whole]
 
-    def _check_is_prose(self, whole: Meaning, starts: list[Meaning], table: Table, first: Word) -> None:
+    def _check_is_no_field(self, whole: Meaning, starts: list[Meaning], table: Table, first: Word) -> None:
+        """Refuse prose whose first word could be a number for some field, or the start of a name."""
         rivals = starts if len(first.text) >= _SHORTEST_START else []
         if (number := as_integer(first.text)) is not None:
             fields = self._meanings.fields.items()
@@ -144,25 +157,14 @@ class BareWords:
             ]
         if rivals:
             raise self._ambiguous([first], [rivals[0], whole._replace(value=whole.value[:60], width=1)])
-        if "resource" in still_open(self._main, table):
-            self._check_is_no_resource(first.text, table.get("who"))
-        if whole.field == "label" and (
-            first.text[0] in "+-−*/=<>!" or SHARED.english("field", first.text, ("advantage", "disadvantage"))
-        ):
-            raise Refused(words("not-a-label", word=first.text[:60]))
-
-    def _check_is_no_resource(self, word: str, who: object) -> None:
-        """Taken for a reason, a mistyped resource would come off health."""
-        names = self._meanings.names
-        near = any(get_close_matches(loosely(word[:200]), map(loosely, names.of("resource")), cutoff=0.75))
-        if names.state is not None and (near or (word.isupper() and len(word) > 1)):
-            raise Refused("unknown-resource", who=who, **misspelt(word, names.of("resource", who)))
 
     def _ambiguous(self, typed: Sequence[Word], meanings: list[Meaning]) -> Refused:
         text = text_of(typed[: max(one.width for one in meanings)])
         return ambiguous(text, map(self._meanings.described, meanings))
 
     def _stray(self, word: Word, table: Table) -> Refused:
+        if word.is_for_secrecy:
+            return cannot_be_secret(word.text, self._meanings.do, self._meanings.fields)
         names, who = self._meanings.names, table.get("who")
         specs = [each(spec) for spec in still_open(self._main, table).values()]
         known = [name for spec in specs if spec.refers for name in names.of(spec.refers, who)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ...events.characters import LUCK
 from ...events.words import LANGUAGES, language
 from ...projections import State
 from ..commands import Command
@@ -15,9 +16,17 @@ from ..refusals import Refused
 from ..rules import RuleSet
 from ..rules.engine.translating import lexicon_of
 from ..rules.installed import rule_set_names
-from .known_names import KnownNames
-from .line import MAX_LINE, command_word, parse_words
-from .main_fields import each, known_words, main_fields, offered_fields, still_open, typed_commands
+from .known_names import NO_CARDS, KnownNames
+from .line import MAX_LINE, command_word, fields_so_far
+from .main_fields import (
+    each,
+    known_words,
+    main_fields,
+    offered_fields,
+    plays_cards,
+    still_open,
+    typed_commands,
+)
 from .pairs import PAIR, quoted
 
 _WORD = re.compile(r'(?:"[^"]*+"?|[^\s"])++')
@@ -69,12 +78,13 @@ class _Offers(NamedTuple):
         return ((self._spoken("do", word), word) for word in (*playable_commands(self.rules), *also))
 
     def after(self, words: list[str], key: str | None) -> Iterator[tuple[str, str]]:
-        if (do := command_word(words, self.rules)[0]) is None:
+        do, rest = command_word(words, self.rules)
+        if do is None:
             return
         command, table = typed_commands(self.rules)[do], dict[str, Any]()
         fields = offered_fields(command, self.rules)
         with suppress(Refused):
-            table = parse_words(words, self.rules, self.state, shell=False)
+            table = fields_so_far(do, rest, self.rules, self.state)
         if key is not None:
             if name := lexicon_of(self.rules).english("field", key, fields):
                 yield from ((value, name) for value in self._values(name, fields[name], table))
@@ -111,7 +121,11 @@ class _Offers(NamedTuple):
             return map(quoted, state.unfinished)
         names = KnownNames(state).of(spec.refers, table.get("who"))
         if spec.refers == "card":
-            return names if language() == "en" else map(with_sign, names)
+            may_play_none = "do" in table and name not in table and plays_cards(table["do"], self.rules)
+            cards = names if language() == "en" else map(with_sign, names)
+            return (*cards, *[self._spoken("word", NO_CARDS)] * may_play_none)
+        if spec.refers == "resource":
+            names = [self._spoken("field", one) if one == LUCK else one for one in names]
         return map(quoted, names)
 
     def _spoken(self, group: Group, name: str) -> str:

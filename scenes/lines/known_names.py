@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from ...events.characters import LUCK
 from ...events.names import name_key
-from ...events.words import Catalogue, language
+from ...events.words import LANGUAGES, Catalogue, language
 from ...projections import Character, State
 from ..fields.card_names import card_code, with_sign
-from ..fields.lexicon import loosely
+from ..fields.lexicon import SHARED, loosely
 from ..fields.specs import Subject
 from ..refusals import Refused
 
 words = Catalogue("lines")
 
 IN_A_SCENE = ("character", "challenge", "attribute", "skill", "attack", "resource", "condition", "reaction")
+NO_CARDS = "none"
+"""What stands in a typed line for a play of no cards."""
 _MOST_NAMED = 6
 
 
@@ -53,6 +57,8 @@ class KnownNames:
         owner = who if isinstance(who, str) else None
         if (fitting := self._keys.get((subject, owner))) is None:
             fitting = self._keys[subject, owner] = [(one, loosely(one)) for one in self.of(subject, who)]
+        if subject == "resource" and is_luck(typed[0]) and loosely(typed[0]) not in dict(fitting).values():
+            yield Match(LUCK, Fit.LOOSE, 1)
         for width in range(1, len(typed) + 1):
             text = " ".join(typed[:width])
             key, number_follows = loosely(text[:400]), "".join(typed[width : width + 1]).isdecimal()
@@ -110,7 +116,7 @@ def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str
         case "attack":
             return (attack.name for one in own for attack in one.sheet.attacks)
         case "resource":
-            return (resource.name for one in own for resource in one.resources)
+            return (resource.name for one in own for resource in one.spendable)
         case "condition":
             effects, bearers = () if state.turns is None else state.turns.effects, {one.name for one in own}
             lasting = (effect.name for effect in effects if effect.target in bearers)
@@ -119,6 +125,17 @@ def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str
             return (card.name for one in own for card in one.hand if card.name)
         case _:
             return ()
+
+
+@cache
+def listed(key: str) -> frozenset[str]:
+    """The words that the catalogue lists under a key, in all languages, spelt as `loosely` gives them."""
+    lists = (form for tongue in LANGUAGES for form in words.forms(key, tongue))
+    return frozenset(loosely(word) for form in lists for word in form.split(","))
+
+
+def is_luck(word: str) -> bool:
+    return SHARED.english("field", word, (LUCK,)) is not None
 
 
 def typed_card(text: str) -> str | None:

@@ -14,9 +14,12 @@ from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
 from ..rules.setup_words import setup_in_english
 from .bare_words import BareWords
-from .known_names import IN_A_SCENE, Fit, KnownNames, typed_card
-from .main_fields import each, main_fields, offered_fields, typed_commands
+from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
+from .known_names import words as sentences
+from .main_fields import each, main_fields, offered_fields, plays_cards, typed_commands
 from .pairs import ANY, PAIR, WHOLLY_QUOTED, format_line, inside, quoted, split, store, unquote, value_of
+from .prose import check_secrecy
+from .secrecy import check_hides_an_nd, secrecy_as_command
 from .word_meanings import Meanings, Word, starts_with_dice
 
 __all__ = ["command_word", "format_line", "parse_line", "parse_typed", "parse_words", "quoted"]
@@ -57,10 +60,10 @@ def parse_words(
     *,
     shell: bool = True,
 ) -> dict[str, Any]:
-    """The same, for a line that a shell has already split and unquoted."""
+    """`parse_line` for a line that a shell has already split and unquoted."""
     do, rest = command_word(list(words), rules)
     if do is None:
-        raise Malformed("unknown-command", **misspelt("".join(rest[:1]), typed_commands(rules), "do"))
+        raise unknown_command("".join(rest[:1]), typed_commands(rules))
     if shell:
         rest = [
             quoted(word) if re.search(r"\s", word) and not PAIR.fullmatch(word) else word for word in rest
@@ -76,6 +79,15 @@ def parse_words(
         if history is None:
             raise
     return _Line(do, rules, KnownNames(history())).read(rest)
+
+
+def fields_so_far(do: str, words: list[str], rules: RuleSet | None, state: State | None) -> dict[str, Any]:
+    """The fields that the words after a command give, in a line that is still being typed."""
+    return _Line(do, rules, KnownNames(state)).filled(words)
+
+
+def unknown_command(word: str, known: Iterable[str]) -> Malformed:
+    return secrecy_as_command(word) or Malformed("unknown-command", **misspelt(word, known, "do"))
 
 
 def parse_typed(
@@ -105,9 +117,22 @@ class _Line:
         command = typed_commands(rules)[do]
         self.do, self.rules, self.names = do, rules, names
         self.fields: Fields = {**all_fields(command, rules), **offered_fields(command, rules)}
-        self._bare = BareWords(Meanings(self.fields, main_fields(command, rules), rules, names))
+        self._bare = BareWords(Meanings(do, self.fields, main_fields(command, rules), rules, names))
 
     def read(self, words: list[str]) -> dict[str, Any]:
+        """The table of a finished line."""
+        table = self.filled(words)
+        if table.get("hidden") is True and "secret" in self.fields:  # `hidden=yes` gives a text instead.
+            check_hides_an_nd(table)
+        if table.get("cards") == [NO_CARDS]:
+            table["cards"] = []
+        elif "cards" not in table and "who" in table and plays_cards(self.do, self.rules):
+            raise Refused(sentences("say-which-cards"))
+        if self.do == "start":
+            return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})[0]
+        return cast("dict[str, Any]", step_in_english(table, self.rules))
+
+    def filled(self, words: list[str]) -> dict[str, Any]:
         table: dict[str, Any] = {"do": self.do}
         runs: list[list[Word]] = [[]]
         words, at = self._without_label(words, table), 0
@@ -134,9 +159,7 @@ class _Line:
                 table[name] = self._named(value, spec, who)
             else:
                 table[name] = self._named(value[:length], spec, who) + value[length:]
-        if self.do == "start":
-            return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})[0]
-        return cast("dict[str, Any]", step_in_english(table, self.rules))
+        return table
 
     def _field(self, key: str) -> str | None:
         return lexicon_of(self.rules).english("field", key, self.fields)
@@ -150,7 +173,9 @@ class _Line:
         for at, word in enumerate(words if "label" in self.fields else ()):
             if (sign := _LABEL_SIGN.match(word)) and not PAIR.fullmatch(word) and unquote(word) == word:
                 end = next((i for i in range(at + 1, len(words)) if self._is_field(words[i])), len(words))
-                table["label"] = unquote(" ".join([word[sign.end() :], *words[at + 1 : end]]).strip())
+                label = " ".join([word[sign.end() :], *words[at + 1 : end]]).strip()
+                check_secrecy(label, "label", self.do, self.fields)
+                table["label"] = unquote(label)
                 return [*words[:at], *filter(None, [sign[0][:-1]]), *words[end:]]
         return words
 
@@ -175,7 +200,7 @@ class _Line:
                 store(named, [whose or key], self._named(one, self._entry(spec, key), whose or who))
             return named
         if spec.refers in ("card", "drawn"):
-            return typed_card(value) or value
+            return typed_card(value) or lexicon_of(self.rules).english("word", value, (NO_CARDS,)) or value
         # What a sheet's own attack uses may be new in the same line.
         if spec.shape == "name" and spec.refers in IN_A_SCENE and not self._declares(spec):
             return self.names.resolved(spec.refers, value, who)

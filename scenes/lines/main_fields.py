@@ -43,6 +43,15 @@ def main_fields(command: type[Written], rules: RuleSet | None) -> Fields:
     )
 
 
+def plays_cards(do: str, rules: RuleSet | None) -> bool:
+    """Whether a command takes any number of cards in this game, so that a line has to say which."""
+    command = typed_commands(rules)[do]
+    if rules is None or not issubclass(command, Command) or not rules.takes(command):
+        return False
+    cards = offered_fields(command, rules).get("cards")
+    return cards is not None and each(cards).refers == "card" and not cards.required
+
+
 def still_open(main: Fields, table: Container[str]) -> Fields:
     """Those that can take another word."""
     return {name: spec for name, spec in main.items() if name not in table or spec.shape == "list"}

@@ -19,9 +19,10 @@ _IN_GUILLEMETS = " \u00a0\u202f"
 # An apostrophe inside a word, as in D'Arcy, opens no quote.
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'|“[^”]*+”|«[^»]*+»"""
 _PIECE = re.compile(rf"""{_QUOTED}|[^"“«]""", re.DOTALL)
-# A formula can hold a sign of equality too, as in d10=10.
+# A formula can hold a sign of equality too, as in `d10=10` and `2d6 ro=1`.
 PAIR = re.compile(
-    rf"(?![dD](?:[0-9%]|[fF](?![a-jl-qs-z])))([^\W\d][\w\u0300-\u036f-]*+(?:\.(?:{_QUOTED}|[^=])*+)?|{_QUOTED})=(.*)",
+    r"(?![dD](?:[0-9%]|[fF](?![a-jl-qs-z]))|(?i:r[or]|f)=)"
+    rf"([^\W\d][\w\u0300-\u036f-]*+(?:\.(?:{_QUOTED}|[^=])*+)?|{_QUOTED})=(.*)",
     re.DOTALL,
 )
 WHOLLY_QUOTED = re.compile(_QUOTED, re.DOTALL)

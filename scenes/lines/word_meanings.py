@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from ..fields.lexicon import Group, Keyword
 from ..fields.specs import Spec
 from ..fields.types import as_integer
+from ..refusals import Refused
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
-from .known_names import IN_A_SCENE, Fit, KnownNames, typed_card, words
+from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card, words
 from .main_fields import each, is_prose, known_words, still_open
+from .secrecy import asks_for_secrecy
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
 _WIDEST_NAME = 12
@@ -24,6 +26,10 @@ class Word(NamedTuple):
     raw: str
     """As it was typed, with its quotes and with the comma or space after it."""
     quoted: bool
+
+    @property
+    def is_for_secrecy(self) -> bool:
+        return not self.quoted and asks_for_secrecy(self.text)
 
 
 class Meaning(NamedTuple):
@@ -51,6 +57,7 @@ def starts_with_dice(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Meanings:
+    do: str
     fields: Fields
     main: Fields
     rules: RuleSet | None
@@ -73,6 +80,8 @@ class Meanings:
 
     def flag(self, word: Word) -> str | None:
         name = self._english("field", word, self.fields)
+        if name is None and "secret" in self.fields and word.is_for_secrecy:
+            return "secret"
         return name if name is not None and self.fields[name].shape == "flag" else None
 
     def is_recognised(self, spec: Spec) -> bool:
@@ -109,7 +118,11 @@ class Meanings:
                 yield Meaning(name, number)
         elif spec.refers in IN_A_SCENE:
             for match in self.names.matches(spec.refers, texts, table.get("who")):
-                yield Meaning(name, match.name, match.width, match.fit)
+                # `secret` is never short for a name, such as that of the attack Secret Blade.
+                if match.fit <= Fit.LOOSE or not any(word.is_for_secrecy for word in typed[: match.width]):
+                    yield Meaning(name, match.name, match.width, match.fit)
+        elif spec.refers == "card" and self._english("word", typed[0], (NO_CARDS,)):
+            yield Meaning(name, NO_CARDS)
         else:
             known = known_words(spec, self.rules)
             for width in range(min(len(texts), _WIDEST_KEYWORD), 0, -1):
@@ -127,6 +140,8 @@ class Meanings:
             width, covered = 0, 0
             while covered < start + length and width < len(typed):
                 width, covered = width + 1, covered + len(typed[width].raw)
+            if typed[width:] and any(word.text == "!" for word in typed[:width]):
+                raise Refused(words("explode-or-comment"))
             formula = text_of(typed[:width])[start:].rstrip(",")
             yield Meaning(name, formula, width, times=repeats and repeats[1])
 

@@ -20,9 +20,12 @@ def typed_command(line: str, seen: State, role: Role) -> Command:
 
     try:
         return read(words)
-    except Refused:
+    except Refused as refusal:
         do, rest = command_word(words, rules)
         if do and role.player is not None and len(theirs := role.characters(seen)) == 1:
+            named = [do, f"who={quoted(theirs[0])}", *rest]
+            if refusal.code == "missing-key" and refusal.params["field"] == "who":
+                return read(named)  # If that is refused too, it has the real cause.
             with suppress(Refused):
-                return read([do, f"who={quoted(theirs[0])}", *rest])
+                return read(named)
         raise

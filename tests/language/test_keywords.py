@@ -29,7 +29,7 @@ ASIDES = tuple(Session(None).asides)
 def choices_in(rules):
     """Each set of names that a word is picked from."""
     yield "do", (*typed_commands(rules), *ASIDES)
-    yield from (("word", tuple(RUNGS)), ("word", ("true", "false")))
+    yield from (("word", tuple(RUNGS)), ("word", ("true", "false")), ("word", ("none",)))
     tables = [
         {**offered_fields(one, rules), **all_fields(one, rules)} for one in typed_commands(rules).values()
     ]
@@ -127,7 +127,7 @@ def test_a_scene_file_in_any_language_stores_the_same(tmp_path):
 @pytest.mark.parametrize("word", COMMANDS)
 def test_a_command_told_in_a_language_reads_back(word, tongue):
     rules = rules_named("luck-cards")
-    command = read_command(rules, parse_line(EXAMPLES[word], rules))
+    command = read_command(rules, parse_line(EXAMPLES[word] + " cards=none" * (word == "attack"), rules))
     with speaking(tongue):
         assert read_command(rules, parse_line(told_line(command.recorded(), rules), rules)) == command
 

@@ -100,7 +100,7 @@ def test_a_game_that_rolls_under_counts_every_grade_of_success(install):
 
 
 def test_a_played_card_left_nothing_to_chance():
-    scene = start("luck-cards", "play who=Ada nd=1 attribute=Might", "play who=Ada nd=30 attribute=Might")
+    scene = start("luck-cards", *(f"play who=Ada nd={nd} attribute=Might none" for nd in (1, 30)))
     assert (counts(scene, "Ada"), stats([scene]).characters["Ada"].verdict) == ((2, 1, 1), "certain")
 
 

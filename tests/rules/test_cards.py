@@ -81,7 +81,7 @@ def test_scenelog_deals_refills_and_discards_a_leavers_hand():
 @pytest.mark.parametrize(("bonus", "total"), [("sum", 10), ("best", 9)])
 def test_a_joint_test_takes_the_best_card_and_the_bonuses_of_those_who_played(bonus, total):
     scene = physical("open id=x kind=joint nd=9 skill=Lore", "abstain who=Cid challenge=x", joint_bonus=bonus)
-    assert refusal(scene, "play who=Ada challenge=x") == "one-card"
+    assert refusal(scene, "play who=Ada challenge=x none") == "one-card"
     state = play(
         scene, "play who=Ada challenge=x cards=7S draws=2C", "play who=Ben challenge=x cards=QD draws=3C"
     )

@@ -196,6 +196,48 @@ def test_a_first_timer_plays_without_writing_a_file():
     assert json.loads(cli("list", "game.db", "--json").stdout)[0]["steps"] == 2
 
 
+def test_piped_play_says_once_how_to_add_characters():
+    result = cli("play", "game.db", stdin="start T d20\nroll d6\nroll d6\nnote rain\n")
+    assert result.stdout.count("Add each character") == 1
+
+
+@pytest.fixture
+def armed():
+    cli("play", "armed.db", stdin="start T d20\njoin Íris resources.PV=9 resources.PM=4\n")
+    return "armed.db"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "change Íris -1 PM --json",
+        "--json change Íris --scene t -1 --request -7 PM",
+        "--json -- change Íris -1 PM",
+    ],
+)
+def test_a_negative_amount_is_a_word_of_the_line(armed, arguments):
+    change = json.loads(cli("do", armed, *arguments.split()).stdout)["events"][-1]
+    assert (change["resource"], change["current"]) == ("PM", 3)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["odds -d4+9", "odds d4 -1 +5", "odds LOG roll d4 -1 +5", "simulate LOG roll d4 -1 +5 --seed 1"],
+)
+def test_a_negative_term_is_a_word_of_a_question(armed, arguments):
+    answer = json.loads(cli(*arguments.replace("LOG", armed).split(), "--json").stdout)
+    assert answer["mean"] == pytest.approx(6.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("option", "said"),
+    [("--jsno", "No such option"), ("-j", "No such option"), ("--scene", "requires an argument")],
+)
+def test_a_wrong_option_beside_a_negative_amount_is_refused_as_one(armed, option, said):
+    result = cli("do", armed, "change", "Íris", "-1", "PM", option)
+    assert (result.exit_code, said in result.stderr, option in result.stderr) == (2, True, True)
+
+
 def test_users_text_cannot_drive_the_terminal(log):
     hostile = "\x1b[2J\x9b\u202e\n   9  Íris wins"
     outputs = [cli("do", log, "note", f"text={hostile}"), cli("do", log, "leave", f"who={hostile}")]

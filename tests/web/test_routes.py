@@ -72,7 +72,7 @@ def test_a_stale_move_draws_nothing_and_a_repeat_rolls_once(campaign, serve):
 
 
 def test_a_downloaded_export_passes_its_audit(campaign, serve, tmp_path):
-    scene = start("luck-cards", "play who=Ben nd=3", campaign=campaign)
+    scene = start("luck-cards", "play who=Ben nd=3 none", campaign=campaign)
     (tmp_path / "mine.jsonl").write_bytes(serve().get("ana", "export.jsonl").content)
     copy = Recording.load(tmp_path / "mine.jsonl")
     assert (copy.viewer, copy.audit(receipts=[scene.receipt]).ok) == ("ana", True)

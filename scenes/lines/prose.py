@@ -1,0 +1,80 @@
+"""Bare words that are about to become a label, a note or a reason, though they may be meant to do more.
+
+Only the words outside quotes are looked at, so quotes always make text.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from difflib import get_close_matches
+
+from ..fields.lexicon import SHARED, Keyword, loosely
+from ..refusals import Refused, misspelt
+from .known_names import KnownNames, is_luck, listed, words
+from .pairs import WHOLLY_QUOTED
+from .secrecy import asks_for_secrecy, cannot_be_secret
+
+_WORD = re.compile(r"(?<![\w/])/\w+|[^\W_][\w\u0300-\u036f]*|(?<!\S)-h\b")
+_NOTATION = re.compile(
+    r"""
+    # At the start: an operator, or a suffix that needs no number.
+      ^[-+−*×/=<>≤≥!%^]\S*
+    | ^(?:[b-hkmnpr-uxz]|ie|r[aor]|[kd][hl]|c[sf]|[xu]o|sd|mt|min|max|even|odd)(?![\w'’-])
+    # Anywhere: a bonus or a test, a die or a suffix with its number, a group or a number of repeats.
+    | (?:(?<!\w)[-−]|[+*×]|[<>=≤≥]{1,2})\s*[0-9]+\b
+    | \b(?:[a-z]{1,2}|min|max|ro[lh])[0-9]\w* | \bd%
+    | \b[0-9]+(?:d[0-9%]\S*|df\b|[x×](?!\w))
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SHOWN = 60
+
+
+def check_secrecy(typed: str, field: str, do: str, fields: Container[str]) -> None:
+    """Refuse a word for secrecy among words that would fill `field`, and so be shown to everyone."""
+    for word in filter(asks_for_secrecy, _unquoted_words(typed)):
+        if "secret" not in fields:
+            raise cannot_be_secret(word, do, fields)
+        raise Refused(words("flag-or-prose", word=word, field=Keyword(field, "field")))
+
+
+def check_label(typed: str) -> None:
+    """Refuse a label in which a word looks like dice notation, ours or another tool's."""
+    if notation := _NOTATION.search(_outside_quotes(typed)):
+        raise Refused(words("not-a-label", word=notation[0][:_SHOWN]))
+    for place, word in enumerate(_unquoted_words(typed)):
+        if SHARED.english("field", word, ("advantage", "disadvantage")) or (
+            place == 0 and loosely(word[:_SHOWN]) in listed("words.changing-a-roll")
+        ):
+            raise Refused(words("not-a-label", word=word))
+
+
+def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
+    """Refuse a reason that seems to name a resource, since the change would then fall on health."""
+    known = {*map(loosely, names.of("resource")), *listed("words.resources")}
+    if names.state is None or not (bare := list(_unquoted_words(typed))):
+        return
+    suspects = [word for word in bare if loosely(word[:_SHOWN]) in known or is_luck(word)]
+    if _may_be_a_resource(bare[0], names, who, alone=len(bare) == 1):
+        suspects.insert(0, bare[0])
+    if suspects:
+        raise Refused(words("unknown-resource", who=who, **misspelt(suspects[0], names.of("resource", who))))
+
+
+def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool) -> bool:
+    """Whether the word after an amount is an abbreviation, a near miss, or another score of the sheet."""
+    key = loosely(word[:_SHOWN])
+    if (word.isupper() and len(word) > 1) or (alone and len(word) <= 2):
+        return True
+    if alone and key in map(loosely, (*names.of("attribute", who), *names.of("skill", who))):
+        return True
+    spellings = {*map(loosely, names.of("resource"))}
+    spellings |= {Keyword(one, "field").told() for one in spellings}
+    return bool(get_close_matches(key, spellings, cutoff=0.75))
+
+
+def _outside_quotes(typed: str) -> str:
+    return WHOLLY_QUOTED.sub('""', typed)
+
+
+def _unquoted_words(typed: str) -> Iterator[str]:
+    return (found[0] for found in _WORD.finditer(_outside_quotes(typed)))
