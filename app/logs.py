@@ -1,10 +1,10 @@
 """Opening a LOG, which is a campaign file or an export."""
 
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..events.errors import LogError
+from ..events.errors import Broken, LogError, Newer
 from ..events.names import name_key
 from ..events.words import Catalogue
 from ..scenes import Campaign, Malformed, Recording
@@ -35,25 +35,27 @@ def open_campaign(log: Path, *, create: bool = False) -> Campaign:
 def recordings(
     log: Path, scene: str | None, player: str | None = None, *, every: bool = False
 ) -> Generator[list[Recording]]:
-    """The named scene or else the latest, or with `every` all of them, as `player` sees them."""
+    """The named scene or else the one on the table, or with `every` all of them, as `player` may see them."""
     if is_export(log):
-        yield _seen_by([Recording.load(log, scene)], player)
+        export = Recording.load(log, scene)
+        yield [export if player is None else export.seen_by(player)]
         return
     if log.is_file() and not log.stat().st_size:  # It is as likely an export that failed as a new campaign.
         raise LogError("not-a-log", place=log)
     with Campaign(log, create=False) as campaign:
-        picked = campaign.scenes() if every and scene is None else [campaign.scene(scene)]
-        yield _seen_by([*picked], player, campaign)
+        if player is None:
+            yield [*campaign.scenes()] if every and scene is None else [campaign.scene(scene)]
+            return
+        _check_is_player(player, campaign)
+        yield campaign.views(player) if every and scene is None else [campaign.view(player, scene)]
 
 
-def _seen_by(scenes: list[Recording], player: str | None, among: Campaign | None = None) -> list[Recording]:
-    """A player who missed a game night can still see what was public in it."""
-    if player is None:
-        return scenes
-    players = [known for scene in (among.scenes() if among else scenes) for known in scene.players]
-    if name_key(player) not in map(name_key, players):
-        raise Malformed("unknown-player", **misspelt(player, players))
-    theirs = (
-        scene for scene in scenes if len(scenes) == 1 or name_key(scene.viewer or player) == name_key(player)
-    )
-    return [scene.seen_by(player, stranger=True) for scene in theirs]
+def _check_is_player(player: str, campaign: Campaign) -> None:
+    """Anyone may watch the scene on the table, so a mistyped name would pass for a player with no secrets."""
+    players: list[str] = []
+    for scene in reversed(campaign.scenes()):
+        with suppress(Broken, Newer):
+            players += (theirs := [] if scene.prepared else scene.players)
+            if name_key(player) in map(name_key, theirs):
+                return
+    raise Malformed("unknown-player", **misspelt(player, players))

@@ -22,7 +22,7 @@ from .characters import (
     Skill,
     WentDown,
 )
-from .corrections import Appealed, Corrected, Dismissed, Restated
+from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
 from .imports import Posted, RolledElsewhere, Uncounted
 from .rolls import (
     Adjusted,
@@ -107,6 +107,8 @@ __all__ = [
     "Noted",
     "Opened",
     "Origin",
+    "Patch",
+    "Patched",
     "Played",
     "Posted",
     "Progressed",

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from msgspec import json
 from msgspec.structs import replace
 
-from .base import Event
+from .base import Event, Value
 from .facts import Fact
+from .paths import home_of
 
 
 class Restated(Event, frozen=True):
@@ -21,6 +23,34 @@ class Restated(Event, frozen=True):
 
     def label(self) -> str | None:
         return self.event.label()
+
+
+class Patch(Value, frozen=True, array_like=True):
+    """New values for sealed fields of the event at `place` in an earlier `step`. The `unset` lose theirs."""
+
+    step: int
+    place: int
+    set: dict[str, Any]
+    unset: tuple[str, ...] = ()
+
+    def applied(self, event: Event) -> Event:
+        table = json.decode(json.encode(event))
+        for path in self.unset:
+            home, key = home_of(table, path)
+            del home[key]
+        for path, value in self.set.items():
+            home, key = home_of(table, path)
+            home[key] = value
+        return json.decode(json.encode(table), type=type(event))
+
+
+class Patched(Event, frozen=True):
+    """What a correction changed in one audience's secrets, in steps that look as they did from outside.
+
+    The patches are sealed for that audience. The event is there even with none, so others learn nothing.
+    """
+
+    patches: tuple[Patch, ...] = ()
 
 
 class Corrected(Event, frozen=True):

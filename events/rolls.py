@@ -82,13 +82,13 @@ class RollEvent(Event, frozen=True):
     to: tuple[str, ...] = ()
     """Other characters whose players may see it, though it is secret."""
     veiled: bool = False
-    """Whether it comes from a hidden sheet, which keeps its terms from other players."""
+    """Whether it comes from a hidden sheet, so others see no terms, and not both faces and total."""
     fates: Fates | None = None
 
     @property
     def withheld(self) -> bool:
         """Whether this is a secret roll that the reader may not see."""
-        return self.secret and self.total is None and bool(self.seals)
+        return self.secret and self.total is None and self.kept is None and bool(self.seals)
 
     @property
     def veiled_from_reader(self) -> bool:

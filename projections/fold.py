@@ -10,6 +10,7 @@ from ..events import (
     Corrected,
     Event,
     Noted,
+    Patched,
     Posted,
     Reopened,
     Restated,
@@ -59,6 +60,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     Voided: _voided,
     Corrected: _corrected,
     Restated: _no_change,
+    Patched: _no_change,
     Closed: _closed,
     Reopened: _closed,
     Carried: _no_change,
@@ -127,10 +129,10 @@ def _reach(ledger: Ledger, events: Sequence[Event]) -> list[int]:
     return steps + [ledger.corrections[step].step for step in steps if step in ledger.corrections]
 
 
-def refold(state: State, first: int) -> None:
-    """Fold the steps from `first` on again, as they now stand."""
+def refold(state: State, first: int, last: int | None = None) -> None:
+    """Fold the steps from `first` on again, as they now stand, through `last` or to the end."""
     ledger, folds = state.journal.ledger, _FOLDS
-    for step, version in retrace(state, first):
+    for step, version in retrace(state, first, last):
         for event in version[1:]:
             folds[type(event)](state, event)
         if version is ledger.restated(step):

@@ -162,6 +162,11 @@ class Journal:
         """Say how to undo a change that a void leaves, which the caller makes for itself."""
         self._undo += (undo, target, key, old)
 
+    def touched_by_latest(self) -> list[tuple[object, object]]:
+        """Each object that the latest step changed, with the key or the field."""
+        entries = self._undo[self._starts[-1] :]
+        return list(zip(entries[1::4], entries[2::4], strict=True))
+
     def _place_of(self, step: int) -> int:
         if step > self._latest or (place := len(self._starts) - 1 - self._latest + step) < 0:
             raise LookupError(f"the journal does not hold step {step}")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..events import Corrected, Event, KeyUsed, Rekeyed, Restated, Revealed, StepTaken, Voided
+from ..events import Corrected, Event, KeyUsed, Patched, Rekeyed, Restated, Revealed, StepTaken, Voided
 from ..events.reveals import Reveals, subject_of
 
 PERMANENT = ("void", "correct", "reveal", "rekey", "appeal", "dismiss")
@@ -80,7 +80,7 @@ class Ledger:
             elif isinstance(event, Revealed):
                 self.reveals.latest[subject_of(event)] = self.last
             elif isinstance(event, Corrected):
-                self._correct(event, restated_in(events[self._starts[self.last] : at]))
+                self._correct(event, self._new_versions(events[self._starts[self.last] : at]))
             self._read = at + 1
         self._read = len(events)
         return self
@@ -148,6 +148,16 @@ class Ledger:
                 self._versions.pop(number, None)
             else:
                 self._versions[number] = before
+
+    def _new_versions(self, correction: Sequence[Event]) -> dict[int, Version]:
+        """The steps that a correcting step restates or patches, as it leaves them."""
+        patched: dict[int, list[Event]] = {}
+        for patch in (one for event in correction if isinstance(event, Patched) for one in event.patches):
+            version = patched.get(patch.step) or patched.setdefault(patch.step, [*self.latest(patch.step)])
+            if patch.place < 1:
+                raise LookupError(f"the command of step {patch.step} cannot be patched")
+            version[patch.place] = patch.applied(version[patch.place])
+        return {**patched, **restated_in(correction)}
 
     def _correct(self, event: Corrected, restated: dict[int, Version]) -> None:
         versions = {**restated, **dict.fromkeys(event.dropped, ())}

@@ -27,13 +27,13 @@ from .state import Roll, State
 from .state.rolls import AnyRoll
 
 
-def retrace(state: State, first: int) -> Iterator[tuple[int, Version]]:
+def retrace(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
     """Each step that stands, with the state just before it. The caller applies its facts or leaves it out."""
     journal, ledger = state.journal, state.journal.ledger.indexed()
     ledger.retraced = True
     if first <= state.step:
         journal.rewind(first)
-    for step in range(first, ledger.last + 1):
+    for step in range(first, (ledger.last if last is None else last) + 1):
         state.step, stored = step, ledger.stored(step)
         played, ended = ledger.is_play(step), step in ledger.ended
         journal.begin(step, not ended and (played or step in ledger.corrections))

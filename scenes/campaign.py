@@ -1,7 +1,7 @@
 """A campaign: one file of scenes, with its keys beside it."""
 
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -27,6 +27,7 @@ from .steps import now
 from .storage import backups, streams
 from .storage.earlier import Earlier
 from .storage.keys import KeyRing, Master
+from .storage.serving import serving
 from .storage.staging import Staging
 from .storage.stepper import Envelope, Stepper
 
@@ -45,6 +46,11 @@ class Campaign:
     def is_at(path: str | PathLike[str]) -> bool:
         """Whether the file is a campaign. Unlike a look at its bytes, this is safe while it is open."""
         return application_of(Path(path)) == APPLICATION_ID
+
+    @staticmethod
+    def served(path: str | PathLike[str]) -> AbstractContextManager[None]:
+        """Mark the campaign at `path`, which need not exist yet, as being shown to its players."""
+        return serving(Path(path))
 
     def __enter__(self) -> Self:
         return self
@@ -69,16 +75,18 @@ class Campaign:
         options: Mapping[str, Any] | None = None,
         seed: str | int | None = None,
         request: str | None = None,
+        prepared: bool | None = None,
     ) -> Scene:
         """Start a scene. A `seed` makes its dice repeat, and lets anyone who guesses it foresee them.
 
-        A repeated `request` id returns the scene that it started.
+        A repeated `request` id returns the scene that it started. No player sees a `prepared` scene until
+        `go_live`. Unless told, a scene is prepared if another is on a table that is being served.
         """
         written = {"title": title, "rules": rules, "cast": cast, "reactions": reactions, "options": options}
         setup = Setup.read(setup_in_english(written)[0], Refused.words("a-scene"))
         if request is not None:
             with Campaign() as drafts:
-                return self.adopt(drafts.start(**dict(setup), seed=seed), request=request)
+                return self.adopt(drafts.start(**dict(setup), seed=seed), request=request, prepared=prepared)
         rule_set = rules_named(setup.rules)
         master = Master.fresh() if seed is None else Master.seeded(seed)
         started = SceneStarted(
@@ -94,16 +102,35 @@ class Campaign:
             common_version=rule_set.common_version,
         )
         with self._database:
+            prepared = self.stage.is_busy if prepared is None else prepared
             stream = self._log.add(streams.scene_name(setup.title), master.uid, setup.title)
+            if prepared:
+                self.stage.hold_back(stream.name)
             stepper = Stepper(stream, self._keys, self._dice, self._earlier)
             stepper.open(started, master, opening_commands(setup))
             self._keys.add(master)
         return Scene(stepper)
 
-    def draft(self, *, dice: ScriptedDice | None = None) -> "Campaign":
-        """An empty campaign in memory whose scenes `carry` from this one. `adopt` those worth keeping."""
+    def go_live(self, name: str) -> Scene:
+        """Put a scene on the table. A prepared one is made anew, so use the `Scene` that this returns."""
+        from .preparing import rebuilt  # Taking a step does not need it.
+
+        with self._database:
+            stream = self.stage.find(name)
+            if stream.retired:
+                raise Refused("scene-retired", scene=stream.name)
+            if self.stage.is_unseen(stream):
+                stream = rebuilt(stream, self._keys)
+            self.stage.put_on_table(stream)
+        return self._scene(stream)
+
+    def draft(self, *, dice: ScriptedDice | None = None, follows: str | None = None) -> "Campaign":
+        """An empty campaign in memory whose scenes `carry` from this one. `adopt` those worth keeping.
+
+        With `follows`, they carry from that scene by default, even if it is only prepared.
+        """
         draft = Campaign()
-        draft._earlier, draft._dice = Earlier(self._log), dice
+        draft._earlier, draft._dice = Earlier(self._log, follows=follows), dice
         return draft
 
     @property
@@ -116,8 +143,16 @@ class Campaign:
         return [self._scene(stream) for stream in self._log.streams()]
 
     def scene(self, name: str | None = None) -> Scene:
-        """The scene with this name or title, or the latest."""
-        return self._scene(streams.find(self._log, name))
+        """The scene with this name or title, or else the one on the table."""
+        return self._scene(self.stage.find(name))
+
+    def views(self, player: str) -> list[Recording]:
+        """The scenes that a player may open, oldest first, each with only what they may know."""
+        return [self._scene(stream).seen_by(player, stranger=True) for stream in self.stage.open_to(player)]
+
+    def view(self, player: str, name: str | None = None) -> Recording:
+        """What a player may know of the scene with this name or title, or else of the one on the table."""
+        return self._scene(self.stage.find(name, player)).seen_by(player, stranger=True)
 
     def _scene(self, stream: Stream) -> Scene:
         return Scene(Stepper(stream, self._keys, self._dice, self._earlier))
@@ -131,10 +166,12 @@ class Campaign:
         with self._database:
             yield
 
-    def adopt(self, recording: Recording, *, request: str | None = None) -> Scene:
+    def adopt(
+        self, recording: Recording, *, request: str | None = None, prepared: bool | None = None
+    ) -> Scene:
         """Store a copy of a scene from elsewhere, byte for byte. Another campaign's scene brings its keys.
 
-        A repeated `request` id returns the scene that it stored.
+        A repeated `request` id returns the scene that it stored. `prepared` is as for `start`.
         """
         source = source_of(recording)
         request = Envelope.read({"request": request}, Refused.words("a-request")).request
@@ -143,7 +180,11 @@ class Campaign:
                 if _setup_of(first) != _setup_of(source):
                     raise Refused(LogError.words("request-reused", request=request, scene=first.name))
                 return self._scene(first)
+            prepared = self.stage.is_busy if prepared is None else prepared
             stream = streams.copy(source, self._log, request=request)
+            if prepared:  # What cannot be played on has no preparation to hide, and only stays off the table.
+                playable = source.viewer is None and streams.start_of(source).algorithm is not None
+                self.stage.hold_back(stream.name, "unseen" if playable else "aside")
             if isinstance(recording, Scene):
                 recording._stepper.hand_over(stream, self._keys)  # pyright: ignore[reportPrivateUsage]
         return self._scene(stream)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ..events.names import name_key
 from .dice.rolled_faces import FaceTally, Throw, throws
+from .looking_back.choosing import Unreadable, despite_damage
 from .scene import Recording, source_of
 
 LEVEL = 0.05
@@ -77,6 +78,7 @@ class Fairness(Struct, frozen=True):
     withheld: int
     """Secret rolls that the reader may not see, which are left out."""
     level: float = LEVEL
+    unreadable: tuple[Unreadable, ...] = ()
 
     @property
     def suspect(self) -> bool:
@@ -86,6 +88,11 @@ class Fairness(Struct, frozen=True):
 
 def fairness(recordings: Iterable[Recording]) -> Fairness:
     """Test every face that these scenes show: of any origin, and dropped, rerolled or voided too."""
+    report, unreadable = despite_damage(recordings, _fairness)
+    return replace(report, unreadable=unreadable)
+
+
+def _fairness(recordings: list[Recording]) -> Fairness:
     table, withheld = FaceTally(), set[str]()
     tallies: defaultdict[str | None, FaceTally] = defaultdict(FaceTally)
     characters: defaultdict[str | None, Counter[str]] = defaultdict(Counter)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..events import Event, Joined, Restated
+from ..events import Event
 from ..events.errors import LogError
 from ..events.names import name_key, spelling_of
 from ..events.scene import request_label
@@ -16,7 +17,7 @@ from ..events.store.chain import Head
 from ..events.store.connection import application_of
 from ..events.store.database import Database
 from ..events.store.export import ExportFile, export_lines
-from ..events.store.log import Log
+from ..events.store.log import Log, Stream
 from ..events.store.source import Source
 from ..events.store.view import PlayerView
 from ..projections import State, fold
@@ -29,12 +30,13 @@ from .rules.engine.rule_set import RuleSet
 from .rules.installed import telling_rules
 from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
+from .storage.earlier import Earlier
 from .storage.keys import KeyRing
+from .storage.staging import Staging, not_open
 from .storage.stepper import Stepper
 
 if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do import them.
     from .audit import Audit
-    from .audit.carrying import Sources
     from .revising.whatif import WhatIf
 
 
@@ -43,18 +45,19 @@ class Recording:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._carried_from: Sources | None = None
+        stream = stored(self)
+        self._earlier = Earlier(Log(stream.database), stream) if isinstance(stream, Stream) else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
 
     @staticmethod
     def load(path: str | PathLike[str], scene: str | None = None) -> Recording:
-        """An export, or a campaign file's named or latest scene. The file is read anew, and never written."""
+        """An export, or the scene of a campaign file that is named or on the table. Nothing is written."""
         if not Path(path).exists():
             raise LogError("no-such-file", place=path)
         if application_of(Path(path)) is not None:
-            return Recording(streams.opened(Path(path), scene))
+            return Recording(_opened(Path(path), scene))
         source = ExportFile(Path(path))
         if scene is not None and streams.scene_name(scene) != source.name:
             raise Malformed("unknown-scene", place=path, **misspelt(scene, [source.name]))
@@ -92,14 +95,7 @@ class Recording:
 
     @property
     def players(self) -> list[str]:
-        labelled = (
-            one.fact if isinstance(one, Restated) else one for _, one in self._source.labelled("player")
-        )
-        sheets = (event for event in labelled if isinstance(event, Joined))
-        spellings: dict[str, str] = {}
-        for sheet in sheets:
-            spellings.setdefault(name_key(sheet.player or ""), sheet.player or "")
-        return list(spellings.values())
+        return streams.players_of(self._source)
 
     @property
     def state(self) -> State:
@@ -130,14 +126,20 @@ class Recording:
         return Following(source, source.head() if start is None else self._head_before(start), timeout)
 
     def timeline(self, to: int | None = None, *, shared: bool = False) -> Iterator[tuple[Step, State]]:
-        """Each step with the state after it, which stays as it is for as long as it is kept.
+        """Each step with the state after it, which never changes, and neither does any part of it.
 
-        With `shared` it is one object that changes as the steps go by, which takes half the work.
+        With `shared` it is one object that changes as the steps go by, which is quicker.
         """
         return (with_shared_state if shared else with_own_states)(self.steps(to), self._source.place)
 
     def seen_by(self, player: str, *, stranger: bool = False) -> Recording:
-        """The scene with only what a player may know. With `stranger`, they need no character in it."""
+        """The scene with only what a player may know. With `stranger`, they need no character in it.
+
+        A prepared scene is refused, since no player may know anything of it.
+        """
+        source = self._source
+        if isinstance(source, Stream) and Staging(Log(source.database)).is_unseen(source):
+            raise not_open(self.name, player)
         players = self.players
         spelling = spelling_of(player, players)
         if spelling is None and not stranger:
@@ -163,7 +165,7 @@ class Recording:
             self._source,
             [Receipt.parse(text) for text in receipts],
             todays_rules=todays_rules,
-            sources=self._carried_from,
+            earlier=self._earlier,
         )
 
     def preview(self, command: str | Command | Mapping[str, Any], /, **fields: Any) -> WhatIf:
@@ -173,9 +175,8 @@ class Recording:
         if self.viewer is not None:
             raise Refused("players-copy", viewer=self.viewer)
         written = command.recorded() if isinstance(command, Command) else command
-        return preview(
-            self.replay(), {**({"do": written} if isinstance(written, str) else written), **fields}
-        )
+        table = {"do": written} if isinstance(written, str) else written
+        return preview(self.replay(), {**table, **fields}, self._earlier)
 
     def whatif(
         self,
@@ -219,12 +220,18 @@ class Scene(Recording):
 
     def __init__(self, stepper: Stepper) -> None:
         super().__init__(stepper.stream)
-        self._stepper, self._carried_from = stepper, stepper.earlier.states_at
+        self._stepper, self._earlier = stepper, stepper.earlier
 
     @property
     def state(self) -> State:
         """The state now. It is one object, which later steps change; `replay` gives one to keep."""
         return self._stepper.state(whole=True)
+
+    @property
+    def prepared(self) -> bool:
+        """True until `Campaign.go_live` has shown a prepared scene to the players."""
+        stream = self._stepper.stream
+        return Staging(Log(stream.database)).is_unseen(stream)
 
     @property
     def current(self) -> State:
@@ -255,7 +262,9 @@ class Scene(Recording):
             if sender is None:
                 command = parse_line(command, self.rule_set, self.current, lambda: self.state)
             else:
-                command = parse_line(command, self.rule_set, self.seen_by(sender, stranger=True).state)
+                command = parse_line(
+                    command, self.rule_set, Recording(PlayerView(self._source, sender)).state
+                )
         return self._stepper.do(self._stepper.read(command, fields), request, nonce, seen, sender)
 
     def do_as(
@@ -286,6 +295,25 @@ class Scene(Recording):
             except Refused as refusal:
                 raise as_told_to_player(refusal, view.state, command) from None
         return next(view.steps(number, start=number))
+
+
+def _opened(path: Path, name: str | None) -> Stream:
+    """A campaign file's scene, on a connection of its own that lasts for as long as the scene is kept."""
+    database = Database(path, create=False)
+    try:
+        weakref.finalize(stream := Staging(Log(database)).find(name), database.close)
+    except BaseException:
+        database.close()
+        raise
+    return stream
+
+
+def stored(recording: Recording) -> Source:
+    """Where a scene is kept, behind any player's view of it."""
+    source = source_of(recording)
+    while isinstance(source, PlayerView):
+        source = source.whole
+    return source
 
 
 def source_of(recording: Recording) -> Source:

@@ -49,6 +49,8 @@ class Step(Struct, frozen=True):
     events: tuple[Event, ...]
     """The first is `StepTaken`, or `SceneStarted` in step 0."""
     receipt: str
+    ran_on: tuple[str, ...] = ()
+    """As `Scene.do` returns a correction: the receipts of the steps that it caused in later scenes."""
 
 
 def now() -> int:

@@ -21,6 +21,7 @@ ALGORITHM = "hmac-sha256-v1"
 KEYED = ("witnessed", "committed", "seeded")
 ORIGINS = (*KEYED, "typed-in", "imported")
 FATE = -3
+TABLES = ("event", "command", "standing", "extra", "methods")
 
 
 class Failed(Exception):
@@ -63,8 +64,10 @@ def opened(line: Json) -> Json:
             continue
         require(sha256(compact(part)) == seal["hash"], "a sealed part does not match its commitment")
         for path, value in part["fields"].items():
-            home, name = (event["event"], path[6:]) if path.startswith("event.") else (event, path)
-            home, name = (home["command"], name[8:]) if name.startswith("command.") else (home, name)
+            home, name = event, path
+            for table in TABLES:
+                if name.startswith(f"{table}."):
+                    home, name = home[table], name.removeprefix(f"{table}.")
             require(name not in home, "a sealed part overwrites a public field")
             home[name] = value
     return event
@@ -74,11 +77,16 @@ def is_throw(event: Json) -> bool:
     return "origin" in event and event["type"] not in ("played", "shuffled")
 
 
+def may_hide_faces(event: Json) -> bool:
+    """A secret roll does, and so does damage or a plain roll from a hidden sheet."""
+    return bool(event.get("secret") or (event.get("veiled") and event["type"] in ("damaged", "rolled")))
+
+
 def has_faces_of(new: Json, old: Json) -> bool:
     """For each size of die, it shows the first faces of the old roll. A sealed roll is taken on trust."""
     if (new["type"], new["origin"]) != (old["type"], old["origin"]):
         return False
-    if any(one.get("secret") and one.get("seals") and "faces" not in one for one in (new, old)):
+    if any(may_hide_faces(one) and one.get("seals") and "faces" not in one for one in (new, old)):
         return True
     had = list(zip(old.get("dice", ()), old.get("faces", ()), strict=True))
     left = {sides: iter([face for size, face in had if size == sides]) for sides in new.get("dice", ())}
@@ -114,6 +122,7 @@ class Verifier:
             if self.newer is None:
                 self.check_dice(events, seen)
                 self.check_restated(events)
+                self.check_patches(events)
             self.throws.append([event for event in events if is_throw(event)])
             self.links.append(self.link)
 
@@ -136,7 +145,7 @@ class Verifier:
             require(hashlib.sha256(key).hexdigest() == self.commitment, "this key was not committed to")
             self.draw_again(drawn, key, used.get("nonce", ""))
         elif chance:
-            secret = not drawn or "key" in used or any(one.get("secret") or "marks" in one for one in drawn)
+            secret = not drawn or "key" in used or any(may_hide_faces(one) or "marks" in one for one in drawn)
             require(secret, "the key of an open roll is sealed")
             self.unchecked.append(self.step)
         if used["type"] == "rekeyed":
@@ -176,6 +185,16 @@ class Verifier:
                     )
                 else:
                     require(first["origin"] not in KEYED, "a correction typed over a drawn face")
+
+    def check_patches(self, events: list[Json]) -> None:
+        """A patch to a secret may leave a roll fewer dice, but gives it no face that its step lacked."""
+        for step, _, fields, unset in (patch for event in events for patch in event.get("patches", ())):
+            require(0 < step < self.step, "a correction patches no earlier step")
+            require({"type", "origin"}.isdisjoint([*fields, *unset]), "a patch changed what a roll is")
+            if "dice" in fields or "faces" in fields:
+                thrown = {"dice": fields["dice"], "faces": fields["faces"]}
+                kept = any(has_faces_of(old | thrown, old) for old in self.throws[int(step)])
+                require(kept, "a correction changed a drawn face")
 
     def check_receipt(self, receipt: str) -> None:
         _, step, digits = receipt.strip().lower().rsplit("/", 2)

@@ -1,20 +1,21 @@
 """A night on one page, for a group's chat."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...events.names import name_key
 from ...scenes import Recording
 from ...scenes.looking_back import words
-from ...scenes.looking_back.choosing import once_each
+from ...scenes.looking_back.choosing import Unreadable, despite_damage, once_each, played
 from ...scenes.looking_back.highlights import (
     Highlights,
     as_all_know_it,
     highlights,
     last_night,
 )
-from .lines import Line, Span, line, plain, strong
-from .looking_back import say
+from .lines import Line, Span, joined, line, plain, strong
+from .looking_back import left_out, say
 from .looking_back.markdown import markdown
 from .looking_back.recap_lines import at_stake, fallen, still_open, turning_point, unlikely
 from .story.telling import names
@@ -42,6 +43,7 @@ class Recap(NamedTuple):
     scenes: list[str]
     warning: str | None = None
     """Set if the page says anything that is kept from some player."""
+    unreadable: tuple[Unreadable, ...] = ()
 
     @property
     def markdown(self) -> str:
@@ -59,6 +61,7 @@ class Recap(NamedTuple):
             "summary": plain(self.summary),
             "sections": sections,
             "markdown": self.markdown,
+            "unreadable": [one._asdict() for one in self.unreadable],
         }
 
 
@@ -67,6 +70,11 @@ def recap(recordings: Iterable[Recording], *, secrets: bool = False) -> Recap:
 
     It holds only what every player knows, unless `secrets` lets it hold all that the recordings do.
     """
+    page, unreadable = despite_damage(played(recordings), partial(_recap, secrets=secrets))
+    return page._replace(summary=joined([page.summary, *left_out(unreadable)], " "), unreadable=unreadable)
+
+
+def _recap(recordings: list[Recording], *, secrets: bool) -> Recap:
     if not secrets:
         return _page(last_night(map(as_all_know_it, recordings)))
     page = _page(night := last_night(recordings))

@@ -1,16 +1,17 @@
 """Printing a story, the table and an audit, for the subcommands and the prompt."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...projections import State
-from ...scenes import Recording, Step
+from ...scenes import Recording, Scene, Step
 from ...scenes.commands.corrections import words as correction_words
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import line, strong, told
-from ..narration.story.corrections import findings
+from ..narration.story.corrections import findings, ran_on
 from .output import say, show, show_step, warn, words
 
 if TYPE_CHECKING:
@@ -29,7 +30,13 @@ def show_story(recording: Recording, to: int | None = None) -> None:
 
 def show_live_step(step: Step, state: State) -> None:
     show_step(step.number, narrate(step, state))
-    show([told(words("receipt", receipt=step.receipt), "faint")], first=" " * 6)
+    show([*ran_on(step), told(words("receipt", receipt=step.receipt), "faint")], first=" " * 6)
+
+
+def say_if_prepared(scene: Scene, log: Path) -> None:
+    """Tell whoever has just started a scene that the players do not see it yet."""
+    if scene.prepared:
+        say(words("prepared", scene=scene.name, log=log))
 
 
 def warn_if_seeded(recordings: Iterable[Recording]) -> None:

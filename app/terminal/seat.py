@@ -67,7 +67,7 @@ class Seat:
     def switch(self, name: str | None) -> None:
         if self._campaign is None:
             raise Malformed("no-scenes", place=self.log)
-        self._scene = self._campaign.scene(self._campaign.stage.chosen if name is None else name)
+        self._scene = self._campaign.scene(name)
 
     def take(self, line: dict[str, Any]) -> Step:
         fields = tidy_keys(line)

@@ -15,7 +15,7 @@ from ..narration.status import sheets
 from . import manual
 from .odds import show_odds
 from .output import say, show, words
-from .reports import show_audit, show_explanation, show_live_step, show_preview, show_story
+from .reports import say_if_prepared, show_audit, show_explanation, show_live_step, show_preview, show_story
 from .seat import Seat
 
 _CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
@@ -49,6 +49,8 @@ class Session:
         elif do is not None:
             step = self.seat.take(self.seat.read([text]))
             show_live_step(step, self.seat.state_after(step))
+            if step.number == 0:
+                say_if_prepared(self.seat.scene, self.seat.log)
             if step.number == 0:
                 self.suggest()
         elif (aside := self._aside(word)) is None:

@@ -5,12 +5,12 @@ import re
 import msgspec
 
 from ..base import Event
-from ..corrections import Appealed, Corrected, Dismissed, Restated
+from ..corrections import Appealed, Corrected, Dismissed, Patched, Restated
 from ..facts import Fact
 
 FORMAT_VERSION = 3
 
-AnyEvent = Fact | Restated | Corrected | Appealed | Dismissed
+AnyEvent = Fact | Restated | Patched | Corrected | Appealed | Dismissed
 
 UNREADABLE = (ValueError, RecursionError)
 """What decoding raises on text that is not what it should be."""

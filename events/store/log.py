@@ -169,6 +169,13 @@ class Log:
         for scene, step, body, sealed in self.database.run(sql, (label,)):
             yield scene, unseal(body, sealed, place=self.database.place, step=step)
 
+    def steps_with(self, kind: type[Event], *, after: Stream) -> Iterator[tuple[Stream, int]]:
+        """The steps of later scenes that hold an event of this type, each with its scene, in order."""
+        sql = "SELECT scene, step FROM events NOT INDEXED WHERE id > ? AND body GLOB ? ORDER BY id"
+        start = (after.number + 1) * IDS_FOR_EACH_SCENE
+        for number, step in self.database.run(sql, (start, f'{{"type":"{kind.__struct_config__.tag}"*')):
+            yield from ((stream, step) for stream in self._select("WHERE id = ?", number))
+
     def add(
         self, name: str, uid: str, title: str, viewer: str | None = None, request: str | None = None
     ) -> Stream:

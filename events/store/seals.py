@@ -12,13 +12,16 @@ import msgspec
 
 from ..base import Event, Seal, Value
 from ..errors import Broken, Newer
+from ..paths import home_of
 from .chain import digest
 from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
 
 Entry = tuple[int, str, str | None, str | None]
 """An event ready to append: its step, the JSON to chain, its sealed parts and its label."""
 
-_COMMAND, _EVENT = "command.", "event."
+
+Audience = tuple[tuple[str, ...], str | None, int | None]
+"""Who may open a seal: its `players`, and the character and the challenge whose reveal opens it."""
 
 
 class Secret(NamedTuple):
@@ -29,9 +32,13 @@ class Secret(NamedTuple):
     who: str | None = None
     challenge: int | None = None
 
+    @property
+    def audience(self) -> Audience:
+        return self.players, self.who, self.challenge
+
     def restated(self) -> "Secret":
         """The same fields, of an event that is wrapped in a `Restated`."""
-        return self._replace(fields=tuple(_EVENT + field for field in self.fields))
+        return self._replace(fields=tuple(f"event.{field}" for field in self.fields))
 
 
 class _Part(Value, frozen=True):
@@ -43,22 +50,21 @@ _decode_parts = msgspec.json.Decoder(list[_Part | None]).decode
 _decode_table = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-def _home(table: dict[str, Any], field: str) -> tuple[dict[str, Any], str]:
-    if field.startswith(_EVENT):
-        table, field = table["event"], field.removeprefix(_EVENT)
-    if field.startswith(_COMMAND):
-        return table["command"], field.removeprefix(_COMMAND)
-    return table, field
-
-
 def split(event: Event, hidden: Sequence[Secret]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """An event's public fields, and those of each secret."""
     public = _decode_table(encode(event))
     parts: list[dict[str, Any]] = []
     for secret in hidden:
-        homes = ((field, *_home(public, field)) for field in secret.fields)
+        homes = ((field, *home_of(public, field)) for field in secret.fields)
         parts.append({field: home.pop(key) for field, home, key in homes if key in home})
     return public, parts
+
+
+def outside(event: Event, hidden: Sequence[Secret] = ()) -> tuple[dict[str, Any], list[Audience]]:
+    """What a reader who can open nothing sees of an event: its public fields, and whom its seals are for."""
+    public, _ = split(event, hidden)
+    public.pop("seals", None)
+    return public, [(one.players, one.who, one.challenge) for one in (*event.seals, *hidden)]
 
 
 def seal(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
@@ -104,7 +110,7 @@ def _rejoin(table: dict[str, Any], seals: Sequence[Seal], parts: Sequence[_Part 
         if digest(encode(part)) != stored.hash:
             raise ValueError("not the part that was committed to")
         for field, value in part.fields.items():
-            home, key = _home(table, field)
+            home, key = home_of(table, field)
             if key in home:  # It would let one event say different things to different readers.
                 raise ValueError("a part overwrites a public field")
             home[key] = value

@@ -14,6 +14,9 @@ from .codec import UNREADABLE
 from .seals import keep_parts
 from .source import Source
 
+NOBODY = ""
+"""Stands for a player who has been told no secret. No real player has this name."""
+
 
 def may_see(player: str, reveals: Reveals, step: int, seal: Seal) -> bool:
     """Whether a player may see a secret that was sealed at `step`."""

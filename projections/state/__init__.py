@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 
-class State(Struct, weakref=True):
+class State(Struct):
     """A scene at one step. Read it freely; only events change it."""
 
     started: SceneStarted

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import cast
 
-from ...events import Corrected, Restated, SceneStarted
+from ...events import Corrected, Patched, Restated, SceneStarted
 from ...events.errors import Broken, Newer
 from ...events.store.source import Source
 from ...events.store.view import Reveals, reveals_in
 from ...projections import fold
+from ...projections.ledger import restated_in
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import for_scene, is_newer, newest_rules, rules_of
 from ..steps import Receipt, read_steps
+from ..storage.earlier import Earlier
 from .cards import CardCheck
-from .carrying import Sources, check_carry
+from .carrying import CarryCheck
 from .corrections import check_correction
 from .dice import check_dice
 from .findings import Audit, Findings
@@ -28,12 +30,12 @@ def audit(
     receipts: Sequence[Receipt] = (),
     *,
     todays_rules: bool = False,
-    sources: Sources | None = None,
+    earlier: Earlier | None = None,
 ) -> Audit:
     found = Findings(Audit(source.name))
     try:
         try:
-            _check_steps(found, source, receipts, todays_rules, sources)
+            _check_steps(found, source, receipts, todays_rules, earlier)
         except Newer as newer:
             _check_bytes_from(newer, found, source, receipts)
     except Broken as broken:
@@ -48,10 +50,11 @@ def audit(
 
 
 def _check_steps(
-    found: Findings, source: Source, receipts: Sequence[Receipt], todays_rules: bool, sources: Sources | None
+    found: Findings, source: Source, receipts: Sequence[Receipt], todays_rules: bool, earlier: Earlier | None
 ) -> None:
     reveals = Reveals() if source.viewer is None else reveals_in(source)
     cards, interventions = CardCheck(found), Interventions(found.audit)
+    carries = CarryCheck(found, earlier, source.viewer)
     state, rules, previous = None, None, ""
     for step, records in read_steps(source.checked_records(), source.name, source.place):
         found.step = step.number
@@ -64,16 +67,20 @@ def _check_steps(
                 _refute(found, receipt, "receipt-differs")
         check_dice(found, step, state, previous)
         cards.check(step)
-        check_carry(found, step, sources)
-        if not {Corrected, Restated}.isdisjoint(map(type, step.events)):
+        carries.check(step.number, step.events, state)
+        if not {Corrected, Restated, Patched}.isdisjoint(map(type, step.events)):
             check_correction(found, step, records, state, rules, as_played=not todays_rules)
             interventions.note_correction(step, state)
+            for number, version in restated_in(step.events).items():
+                carries.check(number, version, state)
         else:
             interventions.note(step, state)
             check_rules(found, step, state, rules, as_played=not todays_rules)
             if rules is not None:
                 check_sealing(found, step, records, state)
         found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
+    if state is not None:
+        carries.check_still_true(state)
 
 
 def _check_bytes_from(newer: Newer, found: Findings, source: Source, receipts: Sequence[Receipt]) -> None:

@@ -1,44 +1,110 @@
-"""P10: what a `carry` step holds is what its source scene had at that receipt."""
+"""Checking that a `carry` step holds what its source scene had, and still has after corrections (P10)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from msgspec.structs import replace
-
-from ...events import Carried, ConditionStarted, Event, Joined, ReactionDeclared
+from ...events import Carried, Corrected, Event, Joined, Voided
+from ...events.errors import LogError
 from ...events.names import name_key
-from ...projections import State
-from ..commands import Carry
+from ...events.store.log import Log, Stream
+from ...events.store.seals import unseal
+from ...events.store.source import Source
+from ...events.store.view import PlayerView
+from ...projections import State, fold
+from ...projections.ledger import Version
 from ..refusals import Refused
-from ..rules.common.carrying import copy_in, copy_of
-from ..steps import Step
-from .findings import Findings
-
-Sources = Callable[[Carried], Iterable[State | None]]
-"""For each copy that the campaign has of a scene: its state at the receipt, or None if it lacks that."""
-
-
-def check_carry(found: Findings, step: Step, sources: Sources | None) -> None:
-    if not isinstance(carried := step.events[:2][-1], Carried):
-        return
-    recorded = copy_in(step.events)
-    if sources is None or any(event.seals for event in recorded):
-        found.unchecked("carried", scene=carried.scene)
-    elif not (states := list(sources(carried))):
-        found.unchecked("carry-source-missing", receipt=carried.receipt)
-    elif not any(state is not None and _is_copy(recorded, state, carried, step) for state in states):
-        found.problem("rules", "wrong-carry", receipt=carried.receipt)
+from ..rules.common.carrying import copy_in, is_copy
+from ..steps import Receipt
+from ..storage.earlier import Earlier, corrected_copy, holds
+from ..storage.staging import Staging
+from .findings import Findings, words
 
 
-def _is_copy(recorded: Sequence[Event], state: State, carried: Carried, step: Step) -> bool:
+class CarryCheck:
+    """Without `earlier`, as for an export, there is nothing to compare with. `viewer` is the reader."""
+
+    def __init__(self, found: Findings, earlier: Earlier | None, viewer: str | None) -> None:
+        self._found, self._earlier, self._viewer = found, earlier, viewer
+        self._compared: dict[int, Source] = {}
+        """The source of each step whose copy was found to be true."""
+
+    def check(self, step: int, version: Version, state: State) -> None:
+        """Compare a step, as first taken or as a correction restates it, with its source at that time."""
+        if not isinstance(carried := version[:2][-1], Carried):
+            return
+        self._compared.pop(step, None)
+        found, earlier, recorded = self._found, self._earlier, copy_in(version)
+        if earlier is None or any(event.seals for event in recorded):
+            found.unchecked("carried", scene=carried.scene)
+            return
+        if not earlier.copies_of(carried):
+            found.unchecked("carry-source-missing", receipt=carried.receipt)
+            return
+        known = Receipt.parse(carried.corrected or carried.receipt)
+        if (stream := earlier.source_of(carried)) is None or not holds(stream, known):
+            found.problem("rules", "wrong-carry", receipt=carried.receipt)
+            return
+        try:
+            source = self._readable(stream)
+            expected = source and _copy_from(source, known.step, version, state)
+        except LogError:  # The audit of that scene says what is wrong with it.
+            found.unchecked("carry-source-damaged", scene=stream.name)
+            return
+        if source is None or expected is None:
+            found.unchecked("carried", scene=carried.scene)
+        elif is_copy(recorded, expected):
+            self._compared[step] = source
+        else:
+            found.problem("rules", "wrong-carry", receipt=carried.receipt)
+
+    def check_still_true(self, state: State) -> None:
+        """At the scene's end: report each copy that a correction of its source has left behind."""
+        earlier, ledger = self._earlier, state.journal.ledger
+        if earlier is None or (earlier.asker and Staging(earlier.log).is_unseen(earlier.asker)):
+            return  # A prepared scene takes the party afresh when it goes on the table.
+        for step, source in self._compared.items():
+            version = ledger.indexed().latest(step)
+            if not ledger.stands(step) or not isinstance(carried := version[1], Carried):
+                continue
+            with suppress(LogError):
+                since = source.head_before(Receipt.parse(carried.receipt).step + 1).position
+                later = (
+                    unseal(body, None, place=source.place, step=at)
+                    for at, body, *_ in source.records(after=since)
+                )
+                if not any(isinstance(event, Voided | Corrected) for event in later):
+                    continue
+                now, held = _copy_from(source, None, version, state), copy_in(version)
+                if now is not None and not is_copy(held, now):
+                    self._found.step = step
+                    differences = list(_differences(held, now)) or words("carry-otherwise")
+                    self._found.unchecked("carry-outdated", scene=source.name, step=step, what=differences)
+
+    def _readable(self, stream: Stream) -> Source | None:
+        if self._viewer is None:
+            return stream
+        may_open = Staging(Log(stream.database)).may_open(self._viewer, stream)
+        return PlayerView(stream, self._viewer) if may_open else None
+
+
+def _copy_from(source: Source, known: int | None, version: Version, state: State) -> list[Event] | None:
+    """What the step would take, given the source through step `known`. None if the reader cannot tell."""
     try:
-        command = Carry.read({name: value for name, value in step.command.items() if name != "do"}, "carry")
-        expected = list(map(_unspelt, copy_of(state, carried.scene, carried.receipt, command)))
-    except Refused:
-        return False
-    held = list(map(_unspelt, recorded))
-    # A reaction that the scene had declared for itself was not brought in.
-    return held == [event for event in expected if event in held or not isinstance(event, ReactionDeclared)]
+        copy = corrected_copy(fold(source.events(known), place=source.place), version, state.started)
+    except Refused as refusal:
+        return None if refusal.code == "carry-withheld" else []
+    return None if any(event.seals for event in copy) else copy
 
 
-def _unspelt(event: Event) -> Event:
-    return replace(event, who=name_key(event.who)) if isinstance(event, Joined | ConditionStarted) else event
+def _differences(held: Sequence[Event], now: Sequence[Event]) -> Iterator[object]:
+    """Each resource that a character came with, and would now come with another amount of."""
+    amounts = {
+        (name_key(sheet.who), one.name): one.current
+        for sheet in now
+        if isinstance(sheet, Joined)
+        for one in sheet.resources
+    }
+    for sheet in (event for event in held if isinstance(event, Joined)):
+        for one in sheet.resources:
+            if (amount := amounts.get((name_key(sheet.who), one.name), one.current)) != one.current:
+                yield words("carry-amount", who=sheet.who, name=one.name, held=one.current, now=amount)

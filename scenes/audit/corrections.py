@@ -3,21 +3,25 @@
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Corrected, Event, Restated
+from ...events import Corrected, Event, Patched, Restated
 from ...events.errors import Broken
 from ...events.rolls import KEYED
 from ...events.store.chain import Record
+from ...events.store.codec import decode
+from ...events.store.seals import Audience, outside
 from ...projections import State, fold
 from ...projections.fold import SENSELESS, reapply
-from ...projections.ledger import Revision, Version, as_seen, command_of
+from ...projections.ledger import Ledger, Revision, Version, as_seen, command_of
 from ...projections.retracing import mark_corrected, retrace
 from ..commands import Correct, Void
 from ..dice.sources import NoDice
-from ..revising.correcting import amendment_secrets, asked_for, must_be_restated, still_secret
+from ..revising.correcting import amendment_secrets, asked_for
 from ..revising.redeciding import decided_again
+from ..revising.restating import audiences_of, has_effect, patched_secret, still_secret
 from ..revising.same_dice import has_cards_of, has_faces_of, is_unseen, throws_in
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -26,7 +30,16 @@ from ..steps import Step
 from ..storage.secrecy import Secrets
 from .findings import Findings
 from .rules import compare, reporting, visible_command
-from .seals import compare_sealing
+from .seals import is_sealed_as
+
+
+class _Decided(NamedTuple):
+    """A step that the reader can see all of, with what is secret in it now, and what was up to format 2."""
+
+    step: int
+    version: Version
+    secrets: Secrets
+    secrets_of_format_2: Secrets
 
 
 def check_correction(
@@ -59,17 +72,18 @@ def check_correction(
     if rules is None:
         return
     try:
-        secrets = list(_decide_again(found, made, state, rules))
+        decided = list(_decide_again(found, made, state, rules))
     except SENSELESS:
         raise Broken("senseless", place=found.audit.scene, step=step.number) from None
-    if not any(event.seals for event in step.events) and found.audit.passed("rules"):
-        _check_secrets(found, step, records, secrets)
+    if found.audit.passed("rules") and not _keeps_secrets(step, records, decided, ledger):
+        found.problem("rules", "wrong-sealing")
 
 
 def _holds_only_restatements(step: Step) -> bool:
     """In the order of their steps, so that there is one way to read them."""
     steps = [event.step for event in step.events if isinstance(event, Restated)]
-    return len(steps) == len(step.events) - 2 and steps == sorted(steps)
+    patched = step.events[1 + len(steps) : -1]
+    return all(isinstance(event, Patched) for event in patched) and steps == sorted(steps)
 
 
 def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -> dict[str, object] | None:
@@ -113,35 +127,64 @@ def _has_command(revision: Revision, expected: dict[str, object] | None) -> bool
     return replace(before, command=new) == after and all(wanted.get(name) == new.get(name) for name in names)
 
 
-def _decide_again(
-    found: Findings, made: Corrected, state: State, rules: RuleSet
-) -> Iterator[tuple[int, Version, Secrets]]:
+def _decide_again(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:
     """The steps that it did not restate are checked too: it may have left out one that it should change."""
     ledger, apply = state.journal.ledger, partial(reapply, state)
     for number, version in retrace(state, made.step):
         recorded = deque[Event](version[1:])
         with reporting(found):
             command, original = visible_command(version), ledger.original(number)
-            compare(found, decided_again(state, rules, command, original, binding=True), recorded, apply)
+            compare(
+                found, decided_again(state, rules, command, original, version, binding=True), recorded, apply
+            )
         for event in recorded:
             apply(event)
         if version is ledger.restated(number):
             mark_corrected(state, version)
         if found.audit.passed("rules") and not any(event.seals for event in version):
-            yield number, version, still_secret(state, version)
+            secrets = (still_secret(state, version, format_2=older) for older in (False, True))
+            yield _Decided(number, version, *secrets)
 
 
-def _check_secrets(
-    found: Findings, step: Step, records: list[Record], decided: list[tuple[int, Version, Secrets]]
-) -> None:
+def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], ledger: Ledger) -> bool:
+    """Whether the correction seals what it should, as far as the reader can tell."""
+    patched = [
+        (event, outside(decode(body))[1])
+        for event, (_, body, _, _) in zip(step.events, records, strict=True)
+        if isinstance(event, Patched)
+    ]
+    if not all(
+        len(seals) == 1 and _touches_only_secrets(event, seals[0], decided) for event, seals in patched
+    ):
+        return False
+    if any(event.seals for event in step.events):
+        return True
+    audiences = [seals[0] for _, seals in patched]
+    made = ledger.corrections[step.number]
+    spreads = any(has_effect(ledger.original(number)) for number in (made.step, *made.dropped))
     restated = {event.step for event in step.events if isinstance(event, Restated)}
-    expected: Secrets = [[]]
-    for number, version, secrets in decided:
-        if number in restated:
-            expected += ([secret.restated() for secret in some] for some in secrets)
-        elif must_be_restated(version, secrets):
-            found.problem("rules", "wrong-sealing")
-            return
-        if number == step.command["step"]:
-            expected[0] = amendment_secrets(secrets[0])
-    compare_sealing(found, step, records, [*expected, []])
+    for older in (False, True):
+        expected: Secrets = [[]]
+        unspoken: set[Audience] = set()
+        for one in decided:
+            secrets = one.secrets_of_format_2 if older else one.secrets
+            if one.step in restated:
+                expected += ([secret.restated() for secret in some] for some in secrets)
+            elif spreads:  # To leave out a secret step's audience would tell that the step had not changed.
+                unspoken.update(audiences_of(one.version, secrets))
+            if one.step == made.step:
+                expected[0] = amendment_secrets(secrets[0])
+        expected += [*([patched_secret(audience)] for audience in audiences), []]
+        if unspoken.issubset(audiences) and is_sealed_as(step, records, expected):
+            return True
+    return False
+
+
+def _touches_only_secrets(event: Patched, audience: Audience, decided: list[_Decided]) -> bool:
+    """A patch to a public field would let one step say different things to different readers."""
+    secrets = {one.step: one.secrets for one in decided} if event.patches else {}
+    for patch in (one for one in event.patches if one.step in secrets):
+        theirs = (one for one in secrets[patch.step][patch.place] if one.audience == audience)
+        if not {*patch.set, *patch.unset} <= {field for one in theirs for field in one.fields}:
+            return False
+    return True

@@ -11,6 +11,7 @@ from ..dice.sources import keyed_origin
 from ..fields.types import MAX_NUMBER
 from ..revising.same_dice import is_unseen
 from ..steps import RECEIPT_DIGITS, Step
+from ..storage.secrecy import hides_faces
 from .findings import Findings
 
 Drawn = RollEvent | Rerolled | Shuffled
@@ -72,7 +73,7 @@ def _note_limits(found: Findings, step: Step) -> None:
 def _note_sealed_key(found: Findings, drawn: list[Drawn]) -> None:
     if any(isinstance(event, Shuffled) for event in drawn):
         found.unchecked("deck")
-    elif any(not isinstance(event, Shuffled) and event.secret for event in drawn):
+    elif any(not isinstance(event, Shuffled) and (event.secret or hides_faces(event)) for event in drawn):
         found.unchecked("sealed-dice")
     else:  # Sealing the key of an open roll would let a forger put it beyond checking.
         found.problem("dice", "wrong-sealing")

@@ -2,7 +2,7 @@
 
 from ...events.store.chain import Record
 from ...events.store.codec import decode
-from ...events.store.seals import split
+from ...events.store.seals import outside
 from ...events.store.view import Reveals, may_see
 from ...projections import State
 from ...projections.fold import SENSELESS
@@ -18,24 +18,19 @@ def check_parts_present(found: Findings, step: Step, viewer: str | None, reveals
 
 
 def check_sealing(found: Findings, step: Step, records: list[Record], after: State) -> None:
-    """Only a reader who can open the whole step can tell."""
+    """Only a reader who can open the whole step can tell. A step may have been sealed by an older release."""
     if any(event.seals for event in step.events):
         return
     try:
-        expected = secrets_of(after, step.events)
+        expected = (secrets_of(after, step.events, format_2=older) for older in (False, True))
+        if not any(is_sealed_as(step, records, secrets) for secrets in expected):
+            found.problem("rules", "wrong-sealing")
     except (*SENSELESS, TypeError, AttributeError):
         return  # The step is no command that the rules take, and the rules verdict has said so.
-    compare_sealing(found, step, records, expected)
 
 
-def compare_sealing(found: Findings, step: Step, records: list[Record], expected: Secrets) -> None:
+def is_sealed_as(step: Step, records: list[Record], expected: Secrets) -> bool:
     for event, secrets, (_, body, _, sealed) in zip(step.events, expected, records, strict=True):
-        if not secrets and sealed is None:
-            continue
-        stored = decode(body)
-        audiences = [(seal.players, seal.who, seal.challenge) for seal in stored.seals]
-        public = split(stored, ())[0]
-        public.pop("seals", None)
-        if audiences != [secret[1:] for secret in secrets] or public != split(event, secrets)[0]:
-            found.problem("rules", "wrong-sealing")
-            return
+        if (secrets or sealed is not None) and outside(event, secrets) != outside(decode(body)):
+            return False
+    return True

@@ -21,6 +21,7 @@ from ...events import (
     HelpLapsed,
     KeyUsed,
     Opened,
+    Patched,
     Played,
     Restated,
     Revealed,
@@ -68,6 +69,8 @@ def _topics_of(event: Event) -> Iterator[_Topic]:
             yield "dispute", event.step
         case Restated():
             yield "restated", event.step
+        case Patched():
+            yield from (("dispute", patch.step) for patch in event.patches)
         case Ruled():
             yield "ruling", event.challenge
         case Revealed():
@@ -121,7 +124,7 @@ class _Watch:
         """Whether the step that raised these of its topics touches this one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
         if restated is not None and _told(restated) != _told(next(reversed(self._versions.values()))):
-            # A secret step is restated even if it is the same.
+            # Up to format 2, a secret step was restated even if it was the same.
             touched, self._versions[number] = True, restated
         elif ("void", latest := next(reversed(self._versions))) in topics and latest != self.number:
             del self._versions[latest]

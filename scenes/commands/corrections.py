@@ -10,6 +10,7 @@ from ..fields.specs import Spec
 from ..fields.types import (
     MAX_NUMBER,
     Count,
+    Flag,
     Many,
     Name,
     Named,
@@ -75,7 +76,9 @@ class Amending(Command):
         names = [*(self.set or ()), *(self.unset or ())]
         if "do" in names:
             raise Malformed(words("same-command"))
-        if twice := next((name for name in self.unset or () if name in (self.set or ())), None):
+        # A table that is unset and set again is replaced whole, where `set` alone would merge into it.
+        plain = {name for name, value in (self.set or {}).items() if not isinstance(value, dict)}
+        if twice := next((name for name in self.unset or () if name in plain), None):
             raise Malformed("key-twice", name=twice)
         return self
 
@@ -85,6 +88,7 @@ class Correct(Amending):
 
     do = "correct"
     drop: Many[StepNumber] | None = None
+    alone: Flag = False
 
 
 class Void(Command):
@@ -94,6 +98,7 @@ class Void(Command):
     reason: Text
     step: StepNumber | None = None
     drop: Many[StepNumber] | None = None
+    alone: Flag = False
 
     @model_validator(mode="after")
     def _drops_after_a_step(self) -> Self:

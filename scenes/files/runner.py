@@ -27,13 +27,18 @@ class Run(NamedTuple):
 
 
 def run_file(
-    file: SceneFile, *, seed: str | int | None = None, keep_going: bool = False, after: Campaign | None = None
+    file: SceneFile,
+    *,
+    seed: str | int | None = None,
+    keep_going: bool = False,
+    after: Campaign | None = None,
+    follows: str | None = None,
 ) -> Run:
     """Play it in memory, stopping at the first bad step unless told to keep going.
 
-    A `carry` takes from the campaign that it comes `after`.
+    A `carry` takes from the campaign that it comes `after`, and by default from the scene it `follows`.
     """
-    campaign = Campaign() if after is None else after.draft()
+    campaign = Campaign() if after is None else after.draft(follows=follows)
     scene = campaign.start(**dict(file.setup), seed=seed)
     steps = planned(file.steps, scene.rule_set)
     malformed = [Skipped(place, one) for place, one, _ in steps if isinstance(one, Malformed)]

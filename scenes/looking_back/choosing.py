@@ -1,41 +1,62 @@
 """Which scenes are looked back on."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar, cast
 
-from ...events.store.database import Database
+from ...events.errors import Broken, LogError, Newer
 from ...events.store.log import Log, Stream
-from ...events.store.source import Source
-from ...events.store.view import PlayerView
-from ..scene import Recording, source_of
+from ..scene import Recording, source_of, stored
+from ..steps import check_whole
 from ..storage.staging import Staging
 
-
-def stored(recording: Recording) -> Source:
-    """Where a scene is kept, behind any player's view of it."""
-    source = source_of(recording)
-    while isinstance(source, PlayerView):
-        source = source.whole
-    return source
+T = TypeVar("T")
 
 
-def shown(recordings: Iterable[Recording]) -> list[Recording]:
-    """A scene that was prepared, and has never been on the table, is the game master's alone."""
+class Unreadable(NamedTuple):
+    """A scene that a report leaves out, because it is damaged or from a newer scenelog."""
 
-    @cache
-    def unseen(database: Database) -> set[str]:
-        return Staging(Log(database)).unseen
+    scene: str
+    step: int
 
-    def is_kept_back(recording: Recording) -> bool:
-        return isinstance(source := stored(recording), Stream) and source.name in unseen(source.database)
 
-    return [one for one in recordings if one.viewer is None or not is_kept_back(one)]
+def despite_damage(
+    recordings: Iterable[Recording], work: Callable[[list[Recording]], T]
+) -> tuple[T, tuple[Unreadable, ...]]:
+    """Do some work on the scenes that can be read, and list the rest. With none to read, it raises."""
+    scenes = list(recordings)
+    try:
+        return work(scenes), ()
+    except (Broken, Newer):
+        faults = {scene: fault for scene in scenes if (fault := _fault_of(scene))}
+        if len(faults) in (0, len(scenes)):
+            raise
+    left_out = (Unreadable(scene.name, cast("int", fault.params["step"])) for scene, fault in faults.items())
+    return work([scene for scene in scenes if scene not in faults]), tuple(left_out)
+
+
+def _fault_of(recording: Recording) -> LogError | None:
+    try:
+        check_whole(source_of(recording))
+        recording.replay()
+    except (Broken, Newer) as fault:
+        return fault
+    return None
+
+
+def played(recordings: Iterable[Recording]) -> list[Recording]:
+    """Without the scenes that are only prepared."""
+    return [
+        one
+        for one in recordings
+        if not isinstance(source := stored(one), Stream)
+        or not Staging(Log(source.database)).is_unseen(source)
+    ]
 
 
 def once_each(recordings: Iterable[Recording]) -> list[Recording]:
     """Of several copies of one scene, the one that goes furthest, and then the game master's."""
     copies: dict[str, list[Recording]] = {}
-    for recording in shown(recordings):
+    for recording in recordings:
         copies.setdefault(recording.identity, []).append(recording)
     return [
         max(same, key=lambda one: (one.last_step, stored(one).viewer is None)) for same in copies.values()

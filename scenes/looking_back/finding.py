@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -14,17 +14,17 @@ from ...events.store.chain import EMPTY
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
 from ...events.store.view import PlayerView
-from ...projections.ledger import command_of, restated_in
+from ...projections.ledger import Ledger, Version, command_of, restated_in
 from ..commands import COMMANDS
 from ..fields.lexicon import SHARED
 from ..refusals import Malformed, misspelt
 from ..rules.installed import newest_rules, rule_set_names
-from ..scene import Recording
+from ..scene import Recording, stored
 from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
-from .choosing import shown, stored
+from .choosing import Unreadable, despite_damage
 from .entries import entries
 from .tokens import query_tokens, tag
 
@@ -50,6 +50,7 @@ class Found(NamedTuple):
     """Every match as a scene's name and a step's number, in the order of the scenes and of play."""
     excerpts: list[Excerpt]
     """Those of them that were asked for, in the same order."""
+    unreadable: tuple[Unreadable, ...] = ()
 
 
 class _Matches(NamedTuple):
@@ -77,8 +78,15 @@ def find(
     tokens = query_tokens(text)
     tokens += [] if who is None else [tag("who", who)]
     tokens += [] if kind is None else [tag("kind", _in_english(kind))]
+    found, unreadable = despite_damage(recordings, partial(_find, tokens, limit, offset, progress))
+    return found._replace(unreadable=unreadable)
+
+
+def _find(
+    tokens: Sequence[str], limit: int, offset: int, progress: Progress | None, recordings: list[Recording]
+) -> Found:
     with ExitStack() as stack:
-        scenes = [(one, _as_stream(one, stack)) for one in shown(recordings)]
+        scenes = [(one, _as_stream(one, stack)) for one in recordings]
         by_file: dict[Database, list[tuple[Recording, Stream]]] = {}
         for scene in scenes:
             by_file.setdefault(scene[1].database, []).append(scene)
@@ -87,7 +95,7 @@ def find(
         for database, some in reversed(by_file.items()):
             passed = len(found.steps)
             page = range(max(offset, 0) - passed, max(offset, 0) + limit - passed)
-            steps, excerpts = with_index(Log(database), partial(_search, some, tokens, page, progress))
+            steps, excerpts, _ = with_index(Log(database), partial(_search, some, tokens, page, progress))
             found.steps[:0], found.excerpts[:0] = steps, excerpts
         return found
 
@@ -149,13 +157,35 @@ def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> I
     start, stop = page.start, page.stop
     for recording, stream, steps in reversed(matches):
         view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))
+        ledger = cache(partial(_ledger_of, view))
         for number in steps[::-1][max(start, 0) : max(stop, 0)]:
             revisions = index.revisions(stream.number, number)
             voided_at = next((one.by for one in revisions if one.voids), None)
             corrected_at = max((one.by for one in revisions if not one.voids), default=None)
             step = next(view.steps(start=number))  # With no end, so that later reveals count.
-            if corrected_at is not None:
+            version = None
+            if index.may_be_patched(stream.number, number) and _has_secrets(stream, number):
+                version, corrected_at = _as_patched(ledger(), number)
+            elif corrected_at is not None:
                 version = restated_in(next(view.steps(start=corrected_at)).events)[number]
+            if version is not None:
                 step = replace(step, command=command_of(version), events=tuple(version))
             yield Excerpt(recording.name, streams.start_of(stream), step, voided_at, corrected_at)
         start, stop = start - len(steps), stop - len(steps)
+
+
+def _has_secrets(stream: Stream, step: int) -> bool:
+    return any(sealed for *_, sealed in stream.records(step, after=stream.head_before(step).position))
+
+
+def _ledger_of(view: Recording) -> Ledger:
+    ledger = Ledger()
+    ledger.events += view.events()
+    return ledger.indexed()
+
+
+def _as_patched(ledger: Ledger, step: int) -> tuple[Version | None, int | None]:
+    """A step as corrections have left it for this reader, and the last of them to change it."""
+    standing = (by for by in ledger.corrections if by not in ledger.ended)
+    changing = (by for by in standing if any(one.step == step and one.after for one in ledger.revisions(by)))
+    return ledger.restated(step), max(changing, default=None)

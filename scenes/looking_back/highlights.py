@@ -3,13 +3,28 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import filterfalse
 from typing import NamedTuple
 
-from ...events import Corrected, Damaged, Ended, Event, GotUp, Played, RollEvent, Ruled, Tested, WentDown, Won
+from ...events import (
+    Carried,
+    Corrected,
+    Damaged,
+    Ended,
+    Event,
+    GotUp,
+    Played,
+    RollEvent,
+    Ruled,
+    Tested,
+    WentDown,
+    Won,
+)
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
+from ..steps import Step
 from ..storage.search_index import EVERYONE
 from .chances import Chances, rarity
 from .choosing import once_each
@@ -60,7 +75,7 @@ def last_night(recordings: Iterable[Recording]) -> list[Recording]:
     """The scene that was played last, after those that led up to it with no long silence between."""
     scenes = once_each(recordings)
     played = [one for one in scenes if one.last_step] or scenes[-1:]
-    ended = {one: _time_of(one, one.last_step) for one in played}
+    ended = {one: _ended(one) for one in played}
     night: list[Recording] = []
     began = max(ended.values(), default=0)
     for scene in sorted(played, key=ended.__getitem__)[::-1]:
@@ -72,14 +87,22 @@ def last_night(recordings: Iterable[Recording]) -> list[Recording]:
     return [one for one in played if one in night]
 
 
-def _time_of(recording: Recording, step: int) -> int:
-    return next(recording.steps(step, start=step)).at
+def _ended(recording: Recording) -> int:
+    """When a scene's last step was taken, leaving aside corrections that only ran on into it."""
+    steps = (next(recording.steps(step, start=step)) for step in range(recording.last_step, -1, -1))
+    return next(step.at for step in steps if not _only_ran_on(step))
+
+
+def _only_ran_on(step: Step) -> bool:
+    return step.command["do"] == "correct" and isinstance(
+        getattr(step.events[:3][-1], "event", None), Carried
+    )
 
 
 def _resumed(recording: Recording) -> int:
     """When its last stretch of play began."""
     began = last = None
-    for step in recording.steps():
+    for step in filterfalse(_only_ran_on, recording.steps()):
         began, last = step.at if last is None or step.at - last > NIGHT_GAP else began, step.at
     return began or 0
 

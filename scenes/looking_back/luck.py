@@ -11,7 +11,7 @@ from ...events import Played, RolledElsewhere, Tested
 from ...events.names import name_key
 from ..scene import Recording
 from .chances import Chances
-from .choosing import once_each
+from .choosing import Unreadable, despite_damage, once_each
 
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""
@@ -46,10 +46,14 @@ class Stats(NamedTuple):
     """Rolls left out because the reader may not know their terms, or their rule set is not installed."""
     imported: int
     """Rolls left out because they came from another program, with no ND."""
+    unreadable: tuple[Unreadable, ...] = ()
 
     def data(self) -> dict[str, Any]:
         """For JSON."""
-        return self._asdict() | {"characters": {who: one._asdict() for who, one in self.characters.items()}}
+        return self._asdict() | {
+            "characters": {who: one._asdict() for who, one in self.characters.items()},
+            "unreadable": [one._asdict() for one in self.unreadable],
+        }
 
 
 @dataclass
@@ -62,6 +66,11 @@ class _Tally:
 
 def stats(recordings: Iterable[Recording]) -> Stats:
     """Over the tests and plays that stand and were judged. One name in several scenes is one character."""
+    report, unreadable = despite_damage(recordings, _stats)
+    return report._replace(unreadable=unreadable)
+
+
+def _stats(recordings: list[Recording]) -> Stats:
     tallies: dict[str, _Tally] = {}
     unknown = imported = 0
     for recording in once_each(recordings):

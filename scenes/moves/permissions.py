@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from ...events.names import name_key
+from ...events.names import name_key, spelling_of
 from ...events.words import Catalogue
 from ...projections import State
-from ..commands import Change, Command
+from ..commands import Command
 from ..refusals import Refused
+from .fair_play import Forbidden as Forbidden
+from .fair_play import within_reach
 from .objections import objection, trial_table
 
 TYPED_IN = ("faces", "damage_faces", "draws")
@@ -20,12 +22,6 @@ _ABOUT_THE_REQUEST = (
     "players-copy",
 )
 """Refusals that depend on nothing secret, and that a trial of the command does not meet."""
-
-
-class Forbidden(Refused):
-    """The rules might accept it, but not from this player."""
-
-    words = Catalogue("permissions")
 
 
 class Veiled(Refused):
@@ -66,18 +62,16 @@ class Role(NamedTuple):
         for field in sorted(fields.keys() - {"do", "who"}):
             if not self.may(type(command), field):
                 raise Forbidden("no-typing-in" if field in TYPED_IN else "game-master-only", what=field)
-        if isinstance(command, Change) and command.by > 0:
-            raise Forbidden("spending-only")
         theirs = self.characters(state)
-        if "who" not in type(command).model_fields:
+        if theirs and "who" not in type(command).model_fields:
             return command
         if "who" not in fields:
             if len(theirs) != 1:
                 raise Forbidden("name-your-character")
-            return command.model_copy(update={"who": theirs[0]})
-        if name_key(fields["who"]) not in map(name_key, theirs):
+            command = command.model_copy(update={"who": theirs[0]})
+        if (who := spelling_of(fields.get("who") or theirs[0], theirs)) is None:
             raise Forbidden("not-your-character", who=fields["who"])
-        return command
+        return within_reach(state, state.cast[who], command)
 
 
 def as_told_to_player(refusal: Refused, seen: State, command: Command) -> Refused:

@@ -1,14 +1,18 @@
 """The moves of a character, which their player or the game master can make."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 
-from ...projections import Challenge
+from ...events import RollEvent
+from ...projections import Challenge, Character
 from .. import commands
 from ..commands import COMMANDS
 from ..refusals import Refused
+from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
-from ..rules.engine.stage import Withheld
+from ..rules.engine.stage import Withheld, known
+from .fair_play import check_may_strike, harmful_attacks, those_hit
 from .forms import Blank, Move, one
 from .offer import Offer, Offered
 from .survey import MOST
@@ -17,7 +21,7 @@ _OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes")
 
 
 def playing(offer: Offer) -> Offered:
-    for some in (_held_rolls, _reactions, _attempts, _attacks, _turn, _any_time):
+    for some in (_held_rolls, _reactions, _attempts, _attacks, _turn, _damage, _any_time):
         yield from some(offer)
 
 
@@ -55,7 +59,8 @@ def _attempts(offer: Offer) -> Offered:
             yield offer.move("abstain", abstainers, challenge=challenge.id, due=True)
         if offer.rules.takes(commands.Help):
             yield _helping(offer, challenge)
-    targets = offer.survey.targets
+    standing = any(_may(offer, check_standing, offer.state.cast[who]) for who in ready)
+    targets = offer.survey.targets if standing else ()
     aims = [one("target", targets, required=False)]
     if offer.rules.takes_nd:
         aims.append(Blank("nd", "difficulty", not targets))
@@ -92,7 +97,8 @@ def _helping(offer: Offer, challenge: Challenge) -> Move | None:
         return _passes(helped_challenge, offer.table, command)
 
     waiting = challenge.waiting[:MOST]
-    helpers = [who for who in offer.free if any(allowed(who, helps) for helps in waiting)]
+    able = [who for who in offer.free if _may(offer, check_standing, offer.state.cast[who])]
+    helpers = [who for who in able if any(allowed(who, helps) for helps in waiting)]
     helped = [helps for helps in waiting if any(allowed(who, helps) for who in helpers)]
     return offer.move(
         "help", one("who", helpers), one("helps", helped), _attribute(offer), challenge=challenge.id
@@ -106,6 +112,7 @@ def _attacks(offer: Offer) -> Offered:
     armed = (
         who for who in offer.free if offer.state.cast[who].sheet.attacks and not offer.state.cast[who].down
     )
+    armed = (who for who in armed if _may(offer, check_may_strike, offer.state, offer.state.cast[who]))
     for who in islice((who for who in armed if turns is None or who == turns.current), MOST):
         for attack in offer.state.cast[who].sheet.attacks[:MOST]:
             if turns is None or attack.cost <= turns.actions[who]:
@@ -122,20 +129,48 @@ def _turn(offer: Offer) -> Offered:
     yield offer.move("act", who=who, due=turns.actions[who] > 0)
     standing = [other for other in turns.order if not offer.state.cast[other].down]
     due = [other for other in standing if other in turns.due]
-    yield offer.move("end-turn", one("next", due or standing, required=False), who=who, due=True)
+    choices = (other for other in due or standing if offer.role.player is None or other != who)
+    yield offer.move("end-turn", one("next", choices, required=False), who=who, due=True)
     yield offer.move("delay", one("after", () if turns.acted else due), who=who)
 
 
-def _any_time(offer: Offer) -> Offered:
+def _damage(offer: Offer) -> Offered:
     hitters = offer.able("damage", offer.theirs, dice="1d6")
-    after_attack = any(
-        (test := offer.state.cast[who].undamaged) and test.event.attack for who in hitters.choices or ()
+    tests = {who: known(offer.state.cast[who].undamaged).event for who in hitters.choices or ()}
+    if offer.role.player is None:
+        after_attack = any(test.attack for test in tests.values())
+        yield offer.move("damage", hitters, Blank("dice", "name", not after_attack), due=after_attack)
+    else:
+        yield from (_players_damage(offer, offer.state.cast[who], test) for who, test in tests.items())
+
+
+def _players_damage(offer: Offer, character: Character, test: RollEvent) -> Move | None:
+    """A player picks among their sheet's attacks. Only damage that falls on nobody takes any dice."""
+    if character.down:
+        return None
+    who, hit, formulas = one("who", [character.name]), those_hit(offer.state, test), list[str]()
+    with suppress(Refused):
+        formulas += (known(attack.damage) for attack in harmful_attacks(offer.state, character, test))
+    if hit and formulas and test.attack:
+        return offer.move("damage", who, without=("dice", "target", "type"), due=True)
+    if hit and formulas:
+        dice = Blank("dice", "one", True, tuple(dict.fromkeys(formulas)))
+        return offer.move("damage", who, dice, one("target", hit, required=False), without=("type",))
+    return (
+        None if test.target else offer.move("damage", who, Blank("dice", "name", True), without=("target",))
     )
-    yield offer.move("damage", hitters, Blank("dice", "name", not after_attack), due=after_attack)
+
+
+def _any_time(offer: Offer) -> Offered:
     yield offer.move("change", one("who", (who for who in offer.theirs if offer.state.cast[who].spendable)))
     yield offer.move("roll")
     yield offer.move("note")
     yield from (offer.move(command.do) for command in offer.rules.commands if command.do not in COMMANDS)
+
+
+def _may(offer: Offer, check: Callable[..., object], *arguments: object) -> bool:
+    """Whether a check that binds only players lets the viewer through."""
+    return offer.role.player is None or _passes(check, *arguments)
 
 
 def _passes(check: Callable[..., object], *arguments: object) -> bool:

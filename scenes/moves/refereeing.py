@@ -110,11 +110,11 @@ def _housekeeping(offer: Offer) -> Offered:
     )
     yield offer.move("leave", offer.able("leave", offer.survey.cast))
     if offer.state.journal.steps:
-        yield offer.move("void", without=["step", "drop"])
+        yield offer.move("void", without=["step", "drop", "alone"])
 
 
 def _appeals(offer: Offer) -> Offered:
     for appeal in islice(offer.state.appeals.values(), MOST):
         asked: dict[str, Any] = {"reason": appeal.reason, "set": appeal.set, "unset": appeal.unset}
-        yield offer.move("correct", without=["drop"], due=True, step=appeal.step, **asked)
+        yield offer.move("correct", without=["drop", "alone"], due=True, step=appeal.step, **asked)
         yield offer.move("dismiss", step=appeal.step, due=True)

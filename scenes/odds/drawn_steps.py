@@ -10,4 +10,6 @@ from ..steps import Step
 
 def drawn_steps(scene: Recording) -> Iterator[tuple[Step, State]]:
     """Each step that drew dice or cards, with the state that it left. Step 0 draws when it deals."""
-    return ((step, state) for step, state in scene.timeline() if isinstance(step.events[-1], KeyUsed))
+    return (
+        (step, state) for step, state in scene.timeline(shared=True) if isinstance(step.events[-1], KeyUsed)
+    )

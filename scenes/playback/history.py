@@ -16,7 +16,7 @@ from ...events.names import name_key
 from ...events.reveals import RevealIndex
 from ...events.scene import request_label
 from ...events.store.chain import EMPTY, Head, Record
-from ...events.store.view import may_see, record_seen_by
+from ...events.store.view import NOBODY, may_see, record_seen_by
 from ...projections.fold import fold, rewind
 from ...projections.state import State
 from ..scene import Recording, source_of
@@ -25,8 +25,6 @@ from ..storage.streams import start_of
 
 _MOST_VIEWS = 128
 """States in memory. The one that has gone unread the longest makes room."""
-_ONLOOKER = ""
-"""Stands for every player who has been told no secret. No real player has this name."""
 
 
 def lasting_id(recording: Recording) -> str:
@@ -66,6 +64,10 @@ class History:
     @property
     def last(self) -> int:
         return len(self._steps) - 1
+
+    def is_of(self, recording: Recording) -> bool:
+        """Whether a recording is the same scene of its file as this, and not one that took over its name."""
+        return getattr(self._source, "number", None) == getattr(source_of(recording), "number", None)
 
     def catch_up(self, to: int | None = None) -> bool:
         """Read the new steps, through `to`. False means that the log no longer has the old ones."""
@@ -140,7 +142,7 @@ class History:
     def seen_by(self, player: str | None) -> "Knowledge":
         """Players who know the same share one. Ask again after `catch_up`, which may have set them apart."""
         if (player := player or self.viewer) is not None:
-            player = key if (key := name_key(player)) in self._confided else _ONLOOKER
+            player = key if (key := name_key(player)) in self._confided else NOBODY
         view = self._views[player] = self._views.pop(player, None) or Knowledge(self, player)
         if len(self._views) > _MOST_VIEWS:
             del self._views[next(iter(self._views))]

@@ -1,11 +1,9 @@
-"""Each step with the state after it, though a fold changes a state in place."""
+"""Each step with the state after it."""
 
-import weakref
 from collections.abc import Iterable, Iterator
-from copy import copy
 
-from ...events import Event
 from ...projections import State, fold
+from ...projections.keeping import Keeper
 from ..steps import Step
 
 
@@ -16,17 +14,5 @@ def with_shared_state(steps: Iterable[Step], place: str) -> Iterator[tuple[Step,
 
 
 def with_own_states(steps: Iterable[Step], place: str) -> Iterator[tuple[Step, State]]:
-    """A state is folded on only once the caller has let go of it, so a plain loop gets by with two."""
-    events: list[Event] = []
-    idle: list[tuple[State, int]] = []
-    for step in steps:
-        events += step.events
-        state, folded = idle.pop() if idle else (None, 0)
-        state = fold(events[folded:], state, place=place)
-        yield step, _lent(state, len(events), idle)
-
-
-def _lent(state: State, folded: int, idle: list[tuple[State, int]]) -> State:
-    """A shallow copy, whose end tells that the state is free."""
-    weakref.finalize(handle := copy(state), idle.append, (state, folded))
-    return handle
+    keeper = Keeper()
+    return ((step, keeper.copy_of(state)) for step, state in with_shared_state(steps, place))

@@ -5,7 +5,19 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ...events import Amendment, Damaged, Ended, GotUp, Harmed, RollEvent, RoundsStarted, Ruled, WentDown
+from ...events import (
+    Amendment,
+    Carried,
+    Damaged,
+    Ended,
+    GotUp,
+    Harmed,
+    Joined,
+    RollEvent,
+    RoundsStarted,
+    Ruled,
+    WentDown,
+)
 from ...projections import State
 from ...projections.ledger import Revision, Version
 
@@ -62,6 +74,8 @@ def _of_a_step(version: Version) -> Outline:
                 found["challenge", event.challenge, None] = {"outcome": event.outcome, "winner": event.winner}
             case WentDown() | GotUp():
                 found["down", event.who, None] = isinstance(event, WentDown)
+            case Joined() if isinstance(version[1], Carried):
+                found |= {("resource", event.who, one.name): one.current for one in event.resources}
             case RoundsStarted():
                 found["order", None, None] = list(event.order)
             case _:

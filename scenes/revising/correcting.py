@@ -1,24 +1,25 @@
 """K14: the events of a `correct`, or of a `void` of an older step, and which parts of them are secret."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from ...events import CardsMoved, Corrected, Event, Joined, Restated, Shuffled, StepTaken
-from ...events.facts import Fact
+from ...events import Corrected, Event, Joined
 from ...events.store.seals import Secret
+from ...events.store.source import Source
 from ...projections import State
 from ...projections.fold import refold
-from ...projections.ledger import Version
+from ...projections.ledger import command_of
 from ..commands import Correct, Void
 from ..commands.corrections import words
 from ..refusals import Refused
 from ..rules.common.appeals import amended, standing_command
+from ..rules.common.carrying import copy_in, is_copy
 from ..rules.decide import check_not_closed
 from ..rules.engine.rule_set import Table
-from ..storage.secrecy import Secrets, secrets_of
+from ..storage.earlier import Earlier
+from ..storage.secrecy import Secrets
 from .redeciding import Obstacle, redecide
+from .restating import Restatement, has_effect, still_secret
 
 _MOST_TOLD = 10
 _AMENDMENT = ("command.set", "command.unset")
@@ -32,10 +33,14 @@ class InTheWay(Refused):
         super().__init__(words("in-the-way", step=step, steps=steps, count=len(steps)))
         self.obstacles, self._drop = obstacles, ",".join(map(str, sorted({*steps, *drop})))
 
+    @property
+    def causes(self) -> str:
+        told = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_TOLD])
+        return " ".join(map(str, told))
+
     def told(self) -> str:
-        causes = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_TOLD])
         advice = words("drop-them", drop=self._drop, count=len(self.obstacles))
-        return " ".join(map(str, (self.message, *causes, advice)))
+        return f"{self.message} {self.causes} {advice}"
 
     def data(self) -> dict[str, Any]:
         return super().data() | {"obstacles": [one.data() for one in self.obstacles]}
@@ -49,9 +54,14 @@ class Correction(NamedTuple):
     """The events drop these too, so that they show what would come of doing that."""
 
 
-def correct(table: Table, command: Correct | Void) -> Correction:
-    """Refused if any step is in the way. The state must have been folded from the start of the scene."""
-    correction = draft(table, command)
+def correct(
+    table: Table, command: Correct | Void, earlier: Earlier | None = None, public: Source | None = None
+) -> Correction:
+    """A correction's events, or a refusal if any step is in the way. `public` is the scene without secrets.
+
+    The state must have been folded from the start of the scene.
+    """
+    correction = draft(table, command, earlier, public)
     if correction.obstacles:
         refold(table.state, command.step or 0)
         raise InTheWay(command.step or 0, correction.obstacles, command.drop or ())
@@ -60,8 +70,9 @@ def correct(table: Table, command: Correct | Void) -> Correction:
 
 def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str, Any]], set[int]]:
     """The command that a step is to have instead, and the steps that are to go."""
-    check_not_closed(table, command)
     first, dropped = command.step or 0, set(command.drop or ())
+    if not _carries_anew(table.state, command):  # A correction runs on into scenes that are closed.
+        check_not_closed(table, command)
     old = standing_command(table.state, first)
     for step in sorted(dropped):
         standing_command(table.state, step)
@@ -69,56 +80,45 @@ def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str
             raise Refused(words("drop-is-earlier", step=step, of=first))
     if isinstance(command, Void):
         return {}, {first, *dropped}
-    if (new := amended(table.rules, first, old, command.set or {}, command.unset or ())) == old:
+    new = amended(table.rules, first, old, command.set or {}, command.unset or ())
+    if new == old and old["do"] != "carry":
         raise Refused(words("changes-nothing", step=first))
     return {first: new}, dropped
 
 
-def draft(table: Table, command: Correct | Void) -> Correction:
-    """If it raises, the state is as it was. If not, that is fit only to have the step applied to it."""
+def draft(
+    table: Table, command: Correct | Void, earlier: Earlier | None, public: Source | None = None
+) -> Correction:
+    """Compute a correction's events. On error the state is restored; otherwise apply them before use.
+
+    Without `public`, they serve a preview and are not fit to store.
+    """
     commands, dropped = asked_for(table, command)
-    state, first = table.state, command.step or 0
-    made, changed_hands = Correction([], [[]], []), False
+    state, first, ledger = table.state, command.step or 0, table.state.journal.ledger
+    copies = {first: _fresh_copy(state, first, earlier)} if _carries_anew(state, command) else None
+    spreads = any(has_effect(ledger.latest(step)) for step in (first, *dropped))
+    restatement, obstacles = Restatement(public and public.events), list[Obstacle]()
+    amendment: list[Secret] = []
     try:
         for step, before, after, refusal, _ in redecide(
-            state, table.rules, first, commands, dropped, binding=True
+            state, table.rules, first, commands, dropped, binding=True, copies=copies
         ):
             if refusal is not None and step == first:
                 raise refusal
-            changed_hands = changed_hands or _players(before) != _players(() if refusal else after)
             if refusal is not None:
-                made.obstacles.append(Obstacle(step, refusal))
-            elif after:
-                secrets = still_secret(state, after)
-                if step == first:
-                    made.secrets[0] = amendment_secrets(secrets[0])
-                if after != before or must_be_restated(after, secrets, cards=changed_hands):
-                    made.events.extend(_restated(step, after))
-                    made.secrets.extend([secret.restated() for secret in some] for some in secrets)
+                obstacles.append(Obstacle(step, refusal))
+            elif after and step == first:
+                restatement.restate(step, after, secrets := still_secret(state, after))
+                amendment = amendment_secrets(secrets[0])
+            elif after and (spreads or after != before):
+                restatement.add(step, before, after, still_secret(state, after))
     except BaseException:
         refold(state, first)
         raise
-    made.events.append(Corrected(first, command.reason, tuple(sorted({*dropped, *dict(made.obstacles)}))))
-    made.secrets.append([])
-    return made
-
-
-def still_secret(state: State, version: Version) -> Secrets:
-    """The secrets of the step in hand, less those that a later step has revealed."""
-    found = secrets_of(state, version)
-    if not any(found):
-        return found
-    opened, step = state.journal.ledger.reveals.opened, state.step
-    return [[one for one in some if not opened(step, one.who, one.challenge)] for some in found]
-
-
-def must_be_restated(version: Version, secrets: Secrets, *, cards: bool = False) -> bool:
-    """Leaving out a secret step would tell that it had not changed.
-
-    Its cards never do, so they count only once a character has another player to be shown them.
-    """
-    sealed = (event for event, some in zip(version[1:], secrets[1:], strict=True) if some)
-    return any(cards or not isinstance(event, CardsMoved | Shuffled) for event in sealed)
+    made = Corrected(first, command.reason, tuple(sorted({*dropped, *dict(obstacles)})))
+    sealed = restatement.sealed_events()
+    events = [*(event for event, _ in sealed), made]
+    return Correction(events, [amendment, *(secrets for _, secrets in sealed), []], obstacles)
 
 
 def amendment_secrets(of_the_command: Sequence[Secret]) -> list[Secret]:
@@ -127,11 +127,22 @@ def amendment_secrets(of_the_command: Sequence[Secret]) -> list[Secret]:
     return list(audiences) if len(audiences) < 2 else [Secret(_AMENDMENT)]
 
 
-def _players(version: Version) -> list[tuple[str, str | None]]:
-    return [(event.who, event.player) for event in version if isinstance(event, Joined)]
+def _carries_anew(state: State, command: Correct | Void) -> bool:
+    """True for a `correct` of a `carry`, which takes in what has been corrected in the other scene."""
+    ledger = state.journal.ledger.indexed()
+    return (
+        isinstance(command, Correct)
+        and ledger.stands(command.step)
+        and command_of(ledger.latest(command.step))["do"] == "carry"
+    )
 
 
-def _restated(step: int, version: Version) -> list[Restated]:
-    """A request id stays with the step that answered it."""
-    facts = (replace(event, request=None) if isinstance(event, StepTaken) else event for event in version)
-    return [Restated(step, cast("Fact", fact)) for fact in facts]
+def _fresh_copy(state: State, step: int, earlier: Earlier | None) -> list[Event]:
+    version = state.journal.ledger.latest(step)
+    if earlier is None:
+        raise Refused("nothing-to-carry-from")
+    copy = earlier.copy_anew(version, state.started)
+    # Were a hidden sheet taken anew only if it had changed, players would learn that it had.
+    if is_copy(copy_in(version), copy) and not any(isinstance(one, Joined) and one.hidden for one in copy):
+        raise Refused(words("carry-is-current", step=step))
+    return copy

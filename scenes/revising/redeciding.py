@@ -1,6 +1,6 @@
 """Running the rules again on the steps that stand, from one of them on."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -45,14 +45,21 @@ class Redecided(NamedTuple):
 
 
 def decided_again(
-    state: State, rules: RuleSet, command: Mapping[str, Any], original: Version, *, binding: bool
+    state: State,
+    rules: RuleSet,
+    command: Mapping[str, Any],
+    original: Version,
+    carried: Sequence[Event],
+    *,
+    binding: bool,
 ) -> Iterator[Event]:
     """The facts that a command gives with the dice of the `original`. Apply each before asking for the next.
 
+    A `carry` takes the characters in `carried`.
     A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
     """
     dice = SameDice(original, rules, binding=binding)
-    table = Table(state, rules, dice, lambda _: copy_in(original))
+    table = Table(state, rules, dice, lambda _: copy_in(carried))
     facts: list[Event] = []
     try:
         for event in decide(table, read_command(rules, command)):
@@ -86,9 +93,11 @@ def redecide(
     without: Collection[int],
     *,
     binding: bool,
+    copies: Mapping[int, Sequence[Event]] | None = None,
 ) -> Iterator[Redecided]:
     """Each step that stands, with the state after it. One that is refused is left out, as if it were dropped.
 
+    Some steps get other `commands`, and a `carry` may get another of the `copies`.
     The state is left as the steps now come out, which its ledger knows nothing of. `refold` puts it back.
     """
     ledger = state.journal.ledger
@@ -104,7 +113,8 @@ def redecide(
         try:
             if any(event.seals for event in before):
                 raise Withheld
-            for event in decided_again(state, rules, command_of(after), original, binding=binding):
+            carried = (copies or {}).get(step, before)
+            for event in decided_again(state, rules, command_of(after), original, carried, binding=binding):
                 reapply(state, event)
                 after.append(event)
         except Refused as refusal:

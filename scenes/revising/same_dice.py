@@ -10,6 +10,7 @@ from ..commands.corrections import words
 from ..refusals import Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.stage import Withheld
+from ..storage.secrecy import hides_faces
 
 Throw = RollEvent | Rerolled
 
@@ -23,7 +24,7 @@ def throws_in(version: Version) -> list[Throw]:
 
 
 def is_unseen(throw: Throw) -> bool:
-    return throw.secret and not throw.faces and bool(throw.seals)
+    return (throw.secret or hides_faces(throw)) and not throw.faces and bool(throw.seals)
 
 
 def has_faces_of(new: Throw, old: Throw) -> bool:

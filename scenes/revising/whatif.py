@@ -1,12 +1,14 @@
 """Questions that store nothing: what a correction would change, and how a scene might have gone."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ...events import Event, KeyUsed, StepTaken
+from ...events.store.log import Stream
 from ...projections import State, fold, report
 from ...projections.fold import begin, evolve
 from ...projections.ledger import Revision
@@ -24,9 +26,11 @@ from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import blaming
 from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
+from ..storage.earlier import Earlier
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import draft
 from .redeciding import Obstacle, redecide
+from .running_on import run_on
 from .same_dice import SameDice
 
 
@@ -41,6 +45,13 @@ class WhatIf(NamedTuple):
     """The rolls, step by step, and then the table as it would stand."""
     unseen: Sequence[int] = ()
     """In a player's view: the steps that rest on a secret, and so were left as they are."""
+    later: Sequence[tuple[str, "WhatIf"]] = ()
+    """In a preview: each later scene that the correction would run on into, by name."""
+
+    @property
+    def blocked(self) -> bool:
+        """Whether a step would be refused, in this scene or a later one."""
+        return bool(self.refused) or any(answer.refused for _, answer in self.later)
 
     @property
     def turned(self) -> list[Change]:
@@ -61,20 +72,39 @@ class WhatIf(NamedTuple):
             "refused": [one.data() for one in self.refused],
             "changes": to_builtins(self.changes),
             "unseen": list(self.unseen),
+            "later": [{"scene": name, **answer.data()} for name, answer in self.later],
         }
 
 
-def preview(state: State, written: Mapping[str, Any]) -> WhatIf:
-    """It uses up `state`, which must be the game master's."""
+def preview(state: State, written: Mapping[str, Any], earlier: Earlier | None) -> WhatIf:
+    """What a `correct` or a `void` would do. It uses up `state`, which must be the game master's."""
     rules = needed_rules(state.started)
     fields = tidy_keys(cast("Mapping[str, Any]", step_in_english(written, rules)))
     if not issubclass(kind := command_named(fields.pop("do", None), rules.vocabulary), Correct | Void):
         raise Malformed(words("no-preview", do=kind.do))
     command = kind.read({"reason": "?", **fields}, kind.do)
+    answer = _previewed(state, command, earlier)
+    if command.alone or earlier is None or earlier.asker is None:
+        return answer
+    log, states = earlier.log, {earlier.asker.number: state}
+
+    def take(later: Stream, correction: Correct) -> tuple[str, WhatIf]:
+        previewed = {number: [one.started, *one.journal.ledger.events] for number, one in states.items()}
+        its_state = fold(previewed.get(later.number) or later.events(), place=later.place)
+        its_answer = _previewed(its_state, correction, Earlier(log, later, previewed=previewed))
+        states[later.number] = its_state
+        return later.name, its_answer
+
+    revisions = partial(state.journal.ledger.revisions, state.step)
+    return answer._replace(later=list(run_on(earlier.asker, revisions, command.reason, take)))
+
+
+def _previewed(state: State, command: Correct | Void, earlier: Earlier | None) -> WhatIf:
+    rules = needed_rules(state.started)
     table, before = Table(state, rules, NoDice(Withheld)), outline(state)
     with blaming(rules):
         if is_correction(command, state):
-            events, _, obstacles = draft(table, command)
+            events, _, obstacles = draft(table, command, earlier)
         else:
             events, obstacles = list(decide(table, command)), []
     fold([StepTaken(state.step + 1, 0, command.recorded()), *events], state)

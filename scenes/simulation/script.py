@@ -67,7 +67,7 @@ def of_file(file: SceneFile, seed: str, tactics: Tactics | None, after: Campaign
     for place, command, _ in steps:
         try:
             if isinstance(command, Carry):
-                carried[command.model_dump_json()] = Earlier(log_of(after)).copy(command)
+                carried[command.model_dump_json()] = Earlier(log_of(after)).copy(command, started)
         except Refused as refusal:
             raise NoForecast("bad-step", place=place, cause=refusal) from None
     return script._replace(carried=carried)

@@ -16,7 +16,7 @@ class Master(NamedTuple):
     uid: str
     secret: bytes
     first: tuple[bytes, ...] = ()
-    """The keys that a scene's first drawing steps had while it was prepared, so that they keep their faces."""
+    """The keys that a scene's first steps drew from while it was prepared, so that they keep their faces."""
 
     @classmethod
     def fresh(cls, uid: str | None = None) -> Self:

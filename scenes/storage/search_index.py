@@ -152,6 +152,11 @@ class SearchIndex:
         )
         return {scene: sorted(set(map(int, steps.split(",")))) for scene, steps in rows}
 
+    def may_be_patched(self, scene: int, step: int) -> bool:
+        """True if a correction reaches across this step. Patches are secret, so the index lists none."""
+        sql = "SELECT 1 FROM revisions WHERE scene = ? AND step < ? AND by > ? LIMIT 1"
+        return self._run(sql, (scene, step, step)).fetchone() is not None
+
     def revisions(self, scene: int, step: int) -> list[Revised]:
         """Those that were not undone, oldest first."""
         sql = """SELECT step, by, voids FROM revisions AS one WHERE scene = ? AND step = ?

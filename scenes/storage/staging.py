@@ -1,26 +1,34 @@
-"""Which scene of a campaign is on the table, and which its players have never been shown.
+"""Which scene of a campaign is on the table, and which scenes a player may open.
 
-It is kept in the campaign file, so that a backup or a rename cannot leave a prepared scene open. The table is
-made by the first choice. A scene that is started without one goes on the table by being the newest.
+The command line, Python and HTTP all ask here. The answer is kept in the campaign file, so that a backup or a
+rename cannot leave a prepared scene open. A scene with no row goes on the table by being the newest.
 """
 
+from contextlib import suppress
 from typing import Literal
 
-from ...events.store.log import Log
-from .streams import find
+from ...events.errors import Broken, Newer
+from ...events.names import name_key
+from ...events.store.log import Log, Stream
+from ..refusals import Malformed
+from . import streams
+from .serving import is_served
 
 _TABLE = """CREATE TABLE IF NOT EXISTS stage (
     scene INTEGER PRIMARY KEY REFERENCES scenes (id),
     status TEXT NOT NULL CHECK (status IN ('unseen', 'aside', 'live')),
     newest INTEGER
 ) STRICT"""
-"""`newest` is the campaign's newest scene at the time when the live one was chosen."""
+"""An `unseen` scene is prepared or retired. One that is `aside` was imported, or has left the table.
+`newest` is the campaign's newest scene at the time when this one was last put on the table."""
 
-_LIVE = """SELECT name FROM scenes WHERE id = coalesce(
+_ON_THE_TABLE = """SELECT name FROM scenes WHERE id = coalesce(
     (SELECT max(id) FROM scenes WHERE id NOT IN (SELECT scene FROM stage)
         AND id > coalesce((SELECT newest FROM stage WHERE status = 'live'), 0)),
     (SELECT scene FROM stage WHERE status = 'live'),
     (SELECT max(scene) FROM stage WHERE status = 'aside'))"""
+_LATEST = """SELECT name FROM scenes WHERE id NOT IN (SELECT scene FROM stage WHERE status = 'unseen')
+    ORDER BY id DESC LIMIT 1"""
 
 
 class Staging:
@@ -29,46 +37,93 @@ class Staging:
 
     @property
     def live(self) -> str | None:
-        """The name of the scene on the table. One that was set aside is there only for want of any other."""
+        """The name of the scene on the table. Until there is a table, the latest that is not prepared."""
         newest = self._log.latest()
         if newest is None or not self._exists():
             return newest and newest.name
-        return next((name for (name,) in self._database.run(_LIVE)), None)
+        chosen, latest = self._name(_ON_THE_TABLE), self._name(_LATEST)
+        if chosen == latest or self._database.run("SELECT 1 FROM stage WHERE status = 'live'"):
+            return chosen
+        return chosen if self._is_served else latest
 
     @property
-    def chosen(self) -> str | None:
-        """The same, once a scene has been prepared or put there. Until then, commands mean the newest."""
-        staged = self._exists() and self._database.run("SELECT 1 FROM stage WHERE status != 'aside' LIMIT 1")
-        return self.live if staged else None
+    def is_busy(self) -> bool:
+        """True while a scene is on a table that is being served, so a new one must not take its place."""
+        return self._is_served and self.live is not None
 
     @property
-    def unseen(self) -> set[str]:
-        """The names of the scenes that were prepared, and have never been on the table."""
-        sql = "SELECT name FROM stage JOIN scenes ON id = scene WHERE status = 'unseen'"
-        return {name for (name,) in self._database.run(sql)} if self._exists() else set()
+    def _is_served(self) -> bool:
+        return self._database.path is not None and is_served(self._database.path)
 
-    def go_live(self, name: str) -> None:
-        """Put a scene on the table, until another is put there or started."""
+    def is_unseen(self, stream: Stream) -> bool:
+        """True for a scene that is the game master's alone, because it is prepared or retired."""
+        sql = "SELECT 1 FROM stage WHERE scene = ? AND status = 'unseen'"
+        return self._exists() and bool(self._database.run(sql, (stream.number,)))
+
+    def find(self, name: str | None = None, player: str | None = None) -> Stream:
+        """The scene with this name or title, or else the one on the table.
+
+        To a player, a scene that they may not open looks like one that is not there.
+        """
+        if player is None:
+            return streams.find(self._log, self.live if name is None else name)
+        name_meant = self.live if name is None else name
+        found = None if name_meant is None else streams.called(self._log, name_meant)
+        if found is None or not self.may_open(player, found):
+            raise not_open(name, player)
+        return found
+
+    def open_to(self, player: str | None) -> list[Stream]:
+        """The scenes that a player may open, or all that are listed, oldest first."""
+        return [one for one in self._log.streams() if player is None or self.may_open(player, one)]
+
+    def may_open(self, player: str, stream: Stream) -> bool:
+        """A player may watch the scene on the table, and look back at those in which they had a character."""
+        if stream.viewer is not None and name_key(stream.viewer) != name_key(player):
+            return False  # Another player's copy has that player's secrets.
+        if self.is_unseen(stream):
+            return False
+        with suppress(Broken, Newer):  # A damaged sheet proves nothing, and must not bar the other scenes.
+            if name_key(player) in map(name_key, streams.players_of(stream)):
+                return True
+        return stream.name == self.live
+
+    def brought_back(self, since: Stream) -> list[Stream]:
+        """The older scenes that were put on the table after this one was started."""
+        sql = "SELECT name FROM stage JOIN scenes ON id = scene WHERE newest >= ? AND scene < ?"
+        rows = self._database.run(sql, (since.number, since.number)) if self._exists() else []
+        return [streams.find(self._log, name) for (name,) in rows]
+
+    def put_on_table(self, stream: Stream) -> None:
+        """Show a scene to the players, until another is put there or started."""
         with self._database:
             self._database.run(_TABLE)
-            self._database.run("UPDATE stage SET status = 'aside', newest = NULL WHERE status = 'live'")
+            self._database.run("UPDATE stage SET status = 'aside' WHERE status = 'live'")
             sql = "INSERT OR REPLACE INTO stage VALUES (?, 'live', (SELECT max(id) FROM scenes))"
-            self._database.run(sql, (find(self._log, name).number,))
+            self._database.run(sql, (stream.number,))
 
-    def hold_back(self, name: str, status: Literal["unseen", "aside"] = "unseen") -> bool:
-        """Keep a new scene off the table, from within the batch that starts it. False if it is not new."""
+    def hold_back(self, name: str, status: Literal["unseen", "aside"] = "unseen") -> None:
+        """Keep a new scene off the table, from within the batch that starts it."""
         with self._database:
             self._database.run(_TABLE)
-            sql = "INSERT OR IGNORE INTO stage VALUES (?, ?, NULL) RETURNING scene"
-            return bool(self._database.run(sql, (find(self._log, name).number, status)))
+            sql = "INSERT OR REPLACE INTO stage VALUES (?, ?, NULL)"
+            self._database.run(sql, (streams.find(self._log, name).number, status))
 
     def retire(self, name: str, suffix: str = "old") -> str:
         """Keep a scene in the file but off every list, for the game master alone. Returns its new name."""
         with self._database:
-            stream = find(self._log, name)
-            self._database.run(_TABLE)
-            self._database.run("INSERT OR REPLACE INTO stage VALUES (?, 'unseen', NULL)", (stream.number,))
-            return self._log.retire(stream, suffix)
+            self.hold_back(name)
+            return self._log.retire(streams.find(self._log, name), suffix)
+
+    def _name(self, sql: str) -> str | None:
+        return next((name for (name,) in self._database.run(sql)), None)
 
     def _exists(self) -> bool:
         return bool(self._database.run("SELECT 1 FROM sqlite_master WHERE name = 'stage'"))
+
+
+def not_open(name: str | None, player: str) -> Malformed:
+    """The refusal for a scene that a player may not open. With no name, it is about the table."""
+    if name is None:
+        return Malformed("no-table-for-player", player=player)
+    return Malformed("scene-not-open", name=name[:200], player=player)

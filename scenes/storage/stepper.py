@@ -12,8 +12,10 @@ from ...events.challenges import challenge_label
 from ...events.names import name_key
 from ...events.scene import request_label
 from ...events.store.log import Log, Stream
+from ...events.store.view import NOBODY, PlayerView
 from ...projections import State
 from ...projections.fold import begin, evolve
+from ...projections.ledger import Revision
 from ..commands import Appeal, Command, Correct, Open, Void
 from ..dice.algorithm import ALGORITHMS, Draws
 from ..dice.sources import Dice, KeyedDice, keyed_origin
@@ -51,7 +53,7 @@ class Stepper:
     def __init__(
         self, stream: Stream, keys: KeyRing, script: Dice | None = None, earlier: Earlier | None = None
     ) -> None:
-        self.earlier = earlier or Earlier(Log(stream.database), stream.number)
+        self.earlier = earlier or Earlier(Log(stream.database), stream)
         self.stream, self._keys, self._script = stream, keys, script
         self._live = Live(stream)
         self._forked_at = None if script is None else stream.head().step
@@ -60,6 +62,11 @@ class Stepper:
     @cached_property
     def _rules(self) -> RuleSet:
         return needed_rules(streams.start_of(self.stream), to_play=True)
+
+    @property
+    def receipt(self) -> str:
+        """The receipt of the latest step that this writer took or read."""
+        return str(Receipt(self.stream.name, self._live.head.step, self._live.head.hash))
 
     def read(self, command: str | Command | Mapping[str, Any], fields: dict[str, Any]) -> Command:
         if isinstance(command, Command):
@@ -105,11 +112,37 @@ class Stepper:
             if state.step == self._forked_at:
                 taken = replace(taken, forked=True)
             try:
-                return self._take(state, taken, command, nonce)
+                step = self._take(state, taken, command, nonce)
             except Refused as refusal:
+                if refusal.code == "scene-closed":
+                    self._check_not_retired()
                 if self._live.whole or refusal.code not in _NEEDS_HISTORY:
                     raise
-                return self._take(self._live.state(whole=True), taken, command, nonce)
+                step = self._take(self._live.state(whole=True), taken, command, nonce)
+            if isinstance(command, Correct | Void) and not command.alone:
+                return replace(step, ran_on=self._run_on(step.number, command.reason))
+            return step
+
+    def _check_not_retired(self) -> None:
+        """A program may still hold the draft of a scene that has gone on the table."""
+        for stream in Log(self.stream.database).with_uid(self.stream.uid):
+            if stream.number == self.stream.number and stream.retired:
+                raise Refused("scene-retired", scene=stream.name)
+
+    def _run_on(self, step: int, reason: str) -> tuple[str, ...]:
+        from ..revising.running_on import run_on  # Few steps need it.
+
+        def revisions() -> list[Revision]:
+            return self._live.state(whole=True).journal.ledger.indexed().revisions(step)
+
+        def take(later: Stream, command: Correct) -> str:
+            stepper = Stepper(later, self._keys)
+            state = stepper.state(whole=True)
+            return stepper._take(
+                state, StepTaken(state.step + 1, now(), command.recorded()), command, None
+            ).receipt
+
+        return tuple(run_on(self.stream, revisions, reason, take))
 
     def _state_for(self, command: Command) -> State:
         reaches_back = isinstance(command, Correct | Appeal | Void) and command.step is not None
@@ -125,7 +158,7 @@ class Stepper:
             if is_correction(command, state):
                 from ..revising.correcting import correct  # Few steps need it.
 
-                events, secrets, _ = correct(table, command)
+                events, secrets, _ = correct(table, command, self.earlier, PlayerView(self.stream, NOBODY))
                 return self._store(table, [], [taken, *events], nonce, secrets)
             facts = decide(table, command)
             # A rule refuses before its first event, so the state is still untouched.
@@ -149,7 +182,9 @@ class Stepper:
 
         dice = self._script or KeyedDice(draws, keyed_origin(seeded=state.seeded, nonce=nonce))
         rules = needed_rules(started, to_play=True)
-        return Table(state, rules, dice, self.earlier.copy, partial(self._new_key, state))
+        return Table(
+            state, rules, dice, partial(self.earlier.copy, into=started), partial(self._new_key, state)
+        )
 
     def _store(
         self,

@@ -2,13 +2,10 @@
 
 import re
 import unicodedata
-import weakref
-from pathlib import Path
 
-from ...events import SceneStarted
+from ...events import Joined, Restated, SceneStarted
 from ...events.errors import Broken
 from ...events.names import name_key
-from ...events.store.database import Database
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
 from ..refusals import Malformed, misspelt
@@ -23,7 +20,7 @@ def scene_name(title: str) -> str:
 
 def find(log: Log, name: str | None) -> Stream:
     """The scene with this name or title, or the latest."""
-    if (stream := log.latest() if name is None else _called(log, name)) is not None:
+    if (stream := log.latest() if name is None else called(log, name)) is not None:
         return stream
     if name is None:
         raise Malformed("no-scenes", place=log.database.place)
@@ -31,19 +28,11 @@ def find(log: Log, name: str | None) -> Stream:
     raise Malformed("unknown-scene", place=log.database.place, **misspelt(name, names))
 
 
-def opened(path: Path, name: str | None) -> Stream:
-    """The same, on a connection of its own that lasts for as long as the scene is kept."""
-    database = Database(path, create=False)
-    try:
-        weakref.finalize(stream := find(Log(database), name), database.close)
-    except BaseException:
-        database.close()
-        raise
-    return stream
+def called(log: Log, text: str) -> Stream | None:
+    """The scene with this name or title, if there is one.
 
-
-def _called(log: Log, text: str) -> Stream | None:
-    """The title “Session 2” must not lead to `session-2`, if that is a second “Session”."""
+    The title “Session 2” must not lead to `session-2`, if that is a second “Session”.
+    """
     name = scene_name(text)
     by_title = log.titled(text) if text != name and text.isprintable() else None
     return by_title or log.named(name)
@@ -53,6 +42,16 @@ def start_of(source: Source) -> SceneStarted:
     if not isinstance(started := next(source.events(0), None), SceneStarted):
         raise Broken("senseless", place=source.place, step=0)
     return started
+
+
+def players_of(source: Source) -> list[str]:
+    """Everyone who has had a character in the scene, as their name was first spelt."""
+    labelled = (one.fact if isinstance(one, Restated) else one for _, one in source.labelled("player"))
+    spellings: dict[str, str] = {}
+    for sheet in labelled:
+        if isinstance(sheet, Joined) and sheet.player is not None:
+            spellings.setdefault(name_key(sheet.player), sheet.player)
+    return list(spellings.values())
 
 
 def copy(source: Source, log: Log, to: int | None = None, request: str | None = None) -> Stream:

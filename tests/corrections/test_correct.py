@@ -64,10 +64,25 @@ def test_a_roll_that_is_corrected_back_is_not_flagged():
     assert (scene.state.rolls[0].total, scene.state.rolls[0].corrected) == (11, False)
 
 
-def test_set_replaces_a_table_and_unset_can_take_one_entry_out():
+def test_set_merges_a_table_and_unset_takes_out_an_entry_or_all():
     scene = start("d20", "test who=Ada nd=5 faces=10 modifiers.fog=-1 modifiers.Rope=2")
     assert play(scene, "correct step=1 unset=modifiers.rope reason=x").rolls[0].total == 9
-    assert play(scene, "correct step=1 set.modifiers=aid:4 reason=x").rolls[0].total == 14
+    assert play(scene, "correct step=1 set.modifiers=aid:4 reason=x").rolls[0].total == 13
+    assert play(scene, "correct step=1 set.modifiers.FOG=-3 reason=x").rolls[0].total == 11
+    assert play(scene, "correct step=1 unset=modifiers set.modifiers.luck=7 reason=x").rolls[0].total == 17
+    assert scene.audit().ok
+
+
+def test_a_forgotten_bonus_leaves_the_darkness_in():
+    scene = start("d20", "test who=Ada nd=10 faces=9 modifiers.darkness=-5")
+    roll = play(scene, "correct step=1 set.modifiers.picks=2 reason=forgot").rolls[0]
+    assert (roll.total, roll.outcome) == (6, "failure")
+
+
+def test_correcting_one_resource_of_a_sheet_keeps_the_others():
+    scene = start("d20", "join who=Dot resources.PV=9 resources.PM=1", "change who=Dot by=-4")
+    dot = play(scene, "correct step=1 set.resources.PM=4 reason=misread").cast["Dot"]
+    assert ([(one.name, one.current) for one in dot.resources], dot.down) == ([("PV", 5), ("PM", 4)], False)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,11 @@ def script(steps):
         if isinstance(last, Corrected):
             undo[step.number] = dict(wanted)
             if command["do"] == "correct":
-                wanted[command["step"]] = wanted[command["step"]] | command["set"]
+                old = wanted[command["step"]]
+                wanted[command["step"]] = old | {
+                    name: old.get(name, {}) | value if isinstance(value, dict) else value
+                    for name, value in command["set"].items()
+                }
             else:
                 wanted[command["step"]] = None
             wanted |= dict.fromkeys(command.get("drop", ()))

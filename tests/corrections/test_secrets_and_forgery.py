@@ -10,7 +10,8 @@ from forgery import Forgery
 from scenelog.app.narration import explain
 from scenelog.projections import report
 from scenelog.scenes import Recording
-from support import play, start
+from scenelog.scenes.looking_back.finding import find
+from support import exported, play, start
 
 
 def twin(number, word):
@@ -68,6 +69,40 @@ def test_a_secret_is_restated_for_whoever_played_the_character_then():
     assert ["whisper" in "".join(scene.seen_by(one).export()) for one in ("ana", "eva")] == [True, False]
 
 
+def long_fight():
+    ogre = "join who=Ogre hidden resources.PV=9000 defence=1"
+    scene = start("d20", ogre, "edit who=Ada attacks.Jab.damage=d4", "note text=start", seed=1)
+    play(scene, *["attack who=Ada name=Jab target=Ogre faces=15"] * 200)
+    return scene
+
+
+def sizes(scene):
+    return [len("".join(one.export())) for one in (scene, scene.seen_by("bruno"))]
+
+
+@pytest.mark.parametrize(
+    "asked", ["step=3 set.text=try{}", "step=4 set.label=try{}", "step=1 set.skills.Lore={}"]
+)
+def test_a_correction_that_changes_no_later_step_costs_little(asked):
+    before = sizes(scene := long_fight())
+    play(scene, *(f"correct {asked.format(number)} reason=x" for number in range(1, 11)))
+    assert all(now < 1.15 * then for now, then in zip(sizes(scene), before, strict=True))
+    assert scene.audit().ok and scene.seen_by("bruno").audit().ok
+
+
+def test_a_correction_of_every_later_secret_costs_the_players_nothing_and_opens_with_a_reveal(tmp_path):
+    before, health = sizes(scene := long_fight()), scene.state.cast["Ogre"].health.current
+    play(scene, "correct step=1 set.resources.PV=8000 reason=misread")
+    assert (sizes(scene)[0] < 1.1 * before[0], sizes(scene)[1] < 1.01 * before[1]) == (True, True)
+    [excerpt] = find([scene], kind="attack", limit=1).excerpts
+    assert excerpt.step.events[3].current == scene.state.cast["Ogre"].health.current == health - 1000
+    play(scene, "reveal who=Ogre")
+    view = Recording.load(file := exported(scene.seen_by("bruno"), tmp_path / "bruno.jsonl"))
+    assert (report(view.state), view.audit().ok) == (report(scene.state), True)
+    assert verify_export.verify(file, [])[0] == 0
+    assert play(scene, "void reason=undo").cast["Ogre"].health.current == health
+
+
 @pytest.fixture
 def forgery():
     lines = ("open id=x kind=timed who=Ada nd=30 successes=9 interval=1", *["test who=Ada challenge=x"] * 2)
@@ -116,7 +151,26 @@ def quiet_drop(forgery):
 
 
 def secret_left_out(forgery):
-    forgery.lines = [line for line in forgery.lines if line not in restated(forgery, 4)]
+    forgery.lines = [line for line in forgery.lines if line["event"]["type"] != "patched"]
+
+
+def patch(forgery, fields):
+    line = forgery.line(5, "patched")
+    line["sealed"][0]["fields"] = {"patches": [[4, 1, fields, []]]}
+    forgery.reseal(line)
+
+
+def patched_face(forgery):
+    face = forgery.line(4, "rolled")["sealed"][0]["fields"]["faces"][0] % 6 + 1
+    patch(forgery, {"dice": [6], "faces": [face], "total": face})
+
+
+def patched_total(forgery):
+    patch(forgery, {"total": 99})
+
+
+def patched_in_public(forgery):
+    patch(forgery, {"secret": True})
 
 
 def smuggled_event(forgery):
@@ -138,6 +192,9 @@ def no_such_step(forgery):
         (step_left_out, "differs", 0),
         (quiet_drop, "corrected-command", 0),
         (secret_left_out, "wrong-sealing", 0),
+        (patched_face, "corrected-dice", 1),
+        (patched_total, "differs", 0),
+        (patched_in_public, "wrong-sealing", 0),
         (smuggled_event, "broken", 0),
         (no_such_step, "broken", 0),
     ],
@@ -147,5 +204,5 @@ def test_a_forged_correction_is_caught_at_its_step(forgery, forge, code, verifie
     forge(forgery)
     copy = Recording.load(file := forgery.rechain().write(tmp_path / "forged.jsonl"))
     assert (5, code) in [(problem.step, problem.code) for problem in copy.audit().problems]
-    assert forge is secret_left_out or not copy.seen_by("ana").audit().ok
+    assert forge.__name__.startswith(("secret", "patched")) or not copy.seen_by("ana").audit().ok
     assert verify_export.verify(file, [])[0] == verifier

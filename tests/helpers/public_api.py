@@ -35,7 +35,7 @@ OF_STATE = {
 }
 # These members are for the rest of scenelog. No page names them, and they may change.
 UNPROMISED = {
-    "Campaign": "check_in_place stage",
+    "Campaign": "check_in_place stage served",
     "Catalogue": "keys key_of forms template",
     "Message": "pieces catalogue",
     "Kind": "unpacked",

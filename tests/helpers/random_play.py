@@ -204,6 +204,7 @@ class Player:
                 ),
                 {"do": "discard", "who": self.who, "cards": cards or ["AH"]},
                 {"do": "join", "who": "Dot", "like": self.who},
+                {"do": "rest"} | self.maybe(0.7, who=self.who),
             ]
         )
 

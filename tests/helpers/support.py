@@ -91,7 +91,7 @@ def story_text(recording):
 
 def written_out(state):
     """Unlike `==`, this tells the order of each mapping."""
-    return msgspec.msgpack.encode(state, enc_hook=lambda journal: journal.steps)
+    return msgspec.msgpack.encode(state, enc_hook=lambda other: list(getattr(other, "steps", other)))
 
 
 def cli(*args, stdin=None):

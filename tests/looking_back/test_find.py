@@ -116,9 +116,8 @@ def test_what_a_player_is_told_does_not_depend_on_a_secret(tmp_path, flags):
 def test_a_prepared_scene_is_the_game_masters_alone():
     scene = noting("ambush", campaign=(campaign := Campaign()))
     campaign.stage.hold_back(scene.name)
-    assert (steps(scene, "ambush"), steps(scene.seen_by("ana"), "ambush")) == ([1], [])
-    campaign.stage.go_live(scene.name)
-    assert steps(scene.seen_by("ana"), "ambush") == [1]
+    assert (steps(scene, "ambush"), find(campaign.views("ana"), "ambush").steps) == ([1], [])
+    assert steps(campaign.go_live(scene.name).seen_by("ana"), "ambush") == [1]
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)

@@ -66,7 +66,8 @@ def test_it_follows_corrections_and_voids():
     scene.do("void", step=7, reason="one blow only")
     told = sections(scene)
     assert ("fallen" in told, told["stakes"][1]) == (False, "A test by Ben: failure. What came of it: mud")
-    assert "Step 5 was put right: it was dark" in told["turns"]
+    [corrected] = [one for one in told["turns"] if one.startswith("Step 5 was put right: it was dark")]
+    assert "nd=25" in corrected and "success → " in corrected and corrected.endswith("failure)")
     assert "Ben (Wits) rolled 19. The dice fall that high 10.0% of the time." in told["rolls"]
 
 
@@ -113,7 +114,7 @@ def test_a_night_is_the_scenes_with_no_long_silence_between_them():
     campaign.stage.hold_back("e")
     start("d20", title="not begun", campaign=campaign)
     assert recap(campaign.scenes()).scenes == ["b", "c", "d"]
-    assert recap(campaign.scenes(), secrets=True).warning
+    assert recap(campaign.scenes(), secrets=True).scenes == ["b", "c", "d"]
     play(campaign.scene("a"), "roll dice=d6")
     assert recap(campaign.scenes()).scenes == ["a"]
     assert "Nothing has been played" in recap([]).markdown

@@ -31,10 +31,10 @@ def test_damage_has_its_own_heading_and_each_group_its_faces():
     assert [row.split(" the ")[0] for row in rows[:2]] == ["+3 2d4 [1 2]", "+3 1d6 [3]"]
 
 
-def test_a_hidden_sheets_damage_shows_its_faces_and_no_terms():
+def test_a_hidden_sheets_damage_shows_its_amount_and_no_faces_or_terms():
     scene = fight("edit who=Ada hidden attacks.Strike.damage=2d4kh1+77", f"{HIT} damage_faces=1,2")
     damage = explained(scene.seen_by("bruno"), 2)["Ada's damage, term by term"]
-    assert ("2d4 [(1) 2]" in damage, "77" in damage) == (True, False)
+    assert ("= 79" in damage, "d4" in damage, "77" in damage) == (True, False, False)
 
 
 def test_damage_in_a_step_of_its_own_is_followed_from_the_test():

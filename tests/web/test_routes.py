@@ -154,7 +154,8 @@ def test_a_stream_is_reset_by_a_new_scene_or_another_history(campaign, serve):
 def test_the_scene_that_was_asked_for_stays_on_the_table(campaign, serve):
     start(campaign=campaign, title="Tonight")
     start(campaign=campaign, title="Next week")
-    assert serve(scene="tonight").get("ana", "api/table").json()["table"]["title"] == "Tonight"
+    campaign.go_live("tonight")
+    assert serve().get("ana", "api/table").json()["table"]["title"] == "Tonight"
 
 
 def test_a_step_is_marked_voided_only_from_its_void_on(campaign, serve):

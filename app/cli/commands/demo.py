@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ from ...logs import open_campaign
 from ...logs import words as log_words
 from ...narration.lines import faint, line, notice
 from ...terminal.output import say, show, words, write_file
-from ...terminal.reports import show_audit, show_explanation, show_section, show_story
+from ...terminal.reports import say_if_prepared, show_audit, show_explanation, show_section, show_story
 from ..options import PATH, output_option
 from ..saving import printing_to
 
@@ -42,9 +43,10 @@ def command(name: str | None, log: Path | None, source: bool, output: Path | Non
     with TemporaryDirectory() as folder:
         path = log or Path(folder, "demo.db")
         with open_campaign(path, create=True) as campaign:
-            played = [_play(one, campaign) for one in files]
+            played = list(_play(files, campaign))
             _chapter(words("tour.played", count=len(files), log=path.name), f"run *.toml --log {path.name}")
             for scene in played:
+                say_if_prepared(scene, path)
                 events = sum(1 for _ in scene.events())
                 say(words("tour.stored", scene=scene.name, steps=scene.last_step, events=events))
         with Campaign(path, create=False) as campaign:
@@ -60,8 +62,12 @@ def command(name: str | None, log: Path | None, source: bool, output: Path | Non
     )
 
 
-def _play(file: Path, campaign: Campaign) -> Scene:
-    return campaign.adopt(run_file(read_scene_file(file), keep_going=True, after=campaign).scene)
+def _play(files: list[Path], campaign: Campaign) -> Iterator[Scene]:
+    follows = None
+    for file in files:
+        played = run_file(read_scene_file(file), keep_going=True, after=campaign, follows=follows)
+        yield (scene := campaign.adopt(played.scene))
+        follows = scene.name
 
 
 def _look_back(scenes: list[Scene], log: str) -> None:

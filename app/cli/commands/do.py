@@ -10,7 +10,7 @@ from ....scenes.rules.common.warnings import warnings_of
 from ...narration import status
 from ...terminal.output import show_json, warn
 from ...terminal.output import words as sentences
-from ...terminal.reports import show_live_step, show_preview, show_section
+from ...terminal.reports import say_if_prepared, show_live_step, show_preview, show_section
 from ...terminal.seat import Seat
 from ..exits import REFUSED, exit_status
 from ..options import json_option, log_argument, scene_option
@@ -57,6 +57,8 @@ def command(
                     "scene": seat.scene.name,
                     "step": step.number,
                     "receipt": step.receipt,
+                    "prepared": seat.scene.prepared,
+                    "ran_on": step.ran_on,
                     "refused": [],
                     "events": to_builtins(step.events),
                     "warnings": [one.data() for one in warnings_of(step.events, after)],
@@ -66,6 +68,8 @@ def command(
         else:
             show_live_step(step, seat.state_after(step))
             show_section(sentences("the-table"), status(seat.scene.current))
+            if step.number == 0:
+                say_if_prepared(seat.scene, log)
 
 
 def _preview(answer: "WhatIf", *, as_json: bool) -> NoReturn:
@@ -74,4 +78,4 @@ def _preview(answer: "WhatIf", *, as_json: bool) -> NoReturn:
         show_json(answer.data())
     else:
         show_preview(answer)
-    raise SystemExit(REFUSED if answer.refused else 0)
+    raise SystemExit(REFUSED if answer.blocked else 0)

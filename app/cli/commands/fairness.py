@@ -61,6 +61,7 @@ def _as_json(report: Fairness) -> dict[str, Any]:
         "tests": report.tests,
         "threshold": report.threshold,
         "withheld": report.withheld,
+        "unreadable": [one._asdict() for one in report.unreadable],
     }
 
 

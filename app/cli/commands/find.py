@@ -8,6 +8,7 @@ from ....scenes.looking_back import words
 from ....scenes.looking_back.finding import Found, find
 from ...logs import recordings
 from ...narration.lines import faint, line, strong
+from ...narration.looking_back import left_out
 from ...narration.looking_back.search import excerpt_lines, tally_of
 from ...terminal.output import say, show, show_step, write_json_text
 from ..options import json_option, log_argument, player_option, scene_option
@@ -60,7 +61,8 @@ def command(
             progress=lambda done, total: bar(str(words("indexing")), done, total),
         )
     if as_json:
-        write_json_text(msgspec.json.encode({"steps": [_Match(*one) for one in found.steps]}).decode() + "\n")
+        steps, unreadable = [_Match(*one) for one in found.steps], [one._asdict() for one in found.unreadable]
+        write_json_text(msgspec.json.encode({"steps": steps, "unreadable": unreadable}).decode() + "\n")
     else:
         _show(found, text or who or "")
 
@@ -71,4 +73,4 @@ def _show(found: Found, text: str) -> None:
         for excerpt in excerpts:
             show_step(excerpt.step.number, excerpt_lines(excerpt, text))
         say()
-    show([tally_of(found)])
+    show([tally_of(found), *left_out(found.unreadable)])

@@ -3,11 +3,12 @@ from pathlib import Path
 import click
 
 from ....events import SceneStarted
-from ....scenes import Malformed, Recording
+from ....scenes import Malformed, Recording, Scene
 from ...logs import recordings, words
 from ...narration.lines import faint, line, strong
 from ...narration.times import moment
 from ...terminal.output import say, show, show_json
+from ...terminal.output import words as sentences
 from ..options import json_option, log_argument
 
 
@@ -18,6 +19,7 @@ def command(log: Path, as_json: bool) -> None:
     """List the scenes of a log, oldest first."""
     with recordings(log, None, every=True) as scenes:
         rows = [(scene, _started(scene), scene.last_step) for scene in scenes]
+        prepared = {scene.name for scene in scenes if isinstance(scene, Scene) and scene.prepared}
     if as_json:
         show_json(
             [
@@ -27,6 +29,7 @@ def command(log: Path, as_json: bool) -> None:
                     "rules": first.rules,
                     "started": first.at,
                     "steps": steps,
+                    "prepared": scene.name in prepared,
                 }
                 for scene, first, steps in rows
             ]
@@ -35,6 +38,8 @@ def command(log: Path, as_json: bool) -> None:
         say(Malformed("no-scenes", place=log).told())
     else:
         _show_table(rows)
+        if prepared:
+            say(sentences("only-prepared", scenes=sorted(prepared)))
 
 
 def _show_table(rows: list[tuple[Recording, SceneStarted, int]]) -> None:

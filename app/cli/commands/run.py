@@ -1,16 +1,16 @@
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from ....projections import report
 from ....scenes import Campaign, Refused, Scene
-from ....scenes.files.runner import run_file
+from ....scenes.files.runner import Skipped, run_file
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.rules.common.warnings import warnings_of
 from ...logs import open_campaign
 from ...terminal.output import say, show_json, warn, words
-from ...terminal.reports import show_story
+from ...terminal.reports import say_if_prepared, show_story
 from ..exits import BAD_INPUT, REFUSED, exit_status
 from ..options import PATH, json_option
 
@@ -29,45 +29,78 @@ def command(
     Each file is stored whole or not at all. Without --log, it is played in memory.
     A file can carry characters from the log, or from a file before it.
     """
-    statuses: list[int] = []
-    with Campaign() as played:
+    with ExitStack() as stack:
+        run, statuses = _Run(stack, log, seed, keep_going, as_json), list[int]()
         for file in files:
             if statuses and not as_json:
                 say()
-            with open_campaign(log) if log is not None and log.exists() else nullcontext(played) as earlier:
-                statuses.append(_run(file, log, earlier, seed, keep_going=keep_going, as_json=as_json))
+            statuses.append(run.play(file))
     raise SystemExit(max(statuses))
 
 
-def _run(
-    file: Path, log: Path | None, earlier: Campaign, seed: str | None, *, keep_going: bool, as_json: bool
-) -> int:
-    try:
-        scene, skipped = run_file(read_scene_file(file), seed=seed, keep_going=keep_going, after=earlier)
-    except Refused as refusal:
-        warn(file, refusal.told())
-        if as_json:
-            show_json({"scene": None, "refused": [{"step": 0, **refusal.data()}], "state": None})
-        return BAD_INPUT
-    stopped, name = bool(skipped) and not keep_going, scene.name
-    if not stopped:
-        with nullcontext(earlier) if log is None else open_campaign(log, create=True) as campaign:
-            name = campaign.adopt(scene).name
-    if as_json:
-        refused = [{"step": place, **why.data()} for place, why in skipped]
+class _Run:
+    """Plays one file after another. A log that is new is made only once there is a scene to store."""
+
+    def __init__(
+        self, stack: ExitStack, log: Path | None, seed: str | None, keep_going: bool, as_json: bool
+    ) -> None:
+        self._stack, self._log, self._seed = stack, log, seed
+        self._keep_going, self._as_json = keep_going, as_json
+        self._campaign = stack.enter_context(open_campaign(log)) if log and log.exists() else None
+        self._follows: str | None = None
+        """The scene of the file before, while it is only prepared."""
+
+    def play(self, file: Path) -> int:
+        """Play, store and tell a file. Returns its exit status."""
+        try:
+            scene, skipped = run_file(
+                read_scene_file(file),
+                seed=self._seed,
+                keep_going=self._keep_going,
+                after=self._campaign,
+                follows=self._follows,
+            )
+        except Refused as refusal:
+            warn(file, refusal.told())
+            if self._as_json:
+                show_json({"scene": None, "refused": [{"step": 0, **refusal.data()}], "state": None})
+            return BAD_INPUT
+
+        stopped = bool(skipped) and not self._keep_going
+        stored = None if stopped else self._store(scene)
+        if self._as_json:
+            self._show_json(scene, stored, skipped)
+        elif stored is not None:
+            show_story(scene)
+            if self._log is not None:
+                say()
+                say(words("stored", log=self._log, scene=stored.name))
+                say_if_prepared(stored, self._log)
+        if stopped or not self._as_json:
+            for place, why in skipped:
+                warn(file, words("at-step" if stopped else "step-skipped", step=place, refusal=why))
+        return exit_status(skipped[0].refusal) if stopped else REFUSED if skipped else 0
+
+    def _store(self, scene: Scene) -> Scene:
+        if self._campaign is None:
+            opened = Campaign() if self._log is None else open_campaign(self._log, create=True)
+            self._campaign = self._stack.enter_context(opened)
+        stored = self._campaign.adopt(scene, prepared=True if self._follows else None)
+        self._follows = stored.name if stored.prepared else None
+        return stored
+
+    def _show_json(self, scene: Scene, stored: Scene | None, skipped: list[Skipped]) -> None:
         # Dice that were meant for a log and never reached it are not shown: that would be a free try.
-        state = None if stopped and log is not None else report(scene.state)
-        show_json({"scene": name, "refused": refused, "warnings": _warnings(scene), "state": state})
-    elif not stopped:
-        show_story(scene)
-        if log is not None:
-            say()
-            say(words("stored", log=log, scene=name))
-    if stopped or not as_json:
-        for place, why in skipped:
-            told = words("at-step" if stopped else "step-skipped", step=place, refusal=why)
-            warn(file, told)
-    return exit_status(skipped[0].refusal) if stopped else REFUSED if skipped else 0
+        unseen = stored is None and self._log is not None
+        show_json(
+            {
+                "scene": (stored or scene).name,
+                "prepared": stored is not None and stored.prepared,
+                "refused": [{"step": place, **why.data()} for place, why in skipped],
+                "warnings": _warnings(scene),
+                "state": None if unseen else report(scene.state),
+            }
+        )
 
 
 def _warnings(scene: Scene) -> list[dict[str, object]]:

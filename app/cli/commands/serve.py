@@ -61,8 +61,7 @@ def command(
             say(words("same-address"))
         say(words("stop"))
         sys.stdout.flush()
-        pinned = name if scene is not None and file == log else None
-        hub = Hub(ServedFile(file, pinned, typed_dice=typed_dice, read_only=file != log))
+        hub = Hub(ServedFile(file, typed_dice=typed_dice, read_only=file != log))
         # Reading a long scene makes many objects that all stay, and the collector would keep looking at them.
         gc.set_threshold(50_000)
         with suppress(KeyboardInterrupt):
@@ -76,11 +75,11 @@ def _first_look(log: Path, scene: str | None) -> tuple[str | None, list[str]]:
     if scene is None and not log.exists():
         return None, []
     if log.exists() and not is_export(log):
-        with Campaign(log, create=False) as campaign:
-            if (scene := campaign.stage.live if scene is None else campaign.scene(scene).name) is None:
+        with Campaign.served(log), Campaign(log, create=False) as campaign:
+            if scene is not None and campaign.scene(scene).name != campaign.stage.live:
+                campaign.go_live(scene)
+            if (scene := campaign.stage.live) is None:
                 return None, []
-            if scene in campaign.stage.unseen:  # Its players can then look back at it afterwards.
-                campaign.stage.go_live(scene)
     with recordings(log, scene) as [recording]:
         warn_if_seeded([recording])
         return recording.name, recording.players if recording.viewer is None else [recording.viewer]

@@ -148,6 +148,8 @@ def _counted_for(telling: Telling) -> Iterator[Line]:
 
 def _share(who: str, roll: RollEvent) -> Line:
     """What one roll brought to a result that came from several."""
+    if roll.veiled_from_reader and roll.total is None:
+        return _say("share-veiled", who=name(who))
     if roll.total is None or roll.kept is None:
         return _say("share-secret", who=name(who))
     if isinstance(roll, Played):

@@ -17,7 +17,14 @@ _MOST_STEPS = 12
 _LIMITS: dict[Check, set[str]] = {
     "bytes": set(),
     "dice": {"typed-in", "imported", "sealed-dice", "deck", "unknown-algorithm"},
-    "rules": {"sealed-result", "unknown-rules", "imported", "carried", "carry-source-missing"},
+    "rules": {
+        "sealed-result",
+        "unknown-rules",
+        "imported",
+        "carried",
+        "carry-source-missing",
+        "carry-source-damaged",
+    },
 }
 
 
@@ -25,6 +32,8 @@ def verdicts(audit: Audit, receipts: int) -> Iterator[Line]:
     """`receipts` is how many it was checked against."""
     for check in _LIMITS:
         yield _verdict(audit, check)
+    if any(entry.code == "carry-outdated" for entry in audit.unchecked):
+        yield _say("carry-outdated")
     for problem in audit.problems[:_MOST_PROBLEMS]:
         yield _say("at-step", step=problem.step, problem=problem.message)
     if (more := len(audit.problems) - _MOST_PROBLEMS) > 0:

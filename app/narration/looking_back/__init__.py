@@ -1,6 +1,14 @@
 """What a whole campaign shows: a search, a recap, luck and fairness."""
 
+from collections.abc import Iterable
+
 from ....scenes.looking_back import words
-from ..lines import Voice
+from ....scenes.looking_back.choosing import Unreadable
+from ..lines import Line, Voice
 
 say = Voice(words)
+
+
+def left_out(unreadable: Iterable[Unreadable]) -> list[Line]:
+    """A line for each scene that a report could not read."""
+    return [say("unreadable", scene=one.scene, step=one.step) for one in unreadable]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ....events.words import Catalogue, written
 from ....scenes.fairness import Bar, DieTest, Fairness, PlayerDice
 from ..lines import Line, Span, Voice, faint, joined, line, name, strong, told
+from . import left_out
 
 words = Catalogue("fairness")
 say = Voice(words)
@@ -24,7 +25,7 @@ def answer(report: Fairness) -> list[Line]:
         lines.append(say("level", "faint", count=report.tests, level=report.level))
     if report.withheld:
         lines.append(say("withheld", "faint", count=report.withheld))
-    return lines
+    return lines + left_out(report.unreadable)
 
 
 def _findings(report: Fairness) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from ....scenes.looking_back import words
 from ....scenes.looking_back.luck import Luck, Stats
 from ..lines import Line, Span, Tone, column_width, faint, line, name, padded, plain
 from ..story.telling import names
-from . import say
+from . import left_out, say
 
 _HALF_BAR = 12
 _SPREADS_IN_HALF_A_BAR = 3
@@ -63,6 +63,7 @@ def luck_notes(stats: Stats) -> Iterator[Line]:
         yield say("verdict-on", who=names(whom), verdict=luck_verdict(stats.characters[whom[0]]))
     if any(luck.high or luck.low for luck in stats.characters.values()):
         yield say("criticals", "faint")
+    yield from left_out(stats.unreadable)
     if stats.unknown:
         yield say("left-out", "faint", count=stats.unknown)
     if stats.imported:

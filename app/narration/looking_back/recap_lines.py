@@ -11,11 +11,14 @@ from ....scenes.rules.installed import telling_rules
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
 from ..story.challenges import awaited
+from ..story.corrections import consequences
 from ..story.rolls import consequence
 from ..story.shapes import tracks
 from ..story.telling import method, names, outcome
 from ..story.turns import side
 from . import say
+
+_MOST_CHANGES = 3
 
 
 def _result(word: str | None, winner: str | None, rules: RuleSet) -> Line:
@@ -58,7 +61,9 @@ def turning_point(turn: Turn, state: State) -> tuple[int, Line]:
             result = _result(ruling.outcome, ruling.winner, rules)
             return 2, say("ruled", challenge=strong(challenge), result=result, reason=reason)
         case Corrected(step=step, reason=reason):
-            return 0, say("put-right", step=step, reason=reason)
+            changes = consequences(state.journal.ledger.revisions(turn.step), rules, _MOST_CHANGES)
+            said = say("put-right", step=step, reason=reason)
+            return 1, line(said, line(" (", told, ")") if (told := joined(changes, "; ")) else [])
         case Won(who=who, round=round_, side=its_side):
             key = "fight-won" if its_side else "fight-ended"
             return 3, say(key, round=round_, side=side(its_side or ""), who=names(who))

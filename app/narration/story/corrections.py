@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ....events import Appealed, Corrected, Dismissed, Voided
+from ....events import Appealed, Carried, Corrected, Dismissed, Voided
 from ....projections import State
 from ....projections.ledger import Revision, command_of
 from ....scenes.commands.corrections import words
@@ -15,7 +15,7 @@ from ..lines import Line, Voice, figure, joined, line, name, strong
 from .telling import Telling, detail, outcome
 
 if TYPE_CHECKING:
-    from ....scenes import WhatIf
+    from ....scenes import Step, WhatIf
 
 _say = Voice(words)
 
@@ -69,29 +69,33 @@ def change_line(change: Change, rules: RuleSet) -> Line:
     return what if change.step is None else _say("at-step", step=change.step, what=what)
 
 
-def _consequences(revisions: Sequence[Revision], rules: RuleSet) -> Iterator[Line]:
+def consequences(
+    revisions: Sequence[Revision], rules: RuleSet, most: int = _MOST_IN_A_STORY
+) -> Iterator[Line]:
+    """What a correction changed: the command, and then at `most` so many results."""
     for _, before, after in revisions[:1]:
         old, new = (command_of(one) if one else {} for one in (before, after))
         was, now = ({key: one[key] for key in one if old.get(key) != new.get(key)} for one in (old, new))
         if old and new and (was or now):
-            yield detail(
-                _say(
-                    "change.fields",
-                    before=_fields(old["do"], was, rules),
-                    after=_fields(old["do"], now, rules),
-                )
+            yield _say(
+                "change.fields", before=_fields(old["do"], was, rules), after=_fields(old["do"], now, rules)
             )
     changes = list(step_changes(revisions))
-    yield from (detail(change_line(change, rules)) for change in changes[:_MOST_IN_A_STORY])
-    if (more := len(changes) - _MOST_IN_A_STORY) > 0:
-        yield detail(_say("more-changes", "faint", count=more))
+    yield from (change_line(change, rules) for change in changes[:most])
+    if (more := len(changes) - most) > 0:
+        yield _say("more-changes", "faint", count=more)
 
 
 def _corrected(event: Corrected, telling: Telling) -> Iterator[Line]:
-    yield _say("voided" if event.step in event.dropped else "corrected", step=event.step, reason=event.reason)
+    revisions = telling.state.journal.ledger.revisions(telling.step.number)
+    if revisions and isinstance(carried := next(iter(revisions[0].after[1:]), None), Carried):
+        yield _say("carried-anew", step=event.step, scene=strong(carried.scene), reason=event.reason)
+    else:
+        key = "voided" if event.step in event.dropped else "corrected"
+        yield _say(key, step=event.step, reason=event.reason)
     if others := tuple(step for step in event.dropped if step != event.step):
         yield detail(_say("dropped", steps=others, count=len(others)))
-    yield from _consequences(telling.state.journal.ledger.revisions(telling.step.number), telling.rules)
+    yield from map(detail, consequences(revisions, telling.rules))
 
 
 def undone(event: Voided, telling: Telling) -> Iterator[Line]:
@@ -101,7 +105,7 @@ def undone(event: Voided, telling: Telling) -> Iterator[Line]:
         revisions = ledger.revisions(telling.step.number)
         if back := tuple(one.step for one in revisions if not one.before):
             yield detail(_say("stand-again", steps=back, count=len(back)))
-        yield from _consequences(revisions, telling.rules)
+        yield from map(detail, consequences(revisions, telling.rules))
 
 
 def _appealed(event: Appealed, telling: Telling) -> Iterator[Line]:
@@ -137,7 +141,19 @@ def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
         "heading.table": [change_line(one, rules) for one in answer.changes if one.step is None],
         "heading.steps": summary,
     }
-    return [(str(words(key)), lines) for key, lines in sections.items() if lines]
+    later = [(str(words("heading.later", scene=scene)), _in_brief(one)) for scene, one in answer.later]
+    return [*((str(words(key)), lines) for key, lines in sections.items() if lines), *later]
+
+
+def _in_brief(answer: "WhatIf") -> list[Line]:
+    """A later scene's findings, without their headings."""
+    return [one for _, lines in findings(answer) for one in lines]
+
+
+def ran_on(step: "Step") -> list[Line]:
+    """Where a correction that has just been made went on to."""
+    scenes = list(dict.fromkeys(receipt.partition("/")[0] for receipt in step.ran_on))
+    return [_say("ran-on", scenes=joined(map(strong, scenes)))] if scenes else []
 
 
 TELLERS = {Corrected: _corrected, Appealed: _appealed, Dismissed: _dismissed}

@@ -51,7 +51,9 @@ def _counted(roll: RollEvent) -> str:
 
 
 def _sum(roll: RollEvent, rules: RuleSet) -> Line:
-    total = line(critical(roll, rules), " = ", strong(figure(roll.total)))
+    if roll.veiled_from_reader and isinstance(roll, Damaged | Rolled) and not roll.faces:
+        return line(strong(figure(roll.total)), critical(roll, rules))
+    total = line(critical(roll, rules), "" if roll.total is None else line(" = ", strong(figure(roll.total))))
     if roll.formula is not None:
         return line(roll.formula, " ", faces(roll), total)
     if isinstance(roll, Played):
@@ -206,15 +208,16 @@ def _rerolled(event: Rerolled, telling: Telling) -> Iterator[Line]:
     # Only the held roll knows whether two dice are a pool, or the two throws of an advantage.
     held = (character := telling.state.cast.get(event.who)) and character.held
     roll = line(thrown(held.event if held else event), critical(event, telling.rules))
-    yield detail(line(say("for-a-total", roll=roll, total=strong(figure(event.total))), origin(event)))
+    if event.total is not None:
+        roll = say("for-a-total", roll=roll, total=strong(figure(event.total)))
+    yield detail(line(roll, origin(event)))
 
 
 def _settled(event: Settled, telling: Telling) -> Iterator[Line]:
     roll = telling.state.cast[event.who].undamaged
     total = None if roll is None else roll.total
-    deed = say(
-        "settles-unseen" if total is None else "settles", who=name(event.who), total=strong(figure(total))
-    )
+    key = "settles" if total is not None else "settles-unseen" if event.secret else "settles-veiled"
+    deed = say(key, who=name(event.who), total=strong(figure(total)))
     yield line(_verdict(deed, event.outcome, event.margin, telling.rules), ".")
     if roll is not None:
         yield from _came_about(roll.event, event.outcome, telling.rules)

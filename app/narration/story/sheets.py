@@ -76,10 +76,9 @@ def summary(sheet: Joined, rules: RuleSet, wanted: Callable[[str], bool] | None 
 
 def condition(one: ConditionStarted) -> Line:
     """Its name, and in brackets what it does and for how long."""
+    reach = "to-attribute" if one.attribute else "to-unseen" if one.seals else "to-tests"
     effects = (
-        say("to-attribute" if one.attribute else "to-tests", by=signed(one.modifier), attribute=one.attribute)
-        if one.modifier
-        else [],
+        say(reach, by=signed(one.modifier), attribute=one.attribute) if one.modifier else [],
         say("to-actions", by=signed(one.actions)) if one.actions else [],
         [] if one.rounds is None else say("rounds" if one.rounds else "until-turn-ends", count=one.rounds),
     )

@@ -41,7 +41,7 @@ class Hub:
                 task.cancel()
             self._writing.shutdown(cancel_futures=True)
             self._reading.shutdown(cancel_futures=True)
-            self._file.close()
+            self._file.stop_serving()
 
     async def read(self, question: Callable[[Look], T]) -> T:
         return await _on(self._reading, lambda: question(self._reader.look()))
@@ -72,8 +72,9 @@ class Hub:
         """The same, on the scene that they named or else on all that they may open."""
 
         def on_scenes(access: Access) -> T:
-            scenes = access.open_to(viewer.player) if viewer.scene is None else [access.find(viewer)]
-            return work([as_seen(scene, viewer.player) for scene in scenes])
+            if viewer.scene is None:
+                return work(access.open_to(viewer.player))
+            return work([as_seen(access.find(viewer), viewer.player)])
 
         return await self.browse(viewer, on_scenes)
 

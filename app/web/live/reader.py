@@ -26,6 +26,8 @@ from .served_file import ServedFile
 from .views import Entry, TableView
 
 _STEP = attrgetter("step")
+_FILLED_IN = ("who", "type")
+"""The fields that a player may leave for their sheet to fill in."""
 _MOST_HISTORIES = 4
 """Scenes in memory. The one that has gone unread the longest makes room."""
 _SLICE = 500
@@ -39,7 +41,9 @@ class Reader:
         self._histories: dict[str, History] = {}
 
     def history(self, scene: Scene, at_most: int | None = None) -> History:
-        history = self._histories.pop(scene.name, None) or History(scene)
+        history = self._histories.pop(scene.name, None)
+        if history is None or not history.is_of(scene):  # A prepared scene's name passes to its successor.
+            history = History(scene)
         self._histories[scene.name] = history  # Even one that is broken has read up to its break.
         if not history.catch_up(at_most and history.last + at_most):
             history = self._histories[scene.name] = History(scene)
@@ -119,7 +123,7 @@ class Look:
             title=state.title,
             rules=state.rules,
             on_table=self.access.is_live(history.name),
-            prepared=history.name in self.access.unseen,
+            prepared=self.access.find(Viewer(None, history.name)).prepared,
             step=step.number,
             last=history.last,
             receipt=step.receipt,
@@ -139,7 +143,7 @@ class Look:
         """That step, if this very move made it. Its sender is told, whatever they may do by now."""
         entry, asked = self.entry(self.knowledge(viewer), number), command.recorded()
         if viewer.player is not None:
-            asked = {"who": entry.command.get("who")} | asked
+            asked = {name: entry.command[name] for name in _FILLED_IN if name in entry.command} | asked
         same_sender = (entry.sender and name_key(entry.sender)) == viewer.player
         return entry if same_sender and entry.command == asked else None
 

@@ -46,20 +46,12 @@ class Writer:
         draft = run_file(file, keep_going=True).scene  # First, so that a bad setup makes no file.
         campaign = self._access(create=True).campaign
         with campaign.batch():
-            name = campaign.adopt(draft, request=request).name
-            new = campaign.stage.hold_back(name)
-            if live := new and (when == "now" or (when == "if-free" and campaign.stage.live is None)):
-                campaign.stage.go_live(name)
-        if live:
-            self._file.pinned = None
-        return name
+            prepared = when == "later" or (when == "if-free" and campaign.stage.live is not None)
+            return campaign.adopt(draft, request=request, prepared=prepared).name
 
     def go_live(self, name: str) -> str:
         access = self._access()
-        name = access.find(Viewer(None, name)).name
-        access.campaign.stage.go_live(name)
-        self._file.pinned = None
-        return name
+        return access.campaign.go_live(access.find(Viewer(None, name)).name).name
 
     def _with_state(self, access: Access, found: Scene) -> Scene:
         """The same scene as it was last played here, since that has its state at hand."""

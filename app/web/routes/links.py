@@ -13,7 +13,7 @@ from ....scenes.fields.types import Name, Written
 from ....scenes.refusals import misspelt
 from ..address import is_local
 from ..limits import LOOK, WORK
-from ..live.access import Access, could_show
+from ..live.access import Access
 from .call import Call
 from .endpoint import Endpoint
 
@@ -54,7 +54,7 @@ async def qr_code(call: Call, *, player: str) -> Response:
 
 def _players(access: Access, call: Call) -> list[str]:
     scene = access.find(call.viewer)
-    return [player for player in scene.players if could_show(scene, player)]
+    return scene.players if scene.viewer is None else [scene.viewer]  # A player's copy is theirs alone.
 
 
 async def _known(call: Call, written: str) -> str:

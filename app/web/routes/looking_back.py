@@ -7,6 +7,7 @@ from ....scenes.looking_back import finding
 from ....scenes.looking_back import luck as tally
 from ...narration import Line
 from ...narration import recap as summing_up
+from ...narration.looking_back import left_out
 from ...narration.looking_back.luck import luck_notes
 from ...narration.looking_back.search import excerpt_lines
 from ..limits import MAX_FOUND, WORK
@@ -27,6 +28,8 @@ class Matches(Struct):
     steps: list[Match]
     total: int
     more: bool
+    notes: list[Line]
+    """One for each scene that is left out because it cannot be read."""
 
 
 class Recap(Struct):
@@ -43,6 +46,7 @@ class Luck(Struct):
     threshold: float
     unknown: int
     imported: int
+    unreadable: list[dict[str, str | int]]
     lines: list[Line]
 
 
@@ -71,7 +75,9 @@ async def find(
             )
             for one in reversed(found.excerpts)
         ]
-        return Matches(matches, len(found.steps), offset + limit < len(found.steps))
+        return Matches(
+            matches, len(found.steps), offset + limit < len(found.steps), left_out(found.unreadable)
+        )
 
     return await call.hub.look_back(call.viewer, search)
 

@@ -79,7 +79,7 @@ async def start(call: Call) -> Response:
 def _so_far(access: Access) -> tuple[str | None, bool, dict[str, str]]:
     """The latest scene's rules, whether one is on the table, and the titles of those that wait unseen."""
     scenes, rules = access.campaign.scenes(), None
-    unseen = {name: name for name in sorted(access.unseen)}
+    unseen = {scene.name: scene.name for scene in scenes if scene.prepared}
     with suppress(LogError):  # A damaged scene does not keep the next from starting.
         unseen |= {scene.name: scene.replay(0).title for scene in scenes if scene.name in unseen}
         rules = scenes[-1].replay(0).rules if scenes else None

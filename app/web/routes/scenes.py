@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from ....scenes import LogError, Malformed, Recording
+from ....scenes import LogError, Malformed, Recording, Scene
 from ....scenes.commands.setup import Setup
 from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.files.runner import bundled_scenes
@@ -12,7 +12,7 @@ from ....scenes.files.scene_file import SceneFile, read_scene_file
 from ....scenes.refusals import misspelt
 from ..errors import WebError
 from ..limits import WORK
-from ..live.access import Access, as_seen
+from ..live.access import Access
 from ..live.writer import When
 from .call import Call
 from .endpoint import Endpoint
@@ -55,14 +55,14 @@ async def scenes(call: Call) -> Scenes:
     player = call.viewer.player
 
     def listed(access: Access) -> Scenes:
-        return Scenes([_listed(access, as_seen(scene, player)) for scene in access.open_to(player)])
+        return Scenes([_listed(access, scene) for scene in access.open_to(player)])
 
     return await call.hub.read(lambda look: listed(look.access))
 
 
 def _listed(access: Access, scene: Recording) -> Listed:
-    name = scene.name
-    row = Listed(name, scene.last_step, access.is_live(name), name in access.unseen, title=name)
+    name, prepared = scene.name, isinstance(scene, Scene) and scene.prepared
+    row = Listed(name, scene.last_step, access.is_live(name), prepared, title=name)
     with suppress(LogError):  # A damaged scene is listed by its name, so that it can be opened and audited.
         started = scene.replay(0).started
         row.title, row.rules, row.started, row.players = (

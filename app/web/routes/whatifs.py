@@ -42,6 +42,8 @@ class Otherwise(Struct):
     refused: list[dict[str, Any]]
     changes: list[Change]
     unseen: list[int]
+    later: list[dict[str, Any]]
+    """Each later `scene` that a correction would run on into, with these same fields."""
     state: dict[str, Any]
     sections: list[SectionView]
 
@@ -76,6 +78,7 @@ def _told(receipt: str, answer: WhatIf) -> Otherwise:
         [obstacle.data() for obstacle in answer.refused],
         answer.changes,
         list(answer.unseen),
+        [{"scene": name, **one.data()} for name, one in answer.later],
         report(answer.state),
         [SectionView(heading, lines) for heading, lines in findings(answer)],
     )

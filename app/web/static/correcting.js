@@ -5,7 +5,7 @@ import { listed, say } from "viewer/words.js";
 import { get, post } from "./api.js";
 import { MoveForm } from "./form.js";
 import { onSubmit } from "./submitting.js";
-import { differences } from "./values.js";
+import { amended, amendment } from "./values.js";
 
 // The step may have a `reason` of its own.
 const WHY = { name: "why", shape: "text", required: true };
@@ -24,10 +24,10 @@ export function showCorrection(moves, { step, set, unset = [], reason }) {
   const key = moves.table.player === null ? "amend" : "appeal";
   showDialog(say("step", { step }), async () => {
     const { command, blanks } = await get(`steps/${step}/form`);
-    const asked = { ...Object.fromEntries(unset.map((name) => [name, null])), ...set, why: reason };
+    const asked = { ...amended(command, set, unset), why: reason };
     const fixed = { do: command.do, ...(!blanks.some(({ name }) => name === "who") && { who: command.who }) };
     return steps(moves, { command: fixed, blanks: [...blanks, WHY], words: { key } }, { start: command, asked }, ({ why, ...now }, was) => {
-      const changed = differences(was, now);
+      const changed = amendment(was, now);
       if (key === "appeal") return { do: "appeal", who: command.who, step, reason: why, ...changed };
       return { do: "correct", step, reason: why, ...changed };
     });

@@ -84,6 +84,26 @@ export function differences(before, after) {
   return { set, unset: Object.keys(before).filter((name) => !Object.hasOwn(after, name)) };
 }
 
+/** K14: a correction merges tables by key, so one that has changed is unset as well, and then given whole. */
+export function amendment(before, after) {
+  const { set, unset } = differences(before, after);
+  return { set, unset: [...unset, ...Object.keys(set).filter((name) => isTable(before[name]) && isTable(set[name]))] };
+}
+
+/** The fields that a correction would change, as a form holds them. One that goes is null. */
+export function amended(command, set = {}, unset = []) {
+  const without = (table, [name, ...rest]) => Object.fromEntries(Object.entries(table).flatMap(([key, value]) => {
+    if (key.toLowerCase() !== name.toLowerCase()) return [[key, value]];
+    return rest.length && isTable(value) ? [[key, without(value, rest)]] : [];
+  }));
+  const merged = (old, now) => (isTable(old) && isTable(now)
+    ? { ...old, ...Object.fromEntries(Object.entries(now).map(([key, value]) => [key, merged(old[key], value)])) }
+    : now);
+  const after = merged(unset.reduce((table, path) => without(table, path.split(".")), command), set ?? {});
+  const changed = differences(command, after);
+  return { ...Object.fromEntries(changed.unset.map((name) => [name, null])), ...changed.set };
+}
+
 /** P8: an edit merges tables by key, so it names only what has changed, and the paths to `remove`. */
 export function sheetEdit(before, after) {
   const remove = [];

@@ -15,6 +15,7 @@ from ..engine.reading import read_command
 from ..engine.rule_set import RuleSet, Table
 from ..engine.stage import Events, Withheld
 from ..engine.translating import all_fields
+from .sheets import merged
 
 
 def is_correction(command: Command, state: State) -> TypeGuard[Correct | Void]:
@@ -45,8 +46,8 @@ def standing_command(state: State, step: int) -> dict[str, Any]:
 def amended(
     rules: RuleSet, step: int, command: Mapping[str, Any], new: Mapping[str, Any], unset: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """A command with other fields, as the log would keep it. Each that is set replaces the old one whole."""
-    if command["do"] == "carry":
+    """A command with other fields, as the log would keep it. Tables merge by key, as in `edit`."""
+    if command["do"] == "carry" and (new or unset):
         raise Refused(words("carry-is-fixed", step=step))
     specs, fields = all_fields(command_named(command["do"], rules.vocabulary), rules), dict(command)
     for path in unset:
@@ -54,7 +55,8 @@ def amended(
     for name, value in new.items():
         # A typed line gives `set.faces=3,5` as text, since only the step says that the field is a list.
         typed = isinstance(value, str) and specs.get(name, ANY).shape in ("list", "table", "group")
-        fields[name] = value_of(specs[name], value, [name]) if typed else value
+        given = {name: value_of(specs[name], value, [name]) if typed else value}
+        fields = merged(fields, given) if rules.common_version > 1 else fields | given
     return read_command(rules, fields).recorded()
 
 

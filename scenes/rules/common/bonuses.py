@@ -69,6 +69,8 @@ def own_terms(
     if skill is not None:
         terms.append(Term("skill", skill.name, skill.level))
     for condition in character.conditions:
+        if condition.modifier and condition.seals:  # It was put on while the sheet was hidden.
+            raise Withheld
         applies = condition.attribute is None or (
             attribute and name_key(attribute.name) == name_key(condition.attribute)
         )

@@ -1,33 +1,37 @@
 """P10: bringing characters in from an earlier scene."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from ....events import Carried, ConditionStarted, Event, Joined, ReactionDeclared
+from ....events import Carried, ConditionStarted, Event, Joined, ReactionDeclared, SceneStarted
 from ....events.names import name_key
 from ....projections import Character, State
 from ....projections.report import sheet_report
 from ...commands import Carry
 from ...refusals import Refused, misspelt
+from ...steps import Receipt
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Withheld, distinct
 from .cast import admitted
 from .health import fall_or_rise
-from .sheets import built
+from .sheets import built, keeps_most_luck
 
 
-def copy_of(state: State, scene: str, receipt: str, command: Carry) -> list[Event]:
-    """What a `carry` takes from a scene that stands like this."""
+def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:
+    """What a `carry` takes `into` a scene from another, which has this state at this receipt."""
+    scene = receipt.scene
     distinct(command.who or ())
     party = [one for one in state.present if one.sheet.player is not None]
     if command.who is not None:
         party = [_named(state, scene, name) for name in command.who]
     if not party:
         raise Refused("nobody-to-carry", scene=scene)
-    copies = (event for one in party for event in _copied(state, scene, one, rest=command.rest))
-    return [Carried(scene, state.started.uid, receipt, command.rest), *state.reactions.values(), *copies]
+    copies = (event for one in party for event in _copied(state, scene, one, command, into))
+    game = state.rules if state.rules != into.rules and into.common_version > 1 else None
+    carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
+    return [carried, *state.reactions.values(), *copies]
 
 
 def _named(state: State, scene: str, name: str) -> Character:
@@ -36,12 +40,17 @@ def _named(state: State, scene: str, name: str) -> Character:
     return state.cast[spelling]
 
 
-def _copied(state: State, scene: str, character: Character, *, rest: bool) -> Iterator[Event]:
+def _copied(
+    state: State, scene: str, character: Character, command: Carry, into: SceneStarted
+) -> Iterator[Event]:
     if character.withheld:
         raise Refused("carry-withheld", who=character.name, scene=scene)
+    rest = command.rest
     resources = tuple(replace(one, current=one.maximum) if rest else one for one in character.resources)
+    most_luck = character.sheet.luck if keeps_most_luck(into) else character.luck
     fields: dict[str, Any] = asdict(character.sheet) | {
-        "luck": character.luck,
+        "luck": most_luck,
+        "luck_spent": 0 if rest else most_luck - character.luck,
         "resources": resources,
         "hidden": state.hides(character),
     }
@@ -52,6 +61,19 @@ def _copied(state: State, scene: str, character: Character, *, rest: bool) -> It
 def copy_in(events: Iterable[Event]) -> list[Event]:
     """The copy that a recorded step holds."""
     return [one for one in events if isinstance(one, Carried | ReactionDeclared | Joined | ConditionStarted)]
+
+
+def is_copy(recorded: Sequence[Event], source: Sequence[Event]) -> bool:
+    """Whether the copy that a step holds is the one that its source gives."""
+    held, expected = (list(map(_comparable, events)) for events in (recorded, source))
+    # A reaction that the scene had declared for itself was not brought in.
+    return held == [event for event in expected if event in held or not isinstance(event, ReactionDeclared)]
+
+
+def _comparable(event: Event) -> Event:
+    if isinstance(event, Carried):
+        return replace(event, corrected=None)
+    return replace(event, who=name_key(event.who)) if isinstance(event, Joined | ConditionStarted) else event
 
 
 def carry(table: Table, command: Carry) -> Events:

@@ -83,7 +83,7 @@ def edit(table: Table, command: Edit) -> Events:
     changed = tuple(dict.fromkeys([*removed, *paths_in(changes, fields)]))
     renamed = tuple((name, old, new) for name, some in names.items() for old, new in some.items())
     luck = _kept(Resource(LUCK, sheet.luck, 0), Resource(LUCK, character.sheet.luck, character.luck))
-    spent = sheet.luck - luck.current if keeps_most_luck(table.state) else 0
+    spent = sheet.luck - luck.current if keeps_most_luck(table.state.started) else 0
     sheet = replace(sheet, resources=resources, luck_spent=spent)
     yield Edited(**asdict(sheet), changed=changed, reason=command.reason, renamed=renamed)
     yield from table.rules.on_sheet(table, character)

@@ -13,12 +13,16 @@ from .formulas import thrown_formula
 
 
 def roll(table: Table, command: Roll) -> Events:
+    who = table.name(command.who)
     planned = Rolled(
-        table.name(command.who),
+        who,
         "typed-in",
         secret=command.secret,
         caption=command.label,
         to=_told(table, command),
+        veiled=who is not None
+        and table.state.hides(table.state.cast[who])
+        and table.rules.common_version > 1,
     )
     yield from thrown_formula(table, planned, command.dice, command.faces, command.times)
 

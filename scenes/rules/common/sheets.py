@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from ....events import Attack, Joined, Resource, Skill
+from ....events import Attack, Joined, Resource, SceneStarted, Skill
 from ....events.names import spelling_of
 from ....projections import Character, State
 from ....projections.report import sheet_report
@@ -19,13 +19,13 @@ Fields = dict[str, Any]
 
 def written(state: State, character: Character) -> Fields:
     """A character's sheet as it now is, in the fields that `join` takes."""
-    luck = character.sheet.luck if keeps_most_luck(state) else character.luck
+    luck = character.sheet.luck if keeps_most_luck(state.started) else character.luck
     return sheet_report(sheet_of(character)) | {"luck": luck, "hidden": state.hides(character)}
 
 
-def keeps_most_luck(state: State) -> bool:
+def keeps_most_luck(started: SceneStarted) -> bool:
     """True if a copied or edited sheet keeps its maximum of luck, and false if it gets what is left."""
-    return state.started.common_version > 1
+    return started.common_version > 1
 
 
 def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str]:
@@ -36,8 +36,9 @@ def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str
         if (spelling := spelling_of(old, sheet[table])) is None:
             raise Refused("nothing-to-rename", **misspelt(old, sheet[table]))
         spelt[spelling] = new
-    distinct(spelt.get(name, name) for name in sheet[table])
-    sheet[table] = {spelt.get(name, name): value for name, value in sheet[table].items()}
+    entries: Fields = sheet[table]
+    distinct(spelt.get(name, name) for name in entries)
+    sheet[table] = {spelt.get(name, name): value for name, value in entries.items()}
     if field := {"attributes": "attribute", "skills": "skill"}.get(table):
         for attack in sheet["attacks"].values():
             if used := spelling_of(attack.get(field, ""), spelt):
@@ -51,7 +52,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Fields:
     result = dict(base)
     for name, value in changes.items():
         key = spelling_of(name, base) or name.strip()
-        result[key] = merged(base.get(key) or {}, cast("Fields", value)) if isinstance(value, dict) else value
+        old = cast("Fields", base[key]) if isinstance(base.get(key), dict) else {}
+        result[key] = merged(old, cast("Fields", value)) if isinstance(value, dict) else value
     return result
 
 

@@ -141,7 +141,7 @@ class Kind(ABC, Generic[S, T]):
 
     def binding(self, challenge: Challenge, who: str) -> Binding:
         """K2 and K3. Of earlier rolls, this and `method` may read only the attribute and the skill."""
-        if challenge.standing.tiers:
+        if challenge.standing.tiers and who in challenge.first:  # Only one of a group has rolled (R10).
             first = method_of(challenge.first[who])
             return Binding(Fixed(first.attribute, "K3"), Fixed(first.skill, "K3"))
         attribute, skill, _ = self.named(challenge.terms, who)

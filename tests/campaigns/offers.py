@@ -1,0 +1,51 @@
+"""Filling in the moves that the table offers, as someone with the form before them would."""
+
+from scenelog.scenes import Refused
+from scenelog.scenes.dice.sources import AllOnes
+
+_TRIES = 40
+_NEED_THE_CAMPAIGN = ("carry",)
+"""A fork has no earlier scene to carry from."""
+_WRITTEN = {"dice": "1d4", "by": -1, "deadline": 50, "nd": 10, "skill": "Lore"}
+
+
+def filled(move, state, chance):
+    """A command with every required blank of a move filled in at random, and some of the others."""
+    command = dict(move["command"])
+    for blank in move["blanks"]:
+        if "of" not in blank and (blank.get("required") or chance.random() < 0.3):
+            command[blank["name"]] = _value(blank, state, command, chance)
+    return command
+
+
+def _value(blank, state, command, chance):
+    name, shape, choices = blank["name"], blank["shape"], blank.get("choices")
+    character = state.cast.get(command["who"]) if isinstance(command.get("who"), str) else None
+    if choices is None and character is not None:
+        sheet, effects = character.sheet, state.turns.effects if state.turns else ()
+        own = {"attribute": sheet.attributes, "skill": sheet.skills, "resource": sheet.resources}
+        own["condition"] = (*character.conditions, *effects)
+        choices = [one.name for one in own.get(blank.get("refers"), ())]
+    if shape == "cards":
+        return [card.name for card in character.hand[:1]] if character else None
+    if shape in ("one", "many") and choices:
+        return chance.choice(choices) if shape == "one" else chance.sample(choices, min(2, len(choices)))
+    if name in _WRITTEN or shape == "number":
+        return _WRITTEN.get(name, 1)
+    return f"word{chance.randrange(10**6)}" if shape in ("name", "text", "list") else None
+
+
+def why_not_accepted(scene, player, move, chance):
+    """None if some way of filling in a move is accepted on a copy of the scene. Otherwise the refusals."""
+    if move["command"]["do"] in _NEED_THE_CAMPAIGN:
+        return None
+    copy, refusals = scene.fork(dice=AllOnes()), set()
+    for _ in range(_TRIES):
+        command = filled(move, copy.state, chance)
+        try:
+            copy.do(command) if player is None else copy.do_as(player, command)
+        except Refused as refusal:
+            refusals.add(str(refusal))
+        else:
+            return None
+    return refusals

@@ -1,0 +1,59 @@
+"""Whole campaigns, played at random and looked at in every way by everyone after each turn.
+
+Faults live where two features meet, so a new feature gets an action in `twins.py`, and a new way of looking
+goes in `looking.py`. Set SCENELOG_CAMPAIGNS to play more seeds than the usual one for each game.
+"""
+
+import os
+import random
+from contextlib import ExitStack, closing
+
+import pytest
+from campaigns.looking import everything_seen
+from campaigns.offers import why_not_accepted
+from campaigns.twins import PLAYERS, Twins
+from web.serving import in_thread
+
+from random_play import RULE_SETS
+
+TURNS = 14
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SCENELOG_CAMPAIGNS", "1"))))
+def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, seed, tmp_path):
+    chance = random.Random(f"{rules} {seed}")
+    with ExitStack() as stack:
+        logs = [tmp_path / twin / "game.db" for twin in ("one", "two")]
+        for log in logs:
+            log.parent.mkdir()
+        tables = [stack.enter_context(in_thread(log)) for log in logs]
+        twins = stack.enter_context(closing(Twins(tables, rules, chance)))
+        twins.begin(seed)
+        for _ in range(TURNS):
+            twins.take_a_turn()
+            print(*twins.done, sep="\n")
+            twins.done.clear()
+            everything_seen(tables[0], None)
+            check_offers(twins, chance)
+            check_secrets(twins)
+        for campaign in twins.campaigns:
+            for scene in campaign.scenes():
+                assert scene.audit().problems == []
+            for player in PLAYERS:
+                assert campaign.scene("first-night").seen_by(player).audit().problems == []
+
+
+def check_offers(twins, chance):
+    scene = twins.live
+    for viewer in (None, *PLAYERS):
+        for move in twins.tables[0].get(viewer, "api/table").json()["table"]["moves"]:
+            assert why_not_accepted(scene, viewer, move, chance) is None, (viewer, move)
+
+
+def check_secrets(twins):
+    for player in PLAYERS:
+        first, second = (everything_seen(table, player) for table in twins.tables)
+        for way in first:
+            assert [word for word in twins.secrets if word in first[way] + second[way]] == [], (player, way)
+            assert first[way] == second[way], (player, way)

@@ -1,0 +1,171 @@
+"""Two served campaigns that are played alike at random, and differ only in what no player may know."""
+
+from itertools import count
+
+from campaigns.offers import filled
+
+from random_corrections import a_correction
+from random_play import Player
+from scenelog.scenes import Campaign
+from support import REACTIONS, fighters
+
+PLAYERS = ("ana", "bruno")
+_WORDS = ("Brimstone", "Nightshade")
+"""One for each twin. They are used only in secrets."""
+
+
+class Twins:
+    def __init__(self, tables, rules, chance):
+        self.tables, self.rules, self.chance = tables, rules, chance
+        self.campaigns = [Campaign(table.log) for table in tables]
+        self.prepared, self._numbers = [], count(1)
+        self.done = []
+        """What has happened so far, for the report of a failure."""
+
+    def close(self):
+        for campaign in self.campaigns:
+            campaign.close()
+
+    def begin(self, seed):
+        cast = fighters(self.rules)
+        for twin, campaign in enumerate(self.campaigns):
+            setup = {"cast": cast | {"Ogre": self._ogre(twin) | {"hidden": True}}, "reactions": REACTIONS}
+            campaign.start(title="First night", rules=self.rules, seed=seed, **setup)
+
+    @property
+    def secrets(self):
+        """Words that no player may be shown now."""
+        return [*_WORDS, "Turncoat", *self.prepared]
+
+    @property
+    def live(self):
+        """The first twin's scene that is on the table."""
+        return self.campaigns[0].scene(self.tables[0].get(None, "api/table").json()["table"]["scene"])
+
+    def take_a_turn(self):
+        actions = [self.play] * 3 + [self.players_move, self.keep_a_secret, self.correct] * 2
+        actions += [self.roll_initiative, self.go_live if self.prepared else self.prepare] * 2
+        self.chance.choice(actions)()
+
+    def send(self, *commands, player=None, scene=None):
+        """Send one command to both twins, or one to each. They must be answered alike."""
+        path = "api/steps" if scene is None else f"api/steps?scene={scene}"
+        pairs = zip(self.tables, (commands * 2)[:2], strict=True)
+        first, second = (table.post(player, path, {"command": command}) for table, command in pairs)
+        self.done.append((player, scene, commands[0], first.status_code))
+        assert first.status_code == second.status_code < 500, (first.text, second.text)
+        return first.is_success
+
+    def send_each(self, command_for, **where):
+        return self.send(*map(command_for, range(2)), **where)
+
+    def play(self):
+        for _ in range(6):
+            command = Player(self.live.state, self.chance).command()
+            if command["do"] != "reveal" or command.keys() & {"who", "challenge"}:
+                self.send(command)
+
+    def players_move(self):
+        for player in PLAYERS:
+            if moves := self.tables[0].get(player, "api/table").json()["table"]["moves"]:
+                move = self.chance.choice([move for move in moves if move["due"]] or moves)
+                self.send(filled(move, self.live.state, self.chance), player=player)
+
+    def roll_initiative(self):
+        """With a group, and half of the time with a tie that is left standing."""
+        name = f"order{next(self._numbers)}"
+        self.send({"do": "end-rounds"})
+        opening = {"do": "open", "id": name, "kind": "initiative", "attribute": "Wits"}
+        self.send(opening | {"who": ["Ada", "Ben", "Cid"], "groups": {"pair": ["Ben", "Cid"]}})
+        if self.chance.random() < 0.5:
+            self.send({"do": "finish", "challenge": name})
+            return
+        for who in ("Ada", "Ben"):
+            wits = {one.name: one.value for one in self._sheet(who).attributes}.get("Wits", 0)
+            roll = {"do": "play"} if self.rules == "luck-cards" else {"do": "test", "faces": 3}
+            self.send(roll | {"who": who, "challenge": name, "modifiers": {"even": -wits}})
+
+    def _sheet(self, who):
+        cast = self.live.state.cast
+        return cast.get(who, next(iter(cast.values()))).sheet
+
+    def keep_a_secret(self):
+        attempt = {"do": "play" if self.rules == "luck-cards" else "test", "who": "Ogre", "nd": 10}
+        secrets = [
+            lambda twin: {"do": "note", "text": _WORDS[twin], "secret": True},
+            lambda twin: {"do": "change", "who": "Ogre", "by": -3 - twin, "reason": _WORDS[twin]},
+            lambda twin: {"do": "condition", "who": "Ogre", "name": "Weak", "attribute": _WORDS[twin]},
+            lambda twin: {"do": "roll", "who": "Ogre", "dice": ("1d1+2", "3d1")[twin]},
+            lambda twin: attempt | {"attribute": _WORDS[twin]},
+            lambda twin: attempt | {"attribute": _WORDS[twin], "hold": True},
+            lambda _: {"do": "reroll", "who": "Ogre", "reason": "again"},
+            lambda twin: {"do": "adjust", "who": "Ogre", "amount": twin + 1, "reason": _WORDS[twin]},
+            lambda _: {"do": "settle", "who": "Ogre"},
+            lambda _: {"do": "attack", "who": "Ogre", "name": "Club", "target": "Ben"},
+            lambda _: {"do": "attack", "who": "Ada", "name": "Strike", "target": "Ogre"},
+        ]
+        for secret in secrets:
+            if self.chance.random() < 0.6:
+                self.send_each(secret)
+
+    def correct(self):
+        """A step of any scene that has been played. Of a secret, it may change much in one twin only."""
+        scene = self.chance.choice(
+            [one for one in self.campaigns[0].scenes() if one.name not in self.prepared]
+        )
+        commands = {step.number: step.command for step in scene.steps() if step.number}
+        of_the_ogre = {number: one for number, one in commands.items() if one.get("who") == "Ogre"}
+        if wounds := [number for number, command in of_the_ogre.items() if command["do"] == "change"]:
+            amend = {"do": "correct", "step": wounds[0], "reason": "misheard"}
+            other = ({"by": -next(self._numbers) - 9}, {"reason": f"{_WORDS[1]} {next(self._numbers)}"})
+            self.send_each(lambda twin: amend | {"set": other[twin]}, scene=scene.name)
+        if public := {number: one for number, one in commands.items() if number not in of_the_ogre}:
+            for _ in range(3):
+                correction = a_correction(public, self.chance)
+                if correction.get("set", {}).get("secret") is not False:
+                    self.send(correction, scene=scene.name)
+
+    def prepare(self):
+        """The twins reach the same scene by different ways."""
+        name = f"night{next(self._numbers)}"
+        self.prepared.append(name)
+        for table, campaign in zip(self.tables, self.campaigns, strict=True):
+            with Campaign() as drafts, campaign.batch():  # As the browser does, but with a seed.
+                campaign.stage.hold_back(
+                    campaign.adopt(drafts.start(title=name, rules=self.rules, seed=name)).name
+                )
+            assert table.get(None, "api/table", scene=name).is_success
+        self.send({"do": "carry"}, scene=name)
+        self.send({"do": "join", "who": "Cid", **fighters(self.rules)["Cid"]}, scene=name)
+        if self.chance.random() < 0.5 and self.send({"do": "carry", "who": ["Ogre"]}, scene=name):
+            return
+        straight = [{"do": "join", "who": "Ogre", "hidden": True, **self._ogre(0)}]
+        roundabout = [
+            {"do": "join", "who": "Ogre", **self._ogre(1)},
+            {"do": "join", "who": "Turncoat"},
+            {"do": "note", "text": "Turncoat waits"},
+            {"do": "void", "reason": "not yet"},
+            {"do": "edit", "who": "Ogre", "hidden": True},
+            {"do": "leave", "who": "Turncoat"},
+        ]
+        for table, commands in zip(self.tables, (straight, roundabout), strict=True):
+            for command in commands:
+                assert table.post(None, f"api/steps?scene={name}", {"command": command}).is_success
+
+    def go_live(self):
+        name = self.prepared.pop()
+        answers = [table.post(None, "api/live", {"scene": name}) for table in self.tables]
+        self.done.append(("live", name))
+        assert [one.status_code for one in answers] == [200, 200], answers[0].text
+
+    def _ogre(self, twin):
+        """So strong, tough and easy to hit that what sets the twins apart turns no outcome."""
+        bonus = (500, 600)[twin]
+        rating = f"d8+{bonus}" if self.rules == "attribute-dice" else bonus
+        return {
+            "attributes": {_WORDS[twin]: rating},
+            "resources": {"PV": (7000, 9000)[twin]},
+            "defence": (-50, -60)[twin],
+            "reduction": twin,
+            "attacks": {"Club": {"attribute": _WORDS[twin], "damage": ("1d1+1", "2d1")[twin]}},
+        }
