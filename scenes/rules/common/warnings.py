@@ -2,28 +2,61 @@
 
 from collections.abc import Iterable, Iterator
 
-from ....events import Event, Opened
+from ....events import Event, Opened, ReactionDeclared, SceneStarted
 from ....events.names import spelling_of
-from ....events.words import Message
+from ....events.words import Catalogue, Message
 from ....projections import State
+from ...fields.lexicon import SHARED
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import RuleSet
 from ..installed import rules_of
 from .bonuses import skills_in_cast
 
+words = Catalogue("warnings")
+
 
 def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
-    """T2: each skill that a new challenge names and nobody has."""
-    for terms in events:
-        if not isinstance(terms, Opened) or (rules := rules_of(after.started)) is None:
-            continue
-        for skill in _skills_named(rules, terms):
-            skills = skills_in_cast(after)
-            if spelling_of(skill, skills) is None and not any(one.withheld for one in after.cast.values()):
-                near = misspelt(skill, skills)
-                yield Refused.words(
-                    "nobody-has-skill-near" if "nearest" in near else "nobody-has-skill", **near
-                )
+    """The names in a step's events that match nothing in the scene.
+
+    A reader from whom a sheet is withheld gets none, since a warning would tell what that sheet lacks.
+    """
+    starting = False
+    for event in events:
+        if isinstance(event, SceneStarted):
+            starting = True
+        elif isinstance(event, Opened) and _sees_every_sheet(after):
+            yield from _skills_nobody_has(event, after)
+        elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
+            yield from _prompts_nobody_makes(event, after, starting=starting)
+
+
+def _sees_every_sheet(state: State) -> bool:
+    return not any(one.withheld for one in state.cast.values())
+
+
+def _skills_nobody_has(terms: Opened, state: State) -> Iterator[Message]:
+    """A warning for each skill that a new challenge names, and that counts 0 for everyone (T2)."""
+    if (rules := rules_of(state.started)) is None:
+        return
+    for skill in _skills_named(rules, terms):
+        if spelling_of(skill, skills := skills_in_cast(state)) is None:
+            near = misspelt(skill, skills)
+            yield Refused.words("nobody-has-skill-near" if "nearest" in near else "nobody-has-skill", **near)
+
+
+def _prompts_nobody_makes(reaction: ReactionDeclared, state: State, *, starting: bool) -> Iterator[Message]:
+    """A warning for each name in a reaction's `on` that is neither an attack's nor a reaction's (R6).
+
+    A scene starts with reactions to what its later steps bring, so there only the word `attack` is suspect.
+    """
+    attacks = dict.fromkeys(attack.name for one in state.present for attack in one.sheet.attacks)
+    known = [*attacks, *(one.name for one in state.reactions.values())]
+    for name in reaction.on:
+        if spelling_of(name, known) is None and (not starting or SHARED.english("do", name, ("attack",))):
+            hints = misspelt(name, attacks)
+            choices = hints.get("nearest") or hints["choices"]
+            key = "matches-no-attack-of" if choices else "matches-no-attack"
+            yield words(key, reaction=reaction.name, name=name, attacks=choices)
 
 
 def _skills_named(rules: RuleSet, terms: Opened) -> Iterable[str]:
