@@ -40,6 +40,10 @@ class Fates(Value, frozen=True):
     failures: tuple[int, ...] = ()
     capped: bool = False
     """Whether a face called for another die when the limit of dice had been reached."""
+    compounded: tuple[tuple[int, ...], ...] = ()
+    """The faces that add up to one die, for each die that has several. Its first face stands for the die."""
+    clamped: tuple[tuple[int, int], ...] = ()
+    """Each die that a minimum or a maximum changed, with the value that it got."""
 
 
 class RollEvent(Event, frozen=True):

@@ -91,7 +91,9 @@ class Formula(NamedTuple):
     def is_plain(self) -> bool:
         """Whether it only adds and keeps numbered dice, which every tool does alike."""
         return all(
-            isinstance(part, Group) and part.sides > 0 and not (part.reroll or part.explode or part.success)
+            isinstance(part, Group)
+            and min(part.number, part.sides) > 0
+            and not (part.reroll or part.explode or part.success or part.clamps)
             for _, part in self.sum.parts
         )
 
@@ -101,8 +103,6 @@ class Formula(NamedTuple):
         terms = [Term("dice", name, sign * part.roll(tray)) for name, (sign, part) in parts]
         if self.sum.constant:
             terms.append(Term("constant", "", self.sum.constant))
-        places = tray.rerolled, tray.exploded, tray.successes, tray.failures
-        fates = Fates(*map(tuple, places), capped=tray.capped) if tray.capped or any(places) else None
         dice, faces, dropped = tuple(tray.dice), tuple(tray.faces), tuple(sorted(tray.dropped))
         total = sum([term.amount for term in terms])
-        return Thrown(dice, faces, dropped, fates, tuple(terms), total, tray.worths)
+        return Thrown(dice, faces, dropped, tray.fates(), tuple(terms), total, tray.worths)

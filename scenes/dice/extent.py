@@ -2,14 +2,15 @@
 
 import re
 
-_DIE = r"d\s?(?:[0-9%(]|f(?![a-z])|f(?=r[or]|[kd]))"
+_DIE = r"d\s?(?:[0-9%(]|f(?![a-z])|f(?=r[or]|[kd]|m(?:in?|ax?)[-0-9]))"
 _BEGINS = re.compile(rf"[-+−(\[{{0-9]|{_DIE}|[a-z]{{3,9}}\(", re.I)
 _HAS_A_DIE = re.compile(rf"(?<![a-z]){_DIE}", re.I)
 _WORD = re.compile(r"\s*([^\s#]+)")
 _WANTS_MORE = re.compile(r"(?:[-+−–*×/÷(,{<>=≤≥]|(?<![a-z%0-9])d|^[0-9]+d)$", re.I)
 _GOES_ON = re.compile(
-    r"""[-+−–*×/÷)}<>=≤≥!%^] | (?:d|k[hl]|d[hl])$
-       | (?:[kd][hl]?|r[or]?|f|xo?|c[sf]|min?|max?)[0-9<>=]\S*$""",
+    r"""[-+−–*×/÷)}<>=≤≥!%^] | (?:d|k[hl]|d[hl]|ie)$
+       | (?:[kd][hl]?|i?r|r[aor]|[bft]|xo?|i?e|c[sf])[0-9<>=]\S*$
+       | m(?:in?|ax?)-?[0-9]\S*$""",
     re.I | re.VERBOSE,
 )
 _DICE = re.compile(rf"[0-9]*{_DIE}", re.I)

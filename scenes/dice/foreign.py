@@ -1,10 +1,9 @@
-"""What Roll20, Foundry, d20 and rpg-dice-roller read and scenelog does not, so that it is refused by name."""
+"""What Roll20, Foundry, Dice Maiden, d20 and rpg-dice-roller read and scenelog refuses by name."""
 
 import re
 
 _NOTATIONS = {
     "penetrating": r"!!?p",
-    "compounding": r"!!",
     "not-equal": r"!=|<>",
     "comment": r"#|/\*|//\s*[^\s0-9(d]",
     "floor-division": r"//",
@@ -13,6 +12,7 @@ _NOTATIONS = {
     "function": r"[a-z]{3,9}\(",
     "reference": r"[@?&]|\[\[",
     "table": r"t\[",
+    "target": r"t[0-9]",
     "annotation": r"\[",
     "set": r"[{,;]",
     "fate-variant": r"(?<=df)\.[0-9]",
@@ -20,13 +20,13 @@ _NOTATIONS = {
     "computed-dice": r"d\s?\(|(?<=\))d(?:[0-9%]|f)",
     "bracket-suffix": r"(?<=\))[kdpr!]",
     "custom-die": r"(?<![0-9%]d[0-9])d(?:c\b|[\[{])",
-    "explode-letter": r"(?:xo?|e|ra)(?![a-z])",
-    "bare-reroll": r"r(?![a-z])",
+    "explode-letter": r"(?:xo?|i?e|ra)(?![a-z])",
+    "bare-reroll": r"i?r(?![a-z])",
     "selector": r"(?<=r[or])[lh]|[kd][<>]|p[lh]?(?![a-z])",
     "clamp": r"(?:min?|max?)[0-9]",
     "unique": r"uo?(?![a-z])",
     "critical": r"c[sf](?![a-z])",
-    "tally": r"(?:df|sf|ms|even|odd)(?![a-z])",
+    "tally": r"(?:df|sf|ms|even|odd)(?![a-z])|b[0-9]",
     "sorting": r"s[ad]?(?![a-z])",
     "matching": r"mt?(?![a-z])",
     "advantage": r"adv|dis",

@@ -34,7 +34,7 @@ def parse_formula(written: str) -> Formula:
     whole = _sum(cursor, 0).sum
     if cursor.at < len(cursor.text):
         raise cursor.unexpected("needs-operator")
-    if not whole.parts:
+    if not cursor.dice:
         raise cursor.past_limit(0, "no-dice")
     return Formula.of(whole)
 

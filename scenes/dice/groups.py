@@ -1,15 +1,18 @@
 """N2 and N3: a group of like dice with its suffixes, and what becomes of each face that it draws."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...events.rolls import die_name, faces_of
+from ...events.rolls import Fates, die_name, faces_of
 
 MAX_DICE = 1000
 """In one formula, rerolls and added dice included."""
 
 Draw = Callable[[Sequence[int]], Sequence[int]]
 """It gives one face for each number of sides."""
+
+_COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class FaceTest(NamedTuple):
@@ -23,6 +26,9 @@ class FaceTest(NamedTuple):
     def short(self) -> str:
         """As it is written after a suffix, where `=` goes without saying."""
         return str(self.number) if self.sign == "=" and self.number >= 0 else str(self)
+
+    def holds(self, value: int) -> bool:
+        return _COMPARISONS[self.sign](value, self.number)
 
     def among(self, faces: range) -> range:
         """Those that match."""
@@ -59,6 +65,8 @@ class Tray:
         self.exploded: list[int] = []
         self.successes: list[int] = []
         self.failures: list[int] = []
+        self.compounded: list[tuple[int, ...]] = []
+        self.clamped: list[tuple[int, int]] = []
         self.capped = False
         self.worths: list[tuple[range, int]] = []
         """For each group, the places of its faces and what it came to."""
@@ -67,6 +75,18 @@ class Tray:
         dice = [sides] * number
         self.faces += self.draw(dice)
         self.dice += dice
+
+    def fates(self) -> Fates | None:
+        """What became of the faces, or None if they were only kept or dropped."""
+        places = self.rerolled, self.exploded, self.successes, self.failures
+        if not (any(places) or self.capped or self.clamped):
+            return None
+        return Fates(
+            *map(tuple, places),
+            capped=self.capped,
+            compounded=tuple(self.compounded),
+            clamped=tuple(self.clamped),
+        )
 
 
 class Group(NamedTuple):
@@ -78,6 +98,10 @@ class Group(NamedTuple):
     selection: Selection | None = None
     success: FaceTest | None = None
     failure: FaceTest | None = None
+    compounds: bool = False
+    """Whether the face that an explosion draws adds to the die that exploded, and is no die of its own."""
+    minimum: int | None = None
+    maximum: int | None = None
 
     def __str__(self) -> str:
         text = f"{self.number}{die_name(self.sides)}"
@@ -85,8 +109,13 @@ class Group(NamedTuple):
             text += f"{'ro' if self.once else 'rr'}{self.reroll.short}"
         if self.explode:
             on_top = self.explode == ("=", self.faces[-1])
-            takes_next_test = self.success and not self.selection
-            text += "!" if on_top and not takes_next_test else f"!{self.explode.short}"
+            takes_next_test = self.success and not self.selection and not self.clamps
+            text += "!!" if self.compounds else "!"
+            text += "" if on_top and not takes_next_test else self.explode.short
+        if self.minimum is not None:
+            text += f"min{self.minimum}"
+        if self.maximum is not None:
+            text += f"max{self.maximum}"
         if self.selection:
             text += f"{self.selection.suffix}{self.selection.dice}"
         if self.success:
@@ -96,6 +125,27 @@ class Group(NamedTuple):
     @property
     def faces(self) -> range:
         return faces_of(self.sides)
+
+    @property
+    def clamps(self) -> bool:
+        return self.minimum is not None or self.maximum is not None
+
+    @property
+    def adds_dice(self) -> bool:
+        """Whether more dice may stand at the end than were thrown at first."""
+        return self.explode is not None and not self.compounds
+
+    def clamped(self, value: int) -> int:
+        """A die's value, brought within the minimum and the maximum."""
+        value = value if self.minimum is None else max(value, self.minimum)
+        return value if self.maximum is None else min(value, self.maximum)
+
+    def worth_of(self, value: int) -> int:
+        """What a kept die adds to the group, given the face that it shows or the sum that it compounded."""
+        value = self.clamped(value)
+        if self.success is None:
+            return value
+        return self.success.holds(value) - (self.failure is not None and self.failure.holds(value))
 
     def matching(self, test: FaceTest | None) -> range:
         return range(0) if test is None else test.among(self.faces)
@@ -109,29 +159,48 @@ class Group(NamedTuple):
 
     def bounds(self) -> tuple[int, int]:
         """No roll falls outside them. Any face may count, as rerolls stop at the limit of dice."""
-        fewest, most = self.number, MAX_DICE if self.explode else self.number
+        fewest, most = self.number, MAX_DICE if self.adds_dice else self.number
         if self.selection:
             fewest, most = self.selection.kept_of(fewest), self.selection.kept_of(most)
-        low, high = (-bool(self.failure), 1) if self.success else (self.faces[0], self.faces[-1])
-        return min(low * fewest, low * most), high * most
+        low, high, draws = self.faces[0], self.faces[-1], MAX_DICE if self.compounds else 1
+        low, high = self.clamped(min(low, low * draws)), self.clamped(high * draws)
+        if self.success:
+            low, high = -bool(self.failure), 1
+        return min(low * fewest, low * most), max(high * fewest, high * most)
 
     def roll(self, tray: Tray) -> int:
-        faces, first = tray.faces, len(tray.faces)
+        first = len(tray.faces)
         tray.add(self.sides, self.number)
-        kept = self._rolled_on(tray, first) if self.reroll or self.explode else range(first, len(faces))
+        values: Sequence[int] | dict[int, int] = tray.faces
+        kept: Sequence[int] = range(first, len(tray.faces))
+        dice: dict[int, list[int]] = {}
+        if self.reroll or self.explode or self.clamps:
+            dice = self._rolled_on(tray, first)
+            kept, values = list(dice), self._values(tray, dice)
         if self.selection:
-            ranked = sorted(kept, key=faces.__getitem__, reverse=self.selection.keeps_highest)
+            ranked = sorted(kept, key=values.__getitem__, reverse=self.selection.keeps_highest)
             count = self.selection.kept_of(len(ranked))
             kept = sorted(ranked[:count])
-            tray.dropped += ranked[count:]
-        worth = self._counted(tray, kept) if self.success else sum(map(faces.__getitem__, kept))
-        tray.worths.append((range(first, len(faces)), worth))
+            tray.dropped += [at for die in ranked[count:] for at in dice.get(die, (die,))]
+        if self.success:
+            successes = [at for at in kept if self.success.holds(values[at])]
+            failures = [at for at in kept if self.failure and self.failure.holds(values[at])]
+            tray.successes += successes
+            tray.failures += failures
+            worth = len(successes) - len(failures)
+        else:
+            worth = sum(map(values.__getitem__, kept))
+        tray.worths.append((range(first, len(tray.faces)), worth))
         return worth
 
-    def _rolled_on(self, tray: Tray, at: int) -> list[int]:
-        """Take each face in turn, and draw the die that it calls for. It gives the places that stand."""
+    def _rolled_on(self, tray: Tray, at: int) -> dict[int, list[int]]:
+        """Take each face in turn, and draw the die that it calls for.
+
+        The result has the places of the faces of each die that stands, under the place of its first face.
+        """
         again, more = self.matching(self.reroll), self.matching(self.explode)
-        standing: list[int] = []
+        dice: dict[int, list[int]] = {}
+        adds_to: dict[int, int] = {}
         second_tries: set[int] = set()
         while at < len(tray.faces):
             rerolls = tray.faces[at] in again and at not in second_tries
@@ -140,18 +209,24 @@ class Group(NamedTuple):
                     (tray.rerolled if rerolls else tray.exploded).append(at)
                     if rerolls and self.once:
                         second_tries.add(len(tray.faces))
+                    if self.compounds and (at in adds_to or not rerolls):
+                        adds_to[len(tray.faces)] = adds_to.get(at, at)
                     tray.spare -= 1
                     tray.add(self.sides, 1)
                 else:
                     tray.capped, rerolls = True, False
-            (tray.dropped if rerolls else standing).append(at)
+            (tray.dropped if rerolls else dice.setdefault(adds_to.get(at, at), [])).append(at)
             at += 1
-        return standing
+        return dice
 
-    def _counted(self, tray: Tray, kept: Sequence[int]) -> int:
-        good, bad = self.matching(self.success), self.matching(self.failure)
-        successes = [at for at in kept if tray.faces[at] in good]
-        failures = [at for at in kept if tray.faces[at] in bad]
-        tray.successes += successes
-        tray.failures += failures
-        return len(successes) - len(failures)
+    def _values(self, tray: Tray, dice: dict[int, list[int]]) -> dict[int, int]:
+        """What each die comes to, once its faces are added up and brought within the limits."""
+        values: dict[int, int] = {}
+        for die, places in dice.items():
+            shown = sum(map(tray.faces.__getitem__, places))
+            values[die] = self.clamped(shown)
+            if len(places) > 1:
+                tray.compounded.append(tuple(places))
+            if values[die] != shown:
+                tray.clamped.append((die, values[die]))
+        return values

@@ -8,11 +8,15 @@ from ..fields.types import MAX_NUMBER
 from .cursor import Cursor
 from .groups import FaceTest, Group, Selection
 
-# The lookaheads leave other tools' suffixes that begin like ours, such as `!!` and `df`, to be named.
+# The lookaheads leave other tools' suffixes that begin like ours, such as `!p` and `df`, to be named.
+# After a space, `d` and a number could be dice that lack their plus. Nobody rolls a d1, so that one drops.
 _SUFFIX = re.compile(
     r"""\s*(?: (?P<reroll> r[or] )
-             | (?P<explode> (?<!\s)!(?![!p]) | !(?![!p=]) )
-             | (?P<selection> [kd][hl] | k(?![<>]) | (?<!\s)d(?![<>%fc(]) ) (?:\s?(?P<dice>[0-9]+))?
+             | (?P<explode> !!(?!p) | (?<!\s)!(?![!p]) | !(?![!p=]) )
+             | (?P<minimum> min?(?=-?[0-9]) )
+             | (?P<maximum> max?(?=-?[0-9]) )
+             | (?P<selection> [kd][hl] | k(?![<>]) | (?<!\s)d(?![<>%fc(]) | d(?=1(?![0-9])) )
+               (?:\s?(?P<dice>[0-9]+))?
              | (?P<success> (?=[<>=≤≥]) )
              | (?P<failure> f ) )""",
     re.VERBOSE,
@@ -20,6 +24,7 @@ _SUFFIX = re.compile(
 _TEST = re.compile(r"\s*(?:(<=|>=|[<>=≤≥])\s*)?(-?[0-9]+)")
 _TEST_OF_EXPLODING = re.compile(r"(?=[0-9<>=≤≥])")
 _TEST_APART = re.compile(r"\s+(?=[<>=≤≥])")
+_DROP_APART = re.compile(r"\s+d([0-9]{1,3})(?![0-9])")
 _SIGNS = {None: "=", "≤": "<=", "≥": ">="}
 _SELECTIONS = {"k": "kh", "d": "dl"}
 _SIDES = {"%": 100, "f": FATE}
@@ -29,8 +34,6 @@ def read_group(cursor: Cursor, dice: re.Match[str]) -> Group:
     """`dice` has just been taken. Its groups are the number of dice and their sides."""
     number = cursor.number(dice, 1) if dice[1] else 1
     sides = _SIDES.get(dice[2]) or cursor.number(dice, 2)
-    if number == 0:
-        raise cursor.past_limit(dice.start(), "no-dice")
     if sides == 0 or sides > MAX_NUMBER:
         raise cursor.past_limit(dice.start(2), "sides", limit=MAX_NUMBER)
     fields: dict[str, Any] = {}
@@ -44,10 +47,16 @@ def read_group(cursor: Cursor, dice: re.Match[str]) -> Group:
         places[kind], fields[kind] = found.start(), _suffix(cursor, kind, found, sides)
         if kind == "reroll":
             fields["once"] = found[kind] == "ro"
-    return _checked(cursor, Group(number, sides, **fields), places) if fields else Group(number, sides)
+        elif kind == "explode":
+            fields["compounds"] = found[kind] == "!!"
+    if (drop := _DROP_APART.match(cursor.text, cursor.at)) and int(drop[1]) < number:
+        raise cursor.unreadable(cursor.at, "drop-or-die", number=int(drop[1]))
+    if not (fields and number):  # Suffixes have nothing to act on in a group of no dice.
+        return Group(number, sides)
+    return _checked(cursor, Group(number, sides, **fields), places)
 
 
-def _suffix(cursor: Cursor, kind: str, found: re.Match[str], sides: int) -> FaceTest | Selection:
+def _suffix(cursor: Cursor, kind: str, found: re.Match[str], sides: int) -> FaceTest | Selection | int:
     if kind == "selection":
         dice = cursor.number(found, found.re.groupindex["dice"]) if found["dice"] else 1
         return Selection(_SELECTIONS.get(found[kind], found[kind]), dice)
@@ -57,15 +66,22 @@ def _suffix(cursor: Cursor, kind: str, found: re.Match[str], sides: int) -> Face
         return FaceTest("=", faces_of(sides)[-1])
     if (test := cursor.take(_TEST)) is None:
         raise cursor.unexpected("needs-test")
-    return FaceTest(_SIGNS.get(test[1], test[1]), cursor.number(test, 2))
+    number = cursor.number(test, 2)
+    if kind not in ("minimum", "maximum"):
+        return FaceTest(_SIGNS.get(test[1], test[1]), number)
+    if abs(number) > MAX_NUMBER:
+        raise cursor.past_limit(test.start(2), "large-number", limit=MAX_NUMBER)
+    return number
 
 
 def _checked(cursor: Cursor, group: Group, places: dict[str, int]) -> Group:
     if (group.reroll or group.explode) and group.never_ends:
         raise cursor.past_limit(places.get("explode") or places["reroll"], "never-ends")
+    if group.minimum is not None and group.maximum is not None and group.minimum > group.maximum:
+        raise cursor.past_limit(places["maximum"], "limits-cross")
     if (selection := group.selection) is None:
         return group
-    keeps, more_may_come = selection.suffix[0] == "k", group.explode is not None
+    keeps, more_may_come = selection.suffix[0] == "k", group.adds_dice
     if not 1 <= selection.dice <= group.number - (not keeps) and not (
         keeps and more_may_come and selection.dice
     ):

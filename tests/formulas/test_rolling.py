@@ -7,6 +7,7 @@ from scenelog.app.narration.lines import plain
 from scenelog.app.narration.story import narrate
 from scenelog.events import Fates, Term
 from scenelog.projections.report import report
+from scenelog.scenes import Refused
 from support import exported, play, refusal, start
 from verify_export import verify
 
@@ -42,12 +43,70 @@ def story(scene):
         ("2d6!ro1", [6, 1, 1, 1, 6, 2], "[6! (1↻) (1↻) 1 6! 2] = 15"),
         ("2d6>=5k2!", [6, 2, 5], "[6!✓ (2) 5✓] = 2"),
         ("d6!+d8", [6, 1, 8], "[6! 1 8] = 15"),
+        ("2d6!!k1", [6, 2, 4], "[6!+4 (2)] = 10"),
+        ("2d6!!kl1", [6, 6, 6, 3, 1], "[(6!+6!+1) 6!+3] = 9"),
+        ("2d6!!ro1k1", [1, 6, 6, 1, 2, 3], "[(1↻) 6!+3 (6!+2) (1↻)] = 9"),
+        ("2d6>=8!!", [6, 6, 1, 2], "[6!+1 6!+2✓] = 1"),
+        ("d6!!max8", [6, 5], "[6!+5→8] = 8"),
+        ("dF!!", [1, -1], "[1!−1] = 0"),
+        ("1d10ro1min2", [1, 1], "[(1↻) 1→2] = 2"),
+        ("3d6mi3ma5>=3", [1, 4, 6], "[1→3✓ 4✓ 6→5✓] = 3"),
+        ("d6!min3", [6, 1], "[6! 1→3] = 9"),
+        ("2d6+0d8", [3, 4], "[3 4] = 7"),
     ],
 )
 def test_the_story_shows_what_became_of_each_face(dice, faces, told):
     scene = rolled(dice, faces)
     assert told in story(scene)[0]
     assert scene.audit().ok
+
+
+@pytest.mark.parametrize(
+    ("line", "total"),
+    [
+        ("2d6!!k1 faces=6,2,4", 10),
+        ("1d10 ro1 min2 fire faces=1,1", 2),
+        ("2d6 + 0d8 faces=3,4", 7),
+        ("0d6+d1+3", 4),
+        ("4d6 d1 faces=1,2,3,4", 9),
+        ("2d6 ro=1 !! faces=1,2,6,3", 11),
+        ("2dF min0 faces=-1,1", 1),
+        ("2d6 ! # sneak faces=6,2,1", 9),
+    ],
+)
+def test_a_typed_formula_comes_to(line, total, tmp_path):
+    scene = start("d20", f"roll {line}")
+    assert (scene.state.rolls[0].total, scene.audit().ok) == (total, True)
+    assert verify(exported(scene, tmp_path / "scene.jsonl"), [])[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "ours"),
+    [
+        ("6d10 t7 faces=1,2,7,8,9,10", "6d10>=7"),
+        ("5d10 t8 f1 faces=1,8,9,9,4", "5d10>=8f1"),
+        ("3d6 e6 faces=6,2,3,4", "3d6!"),
+        ("3d6 ie6 faces=1,2,3", "3d6!"),
+        ("2d6 ! sneak faces=6,2", "2d6 # sneak"),
+    ],
+)
+def test_dice_maidens_notation_is_refused_with_our_spelling(line, ours):
+    with pytest.raises(Refused, match=ours):
+        start("d20").do(f"roll {line}")
+
+
+def test_compounding_and_limits_are_stored_and_spelled_out():
+    scene = rolled("2d6!!min3", [6, 2, 4])
+    assert scene.state.rolls[0].event.fates == Fates(exploded=(0,), compounded=((0, 2),), clamped=((1, 3),))
+    assert "add up as one die" in story(scene)[1]
+    assert "less than 3 counts as 3" in story(scene)[2]
+
+
+def test_an_explanation_gives_a_group_of_no_dice_no_faces():
+    told = [plain(line) for section in explain(rolled("0d8+2d6!!", [6, 2, 4]), 1) for line in section.lines]
+    starts = [line.split()[:4] for line in told]
+    assert ["(0)", "0d8", "[]", "N2"] in starts
+    assert ["(12)", "2d6!!", "[6!+4", "2]"] in starts
 
 
 def test_a_formula_of_the_first_release_gives_the_same_event():
@@ -137,7 +196,11 @@ def test_a_secret_roll_keeps_its_fates():
 
 def test_a_correction_keeps_the_faces_of_later_formulas():
     scene = start("d20", "change who=Rat by=-1", cast=ARMED, seed="1")
-    play(scene, "roll dice=9d4!rr1k3+4dF times=3", "attack who=Ana name=Axe target=Rat faces=10")
+    play(
+        scene,
+        "roll dice=9d4!rr1k3+4dF+9d3!!min2k4 times=3",
+        "attack who=Ana name=Axe target=Rat faces=10",
+    )
     before = [(roll.faces, roll.event.fates) for roll in scene.state.rolls]
     rolls = play(scene, "correct step=1 set.by=-2 reason=slip").rolls
     assert [(roll.faces, roll.event.fates) for roll in rolls] == before

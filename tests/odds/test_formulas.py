@@ -46,6 +46,13 @@ PEERS = {
     "3d6!": lambda depth: 3 @ d6.explode(depth=depth),
     "2d10!>=9+1": lambda depth: 2 @ d10.explode([9, 10], depth=depth) + 1,
     "2d6ro1!": lambda depth: 2 @ d6.reroll([1], depth=1).explode(depth=depth),
+    "2d6!!k1": lambda depth: d6.explode(depth=depth).highest(2, 1),
+    "7d10!!k4": lambda depth: d10.explode(depth=depth).highest(7, 4),
+    "4d6>=8!!": lambda depth: 4 @ d6.explode(depth=depth).map(lambda value: int(value >= 8)),
+    "3d6ro1!!max9dh": lambda depth: d6.reroll([1], depth=1).explode(depth=depth).clip(None, 9).lowest(3, 2),
+    "2d6!min3k2": lambda depth: picked(d6, 2, 6, depth, lambda faces: [max(3, one) for one in faces[-2:]]),
+    "4d6mi2ma5k3": lambda _: d6.clip(2, 5).highest(4, 3),
+    "2d6+0d8": lambda _: 2 @ d6,
     "3d6!k2": lambda depth: picked(d6, 3, 6, depth, lambda faces: faces[-2:]),
     "d6!k2": lambda depth: picked(d6, 1, 6, depth, lambda faces: faces[-2:]),
     "2d6!1dl1": lambda depth: picked(d6, 2, 1, depth, lambda faces: faces[1:]),
@@ -64,7 +71,9 @@ def test_the_odds_equal_icepools(formula):
     assert (odds.mean, odds.cut_off is not None) == (peer.mean(), "!" in formula)
 
 
-@pytest.mark.parametrize("formula", ["3d3ro1k2", "3d4ro>2dh>=2f1", "10-d4/2*dF", "2d3ro<4"])
+@pytest.mark.parametrize(
+    "formula", ["3d3ro1k2", "3d4ro>2dh>=2f1", "10-d4/2*dF", "2d3ro<4", "3d4ro1min2max3k2>2"]
+)
 def test_the_odds_are_those_of_every_real_roll(formula):
     chances, scripts = Counter(), [((), Fraction(1))]
     while scripts:

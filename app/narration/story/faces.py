@@ -1,5 +1,7 @@
 """The faces of a roll, each with what became of it."""
 
+from collections.abc import Iterable, Sequence
+
 from ....events import Fates, Rerolled, RollEvent
 from ....events.rolls import die_name
 from ..lines import Line, Span, faint, figure, joined, line
@@ -14,20 +16,32 @@ def not_kept(roll: RollEvent | Rerolled) -> set[int]:
 
 
 def faces(roll: RollEvent | Rerolled, places: range | None = None) -> Line:
-    """`[3 (1) 6!]`, with the faces that do not count in parentheses, and marks for what became of each."""
-    dropped, marks = not_kept(roll), _marks(roll.fates if isinstance(roll, RollEvent) else None)
-    texts = ((at, figure(roll.faces[at]) + marks.get(at, "")) for at in places or range(len(roll.faces)))
+    """`[3 (1) 6!]`, with the dice that do not count in parentheses, and marks for what became of each."""
+    dropped = not_kept(roll)
+    dice = _dice(roll.faces, (roll.fates if isinstance(roll, RollEvent) else None) or Fates())
+    texts = ((at, text) for at, text in dice.items() if places is None or at in places)
     shown = (faint(f"({text})") if at in dropped else Span(text, "die") for at, text in texts)
     return line("[", joined(shown, " "), "]")
 
 
-def _marks(fates: Fates | None) -> dict[int, str]:
-    marks: dict[int, str] = {}
-    if fates is not None:
-        marked = {"↻": fates.rerolled, "!": fates.exploded, "✓": fates.successes, "✗": fates.failures}
-        for mark, places in marked.items():
-            marks |= {at: marks.get(at, "") + mark for at in places}
-    return marks
+def _dice(shown: Sequence[int], fates: Fates) -> dict[int, str]:
+    """Each die, by the place of its first face: `6!+4` compounded, and `1→2` was raised to a minimum."""
+    texts = dict(enumerate(map(figure, shown)))
+
+    def mark(places: Iterable[int], sign: str) -> None:
+        texts.update({at: texts[at] + sign for at in places if at in texts})  # A log may have been edited.
+
+    mark(fates.rerolled, "↻")
+    mark(fates.exploded, "!")
+    for places in fates.compounded:
+        for at in places[1:]:
+            added = texts.pop(at, "")
+            mark(places[:1], added if added.startswith("−") else f"+{added}")
+    for at, value in fates.clamped:
+        mark([at], f"→{figure(value)}")
+    mark(fates.successes, "✓")
+    mark(fates.failures, "✗")
+    return texts
 
 
 def thrown(roll: RollEvent | Rerolled) -> Line:

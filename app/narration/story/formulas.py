@@ -58,13 +58,17 @@ def at_the_limit(roll: RollEvent) -> Iterator[Line]:
 
 
 def _suffixes(group: Group) -> Iterator[Message]:
-    tests: dict[str, FaceTest | None] = {
+    suffixes: dict[str, FaceTest | int | None] = {
         "reroll-once" if group.once else "reroll": group.reroll,
-        "explode": group.explode,
+        "compound" if group.compounds else "explode": group.explode,
+        "minimum": group.minimum,
+        "maximum": group.maximum,
         "success": group.success,
         "failure": group.failure,
     }
-    for key, test in tests.items():
-        if test is not None:
-            shown = words(f"test.{_TESTS[test.sign]}", number=figure(test.number))
+    for key, suffix in suffixes.items():
+        if isinstance(suffix, FaceTest):
+            shown = words(f"test.{_TESTS[suffix.sign]}", number=figure(suffix.number))
             yield words(f"does.{key}", group=str(group), test=shown)
+        elif suffix is not None:
+            yield words(f"does.{key}", group=str(group), number=figure(suffix))

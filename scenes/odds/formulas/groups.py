@@ -29,18 +29,28 @@ class Die(NamedTuple):
             ways = {face: len(again) + len(faces) * (face not in again) for face in faces}
         else:
             ways = {face: 1 for face in faces if face not in again}
-        good, bad = group.matching(group.success), group.matching(group.failure)
-        worths = {face: (face in good) - (face in bad) if group.success else face for face in ways}
+        worths = {face: group.worth_of(face) for face in ways}
         explodes = Fraction(sum(ways.get(face, 0) for face in exploding), sum(ways.values()))
         return cls(ways, worths, exploding, explodes)
 
 
 def group_ways(group: Group, die: Die, depth: int, budget: Budget) -> Ways:
     """Each die may add `depth` more. The last of those counts as it fell."""
+    if not group.number:
+        return {0: 1}
     depth = depth if die.explodes else 0
+    if group.compounds:
+        die, depth = _compounded(group, die, depth, budget), 0
     if group.selection is None:
         return added_up(_with_added_dice(die, depth, budget), group.number, budget)
     return _kept(group.number, die, group.selection, depth, budget)
+
+
+def _compounded(group: Group, die: Die, depth: int, budget: Budget) -> Die:
+    """A die that never explodes, whose faces are the sums that a compounding die can reach."""
+    ways = _with_added_dice(die._replace(worths={face: face for face in die.ways}), depth, budget)
+    budget.spend(len(ways))
+    return Die(ways, {value: group.worth_of(value) for value in ways}, range(0), Fraction())
 
 
 def _with_added_dice(die: Die, depth: int, budget: Budget) -> Ways:
