@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...events.characters import LUCK
 from ...events.words import LANGUAGES, language
 from ...projections import State
 from ..commands import Command
@@ -16,7 +15,7 @@ from ..refusals import Refused
 from ..rules import RuleSet
 from ..rules.engine.translating import lexicon_of
 from ..rules.installed import rule_set_names
-from .known_names import NO_CARDS, KnownNames
+from .known_names import NO_CARDS, KnownNames, resource_as_typed
 from .line import MAX_LINE, command_word, fields_so_far
 from .main_fields import (
     each,
@@ -125,7 +124,7 @@ class _Offers(NamedTuple):
             cards = names if language() == "en" else map(with_sign, names)
             return (*cards, *[self._spoken("word", NO_CARDS)] * may_play_none)
         if spec.refers == "resource":
-            names = [self._spoken("field", one) if one == LUCK else one for one in names]
+            return map(quoted, map(resource_as_typed, names))
         return map(quoted, names)
 
     def _spoken(self, group: Group, name: str) -> str:

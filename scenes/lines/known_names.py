@@ -138,6 +138,11 @@ def is_luck(word: str) -> bool:
     return SHARED.english("field", word, (LUCK,)) is not None
 
 
+def resource_as_typed(name: str) -> str:
+    """A resource's own name, or the reader's word for luck."""
+    return SHARED.spoken("field", name) if name == LUCK else name
+
+
 def typed_card(text: str) -> str | None:
     """In Portuguese and French, C reads as copas or cœur, and the word “as” as any ace."""
     code = card_code(text)

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from ..fields.lexicon import SHARED, Keyword, loosely
 from ..refusals import Refused, misspelt
-from .known_names import KnownNames, is_luck, listed, words
+from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
 from .pairs import WHOLLY_QUOTED
 from .secrecy import asks_for_secrecy, cannot_be_secret
 
@@ -57,7 +57,8 @@ def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
     if _may_be_a_resource(bare[0], names, who, alone=len(bare) == 1):
         suspects.insert(0, bare[0])
     if suspects:
-        raise Refused(words("unknown-resource", who=who, **misspelt(suspects[0], names.of("resource", who))))
+        own = map(resource_as_typed, names.of("resource", who))
+        raise Refused(words("unknown-resource", who=who, **misspelt(suspects[0], own)))
 
 
 def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool) -> bool:
@@ -67,8 +68,7 @@ def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool
         return True
     if alone and key in map(loosely, (*names.of("attribute", who), *names.of("skill", who))):
         return True
-    spellings = {*map(loosely, names.of("resource"))}
-    spellings |= {Keyword(one, "field").told() for one in spellings}
+    spellings = {loosely(one) for name in names.of("resource") for one in (name, resource_as_typed(name))}
     return bool(get_close_matches(key, spellings, cutoff=0.75))
 
 

@@ -180,6 +180,11 @@ def test_a_likely_resource_is_no_reason(scene, words):
     assert refused(scene, f"change Ana -1 {words}").code == "unknown-resource"
 
 
+def test_mistyped_luck_is_suggested_in_the_readers_language(scene):
+    with speaking("pt"):
+        assert refused(scene, "mudar Ana -1 sotre").told().endswith("“sorte”?")
+
+
 @pytest.mark.parametrize("reason", ["poison", "a trap", "fell off the wall", '"bad luck"'])
 def test_other_words_after_an_amount_are_its_reason(scene, reason):
     assert read(scene, f"change Ana -1 {reason}")["reason"] == reason.strip('"')
