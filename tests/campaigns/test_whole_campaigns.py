@@ -56,4 +56,10 @@ def check_secrets(twins):
         first, second = (everything_seen(table, player) for table in twins.tables)
         for way in first:
             assert [word for word in twins.secrets if word in first[way] + second[way]] == [], (player, way)
-            assert first[way] == second[way], (player, way)
+            assert first_difference(first[way], second[way]) is None, (player, way)
+
+
+def first_difference(one, other):
+    """Enough of two long texts to see where they part."""
+    at = len(os.path.commonprefix([one, other]))
+    return None if one == other else (one[max(0, at - 150) : at + 80], other[max(0, at - 150) : at + 80])

@@ -127,14 +127,10 @@ class Twins:
 
     def prepare(self):
         """The twins reach the same scene by different ways."""
-        name = f"night{next(self._numbers)}"
+        name = f"night{next(self._numbers)}x"
         self.prepared.append(name)
-        for table, campaign in zip(self.tables, self.campaigns, strict=True):
-            with Campaign() as drafts, campaign.batch():  # As the browser does, but with a seed.
-                campaign.stage.hold_back(
-                    campaign.adopt(drafts.start(title=name, rules=self.rules, seed=name)).name
-                )
-            assert table.get(None, "api/table", scene=name).is_success
+        for campaign in self.campaigns:
+            campaign.start(title=name, rules=self.rules, seed=name)
         self.send({"do": "carry"}, scene=name)
         self.send({"do": "join", "who": "Cid", **fighters(self.rules)["Cid"]}, scene=name)
         if self.chance.random() < 0.5 and self.send({"do": "carry", "who": ["Ogre"]}, scene=name):

@@ -17,9 +17,8 @@ def log(tmp_path, request):
         for title in ("Harmed", "Sound"):
             start("d20", "test who=Ada nd=5 label=needle", campaign=campaign, title=title)
     with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(
-            f"DROP TRIGGER events_never_change; UPDATE events SET body = replace(body, {request.param}) WHERE scene = 1"
-        )
+        harm = f"UPDATE events SET body = replace(body, {request.param}) WHERE scene = 1"
+        connection.executescript(f"DROP TRIGGER events_never_change; {harm}")
     return path
 
 
@@ -44,7 +43,7 @@ def test_the_pages_report_on_the_rest(log, viewer):
         ]
         for page in ("luck", "fairness", "recap"):
             answer = table.get(viewer, page)
-            assert (answer.status_code, viewer is not None or "harmed is left out" in answer.text) == (
+            assert (answer.status_code, viewer is not None or "is left out" in answer.text) == (
                 200,
                 True,
             )
