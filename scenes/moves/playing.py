@@ -9,6 +9,7 @@ from ...projections import Challenge, Character
 from .. import commands
 from ..commands import COMMANDS
 from ..refusals import Refused
+from ..rules.common.bonuses import attribute_of
 from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
 from ..rules.engine.stage import Withheld, known
@@ -52,9 +53,10 @@ def _attempts(offer: Offer) -> Offered:
     for challenge in (*offer.survey.open, *running):
         admit = offer.table.kind(challenge).admit
         if admitted := [who for who in ready if _passes(admit, offer.table, challenge, who)]:
-            who, asked = one("who", admitted), method_blanks(offer, challenge, admitted)
-            left_out = (*_OF_A_LONE_TEST, "attribute", "skill", "approach")
-            yield offer.move(offer.attempt, who, *asked, without=left_out, challenge=challenge.id, due=True)
+            if able := [who for who in admitted if _passes(_check_sheet_fits, offer, challenge, who)]:
+                asked = (one("who", able), *method_blanks(offer, challenge, able))
+                left_out = (*_OF_A_LONE_TEST, "attribute", "skill", "approach")
+                yield offer.move(offer.attempt, *asked, without=left_out, challenge=challenge.id, due=True)
             abstainers = offer.able("abstain", admitted, challenge=challenge.id)
             yield offer.move("abstain", abstainers, challenge=challenge.id, due=True)
         if offer.rules.takes(commands.Help):
@@ -68,6 +70,12 @@ def _attempts(offer: Offer) -> Offered:
         offer.attempt, one("who", ready), *aims, _attribute(offer), without=("challenge", "approach")
     )
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
+
+
+def _check_sheet_fits(offer: Offer, challenge: Challenge, who: str) -> None:
+    """Refuse a character who lacks the attribute that a challenge fixes for them."""
+    if (fixed := offer.table.kind(challenge).binding(challenge, who).attribute) is not None:
+        attribute_of(offer.state.cast[who], fixed.name)
 
 
 def _attribute(offer: Offer, *, named: bool = False) -> Blank:

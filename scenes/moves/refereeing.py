@@ -88,7 +88,10 @@ def _rounds(offer: Offer) -> Offered:
         who, seated = one("who", turns.order), turns.order
         yield offer.move("trigger")
         yield offer.move("effect", who, one("target", seated, required=False))
-        yield offer.move("reorder", who, *(one(side, seated, required=False) for side in ("before", "after")))
+        if len(seated) > 1:
+            yield offer.move(
+                "reorder", who, *(one(side, seated, required=False) for side in ("before", "after"))
+            )
         if objection(offer.table, commands.Fight()) is None:
             yield offer.move("fight", without=["tactics"])
         yield offer.move("end-rounds")

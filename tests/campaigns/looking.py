@@ -3,6 +3,8 @@
 import json
 import re
 
+from campaigns.twins import WORDS
+
 from scenelog.app.narration.recap import recap
 from scenelog.app.web.app import ENDPOINTS
 from scenelog.projections import report
@@ -75,5 +77,7 @@ def _by_http(table, player):
             query = "?runs=2" if endpoint.path == "api/forecast" else ""
             status, text = table.call(table.link(player), endpoint, last, query)
             assert status < 500, (player, endpoint.path, text)
+            if endpoint.path == "api/forecast":  # Its seed is the receipt, so its counts differ by chance.
+                text = " ".join(word for word in WORDS if word in text)
             seen[f"{endpoint.method} {endpoint.path}"] = f"{status} {text}"
     return seen

@@ -3,9 +3,10 @@
 from scenelog.scenes import Refused
 from scenelog.scenes.dice.sources import AllOnes
 
-_TRIES = 40
+_TRIES = 150
 _NEED_THE_CAMPAIGN = ("carry",)
 """A fork has no earlier scene to carry from."""
+_LEFT_TO_CHANCE = ("faces", "damage_faces")
 _WRITTEN = {"dice": "1d4", "by": -1, "deadline": 50, "nd": 10, "skill": "Lore"}
 
 
@@ -29,7 +30,13 @@ def _value(blank, state, command, chance):
     if shape == "cards":
         return [card.name for card in character.hand[:1]] if character else None
     if shape in ("one", "many") and choices:
-        return chance.choice(choices) if shape == "one" else chance.sample(choices, min(2, len(choices)))
+        return (
+            chance.choice(choices)
+            if shape == "one"
+            else chance.sample(choices, chance.randint(1, min(2, len(choices))))
+        )
+    if name in _LEFT_TO_CHANCE:
+        return None
     if name in _WRITTEN or shape == "number":
         return _WRITTEN.get(name, 1)
     return f"word{chance.randrange(10**6)}" if shape in ("name", "text", "list") else None

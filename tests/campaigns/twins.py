@@ -10,7 +10,7 @@ from scenelog.scenes import Campaign
 from support import REACTIONS, fighters
 
 PLAYERS = ("ana", "bruno")
-_WORDS = ("Brimstone", "Nightshade")
+WORDS = ("Brimstone", "Nightshade")
 """One for each twin. They are used only in secrets."""
 
 
@@ -35,7 +35,7 @@ class Twins:
     @property
     def secrets(self):
         """Words that no player may be shown now."""
-        return [*_WORDS, "Turncoat", *self.prepared]
+        return [*WORDS, "Turncoat", *self.prepared]
 
     @property
     def live(self):
@@ -92,14 +92,14 @@ class Twins:
     def keep_a_secret(self):
         attempt = {"do": "play" if self.rules == "luck-cards" else "test", "who": "Ogre", "nd": 10}
         secrets = [
-            lambda twin: {"do": "note", "text": _WORDS[twin], "secret": True},
-            lambda twin: {"do": "change", "who": "Ogre", "by": -3 - twin, "reason": _WORDS[twin]},
-            lambda twin: {"do": "condition", "who": "Ogre", "name": "Weak", "attribute": _WORDS[twin]},
+            lambda twin: {"do": "note", "text": WORDS[twin], "secret": True},
+            lambda twin: {"do": "change", "who": "Ogre", "by": -3 - twin, "reason": WORDS[twin]},
+            lambda twin: {"do": "condition", "who": "Ogre", "name": "Weak", "attribute": WORDS[twin]},
             lambda twin: {"do": "roll", "who": "Ogre", "dice": ("1d1+2", "3d1")[twin]},
-            lambda twin: attempt | {"attribute": _WORDS[twin]},
-            lambda twin: attempt | {"attribute": _WORDS[twin], "hold": True},
+            lambda twin: attempt | {"attribute": WORDS[twin]},
+            lambda twin: attempt | {"attribute": WORDS[twin], "hold": True},
             lambda _: {"do": "reroll", "who": "Ogre", "reason": "again"},
-            lambda twin: {"do": "adjust", "who": "Ogre", "amount": twin + 1, "reason": _WORDS[twin]},
+            lambda twin: {"do": "adjust", "who": "Ogre", "amount": twin + 1, "reason": WORDS[twin]},
             lambda _: {"do": "settle", "who": "Ogre"},
             lambda _: {"do": "attack", "who": "Ogre", "name": "Club", "target": "Ben"},
             lambda _: {"do": "attack", "who": "Ada", "name": "Strike", "target": "Ogre"},
@@ -117,7 +117,7 @@ class Twins:
         of_the_ogre = {number: one for number, one in commands.items() if one.get("who") == "Ogre"}
         if wounds := [number for number, command in of_the_ogre.items() if command["do"] == "change"]:
             amend = {"do": "correct", "step": wounds[0], "reason": "misheard"}
-            other = ({"by": -next(self._numbers) - 9}, {"reason": f"{_WORDS[1]} {next(self._numbers)}"})
+            other = ({"by": -next(self._numbers) - 9}, {"reason": f"{WORDS[1]} {next(self._numbers)}"})
             self.send_each(lambda twin: amend | {"set": other[twin]}, scene=scene.name)
         if public := {number: one for number, one in commands.items() if number not in of_the_ogre}:
             for _ in range(3):
@@ -159,9 +159,9 @@ class Twins:
         bonus = (500, 600)[twin]
         rating = f"d8+{bonus}" if self.rules == "attribute-dice" else bonus
         return {
-            "attributes": {_WORDS[twin]: rating},
+            "attributes": {WORDS[twin]: rating},
             "resources": {"PV": (7000, 9000)[twin]},
             "defence": (-50, -60)[twin],
             "reduction": twin,
-            "attacks": {"Club": {"attribute": _WORDS[twin], "damage": ("1d1+1", "2d1")[twin]}},
+            "attacks": {"Club": {"attribute": WORDS[twin], "damage": ("1d1+1", "2d1")[twin]}},
         }

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scenelog.scenes.rules.common.warnings import warnings_of
-from support import cli, fighters, start
+from support import cli, fighters, start, story_text
 
 
 def warned(recording):
@@ -38,3 +38,9 @@ def test_only_the_game_master_is_warned_while_a_sheet_is_hidden(on):
         [True] * (on != "Bite"),
         [],
     )
+
+
+def test_the_story_says_that_a_reaction_answers_nothing():
+    scene = start("d20", "declare name=Shield on=attack", cast=fighters("d20"))
+    [warning] = warnings_of(next(scene.steps(start=1)).events, scene.state)
+    assert str(warning) in story_text(scene)

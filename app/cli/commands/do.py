@@ -57,7 +57,7 @@ def command(
                     "scene": seat.scene.name,
                     "step": step.number,
                     "receipt": step.receipt,
-                    "prepared": seat.scene.prepared,
+                    **({"prepared": True} if seat.scene.prepared else {}),
                     "ran_on": step.ran_on,
                     "refused": [],
                     "events": to_builtins(step.events),

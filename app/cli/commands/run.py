@@ -95,7 +95,7 @@ class _Run:
         show_json(
             {
                 "scene": (stored or scene).name,
-                "prepared": stored is not None and stored.prepared,
+                **({"prepared": True} if stored is not None and stored.prepared else {}),
                 "refused": [{"step": place, **why.data()} for place, why in skipped],
                 "warnings": _warnings(scene),
                 "state": None if unseen else report(scene.state),

@@ -97,7 +97,7 @@ def narrate(step: Step, after: State) -> list[Line]:
         if type(event) in _TELLERS
         for spans in _TELLERS[type(event)](event, telling)
     ]
-    if step.command["do"] == "open":
+    if step.command["do"] in ("start", "open", "declare", "carry"):
         story += (detail(told(warning, "notice")) for warning in warnings_of(step.events, after))
     if step.command["do"] == "finish" and not any(isinstance(event, Ended) for event in step.events):
         story.append(say("stops-short"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ....events import Event, Opened, ReactionDeclared, SceneStarted
+from ....events import Carried, Event, Opened, ReactionDeclared, SceneStarted
 from ....events.names import spelling_of
 from ....events.words import Catalogue, Message
 from ....projections import State
@@ -16,18 +16,26 @@ words = Catalogue("warnings")
 
 
 def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
-    """The names in a step's events that match nothing in the scene.
+    """What may be a slip in a step: names that match nothing in the scene, or sheets from another game.
 
-    A reader from whom a sheet is withheld gets none, since a warning would tell what that sheet lacks.
+    A reader from whom a sheet is withheld gets none about names, as it would tell what that sheet lacks.
     """
     starting = False
     for event in events:
         if isinstance(event, SceneStarted):
             starting = True
+        elif isinstance(event, Carried):
+            yield from _other_game(event, after)
+            return  # The reactions that come along were declared, and warned of, in the other scene.
         elif isinstance(event, Opened) and _sees_every_sheet(after):
             yield from _skills_nobody_has(event, after)
         elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
             yield from _prompts_nobody_makes(event, after, starting=starting)
+
+
+def _other_game(carried: Carried, state: State) -> Iterator[Message]:
+    if carried.rules is not None:
+        yield words("carried-from-another-game", scene=carried.scene, theirs=carried.rules, ours=state.rules)
 
 
 def _sees_every_sheet(state: State) -> bool:
