@@ -8,7 +8,7 @@ from hashlib import sha256
 from ...events import Posted, RolledElsewhere
 from ...events.names import name_key
 from ...scenes import Campaign, Recording, Step
-from ...scenes.importing.messages import Message
+from ...scenes.importing.nights import Message
 
 ROW, DRAWN = "row:", "roll20:drawn-"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...events.errors import LogError
 from ...scenes import Campaign, Recording
 from ...scenes.importing.exports import add_export, check_export
-from ...scenes.importing.messages import Added, add_messages
+from ...scenes.importing.messages import Added, Mistakes, add_messages
 from .errors import ImportFailed, words
 from .formats import Format, format_of
 from .foundry import chat_in, read_leveldb, read_nedb
@@ -48,6 +48,8 @@ class Imported:
     """What had to be assumed about a sheet."""
     unused_columns: list[str] = field(default_factory=list[str])
     """A sheet's, by heading or else by number."""
+    mistakes: Mistakes = field(default_factory=Mistakes)
+    """What an earlier import of this chat log got wrong, and whether it has now been put right."""
 
 
 def import_log(
@@ -59,17 +61,23 @@ def import_log(
     die: str | None = None,
     columns: Mapping[str, str] | None = None,
     progress: Progress | None = None,
+    repair: bool = False,
 ) -> Imported:
     """Add what is new in a log to a campaign, or to a campaign file, which is created if need be.
 
     `players` gives names to the source's ids. For a sheet, `die` is that of rows which name none, and
-    `columns` gives the field of a heading. If this raises, nothing was stored and no file was made.
+    `columns` gives the field of a heading. `repair` replaces each scene in which an earlier import of this
+    chat log counted dice twice or left a secret public.
+
+    If this raises, nothing was stored and no file was made.
     """
     path, hints = Path(source), _hints(date_order, die, columns or {})
     with _reading(path):
         path = chat_in(path) if path.is_dir() else path
         size = _size(path)
         kind = format_of(path)
+    if repair and kind in ("scenelog", "csv"):
+        raise ImportFailed("cannot-repair", place=path)
     if kind == "scenelog":
         export = Recording.load(path)
         check_export(export)
@@ -83,12 +91,13 @@ def import_log(
             _read(path, kind, spool, hints)
             with _opened(into) as campaign:
                 messages = with_first_release_ids(spool.messages(), campaign, _TITLES[kind])
-                added = add_messages(campaign, messages, _TITLES[kind])
+                on_mistakes = "ignore" if kind == "csv" else "repair" if repair else "report"
+                added, mistakes = add_messages(campaign, messages, _TITLES[kind], on_mistakes)
     except sqlite3.OperationalError as error:  # The campaign's own faults arrive as LogError.
         raise LogError("disk-error", place=words("temporary-folder"), cause=error) from None
     cast = {player: list(names) for player, names in spool.players.items()}
     notes = list(map(str, spool.notes))
-    return Imported(kind, added, cast, spool.unreadable, spool.skipped, notes, spool.unused_columns)
+    return Imported(kind, added, cast, spool.unreadable, spool.skipped, notes, spool.unused_columns, mistakes)
 
 
 def _hints(date_order: DateOrder | None, die: str | None, columns: Mapping[str, str]) -> Hints:

@@ -14,8 +14,9 @@ import msgspec
 
 from ...events.names import name_key
 from ...events.words import Message as Phrase
-from ...scenes.importing.messages import Message
+from ...scenes.importing.nights import Message
 from .errors import Unreadable
+from .repeats import Repeats, Trace
 
 Progress = Callable[[Literal["reading", "storing"], int, int], None]
 """Told the stage, how much of it is done, and how much there is."""
@@ -26,9 +27,10 @@ _MOST_IN_A_TEXT = 10_000
 _MOST_CAUSES = 5
 _TELL_EVERY = 500
 
-_PUT = """INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5)
-          ON CONFLICT (id) DO UPDATE SET version = ?2, at = ?3, message = ?4, faults = ?5
-          WHERE ?2 >= version"""
+_PUT = """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+          SET (version, at, message, faults, traces)
+            = (excluded.version, excluded.at, excluded.message, excluded.faults, excluded.traces)
+          WHERE excluded.version >= version"""
 
 _decode = msgspec.json.Decoder(Message).decode
 _encode = msgspec.json.Encoder().encode
@@ -57,8 +59,9 @@ class Spool:
         """Where speakers stand in for players: the keys of the names that are no secret."""
         self._size, self._progress, self._calls = size, progress, 0
         self._read: dict[str, int] = {}
+        self._may_repeat = False
         self._database = sqlite3.connect("")  # With no name, it is private and goes when it is closed.
-        self._database.execute("CREATE TABLE entries (id TEXT UNIQUE, version, at, message, faults)")
+        self._database.execute("CREATE TABLE entries (id TEXT UNIQUE, version, at, message, faults, traces)")
 
     def close(self) -> None:
         self._database.close()
@@ -67,9 +70,17 @@ class Spool:
         return self._database.execute("SELECT count(message) FROM entries").fetchone()[0]
 
     def put(
-        self, message: Message, place: Phrase, faults: Sequence[Unreadable] = (), version: int = 0
+        self,
+        message: Message,
+        place: Phrase,
+        faults: Sequence[Unreadable] = (),
+        version: int = 0,
+        traces: Sequence[Trace] = (),
     ) -> None:
-        """Replace any message with this id, unless its version is higher. Faults count only if it stays."""
+        """Replace any message with this id, unless its version is higher. Faults count only if it stays.
+
+        `traces` has one for each roll, where the source can tie a roll to those of other messages.
+        """
         message.who = message.who and _cut(message.who, _MOST_IN_A_NAME)
         message.full_text = (
             "" if message.full_text == message.text else _cut(message.full_text, _MOST_IN_A_TEXT)
@@ -78,10 +89,12 @@ class Spool:
         if self.open_names is not None and message.readers is None:
             self.open_names.add(name_key(message.player or ""))
         fault = _encode(Skipped(str(place), _causes(faults))) if faults else None
-        self._database.execute(_PUT, (message.id, version, message.at, _encode(message), fault))
+        self._may_repeat = self._may_repeat or any(trace.cites or trace.credits for trace in traces)
+        traced = _encode(traces) if traces else None
+        self._database.execute(_PUT, (message.id, version, message.at, _encode(message), fault, traced))
 
     def delete(self, message: str, version: int = 0) -> None:
-        self._database.execute(_PUT, (message, version, None, None, None))
+        self._database.execute(_PUT, (message, version, None, None, None, None))
 
     def skip(self, place: Phrase | str, cause: Unreadable) -> None:
         self.first_skipped = self.first_skipped or (place, cause)
@@ -95,7 +108,9 @@ class Spool:
             self._progress("reading", sum(self._read.values()), self._size)
 
     def messages(self) -> Iterator[Message]:
-        """The live ones, oldest first."""
+        """The live ones, oldest first, without the rolls that they repeat from each other."""
+        if self._may_repeat:
+            Repeats(self._database).take_out()
         sql = "SELECT message, faults FROM entries WHERE message IS NOT NULL ORDER BY at, rowid"
         total = len(self)
         for done, (stored, fault) in enumerate(self._database.execute(sql), 1):

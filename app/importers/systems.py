@@ -36,6 +36,10 @@ class System(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Places in a message whose rolls the system shows to everyone."""
     distinct_rolls: frozenset[str] = frozenset()
     """Places in a message under which no roll is stored twice."""
+    repeating: frozenset[str] = frozenset()
+    """Classes of a list whose rows repeat rolls that were posted in other messages."""
+    repeating_options: frozenset[str] = frozenset()
+    """Options that mark a stored roll as such a repeat, each as a module, a key and its value."""
 
 
 def _all_systems() -> System:
@@ -53,9 +57,15 @@ _BETWEEN_WORDS = re.compile(r"[-_\s,]+")
 
 
 @lru_cache(maxsize=4096)
+def words_in(name: str) -> tuple[str, ...]:
+    """`hiddenRoll` and `hidden-roll` both have the words `hidden` and `roll`."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
 def hints_at_secret(name: str) -> bool:
     """As `gm-only`, `hiddenRoll` and `GMOnly` do."""
-    return name in KNOWN.secret or any(map(_DOUBTFUL.fullmatch, _WORD.findall(name)))
+    return name in KNOWN.secret or any(map(_DOUBTFUL.fullmatch, words_in(name)))
 
 
 def names_an_audience(value: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...events.words import Message
-from ...scenes.importing.messages import Added
+from ...scenes.importing.messages import Added, Mistakes
 from .lines import Line, faint, line, name
 from .story.imports import say, words
 
@@ -21,6 +21,29 @@ def added_to(log: str, added: Added) -> Iterator[Line]:
     if added.known:
         yield say("had-already", count=added.known)
     yield say("scenes", count=len(added.scenes), names=_a_few(added.scenes))
+
+
+def repaired(mistakes: Mistakes) -> Iterator[Line]:
+    if not mistakes.retired:
+        yield say("nothing-to-repair")
+        return
+    count = len(mistakes.scenes)
+    yield say("repaired", count=count, names=_a_few(mistakes.scenes), faults=_faults(mistakes))
+    yield say("retired", count=count, names=_a_few(mistakes.retired))
+    if mistakes.exposed:
+        yield say("already-seen")
+
+
+def unrepaired(log: str, mistakes: Mistakes) -> Iterator[str]:
+    if mistakes.scenes and not mistakes.retired:
+        yield str(words("holds-mistakes", log=log, faults=_faults(mistakes), names=_a_few(mistakes.scenes)))
+
+
+def _faults(mistakes: Mistakes) -> Message:
+    doubled, exposed = words("doubled", count=mistakes.doubled), words("exposed", count=mistakes.exposed)
+    if mistakes.doubled and mistakes.exposed:
+        return words("doubled-and-exposed", doubled=doubled, exposed=exposed)
+    return doubled if mistakes.doubled else exposed
 
 
 def players_of(players: Mapping[str, Sequence[str]]) -> list[Line]:

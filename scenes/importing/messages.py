@@ -1,61 +1,36 @@
 """Storing another program's messages as scenes, one for each game night."""
 
 import re
-import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import chain, groupby, islice
+from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from ...events import Event, Joined, Posted, RolledElsewhere, SceneStarted, StepTaken
+from ...events import Event
 from ...events.imports import message_label
 from ...events.store.log import Log, Stream
-from ...events.store.seals import Entry, Secret, seal
 from ...events.store.source import Source
 from ..campaign import Campaign, log_of
 from ..dice.rolled_faces import FaceTally
 from ..scene import Recording, source_of
 from ..steps import now
-from ..storage.staging import Staging
 from ..storage.streams import scene_name
-from .gained import gained
+from .comparison import Comparison
+from .nights import Message, Night, start_night
+from .repair import rewrite
 
 NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""
 
+OnMistakes = Literal["ignore", "report", "repair"]
+
 _LOOK_AHEAD = 1000
 """How many of a night's first messages are searched for a known one, before it gets a new scene."""
-_PAGE = 500
 _OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})-[0-9]+")
-_WORKINGS = ("formula", "dice", "faces", "dropped", "uncounted")
-_RESULT = (*_WORKINGS, "total", "decimal")
-
-_Audiences = dict[str, tuple[str, ...] | None]
-"""For some fields of an event, the players who may see each. None is everyone."""
-
-
-class Message(Struct, array_like=True, gc=False):
-    """What one entry of another program's log says, whatever its format."""
-
-    id: str
-    """The same in every copy of the log, and led by the source: `foundry:9dKq2…`. It is public."""
-    at: int | None
-    """Milliseconds since 1970, if the source says."""
-    who: str | None
-    player: str | None
-    text: str = ""
-    rolls: tuple[RolledElsewhere, ...] = ()
-    """Only the dice and the total. What one hides as `secret` or `veiled` is for the game master alone."""
-    readers: tuple[str, ...] | None = None
-    """The players who may see it, besides the game master. None is everyone."""
-    full_text: str = ""
-    """The text as the game master sees it, if that may be more."""
-    formerly: tuple[str, ...] = ()
-    """Ids that scenelog 1.0 may have given it, where the source has none."""
 
 
 @dataclass
@@ -69,13 +44,29 @@ class Added(FaceTally):
     """The scenes that were started or extended."""
 
 
-def add_messages(campaign: Campaign, messages: Iterable[Message], source: str) -> Added:
+@dataclass
+class Mistakes:
+    """What an earlier import got wrong in the messages that were read again."""
+
+    doubled: int = 0
+    """Rolls that only repeat the dice of another."""
+    exposed: int = 0
+    """Messages of which players can read something secret."""
+    scenes: list[str] = field(default_factory=list[str])
+    retired: list[str] = field(default_factory=list[str])
+    """If those scenes were put right, the names under which their old versions are kept."""
+
+
+def add_messages(
+    campaign: Campaign, messages: Iterable[Message], source: str, on_mistakes: OnMistakes
+) -> tuple[Added, Mistakes]:
     """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
     with campaign.batch():
-        nights = _Nights(log_of(campaign), source)
+        nights = _Nights(log_of(campaign), source, on_mistakes)
         for _, night in groupby(messages, _night_counter()):
             nights.add(night)
-    return nights.added
+        nights.repair()
+    return nights.added, nights.mistakes
 
 
 def _night_counter() -> Callable[[Message], int]:
@@ -103,16 +94,17 @@ def _mark(source: Source) -> str:
 class _Nights:
     """A night that the campaign has part of goes on in the same scene, and any other starts one."""
 
-    def __init__(self, log: Log, source: str) -> None:
-        self._log, self._source, self._now = log, source, now()
+    def __init__(self, log: Log, source: str, on_mistakes: OnMistakes) -> None:
+        self._log, self._source, self._on_mistakes, self._now = log, source, on_mistakes, now()
         self._streams = {stream.number: stream for stream in log.streams()}
         self._last_steps = {_mark(stream): stream.head().step for stream in self._streams.values()}
-        self._night: _Night | None = None
-        self.added = Added()
+        self._night: Night | None = None
+        self._wrong = defaultdict[Stream, dict[str, Comparison]](dict)
+        self.added, self.mistakes = Added(), Mistakes()
 
     def add(self, night: Iterator[Message]) -> None:
         opening = list(islice(night, _LOOK_AHEAD))
-        self._turn_to(next((stream for message in opening for stream, _ in self._stored(message)), None))
+        self._turn_to(next((stream for message in opening for stream in self._stored(message)[0]), None))
         for message in chain(opening, night):
             if (new := self._news_in(message)) is None:
                 self.added.known += 1
@@ -120,16 +112,36 @@ class _Nights:
                 self._store(new)
         self._turn_to(None)
 
+    def repair(self) -> None:
+        self.mistakes.retired += (rewrite(self._log, *wrong) for wrong in self._wrong.items())
+
     def _news_in(self, message: Message) -> Message | None:
         if self._was_played_here(message):
             return None
-        if not (stored := self._stored(message)):
+        stored, retired = self._stored(message)
+        if not stored:
             return message
-        self._turn_to(stored[-1][0])
+        self._turn_to(next(reversed(stored)))
         if message.formerly and message.readers is None:  # Such an id says what was rolled.
             return None
-        new = gained(message.rolls, [event for _, event in stored if isinstance(event, RolledElsewhere)])
+        comparison = Comparison(message, list(chain.from_iterable(stored.values())))
+        if self._on_mistakes != "ignore":
+            for stream, events in stored.items():
+                self._note_mistakes(stream, comparison if len(stored) == 1 else Comparison(message, events))
+        new = comparison.gained
+        if new and retired:  # A sheet that was exported before a repair must not bring its doubles back.
+            new = min(new, Comparison(message, retired).gained, key=len)
         return replace(message, text="", full_text="", rolls=new) if new else None
+
+    def _note_mistakes(self, stream: Stream, comparison: Comparison) -> None:
+        doubled, exposed = comparison.doubled, comparison.exposed
+        if doubled or exposed:
+            self.mistakes.doubled += doubled
+            self.mistakes.exposed += exposed
+            if stream.name not in self.mistakes.scenes:
+                self.mistakes.scenes.append(stream.name)
+            if self._on_mistakes == "repair":
+                self._wrong[stream][comparison.message.id] = comparison
 
     def _store(self, message: Message) -> None:
         at = self._now if message.at is None else message.at
@@ -144,83 +156,29 @@ class _Nights:
         found = _OWN_ID.fullmatch(message.id)
         return found is not None and int(found[2]) <= self._last_steps.get(found[1], 0)
 
-    def _stored(self, message: Message) -> list[tuple[Stream, Event]]:
-        """What earlier imports stored of it. A player's copy lacks secrets, so it does not count."""
-        ids = (*message.formerly, message.id) if self._streams else ()
-        found = (one for known_as in ids for one in self._log.labelled(message_label(known_as)))
-        stored = ((self._streams[number], event) for number, event in found)
-        return [(stream, event) for stream, event in stored if stream.viewer is None]
+    def _stored(self, message: Message) -> tuple[dict[Stream, list[Event]], list[Event]]:
+        """What earlier imports stored of a message, by scene, and what only retired scenes hold of it.
+
+        A player's copy lacks secrets, so it does not count.
+        """
+        stored: dict[Stream, list[Event]] = {}
+        retired: list[Event] = []
+        for known_as in (*message.formerly, message.id) if self._streams else ():
+            for number, event in self._log.labelled(message_label(known_as)):
+                if (stream := self._streams.get(number)) is None:
+                    retired.append(event)
+                elif stream.viewer is None:
+                    stored.setdefault(stream, []).append(event)
+        return stored, retired
 
     def _turn_to(self, stream: Stream | None) -> None:
         if self._night is not None and self._night.stream is not stream:
             self._night.flush()
             self._night = None
         if self._night is None and stream is not None:
-            self._night = _Night(stream)
+            self._night = Night(stream)
 
-    def _start(self, at: int, *, dated: bool) -> "_Night":
+    def _start(self, at: int, *, dated: bool) -> Night:
         day = datetime(1970, 1, 1) + timedelta(milliseconds=at)
         title = f"{self._source}, {day:%Y-%m-%d}" if dated else self._source
-        started = SceneStarted(secrets.token_hex(16), at, title, "imported", 1)
-        stream = self._log.add(scene_name(title), started.uid, title)
-        stream.append(stream.head(), [seal(0, started)])
-        Staging(self._log).hold_back(stream.name, "aside")
-        return _Night(stream)
-
-
-class _Night:
-    """The end of one scene, written a page at a time."""
-
-    def __init__(self, stream: Stream) -> None:
-        self.stream, self.extended = stream, False
-        self._head = stream.head()
-        self._step = self._head.step
-        self._page: list[Entry] = []
-        sheets = [event for _, event in stream.labelled("player") if isinstance(event, Joined)]
-        self._cast = {(sheet.who, sheet.player) for sheet in sheets}
-        self._players = {sheet.player for sheet in sheets}
-
-    def add(self, message: Message, at: int) -> list[RolledElsewhere]:
-        self._step, self.extended = self._step + 1, True
-        who, player, readers = message.who or message.player, message.player, message.readers
-        self._put(StepTaken(self._step, at, {"do": "import", "message": message.id}))
-        nameless = readers is not None and who != player and (who, player) not in self._cast
-        if who is not None and not nameless and (who, player) not in self._cast:
-            self._join(who, player)
-        for one in (player, *(readers or ())):
-            if one is not None and one not in self._players:  # So that they can ask for their view.
-                self._join(one, one)
-        speaker: _Audiences = {"who": readers} if nameless else {}
-        full_text = message.full_text if message.full_text not in ("", message.text) else None
-        if message.text or full_text or not message.rolls:
-            posted = Posted(message.id, who, player, readers is not None, message.text, full_text)
-            self._put(posted, speaker | {"text": readers, "full_text": () if full_text else None})
-        rolls: list[RolledElsewhere] = []
-        for roll in message.rolls:
-            secret = roll.secret or readers is not None
-            rolls.append(replace(roll, who=who, player=player, secret=secret, message=message.id))
-            self._put(rolls[-1], speaker | _audiences(roll, readers) if secret or roll.veiled else None)
-        if len(self._page) >= _PAGE:
-            self.flush()
-        return rolls
-
-    def flush(self) -> None:
-        self._head = self.stream.append(self._head, self._page)
-        self._page.clear()
-
-    def _join(self, who: str, player: str | None) -> None:
-        self._cast.add((who, player))
-        self._players.add(player)
-        self._put(Joined(who, player))
-
-    def _put(self, event: Event, audiences: _Audiences | None = None) -> None:
-        fields = defaultdict[tuple[str, ...], tuple[str, ...]](tuple)
-        for name, readers in (audiences or {}).items():
-            if readers is not None:
-                fields[readers] += (name,)
-        self._page.append(seal(self._step, event, [Secret(names, who) for who, names in fields.items()]))
-
-
-def _audiences(roll: RolledElsewhere, readers: tuple[str, ...] | None) -> _Audiences:
-    for_game_master = _RESULT if roll.secret else _WORKINGS if roll.veiled else ()
-    return {name: () if name in for_game_master else readers for name in _RESULT}
+        return start_night(self._log, scene_name(title), title, at)

@@ -1,10 +1,9 @@
 """What a Foundry card hides from players, and the dice that a message keeps outside its `rolls`."""
 
 import json
-from urllib.parse import quote
 
 import pytest
-from imports.writers import d20, die, imported, message, nedb, roll, rolls_in
+from imports.writers import d20, die, imported, inline, message, nedb, roll, rolls_in
 
 from support import story
 
@@ -14,11 +13,6 @@ HIT = roll(die(20, 12), formula="1d20+17[é]", total=29)
 @pytest.fixture
 def chat(tmp_path):
     return lambda *documents: imported(nedb(tmp_path / "chat.db", *documents))
-
-
-def inline(one, attribute="data-roll", encoding="latin-1"):
-    data = quote(json.dumps(one, ensure_ascii=False), encoding=encoding)
-    return f'<a {attribute}="{data}">{one["total"]}</a>'
 
 
 @pytest.mark.parametrize(

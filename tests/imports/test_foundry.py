@@ -10,6 +10,7 @@ from imports.writers import (
     leveldb,
     message,
     nedb,
+    pool,
     roll,
     rolls_in,
 )
@@ -22,16 +23,6 @@ from support import story
 @pytest.fixture
 def chat(tmp_path):
     return lambda *documents, **options: imported(nedb(tmp_path / "chat.db", *documents), **options)
-
-
-def pool(*rolls, kept):
-    totals = [{"result": one["total"], "active": at in kept} for at, one in enumerate(rolls)]
-    return {
-        "class": "PoolTerm",
-        "terms": [one["formula"] for one in rolls],
-        "rolls": rolls,
-        "results": totals,
-    }
 
 
 OLDEST = {"dice": [{"class": "Die", "faces": 20, "rolls": [{"roll": 9, "discarded": True}, {"roll": 14}]}]}

@@ -4,6 +4,7 @@ import base64
 import json
 import struct
 from pathlib import Path
+from urllib.parse import quote
 
 import google_crc32c
 
@@ -29,6 +30,17 @@ def roll(*terms, formula="1d20", total=0, **fields):
 
 def d20(face):
     return roll(die(20, face), total=face)
+
+
+def pool(*rolls, kept):
+    totals = [{"result": one["total"], "active": at in kept} for at, one in enumerate(rolls)]
+    formulas = [one["formula"] for one in rolls]
+    return {"class": "PoolTerm", "terms": formulas, "rolls": rolls, "results": totals}
+
+
+def inline(one, attribute="data-roll", encoding="latin-1"):
+    data = quote(json.dumps(one, ensure_ascii=False), encoding=encoding)
+    return f'<a {attribute}="{data}">{one["total"]}</a>'
 
 
 def message(key, *rolls, at=EVENING, user="ana", alias="Íris", **fields):

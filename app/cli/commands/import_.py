@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ import click
 
 from ...importers import Imported, import_log
 from ...logs import refuse_export
-from ...narration.import_report import added_to, players_of, unread, unused
+from ...narration.import_report import added_to, players_of, repaired, unread, unrepaired, unused
 from ...narration.story.imports import words
 from ...terminal.output import show, show_json, warn
 from ...terminal.reports import show_section
@@ -53,6 +54,11 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
     callback=_pairs,
     help="Say what a sheet's column holds, by its heading or number. Repeatable.",
 )
+@click.option(
+    "--repair",
+    is_flag=True,
+    help="Replace scenes in which an earlier import doubled dice or left secrets public.",
+)
 @json_option
 def command(
     file: Path,
@@ -61,6 +67,7 @@ def command(
     date_order: DateOrder | None,
     die: str | None,
     columns: dict[str, str],
+    repair: bool,
     as_json: bool,
 ) -> None:
     """Bring in a Foundry or Roll20 chat log, a CSV roll sheet or a scenelog export.
@@ -74,17 +81,26 @@ def command(
             bar(str(words(f"stage-{stage}")), done, total)
 
         imported = import_log(
-            file, log, players=players, date_order=date_order, die=die, columns=columns, progress=progress
+            file,
+            log,
+            players=players,
+            date_order=date_order,
+            die=die,
+            columns=columns,
+            progress=progress,
+            repair=repair,
         )
     if as_json:
         show_json(_as_json(imported))
     else:
         show(added_to(str(log), imported.added))
+        show(repaired(imported.mistakes) if repair else [])
         show_section(words("players-heading"), players_of(imported.players) if imported.added.steps else [])
     for text in (
         *imported.notes,
         *unused(imported.unused_columns),
         *unread(imported.skipped, imported.unreadable),
+        *unrepaired(str(log), imported.mistakes),
     ):
         warn(file, text)
 
@@ -104,4 +120,5 @@ def _as_json(imported: Imported) -> dict[str, Any]:
         "skipped": [entry._asdict() for entry in imported.skipped],
         "notes": imported.notes,
         "unused_columns": imported.unused_columns,
+        "mistakes": asdict(imported.mistakes),
     }

@@ -9,16 +9,18 @@ import msgspec
 
 from ....events.scene import LAST_MOMENT
 from ....events.words import Message as Phrase
-from ....scenes.importing.messages import Message
+from ....scenes.importing.nights import Message
 from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, words_of
+from ..repeats import Trace, without_numbers
 from ..rolls import UNKNOWN
 from ..spool import Spool
 from .card import Card, read_card
-from .copies import each_roll_once
+from .copies import EachOnce
 from .flags import Stowed, may_hold_dice
 from .leveldb import changes, is_leveldb
-from .rolls import read_roll
+from .references import ids_in
+from .rolls import Found, read_roll
 
 _LONGEST_LINE = 64_000_000
 _MESSAGES = b"!messages!"
@@ -27,6 +29,8 @@ _IN_A_WORLD = ("", "messages", "messages.db", "chat.db", "data/messages", "data/
 
 class _Speaker(msgspec.Struct):
     alias: Any = None
+    token: Any = None
+    actor: Any = None
 
 
 class _Document(msgspec.Struct, rename={"id": "_id", "deleted": "$$deleted", "index": "$$indexCreated"}):
@@ -121,29 +125,57 @@ def _take(text: str, place: Phrase, version: int, spool: Spool) -> None:
         spool.delete(f"foundry:{document.id}", version)
     elif document.id and document.timestamp is not None:
         faults: list[Unreadable] = []
-        spool.put(_message(document, int(document.timestamp), faults), place, faults, version)
+        message, found = _message(document, int(document.timestamp), faults)
+        spool.put(message, place, faults, version, _traces(document, message.who, found, text))
     elif document.index is None:
         spool.skip(place, Unreadable("bad-field", field="timestamp" if document.id else "_id"))
 
 
-def _message(document: _Document, at: int, faults: list[Unreadable]) -> Message:
+def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[Message, list[Found]]:
+    """The message, and each of its rolls as it was found."""
     player = document.author or document.user or UNKNOWN
     serialised = document.rolls or ([document.roll] if document.roll else [])
-    stored = [roll for one in serialised if (roll := read_roll(one, faults))]
+    found = [roll for one in serialised if (roll := read_roll(one, faults, is_stored=True))]
     card = read_card(document.content, faults)
-    if any(card.words.full == (roll.decimal or str(roll.total)) for roll in stored):
+    if any(card.words.full == (one.roll.decimal or str(one.roll.total)) for one in found):
         card = card._replace(words=Words("", ""))  # A plain roll's content is only its total.
     if document.flavor:
         card = _together(read_card(document.flavor, faults), card)
-    rolls = tuple(stored)
-    if card.inline or card.drawn or card.attached or may_hold_dice(document.system, document.flags):
-        attached = msgspec.Raw(msgspec.json.encode(card.attached))
-        stowed = Stowed(faults, system=document.system, flags=document.flags, content=attached)
-        rolls = each_roll_once(stored, card, stowed, faults)
     alias = document.speaker and document.speaker.alias
     who = words_of(str(alias)).public if alias else ""
     readers, (text, full_text) = _readers(document, player), card.words
-    return Message(f"foundry:{document.id}", at, who or None, player, text, rolls, readers, full_text)
+    message = Message(f"foundry:{document.id}", at, who or None, player, text, (), readers, full_text)
+    on_card = card.inline or card.drawn or card.attached
+    if on_card or len(found) > 2 or may_hold_dice(document.system, document.flags):
+        stowed = Stowed(faults, whispered=readers is not None)
+        stowed.search_field("system", document.system)
+        stowed.search_field("flags", document.flags)
+        stowed.search_attached(card.attached)
+        each = EachOnce(found, card, stowed, faults)
+        stowed.report_strays(each.numbers())
+        found, message.copies = each.rolls, tuple(copy.roll for copy in each.copies)
+        if stowed.marked_secret or each.words_tell_a_secret:
+            message.text = without_numbers(text)
+    message.rolls = tuple(one.roll for one in found)
+    return message, found
+
+
+def _traces(document: _Document, who: str | None, found: list[Found], text: str) -> list[Trace]:
+    """A stored roll was rolled in this message, unless it is known to be a repeat. Any other may be one."""
+    speaker = document.speaker or _Speaker()
+    names = tuple(name for name in (speaker.token or who, speaker.actor) if name and isinstance(name, str))
+    cited = () if all(one.is_stored for one in found) else ids_in(text)
+    return [
+        Trace((document.id,), rolled_by=names)
+        if one.is_stored and not one.repeats
+        else Trace(
+            (document.id,),
+            cites=tuple(other for other in cited if other != document.id),
+            credits=tuple(name for name in one.roller if one.repeats or name not in names),
+            only_unshown=one.only_unshown,
+        )
+        for one in found
+    ]
 
 
 def _together(flavor: Card, content: Card) -> Card:

@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ....events import RolledElsewhere
 from ..errors import Unreadable
 from ..markup import Markup, Words, classes_of, plain_words, text_of
 from ..rolls import Results
-from .rolls import read_roll
+from .references import Rows
+from .rolls import Found, read_roll
 
 _DIE_CLASS = re.compile("d([0-9]{1,15})")
 _NAMES_A_DIE = re.compile(r"(?<![a-z])d[0-9]", re.IGNORECASE)
@@ -23,17 +23,25 @@ _UNNUMBERED = {"fatedie": "dF", "coin": "coin"}
 class Drawn(NamedTuple):
     """A roll as a card draws it. Most are copies of one that the message also stores."""
 
-    roll: RolledElsewhere
+    found: Found
     discarded: bool
     faults: list[Unreadable]
 
 
+class Attached(NamedTuple):
+    """JSON that a module keeps in an attribute of its own, and that holds rolls."""
+
+    place: str
+    """Buttons that do different things with one roll each hold it, so each is a place of its own."""
+    data: str
+    secret: bool
+
+
 class Card(NamedTuple):
     words: Words
-    inline: tuple[RolledElsewhere, ...] = ()
+    inline: tuple[Found, ...] = ()
     drawn: tuple[Drawn, ...] = ()
-    attached: tuple[str, ...] = ()
-    """JSON that a module keeps in an attribute of its own, and that holds rolls."""
+    attached: tuple[Attached, ...] = ()
 
 
 def read_card(html: object, faults: list[Unreadable]) -> Card:
@@ -42,25 +50,30 @@ def read_card(html: object, faults: list[Unreadable]) -> Card:
         return Card(words)
     if (body := LexborHTMLParser(text).body) is None:
         return Card(Words("", ""))
-    markup = Markup(body)
-    inline, drawn = tuple(_inline(body, markup, faults)), _all_drawn(body, markup)
+    markup, rows = Markup(body), Rows()
+    inline, drawn = tuple(_inline(body, markup, rows, faults)), _all_drawn(body, markup, rows)
     return Card(markup.words(), inline, drawn, tuple(_attached(markup)))
 
 
-def _inline(body: LexborNode, markup: Markup, faults: list[Unreadable]) -> Iterator[RolledElsewhere]:
+def _inline(body: LexborNode, markup: Markup, rows: Rows, faults: list[Unreadable]) -> Iterator[Found]:
     """Some systems' buttons keep a bare formula in `data-roll`."""
     for node in body.css(":is([data-roll], .inline-result)"):
         data = _unescaped(node.attributes.get("data-roll") or "")
         was_rolled = data.startswith("{") or "inline-result" in classes_of(node)
-        if was_rolled and (roll := read_roll(data, faults)) and (roll.faces or roll.uncounted):
-            yield replace(roll, secret=markup.is_secret(node))
+        if was_rolled and (found := read_roll(data, faults)) and (found.roll.faces or found.roll.uncounted):
+            secret = markup.is_secret(node)
+            found.roll, found.in_public_words = replace(found.roll, secret=secret), not secret
+            found.roller, found.repeats = rows.roller_of(node)
+            yield found
 
 
-def _attached(markup: Markup) -> Iterator[str]:
+def _attached(markup: Markup) -> Iterator[Attached]:
     for node in markup.elements():
-        for name, value in node.attributes.items():
+        attributes = node.attributes
+        for name, value in attributes.items():
             if name != "data-roll" and value and "terms" in value:
-                yield _unescaped(value)
+                action = f"{attributes.get('data-action')} {text_of(node)}" if node.tag == "button" else ""
+                yield Attached(f"content.{name} {action}".strip(), _unescaped(value), markup.is_secret(node))
 
 
 def _unescaped(data: str) -> str:
@@ -72,7 +85,7 @@ def _unescaped(data: str) -> str:
         return unquote(data, "latin-1")
 
 
-def _all_drawn(body: LexborNode, markup: Markup) -> tuple[Drawn, ...]:
+def _all_drawn(body: LexborNode, markup: Markup, rows: Rows) -> tuple[Drawn, ...]:
     """Dice that are drawn in no roll count as one."""
     blocks = defaultdict[int, list[LexborNode]](list)
     for node in body.css(":is(li.roll, .dice-formula, .dice-total, .dice-tooltip)"):
@@ -83,7 +96,7 @@ def _all_drawn(body: LexborNode, markup: Markup) -> tuple[Drawn, ...]:
         formulas = [node for node in _of_class(parts, "dice-formula") if _NAMES_A_DIE.search(text_of(node))]
         totals = _of_class(parts, "dice-total")
         if dice or formulas:
-            found.append(_drawn(dice, formulas, totals, markup))
+            found.append(_drawn(dice, formulas, totals, markup, rows))
             for part in (*dice, *formulas, *_of_class(parts, "dice-tooltip"), *totals[:1]):
                 markup.leave_out(part)
     return tuple(found)
@@ -98,7 +111,7 @@ def _size(die: LexborNode) -> str | None:
 
 
 def _drawn(
-    dice: list[LexborNode], formulas: list[LexborNode], totals: list[LexborNode], markup: Markup
+    dice: list[LexborNode], formulas: list[LexborNode], totals: list[LexborNode], markup: Markup, rows: Rows
 ) -> Drawn:
     faults: list[Unreadable] = []
     results, workings = Results(faults), [*dice, *formulas]
@@ -113,4 +126,5 @@ def _drawn(
     veiled = any(map(markup.is_secret, workings))
     secret = markup.is_secret(totals[0]) if totals else veiled
     roll = replace(results.roll(formula, total), secret=secret, veiled=veiled and not secret)
-    return Drawn(roll, markup.is_discarded(workings[0]), faults)
+    roller, repeats = rows.roller_of(workings[0])
+    return Drawn(Found(roll, roller=roller, repeats=repeats), markup.is_discarded(workings[0]), faults)

@@ -1,90 +1,199 @@
-"""Each roll of a Foundry message once, though it may be stored, inline, in flags and drawn as well."""
+"""Each roll of a Foundry message once, though it may be stored, inline, in flags and drawn as well.
+
+Two equal rolls in one place were both rolled. In two places, one is a copy, and so is a part of a pool.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
 from ..errors import Unreadable
+from ..repeats import bare_formula
 from .card import Card, Drawn
 from .flags import Stowed, is_shown
+from .rolls import Found
+
+T = TypeVar("T")
 
 _NUMBER = re.compile("-?[0-9]+")
 
 
-def each_roll_once(
-    stored: Iterable[RolledElsewhere], card: Card, stowed: Stowed, faults: list[Unreadable]
-) -> tuple[RolledElsewhere, ...]:
-    rolls = list(stored)
-    if card.inline:
-        _add_new(rolls, card.inline, shown=True)
-    for place, found in stowed.rolls.items():
-        _add_new(rolls, _secret_unless_shown(found, place, card), shown=False)
-    if card.drawn:
-        _add_drawn(rolls, card.drawn, faults)
-    for place, found in stowed.summaries.items():
-        unclaimed = _faces(rolls)
-        rolls += [roll for roll in _secret_unless_shown(found, place, card) if not _claim(roll, unclaimed)]
-    return tuple(rolls)
+class EachOnce:
+    """A message's rolls, and the copies of them. A roll is as secret as its most secret copy."""
 
+    def __init__(self, stored: Sequence[Found], card: Card, stowed: Stowed, faults: list[Unreadable]) -> None:
+        self.rolls: list[Found] = []
+        self.copies: list[Found] = []
+        self._wholly_repeated: list[tuple[Found, Found]] = []
+        """Pairs of a copy and the roll that it equals."""
+        self._add_stored(stored)
+        self._add(card.inline)
+        for place, found in stowed.rolls.items():
+            self._add(_secret_unless_shown(found, place, card))
+        if card.drawn:
+            self._add_drawn(card.drawn, faults)
+        for place, found in stowed.summaries.items():
+            self._add_summaries(_secret_unless_shown(found, place, card))
 
-def _add_new(rolls: list[RolledElsewhere], found: Sequence[RolledElsewhere], *, shown: bool) -> None:
-    """A copy that is `shown` in a secret part of the card makes its roll secret."""
-    places = defaultdict[object, list[int]](list)
-    for at in reversed(range(len(rolls))):
-        places[_identity(rolls[at])].append(at)
-    for roll in found:
-        if same := places[_identity(roll)]:
-            at = same.pop()
-            rolls[at] = _as_secret_as(roll, rolls[at]) if shown else rolls[at]
+    @property
+    def words_tell_a_secret(self) -> bool:
+        """Whether the card's public words give the total of a roll that another copy has made secret."""
+        pairs = (*self._wholly_repeated, *((one, one) for one in self.rolls))
+        return any(copy.in_public_words and one.roll.secret for copy, one in pairs)
+
+    def numbers(self) -> set[int | None]:
+        """Every face and total that was read."""
+        rolls = (part.roll for one in (*self.rolls, *self.copies) for part in _with_parts(one))
+        return {number for roll in rolls for number in (*roll.faces, roll.total)}
+
+    def _add_stored(self, stored: Sequence[Found]) -> None:
+        """A pool that is stored beside every one of its parts repeats them."""
+        spare = Counter(_identity(one.roll) for one in stored)
+        pools: list[Found] = []
+        for one in stored:
+            parts = Counter(_identity(part.roll) for part in one.parts)
+            if len(one.parts) > 1 and _take(parts, spare):
+                pools.append(one)
+            else:
+                self.rolls.append(one)
+        self._add(pools)
+
+    def _add(self, found: Sequence[Found]) -> None:
+        """Take in the rolls of one place."""
+        if not found:
+            return
+        known = list(self.rolls)
+        wholes, parts = _slots((one, one) for one in known), _slots(_parts_of(known))
+        together = _joined(known)
+        new: list[Found] = []
+        for one in found:
+            identity = _identity(one.roll)
+            if same := wholes[identity] or parts[identity]:
+                self._note_copy(one, same.pop())
+            elif identity == together:
+                self._note_copy(one, *known)
+            else:
+                new += self._new_parts(one, wholes)
+        if same := wholes[_joined(new)]:
+            for one in new:
+                self._note_copy(one, same[-1])
         else:
-            rolls.append(roll)
+            self.rolls += new
 
+    def _new_parts(self, pool: Found, known: dict[object, list[Found]]) -> list[Found]:
+        """What a roll adds to the known ones: itself, or the other parts if some of its parts are known."""
+        if not any(known[_identity(part.roll)] for part, _ in _parts_of([pool])):
+            return [pool]
+        new: list[Found] = []
+        repeated: list[Found] = []
+        for part in pool.split():
+            if same := known[_identity(part.roll)]:
+                repeated.append(same.pop())
+            else:
+                new += self._new_parts(part, known)
+        self._note_copy(pool, *repeated)
+        return new
 
-def _secret_unless_shown(found: list[RolledElsewhere], place: str, card: Card) -> list[RolledElsewhere]:
-    if is_shown(place):
-        return found
-    totals = {str(one.roll.total) for one in card.drawn if not one.roll.secret}
-    totals.update(_NUMBER.findall(card.words.public))
-    return [roll if str(roll.total) in totals else replace(roll, secret=True) for roll in found]
+    def _add_summaries(self, found: Sequence[Found]) -> None:
+        """A summary gives only a die's faces, so it repeats whichever rolls have them."""
+        known = list(self.rolls)
+        unclaimed = _faces(one.roll for one in known)
+        hidden: list[RolledElsewhere] = []
+        for one in found:
+            if not _take(_faces([one.roll]), unclaimed):
+                self.rolls.append(one)
+            elif one.is_marked_secret:
+                hidden.append(one.roll)
+        _hide_what_they_could_repeat(known, hidden)
 
+    def _add_drawn(self, drawn: Sequence[Drawn], faults: list[Unreadable]) -> None:
+        known = list(self.rolls)
+        unclaimed, undrawn = _faces(one.roll for one in known), _slots((one, one) for one in known)
+        redrawn = _Redrawn(part.roll for one in known for part in _with_parts(one))
+        copies: list[Found] = []
+        for one in sorted(drawn, key=lambda one: (one.discarded, one.found.repeats)):
+            found, roll = one.found, one.found.roll
+            if not one.discarded and (same := undrawn[_identity(roll)]):
+                _take(_faces([roll]), unclaimed)
+                same.pop().take_roller_of(found)
+                is_copy = True
+            elif found.repeats:  # It is another's roll, whatever it has in common with this message's.
+                is_copy = not roll.faces and any(other.repeats for other in known) and roll in redrawn
+            else:
+                has_its_faces = bool(known) and _take(_faces([roll]), unclaimed)
+                is_copy = has_its_faces or (not one.discarded and roll in redrawn)
+            if is_copy:
+                copies.append(found)
+            else:
+                self._add_drawing(one, faults, first=one is drawn[0])
+        self.copies += copies
+        _hide_what_they_could_repeat(known, [copy.roll for copy in copies])
 
-def _add_drawn(rolls: list[RolledElsewhere], drawn: Sequence[Drawn], faults: list[Unreadable]) -> None:
-    """Systems redraw dice in their own ways, so a drawing with a stored roll's total is taken for a copy."""
-    unclaimed, known, totals = _faces(rolls), len(rolls), {roll.total for roll in rolls} - {None}
-    copies: list[RolledElsewhere] = []
-    for one in sorted(drawn, key=lambda one: one.discarded):
-        roll = one.roll
-        if (known and _claim(roll, unclaimed)) or (roll.total in totals and not one.discarded):
-            copies.append(roll)
-            continue
-        faults += one.faults
-        if not one.discarded:
-            rolls.append(roll)
-        elif (at := next((at for at, kept in enumerate(rolls) if kept.dice == roll.dice), None)) is None:
-            rolls.append(replace(roll, dropped=tuple(range(len(roll.faces)))))
+    def _add_drawing(self, drawn: Drawn, faults: list[Unreadable], *, first: bool) -> None:
+        """A drawn roll that a reroll replaced joins the roll of the same dice, as dropped faces."""
+        faults += drawn.faults
+        found, roll = drawn.found, drawn.found.roll
+        if not drawn.discarded:
+            self.rolls.append(found)
+        elif kept := next((one for one in self.rolls if one.roll.dice == roll.dice), None):
+            kept.hide_as(found)
+            kept.roll = _with_discarded(kept.roll, roll, first=first)
         else:
-            rolls[at] = _with_discarded(_as_secret_as(roll, rolls[at]), roll, first=one is drawn[0])
-    rolls[:known] = _as_secret_as_their_copies(rolls[:known], copies)
+            found.roll = replace(roll, dropped=tuple(range(len(roll.faces))))
+            self.rolls.append(found)
+
+    def _note_copy(self, copy: Found, *originals: Found) -> None:
+        self.copies.append(copy)
+        for original in originals:
+            original.hide_as(copy)
+            if _identity(copy.roll) == _identity(original.roll):
+                original.take_roller_of(copy)
+                self._wholly_repeated.append((copy, original))
 
 
-def _as_secret_as_their_copies(
-    rolls: list[RolledElsewhere], copies: list[RolledElsewhere]
-) -> list[RolledElsewhere]:
-    """A hidden drawing hides each roll that it could be a copy of. One with no faces could be of any."""
+class _Redrawn:
+    """The drawings that could be of some rolls: those with a roll's total, and its formula or its faces.
+
+    No more can be asked, as systems redraw dice in their own ways.
+    """
+
+    def __init__(self, rolls: Iterable[RolledElsewhere]) -> None:
+        self._formulas = defaultdict[int, set[str]](set)
+        self._faces = defaultdict[int, set[tuple[int, int]]](set)
+        for roll in rolls:
+            if roll.total is not None:
+                self._formulas[roll.total].update(("", bare_formula(roll)))
+                self._faces[roll.total].update(_faces([roll]))
+
+    def __contains__(self, drawing: RolledElsewhere) -> bool:
+        if (total := drawing.total) is None or total not in self._formulas:
+            return False
+        return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(_faces([drawing]))
+
+
+def _secret_unless_shown(found: list[Found], place: str, card: Card) -> list[Found]:
+    if not is_shown(place):
+        totals = {str(one.found.roll.total) for one in card.drawn if not one.found.roll.secret}
+        totals.update(_NUMBER.findall(card.words.public))
+        for one in found:
+            if not one.roll.secret and str(one.roll.total) not in totals:
+                one.roll, one.only_unshown = replace(one.roll, secret=True), True
+    return found
+
+
+def _hide_what_they_could_repeat(known: Sequence[Found], copies: Sequence[RolledElsewhere]) -> None:
+    """A hidden copy hides each roll that it could be a copy of. One with no faces could be of any."""
     for kind in ("secret", "veiled"):
         if hidden := [copy for copy in copies if getattr(copy, kind)]:
             totals, faces = {copy.total for copy in hidden}, _faces(hidden).keys()
             of_any = not all(copy.faces for copy in hidden)
-            rolls = [
-                replace(roll, **{kind: True})
-                if of_any or roll.total in totals or not faces.isdisjoint(_faces([roll]))
-                else roll
-                for roll in rolls
-            ]
-    return rolls
+            for one in known:
+                if of_any or one.roll.total in totals or not faces.isdisjoint(_faces([one.roll])):
+                    one.hide_as(Found(RolledElsewhere(secret=kind == "secret", veiled=kind == "veiled")))
 
 
 def _with_discarded(kept: RolledElsewhere, discarded: RolledElsewhere, *, first: bool) -> RolledElsewhere:
@@ -96,21 +205,52 @@ def _with_discarded(kept: RolledElsewhere, discarded: RolledElsewhere, *, first:
     return replace(kept, dice=kept.dice * 2, faces=faces, dropped=dropped)
 
 
-def _as_secret_as(copy: RolledElsewhere, roll: RolledElsewhere) -> RolledElsewhere:
-    return replace(roll, secret=roll.secret or copy.secret, veiled=roll.veiled or copy.veiled)
+def _with_parts(found: Found) -> Iterator[Found]:
+    yield found
+    for part in found.parts:
+        yield from _with_parts(part)
+
+
+def _parts_of(rolls: Iterable[Found]) -> Iterator[tuple[Found, Found]]:
+    """The rolls inside these, at any depth, each with the outermost. A pool of one is its only part."""
+    for whole in rolls:
+        for outer in _with_parts(whole):
+            yield from (
+                (part, whole) for part in outer.parts if _identity(part.roll) != _identity(outer.roll)
+            )
+
+
+def _slots(pairs: Iterable[tuple[Found, Found]]) -> defaultdict[object, list[Found]]:
+    """By the identity of the first of each pair, the seconds, to be popped in order."""
+    slots = defaultdict[object, list[Found]](list)
+    for part, whole in reversed(list(pairs)):
+        slots[_identity(part.roll)].append(whole)
+    return slots
 
 
 def _identity(roll: RolledElsewhere) -> object:
-    return roll.dice, roll.faces, roll.uncounted, roll.total
+    return roll.dice, roll.faces, tuple((one.die, one.shows) for one in roll.uncounted), roll.total
+
+
+def _joined(found: Sequence[Found]) -> object:
+    """The identity of several rolls that a system has added up into one, or None for fewer than two."""
+    rolls = [one.roll for one in found]
+    if len(rolls) < 2:
+        return None
+    dice, faces, uncounted = (
+        tuple(value for roll in rolls for value in getattr(roll, name))
+        for name in ("dice", "faces", "uncounted")
+    )
+    total = sum(roll.total or 0 for roll in rolls)
+    return _identity(RolledElsewhere(dice=dice, faces=faces, uncounted=uncounted, total=total))
 
 
 def _faces(rolls: Iterable[RolledElsewhere]) -> Counter[tuple[int, int]]:
     return Counter(face for roll in rolls for face in zip(roll.dice, roll.faces, strict=True))
 
 
-def _claim(copy: RolledElsewhere, unclaimed: Counter[tuple[int, int]]) -> bool:
-    """Take a copy's faces out of those that no other copy has shown, if all of them are there."""
-    faces = _faces([copy])
-    if found := all(unclaimed[face] >= times for face, times in faces.items()):
-        unclaimed.subtract(faces)
+def _take(wanted: Counter[T], unclaimed: Counter[T]) -> bool:
+    """Take what is wanted out of what no other copy has claimed, if all of it is there."""
+    if found := all(unclaimed[one] >= times for one, times in wanted.items()):
+        unclaimed.subtract(wanted)
     return found

@@ -2,72 +2,115 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
 from msgspec.structs import replace
 
-from ....events import RolledElsewhere
 from ..errors import UNDECODABLE, Unreadable
 from ..systems import KNOWN, hints_at_secret
-from .rolls import Node, read_roll
+from .card import Attached
+from .references import rollers_in
+from .rolls import Found, Node, read_roll
+from .strays import SIGNS_OF_DICE, stray_numbers
 
-_SIGNS_OF_DICE = re.compile(rb'"(?:results|faces|sides)\\*"')
 _SIDES = re.compile("[0-9]*d([0-9]{1,15})")
+_INDEX_OR_ID = re.compile(r"[0-9]+|\w*(?=[A-Za-z]*[0-9]|(?:[a-z]*[A-Z]){5})[A-Za-z0-9]{16}")
+
+
+class _Where(NamedTuple):
+    place: str
+    secret: bool = False
+    holder: Node | None = None
+    """The table that holds the value, perhaps in a list."""
 
 
 class Stowed:
     """Rolls, and summaries that give only a die's faces, each by their place: `system.damage.parts.roll`.
 
-    Places ignore lists, so two equal rolls in one place were both rolled. In two places, one is a copy.
+    Places ignore lists, and keys that are numbers or ids, as where a table has a row for each token.
     """
 
-    def __init__(self, faults: list[Unreadable], **fields: msgspec.Raw) -> None:
-        self.rolls = defaultdict[str, list[RolledElsewhere]](list)
-        self.summaries = defaultdict[str, list[RolledElsewhere]](list)
-        self._faults = faults
-        for name, text in fields.items():
-            try:
-                if may_hold_dice(text):
-                    self._search(msgspec.json.decode(text), name, secret=False)
-            except UNDECODABLE:
-                faults.append(Unreadable("stray-dice", field=name))
+    def __init__(self, faults: list[Unreadable], *, whispered: bool) -> None:
+        self.rolls = defaultdict[str, list[Found]](list)
+        self.summaries = defaultdict[str, list[Found]](list)
+        self.marked_secret = False
+        """Whether the data hides a roll, which the card's markup may then know nothing of."""
+        self._strays: list[tuple[str, set[int]]] = []
+        self._faults, self._whispered, self._taken = faults, whispered, 0
 
-    def _search(self, value: Any, place: str, *, secret: bool) -> None:
+    def search_field(self, name: str, text: msgspec.Raw) -> None:
+        try:
+            if may_hold_dice(text):
+                self._search(msgspec.json.decode(text), _Where(name))
+        except UNDECODABLE:
+            self._faults.append(Unreadable("stray-dice", field=name))
+
+    def search_attached(self, attached: Iterable[Attached]) -> None:
+        for place, data, secret in attached:
+            marked = self.marked_secret
+            try:
+                self._search(data, _Where(place, secret))
+            except UNDECODABLE:
+                self._faults.append(Unreadable("stray-dice", field=place[:100]))
+            if secret:  # The markup hides its total already.
+                self.marked_secret = marked
+
+    def report_strays(self, read: set[int | None]) -> None:
+        """Report what looks like dice in an unknown shape, unless it only repeats numbers that were read."""
+        places = (place for place, numbers in self._strays if not numbers <= read)
+        self._faults += (Unreadable("stray-dice", field=place[:100]) for place in dict.fromkeys(places))
+
+    def _search(self, value: Any, where: _Where) -> None:
         if isinstance(value, str) and value.startswith(("{", "[")):
             with suppress(msgspec.DecodeError):
                 value = msgspec.json.decode(value)
         if isinstance(value, list):
             for item in cast("list[Any]", value):
-                self._search(item, place, secret=secret)
+                self._search(item, where)
         elif isinstance(value, dict):
-            self._look_into(cast("Node", value), place, secret=secret)
+            self._look_into(cast("Node", value), where)
 
-    def _look_into(self, node: Node, place: str, *, secret: bool) -> None:
-        secret = secret or any(_asks_for_secrecy(key, value) for key, value in node.items())
+    def _look_into(self, node: Node, where: _Where) -> None:
+        if any(self._asks_for_secrecy(key, value) for key, value in node.items()):
+            where = where._replace(secret=True)
         if isinstance(node.get("terms", node.get("dice") if "class" in node else None), list):
-            self._take(self.rolls, node, place, secret=secret)
-        elif not (results := _results(node)):
-            for key, value in node.items():
-                self._search(value, f"{place}.{key}", secret=secret or hints_at_secret(key))
-        elif sides := _sides(node):
-            summary = {
-                "terms": [{"class": node.get("class"), "faces": sides, "results": results}],
-                "formula": node.get("formula"),
-            }
-            self._take(self.summaries, summary | {"total": node.get("total")}, place, secret=secret)
+            self._take(self.rolls, node, where)
+        elif (results := _results(node)) and (sides := _sides(node)):
+            die = {"class": node.get("class"), "faces": sides, "results": results}
+            summary = {"terms": [die], "formula": node.get("formula"), "total": node.get("total")}
+            self._take(self.summaries, summary, where)
         else:
-            self._faults.append(Unreadable("stray-dice", field=place[:100]))
+            taken = self._taken
+            for key, value in node.items():
+                if isinstance(value, str | list | dict):
+                    place = where.place if _INDEX_OR_ID.fullmatch(key[-40:]) else f"{where.place}.{key}"
+                    self._search(value, _Where(place, where.secret or hints_at_secret(key), node))
+            if numbers := stray_numbers(node, where.place, holds_rolls=self._taken > taken):
+                self._strays.append((where.place, numbers))
 
-    def _take(self, found: dict[str, list[RolledElsewhere]], node: Node, place: str, *, secret: bool) -> None:
-        if (roll := read_roll(node, self._faults)) and (roll.faces or roll.uncounted):
-            found[_under(place, KNOWN.distinct_rolls) or place].append(replace(roll, secret=secret))
+    def _take(self, found: dict[str, list[Found]], node: Node, where: _Where) -> None:
+        self._taken += 1
+        if (one := read_roll(node, self._faults)) and (one.roll.faces or one.roll.uncounted):
+            one.roll = replace(one.roll, secret=where.secret)
+            if not one.repeats and where.holder and "target" not in where.place.lower():
+                one.roller = rollers_in(where.holder.items())
+            self.marked_secret |= where.secret
+            found[_under(where.place, KNOWN.distinct_rolls) or where.place].append(one)
+
+    def _asks_for_secrecy(self, key: str, value: object) -> bool:
+        """As `"hidden": true` and `"rollMode": "blindroll"` do. A whisper's mode says only that it is one."""
+        if not isinstance(value, str):
+            return value is True and hints_at_secret(key)
+        endings = ("visibility",) if self._whispered else ("mode", "visibility")
+        return key.lower().endswith(endings) and hints_at_secret(value)
 
 
 def may_hold_dice(*fields: msgspec.Raw) -> bool:
     """Most do not, and are never decoded."""
-    return any(map(_SIGNS_OF_DICE.search, fields))
+    return any(map(SIGNS_OF_DICE.search, fields))
 
 
 def is_shown(place: str) -> bool:
@@ -79,19 +122,12 @@ def _under(place: str, homes: frozenset[str]) -> str | None:
     return next((home for home in homes if f"{place}.".startswith(f"{home}.")), None)
 
 
-def _asks_for_secrecy(key: str, value: object) -> bool:
-    """As `"hidden": true` and `"rollMode": "blindroll"` do."""
-    if isinstance(value, str):
-        return key.lower().endswith(("mode", "visibility")) and hints_at_secret(value)
-    return value is True and hints_at_secret(key)
-
-
 def _results(node: Node) -> list[Any]:
     """What a summary says that its dice showed, in the form that Foundry's own dice have."""
     match node:
         case {"results": [{"result": int()}, *_]}:
             return node["results"]
-        case {"results": [int(), *_]} if _sides(node):
+        case {"results": [int(), *_]}:
             return [{"result": face} for face in node["results"]]
         case {"result": int(face), "faces": int()} | {"result": int(face), "sides": int()}:
             return [{"result": face}]

@@ -1,5 +1,9 @@
 """The dice inside Foundry's serialised rolls. Formulas are untidy, so they are never parsed."""
 
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
 import msgspec
@@ -9,17 +13,72 @@ from ....events import RolledElsewhere
 from ..errors import UNDECODABLE, Unreadable
 from ..rolls import Results, whole
 from ..systems import KNOWN
+from .references import ids_in
 
 Node = dict[str, Any]
 
 _NESTING = ("terms", "dice", "roll", "_number", "_faces", "term", "operands", "die")
 """Where a roll or a term holds others. The last three are the Pathfinder system's."""
 _UNNUMBERED = {"FateDie": "dF", "Coin": "coin"}
+_REPEATING = [option.split() for option in KNOWN.repeating_options]
 
 _decode = msgspec.json.Decoder(Node).decode
 
 
-def read_roll(serialised: object, faults: list[Unreadable]) -> RolledElsewhere | None:
+@dataclass(eq=False)
+class Found:
+    """A roll, with what the place where it lies says about it."""
+
+    roll: RolledElsewhere
+    node: Node = field(default_factory=dict[str, Any])
+    """The roll as Foundry serialised it. A drawn one has none."""
+    is_stored: bool = False
+    """Whether it is one of the message's own `rolls`."""
+    roller: tuple[str, ...] = ()
+    """The ids or names of whoever the place says made it."""
+    repeats: bool = False
+    """Whether the place is known to repeat the rolls of other messages."""
+    in_public_words: bool = False
+    """Whether the card's public words give its total."""
+    only_unshown: bool = False
+    """Whether it is secret for no other reason than that the card does not show it."""
+
+    @property
+    def is_marked_secret(self) -> bool:
+        return self.roll.secret and not self.only_unshown
+
+    @cached_property
+    def parts(self) -> list["Found"]:
+        """The whole rolls with dice that lie directly inside it: in a pool, a function or parentheses."""
+        inner = (read_roll(node, []) for node in _inner_rolls(self.node))
+        return [one for one in inner if one and (one.roll.faces or one.roll.uncounted)]
+
+    def split(self) -> list["Found"]:
+        """Its parts, and then any dice outside them as one more roll, all as secret as it is."""
+        rolls = [self.roll, *(part.roll for part in self.parts)]
+        whole, *inner = (Counter(zip(roll.dice, roll.faces, strict=True)) for roll in rolls)
+        pieces = list(self.parts)
+        if outside := list((whole - sum(inner, Counter[tuple[int, int]]())).elements()):
+            dice, faces = zip(*outside, strict=True)
+            pieces.append(Found(RolledElsewhere(dice=dice, faces=faces)))
+        for piece in pieces:
+            piece.roll = replace(piece.roll, secret=self.roll.secret, veiled=self.roll.veiled)
+            piece.only_unshown = self.only_unshown
+        return pieces
+
+    def hide_as(self, copy: "Found") -> None:
+        """Make it at least as secret as a copy is marked to be."""
+        secret, veiled = self.roll.secret or copy.is_marked_secret, self.roll.veiled or copy.roll.veiled
+        self.roll = replace(self.roll, secret=secret, veiled=veiled)
+        self.only_unshown = self.only_unshown and not copy.is_marked_secret
+
+    def take_roller_of(self, copy: "Found") -> None:
+        """Learn from a copy whose roll this is. Only a known place can say so of a stored roll."""
+        if copy.repeats or not (self.is_stored or self.roller):
+            self.roller, self.repeats = (*self.roller, *copy.roller), copy.repeats
+
+
+def read_roll(serialised: object, faults: list[Unreadable], *, is_stored: bool = False) -> Found | None:
     results = Results(faults)
     try:
         node = _decode(serialised) if isinstance(serialised, str) else msgspec.convert(serialised, Node)
@@ -28,11 +87,20 @@ def read_roll(serialised: object, faults: list[Unreadable]) -> RolledElsewhere |
     except UNDECODABLE:
         faults.append(Unreadable("not-a-roll"))
         return None
-    roll = results.roll(node.get("formula"), node.get("total"))
+    found = Found(results.roll(node.get("formula"), node.get("total")), node, is_stored)
     for options in _nodes(node["options"]) if node.get("options") else ():
         if any(options.get(name) is False for name in KNOWN.breakdown_options):
-            return replace(roll, veiled=True)
-    return roll
+            found.roll = replace(found.roll, veiled=True)
+        for module, key, value in _REPEATING:
+            for marks in (marks for marks in _nodes(options.get(module)) if marks.get(key) == value):
+                found.roller, found.repeats = ids_in(*map(str, marks.values())), True
+    return found
+
+
+def _inner_rolls(node: Node) -> Iterator[Node]:
+    for key in (*_NESTING, "rolls"):
+        for inner in _nodes(node.get(key)):
+            yield from [inner] if key in ("roll", "rolls") and "formula" in inner else _inner_rolls(inner)
 
 
 def _gather(node: Node, results: Results, *, kept: bool) -> None:

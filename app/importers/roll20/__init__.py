@@ -2,21 +2,21 @@
 
 import base64
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
 import ijson  # pyright: ignore[reportMissingTypeStubs]
 import msgspec
-from msgspec.structs import replace
 
-from ....events import RolledElsewhere
 from ....events.scene import LAST_MOMENT
-from ....scenes.importing.messages import Message
+from ....scenes.importing.nights import Message
 from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, squeezed, words_of
+from ..repeats import Trace
 from ..rolls import UNKNOWN
 from ..spool import Spool
+from .inline import Inline, each_once, filled_in, hide_marked, read_inline
 from .page import read_page
 from .rolls import read_roll
 
@@ -28,7 +28,6 @@ _END = re.compile(rb"""["']""")
 _PRIVATE = ("whisper", "gmrollresult", "api")
 _BLIND = ("secretrollresult", "supersecretrollresult", "hidden")
 
-_INLINE = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
 _TEMPLATE_FIELD = re.compile(r"\{\{([^{}=]*)(?:=([^{}]*))?\}\}")
 _CLOSING_TAG = re.compile(r"</[a-z][a-z0-9]*>")
 
@@ -108,55 +107,23 @@ def _take(key: str, raw: Any, spool: Spool) -> None:
         spool.skip(words("message", id=key), not_a_message(error))
         return
     faults: list[Unreadable] = []
-    inline = {number: _inline_roll(one, faults) for number, one in _numbered(entry.inlinerolls).items()}
+    inline, of_sheet = read_inline(entry.inlinerolls, faults), read_inline(entry.rolls, faults)
     is_a_roll = entry.type.endswith("rollresult") or entry.formula is not None
     text = Words("", "") if is_a_roll or entry.content is None else _text(str(entry.content))
-    rolls = [
-        *_secret_where_hidden(inline, text),
-        *(_inline_roll(one, faults) for one in _numbered(entry.rolls).values()),
-    ]
-    # A sheet works out every bonus as an inline roll. Those with no die are only numbers in the text.
-    thrown = [roll for roll in rolls if roll and (roll.faces or roll.uncounted)]
-    if is_a_roll and (roll := read_roll(_filled_in(entry.formula or "", inline), entry.content, faults)):
-        thrown.append(roll)
+    hide_marked(inline, text)
+    main = read_roll(filled_in(entry.formula or "", inline), entry.content, faults) if is_a_roll else None
+    thrown, copies = each_once([inline.values(), of_sheet.values(), [Inline(main, key)] if main else []])
+    if main and not (main.faces or main.uncounted):
+        thrown.append(Inline(main, key))
     player, who = entry.playerid or UNKNOWN, squeezed(entry.who or "") or None
-    public, full = _filled_in(text.public, inline), _filled_in(text.full, inline)
-    readers = _readers(entry, player)
-    message = Message(f"roll20:{key}", int(entry.at), who, player, public, tuple(thrown), readers, full)
-    spool.put(message, words("message", id=key), faults)
-
-
-def _numbered(rolls: list[Any] | dict[str, Any] | None) -> dict[str, Any]:
-    pairs = rolls.items() if isinstance(rolls, dict) else enumerate(rolls or ())
-    return {str(key): roll for key, roll in pairs if roll is not None}
-
-
-def _inline_roll(raw: Any, faults: list[Unreadable]) -> RolledElsewhere | None:
-    try:
-        roll = msgspec.convert(raw, dict[str, Any])
-    except UNDECODABLE:
-        faults.append(Unreadable("not-a-roll"))
-        return None
-    return read_roll(roll.get("expression"), roll.get("results"), faults)
-
-
-def _secret_where_hidden(
-    inline: dict[str, RolledElsewhere | None], text: Words
-) -> Iterable[RolledElsewhere | None]:
-    if text.public == text.full:
-        return inline.values()
-    hidden = set(_INLINE.findall(text.full)).difference(_INLINE.findall(text.public))
-    return [roll and replace(roll, secret=number in hidden) for number, roll in inline.items()]
-
-
-def _filled_in(text: str, inline: dict[str, RolledElsewhere | None]) -> str:
-    """With each `$[[0]]` replaced by that inline roll's total."""
-
-    def total(marker: re.Match[str]) -> str:
-        roll = inline.get(marker[1])
-        return "?" if roll is None else roll.decimal or str("?" if roll.total is None else roll.total)
-
-    return _INLINE.sub(total, text) if "$" in text else text
+    public, full = filled_in(text.public, inline, for_players=True), filled_in(text.full, inline)
+    rolls, readers = tuple(one.roll for one in thrown), _readers(entry, player)
+    message = Message(
+        f"roll20:{key}", int(entry.at), who, player, public, rolls, readers, full, copies=copies
+    )
+    ids = [(one.id,) if one.id else () for one in thrown]
+    traces = [Trace(own, cites=() if own == (key,) else own) for own in ids]
+    spool.put(message, words("message", id=key), faults, traces=traces)
 
 
 def _text(content: str) -> Words:

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ....scenes.importing.messages import Message
+from ....scenes.importing.nights import Message
 from ..errors import Unreadable, words
 from ..ids import DRAWN, Ids
 from ..markup import Markup, classes_of, squeezed

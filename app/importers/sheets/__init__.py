@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ....events.names import name_key
-from ....scenes.importing.messages import Message
+from ....scenes.importing.nights import Message
 from ..errors import ImportFailed, Unreadable, words
 from ..ids import ROW, Ids
 from ..rolls import UNKNOWN

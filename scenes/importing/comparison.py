@@ -1,0 +1,144 @@
+"""A message as it is read today, against what an earlier import stored of it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from ...events import Event, Posted, RolledElsewhere
+from .nights import Message
+
+_WORD = re.compile(r"\w+")
+
+
+class Comparison:
+    """Which rolls a message has gained, which stored ones only repeat a die, and what is stored too openly.
+
+    A stored roll that the message has simply lost is none of these, as edits are not followed.
+    """
+
+    def __init__(self, message: Message, stored: Sequence[Event]) -> None:
+        self.message = message
+        self._posts = [event for event in stored if isinstance(event, Posted)]
+        self._stored = [event for event in stored if isinstance(event, RolledElsewhere)]
+        self._unmatched = dict(enumerate(self._stored))
+        self._today: dict[int, RolledElsewhere] = {}
+        """By the place of a stored roll, the roll or the copy that holds its dice today."""
+        self._doubles: dict[int, list[RolledElsewhere]] = {}
+        """By the place of a stored copy, the rolls that were stored only as parts of it."""
+        rolls = self._match(self._match(self._match(message.rolls, _whole), _dice), _as_shown)
+        rolls = list(filter(None, map(self._less_what_it_grew_from, rolls)))
+        self._match(self._match(message.copies, _whole, as_copies=True), _dice, as_copies=True)
+        self.gained = tuple(roll for roll in rolls if not self._claim_part_of_a_double(roll))
+        """The rolls, or the parts of rolls, whose dice are not stored yet."""
+
+    @property
+    def doubled(self) -> int:
+        """How many of the stored rolls repeat a die."""
+        return len(self._doubles)
+
+    @property
+    def exposed(self) -> bool:
+        """Whether players can read something of the stored message that is secret."""
+        if self.message.readers is not None and not all(one.secret for one in (*self._posts, *self._stored)):
+            return True
+        return any(self.tells_a_secret(post.text or "") for post in self._posts) or any(
+            self._hidden(at, roll) != roll for at, roll in enumerate(self._stored) if not roll.secret
+        )
+
+    def tells_a_secret(self, stored_text: str) -> bool:
+        """Whether a text that was stored for players has words that are for the game master alone."""
+        if not self.message.full_text or self.message.readers == ():
+            return False
+        texts = (self.message.text, self.message.full_text, stored_text)
+        public, full, stored = (Counter(_WORD.findall(text)) for text in texts)
+        return bool((full - public) & (stored - public))
+
+    def put_right(self, at: int, roll: RolledElsewhere) -> list[RolledElsewhere]:
+        """What should be stored in place of one of the stored rolls, given by its place among them."""
+        return self._doubles[at] if at in self._doubles else [self._hidden(at, roll)]
+
+    def _hidden(self, at: int, roll: RolledElsewhere) -> RolledElsewhere:
+        today = self._today.get(at, roll)
+        return replace(roll, secret=roll.secret or today.secret, veiled=roll.veiled or today.veiled)
+
+    def _match(
+        self,
+        rolls: Iterable[RolledElsewhere],
+        key: Callable[[RolledElsewhere], object],
+        *,
+        as_copies: bool = False,
+    ) -> list[RolledElsewhere]:
+        """Pair rolls with the stored ones that have the same key, and return those that are left."""
+        if not self._unmatched:
+            return list(rolls)
+        places = defaultdict[object, list[int]](list)
+        for at, roll in reversed(self._unmatched.items()):
+            if key is not _as_shown or roll.uncounted:
+                places[key(roll)].append(at)
+        left: list[RolledElsewhere] = []
+        for roll in rolls:
+            if not (same := places[key(roll)]):
+                left.append(roll)
+                continue
+            del self._unmatched[at := same.pop()]
+            self._today[at] = roll
+            if as_copies:
+                self._doubles[at] = []
+        return left
+
+    def _less_what_it_grew_from(self, roll: RolledElsewhere) -> RolledElsewhere | None:
+        """A stored roll may since have gained a bonus die or a reroll, or have been put in a pool."""
+        rest = roll
+        for at, stored in list(self._unmatched.items()):
+            if stored.faces and Counter(_faces(stored)) <= Counter(_faces(rest)):
+                rest, self._today[at] = _without(rest, stored), roll
+                del self._unmatched[at]
+        return rest if rest.faces or rest is roll else None
+
+    def _claim_part_of_a_double(self, roll: RolledElsewhere) -> bool:
+        """A pool that repeats one roll may be all that was stored of another, which must then outlive it."""
+        for at, parts in self._doubles.items() if roll.faces else ():
+            claimed = Counter(face for part in (roll, *parts) for face in _faces(part))
+            if claimed < Counter(_faces(self._stored[at])):
+                parts.append(roll)
+                return True
+        return False
+
+
+def _without(roll: RolledElsewhere, part: RolledElsewhere) -> RolledElsewhere:
+    """The other faces of a roll, with no total. Of equal faces, a dropped one is the last to be taken out."""
+    faces, wanted = _faces(roll), Counter(_faces(part))
+    left: list[int] = []
+    for at in sorted(range(len(faces)), key=set(roll.dropped).__contains__):
+        wanted[faces[at]] -= 1
+        left += [at] * (wanted[faces[at]] < 0)
+    left.sort()
+    return replace(
+        roll,
+        dice=tuple(roll.dice[at] for at in left),
+        faces=tuple(roll.faces[at] for at in left),
+        dropped=tuple(place for place, at in enumerate(left) if at in roll.dropped),
+        uncounted=(),
+        total=None,
+        decimal=None,
+    )
+
+
+def _faces(roll: RolledElsewhere) -> list[tuple[int, int]]:
+    return list(zip(roll.dice, roll.faces, strict=False))
+
+
+def _whole(roll: RolledElsewhere) -> object:
+    return _dice(roll), roll.formula, roll.total
+
+
+def _dice(roll: RolledElsewhere) -> object:
+    """A roll with the same faces and a new total was not rolled again."""
+    return (roll.dice, roll.faces) if roll.faces else roll.formula
+
+
+def _as_shown(roll: RolledElsewhere) -> object:
+    """An earlier reading may have kept a roll's results as they were shown, and not as faces."""
+    return roll.formula, roll.total

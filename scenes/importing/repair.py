@@ -1,0 +1,101 @@
+"""Putting right a scene in which an earlier import counted dice twice, or left a secret public.
+
+Stored events never change, so the scene is written again from its own steps and the old one is retired. The
+file that is being imported only says what is wrong, so nothing that it lacks is lost.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ...events import Event, Joined, Posted, RolledElsewhere, StepTaken
+from ...events.errors import Broken
+from ...events.store.chain import Record
+from ...events.store.log import Log, Stream
+from ...events.store.seals import keep_parts, unseal
+from ..storage.staging import Staging
+from ..storage.streams import start_of
+from .comparison import Comparison
+from .nights import Message, start_night
+
+
+class _Stored(NamedTuple):
+    whole: Event
+    public: Event
+    """Without its sealed parts. Its `seals` say whom each is for."""
+    for_readers: Event
+    """Without the parts that are for the game master alone."""
+
+
+def rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
+    """Replace a scene, inside a transaction, given its wrong messages by id. Returns the old one's new name.
+
+    The new scene has the old one's name, and each step keeps its number.
+    """
+    stage, started = Staging(log), start_of(old)
+    was_live, retired = stage.chosen == old.name, stage.retire(old.name)
+    night = start_night(log, old.name, started.title, started.at)
+    rolls_before = Counter[str]()
+    for step, events in _steps(old):
+        message, at = _as_message(events, old, step)
+        if comparison := wrong.get(message.id):
+            first = rolls_before[message.id]
+            rolls_before[message.id] += len(message.rolls)
+            message = _put_right(message, comparison, first)
+        night.add(message, at, [one.whole.player for one in events if isinstance(one.whole, Joined)])
+    night.flush()
+    if was_live:
+        stage.go_live(old.name)
+    return retired
+
+
+def _steps(stream: Stream) -> Iterator[tuple[int, list[_Stored]]]:
+    """The chain is checked on the way, so that a damaged scene does not come out looking sound."""
+    for step, records in groupby(stream.checked_records(), lambda record: record[0]):
+        if step:
+            yield step, [_opened(record, stream.place) for record in records]
+
+
+def _opened(record: Record, place: str) -> _Stored:
+    step, body, _, sealed = record
+    whole = unseal(body, sealed, place=place, step=step)
+    if sealed is None:
+        return _Stored(whole, whole, whole)
+    for_readers = keep_parts(body, sealed, lambda seal: bool(seal.players))
+    return _Stored(whole, *(unseal(body, parts, place=place, step=step) for parts in (None, for_readers)))
+
+
+def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[Message, int]:
+    """The message that a step stores, and the step's time."""
+    taken, told = events[0].whole, [one for one in events[1:] if not isinstance(one.whole, Joined)]
+    said = [one.whole for one in told if isinstance(one.whole, Posted | RolledElsewhere)]
+    if not isinstance(taken, StepTaken) or not said or len(said) != len(told):
+        raise Broken("senseless", place=stream.place, step=step)
+    first = said[0]
+    message = Message(first.message, taken.at, first.who, first.player)
+    readers = tuple(dict.fromkeys(name for one in told for seal in one.public.seals for name in seal.players))
+    if isinstance(first, Posted):
+        message.text, message.full_text = first.text or "", first.full_text or ""
+        message.readers = readers if first.secret else None
+    elif readers or first.who != getattr(told[0].public, "who", None):
+        message.readers = readers
+    message.rolls = tuple(
+        replace(roll, secret=seen.withheld)
+        for roll, _, seen in told
+        if isinstance(roll, RolledElsewhere) and isinstance(seen, RolledElsewhere)
+    )
+    return message, taken.at
+
+
+def _put_right(stored: Message, comparison: Comparison, first: int) -> Message:
+    """One step of a wrong message, as it should be. `first` is how many rolls its earlier steps hold."""
+    rolls = (right for at, roll in enumerate(stored.rolls, first) for right in comparison.put_right(at, roll))
+    message, today = replace(stored, rolls=tuple(rolls)), comparison.message
+    if comparison.tells_a_secret(stored.text):
+        message.text, message.full_text = today.text, stored.full_text or stored.text
+    if stored.readers is None:
+        message.readers = today.readers
+    return message
