@@ -45,15 +45,28 @@ class _Place(NamedTuple):
     number: int
 
 
+class _Secrecy(NamedTuple):
+    """How one copy of a roll is hidden."""
+
+    secret: bool
+    veiled: bool
+    whispered: bool
+    """Whether its whole message is kept from some players."""
+
+    def with_that_of(self, copy: "_Secrecy") -> "_Secrecy":
+        secret = self.secret or copy.secret or (copy.whispered and not self.whispered)
+        return _Secrecy(secret, self.veiled or copy.veiled, self.whispered)
+
+
+_ORIGINALS = "SELECT entry, number, secret, veiled, whispered FROM originals"
 _SAME_DICE = """(faces = :faces AND (:total IS NULL OR total IS :total)
                  OR :faces = '' AND total = :total AND formula = :formula)"""
-_CITED = f"""SELECT entry, number FROM originals
-             WHERE name IN (SELECT 'id:' || value FROM json_each(:cites)) AND at <= :at
+_CITED = f"""{_ORIGINALS} WHERE name IN (SELECT 'id:' || value FROM json_each(:cites)) AND at <= :at
              AND (at, entry) < (:at, :entry) AND {_SAME_DICE} LIMIT 1"""
-_CREDITED = f"""SELECT entry, number FROM originals
-                WHERE name IN (SELECT 'roller:' || value FROM json_each(:credits)) AND entry != :entry
-                AND at BETWEEN :at - {_BEFORE} AND :at + {_AFTER} AND :formula IN ('', formula)
-                AND {_SAME_DICE} ORDER BY abs(at - :at), entry, number LIMIT {_MOST_CANDIDATES}"""
+_CREDITED = f"""{_ORIGINALS} WHERE name IN (SELECT 'roller:' || value FROM json_each(:credits))
+                AND at BETWEEN :at - {_BEFORE} AND :at + {_AFTER} AND entry != :entry
+                AND :formula IN ('', formula) AND {_SAME_DICE}
+                ORDER BY abs(at - :at), entry, number LIMIT {_MOST_CANDIDATES}"""
 
 _decode_message = msgspec.json.Decoder(Message).decode
 _decode_traces = msgspec.json.Decoder(tuple[Trace, ...]).decode
@@ -82,81 +95,86 @@ class Repeats:
         """For each repeat, where it was rolled."""
         self._answered: set[_Place] = set()
         self._doubts: list[tuple[_Place, _Place]] = []
-        """Pairs of a roll and an equal one whose roller it names. It may repeat any of them."""
+        """Pairs of a roll and a hidden, equal one whose roller it names. It may repeat any of them."""
+        self._secrecy: dict[_Place, _Secrecy] = {}
+        """That of each roll which is or has a copy."""
 
     def take_out(self) -> None:
         self._index()
-        for entry, message, traces in self._traced():
-            for number, (roll, trace) in enumerate(zip(message.rolls, traces, strict=True)):
-                if trace.cites or trace.credits:
-                    self._match(_Place(entry, number), message.at, roll, trace)
+        for place, message, roll, trace in self._traced():
+            if trace.cites or trace.credits:
+                self._match(place, message, roll, trace)
         for place, original in (*self._originals.items(), *self._doubts):
-            self._hide_as(original, place)
-        for entry in {place.entry for place in self._originals}:
-            self._drop_repeats(entry)
+            self._hide(place, like=original)
+        for entry in {place.entry for place in self._secrecy}:
+            self._rewrite(entry)
 
-    def _traced(self) -> Iterator[tuple[int, Message, tuple[Trace, ...]]]:
+    def _traced(self) -> Iterator[tuple[_Place, Message, RolledElsewhere, Trace]]:
         sql = "SELECT rowid, message, traces FROM entries WHERE traces IS NOT NULL ORDER BY at, rowid"
-        for entry, message, traces in self._database.execute(sql):
-            yield entry, _decode_message(message), _decode_traces(traces)
+        for entry, stored, traces in self._database.execute(sql):
+            message = _decode_message(stored)
+            for number, (roll, trace) in enumerate(zip(message.rolls, _decode_traces(traces), strict=True)):
+                yield _Place(entry, number), message, roll, trace
 
     def _index(self) -> None:
         rows = (
-            (name, message.at, entry, number, *_dice_of(roll).values())
-            for entry, message, traces in self._traced()
-            for number, (roll, trace) in enumerate(zip(message.rolls, traces, strict=True))
+            (name, message.at, *place, *_dice_of(roll).values(), *_secrecy_of(roll, message))
+            for place, message, roll, trace in self._traced()
             for name in (*(f"id:{one}" for one in trace.ids), *(f"roller:{one}" for one in trace.rolled_by))
         )
-        self._database.execute("CREATE TABLE originals (name, at, entry, number, faces, total, formula)")
-        self._database.executemany("INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        columns = "name, at, entry, number, faces, total, formula, secret, veiled, whispered"
+        self._database.execute(f"CREATE TABLE originals ({columns})")
+        self._database.executemany("INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.execute("CREATE INDEX originals_by_name ON originals (name, at)")
 
-    def _match(self, place: _Place, at: int | None, roll: RolledElsewhere, trace: Trace) -> None:
+    def _match(self, place: _Place, message: Message, roll: RolledElsewhere, trace: Trace) -> None:
         """An id may be cited any number of times, but a roller's roll answers one card."""
         names = {"cites": _encode(trace.cites).decode(), "credits": _encode(trace.credits).decode()}
-        params = {"entry": place.entry, "at": at, **names, **_dice_of(roll)}
-        if trace.cites and (cited := self._database.execute(_CITED, params).fetchone()):
-            original = self._originals.get(_Place(*cited), _Place(*cited))
-        elif trace.credits:
-            candidates = [_Place(*row) for row in self._database.execute(_CREDITED, params)]
-            self._doubts += ((place, candidate) for candidate in candidates)
-            if (original := next((one for one in candidates if one not in self._answered), None)) is None:
-                return
-            self._answered.add(original)
+        params = {"entry": place.entry, "at": message.at, **names, **_dice_of(roll)}
+        if trace.cites and (cited := self._select(_CITED, params)):
+            original = self._originals.get(cited[0], cited[0])
+        elif trace.credits and (candidates := self._select(_CREDITED, params)):
+            self._doubts += ((place, one) for one in candidates if any(self._secrecy[one]))
+            if original := next((one for one in candidates if one not in self._answered), None):
+                self._answered.add(original)
         else:
             return
-        self._originals[place] = original
-        if not trace.only_unshown:
-            self._hide_as(place, original)
+        self._secrecy[place] = _secrecy_of(roll, message)
+        if original:
+            self._originals[place] = original
+            if not trace.only_unshown:
+                self._hide(original, like=place)
 
-    def _hide_as(self, model: _Place, place: _Place) -> None:
-        """Make a roll, and the numbers in its message's text, as secret as another copy of it."""
-        theirs, ours = self._load(model.entry), self._load(place.entry)
-        copy, roll = theirs.rolls[model.number], ours.rolls[place.number]
-        secret = copy.secret or (theirs.readers is not None and ours.readers is None)
-        if (secret and not roll.secret) or (copy.veiled and not roll.veiled):
-            hidden = replace(roll, secret=roll.secret or secret, veiled=roll.veiled or copy.veiled)
-            ours.rolls = (*ours.rolls[: place.number], hidden, *ours.rolls[place.number + 1 :])
-        elif not secret:
-            return
-        ours.text, ours.full_text = without_numbers(ours.text), ours.full_text or ours.text
-        self._save(place.entry, ours)
+    def _select(self, sql: str, params: dict[str, object]) -> list[_Place]:
+        places: list[_Place] = []
+        for entry, number, *secrecy in self._database.execute(sql, params):
+            places.append(_Place(entry, number))
+            self._secrecy.setdefault(places[-1], _Secrecy(*map(bool, secrecy)))
+        return places
 
-    def _drop_repeats(self, entry: int) -> None:
-        message = self._load(entry)
-        rolls = [
-            (roll, _Place(entry, number) in self._originals) for number, roll in enumerate(message.rolls)
-        ]
-        message.rolls = tuple(roll for roll, is_repeat in rolls if not is_repeat)
-        message.copies += tuple(roll for roll, is_repeat in rolls if is_repeat)
-        self._save(entry, message)
+    def _hide(self, place: _Place, *, like: _Place) -> None:
+        self._secrecy[place] = self._secrecy[place].with_that_of(self._secrecy[like])
 
-    def _load(self, entry: int) -> Message:
-        [(message,)] = self._database.execute("SELECT message FROM entries WHERE rowid = ?", (entry,))
-        return _decode_message(message)
-
-    def _save(self, entry: int, message: Message) -> None:
+    def _rewrite(self, entry: int) -> None:
+        """Set an entry's repeats aside. If another message has hidden one of its rolls, hide its numbers."""
+        [(stored,)] = self._database.execute("SELECT message FROM entries WHERE rowid = ?", (entry,))
+        message, tells = _decode_message(stored), False
+        rolls: list[RolledElsewhere] = []
+        copies: list[RolledElsewhere] = []
+        for number, roll in enumerate(message.rolls):
+            secret, veiled, _ = self._secrecy.get(place := _Place(entry, number), _secrecy_of(roll, message))
+            tells = tells or secret > roll.secret or veiled > roll.veiled
+            (copies if place in self._originals else rolls).append(
+                replace(roll, secret=secret, veiled=veiled)
+            )
+        if tells:
+            message.text, message.full_text = without_numbers(message.text), message.full_text or message.text
+        message.rolls, message.copies = tuple(rolls), (*message.copies, *copies)
         self._database.execute("UPDATE entries SET message = ? WHERE rowid = ?", (_encode(message), entry))
+
+
+def _secrecy_of(roll: RolledElsewhere, message: Message) -> _Secrecy:
+    return _Secrecy(roll.secret, roll.veiled, message.readers is not None)
 
 
 def _dice_of(roll: RolledElsewhere) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -65,13 +65,13 @@ class Comparison:
 
     def _match(
         self,
-        rolls: Iterable[RolledElsewhere],
+        rolls: Sequence[RolledElsewhere],
         key: Callable[[RolledElsewhere], object],
         *,
         as_copies: bool = False,
     ) -> list[RolledElsewhere]:
         """Pair rolls with the stored ones that have the same key, and return those that are left."""
-        if not self._unmatched:
+        if not (rolls and self._unmatched):
             return list(rolls)
         places = defaultdict[object, list[int]](list)
         for at, roll in reversed(self._unmatched.items()):

@@ -162,6 +162,8 @@ def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[Me
 
 def _traces(document: _Document, who: str | None, found: list[Found], text: str) -> list[Trace]:
     """A stored roll was rolled in this message, unless it is known to be a repeat. Any other may be one."""
+    if not found:
+        return []
     speaker = document.speaker or _Speaker()
     names = tuple(name for name in (speaker.token or who, speaker.actor) if name and isinstance(name, str))
     cited = () if all(one.is_stored for one in found) else ids_in(text)

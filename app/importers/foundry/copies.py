@@ -30,14 +30,17 @@ class EachOnce:
         self.copies: list[Found] = []
         self._wholly_repeated: list[tuple[Found, Found]] = []
         """Pairs of a copy and the roll that it equals."""
+        self._wholes, self._parts = _Slots(), _Slots()
         self._add_stored(stored)
         self._add(card.inline)
+        shown = {str(one.found.roll.total) for one in card.drawn if not one.found.roll.secret}
+        shown.update(_NUMBER.findall(card.words.public))
         for place, found in stowed.rolls.items():
-            self._add(_secret_unless_shown(found, place, card))
+            self._add(_secret_unless_shown(found, place, shown))
         if card.drawn:
             self._add_drawn(card.drawn, faults)
         for place, found in stowed.summaries.items():
-            self._add_summaries(_secret_unless_shown(found, place, card))
+            self._add_summaries(_secret_unless_shown(found, place, shown))
 
     @property
     def words_tell_a_secret(self) -> bool:
@@ -53,48 +56,47 @@ class EachOnce:
     def _add_stored(self, stored: Sequence[Found]) -> None:
         """A pool that is stored beside every one of its parts repeats them."""
         spare = Counter(_identity(one.roll) for one in stored)
+        rolls: list[Found] = []
         pools: list[Found] = []
         for one in stored:
             parts = Counter(_identity(part.roll) for part in one.parts)
-            if len(one.parts) > 1 and _take(parts, spare):
-                pools.append(one)
-            else:
-                self.rolls.append(one)
+            (pools if len(one.parts) > 1 and _take(parts, spare) else rolls).append(one)
+        self._add(rolls)
         self._add(pools)
 
     def _add(self, found: Sequence[Found]) -> None:
         """Take in the rolls of one place."""
-        if not found:
-            return
-        known = list(self.rolls)
-        wholes, parts = _slots((one, one) for one in known), _slots(_parts_of(known))
-        together = _joined(known)
+        self._wholes.free_all()
+        self._parts.free_all()
         new: list[Found] = []
         for one in found:
             identity = _identity(one.roll)
-            if same := wholes[identity] or parts[identity]:
-                self._note_copy(one, same.pop())
-            elif identity == together:
-                self._note_copy(one, *known)
+            if same := self._wholes.take(identity) or self._parts.take(identity):
+                self._note_copy(one, *same)
             else:
-                new += self._new_parts(one, wholes)
-        if same := wholes[_joined(new)]:
+                new += self._new_parts(one)
+        if same := self._wholes.take(_joined(new)):
             for one in new:
-                self._note_copy(one, same[-1])
-        else:
-            self.rolls += new
+                self._note_copy(one, *same)
+            return
+        self.rolls += new
+        self._parts.add(_joined(new), *new)
+        for one in new:
+            self._wholes.add(_identity(one.roll), one)
+            for part in _parts_of(one):
+                self._parts.add(_identity(part.roll), one)
 
-    def _new_parts(self, pool: Found, known: dict[object, list[Found]]) -> list[Found]:
+    def _new_parts(self, pool: Found) -> list[Found]:
         """What a roll adds to the known ones: itself, or the other parts if some of its parts are known."""
-        if not any(known[_identity(part.roll)] for part, _ in _parts_of([pool])):
+        if not any(self._wholes.has(_identity(part.roll)) for part in _parts_of(pool)):
             return [pool]
         new: list[Found] = []
         repeated: list[Found] = []
         for part in pool.split():
-            if same := known[_identity(part.roll)]:
-                repeated.append(same.pop())
+            if same := self._wholes.take(_identity(part.roll)):
+                repeated += same
             else:
-                new += self._new_parts(part, known)
+                new += self._new_parts(part)
         self._note_copy(pool, *repeated)
         return new
 
@@ -112,17 +114,18 @@ class EachOnce:
 
     def _add_drawn(self, drawn: Sequence[Drawn], faults: list[Unreadable]) -> None:
         known = list(self.rolls)
-        unclaimed, undrawn = _faces(one.roll for one in known), _slots((one, one) for one in known)
+        unclaimed, repeats_some = _faces(one.roll for one in known), any(one.repeats for one in known)
+        self._wholes.free_all()
         redrawn = _Redrawn(part.roll for one in known for part in _with_parts(one))
         copies: list[Found] = []
         for one in sorted(drawn, key=lambda one: (one.discarded, one.found.repeats)):
             found, roll = one.found, one.found.roll
-            if not one.discarded and (same := undrawn[_identity(roll)]):
+            if not one.discarded and (same := self._wholes.take(_identity(roll))):
                 _take(_faces([roll]), unclaimed)
-                same.pop().take_roller_of(found)
+                same[0].take_roller_of(found)
                 is_copy = True
             elif found.repeats:  # It is another's roll, whatever it has in common with this message's.
-                is_copy = not roll.faces and any(other.repeats for other in known) and roll in redrawn
+                is_copy = not roll.faces and repeats_some and roll in redrawn
             else:
                 has_its_faces = bool(known) and _take(_faces([roll]), unclaimed)
                 is_copy = has_its_faces or (not one.discarded and roll in redrawn)
@@ -148,11 +151,35 @@ class EachOnce:
 
     def _note_copy(self, copy: Found, *originals: Found) -> None:
         self.copies.append(copy)
+        identity = _identity(copy.roll)
         for original in originals:
             original.hide_as(copy)
-            if _identity(copy.roll) == _identity(original.roll):
+            if identity == _identity(original.roll):
                 original.take_roller_of(copy)
                 self._wholly_repeated.append((copy, original))
+
+
+class _Slots:
+    """The known rolls, by the identity of what would repeat them. One place may repeat each only once."""
+
+    def __init__(self) -> None:
+        self._rolls: dict[object, list[tuple[Found, ...]]] = {}
+        self._taken = Counter[object]()
+
+    def add(self, identity: object, *rolls: Found) -> None:
+        self._rolls.setdefault(identity, []).append(rolls)
+
+    def has(self, identity: object) -> bool:
+        return self._taken[identity] < len(self._rolls.get(identity, ()))
+
+    def take(self, identity: object) -> tuple[Found, ...]:
+        if not self.has(identity):
+            return ()
+        self._taken[identity] += 1
+        return self._rolls[identity][self._taken[identity] - 1]
+
+    def free_all(self) -> None:
+        self._taken.clear()
 
 
 class _Redrawn:
@@ -175,10 +202,8 @@ class _Redrawn:
         return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(_faces([drawing]))
 
 
-def _secret_unless_shown(found: list[Found], place: str, card: Card) -> list[Found]:
+def _secret_unless_shown(found: list[Found], place: str, totals: set[str]) -> list[Found]:
     if not is_shown(place):
-        totals = {str(one.found.roll.total) for one in card.drawn if not one.found.roll.secret}
-        totals.update(_NUMBER.findall(card.words.public))
         for one in found:
             if not one.roll.secret and str(one.roll.total) not in totals:
                 one.roll, one.only_unshown = replace(one.roll, secret=True), True
@@ -211,21 +236,11 @@ def _with_parts(found: Found) -> Iterator[Found]:
         yield from _with_parts(part)
 
 
-def _parts_of(rolls: Iterable[Found]) -> Iterator[tuple[Found, Found]]:
-    """The rolls inside these, at any depth, each with the outermost. A pool of one is its only part."""
-    for whole in rolls:
-        for outer in _with_parts(whole):
-            yield from (
-                (part, whole) for part in outer.parts if _identity(part.roll) != _identity(outer.roll)
-            )
-
-
-def _slots(pairs: Iterable[tuple[Found, Found]]) -> defaultdict[object, list[Found]]:
-    """By the identity of the first of each pair, the seconds, to be popped in order."""
-    slots = defaultdict[object, list[Found]](list)
-    for part, whole in reversed(list(pairs)):
-        slots[_identity(part.roll)].append(whole)
-    return slots
+def _parts_of(whole: Found) -> Iterator[Found]:
+    """The rolls inside a roll, at any depth. A pool of one is no other roll than its part."""
+    for outer in _with_parts(whole):
+        identity = _identity(outer.roll)
+        yield from (part for part in outer.parts if _identity(part.roll) != identity)
 
 
 def _identity(roll: RolledElsewhere) -> object:
