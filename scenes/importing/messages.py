@@ -21,7 +21,7 @@ from ..steps import now
 from ..storage.streams import scene_name
 from .comparison import Comparison
 from .nights import Message, Night, start_night
-from .repair import rewrite
+from .repair import repair
 
 NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""
@@ -65,7 +65,8 @@ def add_messages(
         nights = _Nights(log_of(campaign), source, on_mistakes)
         for _, night in groupby(messages, _night_counter()):
             nights.add(night)
-        nights.repair()
+        if nights.wrong:
+            nights.mistakes.retired = repair(log_of(campaign), nights.wrong)
     return nights.added, nights.mistakes
 
 
@@ -99,7 +100,8 @@ class _Nights:
         self._streams = {stream.number: stream for stream in log.streams()}
         self._last_steps = {_mark(stream): stream.head().step for stream in self._streams.values()}
         self._night: Night | None = None
-        self._wrong = defaultdict[Stream, dict[str, Comparison]](dict)
+        self.wrong = defaultdict[Stream, dict[str, Comparison]](dict)
+        """The messages that are to be repaired, by scene and id."""
         self.added, self.mistakes = Added(), Mistakes()
 
     def add(self, night: Iterator[Message]) -> None:
@@ -111,9 +113,6 @@ class _Nights:
             else:
                 self._store(new)
         self._turn_to(None)
-
-    def repair(self) -> None:
-        self.mistakes.retired += (rewrite(self._log, *wrong) for wrong in self._wrong.items())
 
     def _news_in(self, message: Message) -> Message | None:
         if self._was_played_here(message):
@@ -141,7 +140,7 @@ class _Nights:
             if stream.name not in self.mistakes.scenes:
                 self.mistakes.scenes.append(stream.name)
             if self._on_mistakes == "repair":
-                self._wrong[stream][comparison.message.id] = comparison
+                self.wrong[stream][comparison.message.id] = comparison
 
     def _store(self, message: Message) -> None:
         at = self._now if message.at is None else message.at

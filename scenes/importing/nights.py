@@ -12,6 +12,9 @@ from ...events.store.log import Log, Stream
 from ...events.store.seals import Entry, Secret, seal
 from ..storage.staging import Staging
 
+IMPORTED = "imported"
+"""What an imported scene has in place of the name of its rules."""
+
 _PAGE = 500
 _WORKINGS = ("formula", "dice", "faces", "dropped", "uncounted")
 _RESULT = (*_WORKINGS, "total", "decimal")
@@ -98,7 +101,7 @@ class Night:
 
 def start_night(log: Log, name: str, title: str, at: int) -> Night:
     """A new imported scene, which is kept off the table."""
-    started = SceneStarted(secrets.token_hex(16), at, title, "imported", 1)
+    started = SceneStarted(secrets.token_hex(16), at, title, IMPORTED, 1)
     stream = log.add(name, started.uid, title)
     stream.append(stream.head(), [seal(0, started)])
     Staging(log).hold_back(stream.name, "aside")

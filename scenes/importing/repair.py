@@ -19,7 +19,7 @@ from ...events.store.seals import keep_parts, unseal
 from ..storage.staging import Staging
 from ..storage.streams import start_of
 from .comparison import Comparison
-from .nights import Message, start_night
+from .nights import IMPORTED, Message, start_night
 
 
 class _Stored(NamedTuple):
@@ -30,13 +30,24 @@ class _Stored(NamedTuple):
     """Without the parts that are for the game master alone."""
 
 
-def rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
-    """Replace a scene, inside a transaction, given its wrong messages by id. Returns the old one's new name.
+def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[str]:
+    """Replace scenes inside a transaction, given each one's wrong messages by id. Returns the retired names.
 
-    The new scene has the old one's name, and each step keeps its number.
+    A new scene would be the one that commands mean, so a table that is in play is told to keep its own.
     """
-    stage, started = Staging(log), start_of(old)
-    was_live, retired = stage.chosen == old.name, stage.retire(old.name)
+    stage = Staging(log)
+    live = stage.live
+    retired = [_rewrite(log, old, messages) for old, messages in wrong.items()]
+    if live is not None and stage.live != live:
+        scene = stage.find(live)
+        if stage.is_busy or start_of(scene).rules != IMPORTED:
+            stage.put_on_table(scene)
+    return retired
+
+
+def _rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
+    """The new scene has the old one's name, and each step keeps its number."""
+    started, retired = start_of(old), Staging(log).retire(old.name)
     night = start_night(log, old.name, started.title, started.at)
     rolls_before = Counter[str]()
     for step, events in _steps(old):
@@ -47,8 +58,6 @@ def rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
             message = _put_right(message, comparison, first)
         night.add(message, at, [one.whole.player for one in events if isinstance(one.whole, Joined)])
     night.flush()
-    if was_live:
-        stage.go_live(old.name)
     return retired
 
 

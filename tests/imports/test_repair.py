@@ -101,6 +101,12 @@ def test_the_old_scene_is_kept_whole_for_the_game_master(log, chat):
         assert (old.receipt.replace("-old", ""), old.audit().ok) == (before, True)
 
 
+@pytest.mark.parametrize("command", ["replay", "export", "audit", "fairness"])
+def test_a_player_cannot_open_the_old_scene(repaired, command):
+    done = cli(command, repaired, "--scene", f"{NIGHTS[1]}-old", "--as", CASTER)
+    assert (done.exit_code, done.stdout) == (2, "")
+
+
 def test_a_second_repair_changes_nothing(repaired, chat):
     before, done = receipts(repaired), cli("import", chat, "--log", repaired, "--repair")
     assert ("Nothing that was imported" in done.stdout, receipts(repaired)) == (True, before)
