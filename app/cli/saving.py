@@ -10,6 +10,7 @@ from typing import TextIO
 
 import click
 
+from ...events.disk import sync
 from ...scenes import Campaign, LogError
 from .exits import Finished
 
@@ -59,7 +60,7 @@ def replacing(path: Path) -> Generator[Path]:
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield draft
-            os.fsync(file)
+            sync(file)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -5,9 +5,12 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
+from threading import Lock
 from typing import Any
+from urllib.parse import quote
 
+from ..disk import private
 from ..errors import LogError, Newer
 from .codec import FORMAT_VERSION
 from .files import beside
@@ -18,6 +21,8 @@ OLDEST_SQLITE = (3, 37, 0)
 """The first with STRICT tables. An older one takes the schema for a damaged one."""
 _PAGES_KEPT_WHILE_WRITING = 3000
 """An import adds labels all over their index. With fewer pages in memory, it writes each one many times."""
+FULL_LOG = 8 * 2**20
+"""The bytes past which a write-ahead log is moved into the file, and to which it is then cut back."""
 
 _FAULTS = {
     sqlite3.SQLITE_BUSY: "locked",
@@ -28,7 +33,13 @@ _FAULTS = {
     sqlite3.SQLITE_NOTADB: "not-a-log",
     sqlite3.SQLITE_CANTOPEN: "cannot-open",
     sqlite3.SQLITE_CONSTRAINT: "wrong-position",
+    sqlite3.SQLITE_CORRUPT: "damaged",
 }
+_SIGNS_OF_DAMAGE = ("no such table", "Could not decode to UTF-8")
+"""How the messages start for damage that has no error code of its own."""
+
+_creating = Lock()
+"""Closing a new file drops this process's locks on it, so no other thread may connect to it before that."""
 
 
 class Connection:
@@ -45,6 +56,8 @@ class Connection:
         self._sqlite = _connect(self.path, self.place, create=create)
         try:
             self.run("PRAGMA synchronous = FULL")
+            self.run("PRAGMA wal_autocheckpoint = 0")  # `checkpoints.py` says why.
+            self.run(f"PRAGMA journal_size_limit = {FULL_LOG}")
             self.run(f"PRAGMA cache_spill = {_PAGES_KEPT_WHILE_WRITING}")
             [(owner, version, tables)] = self.run(
                 """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
@@ -116,7 +129,8 @@ class Connection:
 def _fault(error: sqlite3.Error, place: str) -> LogError:
     if isinstance(error, sqlite3.ProgrammingError):
         return LogError("misuse", place=place, cause=error)
-    code = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "damaged")
+    other = "damaged" if str(error).startswith(_SIGNS_OF_DAMAGE) else "sqlite-failed"
+    code = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, other)
     return LogError(code, place=place, cause=error)
 
 
@@ -125,25 +139,44 @@ def _connect(path: Path | None, place: str, *, create: bool) -> sqlite3.Connecti
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         found, needed = (".".join(map(str, one)) for one in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
         raise LogError("old-sqlite", place=place, found=found, needed=needed)
-    if path is not None and not create and not path.exists():
-        raise LogError("no-such-file", place=place)
-    address = ":memory:" if path is None else _address(path, create)
+    with _creating:
+        if path is not None and not path.exists():
+            if not create:
+                raise LogError("no-such-file", place=place)
+            _create(path, place)
+    address = ":memory:" if path is None else _address(path)
     try:
-        return sqlite3.connect(address, uri=True, isolation_level=None, timeout=0, check_same_thread=False)
+        sqlite = sqlite3.connect(address, uri=True, isolation_level=None, timeout=0, check_same_thread=False)
+        sqlite.execute("PRAGMA fullfsync = ON")  # Or on macOS a commit stays in the drive's cache.
     except sqlite3.Error as error:
         raise _fault(error, place) from None
+    return sqlite
 
 
-def _address(path: Path, create: bool) -> str:
-    protected = path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+def _create(path: Path, place: str) -> None:
+    """Make the file its owner's alone, which SQLite would not. SQLite gives its side files the same mode."""
+    try:
+        with suppress(FileExistsError):
+            open(os.path.realpath(path), "xb", opener=private).close()
+    except OSError as error:
+        raise LogError("cannot-open", place=place, cause=error.strerror) from None
+
+
+def _address(path: Path) -> str:
+    protected = not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
     if protected and not beside(path, "-wal").exists():
         return _untouched(path)
-    return f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    return f"{_uri(path.absolute())}?mode=rw"
 
 
 def _untouched(path: Path) -> str:
     """Even a reader makes two files beside a database in WAL mode, unless it is told that nobody writes."""
-    return f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+    return f"{_uri(path.absolute())}?mode=ro&immutable=1"
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite refuses the host that `as_uri` finds in a network path. Escaped slashes make no host."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def application_of(path: Path) -> int | None:

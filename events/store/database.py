@@ -78,6 +78,8 @@ class Database(Connection):
             self.run("PRAGMA journal_mode = WAL")
             self._was_blank = False
         self.run("BEGIN IMMEDIATE", pause=self.turn.lend)  # Other threads may read while this one waits.
+        if self._placement is not None:
+            self._placement.prepare_to_write()
         self._in_burst, self._changes_when_upgraded = in_burst, None
         if (version := self.format()) < FORMAT_VERSION:
             for statement in upgrade_from(version):

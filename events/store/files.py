@@ -33,6 +33,8 @@ class Watch:
         self._path, self._log_path = str(path), str(beside(path, "-wal"))
         self._file, self._stamp = _look(self._path)
         self._log, _ = _look(self._log_path)
+        self.log_bytes = 0
+        """The size of the write-ahead log when `in_place` last looked."""
 
     def untouched(self) -> bool:
         """Whether the file is the same one, and nobody has written to it since `in_place` last looked."""
@@ -40,10 +42,6 @@ class Watch:
 
     def in_place(self) -> bool:
         """Whether the file and its log are the same ones, whatever they now hold."""
-        (file, self._stamp), (log, _) = _look(self._path), _look(self._log_path)
+        (file, self._stamp), (log, (self.log_bytes, _)) = _look(self._path), _look(self._log_path)
         self._log = self._log or log
         return file == self._file and log == self._log
-
-    def log_bytes(self) -> int:
-        _, (size, _) = _look(self._log_path)
-        return size

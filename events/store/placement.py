@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import LogError
-from .connection import Connection
+from .checkpoints import checkpoint
+from .connection import FULL_LOG, Connection
 from .files import Watch
 
 _GROWN_LOG = 2**20
@@ -17,6 +18,8 @@ class Placement:
     def __init__(self, connection: Connection, path: Path) -> None:
         self._connection, self._path, self._watch = connection, path, Watch(path)
         self._has_written = False
+        self._reader: Connection | None = None
+        """The second connection that a checkpoint needs. Only a writer has one."""
         self._take_bearings()
 
     def check(self) -> None:
@@ -32,15 +35,23 @@ class Placement:
             connection.disconnect()
             raise moved
 
+    def prepare_to_write(self) -> None:
+        """Open the second connection now, as the file may have moved by the time of the last checkpoint."""
+        if self._reader is None:
+            self.check_before_commit()
+            self._reader = Connection(self._path, create=False)
+
     def check_before_commit(self) -> None:
         if not (self._watch.untouched() or self._is_in_place()):
             raise self._let_go()
 
     def check_after_commit(self, *, settle: bool) -> None:
         self._has_written = True
-        if settle:
-            self._settle(truncate=self._watch.log_bytes() < _GROWN_LOG)
-        if not self._watch.in_place():
+        in_place = self._watch.in_place()
+        if in_place and (settle or self._watch.log_bytes > FULL_LOG):
+            self._settle(truncate=self._watch.log_bytes < _GROWN_LOG)
+            in_place = self._watch.in_place()
+        if not in_place:
             raise self._let_go()
 
     def disconnect(self) -> None:
@@ -50,6 +61,9 @@ class Placement:
             known = self._latest  # A file that was copied over now shows another's latest event.
             self._settle(truncate=True)
             self._latest = known + self._latest
+        if self._reader is not None:
+            self._reader.disconnect()
+            self._reader = None
         self._connection.disconnect()
 
     def _let_go(self) -> LogError:
@@ -59,8 +73,8 @@ class Placement:
         return LogError("moved", place=self._connection.place)
 
     def _settle(self, *, truncate: bool) -> None:
-        """Move the write-ahead log into the file. If that fails, the steps are still safe in the log."""
-        self._connection.attempt(f"PRAGMA wal_checkpoint({'TRUNCATE' if truncate else 'PASSIVE'})")
+        if self._reader is not None:
+            checkpoint(self._connection, self._reader, truncate=truncate)
         self._take_bearings()
 
     def _take_bearings(self) -> None:

@@ -1,10 +1,10 @@
 """Copying a campaign with its keys, and putting a copy back."""
 
-import os
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
+from ...events.disk import sync_folder
 from ...events.errors import LogError, Newer
 from ...events.store.connection import is_in_use
 from ...events.store.database import Database
@@ -55,7 +55,7 @@ def restore(backup: Path, path: Path, *, check: bool) -> Path | None:
             if kept is not None:
                 draft.chmod(kept.stat().st_mode)
             draft.replace(file)
-            _sync(file.parent)
+            sync_folder(file.parent)
         except OSError as error:
             raise LogError("disk-error", place=path, cause=error.strerror) from None
         finally:
@@ -102,12 +102,3 @@ def _free_name(file: Path, word: str) -> Path:
 def _remove(campaign: Path) -> None:
     for file in filter(Path.exists, _files_of(campaign)):
         file.unlink()
-
-
-def _sync(folder: Path) -> None:
-    with suppress(OSError):  # Windows has no such thing, and needs none.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

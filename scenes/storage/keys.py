@@ -1,11 +1,11 @@
 """Master keys, and the file beside a campaign that keeps them."""
 
-import os
 import re
 import secrets
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ...events.disk import private, sync, sync_folder
 from ...events.errors import LogError
 from ..dice.algorithm import commitment_to, derive
 
@@ -85,9 +85,11 @@ class KeyRing:
     @staticmethod
     def _append(path: Path, data: bytes) -> None:
         try:
-            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with open(path, "ab", opener=private) as file:
+                is_new = not file.tell()
                 file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+                sync(file)
+            if is_new:
+                sync_folder(path.parent)
         except OSError as error:
             raise LogError("disk-error", place=path, cause=error.strerror) from None
