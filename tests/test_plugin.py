@@ -65,6 +65,20 @@ def test_each_scene_of_a_campaign_file_is_a_test(pytester):
     assert (pytester.path / "game.db").read_bytes() == whole
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc/locks")
+def test_collecting_a_campaign_that_is_open_keeps_its_locks(pytester):
+    pytester.makeconftest(
+        "from scenelog.scenes import Campaign\n"
+        "campaign = Campaign('game.db')\n"
+        "campaign.start(title='Open', rules='d10')\n"
+    )
+    pytester.makepyfile(
+        "import os\ndef test_it():\n"
+        "    assert f\":{os.stat('game.db').st_ino} \" in open('/proc/locks').read()\n"
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+
+
 def test_a_regression_shows_every_step_that_differs(tmp_path):
     forgery = Forgery(start("d10", *["test who=Ada nd=6 faces=5"] * 4))
     forgery.event(1, "tested")["total"] = 71

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,17 +18,19 @@ _IF_A_CAMPAIGN = (".db", ".sqlite", ".sqlite3")
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     name = file_path.name.lower()
-    worth_a_look = name.endswith(_IF_A_CAMPAIGN) or parent.session.isinitpath(file_path)
+    worth_a_look = name.endswith(_IF_A_CAMPAIGN) or (
+        parent.session.isinitpath(file_path) and not name.endswith(".py")
+    )
     if name.endswith(_ALWAYS) or (worth_a_look and _is_campaign(file_path)):
         return _RecordedFile.from_parent(parent, path=file_path)  # pyright: ignore[reportUnknownMemberType]
     return None
 
 
 def _is_campaign(path: Path) -> bool:
-    """By SQLite's application id, so that another program's database is never opened as one."""
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(72)[68:] == b"SCLG"
-    return False
+    """Reading the file's bytes here would drop the locks of a campaign that `conftest.py` has open."""
+    from ...scenes import Campaign
+
+    return Campaign.is_at(path)
 
 
 @pytest.fixture
