@@ -1,4 +1,4 @@
-"""Print the benchmark table: `make bench`, or `make bench ONLY="storage odds"`.
+"""Print the benchmark table: `python3 tasks.py bench`, or `python3 tasks.py bench storage odds`.
 
 Each `bench_NAME.py` beside this file has a `rows()` that measures and yields rows.
 """

@@ -1,6 +1,7 @@
 """The process around the command: its signals and its standard streams."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,7 @@ def run() -> None:
         signal.signal(signal.SIGINT, _interrupt)
     try:
         _fill_closed_streams()
+        _redirect_as_utf_8()
         gc.set_threshold(_FEW_COLLECTIONS)
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Or it reads every installed package.
         from .group import main
@@ -44,6 +46,13 @@ def _fill_closed_streams() -> None:
     for name, flags, mode in streams:
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode, closefd=False))
+
+
+def _redirect_as_utf_8() -> None:
+    """For a file or a pipe, Windows would pick a code page that has no tick and no minus sign."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 if __name__ == "__main__":

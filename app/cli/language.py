@@ -5,6 +5,7 @@ finds its translation by its text, and one that is reworded has none until someo
 """
 
 import copy
+import locale
 import os
 import re
 import sys
@@ -30,11 +31,20 @@ def _supported(tag: str) -> str | None:
     return code if code in LANGUAGES else None
 
 
+def _of_windows() -> str:
+    """The user's display language, such as `pt_BR`. Other systems put it in the environment."""
+    if sys.platform != "win32":
+        return ""
+    import ctypes
+
+    return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+
+
 def _of_environment() -> str:
     asked = os.environ.get("SCENELOG_LANG", "")
     if chosen := _supported(asked):
         return chosen
-    locales = next(filter(None, map(os.environ.get, _LOCALE)), "")
+    locales = next(filter(None, map(os.environ.get, _LOCALE)), "") or _of_windows()
     chosen = next(filter(None, map(_supported, locales.split(":"))), "en")
     if asked:
         with speaking(chosen):

@@ -12,6 +12,7 @@ import click
 from ...events.words import Catalogue
 from ..controls import LEFT_BY_JSON, safe
 from ..narration.lines import Line, Tone
+from .encoding import write
 
 words = Catalogue("terminal")
 
@@ -40,9 +41,8 @@ def show(lines: Iterable[Line], *, first: str = "", rest: str | None = None) -> 
             click.style(safe(text), **_STYLES[tone]) if coloured and tone in _STYLES else safe(text)
             for text, tone in spans
         )
-        sys.stdout.write(
-            f"{click.style(margin, dim=True) if coloured else margin}{''.join(texts)}".rstrip(" ") + "\n"
-        )
+        printed = f"{click.style(margin, dim=True) if coloured else margin}{''.join(texts)}"
+        write(sys.stdout, printed.rstrip(" ") + "\n")
         margin = first if rest is None else rest
 
 
@@ -51,13 +51,13 @@ def show_step(number: int, lines: Iterable[Line]) -> None:
 
 
 def say(text: object = "") -> None:
-    sys.stdout.write(safe(str(text)) + "\n")
+    write(sys.stdout, safe(str(text)) + "\n")
 
 
 def warn(*parts: object) -> None:
     """On standard error, as `scenelog: FILE: what is wrong`."""
     sys.stdout.flush()
-    sys.stderr.write(safe(": ".join(map(str, ("scenelog", *parts)))) + "\n")
+    write(sys.stderr, safe(": ".join(map(str, ("scenelog", *parts)))) + "\n")
 
 
 def write_file(pieces: Iterable[str]) -> None:
