@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -28,6 +28,7 @@ from .rendering import STATIC, render
 from .routes import chances, downloads, links, looking_back, pages, play, questions, scenes, whatifs
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
+from .seats import Offer, Seats, is_navigation, trading_links
 from .static_files import TypedFiles
 
 _PATH = attrgetter("path")
@@ -56,56 +57,67 @@ def _document() -> dict[str, Any]:
 def create_app(
     hub: Hub, secret_links: Links, address: Address, allowance: Allowance | None = None
 ) -> Starlette:
-    budget = allowance or Allowance()
+    budget, seats = allowance or Allowance(), Seats(secret_links, address.origin)
 
     def gated(path: str, endpoints: Mapping[str, Endpoint]) -> Route:
         async def answer(request: Request) -> Response:
-            player = secret_links.holder(request.path_params["token"])
+            player = seats.holder(request)
             if (endpoint := endpoints.get(request.method)) is None:
                 raise WebError("wrong-method", method=request.method)
+            viewer = Viewer(player, request.query_params.get("scene"))
+            call = Call(request, viewer, hub, secret_links, address)
+            # A browser adds its cookie to what other pages ask for, even those on another port of this host.
+            if request.method == "POST" or ("seat" in request.path_params and not is_navigation(request)):
+                call.check_site()
             budget.spend(player, endpoint.cost)
             if (chosen := request.query_params.get("lang", "en")) not in LANGUAGES:
                 raise WebError("unknown-language", name=chosen[:40], choices=LANGUAGES)
-            viewer = Viewer(player, request.query_params.get("scene"))
             try:
-                return await endpoint.respond(Call(request, viewer, hub, secret_links, address))
+                return await endpoint.respond(call)
             except SceneLogError as error:
                 return _refusal(request, error, player)
             except Exception as fault:
                 log_fault(fault)
                 return _refusal(request, WebError("server-fault"), player)
 
-        return Route(f"/t/{{token}}/{path}", answer, methods=["GET", "POST"])
+        return Route(f"/{path}", answer, methods=["GET", "POST"])
 
     by_path = groupby(sorted(ENDPOINTS, key=_PATH), _PATH)
+    routes = [gated(path, {one.method: one for one in group}) for path, group in by_path]
+    turn_away = partial(_turn_away, seats)
     return Starlette(
         routes=[
-            *(gated(path, {one.method: one for one in group}) for path, group in by_path),
+            Mount("/t/{token}", routes=routes, middleware=[Middleware(trading_links, seats)]),
+            Mount("/at/{table}/{seat}", routes=routes),
             Mount("/static", TypedFiles(directory=STATIC)),
         ],
         middleware=[Middleware(with_headers)],
-        exception_handlers={WebError: _turn_away, HTTPException: _turn_away},
+        exception_handlers={WebError: turn_away, HTTPException: turn_away},
         lifespan=lambda _: hub.running(),
     )
 
 
-async def _turn_away(request: Request, cause: Exception) -> Response:
-    """A request that reached no route."""
+async def _turn_away(seats: Seats, request: Request, cause: Exception) -> Response:
+    """A request that reached no route. One that lacks a seat is offered those that its browser holds."""
     if isinstance(cause, WebError):
         error = cause
     elif isinstance(cause, HTTPException) and cause.status_code == 405:
         error = WebError("wrong-method", method=request.method)
     else:
-        error = WebError("no-route" if request.scope["path"].startswith(("/t/", "/static/")) else "no-access")
-    return _refusal(request, error, None)
+        mounted = request.scope["path"].startswith(("/t/", "/static/")) or "seat" in request.path_params
+        error = WebError("no-route" if mounted else "no-access")
+    unseated = error.code == "no-access" and request.scope["path"].startswith("/at/")
+    return _refusal(request, error, None, seats.offer(request) if unseated else None)
 
 
-def _refusal(request: Request, error: SceneLogError, player: str | None) -> Response:
+def _refusal(
+    request: Request, error: SceneLogError, player: str | None, offer: Offer | None = None
+) -> Response:
     status, data = status_of(error), error_data(error, player)
     if "/api/" in request.scope["path"]:
         response = json_response(Refusal(data), status)
     else:
-        response = HTMLResponse(render("error.html", message=data.message), status)
+        response = HTMLResponse(render("error.html", message=data.message, offer=offer), status)
     if status == 429:
         response.headers["retry-after"] = "1"
     return response

@@ -14,7 +14,7 @@ _POLICY = (
 )
 _HEADERS = [
     (b"content-security-policy", _POLICY.encode()),
-    (b"referrer-policy", b"same-origin"),  # The address is the secret.
+    (b"referrer-policy", b"same-origin"),  # An address may hold a link, or a scene's name.
     (b"x-content-type-options", b"nosniff"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]

@@ -16,6 +16,7 @@ from .address import Address
 from .errors import WebError
 
 _MAC_BYTES = 18
+_ID_BYTES = 5
 
 
 def links_path(log: Path) -> Path:
@@ -47,6 +48,15 @@ class Links:
         """Where a player's table is, or the game master's."""
         return f"/t/{self._token(name_key(player or ''))}/"
 
+    @property
+    def table_id(self) -> str:
+        """What tells this table's addresses from those of another on the same host. It is no secret."""
+        return self._public_id(b"table", "")
+
+    def seat_id(self, player: str | None) -> str:
+        """What stands for a player, or the game master, in an address. It is no secret, and never changes."""
+        return self._public_id(b"seat", name_key(player or ""))
+
     def holder(self, token: str) -> str | None:
         """The player whose token this is, or None for the game master. Any other is refused."""
         with suppress(ValueError):
@@ -77,6 +87,9 @@ class Links:
         except OSError as error:
             raise WebError("links-not-saved", place=self._path, cause=error.strerror) from None
         self._kept = kept
+
+    def _public_id(self, kind: bytes, name: str) -> str:
+        return hmac.digest(self._secret + kind, name.encode(), "sha256")[:_ID_BYTES].hex()
 
     def _token(self, name: str) -> str:
         key = self._secret + str(self._kept.withdrawn.get(name, "")).encode()

@@ -27,7 +27,7 @@ def document(endpoints: Sequence[Endpoint]) -> Schema:
     paths: dict[str, Schema] = {}
     for one in endpoints:
         paths.setdefault(f"/{one.path}", {})[one.method.lower()] = _operation(one, given.get(one.gives))
-    token = {"default": "", "description": "From a secret link. It is the only credential."}
+    token = {"default": "", "description": "From a secret link. A program needs no other credential."}
     return {
         "openapi": "3.1.0",
         "info": {"title": "scenelog", "version": version("scenelog")},

@@ -13,7 +13,7 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
-                access_log=False,  # Every address holds a secret.
+                access_log=False,  # A link's address is a secret.
                 log_level="error",
                 server_header=False,
                 ws="none",

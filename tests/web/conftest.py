@@ -8,7 +8,11 @@ from web.serving import PATIENCE, Process, in_thread
 
 from scenelog.scenes import Campaign
 
-BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+BROWSER_FLAGS = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    # A browser trusts 127.0.0.1 as it does https. Under this name, a test's server is as a phone finds it.
+    "--host-resolver-rules=MAP table.test 127.0.0.1",
+]
 
 
 @pytest.fixture
@@ -77,11 +81,14 @@ def visit(browser):
 
     contexts, errors = [], []
 
-    def opened(address, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
+    def watch(page):
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
+
+    def opened(address, **options):
+        contexts.append(browser.new_context(**options))
+        contexts[-1].on("page", watch)
+        page = contexts[-1].new_page()
         page.clock.install()
         page.goto(address)
         return Page(page)

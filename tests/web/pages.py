@@ -81,6 +81,16 @@ class Page:
     def follow(self, name):
         self.tab.get_by_role("link", name=name, exact=True).click()
 
+    def new_tab(self, address):
+        """In the same browser, with the same cookies and storage."""
+        tab = self.tab.context.new_page()
+        tab.goto(address)
+        return Page(tab)
+
+    def sits_as(self, seat):
+        expect(self.tab.locator("#seat")).to_contain_text(seat)
+        return self
+
     def menu(self):
         self.tab.locator("[popovertarget]").click()
         return self

@@ -1,6 +1,7 @@
 """A proxy in front of a test's own server, which can lose answers, hold requests back and fall silent."""
 
 import json
+import re
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from web.serving import PATIENCE
 
+_LINK_OR_SEAT = re.compile(r"^/(t|at/\w+)/[^/]+/")
 _HOP_BY_HOP = {"connection", "transfer-encoding"}
 
 
@@ -55,7 +57,7 @@ class Proxy(ThreadingHTTPServer):
 
 class _Relay(BaseHTTPRequestHandler):
     def relay(self):
-        proxy, route = self.server, f"{self.command} {urlsplit(self.path).path.split('/', 3)[-1]}"
+        proxy, route = self.server, f"{self.command} {_LINK_OR_SEAT.sub('', urlsplit(self.path).path)}"
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         mended, fault = proxy.mended, proxy.faults.get(route)
         proxy.asked.append((route, body))

@@ -1,4 +1,4 @@
-"""A request that has shown its link. Every route gets one of these, so none can forget the checks."""
+"""A request that has shown its link or cookie. Every route gets one, so none can forget the checks."""
 
 import re
 from contextlib import suppress
@@ -66,7 +66,6 @@ class Call:
 
     async def body(self, model: type[W]) -> W:
         headers = self.request.headers
-        self._check_site()
         # No page can send this type to another site without asking first, and the answer is never yes.
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise WebError("json-only")
@@ -83,8 +82,11 @@ class Call:
             raise WebError("bad-json") from None
         return model.read(table, WebError.words("the-body"))
 
-    def _check_site(self) -> None:
-        """Browsers send the first header only to https and localhost. No page can set a proxy's header."""
+    def check_site(self) -> None:
+        """Refuse a request that another origin's page made.
+
+        Browsers send the first header only to https and localhost. No page can set a proxy's header.
+        """
         headers = self.request.headers
         if (site := headers.get("sec-fetch-site")) is not None:
             if site != "same-origin":

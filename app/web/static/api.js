@@ -1,4 +1,4 @@
-// Talking to the server. Addresses are relative to the page, whose own address holds the token.
+// Talking to the server. Addresses are relative to the page, whose own address names its seat.
 import { say } from "viewer/words.js";
 
 const PATIENCE_MS = 10_000;

@@ -15,7 +15,7 @@ import { goLive, wireMenu } from "./menu.js";
 import { Moves } from "./moves.js";
 import { Receipts } from "./receipts.js";
 import { Sender } from "./sender.js";
-import { rememberLink, stepAddress } from "./sharing.js";
+import { rememberSeat, stepAddress } from "./sharing.js";
 
 // After these there is no scene to show, and the page that the server then gives says why.
 const GONE = ["no-access", "no-campaign-file", "no-scene-yet", "scene-not-found"];
@@ -121,7 +121,7 @@ follow({
 });
 moves.onform = () => viewer.redrawBoard();
 sender.resume();
-rememberLink();
+rememberSeat();
 wireLine(moves);
 wireMenu(role === "game-master");
 byId("show-audit").onclick = () => showAudit(receipts);
