@@ -61,5 +61,7 @@ def check_secrets(twins):
 
 def first_difference(one, other):
     """Enough of two long texts to see where they part."""
-    at = len(os.path.commonprefix([one, other]))
-    return None if one == other else (one[max(0, at - 150) : at + 80], other[max(0, at - 150) : at + 80])
+    if one == other:
+        return None
+    at = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), len(one))
+    return (one[max(0, at - 150) : at + 80], other[max(0, at - 150) : at + 80])
