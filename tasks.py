@@ -1,11 +1,13 @@
 """Set up `.venv` in this folder, then run a task in it. This needs only Python 3.11 or later.
 
-python3 tasks.py demo            take the tour
-python3 tasks.py test [ARG...]   run the tests on all cores; the arguments go to pytest
-python3 tasks.py lint            check the style with ruff and the types with pyright
-python3 tasks.py bench [NAME...] run the benchmarks
-python3 tasks.py floors [ARG...] run the tests against the lowest version of each dependency
+python3 tasks.py demo             take the tour
+python3 tasks.py test [ARG...]    run the tests on all cores; the arguments go to pytest
+python3 tasks.py lint             check the style with ruff and the types with pyright
+python3 tasks.py bench [NAME...]  run the benchmarks
+python3 tasks.py floors [ARG...]  run the tests against the lowest version of each dependency
 """
+
+from __future__ import annotations
 
 import os
 import subprocess
@@ -49,7 +51,8 @@ def floors(*arguments: str) -> None:
 
 def run_tests(python: Path, *arguments: str) -> None:
     os.environ["PYTHONUTF8"] = "1"  # The tests' own files and pipes are UTF-8 on every system.
-    run(python, "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments)
+    possible = ("-m", "not posix") if sys.platform == "win32" else ()
+    run(python, "pytest", "--numprocesses=auto", "--dist=worksteal", *possible, *arguments)
 
 
 def with_extra(extra: str) -> Path:
@@ -68,11 +71,11 @@ def environment(folder: Path, name: str, *requirements: str) -> Path:
     return python
 
 
-def run(python: "Path | str", module: str, *arguments: "Path | str") -> None:
+def run(python: Path | str, module: str, *arguments: Path | str) -> None:
     call(python, "-m", module, *arguments)
 
 
-def call(*command: "Path | str") -> None:
+def call(*command: Path | str) -> None:
     if status := subprocess.call(command, cwd=ROOT):
         sys.exit(status)
 

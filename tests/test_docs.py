@@ -45,6 +45,7 @@ def matches(expected, printed):
     [one for one in PAGES if re.search("```(console|python)", one.read_text(encoding="utf-8"))],
     ids=lambda file: file.name,
 )
+@pytest.mark.posix
 def test_the_examples_run(file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}
@@ -83,7 +84,7 @@ def test_links_lead_somewhere(file):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [file.name for file in PAGES[1:] if f"({file.relative_to(ROOT)})" not in readme] == []
+    assert [file.name for file in PAGES[1:] if f"({file.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 @pytest.mark.parametrize("name", main.list_commands(click.Context(main)))

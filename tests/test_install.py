@@ -1,6 +1,7 @@
 """The package works away from its checkout. This needs a package index, so it runs in CI only."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,18 +11,28 @@ import pytest
 from support import ROOT
 
 pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="installs packages; set CI=true to run it")
+SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def test_the_readmes_demo_sets_itself_up_with_no_program_but_python(tmp_path):
+    run("git", "clone", "--quiet", ROOT, "a clone", cwd=tmp_path)
+    [words] = re.findall(
+        "^python3 (.* demo)$", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    printed = run(sys.executable, *words.split(), cwd=tmp_path / "a clone", env=os.environ | {"PATH": ""})
+    assert "✓ The rules give the same events" in printed
 
 
 def test_the_demo_runs_from_a_wheel_and_from_a_git_url(tmp_path):
     run("git", "clone", "--quiet", ROOT, "clone", cwd=tmp_path)
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    pip, scenelog = (tmp_path / "env" / "bin" / name for name in ("pip", "scenelog"))
+    pip, scenelog = (tmp_path / "env" / SCRIPTS / name for name in ("pip", "scenelog"))
     run(
         pip,
         "wheel",

@@ -13,7 +13,7 @@ from scenelog.events.store import connection
 from scenelog.scenes import Campaign, LogError
 from support import cli, start
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes, names and system calls")
+pytestmark = pytest.mark.posix
 
 
 def modes():

@@ -55,6 +55,7 @@ def test_a_dash_prints():
 
 
 @pytest.mark.parametrize("line", ["export game.db -o", "demo --source -o", "replay game.db --html"])
+@pytest.mark.posix
 def test_no_part_of_a_campaign_is_overwritten(line):
     Path("game.db.links").write_text("0" * 64)
     shutil.copy("game.db", "keyless.html")
@@ -123,13 +124,14 @@ def test_a_place_that_cannot_be_written_is_named(name):
     assert (result.exit_code, f"{name}: the file was not written" in result.stderr) == (2, True)
 
 
+@pytest.mark.posix
 def test_a_link_is_written_through():
     Path("link").symlink_to("real")
     cli("recap", "game.db", "-o", "link")
     assert (Path("link").is_symlink(), Path("real").read_text(encoding="utf-8")[:2]) == (True, "# ")
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.posix
 def test_a_pipe_is_written_to_and_not_replaced():
     os.mkfifo("pipe")
     with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:

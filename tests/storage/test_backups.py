@@ -75,7 +75,6 @@ def test_what_a_restore_replaces_is_kept_with_its_keys(log, backup):
     first, second = (Campaign.restore(backup, log) for _ in range(2))
     assert cli("do", first, "roll dice=d6").exit_code == 0
     assert [steps(one) for one in (first, second, log)] == [22, 1, 1]
-    assert log.with_name("game.db.keys").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(

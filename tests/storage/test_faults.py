@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import signal
 import sqlite3
@@ -53,7 +52,7 @@ def test_racing_writers_killed_at_random_lose_no_confirmed_step(log):
         for writer in writers:
             with writer:
                 confirmed += writer.stdout.readlines()
-            assert writer.returncode == -signal.SIGKILL
+            assert writer.returncode == (1 if sys.platform == "win32" else -signal.SIGKILL)
     receipts = dict(line.split() for line in confirmed)
     with Campaign(log) as campaign:
         steps = list(campaign.scene().steps())[2:]
@@ -98,6 +97,7 @@ def test_ctrl_c_between_deciding_and_committing(log, monkeypatch):
     assert audited(log) == 1
 
 
+@pytest.mark.posix
 def test_ctrl_c_at_the_keyboard(log):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
@@ -125,6 +125,8 @@ def test_a_full_disk(log):
 
 
 def test_a_write_that_the_system_cuts_short(log):
+    resource = pytest.importorskip("resource")
+
     def cap():
         resource.setrlimit(resource.RLIMIT_FSIZE, (33_000, 33_000))
 
@@ -148,6 +150,7 @@ main(sys.argv[1:])
 
 @pytest.mark.parametrize("folder_mode", [0o555, 0o777])
 @pytest.mark.parametrize("released", [False, True])
+@pytest.mark.posix
 def test_a_read_only_file_can_be_audited_and_refuses_a_step(log, released, folder_mode):
     with TemporaryDirectory() as name:
         copy = Path(shutil.copy(FIXTURES / "format-1/campaign.db" if released else log, name))
@@ -208,6 +211,7 @@ def test_a_newer_format_is_refused_by_name(log, tmp_path):
         assert (result.exit_code, "format 7" in result.stderr) == (2, True)
 
 
+@pytest.mark.posix
 def test_a_closed_pipe(log):
     reader, writer = os.pipe()
     os.close(reader)
@@ -222,6 +226,7 @@ def test_a_closed_pipe(log):
 @pytest.mark.parametrize("room", [0, 4096, 20_480, 40_960])
 @pytest.mark.parametrize("words", [["do", "new.db", "start title=x rules=d10"], ["demo", "--log", "new.db"]])
 def test_a_full_disk_at_the_first_write_does_not_stop_the_next_try(tmp_path, monkeypatch, room, words):
+    resource = pytest.importorskip("resource")
     monkeypatch.chdir(tmp_path)
     soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, hard))
@@ -249,10 +254,16 @@ def test_an_old_sqlite_is_named_and_exports_need_none(log, monkeypatch):
         ("play game.db <&-", 0, ""),
         ("export game.db >&-", 141, "closed before the end"),
         ("--help >&-", 141, "closed before the end"),
-        ("--version >/dev/full", 2, "No space left"),
+        pytest.param(
+            "--version >/dev/full",
+            2,
+            "No space left",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="writes to /dev/full"),
+        ),
         ("do game.db nonsense <&- >&- 2>&-", 2, ""),
     ],
 )
+@pytest.mark.posix
 def test_a_closed_stream(log, words, status, said):
     command = ["sh", "-c", f'"$@" {words}', "sh", *SCENELOG]
     done = subprocess.run(command, cwd=log.parent, capture_output=True, text=True)

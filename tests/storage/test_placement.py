@@ -10,6 +10,8 @@ from scenelog.events.store import database
 from scenelog.scenes import Campaign, LogError
 from support import SCENELOG, cli, start
 
+pytestmark = pytest.mark.posix
+
 MISHAPS = {
     "renamed": lambda log, backup: log.rename(log.with_name("renamed.db")),
     "deleted": lambda log, backup: log.unlink(),
