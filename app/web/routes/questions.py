@@ -1,11 +1,12 @@
 """The JSON routes that question a scene. Each reads the viewer's view of it."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 
 from ....projections import report
-from ....scenes import Recording
+from ....scenes import LogError, Malformed, Recording
 from ....scenes.audit.findings import Intervention, Problem, Unchecked
 from ....scenes.fairness import Fairness, fairness
 from ....scenes.fields.types import Many, Text, Written
@@ -14,6 +15,7 @@ from ...narration import explain
 from ...narration.audit import verdicts
 from ..errors import words
 from ..limits import LOOK, WORK
+from ..live.access import Access
 from ..live.reader import Look
 from ..live.views import Entry, SectionView
 from .call import Call
@@ -45,6 +47,8 @@ class Audited(Struct):
 class Compared(Struct):
     receipt: str
     holds: bool
+    elsewhere: bool
+    """Whether it holds in the other scene of this campaign that it names."""
 
 
 class Comparison(Struct):
@@ -88,9 +92,25 @@ async def check_receipts(call: Call, asked: Receipts) -> Comparison:
 
     def compared(look: Look) -> Comparison:
         history = look.knowledge(call.viewer).history
-        return Comparison([Compared(str(receipt), history.holds(receipt)) for receipt in parsed])
+        return Comparison(
+            [
+                Compared(str(one), history.holds(one), one.scene != history.name and _holds(look.access, one))
+                for one in parsed
+            ]
+        )
 
     return await call.hub.read(compared)
+
+
+def _holds(access: Access, receipt: Receipt) -> bool:
+    """Whether the scene that a receipt names has it, be that scene open to the asker or not.
+
+    Nobody can guess a receipt, so this tells only of a scene that they have seen.
+    """
+    with suppress(Malformed, LogError):
+        steps = access.campaign.scene(receipt.scene).steps(receipt.step, start=receipt.step)
+        return any(step.receipt == str(receipt) for step in steps)
+    return False
 
 
 async def fairness_report(call: Call) -> Fairness:

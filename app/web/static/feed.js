@@ -6,12 +6,13 @@ const RETRY_MS = 1000;
 const SILENCE_MS = 12_000;
 
 /**
- * `news(entries, table)` is called for each run of steps, `trouble(refusal)` while the server cannot show the
- * scene, and `lost()` when the stream fails or falls silent.
+ * `news(entries, table)` is called for each run of steps, `replaced(table)` when another history has taken this one's
+ * place, `trouble(refusal)` while the server cannot show the scene, and `lost()` when the stream fails or falls silent.
  */
-export function follow({ news, trouble = () => {}, lost = () => {} }) {
+export function follow({ news, replaced = () => location.reload(), trouble = () => {}, lost = () => {} }) {
   let source, timer;
   let after = null;
+  let wasReset = false;
   const entries = [];
 
   function wait(milliseconds, action) {
@@ -33,6 +34,11 @@ export function follow({ news, trouble = () => {}, lost = () => {} }) {
     });
   }
 
+  function leave(table) {
+    source.close();
+    replaced(table);
+  }
+
   function connect() {
     // A browser has six connections to a host, so a tab that nobody is looking at gives its own up.
     if (document.hidden) return;
@@ -40,13 +46,9 @@ export function follow({ news, trouble = () => {}, lost = () => {} }) {
     source = new EventSource(address("api/events", { scene: new URLSearchParams(location.search).get("scene"), after, status: 1 }));
     source.onerror = drop;
     on("step", (entry) => entries.push(entry));
-    on("table", (table) => news(entries.splice(0), table));
+    on("table", (table) => (wasReset ? leave(table) : news(entries.splice(0), table)));
     on("status", ({ error }) => error && trouble(new Refusal(error)));
-    on("reset", () => {
-      source.close();
-      history.replaceState(null, "", location.pathname + location.search); // The step in the address was the last scene's.
-      location.reload();
-    });
+    on("reset", () => (wasReset = true));
     wait(SILENCE_MS, drop);
   }
 

@@ -10,9 +10,13 @@ const PREFIX = "scenelog receipts ";
 // Without storage, they last as long as the page.
 const unstored = new Map();
 
-const stepOf = (receipt) => Number(receipt.split("/")[1]);
+const nameOf = (receipt) => receipt.split("/")[0];
+export const stepOf = (receipt) => Number(receipt.split("/")[1]);
 
-/** Each receipt with whether the log `holds` it. */
+/** The same text for titles and names that a person would take for the same. */
+const folded = (title) => title.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+/** Each receipt with whether the log `holds` it, or else the campaign does `elsewhere`. */
 async function verdictsOn(receipts) {
   const verdicts = [];
   for (let first = 0; first < receipts.length; first += MOST_SENT) {
@@ -21,7 +25,7 @@ async function verdictsOn(receipts) {
   return verdicts;
 }
 
-/** They are kept by the scene's identity, which a new link, name or title leaves as it is. */
+/** Receipts are kept by the scene's identity, which a new link, name or title leaves as it is. */
 export class Receipts {
   #key;
   #scene;
@@ -30,55 +34,89 @@ export class Receipts {
     [this.#scene, this.#key] = [scene, PREFIX + identity];
   }
 
-  /** `receipts` in the order of their steps, `nonces` by step, `first` sight of the scene, and if any was `pasted`. */
+  /**
+   * `receipts` in the order of their steps, `nonces` by step, the scene's `title`, and the keys of namesakes
+   * that a person has called `unrelated`. Nothing is vouched for up to the step of the `first` receipt.
+   */
   get kept() {
     return load("localStorage", this.#key) ?? unstored.get(this.#key) ?? { scene: this.#scene, receipts: [], nonces: {} };
   }
 
-  /** The receipt of a step that was seen, and the nonce that this browser sent for it, if it sent one. */
-  keep({ step, receipt }, nonce) {
+  /** The receipt of a table or a step that was seen, and the nonce that this browser sent for it, if any. */
+  keep({ step, receipt, title }, nonce) {
     this.#change([receipt], (kept) => {
       kept.first ??= { step, at: Date.now() };
+      kept.title ??= title;
       if (nonce) kept.nonces[step] = nonce;
     });
   }
 
-  /** Receipts from elsewhere. One that names another scene and does not hold here would accuse it unfairly. */
-  async paste(receipts) {
-    const verdicts = await verdictsOn(receipts);
-    const stray = verdicts.find(({ receipt, holds }) => !holds && !receipt.startsWith(`${this.#scene}/`));
-    if (stray) throw new Error(say("receipts.stray", stray));
-    this.#change(verdicts.map(({ receipt }) => receipt), (kept) => (kept.pasted = true));
+  /** For a prepared scene, which is written anew when it goes on the table. */
+  keepNone() {
+    save("localStorage", this.#key, null);
   }
 
-  forget(receipts) {
-    this.#change([], (kept) => (kept.receipts = kept.receipts.filter((receipt) => !receipts.includes(receipt))));
+  /** Pasted receipts are compared and never kept, since nothing tells a typing slip from a rewritten log. */
+  async compare(pasted) {
+    const verdicts = await verdictsOn(pasted);
+    const stray = verdicts.find(({ receipt, holds }) => !holds && nameOf(receipt) !== this.#scene);
+    if (stray) throw new Error(say("receipts.stray", stray));
+    return verdicts;
+  }
+
+  /** Take the log as it now stands. What was seen of the other one vouches for nothing in it. */
+  forget(disputed) {
+    this.#drop(disputed);
+    this.#change([], (kept) => (kept.first = kept.receipts.length ? { step: stepOf(kept.receipts.at(-1)) } : undefined));
+  }
+
+  /** These namesakes are other scenes after all. Their own receipts stay. */
+  callUnrelated(namesakes) {
+    this.#change([], (kept) => (kept.unrelated = [...(kept.unrelated ?? []), ...namesakes.map(({ key }) => key)]));
   }
 
   /**
    * Compare them with the log. A receipt that holds pins every step before it, so older ones that hold can go.
-   * None that is `disputed` ever does. `namesakes` are the latest receipts of other scenes with this name.
+   * None that is `disputed` ever does. `vanished` are the scenes of this name or title that the campaign has lost.
    */
   async check() {
-    const namesakes = await this.#namesakes();
+    const vanished = await this.#vanishedNamesakes();
     const verdicts = await verdictsOn(this.kept.receipts);
     const those = (wanted) => verdicts.filter(({ holds }) => holds === wanted).map(({ receipt }) => receipt);
-    this.forget(those(true).slice(0, -MOST_KEPT));
-    return { disputed: those(false), namesakes };
+    this.#drop(those(true).slice(0, -MOST_KEPT));
+    return { disputed: those(false), vanished };
+  }
+
+  /** Each as its `key` and its latest `receipt`. */
+  async #vanishedNamesakes() {
+    const namesakes = this.#namesakes();
+    const verdicts = await verdictsOn(namesakes.map(({ receipts }) => receipts.at(-1)));
+    const judged = namesakes.map((one, place) => ({ ...one, ...verdicts[place] }));
+    for (const one of judged.filter(({ holds }) => holds)) this.#takeOver(one);
+    return judged.filter(({ holds, elsewhere }) => !holds && !elsewhere);
+  }
+
+  #namesakes() {
+    const { title = this.#scene, unrelated = [] } = this.kept;
+    const isAlike = (other, name) => name === this.#scene || folded(other.title ?? name) === folded(title);
+    return storedKeys("localStorage")
+      .filter((key) => key.startsWith("scenelog ") && key !== this.#key && !unrelated.includes(key))
+      .map((key) => ({ key, ...load("localStorage", key) }))
+      .filter((other) => other.receipts?.length > 0 && !other.unrelated?.includes(this.#key) && isAlike(other, nameOf(other.receipts.at(-1))));
   }
 
   /** scenelog 1.0 kept receipts by link and name. Those that the log holds are this scene's after all. */
-  async #namesakes() {
-    const others = storedKeys("localStorage")
-      .filter((key) => key.startsWith("scenelog ") && key !== this.#key)
-      .map((key) => ({ key, ...load("localStorage", key) }))
-      .filter(({ receipts }) => receipts?.at(-1)?.startsWith(`${this.#scene}/`));
-    const verdicts = await verdictsOn(others.map(({ receipts }) => receipts.at(-1)));
-    for (const { key, receipts, nonces } of others.filter((_, place) => verdicts[place].holds)) {
-      this.#change(receipts, (kept) => Object.assign(kept, { pasted: true, nonces: { ...nonces, ...kept.nonces } }));
-      save("localStorage", key, null);
-    }
-    return verdicts.filter(({ holds }) => !holds).map(({ receipt }) => receipt);
+  #takeOver({ key, receipts, nonces }) {
+    const step = stepOf(receipts[0]);
+    this.#change(receipts, (kept) => {
+      kept.nonces = { ...nonces, ...kept.nonces };
+      if (!(kept.first?.step <= step)) kept.first = { step };
+    });
+    save("localStorage", key, null);
+  }
+
+  #drop(receipts) {
+    this.#change([], (kept) => (kept.receipts = kept.receipts.filter((receipt) => !receipts.includes(receipt))));
   }
 
   /** Read afresh each time, since another tab may have written. */

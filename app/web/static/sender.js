@@ -41,11 +41,11 @@ export class Sender {
   async send(move) {
     if (this.#awaited) throw new Error(say("sent.unanswered"));
     for (let tries = 1; ; tries++) {
-      const { scene, scene_id: identity, player, last, receipt } = this.#table;
+      const { scene, scene_id: identity, prepared, player, last, receipt } = this.#table;
       // Only a player's nonce is a witness: the game master is the host whom it guards against.
       const body = { seen: receipt, ...move, request: randomHex(), nonce: player === null ? null : randomHex() };
       try {
-        return await this.#deliver({ scene, identity, body }, false);
+        return await this.#deliver({ scene, identity, prepared, body }, false);
       } catch (error) {
         if (error.code !== "stale") throw error;
         await this.#refresh();
@@ -63,18 +63,18 @@ export class Sender {
   }
 
   /** With `seen` in it, a copy that the network holds back cannot land on a later table. */
-  async #deliver({ scene, identity, body }, unanswered) {
+  async #deliver({ scene, identity, prepared, body }, unanswered) {
     const heard = new Promise((hear) => (this.#awaited = { request: body.request, hear }));
     const slow = setTimeout(() => unanswered || tell("sending", say("sent.sending")), SLOW_MS);
     const doubt = () => {
       unanswered = true;
       tell("unknown", say("sent.unknown"));
     };
-    save("sessionStorage", OUTBOX, { scene, identity, body });
+    save("sessionStorage", OUTBOX, { scene, identity, prepared, body });
     unanswered ? doubt() : tell("none");
     try {
       const entry = await deliver("steps", body, { query: { scene }, doubt, unanswered, heard });
-      new Receipts({ scene, identity }).keep(entry, entry.nonce && body.nonce);
+      if (!prepared) new Receipts({ scene, identity }).keep(entry, entry.nonce && body.nonce);
       unanswered ? tell("landed", say("sent.landed", entry)) : tell("none");
       setTimeout(() => this.#table?.last < entry.step && this.#refresh(), SLOW_MS);
       return entry;

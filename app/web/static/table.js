@@ -45,9 +45,9 @@ const viewer = new Viewer({
 });
 
 async function find(text) {
-  const { steps, more } = await get("find", { words: text, scene: null });
+  const { steps, more, notes } = await get("find", { words: text, scene: null });
   const address = (one) => `${one.scene === scene ? "" : `./?${new URLSearchParams({ scene: one.scene })}`}#step=${one.step}`;
-  return { steps: steps.map((one) => ({ ...one, address: address(one) })), more };
+  return { steps: steps.map((one) => ({ ...one, address: address(one) })), more, notes };
 }
 
 function share(step) {
@@ -68,13 +68,13 @@ async function explain(step) {
 }
 
 function show(entries, table) {
-  if (table.scene_id !== identity || table.scene !== scene) return location.reload();
+  if (table.scene_id !== identity || table.scene !== scene || (shown?.prepared && !table.prepared)) return replaced(table);
   if (table.last < shown?.last) return; // The stream and a request have crossed.
   const { rules, player, characters, notices } = table;
   const fresh = entries.filter(({ step }) => step > shown?.last);
   if (table.on_table !== shown?.on_table) drawAside(table.on_table);
   shown = table;
-  receipts.keep(table);
+  table.prepared ? receipts.keepNone() : receipts.keep(table);
   sender.saw(entries, table);
   moves.update(table);
   forecast.update(table);
@@ -83,6 +83,13 @@ function show(entries, table) {
   fill(byId("seat"), `${seat} · ${called("game", rules)}`);
   fill(byId("notices"), notices.map((notice) => el("p.notice-box", say(`notice.${notice}`))));
   fill(byId("announcer"), fresh.slice(-3).flatMap(({ lines }) => lines.map(untoned)).join(" "));
+}
+
+/** Another history has taken this one's place. Whoever prepared a scene goes with it to the table. */
+function replaced(table) {
+  if (shown?.prepared && table.on_table) return location.replace("./");
+  history.replaceState(null, "", location.pathname + location.search); // The step in the address was the last scene's.
+  location.reload();
 }
 
 function drawAside(onTable) {
@@ -110,8 +117,9 @@ follow({
   async news(entries, table) {
     connection("live");
     show(entries, table);
-    checked ||= Boolean(await checkReceipts(receipts));
+    checked ||= !table.prepared && Boolean(await checkReceipts(receipts));
   },
+  replaced,
   trouble: (error) => (GONE.includes(error.code) ? location.reload() : connection("trouble", error)),
   lost() {
     connection("lost");
@@ -124,4 +132,4 @@ sender.resume();
 rememberSeat();
 wireLine(moves);
 wireMenu(role === "game-master");
-byId("show-audit").onclick = () => showAudit(receipts);
+byId("show-audit").onclick = () => showAudit(receipts, { prepared: shown?.prepared });

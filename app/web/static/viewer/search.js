@@ -1,10 +1,13 @@
 // Finding steps by their words, or going to one by its number.
 import { closeDialog, showDialog } from "viewer/dialog.js";
-import { alertBox, complain, el, fill } from "viewer/dom.js";
+import { alertBox, complain, el, fill, toned } from "viewer/dom.js";
 import { storyLines } from "viewer/story.js";
 import { say } from "viewer/words.js";
 
-/** `find(text)` gives `steps`, each with its `step`, `lines`, `address` and perhaps a `title`, and if there are `more`. */
+/**
+ * `find(text)` gives `steps`, each with its `step`, `lines`, `address` and perhaps a `title`, and if there are `more`.
+ * It may add `notes` about scenes that it could not read.
+ */
 export function showSearch(find) {
   const box = el("input", { type: "search", name: "words", required: true, autofocus: true, autocomplete: "off" });
   const [status, results, refusal] = [el("p.faint", { role: "status" }), el("ol.found"), alertBox()];
@@ -17,10 +20,10 @@ export function showSearch(find) {
     for (const part of [status, refusal]) fill(part);
     fill(results, jump);
     try {
-      const { steps, more } = await find(text);
+      const { steps, more, notes = [] } = await find(text);
       if (mine !== asked) return;
       fill(status, say(more ? "found-more" : "found", { count: steps.length }));
-      fill(results, jump, steps.map(result));
+      fill(results, jump, notes.map((spans) => el("li", toned(spans))), steps.map(result));
     } catch (error) {
       complain(refusal, error);
     }
