@@ -209,7 +209,7 @@ def verify(path: Path, receipts: list[str]) -> tuple[int, str]:
     try:
         with path.open("rb") as start:
             if b"\0" in start.read(4):
-                return 2, "This file was saved as UTF-16. Save it as UTF-8."
+                return 2, "This file was saved as UTF-16. Export it again with `scenelog export LOG -o FILE`."
         with path.open(encoding="utf-8-sig") as file:
             lines = (json.loads(line) for line in file if line.strip())
             header = next(lines)

@@ -5,6 +5,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import Literal
 
+from ...scenes import Campaign
 from .errors import ImportFailed
 
 Format = Literal["foundry-nedb", "foundry-leveldb", "roll20", "csv", "scenelog"]
@@ -20,10 +21,10 @@ _BETWEEN_MESSAGES = "-" * 27
 def format_of(path: Path) -> Format:
     if path.is_dir():
         return "foundry-leveldb"
+    if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
+        raise ImportFailed("is-campaign", place=path)
     with path.open("rb") as file:
         start = file.read(_HEAD)
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise ImportFailed("is-utf-16", place=path)
     head = start.decode("utf-8-sig", errors="replace")
     if head.startswith("SQLite format 3\0"):
         raise ImportFailed("is-campaign", place=path)
@@ -38,6 +39,8 @@ def format_of(path: Path) -> Format:
         and '"_id"' not in lines[0]
     ):
         return "scenelog"
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise ImportFailed("is-utf-16", place=path)
     if _DATED_NAME.fullmatch(lines[0]) and (_BETWEEN_MESSAGES in lines or path.suffix.lower() == ".txt"):
         raise ImportFailed("is-foundry-text", place=path)
     if _PAGE.match(head):

@@ -1,7 +1,6 @@
 """Secret links. They are derived from one secret beside the campaign, so they outlive the server."""
 
 import hmac
-import os
 import re
 import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -11,6 +10,7 @@ from typing import Self
 
 import msgspec
 
+from ...events.disk import private, sync
 from ...events.names import name_key
 from .address import Address
 from .errors import WebError
@@ -105,7 +105,6 @@ def _read(path: Path) -> tuple[bytes, _Kept]:
 
 
 def _write(path: Path, mode: str, data: bytes) -> None:
-    with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, mode, opener=private) as file:
         file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+        sync(file)

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from ...events.store.connection import application_of
 from ..commands.setup import Setup
 from ..refusals import Malformed, misspelt
 from ..rules import RuleSet
@@ -62,6 +63,8 @@ def _step(written: object, rules: RuleSet | None) -> object:
 def _text(path: Path) -> str:
     limit = MAX_MEGABYTES * 2**20
     try:
+        if application_of(path) is not None:  # A look at a campaign's bytes would drop its locks.
+            raise Malformed("not-a-scene-file")
         with path.open("rb") as file:
             data = file.read(limit + 1)
         if data.startswith(b"SQLite format 3"):

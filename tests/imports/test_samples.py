@@ -98,7 +98,7 @@ def test_a_tally_gives_each_player_their_faces():
     [
         ("leveldb-missing-table", "000005.ldb is missing"),
         ("foundry-export-chat-log.txt", "Foundry's text export"),
-        ("export-saved-as-utf16.jsonl", "UTF-16. Save it as UTF-8"),
+        ("export-saved-as-utf16.jsonl", "export LOG -o FILE"),
     ],
 )
 def test_what_cannot_be_imported_names_its_cause(tmp_path, name, cause):

@@ -55,6 +55,7 @@ def test_only_new_events_are_indexed_and_progress_tells_of_them(log):
 
 
 @pytest.mark.parametrize("was_there", [False, True])
+@pytest.mark.posix
 def test_only_its_owner_can_read_it(log, index, was_there):
     if was_there:
         index.touch(0o644)

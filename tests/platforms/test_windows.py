@@ -1,6 +1,7 @@
 """The command line under the conditions of Windows, imitated where this is another system."""
 
 import ctypes
+import json
 import os
 import subprocess
 import sys
@@ -75,3 +76,10 @@ def test_a_pattern_that_the_shell_left_alone_stands_for_its_files(tmp_path, monk
         Path(name).touch()
     command = click.command(files_argument(lambda files: files))
     assert command(given, standalone_mode=False) == tuple(map(Path, found))
+
+
+def test_run_plays_the_files_that_a_pattern_stands_for(game):
+    for name in ("the-ferry", "o-farol"):
+        cli("demo", name, "--source", "-o", f"{name}.toml")
+    printed = cli("run", "*.toml", "--json", "--keep-going").stdout
+    assert [json.loads(line)["scene"] for line in printed.splitlines()] == ["o-farol", "the-ferry"]

@@ -147,3 +147,5 @@ def test_looking_at_an_open_campaign_keeps_its_locks(log):
     with Campaign(log) as campaign:
         campaign.scene().do("roll", dice="d6")
         assert (cli("replay", log).exit_code, locks()) == (0, 1)
+        for words in (["run"], ["import", "--log", log], ["export", log, "-o"], ["replay", log, "--html"]):
+            assert (words, cli(*words, log).exit_code, locks()) == (words, 2, 1)

@@ -116,9 +116,8 @@ def test_a_campaign_file_loads_as_a_recording(log):
 def test_an_export_saved_as_utf_16_is_refused_by_name(tmp_path, encoding):
     text = (FIXTURES / "the-vault.scene.jsonl").read_text(encoding="utf-8")
     (file := tmp_path / "vault.jsonl").write_text(text, encoding=encoding, newline="\r\n")
-    assert verify_export.verify(file, []) == (2, "This file was saved as UTF-16. Save it as UTF-8.")
-    for result in (cli("replay", file), cli("audit", file)):
+    status, said = verify_export.verify(file, [])
+    assert (status, "-o FILE" in said) == (2, True)
+    for result in (cli("replay", file), cli("audit", file), cli("import", file, "--log", tmp_path / "a.db")):
         assert (result.exit_code, "UTF-16" in result.stderr, "-o FILE" in result.stderr) == (2, True, True)
         assert "UTF-8" not in result.stderr  # Its accents are already changed, so it would read as forged.
-    imported = cli("import", file, "--log", tmp_path / "new.db")
-    assert (imported.exit_code, "UTF-16" in imported.stderr) == (2, True)

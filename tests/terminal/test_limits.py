@@ -1,11 +1,12 @@
 """Input past a limit is refused, in a process with a cap on its memory and processor time."""
 
 import json
-import resource
 import subprocess
 import sys
 
 import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as only Linux can")
 
 
 def scene(*steps, **fields):
@@ -29,6 +30,8 @@ TOO_MUCH = {
 
 
 def cap():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 

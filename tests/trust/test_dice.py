@@ -145,6 +145,7 @@ def test_audit_says_whom_each_intervention_favoured():
     ]
 
 
+@pytest.mark.posix
 def test_a_lost_key_stops_only_the_drawing_until_a_rekey(tmp_path):
     log, keys = tmp_path / "game.db", tmp_path / "game.db.keys"
     with Campaign(log) as campaign:

@@ -204,6 +204,7 @@ def test_pages_load_nothing_from_elsewhere_and_are_not_cached(table):
     assert (headers["cache-control"], headers["referrer-policy"]) == ("no-store", "same-origin")
 
 
+@pytest.mark.posix
 def test_links_come_from_a_private_file_and_ignore_letter_case(log):
     link = Links.beside(log).path("Ána ")
     assert stat.S_IMODE(links_path(log).stat().st_mode) == 0o600

@@ -13,6 +13,7 @@ from support import cli, exported, start
 SECRET = 'note who=Ada secret text="the ring"'
 
 
+@pytest.mark.posix
 def test_links_are_printed_for_everyone_and_outlive_the_server(log, campaign, launch):
     start(campaign=campaign, seed=1)
     first = launch(log)

@@ -3,6 +3,7 @@
 import stat
 from io import BytesIO
 
+import pytest
 import segno
 from web.serving import code
 
@@ -10,6 +11,7 @@ from scenelog.app.web.links import links_path
 from support import start
 
 
+@pytest.mark.posix
 def test_a_withdrawn_link_is_dead_for_good_and_no_other_is(log, campaign, serve):
     start(campaign=campaign)
     table = serve()

@@ -4,6 +4,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
 from web.serving import code
 
 from scenelog.scenes import Campaign
@@ -20,6 +21,7 @@ def notes(log):
         return [step.command["text"] for step in campaign.scene().steps(start=1)]
 
 
+@pytest.mark.posix
 def test_a_renamed_file_keeps_what_was_confirmed_and_takes_no_more(log, serve):
     stored(log)
     table = serve()
@@ -31,6 +33,7 @@ def test_a_renamed_file_keeps_what_was_confirmed_and_takes_no_more(log, serve):
     assert not log.exists()
 
 
+@pytest.mark.posix
 def test_a_file_that_takes_its_place_is_shown_and_played_on(log, serve):
     stored(log)
     stored(other := log.with_name("other.db"), "note text=other")

@@ -12,11 +12,11 @@ from ...logs import open_campaign
 from ...terminal.output import say, show_json, warn, words
 from ...terminal.reports import say_if_prepared, show_story
 from ..exits import BAD_INPUT, REFUSED, exit_status
-from ..options import PATH, json_option
+from ..options import PATH, files_argument, json_option
 
 
 @click.command("run")
-@click.argument("files", nargs=-1, required=True, type=PATH)
+@files_argument
 @click.option("--log", type=PATH, help="Store the scenes in this campaign file, creating it if need be.")
 @click.option("--seed", help="Make the dice repeat. Whoever knows the seed can foresee them.")
 @click.option("--keep-going", is_flag=True, help="Skip and list refused or malformed steps.")
