@@ -18,7 +18,7 @@ from scenelog.app.cli import main
 from scenelog.scenes.commands import COMMANDS, SheetFields
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FOOTNOTES = str.maketrans({"¹": " --scene", "²": " --as", "³": " --json", "⁴": " --output"})
 
 

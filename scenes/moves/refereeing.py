@@ -56,13 +56,17 @@ def _has_initiative(offer: Offer) -> bool:
 def _challenges(offer: Offer) -> Offered:
     if not offer.survey.physical:
         for challenge in offer.survey.open:
+            if any(offer.state.cast[who].held for who in challenge.waiting[:1]):
+                continue  # The first to roll must settle a roll that they hold elsewhere (T7).
             yield offer.move("finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id)
     trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.survey.open)
     raisable = (trial.challenge for trial in trials if objection(offer.table, trial) is None)
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
     yield offer.move("abandon")
     rulable = {
-        one.id: kind.outcomes for one in offer.survey.recent if (kind := offer.table.kind(one)).takes_ruling
+        one.id: kind.outcomes
+        for one in offer.survey.recent
+        if (kind := offer.table.kind(one)).takes_ruling and not one.held_by
     }
     outcomes = dict.fromkeys(outcome for each in rulable.values() for outcome in each)
     without = [] if "won" in outcomes else ["winner"]

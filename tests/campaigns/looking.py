@@ -11,10 +11,8 @@ from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, SceneLogError
 from support import cli, story
 
-_BY_CHANCE = re.compile(
-    r"[0-9a-f]{16,}|\b\d{13}\b|\d{4}-\d\d-\d\d[ T]\d\d:\d\d[:.\d]*|127\.0\.0\.1:\d+|/t/[\w-]+|/seat/[\w-]+"
-)
-"""Hashes, salts, times, ports and links, which differ between any two campaigns."""
+_BY_CHANCE = re.compile(r"[0-9a-f]{16,}|127\.0\.0\.1:\d+|/t/[\w-]+|/at/[\w/-]+")
+"""Hashes, salts, ports and links, which differ between any two campaigns."""
 
 _COMMANDS = (
     "replay",

@@ -14,7 +14,10 @@ def filled(move, state, chance):
     """A command with every required blank of a move filled in at random, and some of the others."""
     command = dict(move["command"])
     for blank in move["blanks"]:
-        if "of" not in blank and (blank.get("required") or chance.random() < 0.3):
+        if "of" in blank and chance.random() < 0.7:
+            tactic = command.setdefault("tests", {}).setdefault(blank["of"], {})
+            tactic[blank["name"]] = _value(blank, state, command, chance)
+        elif "of" not in blank and (blank.get("required") or chance.random() < 0.3):
             command[blank["name"]] = _value(blank, state, command, chance)
     return command
 

@@ -6,6 +6,7 @@ goes in `looking.py`. Set SCENELOG_CAMPAIGNS to play more seeds than the usual o
 
 import os
 import random
+import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -21,7 +22,8 @@ TURNS = 14
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SCENELOG_CAMPAIGNS", "1"))))
-def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, seed, tmp_path):
+def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: 1_900_000_000 * 10**9)  # Both twins play at one moment.
     chance = random.Random(f"{rules} {seed}")
     with ExitStack() as stack:
         logs = [tmp_path / twin / "game.db" for twin in ("one", "two")]

@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Check the chain, the dice and the rules of every scene.
 
-    With --step, the scene is the receipt's or else the latest, unless --scene picks another.
+    With --step, the scene is the receipt's or else the one on the table, unless --scene picks another.
     """
     parsed = [Receipt.parse(text) for text in receipts]
     if parsed and step is not None and scene is None and not is_export(log):

@@ -18,7 +18,7 @@ from ..options import log_argument, scene_option
 def command(log: Path, scene: str | None) -> None:
     """Play live at a prompt, with completion, history and help.
 
-    It goes on with the latest scene, or helps you to start one. Lines can also be piped in.
+    It goes on with the scene on the table, or helps you to start one. Lines can also be piped in.
     """
     with Seat(log, scene) as seat:
         session = Session(seat)
