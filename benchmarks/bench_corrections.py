@@ -102,7 +102,7 @@ def after_twenty(folder: Path) -> Iterator[Row]:
 
 
 def with_secrets() -> Iterator[Row]:
-    """Every correction restates each secret step after it, so here the distance back does count."""
+    """A correction has to allow for each secret step after it, so here the distance back could count."""
     later = [TEST | {"secret": place % 20 == 0} for place in range(STEPS)]
     plain = played(Campaign(), later)
     for distance in (50, STEPS):
@@ -120,8 +120,36 @@ def with_secrets() -> Iterator[Row]:
         )
 
 
+def room(folder: Path) -> Iterator[Row]:
+    """Thirty corrections that change no later step, each before 2,000 attacks on a hidden foe."""
+    cast = {
+        "Ana": {"player": "ana", "attacks": {"Jab": {"damage": "1d6"}}},
+        "Foe": {"hidden": True, "defence": 8, "resources": {"PV": 999_999}},
+    }
+    file = folder / "room.db"
+
+    def sizes() -> tuple[int, int]:
+        with Campaign(file) as campaign:
+            export = len("".join(campaign.view("ana").export()))
+        return file.stat().st_size, export
+
+    with Campaign(file) as campaign, campaign.batch():
+        scene = campaign.start(title="Room", rules="d20", cast=cast, seed=1)
+        for _ in range(30 + STEPS):
+            scene.do("attack", who="Ana", name="Jab", target="Foe")
+    before = sizes()
+    with Campaign(file) as campaign:
+        scene = campaign.scene()
+        for step in range(1, 31):
+            scene.do("correct", step=step, set={"label": "feint"}, reason="misheard")
+    for what, then, now in zip(("the file", "a player's export"), before, sizes(), strict=True):
+        peer = f"before them: {then / 1e6:.1f} MB"
+        yield Row(f"{what}, after thirty corrections", f"{now / 1e6:.1f} MB", peer, now / then, at_most=1.5)
+
+
 def rows() -> Iterator[Row]:
     yield from one_correction()
     yield from with_secrets()
     with tempfile.TemporaryDirectory() as folder:
         yield from after_twenty(Path(folder))
+        yield from room(Path(folder))

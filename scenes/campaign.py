@@ -140,7 +140,7 @@ class Campaign:
 
     def scenes(self) -> list[Scene]:
         """Oldest first."""
-        return [self._scene(stream) for stream in self._log.streams()]
+        return [self._scene(stream) for stream in self.stage.open_to(None)]
 
     def scene(self, name: str | None = None) -> Scene:
         """The scene with this name or title, or else the one on the table."""

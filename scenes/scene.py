@@ -316,6 +316,11 @@ def stored(recording: Recording) -> Source:
     return source
 
 
+def stream_of(scene: Scene) -> Stream:
+    """The stored scene behind a `Scene`, for the rest of scenelog. It is no part of the public API."""
+    return scene._stepper.stream  # pyright: ignore[reportPrivateUsage]
+
+
 def source_of(recording: Recording) -> Source:
     """The storage behind a recording, for the rest of scenelog. It is no part of the public API."""
     return recording._source  # pyright: ignore[reportPrivateUsage]

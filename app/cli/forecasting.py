@@ -121,14 +121,15 @@ def show_run(
     number = as_integer(wanted[0]) if len(wanted) == 1 else None
     run = simulation.find(*wanted, runs=runs) if number is None else number
     scene = simulation.scene(run)
-    name = scene.name
+    name, prepared = scene.name, False
     if log is not None:
         with open_campaign(log, create=True) as campaign:
-            name = campaign.adopt(scene).name
+            stored = campaign.adopt(scene)
+            name, prepared = stored.name, stored.prepared
     if as_json:
         show_json({"scene": name, "run": run, "seed": simulation.seed, "state": report(scene.state)})
         return
     show_story(scene)
     show([[], say("this-run", "faint", run=run, seed=simulation.seed)])
     if log is not None:
-        show([say("stored", log=str(log), scene=name)])
+        show([say("stored-unseen" if prepared else "stored", log=str(log), scene=name)])

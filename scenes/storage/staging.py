@@ -5,6 +5,7 @@ rename cannot leave a prepared scene open. A scene with no row goes on the table
 """
 
 from contextlib import suppress
+from functools import cached_property
 from typing import Literal
 
 from ...events.errors import Broken, Newer
@@ -32,10 +33,12 @@ _LATEST = """SELECT name FROM scenes WHERE id NOT IN (SELECT scene FROM stage WH
 
 
 class Staging:
+    """The table is looked up once, so make a new one for each question or request."""
+
     def __init__(self, log: Log) -> None:
         self._log, self._database = log, log.database
 
-    @property
+    @cached_property
     def live(self) -> str | None:
         """The name of the scene on the table. Until there is a table, the latest that is not prepared."""
         newest = self._log.latest()
@@ -75,18 +78,22 @@ class Staging:
 
     def open_to(self, player: str | None) -> list[Stream]:
         """The scenes that a player may open, or all that are listed, oldest first."""
-        return [one for one in self._log.streams() if player is None or self.may_open(player, one)]
+        listed = [one for one in self._log.streams() if player is None or self.may_open(player, one)]
+        for stream in listed:
+            stream.place = f"{stream.place}, {stream.name}"  # Among many, an error must say whose it is.
+        return listed
 
     def may_open(self, player: str, stream: Stream) -> bool:
         """A player may watch the scene on the table, and look back at those in which they had a character."""
         if stream.viewer is not None and name_key(stream.viewer) != name_key(player):
             return False  # Another player's copy has that player's secrets.
-        if self.is_unseen(stream):
-            return False
+        if stream.name == self.live:
+            return True
         with suppress(Broken, Newer):  # A damaged sheet proves nothing, and must not bar the other scenes.
-            if name_key(player) in map(name_key, streams.players_of(stream)):
-                return True
-        return stream.name == self.live
+            return not self.is_unseen(stream) and name_key(player) in map(
+                name_key, streams.players_of(stream)
+            )
+        return False
 
     def brought_back(self, since: Stream) -> list[Stream]:
         """The older scenes that were put on the table after this one was started."""

@@ -29,7 +29,7 @@ def command(log: Path, as_json: bool) -> None:
                     "rules": first.rules,
                     "started": first.at,
                     "steps": steps,
-                    "prepared": scene.name in prepared,
+                    **({"prepared": True} if scene.name in prepared else {}),
                 }
                 for scene, first, steps in rows
             ]

@@ -1,8 +1,10 @@
 """The campaign as one request finds it. Which scenes a link may open is the campaign's own rule."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from ....scenes import Campaign, Malformed, Recording, Scene
+from ....scenes.scene import stream_of
 from ..errors import WebError
 
 
@@ -15,10 +17,10 @@ class Viewer(NamedTuple):
 
 class Access:
     def __init__(self, campaign: Campaign) -> None:
-        self.campaign = campaign
-        self.live = campaign.stage.live
+        self.campaign, self._stage = campaign, campaign.stage
+        self.live = self._stage.live
         """The name of the scene on the table."""
-        self._found: dict[Viewer, Scene] = {}
+        self._found: dict[str, Scene] = {}
 
     def is_live(self, name: str) -> bool:
         return self.live == name
@@ -27,14 +29,13 @@ class Access:
         """The named scene, or else the one on the table. A barred one looks like a missing one."""
         if (name := self.live if viewer.scene is None else viewer.scene) is None:
             raise WebError("no-scene-yet")
-        if viewer not in self._found:
-            try:
-                self._found[viewer] = self.campaign.scene(self.campaign.stage.find(name, viewer.player).name)
-            except Malformed:
-                if viewer.scene is None or self.live is None:
-                    raise WebError("no-scene-yet") from None
-                raise WebError("scene-not-found", name=name[:200]) from None
-        return self._found[viewer]
+        with suppress(Malformed):
+            scene = self._found.get(name) or self._found.setdefault(name, self.campaign.scene(name))
+            if viewer.player is None or self._stage.may_open(viewer.player, stream_of(scene)):
+                return scene
+        if viewer.scene is None or self.live is None:
+            raise WebError("no-scene-yet")
+        raise WebError("scene-not-found", name=name[:200])
 
     def open_to(self, player: str | None) -> list[Recording]:
         """Every scene that a link may open, with only what its holder may know."""
