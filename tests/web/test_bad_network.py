@@ -1,10 +1,11 @@
 """On a bad network a move lands exactly once, and the page says what it knows."""
 
+import pytest
 from playwright.sync_api import expect
-from web.pages import Form
+from web.pages import PHONE, Form
 
 from scenelog.app.web.live import streams
-from support import play, start
+from support import fighters, play, start
 
 MOVE = "POST api/steps"
 
@@ -83,7 +84,7 @@ def test_a_reload_does_not_lose_track_of_a_move(campaign, proxy, visit):
     proxy.drop_answers(MOVE)
     form.press()
     ana.is_("fate", "unknown")
-    start(campaign=campaign, title="The next scene")
+    start(campaign=campaign, title="The next scene", prepared=False)
     ana.tab.reload()
     ana.is_("fate", "unknown")
     proxy.mend()
@@ -102,6 +103,75 @@ def test_an_overtaken_roll_is_sent_again_with_a_new_nonce(campaign, proxy, visit
     expect(ana.dialog).to_contain_text("witnessed")
     first, second = (body["nonce"] for body in proxy.bodies(MOVE))
     assert first != second == list(scene.events())[-1].nonce
+
+
+def offline(page):
+    page.is_("state", "live")
+    page.tab.context.set_offline(True)
+    return page
+
+
+def test_a_roll_tapped_offline_gives_way_to_the_game_masters_and_says_so(campaign, serve, visit):
+    opening = "open id=wall kind=timed who=Ada nd=1 successes=9 interval=1 deadline=9 attribute=Might"
+    scene = start("d20", opening, campaign=campaign)
+    ana = offline(visit(serve().link("ana"), **PHONE))
+    ana.due("test", challenge="wall").click()
+    ana.is_("fate", "unknown")
+    play(scene, "test who=Ada challenge=wall")
+    ana.tab.context.set_offline(False)
+    for _ in range(2):  # The news outlasts a reload, such as a change of scene brings.
+        expect(ana.part("fate")).to_contain_text("Your last move did not land: the table changed")
+        ana.tab.reload()
+    assert len(scene.state.rolls) == 1
+    ana.press("Got it")
+    ana.tab.reload()
+    expect(ana.shows(scene).part("fate")).to_be_hidden()
+    ana.tap("test", challenge="wall")
+
+
+@pytest.mark.parametrize("tab", ["kept", "reloaded", "closed"])
+def test_an_attack_lands_once_though_a_friend_wrote_a_note(campaign, proxy, visit, tab):
+    order = (f"test who={who} challenge=fight faces={face}" for who, face in (("Ada", 9), ("Cid", 1)))
+    opening = "open id=fight kind=initiative who=Ada,Cid attribute=Might"
+    scene = start("d10", opening, *order, campaign=campaign, cast=fighters("d10"))
+    ana, name = visit(proxy.link("ana")), scene.state.cast["Ada"].sheet.attacks[0].name
+    proxy.refuse(MOVE)
+    ana.due("attack", "Cid", who="Ada", name=name).click()
+    ana.is_("fate", "unknown")
+    play(scene, "note who=Ben text=careful")
+    if tab == "reloaded":
+        ana.tab.reload()
+    elif tab == "closed":
+        ana.tab.close()
+        ana = ana.new_tab(proxy.link("ana"))
+    proxy.mend()
+    expect(ana.part("fate")).to_have_text("Your move landed as step 5.")
+    assert [step.command["do"] for step in scene.steps(start=4)] == ["note", "attack"]
+    assert scene.state.rolls[2].origin == "witnessed"
+
+
+def test_a_refusal_is_told_though_its_form_has_been_closed(campaign, proxy, visit):
+    scene = start(campaign=campaign)
+    ana = visit(proxy.link("ana"))
+    proxy.refuse(MOVE)
+    ana.choose("roll").fill(dice="d").press().press("cancel")
+    ana.is_("fate", "unknown")
+    proxy.mend()
+    expect(ana.part("fate")).to_contain_text("Your last move did not land")
+    assert scene.last_step == 0
+
+
+def test_a_move_does_not_follow_its_scene_off_the_table(campaign, proxy, visit):
+    scene = start(campaign=campaign)
+    ana = visit(proxy.link("ana"))
+    proxy.refuse(MOVE)
+    ana.choose("roll").fill(dice="d20").press()
+    ana.is_("fate", "unknown")
+    start(campaign=campaign, title="Next", prepared=False)
+    expect(ana.heading).to_have_text("Next")
+    proxy.mend()
+    ana.is_("fate", "refused")
+    assert (scene.last_step, campaign.scene("next").last_step) == (0, 0)
 
 
 def test_an_overtaken_void_takes_nothing_out(campaign, proxy, visit):

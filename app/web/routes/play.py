@@ -1,16 +1,21 @@
 """The JSON routes for playing and following a scene."""
 
 import re
+from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 from starlette.responses import Response
 
 from ....events.words import language
-from ....scenes import Malformed
+from ....projections import State
+from ....scenes import Malformed, Refused
 from ....scenes.commands import Command
-from ....scenes.fields.types import Name, Text, Written
+from ....scenes.fields.types import Flag, Name, Text, Written
+from ....scenes.moves.overtaking import still_stands
 from ....scenes.moves.permissions import as_told_to_player
 from ....scenes.moves.typed_line import typed_command
+from ....scenes.playback.history import Knowledge
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.rules.installed import telling_rules
 from ....scenes.steps import Receipt
@@ -32,6 +37,8 @@ class Sent(Written):
     request: Name | None = None
     nonce: Name | None = None
     seen: Text | None = None
+    on_table: Flag = False
+    """Whether the move was made for a scene on the table, and is stale once that has left it."""
 
 
 class Story(Struct):
@@ -70,24 +77,34 @@ async def take_step(call: Call, move: Sent) -> Entry:
     if (move.command is None) == (move.line is None):
         raise WebError("command-or-line")
 
+    def meaning(look: Look, state: State) -> Command:
+        if move.line is None:
+            return read_command(telling_rules(state.started), move.command)
+        return typed_command(move.line, state, look.role(call.viewer))
+
     def read(look: Look) -> tuple[str, Command, Entry | None]:
         seen = look.knowledge(call.viewer)
         history = seen.history
         # A repeat is read as it was the first time, whatever its words would mean by now.
         made = None if move.request is None else history.step_of(move.request)
-        state = seen.after(history.last if made is None else max(0, made - 1))
-        if move.line is None:
-            command = read_command(telling_rules(state.started), move.command)
-        else:
-            command = typed_command(move.line, state, look.role(call.viewer))
+        if made is None and move.on_table and not look.access.is_live(history.name):
+            raise Refused("stale", unchanged_at=None)
+        command = meaning(look, seen.after(history.last if made is None else max(0, made - 1)))
         return history.name, command, None if made is None else look.landed(call.viewer, command, made)
 
     # Reading first refuses a broken log before any step is added to it, and answers a repeat with no lock.
-    name, command, landed = await call.hub.read(read)
+    name, meant, landed = await call.hub.read(read)
     if landed is not None:
         return landed
     viewer, envelope = call.viewer._replace(scene=name), move.model_dump(include={"request", "nonce", "seen"})
-    command, receipt, refusal = await call.hub.write(lambda writer: writer.take(viewer, command, **envelope))
+    command, receipt, refusal = await call.hub.write(lambda writer: writer.take(viewer, meant, **envelope))
+
+    def stands(look: Look, seen: Knowledge, then: Receipt, now: int) -> bool:
+        """Judged by what the sender knows, so that the answer gives no secret away."""
+        with suppress(Refused):  # A line's words may have meant something else then, or nothing.
+            if seen.history.holds(then) and meaning(look, seen.at(then.step, now)[1]) == meant:
+                return still_stands(command, partial(seen.at, known=now), then.step, now)
+        return False
 
     def told(look: Look) -> Entry:
         seen, made = look.knowledge(viewer), Receipt.parse(receipt)
@@ -95,6 +112,9 @@ async def take_step(call: Call, move: Sent) -> Entry:
             raise WebError("log-trouble")  # Another file has just taken this one's place.
         if refusal is None:
             return look.entry(seen, made.step)
+        if refusal.code == "stale" and move.seen is not None:
+            unchanged = stands(look, seen, Receipt.parse(move.seen), made.step)
+            raise Refused("stale", unchanged_at=receipt if unchanged else None)
         if viewer.player is None:
             raise refusal
         raise as_told_to_player(refusal, seen.after(made.step), command)

@@ -1,23 +1,30 @@
-// Sending a move so that it lands once, on the table that its sender saw, and saying what is known of it.
-import { byId, fill } from "viewer/dom.js";
+// Sending a move so that it lands once, only if what it was made for is unchanged, and saying what became of it.
+import { button, byId, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
-import { deliver, randomHex } from "./api.js";
-import { Receipts } from "./receipts.js";
-import { load, save } from "./stored.js";
+import { Refusal, deliver, randomHex } from "./api.js";
+import { Receipts, stepOf } from "./receipts.js";
+import { load, save, storedKeys } from "./stored.js";
 
 const MOST_TRIES = 4;
 const SLOW_MS = 1500;
 const FADE_MS = 20_000;
-// These mean the same after someone else's step. `void` or `end-turn` would not, so a person decides.
-const SAFE_TO_RESEND = ["test", "play", "help", "roll", "damage", "note", "abstain", "open", "join", "deal"];
-const OUTBOX = `scenelog outbox ${location.pathname}`;
+// Moves under way, and the news of one that failed, are kept by seat. They outlast a reload and a closed tab.
+const OUTBOX = `scenelog outbox ${location.pathname} `;
+const FAILURE = `scenelog failure ${location.pathname}`;
 
 let fading;
 
-function tell(fate, words = "") {
+function tell(fate, ...words) {
   clearTimeout(fading);
   fill(byId("outbox"), words).dataset.fate = fate;
   if (fate === "landed") fading = setTimeout(() => tell("none"), FADE_MS);
+}
+
+/** The words stay until a person has seen them, and closed them or moved again. Null takes them away. */
+function tellFailure(words) {
+  save("localStorage", FAILURE, words);
+  if (words === null) return tell("none");
+  tell("refused", el("span", words), button(".quiet", { onclick: () => tellFailure(null) }, say("sent.noted")));
 }
 
 export class Sender {
@@ -37,54 +44,75 @@ export class Sender {
     if (mine) this.#awaited.hear(mine);
   }
 
-  /** `move` is `{command}` or `{line}`, perhaps with the receipt that was `seen`. */
+  /** `move` is `{command}` or `{line}`. With the receipt that was `seen`, it lands on that very table or not at all. */
   async send(move) {
     if (this.#awaited) throw new Error(say("sent.unanswered"));
-    for (let tries = 1; ; tries++) {
-      const { scene, scene_id: identity, prepared, player, last, receipt } = this.#table;
-      // Only a player's nonce is a witness: the game master is the host whom it guards against.
-      const body = { seen: receipt, ...move, request: randomHex(), nonce: player === null ? null : randomHex() };
-      try {
-        return await this.#deliver({ scene, identity, prepared, body }, false);
-      } catch (error) {
-        if (error.code !== "stale") throw error;
-        await this.#refresh();
-        // A host that says `stale` when no step has landed may be fishing for a nonce that suits it.
-        const overtaken = this.#table.last > last;
-        if (!overtaken || tries === MOST_TRIES || !SAFE_TO_RESEND.includes(move.command?.do)) throw error;
-      }
+    const { scene, scene_id: identity, prepared, on_table, player, receipt } = this.#table;
+    // Only a player's nonce is a witness: the game master is the host whom it guards against.
+    const body = { seen: receipt, on_table, ...move, request: randomHex(), nonce: player === null ? null : randomHex() };
+    tellFailure(null);
+    return this.#settle({ scene, identity, prepared, exact: "seen" in move, body }, false);
+  }
+
+  /** Find out what became of the moves that were under way when this seat's page was last left. */
+  async resume() {
+    const failure = load("localStorage", FAILURE);
+    if (failure) tellFailure(failure);
+    for (const key of storedKeys("localStorage").filter((one) => one.startsWith(OUTBOX))) {
+      const letter = load("localStorage", key);
+      if (letter) await this.#settle(letter, true).catch(() => {}); // The banner has told of it.
     }
   }
 
-  /** Find out what became of a move that this tab had sent when it was loaded again. */
-  async resume() {
-    const letter = load("sessionStorage", OUTBOX);
-    if (letter) await this.#deliver(letter, true).catch(({ message }) => tell("refused", say("sent.refused", { message })));
-  }
-
-  /** With `seen` in it, a copy that the network holds back cannot land on a later table. */
-  async #deliver({ scene, identity, prepared, body }, unanswered) {
-    const heard = new Promise((hear) => (this.#awaited = { request: body.request, hear }));
-    const slow = setTimeout(() => unanswered || tell("sending", say("sent.sending")), SLOW_MS);
-    const doubt = () => {
-      unanswered = true;
-      tell("unknown", say("sent.unknown"));
-    };
-    save("sessionStorage", OUTBOX, { scene, identity, prepared, body });
-    unanswered ? doubt() : tell("none");
+  /** See a move through. By the time that a `late` answer comes, the form that sent it may be gone. */
+  async #settle(letter, late) {
+    const { request } = letter.body;
+    const heard = new Promise((hear) => (this.#awaited = { request, hear }));
+    const options = { query: { scene: letter.scene }, heard, unanswered: late, doubt: () => wait("unknown") };
+    function wait(fate) {
+      clearTimeout(slow);
+      late = true;
+      tell(fate, say(`sent.${fate}`));
+    }
+    const slow = setTimeout(() => wait("sending"), SLOW_MS);
+    if (late) wait("unknown");
     try {
-      const entry = await deliver("steps", body, { query: { scene }, doubt, unanswered, heard });
-      if (!prepared) new Receipts({ scene, identity }).keep(entry, entry.nonce && body.nonce);
-      unanswered ? tell("landed", say("sent.landed", entry)) : tell("none");
+      const entry = await this.#deliver(letter, options);
+      late ? tell("landed", say("sent.landed", entry)) : tell("none");
       setTimeout(() => this.#table?.last < entry.step && this.#refresh(), SLOW_MS);
       return entry;
-    } catch (error) {
-      tell("none");
+    } catch (cause) {
+      const overtaken = cause.code === "stale" && !letter.exact;
+      const error = overtaken ? new Refusal({ code: cause.code, message: say("sent.overtaken") }) : cause;
+      if (cause.code === "server-fault") tellFailure(say("sent.unsure", error));
+      else if (late || overtaken) tellFailure(say("sent.refused", error));
+      if (cause.code === "stale") this.#refresh();
       throw error;
     } finally {
       clearTimeout(slow);
-      save("sessionStorage", OUTBOX, null);
+      save("localStorage", OUTBOX + request, null);
       this.#awaited = null;
+    }
+  }
+
+  /** Every try has the same `request`, so at most one lands, and a `seen` that ties it to one table. */
+  async #deliver(letter, options) {
+    const receipts = letter.prepared ? null : new Receipts(letter);
+    for (let { body } = letter, tries = 1; ; tries++) {
+      save("localStorage", OUTBOX + body.request, { ...letter, body });
+      try {
+        const entry = await deliver("steps", body, options);
+        // Another tab may have seen the same move through, with a nonce of its own.
+        const theirs = entry.nonce !== body.nonce && receipts?.kept.nonces[entry.step];
+        receipts?.keep(entry, entry.nonce && (theirs || body.nonce));
+        return entry;
+      } catch (error) {
+        const seen = error.code === "stale" && !letter.exact && tries < MOST_TRIES && error.params.unchanged_at;
+        // A host that says `stale` may be fishing for a nonce that suits it, so it is held to a later step's receipt.
+        if (!seen || stepOf(seen) <= stepOf(body.seen)) throw error;
+        receipts?.keep({ step: stepOf(seen), receipt: seen });
+        body = { ...body, seen, nonce: body.nonce && randomHex() };
+      }
     }
   }
 }

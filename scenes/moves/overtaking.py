@@ -1,0 +1,109 @@
+"""Whether a move that other steps have overtaken is still the move that its sender meant.
+
+The rules cannot say: a second roll in a long challenge is as lawful as the first, though the game master has
+just made the first in the player's place. In doubt the answer is no, and a person looks again.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+
+from msgspec import msgpack
+
+from ...events.names import name_key
+from ...projections import Character, State
+from .. import commands
+from ..commands import COMMANDS, Command
+from ..fields.specs import specs_of
+from ..steps import Step
+
+_ASIDES = ("note", "appeal", "rekey")
+"""Steps that change nothing in play."""
+_ROLLS = (commands.Roll, commands.Test, commands.Play, commands.Attack, commands.Help, commands.Damage)
+
+
+def still_stands(command: Command, at: Callable[[int], tuple[Step, State]], seen: int, now: int) -> bool:
+    """True if all that a command was made for at step `seen` is the same at step `now`.
+
+    `at` gives a step and the state after it, as the sender knows them. It may reuse one state.
+    """
+    if isinstance(command, commands.Note):
+        return True
+    if isinstance(command, commands.Void) and command.step is None:  # It means whichever step is the latest.
+        return False
+    then = _made_for(command, at(seen)[1])
+    for number in range(seen + 1, now + 1):
+        step, state = at(number)
+        if step.command["do"] not in _ASIDES and _forestalls(step, state, command):
+            return False
+    return _made_for(command, at(now)[1]) == then
+
+
+def _forestalls(step: Step, state: State, command: Command) -> bool:
+    """Whether a step may have done the command's work, or closed its moment, without the state showing it."""
+    do, named = step.command["do"], _named(command, "who", "helps")
+    for_them = not set(map(name_key, named)).isdisjoint(map(name_key, _acted_for(step, state)))
+    if do == "roll":  # A free roll changes nothing, but may have been made in the place of any other.
+        return for_them and (isinstance(command, _ROLLS) or command.do not in COMMANDS)
+    if for_them:
+        return True
+    if isinstance(command, commands.React):  # Two blows in a row leave the same prompt.
+        return do != "react" or name_key(str(step.command.get("name"))) != name_key(command.name)
+    aimed = named or _named(command, "challenge") or isinstance(command, commands.Roll | commands.Open)
+    return not aimed  # `close`, `fight` and the like are made for the whole table.
+
+
+def _acted_for(step: Step, state: State) -> Iterable[str]:
+    """Those for whom a step was taken or a die was rolled. `state` is the one after it."""
+    if isinstance(who := step.command.get("who"), str):
+        yield who
+    for roll in takewhile(lambda roll: roll.step == step.number, reversed(state.rolls)):
+        if roll.who is not None:
+            yield roll.who
+
+
+def _made_for(command: Command, state: State) -> bytes:
+    """The parts of the table that a command is about, encoded so that later steps cannot change them."""
+    if isinstance(command, commands.Roll):
+        return b""
+    actors = _characters(state, _named(command, "who"))
+    parts: list[object] = [
+        [_bearing(one) for one in actors],
+        [(one.name, one.down, one.left) for one in _concerned(command, state)],
+    ]
+    for name in _named(command, "challenge"):
+        challenge = state.challenges.get(state.ids.get(name_key(name), ""))
+        # Friends roll side by side in a challenge, but the game master judges it as it stands.
+        terms = challenge and (challenge.opened, challenge.terms, challenge.nd, challenge.outcome)
+        parts.append(terms if actors else challenge)
+    if (turns := state.turns) is not None and actors:
+        parts.append((turns.challenge, turns.seats))
+        if actors[0].name == turns.current:
+            parts.append((turns.round, None if isinstance(command, commands.React) else turns.prompts))
+    return msgpack.encode(parts)
+
+
+def _concerned(command: Command, state: State) -> list[Character]:
+    """Everyone whom a command names, or means without naming."""
+    if isinstance(command, commands.Open):
+        return state.present if command.who is None else _characters(state, command.who)
+    fields = [name for name, spec in specs_of(type(command)).items() if spec.refers == "character"]
+    named = _characters(state, _named(command, *fields))
+    if isinstance(command, commands.Damage):
+        named += _characters(state, [one.undamaged.event.target or "" for one in named if one.undamaged])
+    return named
+
+
+def _bearing(character: Character) -> object:
+    """What a character's own move depends on."""
+    rolls = [roll and roll.step for roll in (character.held, character.undamaged)]
+    return character.sheet, character.luck, character.resources, character.conditions, character.hand, rolls
+
+
+def _characters(state: State, names: Iterable[str]) -> list[Character]:
+    spellings = (state.spellings.get(name_key(name)) for name in names)
+    return [state.cast[name] for name in spellings if name is not None]
+
+
+def _named(command: Command, *fields: str) -> list[str]:
+    """The names in these fields of a command. One that it lacks, or that holds a list, gives none."""
+    return [name for field in fields if isinstance(name := getattr(command, field, None), str)]
