@@ -144,7 +144,7 @@ def test_a_stream_is_reset_by_a_new_scene_or_another_history(campaign, serve):
     ):
         assert until_table(following)[0] == ["reset"]
         until_table(staying)
-        start(campaign=campaign, title="Next")
+        start(campaign=campaign, title="Next", prepared=False)
         assert until_table(following)[0] == ["reset"]
         assert next(staying)[2]["on_table"] is False
         play(campaign.scene("test"), "note text=still")
