@@ -152,6 +152,39 @@ def test_a_sheet_is_edited_in_fields_and_a_link_is_withdrawn(campaign, serve, vi
     expect(ana.heading).to_have_text("Not this way")
 
 
+def test_a_renamed_row_keeps_its_place_and_its_value(campaign, serve, visit):
+    lines = ("edit who=Ada resources.PV=14", "change who=Ada by=-6", "change who=Ada by=-3 resource=PM")
+    scene = start("d10", *lines, campaign=campaign, cast=fighters("d10"))
+    health, master = scene.state.cast["Ada"].health.current, visit(serve().link())
+
+    def renamed(**tables):
+        form = master.shows(scene).tool("Ada", "edit")
+        for table, names in tables.items():
+            for place, name in enumerate(names):
+                form.field(f"{table} name").nth(place).fill(name)
+        return form
+
+    form = renamed(resources=["Vida"], attributes=["Força"], skills=["Lore", "Climb"], attacks=["Golpe"])
+    form.field("skills value").first.fill("5")
+    play(scene, "note text=meanwhile")
+    master.shows(scene).send(form)
+    ada = scene.state.cast["Ada"]
+    assert [(one.name, one.current) for one in ada.resources] == [("Vida", health), ("PM", 0)]
+    assert [(one.name, one.level) for one in ada.sheet.skills] == [("Lore", 5), ("Climb", 1)]
+    assert ([(one.name, one.attribute) for one in ada.sheet.attacks], ada.down) == (
+        [("Golpe", "Força")],
+        False,
+    )
+
+    form = renamed(resources=["PM"]).remove_row("resources", 1).press()
+    expect(form.alert).to_contain_text("Remove “PM” in an edit of its own")
+    form.field("resources name").fill("PV")
+    master.send(form.fill(resources={"Vida": 2}))
+    resources = scene.state.cast["Ada"].resources
+    assert [(one.name, one.maximum) for one in resources] == [("PV", 14), ("Vida", 2)]
+    assert resources[0].current == health
+
+
 def test_a_step_is_taken_back_with_those_that_rest_on_it(campaign, serve, visit):
     scene = start("d10", "join who=Dot", "test who=Dot nd=5", campaign=campaign)
     master = visit(serve().link())

@@ -15,7 +15,7 @@ export function boardTools(moves, forecast, { board, player }) {
   function changes({ name, sheet, hidden }) {
     const fixed = { who: name };
     const each = (does, shape) => moves.offered({ do: does, ...shape.fixed }).map((move) => chip(move, name, shape));
-    const edit = (command, initial) => ({ do: "edit", who: name, ...sheetEdit(initial, command) });
+    const edit = (command, initial, renamed) => ({ do: "edit", who: name, ...sheetEdit(initial, command, renamed) });
     return [
       each("edit", { fixed, start: sheet, read: edit }),
       each("join", { fixed: { like: name }, only: ["who", "count", "numbered_from"], start: copies(name, board.cast), words: { key: "copy" } }),

@@ -77,7 +77,7 @@ function picks(blank, choices, value, character, set) {
 /** A table or a list, with a row for each entry. */
 function rows(blank, value, place, set) {
   const isTable = blank.shape === "table";
-  const entries = isTable ? value.map(([key, held]) => [key, { ...held }]) : value.map((item) => [item]);
+  const entries = isTable ? value.map(([key, held, first]) => [key, { ...held }, first]) : value.map((item) => [item]);
   const changed = () => set(isTable ? entries : entries.map(([item]) => item));
   const what = firstWorded(`entry.${blank.refers === "character" ? "who" : blank.name}`) ?? labelOf(blank, place.command);
   const list = el("div.rows");

@@ -5,7 +5,7 @@ import { control } from "./fields.js";
 import { moveWords } from "./move-words.js";
 import { OddsLine } from "./odds.js";
 import { onSubmit } from "./submitting.js";
-import { choicesOf, commandValue, currentValue, heldValue, keyOf } from "./values.js";
+import { choicesOf, commandValue, currentValue, heldValue, keyOf, renamedRows } from "./values.js";
 
 // Folded away in a long form, unless the move needs them or they hold something.
 const RARE = [
@@ -34,7 +34,8 @@ export class MoveForm {
 
   /**
    * It starts with the fields in `start`, or with what was typed in an `earlier` form, as far as that fits.
-   * `send(command, initial)` is also given the command that it started as, before the changes in `asked`.
+   * `send(command, initial, renamed)` is also given the command that it started as, before the changes in `asked`,
+   * and the rows of each table that have new names.
    */
   constructor(move, cast, { send, cancel, start = {}, asked = {}, earlier }) {
     const { title, hint } = moveWords(move);
@@ -49,7 +50,7 @@ export class MoveForm {
     const foot = el("div.foot", this.#notice, alertBox(), this.#odds.element, buttons);
     fill(this.element, this.#heading, hint && el("p.hint", hint), this.#fields, this.#more, foot);
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
-    onSubmit(this.element, () => this.#isMeant() && send(this.#command(), initial));
+    onSubmit(this.element, () => this.#isMeant() && send(this.#command(), initial, this.#renamed()));
     this.update(move, cast);
   }
 
@@ -154,6 +155,11 @@ export class MoveForm {
     } catch {
       this.#odds.update(null); // A row is half typed.
     }
+  }
+
+  #renamed() {
+    const tables = this.#move.blanks.filter(({ shape }) => shape === "table");
+    return Object.fromEntries(tables.map((blank) => [blank.name, renamedRows(this.#value(blank))]));
   }
 
   #command() {

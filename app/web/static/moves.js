@@ -76,7 +76,7 @@ export class Moves {
 
   /**
    * Choosing the open move again loses nothing that was typed in it. `shape` is as for `narrowed`.
-   * The form begins with `start`, and `read(command, initial)` gives what is sent.
+   * The form begins with `start`, and `read(command, initial, renamed)` gives what is sent.
    */
   async open(move, { start, read = (command) => command, ...shape } = {}) {
     if (move.command.do === "correct") return showCorrection(this, move.command);

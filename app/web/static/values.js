@@ -1,5 +1,6 @@
 // What a form's controls hold, and the fields of a command that it stands for.
-// A control holds text, a flag, a list of texts, or for a table a list of `[key, value]` rows.
+// A control holds text, a flag, a list of texts, or for a table a list of `[key, value, first key]` rows.
+// A row that a person added has no first key.
 import { say } from "viewer/words.js";
 
 export const keyOf = ({ name, of }) => (of ? `${name} of ${of}` : name);
@@ -48,7 +49,7 @@ export function heldValue(blank, value) {
   if (["many", "cards", "list"].includes(blank.shape)) return [value].flat().map(String);
   if (blank.shape !== "table") return blank.shape === "flag" ? value : typeof value === "object" ? undefined : String(value);
   const held = (entry) => Object.fromEntries(entryBlanks(blank).map((one) => [one.name, heldValue(one, one.name ? entry[one.name] : entry)]));
-  return Object.entries(value).map(([key, entry]) => [key, held(entry)]);
+  return Object.entries(value).map(([key, entry]) => [key, held(entry), key]);
 }
 
 /** Undefined if the field is left out. Numbers go as text: the server reads them, and says what is wrong. */
@@ -74,6 +75,12 @@ function tableValue(blank, rows) {
   }
   return table.size ? Object.fromEntries(table) : undefined;
 }
+
+/** The rows of a table that have been given other names, as old name → new name. */
+export const renamedRows = (rows) =>
+  Object.fromEntries(rows.map(([key, , first]) => [first, key.trim()]).filter(([first, key]) => first && key && key !== first));
+
+const RENAMEABLE = ["attributes", "skills", "resources", "attacks"];
 
 const isTable = (value) => value?.constructor === Object;
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -104,8 +111,25 @@ export function amended(command, set = {}, unset = []) {
   return { ...Object.fromEntries(changed.unset.map((name) => [name, null])), ...changed.set };
 }
 
-/** P8: an edit merges tables by key, so it names only what has changed, and the paths to `remove`. */
-export function sheetEdit(before, after) {
+/** A table with its entries under their new `names`. */
+function withNames(table, names) {
+  const named = new Map();
+  for (const [old, entry] of Object.entries(table)) {
+    const name = Object.hasOwn(names, old) ? names[old] : old;
+    // An edit renames before it removes, so the name of a row that goes is not free yet.
+    if (named.has(name)) throw new Error(say("row.still-taken", { name }));
+    named.set(name, entry);
+  }
+  return Object.fromEntries(named);
+}
+
+/**
+ * P8: an edit merges tables by key, so it names only what has changed, and the paths to `remove`.
+ * `renamed` has each table's `renamedRows`, which keep their places and what is left of them.
+ */
+export function sheetEdit(before, after, renamed = {}) {
+  const rename = Object.entries(renamed).filter(([table, names]) => RENAMEABLE.includes(table) && !same(names, {}));
+  const start = { ...before, ...Object.fromEntries(rename.map(([table, names]) => [table, withNames(before[table], names)])) };
   const remove = [];
   function changes(was, now, path) {
     const emptied = Object.keys(was).filter((name) => !Object.hasOwn(now, name) && (was[name] === true || (!path && isTable(was[name]))));
@@ -114,5 +138,5 @@ export function sheetEdit(before, after) {
     const inner = Object.entries(set).map(([name, value]) => [name, isTable(was[name]) ? changes(was[name], value, `${path}${name}.`) : value]);
     return Object.fromEntries(inner.filter(([name, value]) => !(isTable(was[name]) && same(value, {}))));
   }
-  return { ...changes(before, after, ""), ...(remove.length > 0 && { remove }) };
+  return { ...(rename.length > 0 && { rename: Object.fromEntries(rename) }), ...changes(start, after, ""), ...(remove.length > 0 && { remove }) };
 }
