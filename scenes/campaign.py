@@ -179,7 +179,8 @@ class Campaign:
             if request is not None and (first := self._log.requested(request)):
                 if _setup_of(first) != _setup_of(source):
                     raise Refused(LogError.words("request-reused", request=request, scene=first.name))
-                return self._scene(first)
+                successors = (one for one in self._log.with_uid(first.uid) if one.number > first.number)
+                return self._scene(next(successors, first) if first.retired else first)
             prepared = self.stage.is_busy if prepared is None else prepared
             stream = streams.copy(source, self._log, request=request)
             if prepared:  # What cannot be played on has no preparation to hide, and only stays off the table.

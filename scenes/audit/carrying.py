@@ -78,7 +78,7 @@ class CarryCheck:
                 if now is not None and not is_copy(held, now):
                     self._found.step = step
                     differences = list(_differences(held, now)) or words("carry-otherwise")
-                    self._found.unchecked("carry-outdated", scene=source.name, step=step, what=differences)
+                    self._found.unchecked("carry-outdated", scene=source.name, what=differences)
 
     def _readable(self, stream: Stream) -> Source | None:
         if self._viewer is None:

@@ -1,9 +1,9 @@
 """K14: a correction kept every face and card, and left each later step as the rules now decide it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -123,8 +123,15 @@ def _has_command(revision: Revision, expected: dict[str, object] | None) -> bool
     before, after = as_seen([revision.before[0], revision.after[0]])
     new, wanted = command_of([after]), expected or {"do": command_of([before])["do"]}
     partly = expected is None or revision.before[0].seals or revision.after[0].seals
-    names = wanted.keys() & new.keys() if partly else wanted.keys() | new.keys()
-    return replace(before, command=new) == after and all(wanted.get(name) == new.get(name) for name in names)
+    return replace(before, command=new) == after and (_agree(wanted, new) if partly else wanted == new)
+
+
+def _agree(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether two commands are the same in all that both show. One entry of `methods` may be sealed."""
+    return all(
+        _agree(one[name], other[name]) if name == "methods" else one[name] == other[name]
+        for name in one.keys() & other.keys()
+    )
 
 
 def _decide_again(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:

@@ -89,7 +89,8 @@ def _fortune(step: Step, event: Event, before: State, rules: RuleSet) -> Fortune
     match event:
         case _ if rolls:
             rollers = tuple(dict.fromkeys(roll.who or "" for roll in rolls))
-            return rollers, sum(_luck(roll, rules) for roll in rolls)
+            judged = [roll for roll in rolls if roll.outcome is not None]  # A hit is a hit, however weak.
+            return rollers, sum(_luck(roll, rules) for roll in judged or rolls)
         case Settled():
             return (event.who,), rules.outcomes.get(event.outcome or "", 0)
         case Changed():

@@ -106,6 +106,7 @@ class Carry(Command):
     scene: Annotated[Name, Spec("name", "scene")] | None = None
     who: Many[Name] | None = None
     rest: Flag = False
+    hide: Many[Name] | None = None
 
 
 class Leave(Command):

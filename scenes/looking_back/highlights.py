@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import filterfalse
 from typing import NamedTuple
 
 from ...events import (
@@ -14,6 +13,7 @@ from ...events import (
     Event,
     GotUp,
     Played,
+    Restated,
     RollEvent,
     Ruled,
     Tested,
@@ -24,7 +24,6 @@ from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
-from ..steps import Step
 from ..storage.search_index import EVERYONE
 from .chances import Chances, rarity
 from .choosing import once_each
@@ -90,19 +89,18 @@ def last_night(recordings: Iterable[Recording]) -> list[Recording]:
 def _ended(recording: Recording) -> int:
     """When a scene's last step was taken, leaving aside corrections that only ran on into it."""
     steps = (next(recording.steps(step, start=step)) for step in range(recording.last_step, -1, -1))
-    return next(step.at for step in steps if not _only_ran_on(step))
+    return next(step.at for step in steps if not _only_ran_on(step.events))
 
 
-def _only_ran_on(step: Step) -> bool:
-    return step.command["do"] == "correct" and isinstance(
-        getattr(step.events[:3][-1], "event", None), Carried
-    )
+def _only_ran_on(step: Sequence[Event]) -> bool:
+    """True for a correction that takes a `carry` anew, and so is told with the scene where it was made."""
+    return isinstance(restated := step[:3][-1], Restated) and isinstance(restated.event, Carried)
 
 
 def _resumed(recording: Recording) -> int:
     """When its last stretch of play began."""
     began = last = None
-    for step in filterfalse(_only_ran_on, recording.steps()):
+    for step in (one for one in recording.steps() if not _only_ran_on(one.events)):
         began, last = step.at if last is None or step.at - last > NIGHT_GAP else began, step.at
     return began or 0
 
@@ -114,7 +112,8 @@ def highlights(recording: Recording) -> Highlights:
     steps = [(step, ledger.latest(step)) for step in range(1, ledger.last + 1) if ledger.stands(step)]
     rolls = [roll for roll in state.rolls if not roll.voided]
     turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(rolls)]
-    turns += (Turn(step, one) for step, one in ledger.corrections.items() if step not in ledger.ended)
+    corrections = (Turn(step, one) for step, one in ledger.corrections.items() if step not in ledger.ended)
+    turns += (one for one in corrections if not _only_ran_on(ledger.stored(one.step)))
     turns += (Turn(step, one) for step, all_ in steps for one in all_ if isinstance(one, Ruled | Won | GotUp))
     falls = {fall.who: fall for _, events in steps for fall in _falls(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]

@@ -3,7 +3,7 @@
 from ...events import Attack, RollEvent
 from ...events.names import name_key
 from ...events.words import Catalogue
-from ...projections import Character, State
+from ...projections import Character, State, Turns
 from .. import commands
 from ..commands import Command
 from ..dice.formula import parse_formula
@@ -45,12 +45,20 @@ def check_may_strike(state: State, character: Character) -> None:
 def harmful_attacks(state: State, character: Character, test: RollEvent) -> list[Attack]:
     """The attacks whose damage a player may deal after this test. Refused if it is not their time."""
     check_may_strike(state, character)
-    if state.turns is not None and test.challenge is None:  # A challenge is the game master's own doing.
+    if state.turns is not None and not _was_set_in_these_rounds(state, state.turns, test.challenge):
         if state.turns.current != character.name:
             raise Refused("not-your-turn", who=character.name, current=state.turns.current)
         if test.attack is None:  # A bare test costs no action, so it could be repeated without end.
             raise Forbidden("attack-in-rounds")
     return [one for one in character.sheet.attacks if one.damage and test.attack in (None, one.name)]
+
+
+def _was_set_in_these_rounds(state: State, turns: Turns, challenge: str | None) -> bool:
+    """A challenge that the game master sets during rounds gives its winner a blow, in or out of turn."""
+    return (
+        challenge is not None
+        and state.challenges[challenge].opened > state.challenges[turns.challenge].opened
+    )
 
 
 def those_hit(state: State, test: RollEvent) -> list[str]:

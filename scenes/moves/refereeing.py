@@ -105,7 +105,7 @@ def _rounds(offer: Offer) -> Offered:
 def _housekeeping(offer: Offer) -> Offered:
     no_cards = [] if offer.attempt == "play" else ["hand_size"]
     yield offer.move("join", without=no_cards, due=not offer.survey.cast)
-    yield offer.move("carry", due=not offer.survey.cast)
+    yield offer.move("carry", without=["hide"], due=not offer.survey.cast)
     yield offer.move("edit", without=["rename", "remove", *no_cards])
     if any(one.spendable for one in offer.state.present):
         yield offer.move("rest")

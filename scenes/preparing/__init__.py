@@ -36,9 +36,9 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     stepper = Stepper(log.add(draft.name, draft.uid, state.title), keys)
     started = replace(state.started, at=now(), commitment=master.commitment(0), seeded=state.seeded)
     stepper.open(started, master, opening.commands)
-    for (command,), _, key, nonce in steps:
-        witnessed = key is not None and nonce is not None
-        stepper.do(command, None, *((nonce, stepper.receipt) if witnessed else (None, None)), None)
+    for step in steps:
+        nonce = step.nonce if step.key else None
+        stepper.do(step.commands[0], None, nonce, nonce and stepper.receipt, None)
     keys.add(master)
     return stepper.stream
 

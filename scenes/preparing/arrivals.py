@@ -1,37 +1,103 @@
-"""The commands that bring a character into a scene exactly as they are."""
+"""The commands that bring a character into a scene exactly as preparation left them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
-from ...events.names import called
+from ...events import Changed, Edited, Event, Joined, Rested
+from ...events.names import called, name_key, spelling_of
 from ...projections import Character, State
 from ...projections.report import sheet_report
-from ..commands import Change, Clear, Command, Condition, Edit, Join
-from ..rules.common.sheets import Fields, written
+from ..commands import Change, Clear, Command, Condition, Edit, Join, Rest
+from ..refusals import Refused
+from ..rules.common.sheets import Fields, rename, written
 
 
-def join_as(character: Character) -> Join:
-    """A `join` with the character's sheet, which says no more than it must."""
-    given = {name: value for name, value in _fields(character).items() if value not in (None, {}, [])}
-    return Join.model_validate(given | {"who": character.name})
+class Arrival:
+    """A character of a draft, with the sum of what was done to them before anyone played with them."""
+
+    def __init__(self, character: Character, drafted: Joined) -> None:
+        """`drafted` is their sheet as the draft has it. A carried one may have changed since."""
+        self.character, self.came_hidden = character, character.sheet.hidden
+        self._lost = _entries(drafted) - _entries(character.sheet)
+        self._rested = False
+        self._renamed: dict[str, dict[str, str]] = {}
+        """For each table of the sheet, the name that an entry came with and the one that it has now."""
+        self._reasons: dict[str | None, list[str | None]] = {}
+        """Those given for changes to each resource, and under None for edits."""
+
+    def take_in(self, facts: Sequence[Event], character: Character) -> None:
+        """Add a step that changed the character, who is now like this."""
+        self.character = character
+        for event in (one for one in facts if getattr(one, "who", None) == character.name):
+            if isinstance(event, Edited):
+                self._take_in_edit(event)
+            elif isinstance(event, Changed):
+                self._reasons.setdefault(event.resource, []).append(event.reason)
+            self._rested |= isinstance(event, Rested)
+
+    def _take_in_edit(self, event: Edited) -> None:
+        if path := next((one for one in event.changed if name_key(one) in self._lost), None):
+            raise Refused("entry-gone", who=event.who, name=path)  # It was to change it, and would add it.
+        self._reasons.setdefault(None, []).append(event.reason)
+        firsts = {(table, now): old for table, names in self._renamed.items() for old, now in names.items()}
+        for table, old, new in event.renamed:
+            self._renamed.setdefault(table, {})[firsts.get((table, old), old)] = new
+
+    def as_join(self) -> Join:
+        """A `join` with the character's sheet, which says no more than it must."""
+        given = {
+            name: value for name, value in _fields(self.character).items() if value not in (None, {}, [])
+        }
+        return Join.model_validate(given | {"who": self.character.name})
+
+    def further_commands(self, state: State, *, carried: bool) -> Iterator[Command]:
+        """What is left to do once they are in a scene. Take each command before asking for the next.
+
+        A `carried` character's renames and rest stay what they are, so that a later correction can run on.
+        """
+        wanted, who = self.character, self.character.name
+        now = state.cast[who]
+        sheet = written(state, now)
+        renamed = {
+            table: rename(sheet, table, names)
+            for table, every in (self._renamed.items() if carried else ())
+            if (names := {old: new for old, new in every.items() if _can_rename(sheet[table], old, new)})
+        }
+        if edit := _edit(sheet, _fields(wanted)) | ({"rename": renamed} if renamed else {}):
+            yield Edit.model_validate(edit | {"who": who, "reason": self._reason(None)})
+        if carried and self._rested:
+            yield Rest(who=[who])
+        for one in wanted.spendable:
+            if (has := called(one.name, now.spendable)) and has.current != one.current:
+                yield Change(
+                    who=who, resource=one.name, by=one.current - has.current, reason=self._reason(one.name)
+                )
+        for condition in now.conditions:
+            if condition not in wanted.conditions:
+                yield Clear(who=who, name=condition.name)
+        for one in wanted.conditions:
+            if one not in now.conditions:
+                yield Condition(
+                    who=who,
+                    name=one.name,
+                    modifier=one.modifier,
+                    attribute=one.attribute,
+                    actions=one.actions,
+                )
+
+    def _reason(self, subject: str | None) -> str | None:
+        """The reason of a step that stands alone. Those of several would tell how their sum came about."""
+        return reasons[0] if len(reasons := self._reasons.get(subject, [])) == 1 else None
 
 
-def commands_between(state: State, wanted: Character) -> Iterator[Command]:
-    """What makes someone in a scene into the character who is `wanted`. Take each before asking for more."""
-    now, who = state.cast[wanted.name], wanted.name
-    if edit := _edit(written(state, now), _fields(wanted)):
-        yield Edit.model_validate(edit | {"who": who})
-    for resource in wanted.spendable:
-        if (has := called(resource.name, now.spendable)) and has.current != resource.current:
-            yield Change(who=who, resource=resource.name, by=resource.current - has.current)
-    for condition in now.conditions:
-        if condition not in wanted.conditions:
-            yield Clear(who=who, name=condition.name)
-    for one in wanted.conditions:
-        if one not in now.conditions:
-            yield Condition(
-                who=who, name=one.name, modifier=one.modifier, attribute=one.attribute, actions=one.actions
-            )
+def _can_rename(table: Fields, old: str, new: str) -> bool:
+    """False for an entry that was added in preparation, or whose new name another entry still has."""
+    return old in table and old != new and spelling_of(new, table) in (None, old)
+
+
+def _entries(sheet: Joined) -> set[str]:
+    tables = ("attributes", "skills", "resources", "attacks")
+    return {name_key(f"{table}.{one.name}") for table in tables for one in getattr(sheet, table)}
 
 
 def _fields(character: Character) -> Fields:

@@ -1,12 +1,13 @@
 """Playing a prepared scene's steps again in memory, each with the key that it had, and so the same dice."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...events import Event, KeyUsed, SceneStarted, Shuffled, StepTaken
+from ...events import Event, Joined, KeyUsed, SceneStarted, Shuffled, StepTaken
 from ...projections import State
 from ...projections.fold import begin, evolve
 from ...projections.ledger import command_of
@@ -31,16 +32,21 @@ class Planned(NamedTuple):
     """The step of the draft that it comes from."""
     key: bytes | None = None
     nonce: str | None = None
+    carried: Sequence[Joined] = ()
+    """In a `carry`: the sheets as they were when the draft was made."""
 
 
 def standing_steps(draft: State) -> Iterator[Planned]:
-    """The opening, and each step that stands with its command as last corrected."""
+    """The opening, each reveal, and each step that stands with its command as last corrected."""
     ledger, rules = draft.journal.ledger.indexed(), needed_rules(draft.started)
     opening = ledger.events[: ledger.start_of(1) if ledger.last else None]
     yield _planned(list(recorded_opening(opening)), 0, opening)
-    for step in filter(ledger.stands, range(1, ledger.last + 1)):
+    for step in range(1, ledger.last + 1):
+        if not ledger.stands(step) and command_of(ledger.stored(step))["do"] != "reveal":
+            continue
         command = read_command(rules, command_of(ledger.latest(step)))
-        yield _planned([command], step, ledger.stored(step))
+        sheets = [one for one in ledger.latest(step) if isinstance(one, Joined) and command.do == "carry"]
+        yield _planned([command], step, ledger.stored(step))._replace(carried=sheets)
 
 
 def _planned(commands: Sequence[Command], step: int, stored: Sequence[Event]) -> Planned:
@@ -56,15 +62,17 @@ class Rehearsal:
         self.taken: list[Planned] = []
         """Each has a key if it drew from one."""
 
-    def take(self, planned: Planned) -> list[Event]:
-        """The facts of a step. One that is refused leaves the state as it was."""
+    @contextmanager
+    def blamed_on(self, planned: Planned) -> Generator[None]:
+        """A refusal inside the block becomes the cause of one that names the draft's step."""
         try:
             with blaming(self.rules):
-                return self._take(planned)
+                yield
         except Refused as refusal:
             raise Refused("cannot-go-live", scene=self._scene, step=planned.step, cause=refusal) from refusal
 
-    def _take(self, planned: Planned) -> list[Event]:
+    def take(self, planned: Planned) -> list[Event]:
+        """The facts of a step. One that the rules refuse leaves the state as it was."""
         state, started, facts = self.state, self.state.started, list[Event]()
         key = planned.key or secrets.token_bytes(32)  # The step that shuffled may have been taken back.
 

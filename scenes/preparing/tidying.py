@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ...events import Event, Joined
-from ...events.names import name_key
+from ...events.names import name_key, spelling_of
 from ...projections import Character, State
 from ..commands import Carry, Command, Declare, Edit, Open, Reveal
 from ..refusals import Refused
-from .arrivals import commands_between, join_as
+from .arrivals import Arrival
 from .rehearsal import Planned, Rehearsal
 
 _OF_A_SHEET = ("edit", "change", "rest", "condition", "clear", "leave")
@@ -26,30 +26,24 @@ _ALREADY_SO = ("has-condition", "unknown-condition")
 
 
 @dataclass(eq=False)
-class _Arrival:
-    character: Character
-    """As they were when first played with, or else at the end."""
-    carried_in_view: bool
-
-
-@dataclass(eq=False)
 class _Entry:
     """A step of the draft that may be kept."""
 
     planned: Planned
-    arrivals: list[_Arrival] = field(default_factory=list[_Arrival])
-    about: list[_Arrival] = field(default_factory=list[_Arrival])
+    arrivals: list[Arrival] = field(default_factory=list[Arrival])
+    about: list[Arrival] = field(default_factory=list[Arrival])
     """It goes if any of these never arrives."""
 
 
 def tidied(steps: Iterable[Planned], as_made: Rehearsal, as_shown: Rehearsal) -> list[Planned]:
     """Play a draft's steps in one rehearsal, and those that players are to get in the other."""
     for entry in _Sorter(as_made).entries(steps):
-        if entry.planned.step == 0 or entry.arrivals:
-            _bring_in(entry, as_made.state, as_shown)
-        elif not any(arrival.character.left for arrival in entry.about):
-            for command in _kept_hidden(entry.planned.commands[0], as_made.state):
-                as_shown.take(entry.planned._replace(commands=[command]))
+        with as_shown.blamed_on(entry.planned):
+            if entry.planned.step == 0 or entry.arrivals:
+                _bring_in(entry, as_made.state, as_shown)
+            elif not any(arrival.character.left for arrival in entry.about):
+                for command in _kept_hidden(entry.planned.commands[0], as_made.state, as_shown.state):
+                    as_shown.take(entry.planned._replace(commands=[command]))
     return as_shown.taken
 
 
@@ -59,19 +53,20 @@ class _Sorter:
     def __init__(self, rehearsal: Rehearsal) -> None:
         self._rehearsal, self._state = rehearsal, rehearsal.state
         self._entries: dict[int, _Entry] = {}
-        self._unplayed: dict[str, _Arrival] = {}
+        self._unplayed: dict[str, Arrival] = {}
         self._untried: dict[str, list[int]] = {}
         """For each challenge that nobody has rolled in, the steps that set it up."""
 
     def entries(self, steps: Iterable[Planned]) -> list[_Entry]:
         for planned in steps:
             try:
-                facts = self._rehearsal.take(planned)
+                with self._rehearsal.blamed_on(planned):
+                    self._sort(planned, self._rehearsal.take(planned))
             except Refused as refusal:
-                if getattr(refusal.__cause__, "code", None) not in _ALREADY_SO:
+                # What a reveal named may have been taken back since.
+                reveals = any(isinstance(command, Reveal) for command in planned.commands)
+                if not reveals and getattr(refusal.__cause__, "code", None) not in _ALREADY_SO:
                     raise
-            else:
-                self._sort(planned, facts)
         return list(self._entries.values())
 
     def _sort(self, planned: Planned, facts: list[Event]) -> None:
@@ -80,7 +75,7 @@ class _Sorter:
         challenges = set(_named(facts, "challenge"))
         if do in _OF_A_SHEET and named <= self._unplayed.keys():
             for who in named:
-                self._unplayed[who].character = self._as_now(who)
+                self._unplayed[who].take_in(facts, self._as_now(who))
             return
         if do == "abandon" and challenges <= self._untried.keys():
             for step in self._untried.pop(challenges.pop()):
@@ -89,9 +84,8 @@ class _Sorter:
         entry = self._entries[planned.step] = _Entry(planned)
         if do in ("start", "join", "carry"):
             for sheet in (event for event in facts if isinstance(event, Joined)):
-                self._unplayed[sheet.who] = _Arrival(
-                    self._as_now(sheet.who), do == "carry" and not sheet.hidden
-                )
+                drafted = next((one for one in planned.carried if one.who == sheet.who), sheet)
+                self._unplayed[sheet.who] = Arrival(self._as_now(sheet.who), drafted)
                 entry.arrivals.append(self._unplayed[sheet.who])
         elif do in _SCENERY:
             entry.about = [self._unplayed[who] for who in named if who in self._unplayed]
@@ -123,30 +117,24 @@ def _bring_in(entry: _Entry, end: State, shown: Rehearsal) -> None:
     planned, staying = entry.planned, [one for one in entry.arrivals if not one.character.left]
     for character in (one.character for one in staying if end.hides(end.cast[one.character.name])):
         character.sheet = replace(character.sheet, hidden=True)
-    first = planned.commands[0] if planned.step else None
-    if first is None:
+    if not planned.step:
         declared = [one for one in planned.commands if isinstance(one, Declare)]
-        shown.take(planned._replace(commands=[*declared, *(join_as(one.character) for one in staying)]))
-    else:
-        # A copy would show the sheet of someone who has been hidden since, so they join like a stranger.
-        joining = [
-            one
-            for one in staying
-            if not isinstance(first, Carry) or (one.carried_in_view and one.character.sheet.hidden)
-        ]
-        commands: list[Command] = [join_as(one.character) for one in joining]
-        if carried := [one.character.name for one in staying if one not in joining]:
-            whole = len(carried) == len(entry.arrivals)
-            commands.insert(0, first if whole else first.model_copy(update={"who": carried}))
-        for command in commands:
-            shown.take(planned._replace(commands=[command]))
-            planned = planned._replace(key=None) if shown.taken[-1].key else planned
-    for character in (one.character for one in staying):
-        for command in commands_between(shown.state, character):
+        shown.take(planned._replace(commands=[*declared, *(one.as_join() for one in staying)]))
+    elif not isinstance(carry := planned.commands[0], Carry):
+        for arrival in staying:
+            shown.take(planned._replace(commands=[arrival.as_join()]))
+            planned = planned._replace(key=None) if shown.taken[-1].key else planned  # A key serves once.
+    elif staying:
+        who = carry.who if staying == entry.arrivals else [one.character.name for one in staying]
+        hide = [one.character.name for one in staying if one.character.sheet.hidden and not one.came_hidden]
+        hide += (name for name in carry.hide or () if spelling_of(name, who or [name]))
+        shown.take(planned._replace(commands=[carry.model_copy(update={"who": who, "hide": hide or None})]))
+    for arrival in staying:
+        for command in arrival.further_commands(shown.state, carried=bool(planned.carried)):
             shown.take(Planned([command], planned.step))
 
 
-def _kept_hidden(command: Command, end: State) -> Iterator[Command]:
+def _kept_hidden(command: Command, end: State, now: State) -> Iterator[Command]:
     """A command, changed or left out so that it shows nothing which is hidden at the `end`."""
 
     def hides(name: str) -> bool:
@@ -160,10 +148,14 @@ def _kept_hidden(command: Command, end: State) -> Iterator[Command]:
             yield command.model_copy(update={"hidden": True})
         case Edit(hidden=False) if "hidden" in command.model_fields_set and hides(command.who):
             yield command.model_copy(update={"hidden": True})
-        case Reveal():
-            who = [command.who] if command.who else () if command.challenge else end.cast
-            challenges = [command.challenge] if command.challenge else () if command.who else end.challenges
-            if not (any(map(hides, who)) or any(map(is_hidden, challenges))):
-                yield command
+        case Reveal(who=None, challenge=None) if any(map(hides, end.cast)) or any(
+            map(is_hidden, end.challenges)
+        ):
+            yield from [Reveal(who=who) for who in now.cast if not hides(who)]
+            yield from [Reveal(challenge=one) for one in now.challenges if not is_hidden(one)]
+        case Reveal(who=str(who)) if hides(who):
+            pass
+        case Reveal(challenge=str(challenge)) if is_hidden(challenge):
+            pass
         case _:
             yield command

@@ -43,7 +43,10 @@ class Change(Struct, frozen=True):
 def step_changes(revisions: Iterable[Revision]) -> Iterator[Change]:
     """Step by step: the rolls, the endings of challenges, who fell and the order that was rolled."""
     for step, before, after in revisions:
-        yield from differences(_of_a_step(before), _of_a_step(after), step)
+        for change in differences(_of_a_step(before), _of_a_step(after), step):
+            # Someone who no longer gets up in a step may be down still, or may never have fallen.
+            if (change.kind, change.before, change.after) != ("down", False, None):
+                yield change
 
 
 def differences(before: Outline, after: Outline, step: int | None = None) -> Iterator[Change]:

@@ -176,7 +176,8 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
     rolls = [
         change
         for change in step_changes(changed)
-        if change.kind in ("roll", "damage") and (change.after is not None or change.step not in in_the_way)
+        if change.kind in ("roll", "damage", "resource")
+        and (change.after is not None or change.step not in in_the_way)
     ]
     differs = [one.step for one in changed if one.step not in in_the_way]
     return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))])

@@ -160,11 +160,11 @@ class _Sealer(NamedTuple):
             if self._spelt(name) in hidden
         ]
         seen = [self.state.cast[who].sheet for who in terms.who if who not in hidden]
-        if not seen:
-            found.append(self._for_owner((f"{at}attribute", f"{at}skill"), hidden[0]))
-        elif terms.attribute and not any(called(terms.attribute, one.attributes) for one in seen):
-            found.append(self._for_owner((f"{at}attribute",), hidden[0]))
-        return found
+        if seen and (not terms.attribute or any(called(terms.attribute, one.attributes) for one in seen)):
+            return found
+        fields = (f"{at}attribute",) if seen else (f"{at}attribute", f"{at}skill")
+        shared = self._for_owner(fields, hidden[0], to=hidden[1:])
+        return [*found, shared if len(terms.who) == 1 else shared._replace(who=None)]
 
     def _of_command(self, command: dict[str, Any], events: Sequence[Event]) -> list[Secret]:
         """A command repeats what its events say, so it keeps the same secrets."""

@@ -112,6 +112,7 @@ def test_a_new_scene_is_prepared_for_as_long_as_the_table_is_served(campaign, lo
             "leave who=Spy",
             "rest who=Dragon",
         ],
+        [f"{DRAGON} hidden", "join who=Spy", "reveal who=Spy", "void reason=no"],
         [DRAGON, "correct step=2 set.hidden=true reason=oops"],
         [f"{DRAGON} hidden", "reveal who=Dragon", "edit who=Dragon hidden"],
         [
@@ -220,3 +221,46 @@ def test_carrying_into_another_game_warns(campaign, log):
     campaign.start(title="Other", rules="d10")
     [warning] = json.loads(cli("do", log, "carry", "--json").stdout)["warnings"]
     assert (warning["code"], "d20" in story_text(campaign.scene())) == ("carried-from-another-game", True)
+
+
+@pytest.mark.parametrize(
+    ("drafted", "health"),
+    [("edit who=Ada hidden", 5), ("rest who=Ada", 6), ("edit who=Ada rename.resources.PV=Life", 5)],
+)
+def test_a_correction_runs_on_through_what_was_done_to_the_party_in_preparation(campaign, drafted, health):
+    play(campaign.scene(), "change who=Ada by=-6")
+    prepare(campaign, "carry", drafted)
+    scene = campaign.go_live("lair")
+    play(campaign.scene("tonight"), "correct step=1 set.by=-1 reason=misheard")
+    assert (scene.state.cast["Ada"].health.current, scene.state.cast["Ada"].down) == (health, False)
+    assert (scene.audit().problems, scene.audit().unchecked) == ([], [])
+
+
+def test_someone_who_is_carried_and_then_hidden_arrives_hidden(campaign):
+    prepare(campaign, "carry who=Ada,Cid", "edit who=Cid hidden")
+    campaign.go_live("lair")
+    assert campaign.view("ana").replay(1).cast["Cid"].withheld
+    assert campaign.scene().audit().problems == []
+
+
+def test_an_edit_keeps_its_reason_and_never_adds_what_it_was_to_change(campaign):
+    draft = prepare(campaign, "carry", "edit who=Ada resources.PV=9 reason=level")
+    play(campaign.scene(), "edit who=Ada rename.resources.PV=Life")
+    with pytest.raises(Refused, match=r"step 2 no longer holds: Ada's sheet no longer has “resources\.PV”"):
+        campaign.go_live("lair")
+    play(draft, "correct step=2 unset=resources set.resources.Life=9 reason=renamed")
+    scene = campaign.go_live("lair")
+    assert [(one.name, one.maximum) for one in scene.state.cast["Ada"].resources] == [("Life", 9), ("PM", 3)]
+    assert [one.reason for one in scene.audit().interventions] == ["level"]
+
+
+def test_a_reveal_of_everything_still_opens_what_is_not_hidden_later(campaign):
+    prepare(campaign, "carry", f"{DRAGON} hidden", "test who=Dragon nd=5", "reveal", "join who=Imp hidden")
+    campaign.go_live("lair")
+    assert [one.name for one in campaign.view("ana").state.present if one.withheld] == ["Imp"]
+
+
+def test_a_repeated_request_gives_the_scene_that_went_on_the_table(campaign):
+    prepare(campaign, request="once")
+    live = campaign.go_live("lair")
+    assert prepare(campaign, request="once").receipt == live.receipt

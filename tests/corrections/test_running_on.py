@@ -8,7 +8,7 @@ from freezegun import freeze_time
 
 from scenelog.app.narration.recap import recap
 from scenelog.scenes import Campaign, Recording, Refused
-from support import cli, play, start, story_text
+from support import cli, play, start, story, story_text
 
 AXE = {"attacks": {"Axe": {"damage": "2d10"}}}
 CAST = {
@@ -80,7 +80,9 @@ def test_the_preview_shows_the_later_scenes_and_stores_nothing(campaign, tmp_pat
         ("two", {"PV": 28}),
         ("three", {"PV": 26}),
     ]
-    assert re.search(r"It runs on into three\s+Bran, PV: 7 → 26", cli(*asked).stdout)
+    assert re.search(
+        r"It runs on into three\s+Step 1: Bran, PV: 9 → 28\s+Bran, PV: 7 → 26", cli(*asked).stdout
+    )
     assert [scene.receipt for scene in campaign.scenes()] == receipts
 
 
@@ -132,3 +134,19 @@ def test_the_recap_is_not_drawn_to_the_scenes_that_a_correction_only_ran_on_into
     page = recap(campaign.scenes())
     assert page.scenes == ["one"]
     assert "Ana's damage: 19 → none" in " ".join(page.data()["sections"][0]["lines"])
+
+
+def test_a_blow_that_now_misses_does_not_say_that_its_target_is_down():
+    felling = "attack who=Ana name=Axe target=Bran faces=15 damage_faces=10,10"
+    scene = start("d20", "change who=Bran by=-9", felling, "change who=Bran by=4", cast=CAST)
+    play(scene, MISS.replace("step=1", "step=2"))
+    assert [line.strip() for line in story(scene) if "after all" in line] == [
+        "Step 2: Bran is not down after all."
+    ]
+
+
+def test_voiding_a_weak_hit_goes_against_the_attacker():
+    scene = start(
+        "d20", "attack who=Ana name=Axe target=Bran faces=15 damage_faces=1,1", "void reason=x", cast=CAST
+    )
+    assert [(one.who, one.leaning) for one in scene.audit().interventions] == [(("Ana",), "against")]

@@ -67,7 +67,7 @@ def test_it_follows_corrections_and_voids():
     told = sections(scene)
     assert ("fallen" in told, told["stakes"][1]) == (False, "A test by Ben: failure. What came of it: mud")
     [corrected] = [one for one in told["turns"] if one.startswith("Step 5 was put right: it was dark")]
-    assert "nd=25" in corrected and "success → " in corrected and corrected.endswith("failure)")
+    assert "nd=25" in corrected and "success → " in corrected and corrected.endswith("failure.)")
     assert "Ben (Wits) rolled 19. The dice fall that high 10.0% of the time." in told["rolls"]
 
 

@@ -47,6 +47,17 @@ def scene_after(*lines):
             "end-turn next=Ada",
             "next-is-another",
         ),
+        (
+            [
+                "open id=talk kind=opposed who=Ada,Cid",
+                "test who=Ada challenge=talk faces=19",
+                "test who=Cid challenge=talk faces=2",
+                "open id=order kind=initiative who=Cid",
+                "finish challenge=order",
+            ],
+            "damage dice=1d4 target=Cid",
+            "not-your-turn",
+        ),
         ([], "change by=1", "spending-only"),
     ],
 )

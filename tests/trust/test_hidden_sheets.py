@@ -83,3 +83,41 @@ def test_a_players_export_verifies_before_and_after_the_sheet_is_shown(last, tmp
     assert verify_export.verify(exported(scene.seen_by("ana"), tmp_path / "ana.jsonl"), [])[0] == 0
     if last.startswith("reveal"):
         assert scene.seen_by("ana").state.rolls[0].total == scene.state.rolls[0].total
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["open id=x kind=single who=Cid nd=5 attribute=Might", "finish challenge=x"],
+        [
+            "edit who=Ben hidden",
+            "open id=x kind=opposed who=Ben,Cid attribute=Might",
+            "finish challenge=x",
+            "reveal who=Cid",
+        ],
+        [
+            "edit who=Ada hidden",
+            "open id=x kind=initiative who=Cid,Ada attribute=Might",
+            "test who=Ada challenge=x",
+        ],
+        [
+            "open id=x kind=initiative who=Cid attribute=Might",
+            "finish challenge=x",
+            "test who=Ada challenge=x",
+        ],
+        [
+            "open id=x kind=single who=Cid nd=5 attribute=Might",
+            "help who=Ada helps=Cid challenge=x attribute=Wits",
+        ],
+        [
+            "join who=Imp attributes.Fury=d6",
+            "open id=x kind=opposed who=Ada,Imp methods.Imp.attribute=Fury",
+            "correct step=2 set.hidden=true reason=x",
+        ],
+    ],
+)
+def test_a_challenge_whose_terms_are_sealed_fails_nobodys_audit(lines):
+    scene = start("attribute-dice", "edit who=Cid hidden", *lines, seed=1)
+    assert [view.audit().problems for view in (scene, scene.seen_by("ana"), scene.seen_by("bruno"))] == [
+        []
+    ] * 3

@@ -62,8 +62,8 @@ def turning_point(turn: Turn, state: State) -> tuple[int, Line]:
             return 2, say("ruled", challenge=strong(challenge), result=result, reason=reason)
         case Corrected(step=step, reason=reason):
             changes = consequences(state.journal.ledger.revisions(turn.step), rules, _MOST_CHANGES)
-            said = say("put-right", step=step, reason=reason)
-            return 1, line(said, line(" (", told, ")") if (told := joined(changes, "; ")) else [])
+            told = joined((one if plain(one).endswith(".") else line(one, ".") for one in changes), " ")
+            return 1, line(say("put-right", step=step, reason=reason), line(" (", told, ")") if told else [])
         case Won(who=who, round=round_, side=its_side):
             key = "fight-won" if its_side else "fight-ended"
             return 3, say(key, round=round_, side=side(its_side or ""), who=names(who))

@@ -147,7 +147,8 @@ def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
 
 def _in_brief(answer: "WhatIf") -> list[Line]:
     """A later scene's findings, without their headings."""
-    return [one for _, lines in findings(answer) for one in lines]
+    told = [one for _, lines in findings(answer) for one in lines]
+    return [*told, _say("later-blocks")] if answer.refused else told
 
 
 def ran_on(step: "Step") -> list[Line]:

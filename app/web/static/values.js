@@ -91,10 +91,11 @@ export function differences(before, after) {
   return { set, unset: Object.keys(before).filter((name) => !Object.hasOwn(after, name)) };
 }
 
-/** K14: a correction merges tables by key, so one that has changed is unset as well, and then given whole. */
+/** K14: a correction merges tables by key, so one that has lost an entry is unset, and then given whole. */
 export function amendment(before, after) {
   const { set, unset } = differences(before, after);
-  return { set, unset: [...unset, ...Object.keys(set).filter((name) => isTable(before[name]) && isTable(set[name]))] };
+  const shrank = (was, now) => isTable(was) && isTable(now) && Object.keys(was).some((key) => !Object.hasOwn(now, key) || shrank(was[key], now[key]));
+  return { set, unset: [...unset, ...Object.keys(set).filter((name) => shrank(before[name], set[name]))] };
 }
 
 /** The fields that a correction would change, as a form holds them. One that goes is null. */

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from ....events import Carried, ConditionStarted, Event, Joined, ReactionDeclared, SceneStarted
-from ....events.names import name_key
+from ....events.names import name_key, spelling_of
 from ....projections import Character, State
 from ....projections.report import sheet_report
 from ...commands import Carry
@@ -28,6 +28,9 @@ def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) 
         party = [_named(state, scene, name) for name in command.who]
     if not party:
         raise Refused("nobody-to-carry", scene=scene)
+    for name in command.hide or ():
+        if spelling_of(name, names := [one.name for one in party]) is None:
+            raise Refused("hide-not-carried", **misspelt(name, names))
     copies = (event for one in party for event in _copied(state, scene, one, command, into))
     game = state.rules if state.rules != into.rules and into.common_version > 1 else None
     carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
@@ -52,7 +55,7 @@ def _copied(
         "luck": most_luck,
         "luck_spent": 0 if rest else most_luck - character.luck,
         "resources": resources,
-        "hidden": state.hides(character),
+        "hidden": state.hides(character) or spelling_of(character.name, command.hide or ()) is not None,
     }
     yield Joined(**{name: fields[name] for name in Joined.__struct_fields__})
     yield from (condition for condition in character.conditions if condition.rounds is None)

@@ -4,6 +4,7 @@ from ....events import Helped
 from ....projections import Challenge
 from ...commands import Help
 from ...refusals import Refused
+from ..engine.method import check_method_in_clear
 from ..engine.rule_set import Table
 from .bonuses import attribute_of, check_trained, modifier_terms, own_terms, skill_of
 from .rolling import free_to_roll, with_dice
@@ -24,6 +25,7 @@ def helped_challenge(table: Table, command: Help) -> tuple[Challenge, str]:
         raise Refused("already-helped", who=who, helps=helps)
     if limit is not None and len(tries) >= limit:
         raise Refused("enough-helpers", limit=limit, count=limit, challenge=challenge.id)
+    check_method_in_clear(challenge.terms, helps)
     return challenge, helps
 
 

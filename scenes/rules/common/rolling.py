@@ -12,7 +12,7 @@ from ....events import Helped, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ...commands import Help, Play, Test
 from ...refusals import Malformed, Refused
-from ..engine.method import Fixed, Method
+from ..engine.method import Fixed, Method, check_method_in_clear
 from ..engine.rule_set import Table
 from ..engine.stage import Events, known, sheet_of
 from .bonuses import attribute_of, check_trained, modifier_terms, own_terms, skill_of
@@ -54,6 +54,7 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     if challenge is not None:
         kind = table.kind(challenge)
         kind.admit(table, challenge, who, hold=command.hold)
+        check_method_in_clear(challenge.terms, who)
         method, technical = kind.method(challenge, who, method), challenge.terms.technical
         if (helped_with := attribute_named_by_helpers(challenge, who)) is not None:
             method = method._replace(

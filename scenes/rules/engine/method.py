@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ....events import RollEvent, Term
+from ....events import Opened, RollEvent, Term
 from ....events.names import name_key
 from ...refusals import Refused
 from .stage import Withheld, in_clear
@@ -40,6 +40,13 @@ class Binding(NamedTuple):
     """The rule that needs the approach."""
     usual: Callable[[], Method] | None = None
     """Gives what a roll uses if it names no attribute and no skill."""
+
+
+def check_method_in_clear(terms: Opened, who: str) -> None:
+    """Stop a rule if what a challenge names for someone is sealed from the reader (P11)."""
+    for seal in terms.seals:
+        if seal.challenge is None and (seal.who in (None, who) or who not in terms.who):
+            raise Withheld
 
 
 def terms_of(roll: RollEvent) -> tuple[Term, ...]:
