@@ -94,8 +94,8 @@ def test_a_second_scene_suggests_carry(tmp_path):
 @pytest.mark.parametrize(
     ("line", "says"),
     [
-        ("change Dot -1 Mana", "Dot has no resource “Mana” (P2)"),
-        ("change Dot -1 mana fire bolt", "Dot has no resource “mana” (P2)"),
+        ("change Dot -1 Mana", "“Mana” may be meant as a resource"),
+        ("change Dot -1 mana fire bolt", "“mana” may be meant as a resource"),
         ("change Ada -1 PN", "Choose from: PV, PM, Mana"),
         ("change Ada -1 Manna", "Did you mean “Mana”?"),
         ("attack Ada Strke Cid", "(P6). Did you mean “Strike”?"),

@@ -62,7 +62,8 @@ def command(
         )
     if as_json:
         steps, unreadable = [_Match(*one) for one in found.steps], [one._asdict() for one in found.unreadable]
-        write_json_text(msgspec.json.encode({"steps": steps, "unreadable": unreadable}).decode() + "\n")
+        answer = {"steps": steps, "unreadable": unreadable} if unreadable else {"steps": steps}
+        write_json_text(msgspec.json.encode(answer).decode() + "\n")
     else:
         _show(found, text or who or "")
 

@@ -24,11 +24,11 @@ class Match(Struct):
     voided: bool
 
 
-class Matches(Struct):
+class Matches(Struct, omit_defaults=True):
     steps: list[Match]
     total: int
     more: bool
-    notes: list[Line]
+    notes: list[Line] = []
     """One for each scene that is left out because it cannot be read."""
 
 

@@ -52,10 +52,13 @@ function steps(moves, move, options, read) {
 }
 
 async function preview(moves, command, outcome) {
-  const { sections, refused, receipt } = await post("preview", { command });
+  const { sections, refused, later, receipt } = await post("preview", { command });
   const inTheWay = refused.map(({ step }) => step);
   const words = inTheWay.length ? say("drop-too", { count: inTheWay.length, steps: listed(inTheWay.map(String)) }) : say("make-it-so");
-  const form = el("form.foot", alertBox(), el("button.primary", { name: inTheWay.length ? "drop" : "apply" }, words));
+  const blocked = later.some((scene) => scene.refused.length > 0);
+  const form = el("form.foot", alertBox(),
+    later.length > 0 && button("", { name: "alone", onclick: () => preview(moves, { ...command, alone: true }, outcome) }, say("only-this-scene")),
+    el("button.primary", { name: inTheWay.length ? "drop" : "apply", disabled: blocked && !inTheWay.length }, words));
   onSubmit(form, async () => {
     if (inTheWay.length) return preview(moves, { ...command, drop: [...(command.drop ?? []), ...inTheWay] }, outcome);
     try {
@@ -68,6 +71,6 @@ async function preview(moves, command, outcome) {
       outcome.prepend(el("p.notice-box", { role: "alert" }, say("previewed-again")));
     }
   });
-  fill(outcome, drawSections(sections), form).focus();
+  fill(outcome, drawSections(sections), el("p.faint", say("reason-is-public")), form).focus();
   outcome.scrollIntoView({ block: "nearest" });
 }

@@ -69,7 +69,8 @@ export class Moves {
   #prepared(move, table) {
     const does = move.command.do;
     const labels = Object.fromEntries(this.#scenes.map(({ scene, title }) => [scene, title]));
-    const blanks = move.blanks.map((blank) => (blank.refers === "scene" ? { ...blank, shape: "one", required: true, choices: this.#scenes.map(({ scene }) => scene), labels } : blank));
+    // A prepared scene that names none takes the party from whichever is played last before it.
+    const blanks = move.blanks.map((blank) => (blank.refers === "scene" ? { ...blank, shape: "one", required: !table.prepared, choices: this.#scenes.map(({ scene }) => scene), labels } : blank));
     // A void is of the step that was the latest when its form was opened, and of no other.
     return { ...move, blanks, id: JSON.stringify(move.command), brief: does === "attack", step: does === "void" ? table.voidable : undefined };
   }
@@ -100,7 +101,9 @@ export class Moves {
   /** The latest comes first. Only the server knows of other scenes. */
   async #withScenes({ id }) {
     const { scenes } = await get("scenes").catch(() => ({ scenes: [] }));
-    this.#scenes = scenes.slice(0, Math.max(0, scenes.findIndex(({ scene }) => scene === this.#table.scene))).reverse();
+    // A prepared scene will come after all that have been played, and nobody can be carried from one.
+    const place = this.#table.prepared ? scenes.length : scenes.findIndex(({ scene }) => scene === this.#table.scene);
+    this.#scenes = scenes.slice(0, Math.max(0, place)).filter(({ unseen }) => !unseen).reverse();
     this.update(this.#table);
     return this.#table.moves.find((move) => move.id === id);
   }
