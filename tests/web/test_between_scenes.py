@@ -44,7 +44,7 @@ def test_the_form_keeps_the_modifiers_that_it_shows_and_no_others(campaign, serv
     scene = start("d20", "test who=Ada nd=5 faces=10 modifiers.fog=-1 modifiers.rope=2", campaign=campaign)
     scene.do_as("ana", "appeal step=1 set.modifiers.picks=4 reason=forgot")
     master = visit(serve().link())
-    master.due("correct", step=1, reason="forgot", set={"modifiers": {"picks": 4}}, unset=[]).click()
+    master.tab.locator("""[data-move^='{"do":"correct"']""").click()
     master.form_in_dialog.remove_row("modifiers", 0).press()
     master.lands(master.dialog.locator('[name="apply"]').click)
     assert [(term.name, term.amount) for term in scene.state.rolls[0].event.terms] == [

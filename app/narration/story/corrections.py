@@ -137,7 +137,7 @@ def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
         summary.append(_say("unseen", "faint", steps=unseen, count=len(unseen)))
     sections = {
         "heading.rolls": [change_line(one, rules) for one in answer.changes if one.step is not None],
-        "heading.refused": [_say("obstacle", step=step, cause=why.told()) for step, why in answer.refused],
+        "heading.refused": _obstacles(answer),
         "heading.table": [change_line(one, rules) for one in answer.changes if one.step is None],
         "heading.steps": summary,
     }
@@ -146,9 +146,14 @@ def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
 
 
 def _in_brief(answer: "WhatIf") -> list[Line]:
-    """A later scene's findings, without their headings."""
-    told = [one for _, lines in findings(answer) for one in lines]
-    return [*told, _say("later-blocks")] if answer.refused else told
+    """The steps of a later scene that are in the way, or else all its findings without their headings."""
+    if answer.refused:
+        return [*_obstacles(answer), _say("later-blocks")]
+    return [one for _, lines in findings(answer) for one in lines]
+
+
+def _obstacles(answer: "WhatIf") -> list[Line]:
+    return [_say("obstacle", step=step, cause=why.told()) for step, why in answer.refused]
 
 
 def ran_on(step: "Step") -> list[Line]:
