@@ -58,7 +58,8 @@ def test_a_void_runs_on_too(campaign, lines):
 
 
 def test_undoing_the_correction_runs_on_too(campaign):
-    play(campaign.scene("one"), MISS, "void reason=right")
+    campaign.scene("one").do(MISS)
+    assert len(campaign.scene("one").do("void reason=right").ran_on) == 2
     assert (health(campaign), [findings(one) for one in campaign.scenes()]) == ([9, 9, 7], [[]] * 3)
 
 
