@@ -119,6 +119,7 @@ def test_a_roll_tapped_offline_gives_way_to_the_game_masters_and_says_so(campaig
     ana.is_("fate", "unknown")
     play(scene, "test who=Ada challenge=wall")
     ana.tab.context.set_offline(False)
+    expect(ana.tab.get_by_text("changed before the move arrived")).to_have_count(1)
     for _ in range(2):  # The news outlasts a reload, such as a change of scene brings.
         expect(ana.part("fate")).to_contain_text("Your last move did not land: the table changed")
         ana.tab.reload()

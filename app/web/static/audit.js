@@ -53,7 +53,7 @@ function reach(first, vouches) {
   const from = { step: first.step + 1 };
   return [
     vouches ? el("p.good", say("receipts.vouched", from)) : el("p.notice", say("receipts.none")),
-    (first.step > 0 || !vouches) && el(vouches ? "p.notice" : "p", say("receipts.only-from", from)),
+    vouches ? first.step > 0 && el("p.notice", say("receipts.earlier")) : el("p", say("receipts.only-from", from), " ", say("receipts.earlier")),
     first.at && el("p.faint", say("receipts.since", { step: first.step, date: moment(first.at) })),
   ];
 }

@@ -119,7 +119,7 @@ export class Moves {
   /** For a move that has no form to show a refusal in. */
   async sendNow(command) {
     byId("due").ariaBusy = "true";
-    await this.send({ command }).catch((error) => complain(byId("refusal"), error));
+    await this.send({ command }).catch((error) => error.inBanner || complain(byId("refusal"), error));
     byId("due").ariaBusy = null;
     if (document.activeElement === document.body) byId("moves").focus({ preventScroll: true });
   }

@@ -84,8 +84,9 @@ export class Sender {
     } catch (cause) {
       const overtaken = cause.code === "stale" && !letter.exact;
       const error = overtaken ? new Refusal({ code: cause.code, message: say("sent.overtaken") }) : cause;
-      if (cause.code === "server-fault") tellFailure(say("sent.unsure", error));
-      else if (late || overtaken) tellFailure(say("sent.refused", error));
+      const unsure = cause.code === "server-fault";
+      error.inBanner = late || overtaken || unsure;
+      if (error.inBanner) tellFailure(say(unsure ? "sent.unsure" : "sent.refused", error));
       if (cause.code === "stale") this.#refresh();
       throw error;
     } finally {
