@@ -226,6 +226,17 @@ def test_receipts_that_the_first_release_kept_are_taken_over(scene, serve, visit
     expect(ana.dialog).to_contain_text("matches your 3 receipts")
 
 
+def test_find_says_which_scene_it_could_not_read(log, scene, serve, visit):
+    with Campaign(log) as campaign:
+        tonight = start("d10", "note text=more", campaign=campaign, title="Tonight")
+        edit_in_place(log)
+        ana = visit(serve().link("ana")).shows(tonight)
+    ana.press("Find")
+    ana.dialog.get_by_role("searchbox").fill("more")
+    ana.tab.keyboard.press("Enter")
+    expect(ana.dialog.get_by_role("listitem")).to_contain_text(["left out", "Tonight, step 1"])
+
+
 def test_an_edited_log_does_not_look_like_an_outage(log, scene, serve, visit):
     edit_in_place(log)
     table = serve()
