@@ -10,6 +10,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from .errors import WebError
+from .networks import network_address
+
+_EVERYWHERE = ("", "0.0.0.0", "::")
 
 
 class Address(Struct, frozen=True):
@@ -19,9 +22,14 @@ class Address(Struct, frozen=True):
     """What browsers use instead, if a proxy stands in between."""
 
     @property
+    def is_everywhere(self) -> bool:
+        """Whether the server listens on all of this computer's networks."""
+        return self.host in _EVERYWHERE
+
+    @property
     def base(self) -> str:
         """What a link starts with."""
-        host = socket.gethostname() if self.host in ("", "0.0.0.0", "::") else self.host
+        host = network_address(ipv6=":" in self.host) if self.is_everywhere else self.host
         return self.origin or (
             f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
         )
@@ -30,7 +38,7 @@ class Address(Struct, frozen=True):
 def is_local(base: str) -> bool:
     """Whether links that start like this open only on the computer that serves them."""
     host = urlsplit(base).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
+    return host in ("localhost", "::1", *_EVERYWHERE) or host.startswith("127.")
 
 
 def read_origin(text: str) -> str:
@@ -51,9 +59,11 @@ def listen(wanted: Address, last: Address) -> tuple[socket.socket, Address]:
         with suppress(WebError):
             return listen(replace(wanted, port=last.port), last)
     host, port = wanted.host, wanted.port
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:  # A host name that cannot be encoded is a TypeError.
+        # Phones mostly come by IPv4, so `::` takes that too.
+        bound = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except (OSError, TypeError, ValueError) as error:  # Also a name that cannot be encoded, or no IPv6.
         cause = getattr(error, "strerror", None) or str(error)
         raise WebError("cannot-listen", host=host, port=port, cause=cause.partition(" (")[0]) from None
     # Accepted connections inherit this. Without it, a small write can wait 40 ms for the one before.

@@ -39,7 +39,12 @@ class Call:
         """What a link for someone else starts with: the address that this request came by, if it serves."""
         with suppress(WebError):
             used = read_origin(f"{self.request.scope['scheme']}://{self._hosts[-1]}")
-            if self.address.origin is None and not is_local(used):
+            bare = not re.search(r"[.\[]", used)  # Only this computer may know its own bare name.
+            if (
+                self.address.origin is None
+                and not is_local(used)
+                and not (bare and self.address.is_everywhere)
+            ):
                 return used
         return self.address.base
 
