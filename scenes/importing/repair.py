@@ -35,9 +35,9 @@ def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[s
 
     A new scene would be the one that commands mean, so a table that is in play is told to keep its own.
     """
-    stage = Staging(log)
-    live = stage.live
+    live = Staging(log).live
     retired = [_rewrite(log, old, messages) for old, messages in wrong.items()]
+    stage = Staging(log)
     if live is not None and stage.live != live:
         scene = stage.find(live)
         if stage.is_busy or start_of(scene).rules != IMPORTED:
