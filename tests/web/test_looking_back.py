@@ -33,12 +33,7 @@ def test_each_finds_only_what_they_may_see(table):
     ]
     assert found(table, "bruno", words="chave") == [("Tonight", 1), ("First", 1)]
     assert found(table, "ana", words="chave") == found(table, "ana", words='"sao" joao*') == [("First", 1)]
-    assert table.get("ana", "api/find", words="outra").json() == {
-        "steps": [],
-        "total": 0,
-        "more": False,
-        "notes": [],
-    }
+    assert table.get("ana", "api/find", words="outra").json() == {"steps": [], "total": 0, "more": False}
 
 
 def test_matches_come_in_pages_and_can_be_narrowed(table):
