@@ -32,7 +32,7 @@ from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
 from .storage.earlier import Earlier
 from .storage.keys import KeyRing
-from .storage.staging import Staging, not_open
+from .storage.staging import Staging, is_prepared, not_open
 from .storage.stepper import Stepper
 
 if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do import them.
@@ -137,8 +137,7 @@ class Recording:
 
         A prepared scene is refused, since no player may know anything of it.
         """
-        source = self._source
-        if isinstance(source, Stream) and Staging(Log(source.database)).is_unseen(source):
+        if is_prepared(self._source):
             raise not_open(self.name, player)
         players = self.players
         spelling = spelling_of(player, players)
@@ -230,8 +229,7 @@ class Scene(Recording):
     @property
     def prepared(self) -> bool:
         """True until `Campaign.go_live` has shown a prepared scene to the players."""
-        stream = self._stepper.stream
-        return Staging(Log(stream.database)).is_unseen(stream)
+        return is_prepared(self._stepper.stream)
 
     @property
     def current(self) -> State:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar, cast
 
 from ...events.errors import Broken, LogError, Newer
-from ...events.store.log import Log, Stream
 from ..scene import Recording, source_of, stored
 from ..steps import check_whole
-from ..storage.staging import Staging
+from ..storage.staging import is_prepared
 
 T = TypeVar("T")
 
@@ -45,12 +44,7 @@ def _fault_of(recording: Recording) -> LogError | None:
 
 def played(recordings: Iterable[Recording]) -> list[Recording]:
     """Without the scenes that are only prepared."""
-    return [
-        one
-        for one in recordings
-        if not isinstance(source := stored(one), Stream)
-        or not Staging(Log(source.database)).is_unseen(source)
-    ]
+    return [one for one in recordings if not is_prepared(stored(one))]
 
 
 def once_each(recordings: Iterable[Recording]) -> list[Recording]:

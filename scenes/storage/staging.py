@@ -11,6 +11,7 @@ from typing import Literal
 from ...events.errors import Broken, Newer
 from ...events.names import name_key
 from ...events.store.log import Log, Stream
+from ...events.store.source import Source
 from ..refusals import Malformed
 from . import streams
 from .serving import is_served
@@ -127,6 +128,11 @@ class Staging:
 
     def _exists(self) -> bool:
         return bool(self._database.run("SELECT 1 FROM sqlite_master WHERE name = 'stage'"))
+
+
+def is_prepared(source: Source) -> bool:
+    """True for a scene that its campaign keeps from every player. An export or a player's view is not one."""
+    return isinstance(source, Stream) and Staging(Log(source.database)).is_unseen(source)
 
 
 def not_open(name: str | None, player: str) -> Malformed:
