@@ -51,6 +51,7 @@ def floors(*arguments: str) -> None:
 
 def run_tests(python: Path, *arguments: str) -> None:
     os.environ["PYTHONUTF8"] = "1"  # The tests' own files and pipes are UTF-8 on every system.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each command that a test starts compiles everything.
     possible = ("-m", "not posix") if sys.platform == "win32" else ()
     run(python, "pytest", "--numprocesses=auto", "--dist=worksteal", *possible, *arguments)
 

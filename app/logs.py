@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..events.errors import Broken, LogError, Newer
-from ..events.names import name_key
-from ..events.words import Catalogue
 from ..scenes import Campaign, Malformed, Recording
 from ..scenes.refusals import misspelt
+from ..text.messages import Catalogue
+from ..text.names import name_key
 
 words = Catalogue("storage")
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..text.names import name_key
 from .base import Event, Value
-from .names import name_key
 
 
 class Standing(Value, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from .words import Catalogue, Message, in_english, speaking
+from ..text.messages import Catalogue, Message, in_english, speaking
 
 
 class SceneLogError(Exception):

@@ -1,7 +1,7 @@
 """Challenges: extended-test progress, the collective balance, ties and pending help."""
 
 from ..events import Ended, Helped, HelpLapsed, Opened, Progressed, Raised, Ruled
-from ..events.names import name_key
+from ..text.names import name_key
 from .state import Challenge, State
 from .state.challenges import UNSEEN, Attempt, approach_key
 

@@ -17,7 +17,7 @@ from ..events import (
     WentDown,
 )
 from ..events.characters import LUCK
-from ..events.names import called, name_key
+from ..text.names import called, name_key
 from .state import Character, State
 from .turns import unseat
 

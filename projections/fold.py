@@ -20,8 +20,8 @@ from ..events import (
 )
 from ..events.errors import Broken
 from . import cards, challenges, characters, record, rolls, turns
-from .ledger import PERMANENT, Ledger
-from .retracing import mark_corrected, retrace
+from .revisions.refold import mark_corrected, retrace
+from .revisions.step_index import PERMANENT, Ledger
 from .state import State
 
 SENSELESS = (LookupError, ValueError, OverflowError)

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar, cast, overload
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
-from .journal import Journal
+from .revisions.undo_log import Journal
 from .state import State
 
 T = TypeVar("T")

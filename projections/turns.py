@@ -17,7 +17,7 @@ from ..events import (
     TurnStarted,
     Won,
 )
-from ..events.names import name_key
+from ..text.names import name_key
 from .state import Act, State, Turns
 from .state.turns import Prompt
 

@@ -12,7 +12,7 @@ from .steps import Step
 
 if TYPE_CHECKING:
     from .audit import Audit
-    from .revising.whatif import WhatIf
+    from .corrections.whatif import WhatIf
 
 __all__ = [
     "Audit",

@@ -25,7 +25,7 @@ from .rules.setup_words import setup_in_english
 from .scene import Recording, Scene, source_of
 from .steps import now
 from .storage import backups, streams
-from .storage.earlier import Earlier
+from .storage.carry_sources import Earlier
 from .storage.keys import KeyRing, Master
 from .storage.serving import serving
 from .storage.staging import Staging
@@ -113,7 +113,7 @@ class Campaign:
 
     def go_live(self, name: str) -> Scene:
         """Put a scene on the table. A prepared one is made anew, so use the `Scene` that this returns."""
-        from .preparing import rebuilt  # Taking a step does not need it.
+        from .storage.preparing import rebuilt  # Taking a step does not need it.
 
         with self._database:
             stream = self.stage.find(name)

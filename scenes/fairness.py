@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..events.names import name_key
+from ..text.names import name_key
 from .dice.rolled_faces import FaceTally, Throw, throws
-from .looking_back.choosing import Unreadable, despite_damage
 from .scene import Recording, source_of
+from .selection import Unreadable, despite_damage
 
 LEVEL = 0.05
 """Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ..events.errors import SceneLogError
-from ..events.words import Catalogue, Message, language
-from .fields.card_names import with_sign
-from .fields.lexicon import Group, Keyword, loosely
+from ..text.card_names import with_sign
+from ..text.keywords import Group, Keyword, loosely
+from ..text.messages import Catalogue, Message, language
 
 _KEYWORDS: dict[str, tuple[Group, ...]] = {
     "do": ("do",),

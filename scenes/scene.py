@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..events import Event
 from ..events.errors import LogError
-from ..events.names import name_key, spelling_of
 from ..events.scene import request_label
 from ..events.store.chain import Head
 from ..events.store.connection import application_of
@@ -21,23 +20,24 @@ from ..events.store.log import Log, Stream
 from ..events.store.source import Source
 from ..events.store.view import PlayerView
 from ..projections import State, fold
+from ..text.names import name_key, spelling_of
 from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
-from .playback.following import Following
-from .playback.timeline import with_own_states, with_shared_state
 from .refusals import Malformed, Refused, misspelt
 from .rules.engine.rule_set import RuleSet
 from .rules.installed import telling_rules
+from .session.following import Following
 from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
-from .storage.earlier import Earlier
+from .storage.carry_sources import Earlier
 from .storage.keys import KeyRing
 from .storage.staging import Staging, is_prepared, not_open
 from .storage.stepper import Stepper
+from .timeline import with_own_states, with_shared_state
 
 if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do import them.
     from .audit import Audit
-    from .revising.whatif import WhatIf
+    from .corrections.whatif import WhatIf
 
 
 class Recording:
@@ -169,7 +169,7 @@ class Recording:
 
     def preview(self, command: str | Command | Mapping[str, Any], /, **fields: Any) -> WhatIf:
         """What a `correct` or a `void` would change, and the steps in its way. It needs no reason yet."""
-        from .revising.whatif import preview
+        from .corrections.whatif import preview
 
         if self.viewer is not None:
             raise Refused("players-copy", viewer=self.viewer)
@@ -191,7 +191,7 @@ class Recording:
 
         `rules` names a rule set, in its newest version. With no argument, it tries the rules as installed.
         """
-        from .revising.whatif import whatif
+        from .corrections.whatif import whatif
 
         return whatif(self.replay(), step, set, unset, without, rules, options)
 

@@ -115,8 +115,8 @@ def test_replay_pays_for_no_web_simulator_or_other_game():
     loaded = set(
         subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split()
     )
-    assert "scenelog.scenes.rules.attribute_dice" in loaded
-    assert not loaded & {*HEAVY, "scenelog.scenes.rules.d20"}
+    assert "scenelog.scenes.rules.games.attribute_dice" in loaded
+    assert not loaded & {*HEAVY, "scenelog.scenes.rules.games.d20"}
 
 
 STEP_WATCHED = """
@@ -139,7 +139,7 @@ def test_a_step_loads_only_what_it_needs(tmp_path):
         *("scenes.revising.correcting", "scenes.revising.whatif", "app.importers", "app.web"),
         *(f"scenes.rules.{game}" for game in GAMES if game != "d20"),
     )
-    assert "scenelog.scenes.rules.d20" in used
+    assert "scenelog.scenes.rules.games.d20" in used
     assert [name for name in used if within(name, *idle) or name in HEAVY] == []
     catalogues = {Path(name).parent.name for name in used if name.endswith(".po")}
     packages = {Path(name).parent.name for name in used if name.endswith("entry_points.txt")}

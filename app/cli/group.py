@@ -17,7 +17,7 @@ from typing import Any, cast
 import click
 
 from ...events.errors import SceneLogError
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from .exits import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
 from .language import Multilingual, translated
 

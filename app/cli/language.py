@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ...events.words import LANGUAGES, Catalogue, language, speaking
+from ...text.messages import LANGUAGES, Catalogue, language, speaking
 
 C = TypeVar("C", bound=click.Command)
 

@@ -3,7 +3,7 @@
 import re
 
 from ...events.errors import SceneLogError
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 
 words = Catalogue("import")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from ...events import Posted, RolledElsewhere
-from ...events.names import name_key
 from ...scenes import Campaign, Recording, Step
 from ...scenes.importing.nights import Message
+from ...text.names import name_key
 
 ROW, DRAWN = "row:", "roll20:drawn-"
 

@@ -12,9 +12,9 @@ from typing import IO, Any, Literal, NamedTuple
 
 import msgspec
 
-from ...events.names import name_key
-from ...events.words import Message as Phrase
 from ...scenes.importing.nights import Message
+from ...text.messages import Message as Phrase
+from ...text.names import name_key
 from .errors import Unreadable
 from .repeats import Repeats, Trace
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...events.words import Message
 from ...scenes.importing.messages import Added, Mistakes
+from ...text.messages import Message
 from .lines import Line, faint, line, name
 from .story.imports import say, words
 

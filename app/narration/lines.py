@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, cast
 
-from ...events.words import Catalogue, Message, written
+from ...text.messages import Catalogue, Message, written
 
 _words = Catalogue("story")
 

@@ -4,16 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...events.names import name_key
 from ...scenes import Recording
 from ...scenes.looking_back import words
-from ...scenes.looking_back.choosing import Unreadable, despite_damage, once_each, played
-from ...scenes.looking_back.highlights import (
-    Highlights,
-    as_all_know_it,
-    highlights,
-    last_night,
-)
+from ...scenes.looking_back.highlights import Highlights, as_all_know_it, highlights, last_night
+from ...scenes.selection import Unreadable, despite_damage, once_each, played
+from ...text.names import name_key
 from .lines import Line, Span, joined, line, plain, strong
 from .looking_back import left_out, say
 from .looking_back.markdown import markdown

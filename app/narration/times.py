@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from ...events.scene import LAST_MOMENT
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 
 _words = Catalogue("explanations")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 
 from ...events import Played, Posted, RolledElsewhere, RollEvent
-from ...events.names import name_key
 from ...events.rolls import die_name
 from ...projections import Roll, State
 from ...scenes import Recording
 from ...scenes.importing.messages import own_ids
+from ...text.names import name_key
 from ..narration.story.faces import not_kept
 from ..narration.times import utc
 from .cells import csv_lines, guarded

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from ..controls import LEFT_BY_JSON, safe
 from ..narration.lines import Line, Tone
 from .encoding import write

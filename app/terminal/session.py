@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from ...scenes import Malformed
-from ...scenes.fields.lexicon import SHARED
+from ...scenes.fields.pairs import unquote
 from ...scenes.fields.types import as_integer, keyword
 from ...scenes.lines.known_names import words as line_words
 from ...scenes.lines.line import command_word, unknown_command
 from ...scenes.lines.main_fields import typed_commands
-from ...scenes.lines.pairs import unquote
+from ...text.keywords import SHARED
 from ..narration import status
 from ..narration.lines import told
 from ..narration.status import sheets

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
-from ...events.words import LANGUAGES, pieces, speaking
 from ...projections import report
 from ...scenes import Campaign, Refused, Scene
 from ...scenes.moves.offers import moves
@@ -13,6 +12,7 @@ from ...scenes.odds import NoOdds, odds_of
 from ...scenes.odds.exact import walked_odds
 from ...scenes.rules import RuleSet
 from ...scenes.rules.installed import rules_named
+from ...text.messages import LANGUAGES, pieces, speaking
 from ..narration import explain, narrate, status
 from .random_moves import filled_in
 

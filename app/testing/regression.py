@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from ...events.words import Catalogue
 from ...scenes import Campaign, Recording, SceneLogError, Step
 from ...scenes.audit.findings import Problem
 from ...scenes.lines.line import format_line
+from ...text.messages import Catalogue
 from ..controls import safe
 from ..logs import recordings
 

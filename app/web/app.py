@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from ...events.errors import SceneLogError
-from ...events.words import LANGUAGES
+from ...text.messages import LANGUAGES
 from .address import Address
 from .errors import Refusal, WebError, error_data, log_fault, status_of
 from .headers import with_headers

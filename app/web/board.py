@@ -12,11 +12,11 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from ...events import ConditionStarted, Edited, EffectStarted, Joined, Resource
-from ...events.words import language
 from ...projections import Challenge, Character, State, Turns
 from ...projections.report import sheet_report
 from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
 from ...scenes.rules.installed import rules_of, telling_rules
+from ...text.messages import language
 from ..narration import plain
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles

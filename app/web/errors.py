@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from ...events.errors import Broken, LogError, SceneLogError
-from ...events.words import Catalogue
 from ...scenes import Malformed
 from ...scenes.moves.permissions import Forbidden
+from ...text.messages import Catalogue
 
 words = Catalogue("web")
 

@@ -11,7 +11,7 @@ from typing import Self
 import msgspec
 
 from ...events.disk import private, sync
-from ...events.names import name_key
+from ...text.names import name_key
 from .address import Address
 from .errors import WebError
 

@@ -6,7 +6,7 @@ from inspect import getdoc
 
 import msgspec
 
-from ...events.words import LANGUAGES
+from ...text.messages import LANGUAGES
 from .errors import Refusal
 from .routes.endpoint import Asked, Endpoint
 from .schemas import Schema, command_schemas, model_schema, reference

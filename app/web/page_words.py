@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...events.words import Catalogue
 from ...scenes.fields.specs import Spec, specs_of
 from ...scenes.rules import RuleSet
+from ...text.messages import Catalogue
 from ..narration.story.telling import words as story_words
 
 words = Catalogue("page")

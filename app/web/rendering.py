@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...events.words import LANGUAGES, language
 from ...scenes.rules import RuleSet
+from ...text.messages import LANGUAGES, language
 from .page_words import script_words, words
 
 STATIC = Path(__file__).with_name("static")

@@ -6,12 +6,12 @@ from hashlib import sha256
 
 import msgspec
 
-from ...events.words import LANGUAGES, language, speaking
 from ...scenes import Recording
-from ...scenes.audit.touches import all_touches
-from ...scenes.playback.history import History, Knowledge
+from ...scenes.audit.related_steps import all_touches
 from ...scenes.rules.installed import telling_rules
+from ...scenes.session.history import History, Knowledge
 from ...scenes.steps import check_step
+from ...text.messages import LANGUAGES, language, speaking
 from ..narration import Line, narrate
 from ..narration.audit.explain import Section, explain_step, what_followed
 from .board import board

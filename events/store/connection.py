@@ -14,8 +14,8 @@ from ..disk import private
 from ..errors import LogError, Newer
 from .codec import FORMAT_VERSION
 from .files import beside
+from .lock import Turn, pauses
 from .schema import APPLICATION_ID
-from .turn import Turn, pauses
 
 OLDEST_SQLITE = (3, 37, 0)
 """The first with STRICT tables. An older one takes the schema for a damaged one."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import LogError
 from .codec import FORMAT_VERSION
 from .connection import Connection
-from .placement import Placement
+from .move_guard import Placement
 from .schema import upgrade_from
 
 _PAGE_BYTES = 8192

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from ...text.names import name_key
 from ..base import Event, Seal
 from ..errors import Broken, Newer
-from ..names import name_key
 from ..reveals import Reveals, subject_of
 from ..scene import Revealed
 from .chain import Head, Record

@@ -6,9 +6,9 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...events import Appealed, ReactionDeclared, SceneStarted, Won
-from ...events.names import name_key
 from ...events.reveals import Reveals
-from ..journal import Journal
+from ...text.names import name_key
+from ..revisions.undo_log import Journal
 from .cards import FACE_DOWN, Card, Deck
 from .challenges import Challenge
 from .characters import Character

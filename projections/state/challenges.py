@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from ...events import Helped, Opened, Played, Standing, Tested
-from ...events.names import name_key
+from ...text.names import name_key
 
 Attempt = Tested | Played
 

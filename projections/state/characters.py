@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ...events import ConditionStarted, Edited, Joined, Resource
 from ...events.characters import LUCK
-from ...events.names import called
+from ...text.names import called
 from .cards import Card
 from .rolls import Roll
 

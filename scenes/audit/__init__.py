@@ -8,11 +8,11 @@ from ...events.errors import Broken, Newer
 from ...events.store.source import Source
 from ...events.store.view import Reveals, reveals_in
 from ...projections import fold
-from ...projections.ledger import restated_in
+from ...projections.revisions.step_index import restated_in
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import for_scene, is_newer, newest_rules, rules_of
 from ..steps import Receipt, read_steps
-from ..storage.earlier import Earlier
+from ..storage.carry_sources import Earlier
 from .cards import CardCheck
 from .carrying import CarryCheck
 from .corrections import check_correction

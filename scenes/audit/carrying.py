@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from ...events import Carried, Corrected, Event, Joined, Voided
 from ...events.errors import LogError
-from ...events.names import name_key
 from ...events.store.log import Log, Stream
 from ...events.store.seals import unseal
 from ...events.store.source import Source
 from ...events.store.view import PlayerView
 from ...projections import State, fold
-from ...projections.ledger import Version
+from ...projections.revisions.step_index import Version
+from ...text.names import name_key
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in, is_copy
 from ..steps import Receipt
-from ..storage.earlier import Earlier, corrected_copy, holds
+from ..storage.carry_sources import Earlier, corrected_copy, holds
 from ..storage.staging import Staging
 from .findings import Findings, words
 

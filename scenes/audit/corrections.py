@@ -15,19 +15,19 @@ from ...events.store.codec import decode
 from ...events.store.seals import Audience, outside
 from ...projections import State, fold
 from ...projections.fold import SENSELESS, reapply
-from ...projections.ledger import Ledger, Revision, Version, as_seen, command_of
-from ...projections.retracing import mark_corrected, retrace
+from ...projections.revisions.refold import mark_corrected, retrace
+from ...projections.revisions.step_index import Ledger, Revision, Version, as_seen, command_of
 from ..commands import Correct, Void
+from ..corrections.correcting import amendment_secrets, asked_for
+from ..corrections.redeciding import decided_again
+from ..corrections.restating import audiences_of, has_effect, patched_secret, still_secret
+from ..corrections.same_dice import has_cards_of, has_faces_of, is_unseen, throws_in
 from ..dice.sources import NoDice
-from ..revising.correcting import amendment_secrets, asked_for
-from ..revising.redeciding import decided_again
-from ..revising.restating import audiences_of, has_effect, patched_secret, still_secret
-from ..revising.same_dice import has_cards_of, has_faces_of, is_unseen, throws_in
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
+from ..secrecy import Secrets
 from ..steps import Step
-from ..storage.secrecy import Secrets
 from .findings import Findings
 from .rules import compare, reporting, visible_command
 from .seals import is_sealed_as

@@ -4,14 +4,14 @@ import re
 
 from ...events import KeyUsed, Played, Rekeyed, Rerolled, RollEvent, SceneStarted, Shuffled, StepTaken
 from ...events.rolls import FATE, KEYED
-from ...events.words import Catalogue
 from ...projections import State
+from ...text.messages import Catalogue
+from ..corrections.same_dice import is_unseen
 from ..dice.algorithm import ALGORITHMS, Draws, card_mark, commitment_to
 from ..dice.sources import keyed_origin
 from ..fields.types import MAX_NUMBER
-from ..revising.same_dice import is_unseen
+from ..secrecy import hides_faces
 from ..steps import RECEIPT_DIGITS, Step
-from ..storage.secrecy import hides_faces
 from .findings import Findings
 
 Drawn = RollEvent | Rerolled | Shuffled

@@ -16,7 +16,7 @@ from ...events import (
     WentDown,
 )
 from ...projections import State
-from ...projections.ledger import Revision
+from ...projections.revisions.step_index import Revision
 from ..rules.engine.rule_set import RuleSet
 
 _OUTCOMES, _FIGURES = range(2)

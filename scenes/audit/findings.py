@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 
 Check = Literal["bytes", "dice", "rules"]
 Leaning = Literal["for", "against", "neither"]

@@ -12,7 +12,7 @@ from ...events.errors import Newer
 from ...events.store.codec import encode
 from ...projections import State, fold
 from ...projections.fold import SENSELESS
-from ...projections.ledger import command_of
+from ...projections.revisions.step_index import command_of
 from ..dice.sources import check_faces, keyed_origin
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in

@@ -6,8 +6,8 @@ from ...events.store.seals import outside
 from ...events.store.view import Reveals, may_see
 from ...projections import State
 from ...projections.fold import SENSELESS
+from ..secrecy import Secrets, secrets_of
 from ..steps import Step
-from ..storage.secrecy import Secrets, secrets_of
 from .findings import Findings
 
 

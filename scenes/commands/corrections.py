@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, cast
 
 from pydantic import AfterValidator, model_validator
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from ..fields.specs import Spec
 from ..fields.types import (
     MAX_NUMBER,

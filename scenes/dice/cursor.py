@@ -2,8 +2,8 @@
 
 import re
 
-from ...events.names import name_key
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
+from ...text.names import name_key
 from ..fields.types import MAX_NUMBER, MAX_TEXT
 from ..refusals import Malformed
 from .foreign import foreign_notation

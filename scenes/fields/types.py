@@ -18,9 +18,9 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
-from ...events.names import name_key
+from ...text.keywords import SHARED
+from ...text.names import name_key
 from ..refusals import Malformed, misspelt
-from .lexicon import SHARED
 from .specs import Spec
 
 MAX_NAME = 200

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple, cast
 
 from pydantic import Field
 
-from ...events.names import name_key
 from ...projections import State
+from ...text.names import name_key
 from ..commands import Command, Open
 from ..fields.types import Many, Name, Named, Written, field_name, keyword
 from ..refusals import Malformed, Refused, misspelt

@@ -2,12 +2,12 @@
 
 from ...events import StepTaken
 from ...events.errors import Broken
-from ...events.names import name_key
 from ...events.store.chain import Record
 from ...events.store.log import Log, Stream
 from ...events.store.seals import unseal
 from ...events.store.source import Source
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
+from ...text.names import name_key
 from ..campaign import Campaign, log_of
 from ..dice.rolled_faces import throws
 from ..scene import Recording, source_of

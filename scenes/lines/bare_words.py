@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+from ...text.keywords import Keyword
 from ..dice.formula import parse_formula
-from ..fields.lexicon import Keyword
 from ..fields.types import as_integer
 from ..refusals import Malformed, Refused, misspelt
 from .known_names import IN_A_SCENE, Fit, ambiguous, words

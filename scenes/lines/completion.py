@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...events.words import LANGUAGES, language
 from ...projections import State
+from ...text.card_names import with_sign
+from ...text.keywords import Group, loosely
+from ...text.messages import LANGUAGES, language
 from ..commands import Command
-from ..fields.card_names import with_sign
-from ..fields.lexicon import Group, loosely
+from ..fields.pairs import PAIR, quoted
 from ..fields.specs import Spec
 from ..refusals import Refused
 from ..rules import RuleSet
@@ -26,7 +27,6 @@ from .main_fields import (
     still_open,
     typed_commands,
 )
-from .pairs import PAIR, quoted
 
 _WORD = re.compile(r'(?:"[^"]*+"?|[^\s"])++')
 

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...events.characters import LUCK
-from ...events.names import name_key
-from ...events.words import LANGUAGES, Catalogue, language
 from ...projections import Character, State
-from ..fields.card_names import card_code, with_sign
-from ..fields.lexicon import SHARED, loosely
+from ...text.card_names import card_code, with_sign
+from ...text.keywords import SHARED, loosely
+from ...text.messages import LANGUAGES, Catalogue, language
+from ...text.names import name_key
 from ..fields.specs import Subject
 from ..refusals import Refused
 

@@ -7,7 +7,19 @@ from itertools import takewhile
 from typing import Any, cast
 
 from ...projections import State
-from ..fields.card_names import card_code
+from ...text.card_names import card_code
+from ..fields.pairs import (
+    ANY,
+    PAIR,
+    WHOLLY_QUOTED,
+    format_line,
+    inside,
+    quoted,
+    split,
+    store,
+    unquote,
+    value_of,
+)
 from ..fields.specs import Spec
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
@@ -17,7 +29,6 @@ from .bare_words import BareWords
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
 from .main_fields import each, main_fields, offered_fields, plays_cards, typed_commands
-from .pairs import ANY, PAIR, WHOLLY_QUOTED, format_line, inside, quoted, split, store, unquote, value_of
 from .prose import check_secrecy
 from .secrecy import check_hides_an_nd, secrecy_as_command
 from .word_meanings import Meanings, Word, starts_with_dice

@@ -7,10 +7,10 @@ import re
 from collections.abc import Container, Iterator
 from difflib import get_close_matches
 
-from ..fields.lexicon import SHARED, Keyword, loosely
+from ...text.keywords import SHARED, Keyword, loosely
+from ..fields.pairs import WHOLLY_QUOTED
 from ..refusals import Refused, misspelt
 from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
-from .pairs import WHOLLY_QUOTED
 from .secrecy import asks_for_secrecy, cannot_be_secret
 
 _WORD = re.compile(r"(?<![\w/])/\w+|[^\W_][\w\u0300-\u036f]*|(?<!\S)-h\b")

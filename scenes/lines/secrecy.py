@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from typing import Any
 
-from ..fields.lexicon import SHARED, loosely
+from ...text.keywords import SHARED, loosely
 from ..refusals import Malformed, Refused
 from .known_names import listed, words
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from ...events.words import language
-from ..fields.card_names import card_code, with_sign
+from ...text.card_names import card_code, with_sign
+from ...text.messages import language
+from ..fields.pairs import ANY, format_line, in_reading_order
 from ..fields.specs import Spec
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of
 from .main_fields import each, typed_commands
-from .pairs import ANY, format_line, in_reading_order
 
 
 def told_line(command: Mapping[str, Any], rules: RuleSet | None = None) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..fields.lexicon import Group, Keyword
+from ...text.keywords import Group, Keyword
 from ..fields.specs import Spec
 from ..fields.types import as_integer
 from ..refusals import Refused

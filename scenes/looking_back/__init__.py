@@ -4,6 +4,6 @@ Each takes recordings, and tells only what their viewers may know. They are not 
 search does not wait for the odds to load.
 """
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 
 words = Catalogue("looking_back")

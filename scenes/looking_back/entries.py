@@ -9,13 +9,13 @@ from itertools import groupby
 from operator import itemgetter
 
 from ...events import Corrected, Event, Restated, Voided
-from ...events.names import name_key
 from ...events.reveals import Reveals
 from ...events.store.chain import Head, Record
 from ...events.store.seals import unseal
 from ...events.store.source import Source
 from ...events.store.view import record_seen_by, reveals_in
-from ...projections.ledger import restated_in
+from ...projections.revisions.step_index import restated_in
+from ...text.names import name_key
 from ..steps import seals_in
 from ..storage.search_index import EVERYONE, GAME_MASTER, Entry, Revised
 from .tokens import step_tokens

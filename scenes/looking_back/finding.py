@@ -9,22 +9,22 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...events import SceneStarted
-from ...events.names import name_key
 from ...events.store.chain import EMPTY
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
 from ...events.store.view import PlayerView
-from ...projections.ledger import Ledger, Version, command_of, restated_in
+from ...projections.revisions.step_index import Ledger, Version, command_of, restated_in
+from ...text.keywords import SHARED
+from ...text.names import name_key
 from ..commands import COMMANDS
-from ..fields.lexicon import SHARED
 from ..refusals import Malformed, misspelt
 from ..rules.installed import newest_rules, rule_set_names
 from ..scene import Recording, stored
+from ..selection import Unreadable, despite_damage
 from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
-from .choosing import Unreadable, despite_damage
 from .entries import entries
 from .tokens import query_tokens, tag
 

@@ -24,9 +24,9 @@ from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
+from ..selection import once_each
 from ..storage.search_index import EVERYONE
 from .chances import Chances, rarity
-from .choosing import once_each
 
 _UNLIKELY_OUTCOME = Fraction(1, 2)
 _UNLIKELY_FACES = Fraction(1, 10)

@@ -8,10 +8,10 @@ from math import erfc, sqrt
 from typing import Any, Literal, NamedTuple
 
 from ...events import Played, RolledElsewhere, Tested
-from ...events.names import name_key
+from ...text.names import name_key
 from ..scene import Recording
+from ..selection import Unreadable, despite_damage, once_each
 from .chances import Chances
-from .choosing import Unreadable, despite_damage, once_each
 
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""

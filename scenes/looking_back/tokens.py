@@ -13,7 +13,7 @@ from typing import Any, cast
 from msgspec import Struct
 
 from ...events import Event, Joined, Posted, RolledElsewhere, RollEvent, SceneStarted, StepTaken, Term
-from ..fields.lexicon import loosely, unaccented
+from ...text.keywords import loosely, unaccented
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that leave no gap between words. Each of their letters is a token."""

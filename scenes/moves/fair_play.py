@@ -1,9 +1,9 @@
 """What a player's move may do to others. The rules allow more, because they trust the game master."""
 
 from ...events import Attack, RollEvent
-from ...events.names import name_key
-from ...events.words import Catalogue
 from ...projections import Character, State, Turns
+from ...text.messages import Catalogue
+from ...text.names import name_key
 from .. import commands
 from ..commands import Command
 from ..dice.formula import parse_formula

@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from msgspec import msgpack
 
-from ...events.names import name_key
 from ...projections import Character, State
+from ...text.names import name_key
 from .. import commands
 from ..commands import COMMANDS, Command
 from ..fields.specs import specs_of

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ...events.names import name_key, spelling_of
-from ...events.words import Catalogue
 from ...projections import State
+from ...text.messages import Catalogue
+from ...text.names import name_key, spelling_of
 from ..commands import Command
 from ..refusals import Refused
 from .fair_play import Forbidden as Forbidden

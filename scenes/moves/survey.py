@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from ...events.names import name_key
+from ...text.names import name_key
 from ..rules.engine.rule_set import Table
 from .permissions import Role
 

@@ -9,11 +9,11 @@ from ..scene import Recording
 from .answers import Ending, Estimate, summed_up
 from .budget import EXACT, SAMPLED, Budget
 from .choosing import is_offered, model_of
-from .lots import Lots
 from .models.model import Batch
 from .models.played_out import played_out
 from .question import Asked, Question, asking
 from .refusals import NoOdds
+from .sampler import Lots
 
 MAX_RUNS = 1_000_000_000
 

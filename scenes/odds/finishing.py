@@ -18,9 +18,9 @@ from ..rules.engine.stage import Withheld
 from .answers import AT_THE_LIMIT, Ending
 from .budget import Budget
 from .faces import Falls, falls, verdicts
-from .lots import Lots
 from .question import draft, with_challenge
 from .refusals import NoOdds
+from .sampler import Lots
 
 
 def stopped(who: str, refusal: Refused, *, made: bool) -> Ending:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ...events import Drew
-from ...events.names import name_key
 from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
 from ...projections.state import without_history
+from ...text.names import name_key
 from ..commands import COMMANDS, Attack, Command, Damage, Finish, Help, Open, Play, Roll, Test, parse_command
 from ..dice.sources import NoDice
 from ..rules.decide import check_not_closed, decide

@@ -1,6 +1,6 @@
 """Why a question has no answer, and what to ask instead."""
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from ..refusals import Malformed
 
 

@@ -1,6 +1,6 @@
 """The contract for rule sets. The names exported here are public: see docs/tutorials/rule-set.md."""
 
-from ...events.words import Catalogue, Message
+from ...text.messages import Catalogue, Message
 from ..dice.algorithm import card_mark
 from ..dice.formula import die_and_value
 from ..fields.specs import Spec
@@ -20,17 +20,17 @@ from ..fields.types import (
 )
 from ..refusals import Refused, misspelt
 from .common.bonuses import attribute_of
-from .common.contests import HighestWins, Methods, Opposing
 from .common.helping import helped_challenge, plan_help
-from .common.initiative import Initiative
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled
-from .common.single import Single
 from .engine.kind import Contribution, Kind, NoFields, Progress, heard_from, kinds_in, tallied
 from .engine.method import Binding, Fixed, Method, method_of, terms_of
 from .engine.rule_set import RuleSet, Table
 from .engine.shapes import Balance, Clock, Figures, Shape, Track
 from .engine.stage import Events, Stage, Withheld, distinct, known, sheet_of
 from .installed import installed_rules
+from .kinds.contests import HighestWins, Methods, Opposing
+from .kinds.initiative import Initiative
+from .kinds.single import Single
 
 COMMON_KINDS = (Single(), Initiative())
 """What most games begin their `kinds` with."""

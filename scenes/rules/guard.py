@@ -7,7 +7,7 @@ from typing import Any
 from ...events import Event
 from ...events.errors import SceneLogError
 from ...events.store.codec import decode, encode
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from ..commands import Command
 from ..commands.challenges import Terms
 from ..fields.types import Written, keyword

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays.endgame import Endgame
+from .arrays.fast_path import Endgame
 from .arrays.numbers import Ints, Keys, cells_of, keys_of
 from .batch import Batch
 from .playing import Player

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...events.names import name_key
+from ...text.names import name_key
 from ..refusals import misspelt
 from .batching import Batcher
 from .facts import Fact

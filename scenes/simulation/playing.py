@@ -5,13 +5,13 @@ from copy import deepcopy
 from itertools import chain
 
 from ...events import Event, StepTaken, TurnStarted
-from ...events.names import name_key
 from ...projections import State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
+from ...text.names import name_key
 from ..commands import Command, Fight, Open
+from ..corrections.correcting import correct
 from ..files.planned import Planned
 from ..refusals import Refused
-from ..revising.correcting import correct
 from ..rules.common.appeals import is_correction
 from ..rules.common.fight import sides_in_order
 from ..rules.decide import decide

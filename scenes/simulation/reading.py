@@ -1,7 +1,7 @@
 """From a tally to a forecast, with its facts in the order of the scene."""
 
-from ...events.names import name_key
 from ...projections import Challenge
+from ...text.names import name_key
 from ..commands import Join, Open
 from ..fields.types import keyword
 from ..refusals import Refused

@@ -1,6 +1,6 @@
 """Why a scene cannot be simulated as it was asked."""
 
-from ...events.words import Catalogue
+from ...text.messages import Catalogue
 from ..refusals import Malformed
 
 

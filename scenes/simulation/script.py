@@ -5,9 +5,9 @@ from copy import deepcopy
 from typing import Any, NamedTuple, cast
 
 from ...events import Event, SceneStarted
-from ...events.names import name_key
 from ...projections import State
 from ...projections.state import without_history
+from ...text.names import name_key
 from ..campaign import Campaign, log_of
 from ..commands import Appeal, Carry, Command, Correct, Fight, Finish, Reveal, Void
 from ..commands.setup import Setup
@@ -17,7 +17,7 @@ from ..refusals import Malformed, Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import needed_rules
 from ..scene import Recording
-from ..storage.earlier import Earlier
+from ..storage.carry_sources import Earlier
 from .refusals import NoForecast
 from .tactics import Tactics
 

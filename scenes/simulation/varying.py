@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, cast
 
-from ...events.names import name_key
 from ...projections import State
 from ...projections.report import sheet_report
+from ...text.names import name_key
 from ..commands import Command, Edit, Weapon
 from ..commands.setup import Setup
 from ..fields.types import as_integer, field_name

@@ -12,7 +12,7 @@ import msgspec
 from ...events.store.chain import Head
 from ...events.store.log import Stream
 from ...projections import State
-from ...projections.journal import Journal
+from ...projections.revisions.undo_log import Journal
 from ...projections.state import without_history
 
 _LAYOUT = b"6"

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Literal
 
 from ...events.errors import Broken, Newer
-from ...events.names import name_key
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
+from ...text.names import name_key
 from ..refusals import Malformed
 from . import streams
 from .serving import is_served

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from ...events import Event, KeyUsed, SceneStarted, StepTaken
 from ...events.challenges import challenge_label
-from ...events.names import name_key
 from ...events.scene import request_label
 from ...events.store.log import Log, Stream
 from ...events.store.view import NOBODY, PlayerView
 from ...projections import State
 from ...projections.fold import begin, evolve
-from ...projections.ledger import Revision
+from ...projections.revisions.step_index import Revision
+from ...text.names import name_key
 from ..commands import Appeal, Command, Correct, Open, Void
 from ..dice.algorithm import ALGORITHMS, Draws
 from ..dice.sources import Dice, KeyedDice, keyed_origin
@@ -28,12 +28,12 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
 from ..rules.guard import blaming, check_readable, is_a_stranger
 from ..rules.installed import needed_rules
+from ..secrecy import Secrets
 from ..steps import RECEIPT_DIGITS, Receipt, Step, make_step, now, read_steps
 from . import snapshots, streams
-from .earlier import Earlier
+from .carry_sources import Earlier
 from .keys import KeyRing, Master
-from .live import Live
-from .secrecy import Secrets
+from .state_cache import Live
 
 _NEEDS_HISTORY = ("unknown-challenge", "nothing-to-void")
 """Refusals that may only mean that a snapshot did not reach back far enough."""
@@ -130,7 +130,7 @@ class Stepper:
                 raise Refused("scene-retired", scene=stream.name)
 
     def _run_on(self, step: int, reason: str) -> tuple[str, ...]:
-        from ..revising.running_on import run_on  # Few steps need it.
+        from .running_on import run_on  # Few steps need it.
 
         def revisions() -> list[Revision]:
             return self._live.state(whole=True).journal.ledger.indexed().revisions(step)
@@ -156,7 +156,7 @@ class Stepper:
         table = self._table(state, nonce)
         with blaming(table.rules):
             if is_correction(command, state):
-                from ..revising.correcting import correct  # Few steps need it.
+                from ..corrections.correcting import correct  # Few steps need it.
 
                 events, secrets, _ = correct(table, command, self.earlier, PlayerView(self.stream, NOBODY))
                 return self._store(table, [], [taken, *events], nonce, secrets)

@@ -5,9 +5,9 @@ import unicodedata
 
 from ...events import Joined, Restated, SceneStarted
 from ...events.errors import Broken
-from ...events.names import name_key
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
+from ...text.names import name_key
 from ..refusals import Malformed, misspelt
 
 

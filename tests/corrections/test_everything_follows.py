@@ -13,12 +13,12 @@ from random_play import RULE_SETS, random_scene
 from scenelog.app.narration import explain, narrate, status
 from scenelog.app.spreadsheets.rolls import rolls_csv
 from scenelog.events import Corrected, Voided
-from scenelog.events.words import speaking
 from scenelog.projections import fold, report
 from scenelog.projections.fold import rewind
 from scenelog.scenes import Campaign, Recording
-from scenelog.scenes.playback.history import History
+from scenelog.scenes.session.history import History
 from scenelog.scenes.storage import snapshots
+from scenelog.text.messages import speaking
 from support import exported, written_out
 
 pytestmark = pytest.mark.parametrize(("seed", "rules"), list(enumerate(RULE_SETS)))

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from scenelog.events.words import LANGUAGES, speaking
 from scenelog.scenes import Malformed
 from scenelog.scenes.dice.extent import formula_end
 from scenelog.scenes.dice.formula import parse_formula
 from scenelog.scenes.dice.groups import MAX_DICE
+from scenelog.text.messages import LANGUAGES, speaking
 
 FOREIGN = {
     "penetrating": ["2d6!p", "2d6!!p>4"],

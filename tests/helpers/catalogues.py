@@ -8,10 +8,10 @@ from functools import cache
 from string import Formatter
 
 from scenelog.app.narration.lines import Voice
-from scenelog.events.words import Catalogue
+from scenelog.text.messages import Catalogue
 from support import ROOT
 
-FOLDERS = ("events", "projections", "scenes", "app", "examples")
+FOLDERS = ("text", "events", "projections", "scenes", "app", "examples")
 
 
 def _files(pattern):

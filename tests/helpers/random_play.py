@@ -3,8 +3,8 @@
 import random
 
 from scenelog.scenes import Campaign, Refused
+from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.rules.installed import rules_named
-from scenelog.scenes.rules.luck_cards.cards import DECK
 from support import fighters, start
 
 RULE_SETS = ("attribute-dice", "luck-cards", "d20", "d10")

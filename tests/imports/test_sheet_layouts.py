@@ -4,7 +4,7 @@ import pytest
 from imports.writers import EVENING, MINUTE, imported, rolls_in
 
 from scenelog.app.importers import ImportFailed, import_log
-from scenelog.events.words import speaking
+from scenelog.text.messages import speaking
 
 
 @pytest.fixture

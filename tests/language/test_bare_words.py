@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from scenelog.events.words import LANGUAGES, speaking
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.line import parse_line, parse_words
 from scenelog.scenes.lines.main_fields import bare_form
 from scenelog.scenes.rules.engine.reading import read_command
+from scenelog.text.messages import LANGUAGES, speaking
 from support import cli
 
 SHEET = {

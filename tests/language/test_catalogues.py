@@ -11,7 +11,7 @@ from scenelog.app.cli import language as cli_language
 from scenelog.app.cli import main
 from support import ROOT
 
-HELP = "app/locales/*/help.po"
+HELP = "text/locales/*/help.po"
 LEFT_OUT = {"click.not-a-number": {"number_type"}}
 """click would fill it with an English word."""
 

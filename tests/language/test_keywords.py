@@ -8,7 +8,6 @@ from catalogues import CATALOGUES
 from example_lines import EXAMPLES
 from scenelog.app.terminal.manual import example_line, purpose
 from scenelog.app.terminal.session import Session
-from scenelog.events.words import LANGUAGES, Catalogue, speaking
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
@@ -20,6 +19,7 @@ from scenelog.scenes.rules import RuleSet
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.scenes.rules.engine.translating import all_fields, keywords_of
 from scenelog.scenes.rules.installed import rules_named
+from scenelog.text.messages import LANGUAGES, Catalogue, speaking
 from support import cli, start
 
 GAMES = ("attribute-dice", "d10", "d20", "luck-cards")

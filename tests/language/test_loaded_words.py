@@ -2,12 +2,12 @@
 
 import pytest
 
-from scenelog.events.words import speaking
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.completion import complete
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.lines.told_line import told_line
 from scenelog.scenes.rules.engine.reading import read_command
+from scenelog.text.messages import speaking
 from support import cli
 
 SECRECY = (

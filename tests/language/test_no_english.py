@@ -10,13 +10,13 @@ import pytest
 
 from catalogues import calls_with_keys, spellings
 from scenelog.app.cli import main
-from scenelog.events.words import Catalogue, language, speaking
 from scenelog.scenes import Refused, refusals
-from scenelog.scenes.fields import lexicon
 from scenelog.scenes.files.runner import bundled_scenes
 from scenelog.scenes.lines.completion import playable_commands
 from scenelog.scenes.rules.engine.translating import any_field
 from scenelog.scenes.rules.installed import rule_set_names, rules_named
+from scenelog.text import keywords as lexicon
+from scenelog.text.messages import Catalogue, language, speaking
 from support import DICE_CAST, REACTIONS, cli, start
 
 SUBCOMMANDS = main.list_commands(click.Context(main))

@@ -15,8 +15,8 @@ from scenelog.app.narration import plain
 from scenelog.app.narration.lines import line, name
 from scenelog.app.narration.looking_back.markdown import markdown
 from scenelog.app.narration.recap import recap
-from scenelog.events.words import speaking
 from scenelog.scenes import Campaign
+from scenelog.text.messages import speaking
 from support import cli, exported, fighters, play, start
 
 PARSER = MarkdownIt("commonmark").enable(["strikethrough", "table"])

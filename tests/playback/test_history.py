@@ -6,7 +6,7 @@ import pytest
 
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.app.narration import narrate
-from scenelog.scenes.playback.history import History
+from scenelog.scenes.session.history import History
 from support import start
 
 

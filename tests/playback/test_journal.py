@@ -7,7 +7,7 @@ import pytest
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.projections import fold
 from scenelog.projections.fold import rewind
-from scenelog.projections.journal import Journal
+from scenelog.projections.revisions.undo_log import Journal
 from support import start, written_out
 
 

@@ -14,7 +14,7 @@ from scenelog.events import RollEvent
 from scenelog.events.store.codec import AnyEvent
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, Refused
-from scenelog.scenes.rules.luck_cards.cards import DECK
+from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.storage import snapshots
 from support import exported
 

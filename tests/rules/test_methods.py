@@ -5,7 +5,7 @@ import pytest
 from scenelog.app.narration import narrate, plain
 from scenelog.projections import report
 from scenelog.scenes import Campaign
-from scenelog.scenes.rules.d20 import D20
+from scenelog.scenes.rules.games.d20 import D20
 from support import play, refusal, start, story_text
 
 SERIES = (

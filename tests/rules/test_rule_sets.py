@@ -23,8 +23,8 @@ from scenelog.scenes.rules import (
     Who,
     Written,
 )
-from scenelog.scenes.rules.common.single import Single
-from scenelog.scenes.rules.d10 import D10
+from scenelog.scenes.rules.games.d10 import D10
+from scenelog.scenes.rules.kinds.single import Single
 from scenelog.scenes.simulation import Simulation
 from support import cli, fighters, play, refusal, start
 

@@ -2,7 +2,7 @@
 
 from scenelog.scenes.commands.setup import Setup
 from scenelog.scenes.files.scene_file import SceneFile
-from scenelog.scenes.simulation.arrays.endgame import Endgame
+from scenelog.scenes.simulation.arrays.fast_path import Endgame
 
 RULES = ["attribute-dice", "d10", "d20", "luck-cards"]
 ORDER = {"do": "open", "id": "order", "kind": "initiative", "attribute": "Might", "actions": 1}

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from scenelog.events.store import turn
+from scenelog.events.store import lock as turn
 from scenelog.events.store.chain import EMPTY
 from scenelog.events.store.log import Stream
 from scenelog.scenes import Campaign, LogError

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 import verify_export
 from random_play import RULE_SETS, played_at_random
 from scenelog.projections import report
-from scenelog.scenes import Campaign, Recording
-from scenelog.scenes.playback import timeline
+from scenelog.scenes import Campaign, Recording, timeline
 from support import FIXTURES, cli, play, start
 
 IN_THE_VIEW = ("step", "who", "faces", "cards", "kept", "total", "critical", "outcome", "margin", "origin")

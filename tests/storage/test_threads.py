@@ -10,7 +10,7 @@ from itertools import islice
 
 import pytest
 
-from scenelog.events.store import turn
+from scenelog.events.store import lock as turn
 from scenelog.scenes import Campaign, LogError, Malformed, Recording
 from support import SCENELOG, exported, play, start
 

@@ -12,7 +12,7 @@ from scenelog.scenes import Refused
 from scenelog.scenes.commands import COMMANDS, parse_command
 from scenelog.scenes.files.runner import bundled_scenes
 from scenelog.scenes.lines.line import format_line, parse_line
-from scenelog.scenes.rules.luck_cards.cards import DECK, read_cards
+from scenelog.scenes.rules.games.luck_cards.cards import DECK, read_cards
 from support import cli, start
 
 VAULT = bundled_scenes()["the-vault"].read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.dice import algorithm
 from scenelog.scenes.dice.algorithm import Draws
 from scenelog.scenes.fairness import chi_squared_tail
-from scenelog.scenes.rules.d10 import D10
+from scenelog.scenes.rules.games.d10 import D10
 from support import ROOT, play, refusal, start
 
 VECTORS = json.loads((ROOT / "verifier" / "vectors.json").read_text(encoding="utf-8"))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from scenelog.events import Shuffled
 from scenelog.scenes import Campaign
-from scenelog.scenes.rules.luck_cards.cards import DECK
+from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from support import cli, exported, fighters, play, start
 
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from scenelog.app.web import board
-from scenelog.events.words import Catalogue, language
 from scenelog.scenes.rules.installed import rule_set_names
+from scenelog.text.messages import Catalogue, language
 from support import cli, fighters, play, start
 
 SHOWN = """() => {

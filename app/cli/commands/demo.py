@@ -4,10 +4,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from ....events.words import language
 from ....scenes import Campaign, Scene
 from ....scenes.files.runner import bundled_scenes, run_file
 from ....scenes.files.scene_file import read_scene_file
+from ....text.messages import language
 from ...logs import open_campaign
 from ...logs import words as log_words
 from ...narration.lines import faint, line, notice

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from ....events.words import Catalogue
 from ....scenes.fields.specs import specs_of
 from ....scenes.rules import RuleSet, Spec, installed_rules
 from ....scenes.rules.installed import Installed
+from ....text.messages import Catalogue
 from ...narration.lines import Line, faint, line, strong, told
 from ...terminal.output import show, show_json
 from ..options import json_option

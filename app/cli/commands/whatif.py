@@ -6,7 +6,7 @@ import click
 
 from ....scenes import Malformed, Recording, Refused, WhatIf
 from ....scenes.commands.corrections import words
-from ....scenes.lines.pairs import split, store, unquote
+from ....scenes.fields.pairs import split, store, unquote
 from ...logs import recordings
 from ...narration.lines import strong, told
 from ...terminal.output import say, show, show_json

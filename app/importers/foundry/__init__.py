@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import msgspec
 
 from ....events.scene import LAST_MOMENT
-from ....events.words import Message as Phrase
 from ....scenes.importing.nights import Message
+from ....text.messages import Message as Phrase
 from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, words_of
 from ..repeats import Trace, without_numbers

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ....events.names import name_key
 from ....scenes.importing.nights import Message
+from ....text.names import name_key
 from ..errors import ImportFailed, Unreadable, words
 from ..ids import ROW, Ids
 from ..rolls import UNKNOWN

@@ -6,7 +6,7 @@ The ids that scenelog 1.0 gave to rows follow from this, so other spellings belo
 import re
 from collections.abc import Sequence
 
-from ....events.names import name_key
+from ....text.names import name_key
 
 SECRECY_COLUMNS = ("secret", "private", "whisper", "hidden", "blind")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....events.names import name_key
+from ....text.names import name_key
 from ..errors import Unreadable
 from ..ids import Ids
 from ..rolls import UNKNOWN

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ....events import RolledElsewhere
-from ....events.names import name_key
 from ....events.rolls import FATE, die_name, faces_of
 from ....scenes import Malformed
 from ....scenes.dice.arithmetic import Formula
 from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.typed import typed_rolls
+from ....text.names import name_key
 from ..errors import Unreadable
 from ..rolls import Results, whole
 from .vocabulary import NO_VALUES

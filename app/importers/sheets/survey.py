@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from ....events.words import Message as Phrase
+from ....text.messages import Message as Phrase
 from ..errors import ImportFailed, Unreadable, words
 from ..rolls import whole
 from .dates import DateOrder, DateOrders

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from ....events import Amendment, Damaged, Harmed, KeyUsed, Played, Progressed, RollEvent, Tested
 from ....projections import State
 from ....projections.fold import reapply
-from ....projections.ledger import as_seen, command_of
-from ....projections.retracing import retrace
+from ....projections.revisions.refold import retrace
+from ....projections.revisions.step_index import as_seen, command_of
 from ....scenes import Recording, Step
 from ....scenes.commands.corrections import words as correction_words
 from ....scenes.lines.told_line import told_line
@@ -36,7 +36,7 @@ _Worked = tuple[str, RollEvent, Harmed | None]
 
 
 def explain(recording: Recording, number: int) -> list[Section]:
-    from ....scenes.audit.touches import later_touches  # Telling a step does not need the audit.
+    from ....scenes.audit.related_steps import later_touches  # Telling a step does not need the audit.
 
     check_step(number, recording.last_step)
     timeline = recording.timeline(shared=True)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ....scenes import Audit
 from ....scenes.audit.findings import Check, Intervention, words
-from ....scenes.fields.lexicon import Keyword
+from ....text.keywords import Keyword
 from ..lines import Line, Voice, line, strong
 from ..story.telling import detail, names
 

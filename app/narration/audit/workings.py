@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
-from ....events.words import Catalogue
 from ....scenes.rules import RuleSet
 from ....scenes.rules.engine.rule_set import Reason
+from ....text.messages import Catalogue
 from ..lines import Line, Span, faint, figure, line, name, plain, signed, strong, told
 from ..story.cards import card
 from ..story.faces import faces, thrown

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from ....events.words import written
+from ....text.messages import written
 from ...controls import safe
 from ..lines import plain
 from .forecasts import Section

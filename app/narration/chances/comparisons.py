@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ....events.words import written
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Comparison, Fact, Variant
+from ....text.messages import written
 from ..lines import Line, Span, faint, line, padded, plain, strong
 from ..story.telling import detail
 from . import odds

@@ -5,9 +5,9 @@ from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
-from ....events.words import written
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
+from ....text.messages import written
 from ..lines import Line, Span, Voice, column_width, faint, line, name, padded, plain, strong
 from ..story.telling import detail, outcome
 from ..story.turns import side

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ....scenes.looking_back import words
-from ....scenes.looking_back.choosing import Unreadable
+from ....scenes.selection import Unreadable
 from ..lines import Line, Voice
 
 say = Voice(words)

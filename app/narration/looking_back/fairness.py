@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ....events.words import Catalogue, written
 from ....scenes.fairness import Bar, DieTest, Fairness, PlayerDice
+from ....text.messages import Catalogue, written
 from ..lines import Line, Span, Voice, faint, joined, line, name, strong, told
 from . import left_out
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from ....events import Appealed, Carried, Corrected, Dismissed, Voided
 from ....projections import State
-from ....projections.ledger import Revision, command_of
+from ....projections.revisions.step_index import Revision, command_of
 from ....scenes.commands.corrections import words
+from ....scenes.corrections.changes import Change, step_changes
 from ....scenes.lines.told_line import told_line
-from ....scenes.revising.changes import Change, step_changes
 from ....scenes.rules import RuleSet
 from ....scenes.rules.installed import telling_rules
 from ..lines import Line, Voice, figure, joined, line, name, strong

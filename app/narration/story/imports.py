@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....events import Posted, RolledElsewhere
-from ....events.words import Catalogue, written
+from ....text.messages import Catalogue, written
 from ..lines import Line, Span, Voice, faint, figure, joined, line, name, strong
 from .faces import faces
 from .telling import Telling

@@ -7,11 +7,11 @@ from typing import TypeVar
 from msgspec import ValidationError
 
 from ....events import Opened, Standing
-from ....events.words import Message
 from ....scenes import Refused
 from ....scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
 from ....scenes.rules.engine.kind import AnyKind
 from ....scenes.rules.guard import blaming
+from ....text.messages import Message
 from ..lines import Line, Span, faint, figure, joined, line, notice, signed, strong
 from .telling import say
 

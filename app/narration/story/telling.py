@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....events import Attack, Opened, RollEvent
-from ....events.words import Catalogue
 from ....projections import State
 from ....scenes import Step
 from ....scenes.rules import RuleSet
+from ....text.messages import Catalogue
 from ..lines import Line, Span, Voice, joined, name
 
 words = Catalogue("story")

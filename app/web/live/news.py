@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from ....events.words import speaking
 from ....scenes import SceneLogError
-from ....scenes.playback.history import History
+from ....scenes.session.history import History
+from ....text.messages import speaking
 from ..errors import ErrorData, WebError, error_data
 from .access import Viewer
 from .reader import Look, Reader

@@ -7,8 +7,6 @@ import msgspec
 from msgspec.structs import replace
 
 from ....events import KeyUsed, StepTaken
-from ....events.names import name_key
-from ....events.words import language
 from ....projections import State
 from ....projections.report import roll_report
 from ....scenes import Campaign, Scene, SceneLogError, Step
@@ -17,8 +15,10 @@ from ....scenes.moves.objections import trial_table
 from ....scenes.moves.offers import surveyed_moves
 from ....scenes.moves.permissions import Role
 from ....scenes.moves.survey import Survey
-from ....scenes.playback.history import History, Knowledge
+from ....scenes.session.history import History, Knowledge
 from ....scenes.steps import check_step
+from ....text.messages import language
+from ....text.names import name_key
 from ...narration import narrate
 from ..board import board
 from .access import Access, Viewer

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from ....events.words import speaking
+from ....text.messages import speaking
 from ..errors import ErrorData, WebError, error_data, log_fault
 from ..limits import MAX_STREAMS
 from .news import News, Place, status_event

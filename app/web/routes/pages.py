@@ -11,8 +11,8 @@ from ....scenes.fields.specs import specs_of
 from ....scenes.files.runner import bundled_scenes
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.looking_back.luck import stats
-from ....scenes.playback.history import lasting_id
 from ....scenes.rules.installed import installed_rules, telling_rules
+from ....scenes.session.history import lasting_id
 from ...narration.looking_back import fairness as fairness_words
 from ...narration.looking_back import luck as luck_chart
 from ...narration.recap import recap

@@ -7,7 +7,6 @@ from functools import partial
 from msgspec import Struct
 from starlette.responses import Response
 
-from ....events.words import language
 from ....projections import State
 from ....scenes import Malformed, Refused
 from ....scenes.commands import Command
@@ -15,10 +14,11 @@ from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.moves.overtaking import still_stands
 from ....scenes.moves.permissions import as_told_to_player
 from ....scenes.moves.typed_line import typed_command
-from ....scenes.playback.history import Knowledge
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.rules.installed import telling_rules
+from ....scenes.session.history import Knowledge
 from ....scenes.steps import Receipt
+from ....text.messages import language
 from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.news import Place

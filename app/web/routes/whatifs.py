@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from ....projections import report
 from ....scenes import Recording, WhatIf
+from ....scenes.corrections.changes import Change
 from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
 from ....scenes.lines.line import parse_line
 from ....scenes.moves.amending import Amendment, amendment
 from ....scenes.moves.permissions import Role
-from ....scenes.revising.changes import Change
 from ...narration.story.corrections import findings
 from ..errors import WebError
 from ..limits import WORK

@@ -8,7 +8,7 @@ from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
 from ..faces import Falls, merged, rising
 from ..finishing import Finishing, rehearsal, stopped, turn_from
-from ..lots import Lots
+from ..sampler import Lots
 from .chain import Chain, Fork, Move
 from .contest import best_rank, initiative
 from .model import Batch, Model, Solution, slow_sizes

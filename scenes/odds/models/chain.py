@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from ...rules.common.finish import MAX_ROLLS
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
-from ..lots import Lots
+from ..sampler import Lots
 from .model import Batch, Solution
 
 _NEGLIGIBLE = 1e-9

@@ -15,8 +15,8 @@ from ...rules.engine.stage import known
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
 from ..finishing import Finishing
-from ..lots import Lots
 from ..refusals import NoOdds
+from ..sampler import Lots
 from .chain import Chain
 from .model import Batch, Model, Solution
 from .ties import Entrant, Rank, Ranks, Ties

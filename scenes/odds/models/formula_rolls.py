@@ -22,9 +22,9 @@ from ..answers import Ending
 from ..budget import Budget
 from ..faces import merged
 from ..formulas import Totals, totals_of
-from ..lots import Lots
 from ..question import Question
 from ..refusals import NoOdds
+from ..sampler import Lots
 from .chain import Chain
 from .model import Batch, Solution, slow_sizes
 from .one_roll import own_falls

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self
 
 from ..answers import CutOff, Ending
 from ..budget import Budget
-from ..lots import Lots
+from ..sampler import Lots
 
 _BETWEEN_REPORTS = 500
 

@@ -12,14 +12,14 @@ from math import prod
 from typing import cast
 
 from ....events import RollEvent
-from ...rules.common.contests import HighestWins
 from ...rules.engine.kind import Rolls
 from ...rules.engine.stage import known
+from ...rules.kinds.contests import HighestWins
 from ..answers import Ending
 from ..budget import Budget
 from ..faces import Falls
 from ..finishing import Finishing
-from ..lots import Lots
+from ..sampler import Lots
 from .chain import Chain
 from .model import Batch, Model, Solution
 

@@ -10,8 +10,8 @@ from ...rules.engine.stage import known
 from ..answers import Ending
 from ..budget import Budget
 from ..finishing import Finishing, rehearsal
-from ..lots import Lots
 from ..question import Question
+from ..sampler import Lots
 from .model import Batch, slow_sizes
 from .one_roll import planned
 

@@ -1,8 +1,8 @@
 """R3, R4 and R6: spending actions, on your own turn and in answer to others."""
 
 from ....events import ActionSpent, Reacted, ReactionDeclared, Triggered
-from ....events.names import name_key
 from ....projections import Turns
+from ....text.names import name_key
 from ...commands import Act, Continue, Declare, React, Trigger
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard
 
 from ....events import Appealed, Dismissed
-from ....events.names import name_key, spelling_of
 from ....projections import State
-from ....projections.ledger import command_of
+from ....projections.revisions.step_index import command_of
+from ....text.names import name_key, spelling_of
 from ...commands import Appeal, Command, Correct, Dismiss, Void, command_named
 from ...commands.corrections import words
-from ...lines.pairs import ANY, value_of
+from ...fields.pairs import ANY, value_of
 from ...refusals import Refused, misspelt
 from ..engine.reading import read_command
 from ..engine.rule_set import RuleSet, Table

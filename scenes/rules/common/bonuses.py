@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from ....events import Attribute, Skill, Term
-from ....events.names import called, name_key, spelling_of
 from ....projections import Challenge, Character, State
+from ....text.names import called, name_key, spelling_of
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Withheld, sheet_of

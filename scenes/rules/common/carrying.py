@@ -6,9 +6,9 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from ....events import Carried, ConditionStarted, Event, Joined, ReactionDeclared, SceneStarted
-from ....events.names import name_key, spelling_of
 from ....projections import Character, State
 from ....projections.report import sheet_report
+from ....text.names import name_key, spelling_of
 from ...commands import Carry
 from ...refusals import Refused, misspelt
 from ...steps import Receipt

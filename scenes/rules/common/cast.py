@@ -6,7 +6,7 @@ from msgspec.structs import asdict, replace
 
 from ....events import Edited, Joined, Left, Resource
 from ....events.characters import LUCK
-from ....events.names import name_key
+from ....text.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
 from ...refusals import Malformed, Refused

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ....events import Abstained, Ended, Opened, Raised, Ruled, Standing
 from ....events.challenges import NAMED_SETTINGS
-from ....events.names import name_key, spelling_of
+from ....text.names import name_key, spelling_of
 from ...commands import Abandon, Abstain, Help, Open, Raise, Ruling
 from ...fields.types import keyword
 from ...refusals import Refused, misspelt

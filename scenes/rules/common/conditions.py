@@ -1,7 +1,7 @@
 """P7: putting a condition on a character, and clearing it. `turns.py` counts them down."""
 
 from ....events import Cleared, ConditionStarted
-from ....events.names import spelling_of
+from ....text.names import spelling_of
 from ...commands import Clear, Condition
 from ...refusals import Refused, misspelt
 from ..engine.stage import Events, Stage

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from ....events import Attack, Damaged, Event, RollEvent
-from ....events.names import called
 from ....events.rolls import Critical
 from ....projections import Character, Roll
+from ....text.names import called
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ....events import Attack, Won
-from ....events.names import name_key, spelling_of
 from ....projections import Character, State
+from ....text.names import name_key, spelling_of
 from ... import commands
 from ...commands import EndTurn, Fight, FightTactic
 from ...dice.sources import NoDice, WouldDraw

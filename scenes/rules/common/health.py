@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from ....events import Changed, GotUp, Harmed, Joined, Resource, Rested, WentDown
 from ....events.characters import LUCK
-from ....events.names import called, spelling_of
 from ....projections import Character
+from ....text.keywords import SHARED
+from ....text.names import called, spelling_of
 from ...commands import Change, Rest
-from ...fields.lexicon import SHARED
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known, sheet_of

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from ....events import Closed, Noted, Rekeyed, Reopened, Revealed, Rolled, Voided
-from ....events.names import name_key
+from ....text.names import name_key
 from ...commands import Close, Correct, Note, Rekey, Reopen, Reveal, Roll, Void
 from ...commands.corrections import words
 from ...refusals import Refused

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from ....events import Attack, Joined, Resource, SceneStarted, Skill
-from ....events.names import spelling_of
 from ....projections import Character, State
 from ....projections.report import sheet_report
+from ....text.names import spelling_of
 from ...commands import SheetFields, Weapon
 from ...fields.types import field_name
 from ...refusals import Refused, misspelt

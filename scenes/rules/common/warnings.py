@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from ....events import Carried, Event, Opened, ReactionDeclared, SceneStarted
-from ....events.names import spelling_of
-from ....events.words import Catalogue, Message
 from ....projections import State
-from ...fields.lexicon import SHARED
+from ....text.keywords import SHARED
+from ....text.messages import Catalogue, Message
+from ....text.names import spelling_of
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import RuleSet
 from ..installed import rules_of

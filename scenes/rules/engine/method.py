@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from ....events import Opened, RollEvent, Term
-from ....events.names import name_key
+from ....text.names import name_key
 from ...refusals import Refused
 from .stage import Withheld, in_clear
 

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal, NamedTuple, NoReturn
 
 from ....events import Attribute, Event, Joined, Origin, RollEvent, SceneStarted, Standing
 from ....events.rolls import Critical
-from ....events.words import Catalogue, Message
 from ....projections import Challenge, Character, State
+from ....text.keywords import Lexicon
+from ....text.messages import Catalogue, Message
 from ... import commands
 from ...commands import COMMANDS, Carry, Command, Play, Tactic, Test
 from ...dice.groups import MAX_DICE
 from ...dice.sources import Dice, check_faces
-from ...fields.lexicon import Lexicon
 from ...fields.specs import Spec, specs_of
 from ...fields.types import Written
 from ...refusals import Refused

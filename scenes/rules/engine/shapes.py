@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ....events.words import Message
+from ....text.messages import Message
 
 Label = Message | str
 """A bare word is looked up as `label.WORD` in the rule set's catalogue, and else shown as it is."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ....events import Event, Joined, RollEvent
-from ....events.names import name_key
 from ....projections import Challenge, Character, State, Turns
+from ....text.names import name_key
 from ...refusals import Refused, misspelt
 
 T = TypeVar("T")

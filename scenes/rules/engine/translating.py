@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any, cast
 
+from ....text.card_names import card_code
+from ....text.keywords import SHARED, Lexicon
 from ... import commands
 from ...commands import COMMANDS, Open
-from ...fields.card_names import card_code
-from ...fields.lexicon import SHARED, Lexicon
 from ...fields.specs import Spec, specs_of
 from ...fields.types import Written, keyword
 from ...refusals import Malformed

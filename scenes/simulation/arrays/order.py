@@ -10,11 +10,11 @@ from ....events import Tested
 from ...commands import Finish, Test
 from ...dice.sources import Dice
 from ...rules.common.finish import MAX_ROLLS, command_for, tactics_of
-from ...rules.common.initiative import Initiative
 from ...rules.common.rolling import plan_test, thrown
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
-from .arena import MOST_FIGHTERS
+from ...rules.kinds.initiative import Initiative
+from .fight_tables import MOST_FIGHTERS
 from .numbers import Ints, Keys, Narrow
 from .trees import NotCovered, Nursery, Trees
 

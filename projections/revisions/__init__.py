@@ -1,0 +1,1 @@
+"""The one place that knows which steps stand, and what voids and corrections have made of each."""

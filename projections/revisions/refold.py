@@ -1,0 +1,124 @@
+"""K14: going back to an earlier step, and through those after it as they now stand.
+
+A voided step is not folded again, as it may make no sense after a correction. It leaves only the traces that
+a void would have left: its rolls on the list, its key used and its cards seen.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ...events import (
+    Amendment,
+    Corrected,
+    Drew,
+    Event,
+    Harmed,
+    KeyUsed,
+    Played,
+    Rerolled,
+    RollEvent,
+    Tested,
+    Voided,
+)
+from .. import record, rolls
+from ..state import Roll, State
+from ..state.rolls import AnyRoll
+from .step_index import Version
+
+
+def retrace(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
+    """Each step that stands, with the state just before it. The caller applies its facts or leaves it out."""
+    journal, ledger = state.journal, state.journal.ledger.indexed()
+    ledger.retraced = True
+    if first <= state.step:
+        journal.rewind(first)
+    for step in range(first, (ledger.last if last is None else last) + 1):
+        state.step, stored = step, ledger.stored(step)
+        played, ended = ledger.is_play(step), step in ledger.ended
+        journal.begin(step, not ended and (played or step in ledger.corrections))
+        if not played:
+            _keep_record(state, stored[-1])
+            continue
+        key = stored[-1]
+        version = ledger.restated(step) or (stored[:-1] if isinstance(key, KeyUsed) else stored)
+        if ended:
+            _pass_over(state, version, dropped=ledger.ended[step] in ledger.corrections)
+        else:
+            yield step, version
+        if isinstance(key, KeyUsed):
+            record.key_used(state, key)
+
+
+def leave_out(state: State, version: Version) -> None:
+    """Treat the step in hand as dropped, whatever has been applied of it."""
+    state.journal.rewind(state.step)
+    state.journal.begin(state.step, False)
+    _pass_over(state, version, dropped=True)
+
+
+def mark_corrected(state: State, version: Version) -> None:
+    """Flag the rolls that differ from the log's first telling, once the step in hand has been applied."""
+    original, now = set(_readings(state.journal.ledger.original(state.step))), list(_readings(version))
+    count = sum(isinstance(event, RollEvent) for event, _ in now)
+    listed = iter(state.rolls[len(state.rolls) - count :])
+    for event, dealt in now:
+        if isinstance(event, RollEvent):
+            roll = next(listed)
+        else:
+            roll = state.cast[event.who].held or state.cast[event.who].undamaged
+        if roll is not None and (event, dealt) not in original:
+            state.journal.set(roll, "corrected", True)
+
+
+def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
+    """Only what the reader can see is compared, so the flag tells them nothing of a secret."""
+    for event, following in zip(version, (*version[1:], None), strict=True):
+        if isinstance(event, RollEvent | Amendment):
+            seen = isinstance(event, RollEvent) and not event.withheld
+            dealt = following.dealt if seen and isinstance(following, Harmed) else None
+            yield replace(event, seals=()) if event.seals else event, dealt
+
+
+def _pass_over(state: State, version: Version, *, dropped: bool) -> None:
+    for event in version:
+        if isinstance(event, AnyRoll):
+            rolls.listed(state, event).voided = True
+        elif dropped and isinstance(event, Amendment) and (roll := _amended(state, event, state.step)):
+            _supersede(state, roll, event)
+            state.journal.set(roll, "corrected", not roll.voided)
+
+
+def _keep_record(state: State, event: Event) -> None:
+    ledger = state.journal.ledger
+    if isinstance(event, Voided):
+        _take_out(state, event.step)
+        for fact in ledger.stored(event.step):
+            if isinstance(fact, Rerolled) and (roll := _amended(state, fact, event.step)):
+                _supersede(state, roll, fact)
+    elif isinstance(event, Corrected):
+        for step in event.dropped:
+            _take_out(state, step)
+        state.journal.drop(state.appeals, event.step)
+    elif (fold := record.FOLDS.get(type(event))) is not None:
+        fold(state, event)
+
+
+def _take_out(state: State, step: int) -> None:
+    state.journal.drop(state.appeals, step)
+    if any(isinstance(event, Drew) for event in state.journal.ledger.stored(step)):
+        state.journal.set(state, "piles_seen_at", state.step)
+
+
+def _amended(state: State, event: Amendment, step: int) -> Roll | None:
+    """The roll that was held at the time, though it may not stand or be held any more."""
+    ended = state.journal.ledger.ended
+    attempts = (roll for roll in reversed(state.rolls) if isinstance(roll.event, Tested | Played))
+    earlier = (roll for roll in attempts if roll.who == event.who and roll.step < step)
+    return next((roll for roll in earlier if ended.get(roll.step, step + 1) > step), None)
+
+
+def _supersede(state: State, roll: Roll, event: Amendment) -> None:
+    if isinstance(event, Rerolled) and event.faces and not roll.event.withheld:
+        state.journal.on_rewind(setattr, roll, "superseded", roll.superseded)
+        roll.superseded += (event.faces,)

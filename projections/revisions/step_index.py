@@ -1,0 +1,180 @@
+"""The events that a state was folded from, and what voids and corrections have made of each step.
+
+A correction restates only the steps that it changes, so the rest must be at hand to be folded again. Until
+there is one, this costs a list of events: the index is made only when it is asked for.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ...events import Corrected, Event, KeyUsed, Patched, Rekeyed, Restated, Revealed, StepTaken, Voided
+from ...events.reveals import Reveals, subject_of
+
+PERMANENT = ("void", "correct", "reveal", "rekey", "appeal", "dismiss")
+"""The commands that keep the record, and are never decided again. Only a correction can be taken back."""
+
+_NEVER_RESTATED = frozenset((Voided, Revealed, Rekeyed, KeyUsed))
+_INDEXED = frozenset((StepTaken, Voided, Corrected, Revealed))
+
+Version = Sequence[Event]
+"""A step's events from its `StepTaken` on, less its key. A step that does not stand has none."""
+
+
+class Revision(NamedTuple):
+    """What a void or a correction did to one earlier step."""
+
+    step: int
+    before: Version
+    after: Version
+
+
+def command_of(version: Version) -> dict[str, Any]:
+    first = version[0]
+    return first.command if isinstance(first, StepTaken) else {"do": "start"}
+
+
+def as_seen(version: Version) -> list[Event]:
+    """Without the seals, whose salts differ each time that an event is stored, and without a request id."""
+    bare = [replace(event, seals=()) for event in version]
+    return [replace(one, request=None) if isinstance(one, StepTaken) else one for one in bare]
+
+
+def restated_in(events: Sequence[Event]) -> dict[int, Version]:
+    """The versions that a correcting step gives, by step."""
+    wrapped = (event for event in events if isinstance(event, Restated))
+    return {step: [one.fact for one in group] for step, group in groupby(wrapped, lambda one: one.step)}
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.retraced = False
+        """Whether the state was ever folded again, which passes over voided steps instead of undoing them."""
+        self._forget_index()
+
+    def _forget_index(self) -> None:
+        self._read = self.last = 0
+        self._starts: dict[int, int] = {}
+        self._versions: dict[int, Version] = {}
+        self._revisions: dict[int, list[Revision]] = {}
+        self.corrections: dict[int, Corrected] = {}
+        """By the step that made them, undone ones included."""
+        self.ended: dict[int, int] = {}
+        """The steps that no longer stand, each with the step that took it out."""
+        self.reveals = Reveals()
+        """All of them, even while the state is at an earlier step."""
+
+    def indexed(self) -> "Ledger":
+        """Call this before asking anything else. `LookupError` means that the events make no sense."""
+        events = self.events
+        for at in range(self._read, len(events)):
+            if type(event := events[at]) not in _INDEXED:
+                continue
+            if isinstance(event, StepTaken):
+                self._starts[event.step], self.last = at, event.step
+            elif isinstance(event, Voided):
+                self._void(event.step)
+            elif isinstance(event, Revealed):
+                self.reveals.latest[subject_of(event)] = self.last
+            elif isinstance(event, Corrected):
+                self._correct(event, self._new_versions(events[self._starts[self.last] : at]))
+            self._read = at + 1
+        self._read = len(events)
+        return self
+
+    def find_start(self, step: int) -> int:
+        """The place of a recent step's first event, without making the index."""
+        places = reversed(range(len(self.events)))
+        return next(at for at in places if type(one := self.events[at]) is StepTaken and one.step == step)
+
+    def cut(self, length: int) -> None:
+        """Forget all but the first events."""
+        del self.events[length:]
+        if length < self._read:
+            corrected = bool(self.corrections)
+            self._forget_index()
+            if corrected:
+                self.indexed()
+
+    def start_of(self, step: int) -> int:
+        """The place of a step's first event."""
+        return self._starts[step]
+
+    def stored(self, step: int) -> Sequence[Event]:
+        """A step as the log has it."""
+        return self.events[self._starts[step] : self._starts.get(step + 1)]
+
+    def original(self, step: int) -> Version:
+        events = self.stored(step)
+        return events[:-1] if isinstance(events[-1], KeyUsed) else events
+
+    def restated(self, step: int) -> Version | None:
+        """A step as the latest correction of it has it, if there is one."""
+        return self._versions.get(step)
+
+    def latest(self, step: int) -> Version:
+        return self._versions.get(step) or self.original(step)
+
+    def is_play(self, step: int) -> bool:
+        """Whether this is a step that could be decided again, if it stands."""
+        at = self._starts.get(step)
+        return at is not None and command_of(self.events[at : at + 1])["do"] not in PERMANENT
+
+    def stands(self, step: int) -> bool:
+        return step not in self.ended and self.is_play(step)
+
+    def is_revised_by(self, event: Event) -> bool:
+        """Whether it makes a correction or undoes one."""
+        return type(event) is Corrected or (type(event) is Voided and event.step in self.corrections)
+
+    def revisions(self, step: int) -> list[Revision]:
+        """What a step did to earlier ones, oldest first."""
+        event = self.stored(step)[-1] if step in self._starts else None
+        if not isinstance(event, Voided):
+            return self._revisions.get(step, [])
+        if event.step in self.corrections:
+            return [Revision(one.step, one.after, one.before) for one in self._revisions[event.step]]
+        return [Revision(event.step, self.original(event.step), ())] if event.step in self._starts else []
+
+    def _void(self, step: int) -> None:
+        self.ended[step] = self.last
+        for number, before, after in self._revisions.get(step, ()):
+            if not after:
+                del self.ended[number]
+            elif before == self.original(number):
+                self._versions.pop(number, None)
+            else:
+                self._versions[number] = before
+
+    def _new_versions(self, correction: Sequence[Event]) -> dict[int, Version]:
+        """The steps that a correcting step restates or patches, as it leaves them."""
+        patched: dict[int, list[Event]] = {}
+        for patch in (one for event in correction if isinstance(event, Patched) for one in event.patches):
+            version = patched.get(patch.step) or patched.setdefault(patch.step, [*self.latest(patch.step)])
+            if patch.place < 1:
+                raise LookupError(f"the command of step {patch.step} cannot be patched")
+            version[patch.place] = patch.applied(version[patch.place])
+        return {**patched, **restated_in(correction)}
+
+    def _correct(self, event: Corrected, restated: dict[int, Version]) -> None:
+        versions = {**restated, **dict.fromkeys(event.dropped, ())}
+        if min(versions, default=None) != event.step or len(versions) != len(restated) + len(event.dropped):
+            raise LookupError(f"this is no correction of step {event.step}")
+        for step, version in versions.items():
+            if not self.stands(step) or (version and not _is_version_of(step, version)):
+                raise LookupError(f"step {step} cannot be corrected")
+        self.corrections[self.last] = event
+        self._revisions[self.last] = [Revision(n, self.latest(n), versions[n]) for n in sorted(versions)]
+        self._versions |= restated
+        self.ended |= dict.fromkeys(event.dropped, self.last)
+
+
+def _is_version_of(step: int, version: Version) -> bool:
+    first, *facts = version
+    opens_it = (
+        isinstance(first, StepTaken) and first.step == step and isinstance(first.command.get("do"), str)
+    )
+    return opens_it and _NEVER_RESTATED.isdisjoint(map(type, facts))

@@ -1,0 +1,180 @@
+"""Changing the state in place while remembering how to go back.
+
+There are two ways back, and each costs what the steps that it undoes did, however long the scene is. A void
+takes one step back as a change of its own, and leaves what lasts, such as the keys used. A rewind leaves no
+trace of the latest steps, so it needs every change to the state to be known here.
+"""
+
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from itertools import islice
+from operator import indexOf
+from typing import Any, TypeVar
+
+from .step_index import Ledger
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_ABSENT: Any = object()
+_LARGEST_ORDERED = 1000
+"""A dropped key goes back to its place. In a larger mapping, finding that would slow each drop."""
+
+_Entry = tuple[Callable[[Any, Any, Any], Any], Any, Any, Any]
+"""A function that undoes one change, and its arguments. It gives the entry that would undo that in turn."""
+
+
+def _reset(target: object, name: str, old: object) -> _Entry:
+    entry = _reset, target, name, getattr(target, name)
+    setattr(target, name, old)
+    return entry
+
+
+def _restore(mapping: dict[K, V], key: K, old: V) -> _Entry:
+    if old is _ABSENT:
+        later = indexOf(reversed(mapping), key) if 1 < len(mapping) <= _LARGEST_ORDERED else 0
+        return _reinstate, mapping, key, (mapping.pop(key), later)
+    entry = _restore, mapping, key, mapping[key]
+    mapping[key] = old
+    return entry
+
+
+def _reinstate(mapping: dict[K, V], key: K, dropped: tuple[V, int]) -> _Entry:
+    value, later = dropped
+    following = list(islice(reversed(mapping), later))
+    mapping[key] = value
+    for other in reversed(following):
+        mapping[other] = mapping.pop(other)
+    return _restore, mapping, key, _ABSENT
+
+
+def _remove(items: list[Any], place: int, _: None) -> _Entry:
+    return _insert, items, place, items.pop(place)
+
+
+def _insert(items: list[V], place: int, item: V) -> _Entry:
+    items.insert(place, item)
+    return _remove, items, place, None
+
+
+_REVERSIBLE = frozenset((_reset, _restore, _reinstate, _remove, _insert))
+
+
+def _unrecord(items: list[Any], _key: None, _item: object) -> None:
+    items.pop()
+
+
+def _wait_for_void(_action: object, _arguments: object, _old: None) -> None:
+    """A rewind has nothing to undo."""
+
+
+class Journal:
+    __slots__ = ("_latest", "_starts", "_undo", "ledger", "steps")
+
+    def __init__(self) -> None:
+        self.steps: list[int] = []
+        """The steps that still stand and can be taken back, oldest first."""
+        self.ledger = Ledger()
+        self._latest = 0
+        self._starts: list[int] = []
+        """Where the entries of each step begin, through the latest."""
+        # Entries laid end to end. A tuple for each would keep the collector busy.
+        self._undo: list[Any] = []
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Journal) and self.steps == other.steps
+
+    def __repr__(self) -> str:
+        return f"<Journal of {len(self.steps)} steps>"
+
+    def begin(self, step: int, voidable: bool) -> None:
+        self._latest = step
+        self._starts.append(len(self._undo))
+        if voidable:
+            self.steps.append(step)
+
+    def take_back(self, step: int) -> None:
+        """Void a step, from within a later one."""
+        if self.steps[-1] != step:
+            raise LookupError(f"step {step} is not the latest that stands")
+        entries, place = self._undo, self._place_of(step)
+        entries += (_insert, self.steps, len(self.steps) - 1, self.steps.pop())
+        at, start = self._starts[place + 1], self._starts[place]
+        while (at := at - 4) >= start:
+            undo, target, key, old = entries[at], entries[at + 1], entries[at + 2], entries[at + 3]
+            if undo is _reset:  # Most entries are, and a replay is spared a call for each.
+                entries += (_reset, target, key, getattr(target, key))
+                setattr(target, key, old)
+            elif undo is _unrecord:
+                self.set(old, "voided", True)
+            elif undo is _wait_for_void:
+                target(*key)
+            elif undo in _REVERSIBLE:
+                entries += undo(target, key, old)
+
+    def rewind(self, step: int) -> None:
+        """Forget this step and all after it."""
+        place = self._place_of(step)
+        self._forget(self._starts[place])
+        del self._starts[place:]
+        while self.steps and self.steps[-1] >= step:
+            self.steps.pop()
+        self._latest = step - 1
+
+    @contextmanager
+    def trial(self) -> Generator[None]:
+        """What is changed inside the block, which begins no step, is forgotten at its end."""
+        start, events = len(self._undo), len(self.ledger.events)
+        try:
+            yield
+        finally:
+            self._forget(start)
+            self.ledger.cut(events)
+
+    def set(self, target: object, name: str, value: object) -> None:
+        self._undo += (_reset, target, name, getattr(target, name))
+        setattr(target, name, value)
+
+    def put(self, mapping: dict[K, V], key: K, value: V) -> None:
+        self._undo += (_restore, mapping, key, mapping.get(key, _ABSENT))
+        mapping[key] = value
+
+    def drop(self, mapping: dict[K, Any], key: K) -> None:
+        if key in mapping:
+            self._undo += _restore(mapping, key, _ABSENT)
+
+    def append(self, items: list[V], item: V) -> None:
+        self._undo += (_remove, items, len(items), None)
+        items.append(item)
+
+    def record(self, items: list[V], item: V) -> None:
+        """Append an item that a void leaves on the list, with its `voided` set."""
+        self._undo += (_unrecord, items, None, item)
+        items.append(item)
+
+    def on_void(self, action: Callable[..., None], *arguments: object) -> None:
+        """Call `action` if this step is voided. It too makes its changes through the journal."""
+        self._undo += (_wait_for_void, action, arguments, None)
+
+    def on_rewind(
+        self, undo: Callable[[Any, Any, Any], None], target: object, key: object, old: object
+    ) -> None:
+        """Say how to undo a change that a void leaves, which the caller makes for itself."""
+        self._undo += (undo, target, key, old)
+
+    def touched_by_latest(self) -> list[tuple[object, object]]:
+        """Each object that the latest step changed, with the key or the field."""
+        entries = self._undo[self._starts[-1] :]
+        return list(zip(entries[1::4], entries[2::4], strict=True))
+
+    def _place_of(self, step: int) -> int:
+        if step > self._latest or (place := len(self._starts) - 1 - self._latest + step) < 0:
+            raise LookupError(f"the journal does not hold step {step}")
+        return place
+
+    def _forget(self, start: int) -> None:
+        entries = self._undo
+        for at in range(len(entries) - 4, start - 1, -4):
+            undo = entries[at]
+            (setattr if undo is _reset else undo)(entries[at + 1], entries[at + 2], entries[at + 3])
+        del entries[start:]

@@ -1,0 +1,148 @@
+"""K14: the events of a `correct`, or of a `void` of an older step, and which parts of them are secret."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ...events import Corrected, Event, Joined
+from ...events.store.seals import Secret
+from ...events.store.source import Source
+from ...projections import State
+from ...projections.fold import refold
+from ...projections.revisions.step_index import command_of
+from ..commands import Correct, Void
+from ..commands.corrections import words
+from ..refusals import Refused
+from ..rules.common.appeals import amended, standing_command
+from ..rules.common.carrying import copy_in, is_copy
+from ..rules.decide import check_not_closed
+from ..rules.engine.rule_set import Table
+from ..secrecy import Secrets
+from ..storage.carry_sources import Earlier
+from .redeciding import Obstacle, redecide
+from .restating import Restatement, has_effect, still_secret
+
+_MOST_TOLD = 10
+_AMENDMENT = ("command.set", "command.unset")
+
+
+class InTheWay(Refused):
+    """A correction that later steps would not survive."""
+
+    def __init__(self, step: int, obstacles: Sequence[Obstacle], drop: Sequence[int]) -> None:
+        steps = [one.step for one in obstacles]
+        super().__init__(words("in-the-way", step=step, steps=steps, count=len(steps)))
+        self.obstacles, self._drop = obstacles, ",".join(map(str, sorted({*steps, *drop})))
+
+    @property
+    def causes(self) -> str:
+        told = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_TOLD])
+        return " ".join(map(str, told))
+
+    def told(self) -> str:
+        advice = words("drop-them", drop=self._drop, count=len(self.obstacles))
+        return f"{self.message} {self.causes} {advice}"
+
+    def data(self) -> dict[str, Any]:
+        return super().data() | {"obstacles": [one.data() for one in self.obstacles]}
+
+
+class Correction(NamedTuple):
+    events: list[Event]
+    secrets: Secrets
+    """Those of the step's `StepTaken`, and then of each event."""
+    obstacles: list[Obstacle]
+    """The events drop these too, so that they show what would come of doing that."""
+
+
+def correct(
+    table: Table, command: Correct | Void, earlier: Earlier | None = None, public: Source | None = None
+) -> Correction:
+    """A correction's events, or a refusal if any step is in the way. `public` is the scene without secrets.
+
+    The state must have been folded from the start of the scene.
+    """
+    correction = draft(table, command, earlier, public)
+    if correction.obstacles:
+        refold(table.state, command.step or 0)
+        raise InTheWay(command.step or 0, correction.obstacles, command.drop or ())
+    return correction
+
+
+def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str, Any]], set[int]]:
+    """The command that a step is to have instead, and the steps that are to go."""
+    first, dropped = command.step or 0, set(command.drop or ())
+    if not _carries_anew(table.state, command):  # A correction runs on into scenes that are closed.
+        check_not_closed(table, command)
+    old = standing_command(table.state, first)
+    for step in sorted(dropped):
+        standing_command(table.state, step)
+        if step < first or (step == first and isinstance(command, Correct)):
+            raise Refused(words("drop-is-earlier", step=step, of=first))
+    if isinstance(command, Void):
+        return {}, {first, *dropped}
+    new = amended(table.rules, first, old, command.set or {}, command.unset or ())
+    if new == old and old["do"] != "carry":
+        raise Refused(words("changes-nothing", step=first))
+    return {first: new}, dropped
+
+
+def draft(
+    table: Table, command: Correct | Void, earlier: Earlier | None, public: Source | None = None
+) -> Correction:
+    """Compute a correction's events. On error the state is restored; otherwise apply them before use.
+
+    Without `public`, they serve a preview and are not fit to store.
+    """
+    commands, dropped = asked_for(table, command)
+    state, first, ledger = table.state, command.step or 0, table.state.journal.ledger
+    copies = {first: _fresh_copy(state, first, earlier)} if _carries_anew(state, command) else None
+    spreads = any(has_effect(ledger.latest(step)) for step in (first, *dropped))
+    restatement, obstacles = Restatement(public and public.events), list[Obstacle]()
+    amendment: list[Secret] = []
+    try:
+        for step, before, after, refusal, _ in redecide(
+            state, table.rules, first, commands, dropped, binding=True, copies=copies
+        ):
+            if refusal is not None and step == first:
+                raise refusal
+            if refusal is not None:
+                obstacles.append(Obstacle(step, refusal))
+            elif after and step == first:
+                restatement.restate(step, after, secrets := still_secret(state, after))
+                amendment = amendment_secrets(secrets[0])
+            elif after and (spreads or after != before):
+                restatement.add(step, before, after, still_secret(state, after))
+    except BaseException:
+        refold(state, first)
+        raise
+    made = Corrected(first, command.reason, tuple(sorted({*dropped, *dict(obstacles)})))
+    sealed = restatement.sealed_events()
+    events = [*(event for event, _ in sealed), made]
+    return Correction(events, [amendment, *(secrets for _, secrets in sealed), []], obstacles)
+
+
+def amendment_secrets(of_the_command: Sequence[Secret]) -> list[Secret]:
+    """`set` and `unset` are for those who may see all of the command that they change."""
+    audiences = {secret._replace(fields=_AMENDMENT) for secret in of_the_command}
+    return list(audiences) if len(audiences) < 2 else [Secret(_AMENDMENT)]
+
+
+def _carries_anew(state: State, command: Correct | Void) -> bool:
+    """True for a `correct` of a `carry`, which takes in what has been corrected in the other scene."""
+    ledger = state.journal.ledger.indexed()
+    return (
+        isinstance(command, Correct)
+        and ledger.stands(command.step)
+        and command_of(ledger.latest(command.step))["do"] == "carry"
+    )
+
+
+def _fresh_copy(state: State, step: int, earlier: Earlier | None) -> list[Event]:
+    version = state.journal.ledger.latest(step)
+    if earlier is None:
+        raise Refused("nothing-to-carry-from")
+    copy = earlier.copy_anew(version, state.started)
+    # Were a hidden sheet taken anew only if it had changed, players would learn that it had.
+    if is_copy(copy_in(version), copy) and not any(isinstance(one, Joined) and one.hidden for one in copy):
+        raise Refused(words("carry-is-current", step=step))
+    return copy

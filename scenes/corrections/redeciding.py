@@ -1,0 +1,139 @@
+"""Running the rules again on the steps that stand, from one of them on."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ...events import Event, Opened, RollEvent, StepTaken
+from ...projections import State
+from ...projections.fold import SENSELESS, reapply
+from ...projections.revisions.refold import leave_out, retrace
+from ...projections.revisions.step_index import Version, command_of
+from ...text.messages import Message
+from ..commands.corrections import words
+from ..lines.line import format_line
+from ..refusals import Refused
+from ..rules.common.carrying import copy_in
+from ..rules.common.damage import attack_of
+from ..rules.decide import decide
+from ..rules.engine.reading import read_command
+from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.engine.stage import Withheld
+from .same_dice import NeedsDie, SameDice, has_cards_of, throws_in
+
+
+class Obstacle(NamedTuple):
+    """A step that would no longer be accepted."""
+
+    step: int
+    refusal: Refused
+
+    def data(self) -> dict[str, Any]:
+        return {"step": self.step, **self.refusal.data()}
+
+
+class Redecided(NamedTuple):
+    step: int
+    before: Version
+    after: Version
+    """If it was refused: as far as it got."""
+    refusal: Refused | None = None
+    unseen: bool = False
+    """Whether it rests on something that is sealed from the reader, and so was left as it is."""
+
+
+def decided_again(
+    state: State,
+    rules: RuleSet,
+    command: Mapping[str, Any],
+    original: Version,
+    carried: Sequence[Event],
+    *,
+    binding: bool,
+) -> Iterator[Event]:
+    """The facts that a command gives with the dice of the `original`. Apply each before asking for the next.
+
+    A `carry` takes the characters in `carried`.
+    A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
+    """
+    dice = SameDice(original, rules, binding=binding)
+    table = Table(state, rules, dice, lambda _: copy_in(carried))
+    facts: list[Event] = []
+    try:
+        for event in decide(table, read_command(rules, command)):
+            dice.see(event)
+            facts.append(event)
+            yield event
+    except NeedsDie:
+        raise Refused(_lack(table, command, facts)) from None
+    if binding and state.decks and not has_cards_of(facts, original):
+        raise Refused(words("other-cards"))
+
+
+def _lack(table: Table, command: Mapping[str, Any], facts: Version) -> Message:
+    if (
+        command["do"] != "attack"
+        or not (made := throws_in(facts))
+        or not isinstance(hit := made[0], RollEvent)
+    ):
+        return words("needs-a-die")
+    dice = attack_of(table.character(command["who"]), command["name"]).damage
+    secret = {"who": hit.who, "secret": True} if hit.secret or hit.veiled else {}
+    roll = format_line({"do": "roll", "dice": dice, **secret})
+    return words("needs-damage-faces", step=table.state.step, roll=roll)
+
+
+def redecide(
+    state: State,
+    rules: RuleSet,
+    first: int,
+    commands: Mapping[int, dict[str, Any]],
+    without: Collection[int],
+    *,
+    binding: bool,
+    copies: Mapping[int, Sequence[Event]] | None = None,
+) -> Iterator[Redecided]:
+    """Each step that stands, with the state after it. One that is refused is left out, as if it were dropped.
+
+    Some steps get other `commands`, and a `carry` may get another of the `copies`.
+    The state is left as the steps now come out, which its ledger knows nothing of. `refold` puts it back.
+    """
+    ledger = state.journal.ledger
+    for step, before in retrace(state, first):
+        if step in without:
+            leave_out(state, before)
+            yield Redecided(step, before, ())
+            continue
+        taken, original = before[0], ledger.original(step)
+        if step in commands and isinstance(taken, StepTaken):
+            taken = replace(taken, command=commands[step])
+        after = [taken]
+        try:
+            if any(event.seals for event in before):
+                raise Withheld
+            carried = (copies or {}).get(step, before)
+            for event in decided_again(state, rules, command_of(after), original, carried, binding=binding):
+                reapply(state, event)
+                after.append(event)
+        except Refused as refusal:
+            leave_out(state, before)
+            yield Redecided(step, before, after, refusal.with_traceback(None))
+        except Withheld:
+            yield Redecided(step, before, _as_it_is(state, rules, before), unseen=True)
+        else:
+            yield Redecided(step, before, after)
+
+
+def _as_it_is(state: State, rules: RuleSet, version: Version) -> Version:
+    """Apply a step that the reader cannot decide, unless it makes no sense here any more."""
+    state.journal.rewind(state.step)
+    state.journal.begin(state.step, True)
+    if all(event.kind in rules.kind_named for event in version if isinstance(event, Opened)):
+        with suppress(*SENSELESS):
+            for event in version[1:]:
+                reapply(state, event)
+            return version
+    leave_out(state, version)
+    return ()

@@ -1,0 +1,207 @@
+"""Questions that store nothing: what a correction would change, and how a scene might have gone."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, cast
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from ...events import Event, KeyUsed, StepTaken
+from ...events.store.log import Stream
+from ...projections import State, fold, report
+from ...projections.fold import begin, evolve
+from ...projections.revisions.refold import mark_corrected
+from ...projections.revisions.step_index import Revision
+from ..commands import Correct, Void, command_named
+from ..commands.corrections import words
+from ..dice.sources import NoDice
+from ..fields.types import tidy_keys
+from ..refusals import Malformed, Refused
+from ..rules.common.appeals import amended, is_correction, standing_command
+from ..rules.decide import decide, recorded_opening
+from ..rules.engine.reading import read_command, stored_options
+from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.engine.stage import Withheld
+from ..rules.engine.translating import all_fields, in_english, step_in_english
+from ..rules.guard import blaming
+from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
+from ..storage.carry_sources import Earlier
+from ..storage.running_on import run_on
+from .changes import Change, Outline, differences, outline, step_changes
+from .correcting import draft
+from .redeciding import Obstacle, redecide
+from .same_dice import SameDice
+
+
+class WhatIf(NamedTuple):
+    """How a scene would come out. Steps that would be refused are left out of it."""
+
+    state: State
+    differs: list[int]
+    """The steps that would give other events, or be taken out."""
+    refused: list[Obstacle]
+    changes: list[Change]
+    """The rolls, step by step, and then the table as it would stand."""
+    unseen: Sequence[int] = ()
+    """In a player's view: the steps that rest on a secret, and so were left as they are."""
+    later: Sequence[tuple[str, "WhatIf"]] = ()
+    """In a preview: each later scene that the correction would run on into, by name."""
+
+    @property
+    def blocked(self) -> bool:
+        """Whether a step would be refused, in this scene or a later one."""
+        return bool(self.refused) or any(answer.refused for _, answer in self.later)
+
+    @property
+    def turned(self) -> list[Change]:
+        """The rolls and challenges that would have another outcome than the one that they had."""
+        judged = (
+            one for one in self.changes if one.kind in ("roll", "challenge") and one.before and one.after
+        )
+        return [
+            one
+            for one in judged
+            if any(one.before.get(name) != one.after.get(name) for name in ("outcome", "winner"))
+        ]
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "state": report(self.state),
+            "differs": self.differs,
+            "refused": [one.data() for one in self.refused],
+            "changes": to_builtins(self.changes),
+            "unseen": list(self.unseen),
+            "later": [{"scene": name, **answer.data()} for name, answer in self.later],
+        }
+
+
+def preview(state: State, written: Mapping[str, Any], earlier: Earlier | None) -> WhatIf:
+    """What a `correct` or a `void` would do. It uses up `state`, which must be the game master's."""
+    rules = needed_rules(state.started)
+    fields = tidy_keys(cast("Mapping[str, Any]", step_in_english(written, rules)))
+    if not issubclass(kind := command_named(fields.pop("do", None), rules.vocabulary), Correct | Void):
+        raise Malformed(words("no-preview", do=kind.do))
+    command = kind.read({"reason": "?", **fields}, kind.do)
+    answer = _previewed(state, command, earlier)
+    if command.alone or earlier is None or earlier.asker is None:
+        return answer
+    log, states = earlier.log, {earlier.asker.number: state}
+
+    def take(later: Stream, correction: Correct) -> tuple[str, WhatIf]:
+        previewed = {number: [one.started, *one.journal.ledger.events] for number, one in states.items()}
+        its_state = fold(previewed.get(later.number) or later.events(), place=later.place)
+        its_answer = _previewed(its_state, correction, Earlier(log, later, previewed=previewed))
+        states[later.number] = its_state
+        return later.name, its_answer
+
+    revisions = partial(state.journal.ledger.revisions, state.step)
+    return answer._replace(later=list(run_on(earlier.asker, revisions, command.reason, take)))
+
+
+def _previewed(state: State, command: Correct | Void, earlier: Earlier | None) -> WhatIf:
+    rules = needed_rules(state.started)
+    table, before = Table(state, rules, NoDice(Withheld)), outline(state)
+    with blaming(rules):
+        if is_correction(command, state):
+            events, _, obstacles = draft(table, command, earlier)
+        else:
+            events, obstacles = list(decide(table, command)), []
+    fold([StepTaken(state.step + 1, 0, command.recorded()), *events], state)
+    return _answer(state, before, state.journal.ledger.indexed().revisions(state.step), obstacles)
+
+
+def whatif(
+    state: State,
+    step: int | None,
+    new: Mapping[str, Any] | None,
+    unset: Sequence[str],
+    without: Iterable[int],
+    rules: str | None,
+    options: Mapping[str, Any] | None,
+) -> WhatIf:
+    """It uses up `state`."""
+    if (step is None) != (not new and not unset):
+        raise Malformed(words("step-with-set"))
+    if state.started.algorithm is None:
+        raise unplayable(state.started)
+    game = needed_rules(state.started) if rules is None else for_scene(rules_named(rules), state.started)
+    commands: dict[int, dict[str, Any]] = {}
+    if step is not None:
+        fields = {"step": step, "reason": "?", "set": new, "unset": unset}
+        asked = Correct.read(in_english(fields, all_fields(Correct, game), game), "whatif")
+        old = standing_command(state, asked.step)
+        if any(event.seals for event in state.journal.ledger.latest(asked.step)):
+            raise Refused(words("step-is-sealed", step=asked.step))
+        commands[asked.step] = amended(game, asked.step, old, asked.set or {}, asked.unset or ())
+    for number in (dropped := set(without)):
+        standing_command(state, number)
+    if both := dropped & commands.keys():
+        raise Malformed(words("changed-and-dropped", step=min(both)))
+    before, first = outline(state), min([*commands, *dropped], default=1)
+    with blaming(game):
+        if rules is not None or options or not (commands or dropped):
+            state, first = _begun_under(state, game, options or {}), 1
+        return _played_again(state, game, first, commands, dropped, before)
+
+
+def _played_again(
+    state: State,
+    rules: RuleSet,
+    first: int,
+    commands: Mapping[int, dict[str, Any]],
+    without: set[int],
+    was: Outline,
+) -> WhatIf:
+    revisions: list[Revision] = []
+    refused: list[Obstacle] = []
+    unseen: list[int] = []
+    for step, before, after, refusal, sealed in redecide(
+        state, rules, first, commands, without, binding=False
+    ):
+        revisions.append(Revision(step, before, after))
+        if refusal is not None:
+            refused.append(Obstacle(step, refusal))
+        elif after:
+            mark_corrected(state, after)
+        if sealed:
+            unseen.append(step)
+    return _answer(state, was, revisions, refused)._replace(unseen=unseen)
+
+
+def _answer(state: State, before: Outline, revisions: Sequence[Revision], refused: list[Obstacle]) -> WhatIf:
+    in_the_way = dict(refused)
+    changed = [one for one in revisions if list(one.before[1:]) != list(one.after[1:])]
+    # A refused attack still shows that it would hit, but no roll is said to vanish with its step.
+    rolls = [
+        change
+        for change in step_changes(changed)
+        if change.kind in ("roll", "damage", "resource")
+        and (change.after is not None or change.step not in in_the_way)
+    ]
+    differs = [one.step for one in changed if one.step not in in_the_way]
+    return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))])
+
+
+def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> State:
+    """The scene after step 0, with the ledger of its later steps still to be gone through."""
+    ledger = old.journal.ledger.indexed()
+    opening: list[Event] = [old.started, *ledger.events[: ledger.start_of(1) if ledger.last else None]]
+    kept = {name: value for name, value in old.options.items() if name in rules.options.model_fields}
+    given = tidy_keys(in_english(options, all_fields(rules.options, rules), rules))
+    written = stored_options(rules, kept | given)
+    started = replace(old.started, rules=rules.name, rules_version=rules.version, options=written)
+    state = begin(started)
+    table = Table(state, rules, SameDice(opening, rules, binding=False))
+    try:
+        for command in recorded_opening(opening):
+            for event in decide(table, read_command(rules, command)):
+                evolve(state, event)
+    except Withheld:
+        state = fold([started, *opening[1:]])
+    except Refused as refusal:
+        raise Refused(words("cannot-begin", rules=rules.name, cause=refusal)) from None
+    else:
+        fold((event for event in opening if isinstance(event, KeyUsed)), state)
+    state.journal.ledger = ledger
+    return state

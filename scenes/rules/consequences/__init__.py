@@ -1,0 +1,1 @@
+"""One function for each change that a rule can make to a character."""

@@ -1,0 +1,5 @@
+"""The game's own terms and refusals."""
+
+from ... import Catalogue
+
+words = Catalogue.beside(__file__)

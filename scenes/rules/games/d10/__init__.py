@@ -1,0 +1,20 @@
+"""`d10`: a ten-sided die plus bonuses, with no criticals."""
+
+from ... import COMMON_KINDS, Catalogue, HighestWins, RuleSet
+
+
+class Opposed(HighestWins):
+    rule = "D5"
+
+
+class D10(RuleSet):
+    name = "d10"
+    versions = (1, 2)
+    lends_skills_since = 2
+    sides = 10
+    kinds = (*COMMON_KINDS, Opposed())
+    words = Catalogue.beside(__file__)
+    fast_odds = {
+        "initiative": "scenelog.scenes.odds.models:initiative",
+        "opposed": "scenelog.scenes.odds.models:one_each",
+    }

@@ -1,0 +1,62 @@
+"""`luck-cards`: cards from a hand take the place of dice."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .....events import Joined, RollEvent
+from .....projections import Character
+from ....commands import Deal, Discard, Play
+from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, kinds_in, known
+from ...kinds.joint import Joint
+from . import deck, play
+from .cards import DECK, beats, value
+from .options import CardOptions
+from .words import words
+
+
+class LuckCards(RuleSet):
+    name = "luck-cards"
+    versions = (1, 2)
+    lends_skills_since = 2
+    options = CardOptions
+    cards = DECK
+    kinds = (*COMMON_KINDS, Joint())
+    commands = {Play: play.play, Deal: deck.deal, Discard: play.discard}
+    words = words
+    reasons = {"card": "C1", **dict.fromkeys(("cards.sum", "cards.best", "cards.none"), "C2"), "beat": "C3"}
+    fast_odds = {
+        "play": "scenelog.scenes.odds.kinds.hands:playable",
+        "single": "scenelog.scenes.odds.kinds.best_card:best_card",
+        "joint": "scenelog.scenes.odds.kinds.best_card:best_card",
+        "initiative": "scenelog.scenes.odds.kinds.card_initiative:initiative",
+    }
+
+    def outcome(self, roll: RollEvent, options: CardOptions) -> str:
+        """C3."""
+        return "success" if beats(known(roll.total), known(roll.nd), options) else "failure"
+
+    def subject_of(self, roll: RollEvent, options: CardOptions) -> str:
+        return super().subject_of(roll, options) if options.meet_nd else "beat"
+
+    def card_value(self, card: str, options: CardOptions) -> int | None:
+        return value(card, options) if card in DECK else None
+
+    def cards_are_typed_in(self, options: CardOptions) -> bool:
+        return options.physical_deck
+
+    def automatic(self, table: Table, who: str, fields: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Their best card."""
+        options: CardOptions = table.options
+        if options.physical_deck:
+            raise Refused(words("deck-is-physical"))
+        hand = [known(card.name) for card in table.state.cast[who].hand]
+        return {**fields, "cards": sorted(hand, key=lambda card: -value(card, options))[:1]}
+
+    def check_sheets(self, table: Table, sheets: Sequence[Joined]) -> None:
+        deck.check_room(table, sheets)
+
+    def on_sheet(self, table: Table, character: Character) -> Events:
+        return deck.fill_hand(table, character)
+
+    def on_leaving(self, table: Table, character: Character) -> Events:
+        return deck.discard(table, character.name, character.hand, secret=True)

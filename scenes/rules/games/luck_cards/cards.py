@@ -1,0 +1,49 @@
+"""C1-C3: the cards, what they are worth, and what beats an ND."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ... import Refused, distinct, misspelt
+from .options import CardOptions
+from .words import words
+
+_RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+_JOKERS = ("JK1", "JK2")
+_SUIT_SIGNS = str.maketrans("♥♦♠♣", "HDSC", "\ufe0f")
+
+DECK = (*(rank + suit for suit in "HDSC" for rank in _RANKS), *_JOKERS)
+
+
+def read_cards(written: Iterable[str] | None) -> tuple[str, ...]:
+    cards: list[str] = []
+    for text in written or ():
+        if (card := unicodedata.normalize("NFKC", text).upper().translate(_SUIT_SIGNS)) not in DECK:
+            raise Refused(words("unknown-card", **misspelt(text, DECK)))
+        cards.append(card)
+    distinct(cards)
+    return tuple(cards)
+
+
+def value(card: str, options: CardOptions) -> int:
+    return _value(card, options.worst_suit)
+
+
+@lru_cache(maxsize=256)
+def _value(card: str, worst_suit: str) -> int:
+    if card in _JOKERS:
+        return 20
+    rank, suit = card[:-1], card[-1]
+    if suit == worst_suit[0].upper():
+        return 1 if rank.isdigit() else 3 if rank == "A" else 2
+    in_hearts = int(rank) if rank.isdigit() else 15 if rank == "A" else 12
+    return in_hearts if suit == "H" else (in_hearts + 1) // 2
+
+
+def worth(cards: Iterable[str], options: CardOptions) -> int:
+    values = [value(card, options) for card in cards]
+    return sum(values) if options.cards_combine == "sum" else max(values, default=0)
+
+
+def beats(total: int, nd: int, options: CardOptions) -> bool:
+    return total >= nd if options.meet_nd else total > nd

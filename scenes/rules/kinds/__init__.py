@@ -1,0 +1,1 @@
+"""Every kind of challenge. A game lists the ones that it plays with."""

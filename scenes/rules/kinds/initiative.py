@@ -1,0 +1,115 @@
+"""R1, R8 and R10: rolling for the turn order, alone or as a group, and joining it late."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from ....events import Ended, Opened, Progressed, RoundsStarted, Seated, Standing
+from ....projections import Challenge, Turns
+from ....text.messages import Catalogue
+from ...fields.types import Count, Many, Named, Positive, Who, Written
+from ...refusals import Refused
+from ..common.turns import next_turn
+from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, heard_from
+from ..engine.shapes import Label
+from ..engine.stage import Events, Stage, distinct, known
+
+_words = Catalogue("rules")
+
+
+class Rounds(Written):
+    actions: Count = 3
+    rounds: Positive | None = None
+    groups: Named[Annotated[Many[Who], Field(min_length=1)]] | None = None
+
+    def followers(self) -> dict[str, list[str]]:
+        """The rest of each group, by the member who rolls for it."""
+        return {first: rest for first, *rest in (self.groups or {}).values()}
+
+
+class Initiative(Kind[Rounds, Standing]):
+    name = "initiative"
+    rule = "R1"
+    outcomes: ClassVar[Outcomes] = {"ordered": 0}
+    judged = False
+    takes_help = False
+    takes_ruling = False
+
+    def check(self, stage: Stage, terms: Opened, settings: Rounds) -> Rounds:
+        state = stage.state
+        if state.turns is not None:
+            raise Refused("initiative-running", challenge=state.turns.challenge)
+        for name in state.unfinished:
+            if state.challenges[name].kind == self.name:
+                raise Refused("initiative-running", challenge=name)
+        distinct(settings.groups or ())
+        groups = {
+            group.strip(): [stage.participant(name, terms.challenge, terms.who) for name in members]
+            for group, members in (settings.groups or {}).items()
+        }
+        distinct(who for members in groups.values() for who in members)
+        return settings.model_copy(update={"groups": groups or None})
+
+    def start(self, terms: Opened, settings: Rounds) -> Standing:
+        following = {who for rest in settings.followers().values() for who in rest}
+        return Standing(tuple(who for who in terms.who if who not in following))
+
+    def describe(self, settings: Rounds) -> Iterable[Label]:
+        yield _words("actions-a-turn", count=settings.actions)
+        if settings.rounds is not None:
+            yield _words("at-most-rounds", count=settings.rounds)
+        for group, members in (settings.groups or {}).items():
+            yield _words("rolls-for-group", who=members[0], group=group)
+
+    def admit(self, stage: Stage, challenge: Challenge, who: str, *, hold: bool = False) -> None:
+        if (turns := _running(stage, challenge)) is None:
+            super().admit(stage, challenge, who)
+        elif who in turns.actions:
+            raise Refused("already-in-order", who=who)
+        elif hold:
+            raise Refused("late-roll-held")
+
+    def advance(self, standing: Standing, made: Contribution[Rounds]) -> Progress[Standing]:
+        """Once it is `ordered`, the tiers are the order and the winner goes first."""
+        standing = heard_from(standing, made.who)
+        if standing.waiting:
+            return Progress(standing)
+        rolls = made.rolls
+        rollers = tuple(who for who in made.participants if who in rolls)
+        tiers = tuple(part for tier in standing.tiers or (rollers,) for part in _ranked(tier, rolls))
+        tied = {name for tier in tiers if len(tier) > 1 for name in tier}
+        if not tied:
+            return Progress(Standing(tiers=tiers), "ordered", tiers[0][0])
+        return Progress(Standing(tuple(name for name in rollers if name in tied), tiers=tiers))
+
+    def count(self, stage: Stage, challenge: Challenge, made: Contribution[Rounds]) -> Events:
+        if (turns := _running(stage, challenge)) is not None:
+            rank, others = known(made.roll.rank), (who for who in turns.seats if who != made.who)
+            behind = (at for at, who in enumerate(others, 1) if known(challenge.first[who].rank) >= rank)
+            yield Seated(made.who, max(behind, default=0))
+            return
+        standing, outcome, _ = self.advance(challenge.standing, made)
+        yield Progressed(challenge.id, standing if outcome is None else Standing())
+        if outcome is not None:
+            followers = made.settings.followers()
+            order = tuple(who for (first,) in standing.tiers for who in (first, *followers.get(first, ())))
+            follows = tuple((who, first) for first, rest in followers.items() for who in rest)
+            yield Ended(challenge.id, outcome)
+            yield RoundsStarted(challenge.id, order, follows)
+            yield from next_turn(stage)
+
+
+def _running(stage: Stage, challenge: Challenge) -> Turns | None:
+    turns = stage.state.turns
+    return turns if turns is not None and turns.challenge == challenge.id else None
+
+
+def _ranked(tier: tuple[str, ...], rolls: Rolls) -> list[tuple[str, ...]]:
+    def behind(who: str) -> int:
+        return -known(rolls[who].rank)
+
+    if len(tier) == 1:
+        return [tier]
+    return [tuple(tied) for _, tied in groupby(sorted(tier, key=behind), behind)]

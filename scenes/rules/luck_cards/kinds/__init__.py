@@ -1,1 +1,0 @@
-"""Every kind that a module here defines is part of the game."""

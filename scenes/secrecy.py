@@ -1,0 +1,275 @@
+"""Which fields of a step's events are sealed, and for whom (K9, K10, K13 and P11).
+
+Each kind of secret is always sealed under the same field names, whatever its values, so the shape of a
+sealed event gives nothing away.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ..events import (
+    Adjusted,
+    Amendment,
+    Appealed,
+    CardsMoved,
+    Changed,
+    ConditionStarted,
+    Damaged,
+    Event,
+    Harmed,
+    Joined,
+    KeyUsed,
+    Noted,
+    Opened,
+    Progressed,
+    Raised,
+    Rolled,
+    RollEvent,
+    Settled,
+    Shuffled,
+    StepTaken,
+    Won,
+)
+from ..events.rolls import KEYED
+from ..events.store.seals import Secret
+from ..projections import State
+from ..text.names import called, name_key
+
+_PUBLIC = frozenset(
+    {"do", "who", "origin", "challenge", "secret", "hidden", "veiled", "held", "hold", "seals"}
+)
+"""Of a secret roll, others learn only that it was made, and by whom."""
+_PUBLIC_OF_A_SHEET = frozenset({"do", "who", "player", "hidden", "count", "numbered_from", "seals"})
+_GIVE_AWAY_DAMAGE = ("response", "dealt")
+_GIVE_AWAY_SHEET = ("attribute", "skill", "terms", "term", "under", "formula")
+_FACES = ("dice", "faces", "dropped", "fates")
+_ASKED_OF_A_SHEET = ("attribute", "skill", "modifiers", "situation", "dice", "amount", "reason")
+_CARDS = ("cards", "salts")
+_APPEAL = ("reason", "set", "unset")
+
+Secrets = list[list[Secret]]
+"""For each event of a step."""
+
+_Rolling = RollEvent | Amendment
+_Subject = _Rolling | Noted | Opened | Raised | Joined | Changed | Appealed
+
+
+def secrets_of(state: State, events: Sequence[Event], *, format_2: bool = False) -> Secrets:
+    """The secrets of each event of a step, given the state after it.
+
+    Up to `format_2`, less of a hidden sheet was sealed. Only an audit of steps stored then asks for that.
+    """
+    return _Sealer(state, format_2).of_step(events)
+
+
+def hides_faces(event: Event) -> bool:
+    """True for damage or a plain roll from a hidden sheet, of which others see the total and not the dice."""
+    return isinstance(event, Damaged | Rolled) and event.veiled
+
+
+class _Sealer(NamedTuple):
+    state: State
+    format_2: bool
+
+    def of_step(self, events: Sequence[Event]) -> Secrets:
+        found = list(map(self._of_event, events))
+        for at, (roll, harm) in enumerate(pairwise(events), 1):
+            if isinstance(harm, Harmed) and isinstance(roll, RollEvent) and roll.secret and not harm.hidden:
+                found[at] = [self._for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
+        first, last = events[0], events[-1]
+        if isinstance(first, StepTaken) and (
+            any(found) or "tests" in first.command or "tactics" in first.command
+        ):
+            found[0] = self._of_command(first.command, events)
+        if isinstance(last, KeyUsed) and any(found):
+            found[-1] = self._of_key(events)
+        return found
+
+    def _of_event(self, event: Event) -> list[Secret]:
+        match event:
+            case RollEvent() | Amendment():
+                return self._of_roll(event)
+            case Progressed(standing=standing) if standing.total is not None and not self.format_2:
+                rolls = self.state.challenges[event.challenge].latest
+                return self._for_owners(("standing.total",), [who for who in rolls if rolls[who].veiled])
+            case Opened():
+                nd = [self._for_game_master(("nd",), None, event.challenge)] if event.hidden else []
+                return nd + self._of_methods(event, event.settings.get("methods", ()), "", "extra.")
+            case Raised(hidden=True):
+                return [self._for_game_master(("by", "nd", "reason"), None, event.challenge)]
+            case Joined(hidden=True) | Changed(hidden=True) | Harmed(hidden=True):
+                return [self._for_owner(_others(event.__struct_fields__, _PUBLIC_OF_A_SHEET), event.who)]
+            case ConditionStarted() if self._hides(event.who) and not self.format_2:
+                return [self._for_owner(("attribute",), event.who)]
+            case Won(hidden=True):
+                return [self._for_owner(("side",), event.who[0])]
+            case Noted(secret=True):
+                return [self._for_owner(("text", "to"), event.who, to=event.to)]
+            case Appealed():
+                return [self._for_owner(_APPEAL, event.who)]
+            case CardsMoved(secret=True):
+                return [self._for_owner(_CARDS, event.who)]
+            case Shuffled():
+                return [Secret(_CARDS)]
+            case _:
+                return []
+
+    def _of_roll(self, event: _Rolling) -> list[Secret]:
+        """Each part is opened by its own reveal, so a challenge's gives away no hidden sheet."""
+        of_nd = ("nd", "margin") if isinstance(event, RollEvent | Settled) and event.hidden else ()
+        of_sheet, of_both = self._telling_of_sheet(event), ()
+        if of_nd and "margin" in of_sheet:
+            of_sheet = _others(of_sheet, of_nd)
+            if not self.format_2:  # Beside either the ND or the total, the margin gives away the other.
+                of_nd, of_both = ("nd",), ("margin",)
+        found: list[Secret] = []
+        if event.secret:
+            fields = _others(event.__struct_fields__, {*_PUBLIC, *of_nd, *of_sheet, *of_both})
+            found.append(self._for_owner(fields, event.who, event.challenge, _told(event)))
+        if of_nd:
+            found.append(self._of_nd(of_nd, event))
+        if of_both:
+            found.append(Secret(of_both, who=event.who if found[-1].who == event.who else None))
+        if of_sheet:
+            found.append(self._for_owner(of_sheet, event.who))
+        return found
+
+    def _telling_of_sheet(self, event: _Rolling) -> tuple[str, ...]:
+        """The fields of a hidden sheet's roll that would tell its numbers: never both faces and total."""
+        if self.format_2:
+            rolls_under = isinstance(event, Settled) or getattr(event, "under", None) is not None
+            return (*_GIVE_AWAY_SHEET, *["margin"] * rolls_under) if _is_veiled(event) else ()
+        if not (event.veiled if isinstance(event, RollEvent) else self._hides(event.who)):
+            return ()
+        return (*_GIVE_AWAY_SHEET, *(_FACES if hides_faces(event) else ("total", "margin")))
+
+    def _of_nd(self, fields: tuple[str, ...], event: _Rolling) -> Secret:
+        target: str | None = getattr(event, "target", None)
+        if target is not None and self._hides(target):
+            return self._for_owner(fields, target)
+        return self._for_game_master(fields, event.who, event.challenge)
+
+    def _of_methods(self, terms: Opened, methods: Iterable[str], at: str, settings_at: str) -> list[Secret]:
+        """Where a challenge names what only a hidden sheet rolls with. The paths begin with the prefixes."""
+        if self.format_2 or not (hidden := list(filter(self._hides, terms.who))):
+            return []
+        found = [
+            self._for_owner((f"{settings_at}methods.{name}",), self._spelt(name))
+            for name in methods
+            if self._spelt(name) in hidden
+        ]
+        seen = [self.state.cast[who].sheet for who in terms.who if who not in hidden]
+        if seen and (not terms.attribute or any(called(terms.attribute, one.attributes) for one in seen)):
+            return found
+        fields = (f"{at}attribute",) if seen else (f"{at}attribute", f"{at}skill")
+        shared = self._for_owner(fields, hidden[0], to=hidden[1:])
+        return [*found, shared if len(terms.who) == 1 else shared._replace(who=None)]
+
+    def _of_command(self, command: dict[str, Any], events: Sequence[Event]) -> list[Secret]:
+        """A command repeats what its events say, so it keeps the same secrets."""
+        if "tests" in command:
+            return self._of_tactics(command)
+        if command["do"] == "fight":
+            return [Secret(("command.tactics",))] if self._any_hidden(command.get("tactics", ())) else []
+        if command["do"] == "carry":
+            return []
+        if command["do"] == "condition" and self._hides(who := self._spelt(command["who"])):
+            return [self._for_owner(("command.attribute",), who)]
+
+        found: list[Secret] = []
+        taken = set(_PUBLIC)
+
+        def rest(names: Iterable[str]) -> tuple[str, ...]:
+            fresh = _others(names, taken)
+            taken.update(fresh)
+            return tuple(f"command.{name}" for name in fresh)
+
+        if "draws" in command or command["do"] == "discard":
+            fields = rest((*_CARDS, "draws") if command["do"] == "discard" else ["draws"])
+            found.append(self._for_owner(fields, self._spelt(command["who"])))
+        match next((event for event in events if isinstance(event, _Subject)), None):
+            case Raised(hidden=True) as event:
+                found.append(self._for_game_master(rest(["by", "reason"]), None, event.challenge))
+            case Opened() as event:
+                if event.hidden:
+                    found.append(self._for_game_master(rest(["nd"]), None, event.challenge))
+                found += self._of_methods(event, command.get("methods", ()), "command.", "command.")
+            case Joined(hidden=True) | Changed(hidden=True) as event:
+                found.append(self._for_owner(rest(_others(command, _PUBLIC_OF_A_SHEET)), event.who))
+            case Appealed() as event:
+                found.append(self._for_owner(rest(_APPEAL), event.who))
+            case Noted(secret=True) as event:
+                found.append(self._for_owner(rest(command), event.who, to=event.to))
+            case RollEvent() | Amendment() as event:
+                if isinstance(event, RollEvent) and event.hidden and "nd" in command:
+                    found.append(self._for_game_master(rest(["nd"]), event.who, event.challenge))
+                if _is_veiled(event) and command["do"] != "finish":
+                    faces = () if self.format_2 else ("faces" if hides_faces(event) else "damage_faces",)
+                    found.append(self._for_owner(rest((*_ASKED_OF_A_SHEET, *faces)), event.who))
+                if event.secret:
+                    found.append(self._for_owner(rest(command), event.who, event.challenge, _told(event)))
+            case _:
+                pass
+        return found
+
+    def _of_tactics(self, command: dict[str, Any]) -> list[Secret]:
+        tactics: dict[str, dict[str, Any]] = command["tests"]
+        if self._any_hidden(tactics):
+            return [Secret(("command.tests",))]
+        if any(tactic.get("secret") for tactic in tactics.values()):
+            challenge = self.state.ids[name_key(command["challenge"])]
+            return [self._for_game_master(("command.tests",), None, challenge)]
+        return []
+
+    def _of_key(self, events: Sequence[Event]) -> list[Secret]:
+        """A key gives every face and shuffle of its step, so it is as secret as the most secret of them."""
+        if any(isinstance(event, Shuffled) for event in events):
+            return [Secret(("key",))]
+        secret = [event for event in events if isinstance(event, _Rolling) and event.secret]
+        faceless = [one for one in events if isinstance(one, RollEvent) and hides_faces(one)]
+        if not self.format_2 and any(roll.origin in KEYED for roll in faceless):
+            return self._for_owners(("key",), [roll.who for roll in (*faceless, *secret)])
+        if not secret:
+            return []
+        if len({roll.who for roll in secret}) > 1:
+            return [self._for_game_master(("key",), None, secret[0].challenge)]
+        return [self._for_owner(("key",), secret[0].who, secret[0].challenge, _told(secret[0]))]
+
+    def _spelt(self, name: str) -> str:
+        return self.state.spellings[name_key(name)]
+
+    def _hides(self, who: str) -> bool:
+        return self.state.hides(self.state.cast[who])
+
+    def _any_hidden(self, names: Iterable[str]) -> bool:
+        return any(self._hides(self._spelt(name)) for name in names)
+
+    def _for_owner(
+        self, fields: tuple[str, ...], who: str | None, challenge: str | None = None, to: Sequence[str] = ()
+    ) -> Secret:
+        players = (self.state.cast[name].sheet.player for name in (who, *to) if name is not None)
+        opened = None if challenge is None else self.state.challenges[challenge].opened
+        return Secret(fields, tuple(dict.fromkeys(filter(None, players))), who, opened)
+
+    def _for_owners(self, fields: tuple[str, ...], who: Sequence[str | None]) -> list[Secret]:
+        """What rests on the secrets of several characters opens only when everything is revealed."""
+        return [self._for_owner(fields, who[0]) if len(set(who)) == 1 else Secret(fields)] if who else []
+
+    def _for_game_master(self, fields: tuple[str, ...], who: str | None, challenge: str | None) -> Secret:
+        """Revealed with its challenge or, for a test that is a whole challenge in itself, with its roller."""
+        if challenge is None:
+            return Secret(fields, who=who)
+        return Secret(fields, challenge=self.state.challenges[challenge].opened)
+
+
+def _others(names: Iterable[str], besides: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in names if name not in besides)
+
+
+def _is_veiled(event: _Rolling) -> bool:
+    return isinstance(event, RollEvent | Adjusted | Settled) and event.veiled
+
+
+def _told(event: _Rolling) -> tuple[str, ...]:
+    return event.to if isinstance(event, RollEvent) else ()

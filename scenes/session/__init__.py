@@ -1,0 +1,1 @@
+"""One campaign with many viewers: acting as a player, and following a scene as they may see it."""

@@ -1,0 +1,146 @@
+"""A fight that is about to begin, as tables. Every entry is the answer of the ordinary rules."""
+
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from ....events import Attack, Joined, Tested
+from ....events.rolls import Critical
+from ....text.names import name_key
+from ...commands import Fight, Test
+from ...dice.arithmetic import Product
+from ...dice.formula import parse_formula
+from ...dice.groups import MAX_DICE, Group, Tray
+from ...dice.sources import Dice
+from ...fields.types import MAX_NUMBER
+from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
+from ...rules.common.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
+from ...rules.common.health import suffered
+from ...rules.common.rolling import judged, plan_test, thrown
+from ...rules.common.turns import actions_of
+from ...rules.engine.rule_set import Table
+from ...rules.engine.stage import known
+from ..run_dice import handfuls
+from .trees import END, LOST, NotCovered, Nursery, Trees
+
+DEATHLESS = MAX_NUMBER + 1
+"""The health of someone who has none. They are attacked last, and nothing is dealt to them."""
+
+MOST_FIGHTERS = 63
+_MOST_ENTRIES = 500_000
+_MOST_DICE = 40
+"""With that few, no tree reaches the limit on the dice of a formula."""
+
+
+class Arena:
+    """Fighters are numbered in the order of turns that the table has. One more stands for nobody."""
+
+    def __init__(self, table: Table, command: Fight) -> None:
+        turns, cast = table.turns(), table.state.cast
+        self._fighters = fighters = fighters_of(table, command)
+        check_fighters(table, fighters)
+        self.names = names = list(fighters)
+        self._table, self.size = Table(replace(table.state, turns=None), table.rules, table.dice), len(names)
+        self.current = names.index(turns.current)
+        timed = turns.effects or any(one.rounds is not None for who in names for one in cast[who].conditions)
+        in_turn = [who for who in turns.due if who in fighters] == names[self.current + 1 :]
+        if timed or turns.delayed or not in_turn or self.size > MOST_FIGHTERS or is_decided(table, fighters):
+            raise NotCovered
+        self.round, self.last_round = turns.round, table.state.challenges[turns.challenge].terms.rounds
+        self.sides = sides_in_order(table)
+        keys = list(map(name_key, self.sides))
+        self.side = np.array([keys.index(one.side) for one in fighters.values()])
+        self.health = np.array(
+            [DEATHLESS if (own := cast[who].health) is None else own.current for who in names]
+        )
+        aims = [one.first_target for one in fighters.values()]
+        self.first_target = np.array([self.size if who is None else names.index(who) for who in aims])
+        self.swings = np.array([_swings(one.attack, actions_of(table, who)) for who, one in fighters.items()])
+        self.swings[self.health == 0] = 0
+        self.swings_left = _swings(fighters[turns.current].attack, turns.actions[turns.current])
+        if not self.swings.any():
+            raise NotCovered
+        self._tabulate()
+
+    def _tabulate(self) -> None:
+        tests, damage = Nursery(), Nursery()
+        self._dealt, self._dealt_at = [0], dict[object, int]()
+        self.test_roots = np.zeros(self.size**2, np.int64)
+        """By attacker and target. A tree gives 0 for no damage, or else a place in `dealt`."""
+        self.damage_roots = np.zeros(self.size, np.int64)
+        """By attacker. A tree gives how far beyond that place the damage is."""
+        formulas: dict[str | None, tuple[int, range]] = {None: (END, range(0))}
+        for attacker, (who, fighter) in enumerate(self._fighters.items()):
+            if fighter.attack is None or not self.health[attacker]:
+                continue
+            if (formula := fighter.attack.damage) not in formulas:
+                formulas[formula] = _grow_damage(damage, known(formula))
+            self.damage_roots[attacker], totals = formulas[formula]
+            for target, other in enumerate(self.names):
+                if self.health[target] and self.side[target] != self.side[attacker]:
+                    test = plan_attack(self._table, attack_by(self._table, who, fighter, other))[2]
+                    if not isinstance(test, Test):
+                        raise NotCovered
+                    verdict = partial(self._verdict, plan_test(self._table, test), fighter.attack, totals)
+                    self.test_roots[attacker * self.size + target] = tests.grow(verdict)
+        self.tests, self.damage, self.dealt = Trees(tests), Trees(damage), np.array(self._dealt)
+        if self.tests.are_cut:
+            raise NotCovered
+
+    def _verdict(self, planned: Tested, attack: Attack, totals: range, dice: Dice) -> int:
+        table = Table(self._table.state, self._table.rules, dice)
+        roll = judged(table, thrown(table, planned, None))
+        if not totals or table.rules.outcomes.get(roll.outcome or "", 0) <= 0:
+            return 0
+        critical = damage_critical(table, roll)
+        if (place := self._dealt_at.get(key := (roll.target, attack.type, totals, critical))) is None:
+            place = self._dealt_at[key] = len(self._dealt)
+            if place + len(totals) > _MOST_ENTRIES:
+                raise NotCovered
+            sheet = table.state.cast[known(roll.target)].sheet
+            self._dealt += (self._suffered(sheet, total, attack, critical) for total in totals)
+        return place
+
+    def _suffered(self, sheet: Joined, total: int, attack: Attack, critical: Critical | None) -> int:
+        scaled = scaled_damage(self._table, total, critical)
+        return min(DEATHLESS, known(suffered(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
+
+
+def _swings(attack: Attack | None, actions: int) -> int:
+    return 0 if attack is None else actions // attack.cost if attack.cost else 1
+
+
+def _grow_damage(trees: Nursery, written: str) -> tuple[int, range]:
+    """A tree for each part of a formula, one after another, and the totals that they count up through."""
+    formula = parse_formula(written)
+    if len(formula.dice) > _MOST_DICE:
+        raise NotCovered
+    root, least, most = END, formula.sum.constant, formula.sum.constant
+    for sign, whole in reversed(formula.sum.parts):
+        for part in reversed(_in_handfuls(whole)):
+            first, rest = len(trees.values), root
+            root = trees.grow(partial(_worth, sign, part), then=rest)
+            leaves = [
+                at
+                for at in range(first, len(trees.values))
+                if trees.next[at] == rest and trees.values[at] != LOST
+            ]
+            if not leaves:
+                raise NotCovered
+            low, high = min(trees.values[at] for at in leaves), max(trees.values[at] for at in leaves)
+            for at in leaves:
+                trees.values[at] -= low
+            least, most = least + low, most + high
+    return root, range(least, most + 1)
+
+
+def _in_handfuls(part: Group | Product) -> list[Group | Product]:
+    """Dice that only add up need no tree of all their faces together."""
+    if isinstance(part, Product) or part.reroll or part.explode or part.selection:
+        return [part]
+    return [part._replace(number=len(one.dice)) for one in handfuls((part.sides,) * part.number)]
+
+
+def _worth(sign: int, part: Group | Product, dice: Dice) -> int:
+    return sign * part.roll(Tray(dice.roll, MAX_DICE))

@@ -1,0 +1,113 @@
+"""Commands, fields and keywords in every language. The log keeps the English ones.
+
+A catalogue lists the spellings of one under `typed.GROUP.NAME`, with commas between them and the usual one
+first. What a game calls a kind, an outcome, a word or a field in its story can be typed as well.
+"""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
+
+from .messages import LANGUAGES, Catalogue, language
+from .names import name_key
+
+Group = Literal["do", "field", "word", "rank", "suit"]
+
+_SHARED = Catalogue("typed")
+_TOLD_AS: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
+_LONGEST = 200
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "’": "'"})
+_GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
+
+
+@lru_cache(maxsize=4096)
+def loosely(text: str) -> str:
+    """The same for spellings that differ in case, accents or word gaps, such as `Íris-2` and `iris2`."""
+    return _GAP.sub(" ", unaccented(text))
+
+
+def unaccented(text: str) -> str:
+    """In lower case too."""
+    if text.isascii():
+        return text.lower().strip()
+    letters = unicodedata.normalize("NFKD", name_key(text).translate(_LETTERS))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+class Lexicon:
+    """The shared words, after those of a game's catalogues."""
+
+    def __init__(self, catalogues: Iterable[Catalogue] = ()) -> None:
+        self._catalogues = (*catalogues, _SHARED)
+        self._by_group: dict[Group, dict[str, list[str]]] = {}
+        _every_catalogue.update(dict.fromkeys(self._catalogues))
+
+    def english(self, group: Group, written: str, known: Container[str]) -> str | None:
+        """Which of the `known` names this is, in any language."""
+        if written in known:
+            return written
+        key = loosely(written[:_LONGEST])
+        # A name that a game declares wins over a foreign word that happens to be spelt like it.
+        for name in (key.replace(" ", "-"), key.replace(" ", "_")):
+            if name in known:
+                return name
+        return next((name for name in self._meanings(group).get(key, ()) if name in known), None)
+
+    def spoken(self, group: Group, name: str, tongue: str | None = None) -> str:
+        """How the reader's language types it."""
+        return _spoken(self._catalogues, group, name, tongue or language())
+
+    def _meanings(self, group: Group) -> dict[str, list[str]]:
+        """Built at the first word of its group that is not English, so that English pays nothing."""
+        if group not in self._by_group:
+            meanings: dict[str, list[str]] = {}
+            for catalogue in self._catalogues:
+                for name, spelling in _entries(catalogue, group):
+                    meanings.setdefault(loosely(spelling), []).append(name)
+            self._by_group[group] = meanings
+        return self._by_group[group]
+
+
+def _entries(catalogue: Catalogue, group: Group) -> Iterator[tuple[str, str]]:
+    for key in catalogue.keys():  # noqa: SIM118
+        start, _, name = key.removeprefix("typed.").partition(".")
+        if _TOLD_AS.get(start, start) == group and (key.startswith("typed.") or start in _TOLD_AS):
+            for tongue in LANGUAGES:
+                for listed in catalogue.forms(key, tongue):
+                    yield from ((name, one) for one in listed.split(","))
+
+
+def _spoken(catalogues: Sequence[Catalogue], group: Group, name: str, tongue: str) -> str:
+    if tongue == "en":
+        return name
+    told = (f"{start}.{name}" for start, its_group in _TOLD_AS.items() if its_group == group)
+    for key in (f"typed.{group}.{name}", *told):
+        for catalogue in catalogues:
+            if forms := catalogue.forms(key, tongue):
+                return forms[0].partition(",")[0].strip().replace(" ", "_" if group == "field" else "-")
+    return name
+
+
+class Keyword:
+    """A message's parameter that is shown as the reader would type it. It may be a path, with dots."""
+
+    def __init__(self, name: str, *groups: Group) -> None:
+        self._name, self._groups = name, groups
+
+    def __str__(self) -> str:
+        return self._name
+
+    def told(self) -> str:
+        return re.sub(r"[\w-]+", lambda part: self._part(part[0]), self._name)
+
+    def _part(self, name: str) -> str:
+        # A refusal is told far from its rule set, so it asks every game that is in use.
+        spellings = (_spoken(tuple(_every_catalogue), group, name, language()) for group in self._groups)
+        return next((spelling for spelling in spellings if spelling != name), name)
+
+
+_every_catalogue: dict[Catalogue, None] = {}
+SHARED = Lexicon()
+"""For where there is no game yet."""
