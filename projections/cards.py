@@ -28,24 +28,24 @@ def _without(cards: tuple[Card, ...], gone: tuple[Card, ...]) -> tuple[Card, ...
 
 def shuffled(state: State, event: Shuffled) -> None:
     discards = state.decks[event.deck].discards if event.source == "pile" else ()
-    state.journal.put(state.decks, event.deck, Deck(event.origin, state.step, _cards(event), discards))
+    state.undo.put(state.decks, event.deck, Deck(event.origin, state.step, _cards(event), discards))
 
 
 def _note_cards_seen(state: State) -> None:
-    state.journal.set(state, "piles_seen_at", state.step)
+    state.undo.set(state, "piles_seen_at", state.step)
 
 
 def drew(state: State, event: Drew) -> None:
     deck, character, cards = state.decks[event.deck], state.cast[event.who], _cards(event)
-    state.journal.set(deck, "pile", _without(deck.pile, cards))
-    state.journal.set(character, "hand", character.hand + cards)
-    state.journal.on_void(_note_cards_seen, state)
+    state.undo.set(deck, "pile", _without(deck.pile, cards))
+    state.undo.set(character, "hand", character.hand + cards)
+    state.undo.on_void(_note_cards_seen, state)
 
 
 def discarded(state: State, event: Discarded) -> None:
     deck, character, cards = state.decks[event.deck], state.cast[event.who], _cards(event)
-    state.journal.set(character, "hand", _without(character.hand, cards))
-    state.journal.set(deck, "discards", deck.discards + cards)
+    state.undo.set(character, "hand", _without(character.hand, cards))
+    state.undo.set(deck, "discards", deck.discards + cards)
 
 
 FOLDS = {Shuffled: shuffled, Drew: drew, Discarded: discarded}

@@ -7,66 +7,66 @@ from .state.challenges import UNSEEN, Attempt, approach_key
 
 
 def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
-    journal = state.journal
+    undo = state.undo
     if who not in challenge.first:
-        journal.put(challenge.first, who, roll)
-    journal.put(challenge.latest, who, roll)
+        undo.put(challenge.first, who, roll)
+    undo.put(challenge.latest, who, roll)
     if challenge.terms.form is not None:
         unseen = roll.seals and (roll.withheld or roll.veiled_from_reader)
         key = UNSEEN if unseen else approach_key(roll.attribute, roll.skill)
         if not challenge.tried.get(key):
-            journal.put(challenge.tried, key, roll.outcome == "success")
+            undo.put(challenge.tried, key, roll.outcome == "success")
 
 
 def add_try(state: State, event: Helped) -> None:
     challenge = state.challenges[event.challenge or ""]
-    state.journal.put(challenge.tries, event.helps, (*challenge.tries.get(event.helps, ()), event))
-    state.journal.put(state.cast[event.who or ""].helping, challenge.id, None)
+    state.undo.put(challenge.tries, event.helps, (*challenge.tries.get(event.helps, ()), event))
+    state.undo.put(state.cast[event.who or ""].helping, challenge.id, None)
 
 
 def use_tries(state: State, challenge: Challenge, helped: str) -> None:
     used = challenge.tries.get(helped, ())
-    state.journal.drop(challenge.tries, helped)
+    state.undo.drop(challenge.tries, helped)
     still_helping = {other.who for tries in challenge.tries.values() for other in tries}
     for attempt in used:
         if attempt.who not in still_helping:
-            state.journal.drop(state.cast[attempt.who or ""].helping, challenge.id)
+            state.undo.drop(state.cast[attempt.who or ""].helping, challenge.id)
 
 
 def help_lapsed(state: State, event: HelpLapsed) -> None:
     challenge = state.challenges[event.challenge]
     for helped, tries in list(challenge.tries.items()):
-        state.journal.put(challenge.tries, helped, tuple(one for one in tries if one.who != event.who))
-    state.journal.drop(state.cast[event.who].helping, event.challenge)
+        state.undo.put(challenge.tries, helped, tuple(one for one in tries if one.who != event.who))
+    state.undo.drop(state.cast[event.who].helping, event.challenge)
 
 
 def opened(state: State, event: Opened) -> None:
     challenge = Challenge(event, state.step, event.standing, event.nd, state.step if event.hidden else 0)
-    state.journal.put(state.challenges, event.challenge, challenge)
-    state.journal.put(state.ids, name_key(event.challenge), event.challenge)
-    state.journal.put(state.unfinished, event.challenge, state.step)
+    state.undo.put(state.challenges, event.challenge, challenge)
+    state.undo.put(state.ids, name_key(event.challenge), event.challenge)
+    state.undo.put(state.unfinished, event.challenge, state.step)
 
 
 def progressed(state: State, event: Progressed) -> None:
-    state.journal.set(state.challenges[event.challenge], "standing", event.standing)
+    state.undo.set(state.challenges[event.challenge], "standing", event.standing)
 
 
 def raised(state: State, event: Raised) -> None:
     challenge = state.challenges[event.challenge]
-    state.journal.set(challenge, "nd", event.nd)
+    state.undo.set(challenge, "nd", event.nd)
     if event.hidden:
-        state.journal.set(challenge, "hidden_at", state.step)
+        state.undo.set(challenge, "hidden_at", state.step)
     if event.reason is not None:
         key = name_key(event.reason)
-        state.journal.put(challenge.raised, key, challenge.raised.get(key, state.step) if event.hidden else 0)
+        state.undo.put(challenge.raised, key, challenge.raised.get(key, state.step) if event.hidden else 0)
 
 
 def ended(state: State, event: Ended | Ruled) -> None:
     challenge = state.challenges[event.challenge]
-    state.journal.set(challenge, "outcome", event.outcome)
+    state.undo.set(challenge, "outcome", event.outcome)
     if event.winner != challenge.winner:
-        state.journal.set(challenge, "winner", event.winner)
-    state.journal.drop(state.unfinished, event.challenge)
+        state.undo.set(challenge, "winner", event.winner)
+    state.undo.drop(state.unfinished, event.challenge)
     for helped in list(challenge.tries):
         use_tries(state, challenge, helped)
 

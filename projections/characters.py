@@ -27,34 +27,34 @@ def joined(state: State, event: Joined) -> None:
     helping = {} if before is None else before.helping  # Help outlasts its helper's absence.
     hidden_at, luck = state.step if event.hidden else None, event.luck - event.luck_spent
     character = Character(event, luck, event.resources, hidden_at=hidden_at, helping=helping)
-    state.journal.put(state.cast, event.who, character)
-    state.journal.put(state.names, name_key(event.who), event.who)
-    state.journal.put(state.spellings, name_key(event.who), event.who)
+    state.undo.put(state.cast, event.who, character)
+    state.undo.put(state.names, name_key(event.who), event.who)
+    state.undo.put(state.spellings, name_key(event.who), event.who)
 
 
 def edited(state: State, event: Edited) -> None:
-    character, journal = state.cast[event.who], state.journal
-    journal.set(character, "sheet", event)
-    journal.set(character, "luck", event.luck - event.luck_spent)
-    journal.set(character, "resources", event.resources)
-    journal.set(character, "hidden_at", state.step if event.hidden else None)
+    character, undo = state.cast[event.who], state.undo
+    undo.set(character, "sheet", event)
+    undo.set(character, "luck", event.luck - event.luck_spent)
+    undo.set(character, "resources", event.resources)
+    undo.set(character, "hidden_at", state.step if event.hidden else None)
     if names := {old: new for table, old, new in event.renamed if table == "attributes"}:
         followed = (
             replace(one, attribute=names[one.attribute]) if one.attribute in names else one
             for one in character.conditions
         )
-        journal.set(character, "conditions", tuple(followed))
+        undo.set(character, "conditions", tuple(followed))
 
 
 def left(state: State, event: Left) -> None:
-    state.journal.set(state.cast[event.who], "left", True)
-    state.journal.drop(state.names, name_key(event.who))
+    state.undo.set(state.cast[event.who], "left", True)
+    state.undo.drop(state.names, name_key(event.who))
     unseat(state, event.who)
 
 
 def luck_spent(state: State, event: LuckSpent) -> None:
     character = state.cast[event.who]
-    state.journal.set(character, "luck", character.luck - 1)
+    state.undo.set(character, "luck", character.luck - 1)
 
 
 def _set_resource(state: State, character: Character, name: str | None, current: int | None) -> None:
@@ -62,13 +62,13 @@ def _set_resource(state: State, character: Character, name: str | None, current:
         resources = [
             replace(one, current=current) if one.name == name else one for one in character.resources
         ]
-        state.journal.set(character, "resources", tuple(resources))
+        state.undo.set(character, "resources", tuple(resources))
 
 
 def changed(state: State, event: Changed) -> None:
     character = state.cast[event.who]
     if event.resource == LUCK and called(LUCK, character.resources) is None:
-        state.journal.set(character, "luck", event.current)
+        state.undo.set(character, "luck", event.current)
     else:
         _set_resource(state, character, event.resource, event.current)
 
@@ -76,45 +76,45 @@ def changed(state: State, event: Changed) -> None:
 def rested(state: State, event: Rested) -> None:
     character = state.cast[event.who]
     full = tuple(replace(one, current=one.maximum) for one in character.resources)
-    state.journal.set(character, "resources", full)
-    state.journal.set(character, "luck", character.sheet.luck)
+    state.undo.set(character, "resources", full)
+    state.undo.set(character, "luck", character.sheet.luck)
 
 
 def harmed(state: State, event: Harmed) -> None:
     character = state.cast[event.who]
     _set_resource(state, character, character.health and character.health.name, event.current)
     if event.dealt is not None and not (damage := state.rolls[-1]).event.withheld:
-        state.journal.set(damage, "harm", event)
+        state.undo.set(damage, "harm", event)
 
 
 def went_down(state: State, event: WentDown) -> None:
-    state.journal.set(state.cast[event.who], "down", True)
+    state.undo.set(state.cast[event.who], "down", True)
     if state.turns is not None and event.who in state.turns.actions:
-        state.journal.put(state.turns.actions, event.who, 0)
+        state.undo.put(state.turns.actions, event.who, 0)
 
 
 def got_up(state: State, event: GotUp) -> None:
-    state.journal.set(state.cast[event.who], "down", False)
+    state.undo.set(state.cast[event.who], "down", False)
 
 
 def condition_started(state: State, event: ConditionStarted) -> None:
     character = state.cast[event.who]
-    state.journal.set(character, "conditions", (*character.conditions, event))
+    state.undo.set(character, "conditions", (*character.conditions, event))
 
 
 def conditions_aged(state: State, event: ConditionsAged) -> None:
     character = state.cast[event.who]
     aged = (replace(one, rounds=one.rounds - 1) if one.rounds else one for one in character.conditions)
-    state.journal.set(character, "conditions", tuple(aged))
+    state.undo.set(character, "conditions", tuple(aged))
 
 
 def cleared(state: State, event: Cleared) -> None:
     character, key = state.cast[event.who], name_key(event.name)
     conditions = (one for one in character.conditions if name_key(one.name) != key)
-    state.journal.set(character, "conditions", tuple(conditions))
+    state.undo.set(character, "conditions", tuple(conditions))
     if state.turns is not None and not event.expired:
         effects = (one for one in state.turns.effects if (one.target, name_key(one.name)) != (event.who, key))
-        state.journal.set(state.turns, "effects", tuple(effects))
+        state.undo.set(state.turns, "effects", tuple(effects))
 
 
 FOLDS = {

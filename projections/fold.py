@@ -21,23 +21,23 @@ from ..events import (
 from ..events.errors import Broken
 from . import cards, challenges, characters, record, rolls, turns
 from .revisions.refold import mark_corrected, retrace
-from .revisions.step_index import PERMANENT, Ledger
+from .revisions.step_index import PERMANENT, StepIndex
 from .state import State
 
-SENSELESS = (LookupError, ValueError, OverflowError)
+FOLD_ERRORS = (LookupError, ValueError, OverflowError)
 """What a fold raises on an event that cannot follow those before it."""
 
 
 def _step_taken(state: State, event: StepTaken) -> None:
     state.step = event.step
-    state.journal.begin(event.step, event.command["do"] not in PERMANENT)
+    state.undo.begin(event.step, event.command["do"] not in PERMANENT)
 
 
 def _voided(state: State, event: Voided) -> None:
-    if (undone := state.journal.ledger.corrections.get(event.step)) is None:
-        state.journal.take_back(event.step)
-        state.journal.drop(state.appeals, event.step)
-    elif state.journal.steps[-1] == event.step:
+    if (undone := state.undo.index.corrections.get(event.step)) is None:
+        state.undo.take_back(event.step)
+        state.undo.drop(state.appeals, event.step)
+    elif state.undo.steps[-1] == event.step:
         refold(state, undone.step)
     else:
         raise LookupError(f"step {event.step} is not the latest that stands")
@@ -48,7 +48,7 @@ def _corrected(state: State, event: Corrected) -> None:
 
 
 def _closed(state: State, event: Closed | Reopened) -> None:
-    state.journal.set(state, "closed", isinstance(event, Closed))
+    state.undo.set(state, "closed", isinstance(event, Closed))
 
 
 def _no_change(_state: State, _event: Event) -> None:
@@ -82,7 +82,7 @@ def begin(event: SceneStarted) -> State:
 
 def evolve(state: State, event: Event) -> None:
     """Apply the log's next event, in place."""
-    state.journal.ledger.events.append(event)
+    state.undo.index.events.append(event)
     _FOLDS[type(event)](state, event)
 
 
@@ -99,43 +99,43 @@ def fold(events: Iterable[Event], state: State | None = None, *, place: str = "t
         if not isinstance(first, SceneStarted):
             raise Broken("senseless", place=place, step=0)
         state = begin(first)
-    new, ledger, folds = list(remaining), state.journal.ledger, _FOLDS
-    known = len(ledger.events)
-    ledger.events += new
+    new, index, folds = list(remaining), state.undo.index, _FOLDS
+    known = len(index.events)
+    index.events += new
     try:
         # However many corrections there are, each step is folded once, as the last of them leaves it.
-        revised = min(_reach(ledger, new)) if _revises(ledger, new) else None
+        revised = min(_reach(index, new)) if _revises(index, new) else None
         if revised is not None:
-            del new[max(0, ledger.indexed().start_of(revised) - known) :]
+            del new[max(0, index.indexed().start_of(revised) - known) :]
         for event in new:
             folds[type(event)](state, event)
         if revised is not None:
             refold(state, revised)
-    except SENSELESS:
-        raise Broken("senseless", place=place, step=max(state.step, ledger.last)) from None
+    except FOLD_ERRORS:
+        raise Broken("senseless", place=place, step=max(state.step, index.last)) from None
     return state
 
 
-def _revises(ledger: Ledger, events: Sequence[Event]) -> bool:
+def _revises(index: StepIndex, events: Sequence[Event]) -> bool:
     """Whether one of them makes or undoes a correction."""
-    if ledger.corrections:
-        return any(map(ledger.is_revised_by, events))
+    if index.corrections:
+        return any(map(index.is_revised_by, events))
     return Corrected in set(map(type, events))
 
 
-def _reach(ledger: Ledger, events: Sequence[Event]) -> list[int]:
+def _reach(index: StepIndex, events: Sequence[Event]) -> list[int]:
     """The steps that the voids and corrections among them go back to."""
     steps = [event.step for event in events if type(event) is Corrected or type(event) is Voided]
-    return steps + [ledger.corrections[step].step for step in steps if step in ledger.corrections]
+    return steps + [index.corrections[step].step for step in steps if step in index.corrections]
 
 
 def refold(state: State, first: int, last: int | None = None) -> None:
     """Fold the steps from `first` on again, as they now stand, through `last` or to the end."""
-    ledger, folds = state.journal.ledger, _FOLDS
+    index, folds = state.undo.index, _FOLDS
     for step, version in retrace(state, first, last):
         for event in version[1:]:
             folds[type(event)](state, event)
-        if version is ledger.restated(step):
+        if version is index.restated(step):
             mark_corrected(state, version)
 
 
@@ -144,11 +144,11 @@ def rewind(state: State, step: int) -> None:
 
     `LookupError` means that it never folded that step: it is 0, still to come, or from before a snapshot.
     """
-    state.journal.rewind(step)
+    state.undo.rewind(step)
     state.step = step - 1
-    ledger = state.journal.ledger
-    start = ledger.find_start(step)
-    first = min(_reach(ledger, ledger.events[start:]), default=step) if ledger.retraced else step
-    ledger.cut(start)
+    index = state.undo.index
+    start = index.find_start(step)
+    first = min(_reach(index, index.events[start:]), default=step) if index.retraced else step
+    index.cut(start)
     if first < step:
         refold(state, first)

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar, cast, overload
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
-from .revisions.undo_log import Journal
+from .revisions.undo_log import UndoLog
 from .state import State
 
 T = TypeVar("T")
@@ -30,12 +30,12 @@ class Keeper:
         self._steps, self._begun = _ListKeeper(), False
 
     def copy_of(self, state: State) -> State:
-        fields, journal = asdict(state), Journal()
-        ledger = journal.ledger = fields.pop("journal").ledger
+        fields, undo = asdict(state), UndoLog()
+        index = undo.index = fields.pop("undo").index
         # A correction folds earlier steps again, so anything may have changed.
-        anew = not self._begun or ledger.is_revised_by(ledger.events[-1])
-        touched, self._begun = None if anew else state.journal.touched_by_latest(), True
-        journal.steps = self._steps.copy_of(state.journal.steps, touched, state.step)
+        anew = not self._begun or index.is_revised_by(index.events[-1])
+        touched, self._begun = None if anew else state.undo.touched_by_latest(), True
+        undo.steps = self._steps.copy_of(state.undo.steps, touched, state.step)
         for name, value in fields.items():
             if name in self._lists:
                 fields[name] = self._lists[name].copy_of(value, touched, state.step)
@@ -43,7 +43,7 @@ class Keeper:
                 fields[name] = self._tables[name].copy_of(value, touched)
             else:
                 fields[name] = _copied(value, [])
-        return State(**fields, journal=journal)
+        return State(**fields, undo=undo)
 
 
 def _copied(value: Any, parts: list[int]) -> Any:

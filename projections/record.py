@@ -10,13 +10,13 @@ from .state import State
 
 def revealed(state: State, event: Revealed) -> None:
     subject = subject_of(event)
-    state.journal.put(state.reveals.latest, subject, state.step)
+    state.undo.put(state.reveals.latest, subject, state.step)
     if subject is None:
-        state.journal.set(state, "piles_seen_at", state.step)
+        state.undo.set(state, "piles_seen_at", state.step)
 
 
 def key_used(state: State, event: KeyUsed) -> None:
-    state.journal.on_rewind(_key_unused, state, state.keys_used, state.commitment)
+    state.undo.on_rewind(_key_unused, state, state.keys_used, state.commitment)
     state.commitment = event.commitment
     state.keys_used += 1
 
@@ -26,16 +26,16 @@ def _key_unused(state: State, keys_used: int, commitment: str | None) -> None:
 
 
 def rekeyed(state: State, event: Rekeyed) -> None:
-    state.journal.set(state, "commitment", event.commitment)
-    state.journal.set(state, "seeded", False)
+    state.undo.set(state, "commitment", event.commitment)
+    state.undo.set(state, "seeded", False)
 
 
 def appealed(state: State, event: Appealed) -> None:
-    state.journal.put(state.appeals, event.step, event)
+    state.undo.put(state.appeals, event.step, event)
 
 
 def dismissed(state: State, event: Dismissed) -> None:
-    state.journal.drop(state.appeals, event.step)
+    state.undo.drop(state.appeals, event.step)
 
 
 FOLDS: dict[type[Event], Callable[[State, Any], object]] = {

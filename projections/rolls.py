@@ -12,19 +12,19 @@ from .state.rolls import AnyRoll
 
 def listed(state: State, event: AnyRoll) -> Roll:
     roll = Roll(state.step, event)
-    state.journal.record(state.rolls, roll)
+    state.undo.record(state.rolls, roll)
     return roll
 
 
 def tested(state: State, event: Attempt) -> None:
     roll, who = listed(state, event), event.who or ""
-    state.journal.set(state.cast[who], "held" if event.held else "undamaged", roll)
+    state.undo.set(state.cast[who], "held" if event.held else "undamaged", roll)
     if event.challenge is not None:
         challenge = state.challenges[event.challenge]
         if challenge.tries:
             use_tries(state, challenge, who)
         if event.held:
-            state.journal.set(challenge, "held_by", who)
+            state.undo.set(challenge, "held_by", who)
         else:
             count(state, challenge, who, event)
 
@@ -36,7 +36,7 @@ def helped(state: State, event: Helped) -> None:
 
 def damaged(state: State, event: Damaged) -> None:
     listed(state, event)
-    state.journal.set(state.cast[event.who or ""], "undamaged", None)
+    state.undo.set(state.cast[event.who or ""], "undamaged", None)
 
 
 def _held(state: State, event: Amendment) -> Roll:
@@ -48,36 +48,34 @@ def _held(state: State, event: Amendment) -> Roll:
 def adjusted(state: State, event: Adjusted) -> None:
     roll = _held(state, event)
     terms = roll.event.terms if event.term is None else (*roll.event.terms, event.term)
-    state.journal.set(roll, "event", replace(roll.event, terms=terms, total=event.total, under=event.under))
+    state.undo.set(roll, "event", replace(roll.event, terms=terms, total=event.total, under=event.under))
 
 
 def _discard_reroll(state: State, roll: Roll, place: int, faces: tuple[int, ...]) -> None:
     """The earlier faces count again, and the voided ones stay on record."""
-    state.journal.set(roll, "superseded", (*roll.superseded[:place], *roll.superseded[place + 1 :], faces))
+    state.undo.set(roll, "superseded", (*roll.superseded[:place], *roll.superseded[place + 1 :], faces))
 
 
 def rerolled(state: State, event: Rerolled) -> None:
     roll = _held(state, event)
     if not roll.event.withheld:
-        state.journal.on_void(_discard_reroll, state, roll, len(roll.superseded), event.faces)
-        state.journal.on_rewind(setattr, roll, "superseded", roll.superseded)
+        state.undo.on_void(_discard_reroll, state, roll, len(roll.superseded), event.faces)
+        state.undo.on_rewind(setattr, roll, "superseded", roll.superseded)
         roll.superseded += (roll.event.faces,)
     thrown = replace(
         roll.event, faces=event.faces, kept=event.kept, critical=event.critical, total=event.total
     )
-    state.journal.set(roll, "event", replace(thrown, origin=event.origin, dropped=event.dropped))
+    state.undo.set(roll, "event", replace(thrown, origin=event.origin, dropped=event.dropped))
 
 
 def settled(state: State, event: Settled) -> None:
     roll, character = _held(state, event), state.cast[event.who]
-    state.journal.set(
-        roll, "event", replace(roll.event, held=False, outcome=event.outcome, margin=event.margin)
-    )
-    state.journal.set(character, "held", None)
-    state.journal.set(character, "undamaged", roll)
+    state.undo.set(roll, "event", replace(roll.event, held=False, outcome=event.outcome, margin=event.margin))
+    state.undo.set(character, "held", None)
+    state.undo.set(character, "undamaged", roll)
     if event.challenge is not None and isinstance(roll.event, Attempt):
         challenge = state.challenges[event.challenge]
-        state.journal.set(challenge, "held_by", None)
+        state.undo.set(challenge, "held_by", None)
         count(state, challenge, event.who, roll.event)
 
 

@@ -28,7 +28,7 @@ __all__ = [
     "commands",
 ]
 
-_ON_DEMAND = {"Audit": ".audit", "WhatIf": ".revising.whatif"}
+_ON_DEMAND = {"Audit": ".audit", "WhatIf": ".corrections.whatif"}
 """Taking a step needs neither, so it does not wait for them to load."""
 
 if not TYPE_CHECKING:  # Or a type checker would accept any name.

@@ -20,12 +20,11 @@ from .dice.sources import ScriptedDice
 from .refusals import Refused
 from .rules.decide import opening_commands
 from .rules.engine.reading import stored_options
-from .rules.installed import rules_named
-from .rules.setup_words import setup_in_english
+from .rules.installed import rules_named, setup_in_english
 from .scene import Recording, Scene, source_of
 from .steps import now
 from .storage import backups, streams
-from .storage.carry_sources import Earlier
+from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing, Master
 from .storage.serving import serving
 from .storage.staging import Staging
@@ -39,7 +38,7 @@ class Campaign:
         self._path = None if path is None else Path(path)
         self._database = Database(self._path, create=create)
         self._log, self._keys = Log(self._database), KeyRing(self._path)
-        self._earlier: Earlier | None = None
+        self._earlier: CarrySources | None = None
         self._dice: ScriptedDice | None = None
 
     @staticmethod
@@ -130,7 +129,7 @@ class Campaign:
         With `follows`, they carry from that scene by default, even if it is only prepared.
         """
         draft = Campaign()
-        draft._earlier, draft._dice = Earlier(self._log, follows=follows), dice
+        draft._earlier, draft._dice = CarrySources(self._log, follows=follows), dice
         return draft
 
     @property

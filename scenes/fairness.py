@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ..text.names import name_key
 from .dice.rolled_faces import FaceTally, Throw, throws
 from .scene import Recording, source_of
-from .selection import Unreadable, despite_damage
+from .selection import UnreadableScene, despite_damage
 
 LEVEL = 0.05
 """Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
@@ -78,7 +78,7 @@ class Fairness(Struct, frozen=True):
     withheld: int
     """Secret rolls that the reader may not see, which are left out."""
     level: float = LEVEL
-    unreadable: tuple[Unreadable, ...] = ()
+    unreadable: tuple[UnreadableScene, ...] = ()
 
     @property
     def suspect(self) -> bool:

@@ -29,7 +29,7 @@ from .rules.installed import telling_rules
 from .session.following import Following
 from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
-from .storage.carry_sources import Earlier
+from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing
 from .storage.staging import Staging, is_prepared, not_open
 from .storage.stepper import Stepper
@@ -46,7 +46,7 @@ class Recording:
     def __init__(self, source: Source) -> None:
         self._source = source
         stream = stored(self)
-        self._earlier = Earlier(Log(stream.database), stream) if isinstance(stream, Stream) else None
+        self._earlier = CarrySources(Log(stream.database), stream) if isinstance(stream, Stream) else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

@@ -11,7 +11,7 @@ from .storage.staging import is_prepared
 T = TypeVar("T")
 
 
-class Unreadable(NamedTuple):
+class UnreadableScene(NamedTuple):
     """A scene that a report leaves out, because it is damaged or from a newer scenelog."""
 
     scene: str
@@ -20,7 +20,7 @@ class Unreadable(NamedTuple):
 
 def despite_damage(
     recordings: Iterable[Recording], work: Callable[[list[Recording]], T]
-) -> tuple[T, tuple[Unreadable, ...]]:
+) -> tuple[T, tuple[UnreadableScene, ...]]:
     """Do some work on the scenes that can be read, and list the rest. With none to read, it raises."""
     scenes = list(recordings)
     try:
@@ -29,7 +29,9 @@ def despite_damage(
         faults = {scene: fault for scene in scenes if (fault := _fault_of(scene))}
         if len(faults) in (0, len(scenes)):
             raise
-    left_out = (Unreadable(scene.name, cast("int", fault.params["step"])) for scene, fault in faults.items())
+    left_out = (
+        UnreadableScene(scene.name, cast("int", fault.params["step"])) for scene, fault in faults.items()
+    )
     return work([scene for scene in scenes if scene not in faults]), tuple(left_out)
 
 

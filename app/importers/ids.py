@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from ...events import Posted, RolledElsewhere
 from ...scenes import Campaign, Recording, Step
-from ...scenes.importing.nights import Message
+from ...scenes.importing.nights import ChatMessage
 from ...text.names import name_key
 
 ROW, DRAWN = "row:", "roll20:drawn-"
@@ -27,7 +27,7 @@ class Ids:
         self._alike[key] += 1
         return f"{self._prefix}{key}-{self._alike[key]}"
 
-    def of(self, message: Message, account: str | None = None, context: object = None) -> str:
+    def of(self, message: ChatMessage, account: str | None = None, context: object = None) -> str:
         """By what everyone may know of it, as an id is public. A spreadsheet often drops the seconds."""
         minute = message.at and message.at // _MINUTE
         if message.readers is not None:
@@ -39,7 +39,9 @@ class Ids:
         return (roll.dice, roll.faces or roll.total) if self._prefix == ROW else roll.total
 
 
-def with_first_release_ids(messages: Iterable[Message], campaign: Campaign, title: str) -> Iterator[Message]:
+def with_first_release_ids(
+    messages: Iterable[ChatMessage], campaign: Campaign, title: str
+) -> Iterator[ChatMessage]:
     """scenelog 1.0 made ids from other facts, so what it stored is matched by the ids it would get today."""
     stored: dict[str, str] | None = None
     for message in messages:
@@ -71,9 +73,9 @@ def _renamed(campaign: Campaign, title: str) -> Iterator[tuple[str, str]]:
                 yield ids[old[1]].of(message, message.player), old[0]
 
 
-def _as_message(step: Step, *, dated: bool) -> Message:
+def _as_message(step: Step, *, dated: bool) -> ChatMessage:
     events = [event for event in step.events if isinstance(event, Posted | RolledElsewhere)]
     first, rolls = events[0], tuple(event for event in events if isinstance(event, RolledElsewhere))
     text = (first.text or "") if isinstance(first, Posted) else ""
     at, readers = step.at if dated else None, () if first.secret else None
-    return Message(first.message, at, first.who, first.player, text, rolls, readers)
+    return ChatMessage(first.message, at, first.who, first.player, text, rolls, readers)

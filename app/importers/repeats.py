@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...events import RolledElsewhere
-from ...scenes.importing.nights import Message
+from ...scenes.importing.nights import ChatMessage
 
 _BEFORE, _AFTER = 3 * 60_000, 10 * 60_000
 """How long before and after a card, in milliseconds, a roller whom it names may have posted the roll.
@@ -68,7 +68,7 @@ _CREDITED = f"""{_ORIGINALS} WHERE name IN (SELECT 'roller:' || value FROM json_
                 AND :formula IN ('', formula) AND {_SAME_DICE}
                 ORDER BY abs(at - :at), entry, number LIMIT {_MOST_CANDIDATES}"""
 
-_decode_message = msgspec.json.Decoder(Message).decode
+_decode_message = msgspec.json.Decoder(ChatMessage).decode
 _decode_traces = msgspec.json.Decoder(tuple[Trace, ...]).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -109,7 +109,7 @@ class Repeats:
         for entry in {place.entry for place in self._secrecy}:
             self._rewrite(entry)
 
-    def _traced(self) -> Iterator[tuple[_Place, Message, RolledElsewhere, Trace]]:
+    def _traced(self) -> Iterator[tuple[_Place, ChatMessage, RolledElsewhere, Trace]]:
         sql = "SELECT rowid, message, traces FROM entries WHERE traces IS NOT NULL ORDER BY at, rowid"
         for entry, stored, traces in self._database.execute(sql):
             message = _decode_message(stored)
@@ -127,7 +127,7 @@ class Repeats:
         self._database.executemany("INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.execute("CREATE INDEX originals_by_name ON originals (name, at)")
 
-    def _match(self, place: _Place, message: Message, roll: RolledElsewhere, trace: Trace) -> None:
+    def _match(self, place: _Place, message: ChatMessage, roll: RolledElsewhere, trace: Trace) -> None:
         """An id may be cited any number of times, but a roller's roll answers one card."""
         names = {"cites": _encode(trace.cites).decode(), "credits": _encode(trace.credits).decode()}
         params = {"entry": place.entry, "at": message.at, **names, **_dice_of(roll)}
@@ -173,7 +173,7 @@ class Repeats:
         self._database.execute("UPDATE entries SET message = ? WHERE rowid = ?", (_encode(message), entry))
 
 
-def _secrecy_of(roll: RolledElsewhere, message: Message) -> _Secrecy:
+def _secrecy_of(roll: RolledElsewhere, message: ChatMessage) -> _Secrecy:
     return _Secrecy(roll.secret, roll.veiled, message.readers is not None)
 
 

@@ -12,8 +12,8 @@ from typing import IO, Any, Literal, NamedTuple
 
 import msgspec
 
-from ...scenes.importing.nights import Message
-from ...text.messages import Message as Phrase
+from ...scenes.importing.nights import ChatMessage
+from ...text.messages import Message
 from ...text.names import name_key
 from .errors import Unreadable
 from .repeats import Repeats, Trace
@@ -32,7 +32,7 @@ _PUT = """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDA
             = (excluded.version, excluded.at, excluded.message, excluded.faults, excluded.traces)
           WHERE excluded.version >= version"""
 
-_decode = msgspec.json.Decoder(Message).decode
+_decode = msgspec.json.Decoder(ChatMessage).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -51,8 +51,8 @@ class Spool:
         """Whom each player spoke as. It fills as `messages` is read."""
         self.skipped: list[Skipped] = []
         self.unreadable = 0
-        self.first_skipped: tuple[Phrase | str, Unreadable] | None = None
-        self.notes: list[Phrase] = []
+        self.first_skipped: tuple[Message | str, Unreadable] | None = None
+        self.notes: list[Message] = []
         """What was assumed or left unused, of the source as a whole."""
         self.unused_columns: list[str] = []
         self.open_names: set[str] | None = None
@@ -71,8 +71,8 @@ class Spool:
 
     def put(
         self,
-        message: Message,
-        place: Phrase,
+        message: ChatMessage,
+        place: Message,
         faults: Sequence[Unreadable] = (),
         version: int = 0,
         traces: Sequence[Trace] = (),
@@ -96,7 +96,7 @@ class Spool:
     def delete(self, message: str, version: int = 0) -> None:
         self._database.execute(_PUT, (message, version, None, None, None, None))
 
-    def skip(self, place: Phrase | str, cause: Unreadable) -> None:
+    def skip(self, place: Message | str, cause: Unreadable) -> None:
         self.first_skipped = self.first_skipped or (place, cause)
         self._report(Skipped(str(place), cause.told()))
 
@@ -107,7 +107,7 @@ class Spool:
             self._read[file.name] = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             self._progress("reading", sum(self._read.values()), self._size)
 
-    def messages(self) -> Iterator[Message]:
+    def messages(self) -> Iterator[ChatMessage]:
         """The live ones, oldest first, without the rolls that they repeat from each other."""
         if self._may_repeat:
             Repeats(self._database).take_out()
@@ -120,7 +120,7 @@ class Spool:
                 self._progress("storing", done, total)
             yield self._named(_decode(stored))
 
-    def _named(self, message: Message) -> Message:
+    def _named(self, message: ChatMessage) -> ChatMessage:
         if message.readers is not None and self._is_secret_name(player := message.player):
             message.player, message.readers = None, tuple(one for one in message.readers if one != player)
         if message.player is not None:

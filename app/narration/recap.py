@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...scenes import Recording
 from ...scenes.looking_back import words
 from ...scenes.looking_back.highlights import Highlights, as_all_know_it, highlights, last_night
-from ...scenes.selection import Unreadable, despite_damage, once_each, played
+from ...scenes.selection import UnreadableScene, despite_damage, once_each, played
 from ...text.names import name_key
 from .lines import Line, Span, joined, line, plain, strong
 from .looking_back import left_out, say
@@ -38,7 +38,7 @@ class Recap(NamedTuple):
     scenes: list[str]
     warning: str | None = None
     """Set if the page says anything that is kept from some player."""
-    unreadable: tuple[Unreadable, ...] = ()
+    unreadable: tuple[UnreadableScene, ...] = ()
 
     @property
     def markdown(self) -> str:

@@ -7,9 +7,9 @@ from hashlib import sha256
 import msgspec
 
 from ...scenes import Recording
-from ...scenes.audit.related_steps import all_touches
+from ...scenes.audit.related_steps import all_related_steps
 from ...scenes.rules.installed import telling_rules
-from ...scenes.session.history import History, Knowledge
+from ...scenes.session.history import History, ViewerHistory
 from ...scenes.steps import check_step
 from ...text.messages import LANGUAGES, language, speaking
 from ..narration import Line, narrate
@@ -74,7 +74,7 @@ def _modules() -> Iterator[tuple[str, str]]:
         yield f"viewer/{file.name}", f"data:text/javascript;base64,{b64encode(file.read_bytes()).decode()}"
 
 
-def _scene_data(seen: Knowledge) -> bytes:
+def _scene_data(seen: ViewerHistory) -> bytes:
     history, pool = seen.history, _Pool()
     boards: list[object] = []
     tellings: list[_Tellings] = []
@@ -105,10 +105,10 @@ def _pooled(shown: Board, pool: _Pool) -> object:
     return pool.add(shown.turns), challenges, cast, pool.add(shown.piles), shown.closed
 
 
-def _explanations(seen: Knowledge, tellings: list[_Tellings]) -> Iterator[list[Section]]:
+def _explanations(seen: ViewerHistory, tellings: list[_Tellings]) -> Iterator[list[Section]]:
     """With all that is known at the end."""
     history, numbers = seen.history, range(len(tellings))
-    touches = all_touches(seen.at(number, history.last)[0] for number in numbers)
+    touches = all_related_steps(seen.at(number, history.last)[0] for number in numbers)
     for number in numbers:
         later = what_followed((touch, tellings[touch][-1][1]) for touch in touches.get(number, ()))
         yield [*explain_step(history.name, *seen.at(number, history.last)), later]

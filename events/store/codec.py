@@ -5,8 +5,7 @@ import re
 import msgspec
 
 from ..base import Event
-from ..corrections import Appealed, Corrected, Dismissed, Patched, Restated
-from ..facts import Fact
+from ..corrections import Appealed, Corrected, Dismissed, Fact, Patched, Restated
 
 FORMAT_VERSION = 3
 

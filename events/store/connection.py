@@ -14,7 +14,7 @@ from ..disk import private
 from ..errors import LogError, Newer
 from .codec import FORMAT_VERSION
 from .files import beside
-from .lock import Turn, pauses
+from .lock import ConnectionLock, pauses
 from .schema import APPLICATION_ID
 
 OLDEST_SQLITE = (3, 37, 0)
@@ -43,11 +43,11 @@ _creating = Lock()
 
 
 class Connection:
-    """Any thread may use it, and it raises only `LogError`. `with connection.turn:` keeps the others out."""
+    """Any thread may use it, and it raises only `LogError`. `with connection.lock:` keeps the others out."""
 
     def __init__(self, path: Path | None, *, create: bool) -> None:
         self.path, self.place = path and path.absolute(), "memory" if path is None else str(path)
-        self.turn = Turn(self.place)
+        self.lock = ConnectionLock(self.place)
         self.moved = False
         """Whether it was disconnected because its path no longer leads to its file."""
         self.connect(create=create)
@@ -84,7 +84,7 @@ class Connection:
     ) -> list[Any]:
         """All the rows at once: a cursor left open would pin an old view of the file."""
         waits = None
-        with self.turn:
+        with self.lock:
             while True:
                 try:
                     return self._sqlite.execute(sql, params).fetchall()
@@ -97,7 +97,7 @@ class Connection:
 
     def attempt(self, sql: str) -> list[Any]:
         """For what can be done without: it neither waits nor raises."""
-        with self.turn, suppress(sqlite3.Error):
+        with self.lock, suppress(sqlite3.Error):
             return self._sqlite.execute(sql).fetchall()
         return []
 
@@ -115,7 +115,7 @@ class Connection:
 
     def copy_to(self, path: Path, place: str) -> None:
         """Write a consistent copy, whatever other processes are doing to the original."""
-        with self.turn:
+        with self.lock:
             self.format()  # It fails as a read of this file, if it must.
             if self._sqlite.in_transaction:  # SQLite would wait for ever for the batch to end.
                 raise LogError("batch-open", place=self.place)

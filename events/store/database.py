@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import LogError
 from .codec import FORMAT_VERSION
 from .connection import Connection
-from .move_guard import Placement
+from .move_guard import FileMoveGuard
 from .schema import upgrade_from
 
 _PAGE_BYTES = 8192
@@ -27,7 +27,7 @@ class Database(Connection):
         super().__init__(path, create=create)
         self.closed = False
         self._depth, self._idle_since = 0, 0.0
-        self._placement = self.path and Placement(self, self.path)
+        self._placement = self.path and FileMoveGuard(self, self.path)
         try:
             if create and self._was_blank:
                 with self:
@@ -37,7 +37,7 @@ class Database(Connection):
             raise
 
     def __enter__(self) -> None:
-        self.turn.__enter__()
+        self.lock.__enter__()
         try:
             if self._depth:
                 self._nest()
@@ -46,7 +46,7 @@ class Database(Connection):
         except BaseException:
             if not self._depth:
                 self.attempt("ROLLBACK")
-            self.turn.__exit__()
+            self.lock.__exit__()
             raise
         self._depth += 1
 
@@ -60,7 +60,7 @@ class Database(Connection):
                     self.run("ROLLBACK TO nested")
                 self.run("RELEASE nested")
         finally:
-            self.turn.__exit__()
+            self.lock.__exit__()
 
     def _nest(self) -> None:
         # Another task's step would be confirmed now, and might be undone with this one's batch.
@@ -77,7 +77,7 @@ class Database(Connection):
             self.run(f"PRAGMA page_size = {_PAGE_BYTES}")
             self.run("PRAGMA journal_mode = WAL")
             self._was_blank = False
-        self.run("BEGIN IMMEDIATE", pause=self.turn.lend)  # Other threads may read while this one waits.
+        self.run("BEGIN IMMEDIATE", pause=self.lock.lend)  # Other threads may read while this one waits.
         if self._placement is not None:
             self._placement.prepare_to_write()
         self._in_burst, self._changes_when_upgraded = in_burst, None
@@ -112,11 +112,11 @@ class Database(Connection):
 
     def check_in_place(self) -> None:
         """Raise unless the path still leads to this campaign. A transaction is checked as it ends."""
-        with self.turn:
+        with self.lock:
             if self._placement is not None and not (self._depth or self.closed):
                 self._placement.check()
 
     def close(self) -> None:
-        with self.turn:
+        with self.lock:
             (self._placement or self).disconnect()
             self.closed, self.moved = True, False

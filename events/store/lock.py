@@ -21,7 +21,7 @@ def pauses(progress: Callable[[], object]) -> Iterator[float]:
             changed = time.monotonic()
 
 
-class Turn:
+class ConnectionLock:
     """A reentrant lock that refuses where it would hang, as when a batch waits for another thread's step."""
 
     def __init__(self, place: str) -> None:

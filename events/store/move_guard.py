@@ -12,7 +12,7 @@ _GROWN_LOG = 2**20
 """Only bursts make a write-ahead log so long, and they would be far slower if it had to grow again."""
 
 
-class Placement:
+class FileMoveGuard:
     """Each check raises `moved` and disconnects, if the file was moved, deleted, replaced or copied over."""
 
     def __init__(self, connection: Connection, path: Path) -> None:

@@ -29,21 +29,21 @@ from .step_index import Version
 
 def retrace(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
     """Each step that stands, with the state just before it. The caller applies its facts or leaves it out."""
-    journal, ledger = state.journal, state.journal.ledger.indexed()
-    ledger.retraced = True
+    undo, index = state.undo, state.undo.index.indexed()
+    index.retraced = True
     if first <= state.step:
-        journal.rewind(first)
-    for step in range(first, (ledger.last if last is None else last) + 1):
-        state.step, stored = step, ledger.stored(step)
-        played, ended = ledger.is_play(step), step in ledger.ended
-        journal.begin(step, not ended and (played or step in ledger.corrections))
+        undo.rewind(first)
+    for step in range(first, (index.last if last is None else last) + 1):
+        state.step, stored = step, index.stored(step)
+        played, ended = index.is_play(step), step in index.ended
+        undo.begin(step, not ended and (played or step in index.corrections))
         if not played:
             _keep_record(state, stored[-1])
             continue
         key = stored[-1]
-        version = ledger.restated(step) or (stored[:-1] if isinstance(key, KeyUsed) else stored)
+        version = index.restated(step) or (stored[:-1] if isinstance(key, KeyUsed) else stored)
         if ended:
-            _pass_over(state, version, dropped=ledger.ended[step] in ledger.corrections)
+            _pass_over(state, version, dropped=index.ended[step] in index.corrections)
         else:
             yield step, version
         if isinstance(key, KeyUsed):
@@ -52,14 +52,14 @@ def retrace(state: State, first: int, last: int | None = None) -> Iterator[tuple
 
 def leave_out(state: State, version: Version) -> None:
     """Treat the step in hand as dropped, whatever has been applied of it."""
-    state.journal.rewind(state.step)
-    state.journal.begin(state.step, False)
+    state.undo.rewind(state.step)
+    state.undo.begin(state.step, False)
     _pass_over(state, version, dropped=True)
 
 
 def mark_corrected(state: State, version: Version) -> None:
     """Flag the rolls that differ from the log's first telling, once the step in hand has been applied."""
-    original, now = set(_readings(state.journal.ledger.original(state.step))), list(_readings(version))
+    original, now = set(_readings(state.undo.index.original(state.step))), list(_readings(version))
     count = sum(isinstance(event, RollEvent) for event, _ in now)
     listed = iter(state.rolls[len(state.rolls) - count :])
     for event, dealt in now:
@@ -68,7 +68,7 @@ def mark_corrected(state: State, version: Version) -> None:
         else:
             roll = state.cast[event.who].held or state.cast[event.who].undamaged
         if roll is not None and (event, dealt) not in original:
-            state.journal.set(roll, "corrected", True)
+            state.undo.set(roll, "corrected", True)
 
 
 def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
@@ -86,33 +86,33 @@ def _pass_over(state: State, version: Version, *, dropped: bool) -> None:
             rolls.listed(state, event).voided = True
         elif dropped and isinstance(event, Amendment) and (roll := _amended(state, event, state.step)):
             _supersede(state, roll, event)
-            state.journal.set(roll, "corrected", not roll.voided)
+            state.undo.set(roll, "corrected", not roll.voided)
 
 
 def _keep_record(state: State, event: Event) -> None:
-    ledger = state.journal.ledger
+    index = state.undo.index
     if isinstance(event, Voided):
         _take_out(state, event.step)
-        for fact in ledger.stored(event.step):
+        for fact in index.stored(event.step):
             if isinstance(fact, Rerolled) and (roll := _amended(state, fact, event.step)):
                 _supersede(state, roll, fact)
     elif isinstance(event, Corrected):
         for step in event.dropped:
             _take_out(state, step)
-        state.journal.drop(state.appeals, event.step)
+        state.undo.drop(state.appeals, event.step)
     elif (fold := record.FOLDS.get(type(event))) is not None:
         fold(state, event)
 
 
 def _take_out(state: State, step: int) -> None:
-    state.journal.drop(state.appeals, step)
-    if any(isinstance(event, Drew) for event in state.journal.ledger.stored(step)):
-        state.journal.set(state, "piles_seen_at", state.step)
+    state.undo.drop(state.appeals, step)
+    if any(isinstance(event, Drew) for event in state.undo.index.stored(step)):
+        state.undo.set(state, "piles_seen_at", state.step)
 
 
 def _amended(state: State, event: Amendment, step: int) -> Roll | None:
     """The roll that was held at the time, though it may not stand or be held any more."""
-    ended = state.journal.ledger.ended
+    ended = state.undo.index.ended
     attempts = (roll for roll in reversed(state.rolls) if isinstance(roll.event, Tested | Played))
     earlier = (roll for roll in attempts if roll.who == event.who and roll.step < step)
     return next((roll for roll in earlier if ended.get(roll.step, step + 1) > step), None)
@@ -120,5 +120,5 @@ def _amended(state: State, event: Amendment, step: int) -> Roll | None:
 
 def _supersede(state: State, roll: Roll, event: Amendment) -> None:
     if isinstance(event, Rerolled) and event.faces and not roll.event.withheld:
-        state.journal.on_rewind(setattr, roll, "superseded", roll.superseded)
+        state.undo.on_rewind(setattr, roll, "superseded", roll.superseded)
         roll.superseded += (event.faces,)

@@ -48,7 +48,7 @@ def restated_in(events: Sequence[Event]) -> dict[int, Version]:
     return {step: [one.fact for one in group] for step, group in groupby(wrapped, lambda one: one.step)}
 
 
-class Ledger:
+class StepIndex:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.retraced = False
@@ -67,7 +67,7 @@ class Ledger:
         self.reveals = Reveals()
         """All of them, even while the state is at an earlier step."""
 
-    def indexed(self) -> "Ledger":
+    def indexed(self) -> "StepIndex":
         """Call this before asking anything else. `LookupError` means that the events make no sense."""
         events = self.events
         for at in range(self._read, len(events)):

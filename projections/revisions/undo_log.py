@@ -11,7 +11,7 @@ from itertools import islice
 from operator import indexOf
 from typing import Any, TypeVar
 
-from .step_index import Ledger
+from .step_index import StepIndex
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -68,28 +68,28 @@ def _wait_for_void(_action: object, _arguments: object, _old: None) -> None:
     """A rewind has nothing to undo."""
 
 
-class Journal:
-    __slots__ = ("_latest", "_starts", "_undo", "ledger", "steps")
+class UndoLog:
+    __slots__ = ("_entries", "_latest", "_starts", "index", "steps")
 
     def __init__(self) -> None:
         self.steps: list[int] = []
         """The steps that still stand and can be taken back, oldest first."""
-        self.ledger = Ledger()
+        self.index = StepIndex()
         self._latest = 0
         self._starts: list[int] = []
         """Where the entries of each step begin, through the latest."""
         # Entries laid end to end. A tuple for each would keep the collector busy.
-        self._undo: list[Any] = []
+        self._entries: list[Any] = []
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Journal) and self.steps == other.steps
+        return isinstance(other, UndoLog) and self.steps == other.steps
 
     def __repr__(self) -> str:
         return f"<Journal of {len(self.steps)} steps>"
 
     def begin(self, step: int, voidable: bool) -> None:
         self._latest = step
-        self._starts.append(len(self._undo))
+        self._starts.append(len(self._entries))
         if voidable:
             self.steps.append(step)
 
@@ -97,7 +97,7 @@ class Journal:
         """Void a step, from within a later one."""
         if self.steps[-1] != step:
             raise LookupError(f"step {step} is not the latest that stands")
-        entries, place = self._undo, self._place_of(step)
+        entries, place = self._entries, self._place_of(step)
         entries += (_insert, self.steps, len(self.steps) - 1, self.steps.pop())
         at, start = self._starts[place + 1], self._starts[place]
         while (at := at - 4) >= start:
@@ -124,47 +124,47 @@ class Journal:
     @contextmanager
     def trial(self) -> Generator[None]:
         """What is changed inside the block, which begins no step, is forgotten at its end."""
-        start, events = len(self._undo), len(self.ledger.events)
+        start, events = len(self._entries), len(self.index.events)
         try:
             yield
         finally:
             self._forget(start)
-            self.ledger.cut(events)
+            self.index.cut(events)
 
     def set(self, target: object, name: str, value: object) -> None:
-        self._undo += (_reset, target, name, getattr(target, name))
+        self._entries += (_reset, target, name, getattr(target, name))
         setattr(target, name, value)
 
     def put(self, mapping: dict[K, V], key: K, value: V) -> None:
-        self._undo += (_restore, mapping, key, mapping.get(key, _ABSENT))
+        self._entries += (_restore, mapping, key, mapping.get(key, _ABSENT))
         mapping[key] = value
 
     def drop(self, mapping: dict[K, Any], key: K) -> None:
         if key in mapping:
-            self._undo += _restore(mapping, key, _ABSENT)
+            self._entries += _restore(mapping, key, _ABSENT)
 
     def append(self, items: list[V], item: V) -> None:
-        self._undo += (_remove, items, len(items), None)
+        self._entries += (_remove, items, len(items), None)
         items.append(item)
 
     def record(self, items: list[V], item: V) -> None:
         """Append an item that a void leaves on the list, with its `voided` set."""
-        self._undo += (_unrecord, items, None, item)
+        self._entries += (_unrecord, items, None, item)
         items.append(item)
 
     def on_void(self, action: Callable[..., None], *arguments: object) -> None:
         """Call `action` if this step is voided. It too makes its changes through the journal."""
-        self._undo += (_wait_for_void, action, arguments, None)
+        self._entries += (_wait_for_void, action, arguments, None)
 
     def on_rewind(
         self, undo: Callable[[Any, Any, Any], None], target: object, key: object, old: object
     ) -> None:
         """Say how to undo a change that a void leaves, which the caller makes for itself."""
-        self._undo += (undo, target, key, old)
+        self._entries += (undo, target, key, old)
 
     def touched_by_latest(self) -> list[tuple[object, object]]:
         """Each object that the latest step changed, with the key or the field."""
-        entries = self._undo[self._starts[-1] :]
+        entries = self._entries[self._starts[-1] :]
         return list(zip(entries[1::4], entries[2::4], strict=True))
 
     def _place_of(self, step: int) -> int:
@@ -173,7 +173,7 @@ class Journal:
         return place
 
     def _forget(self, start: int) -> None:
-        entries = self._undo
+        entries = self._entries
         for at in range(len(entries) - 4, start - 1, -4):
             undo = entries[at]
             (setattr if undo is _reset else undo)(entries[at + 1], entries[at + 2], entries[at + 3])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ...events import Appealed, ReactionDeclared, SceneStarted, Won
 from ...events.reveals import Reveals
 from ...text.names import name_key
-from ..revisions.undo_log import Journal
+from ..revisions.undo_log import UndoLog
 from .cards import FACE_DOWN, Card, Deck
 from .challenges import Challenge
 from .characters import Character
@@ -67,7 +67,7 @@ class State(Struct):
     appeals: dict[int, Appealed] = {}
     """The requests for a correction that wait for an answer, by the step that they are about."""
 
-    journal: Journal = field(default_factory=Journal)
+    undo: UndoLog = field(default_factory=UndoLog)
 
     @property
     def title(self) -> str:
@@ -127,4 +127,4 @@ def without_history(state: State, also: Iterable[str] = ()) -> State:
     kept.update([state.turns.challenge] if state.turns else [])
     challenges = {name: state.challenges[name] for name in kept if name}
     ids = {name_key(name): name for name in challenges}
-    return replace(state, rolls=[], acts=[], challenges=challenges, ids=ids, journal=Journal())
+    return replace(state, rolls=[], acts=[], challenges=challenges, ids=ids, undo=UndoLog())

@@ -12,7 +12,7 @@ from ...projections.revisions.step_index import restated_in
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import for_scene, is_newer, newest_rules, rules_of
 from ..steps import Receipt, read_steps
-from ..storage.carry_sources import Earlier
+from ..storage.carry_sources import CarrySources
 from .cards import CardCheck
 from .carrying import CarryCheck
 from .corrections import check_correction
@@ -30,7 +30,7 @@ def audit(
     receipts: Sequence[Receipt] = (),
     *,
     todays_rules: bool = False,
-    earlier: Earlier | None = None,
+    earlier: CarrySources | None = None,
 ) -> Audit:
     found = Findings(Audit(source.name))
     try:
@@ -50,7 +50,11 @@ def audit(
 
 
 def _check_steps(
-    found: Findings, source: Source, receipts: Sequence[Receipt], todays_rules: bool, earlier: Earlier | None
+    found: Findings,
+    source: Source,
+    receipts: Sequence[Receipt],
+    todays_rules: bool,
+    earlier: CarrySources | None,
 ) -> None:
     reveals = Reveals() if source.viewer is None else reveals_in(source)
     cards, interventions = CardCheck(found), Interventions(found.audit)

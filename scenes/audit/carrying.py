@@ -15,7 +15,7 @@ from ...text.names import name_key
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in, is_copy
 from ..steps import Receipt
-from ..storage.carry_sources import Earlier, corrected_copy, holds
+from ..storage.carry_sources import CarrySources, corrected_copy, holds
 from ..storage.staging import Staging
 from .findings import Findings, words
 
@@ -23,7 +23,7 @@ from .findings import Findings, words
 class CarryCheck:
     """Without `earlier`, as for an export, there is nothing to compare with. `viewer` is the reader."""
 
-    def __init__(self, found: Findings, earlier: Earlier | None, viewer: str | None) -> None:
+    def __init__(self, found: Findings, earlier: CarrySources | None, viewer: str | None) -> None:
         self._found, self._earlier, self._viewer = found, earlier, viewer
         self._compared: dict[int, Source] = {}
         """The source of each step whose copy was found to be true."""
@@ -59,12 +59,12 @@ class CarryCheck:
 
     def check_still_true(self, state: State) -> None:
         """At the scene's end: report each copy that a correction of its source has left behind."""
-        earlier, ledger = self._earlier, state.journal.ledger
+        earlier, index = self._earlier, state.undo.index
         if earlier is None or (earlier.asker and Staging(earlier.log).is_unseen(earlier.asker)):
             return  # A prepared scene takes the party afresh when it goes on the table.
         for step, source in self._compared.items():
-            version = ledger.indexed().latest(step)
-            if not ledger.stands(step) or not isinstance(carried := version[1], Carried):
+            version = index.indexed().latest(step)
+            if not index.stands(step) or not isinstance(carried := version[1], Carried):
                 continue
             with suppress(LogError):
                 since = source.head_before(Receipt.parse(carried.receipt).step + 1).position

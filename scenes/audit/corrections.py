@@ -14,9 +14,9 @@ from ...events.store.chain import Record
 from ...events.store.codec import decode
 from ...events.store.seals import Audience, outside
 from ...projections import State, fold
-from ...projections.fold import SENSELESS, reapply
+from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import mark_corrected, retrace
-from ...projections.revisions.step_index import Ledger, Revision, Version, as_seen, command_of
+from ...projections.revisions.step_index import Revision, StepIndex, Version, as_seen, command_of
 from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, asked_for
 from ..corrections.redeciding import decided_again
@@ -59,9 +59,9 @@ def check_correction(
         with reporting(found, as_played=as_played):
             asked = _check_request(found, step, made, Table(state, rules, NoDice(Withheld)))
     fold(step.events, state)
-    ledger = state.journal.ledger
-    for revision in filter(lambda one: one.after, ledger.revisions(step.number)):
-        if not _keeps_the_dice(revision.after, ledger.original(revision.step)):
+    index = state.undo.index
+    for revision in filter(lambda one: one.after, index.revisions(step.number)):
+        if not _keeps_the_dice(revision.after, index.original(revision.step)):
             found.problem("dice", "corrected-dice", step=revision.step)
         if _typed_in(revision.after) - _typed_in(revision.before):
             found.unchecked("typed-in")
@@ -73,9 +73,9 @@ def check_correction(
         return
     try:
         decided = list(_decide_again(found, made, state, rules))
-    except SENSELESS:
+    except FOLD_ERRORS:
         raise Broken("senseless", place=found.audit.scene, step=step.number) from None
-    if found.audit.passed("rules") and not _keeps_secrets(step, records, decided, ledger):
+    if found.audit.passed("rules") and not _keeps_secrets(step, records, decided, index):
         found.problem("rules", "wrong-sealing")
 
 
@@ -94,8 +94,8 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
     dropped = {*(command.drop or ()), *([command.step] if isinstance(command, Void) else [])}
     if replace(made, seals=()) != Corrected(command.step, command.reason, tuple(sorted(dropped))):
         found.problem("rules", "corrected-command", step=made.step)
-    ledger = table.state.journal.ledger.indexed()
-    if isinstance(command, Correct) and (step.events[0].seals or ledger.latest(command.step)[0].seals):
+    index = table.state.undo.index.indexed()
+    if isinstance(command, Correct) and (step.events[0].seals or index.latest(command.step)[0].seals):
         raise Withheld
     return asked_for(table, command)[0].get(command.step)
 
@@ -136,24 +136,24 @@ def _agree(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 def _decide_again(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:
     """The steps that it did not restate are checked too: it may have left out one that it should change."""
-    ledger, apply = state.journal.ledger, partial(reapply, state)
+    index, apply = state.undo.index, partial(reapply, state)
     for number, version in retrace(state, made.step):
         recorded = deque[Event](version[1:])
         with reporting(found):
-            command, original = visible_command(version), ledger.original(number)
+            command, original = visible_command(version), index.original(number)
             compare(
                 found, decided_again(state, rules, command, original, version, binding=True), recorded, apply
             )
         for event in recorded:
             apply(event)
-        if version is ledger.restated(number):
+        if version is index.restated(number):
             mark_corrected(state, version)
         if found.audit.passed("rules") and not any(event.seals for event in version):
             secrets = (still_secret(state, version, format_2=older) for older in (False, True))
             yield _Decided(number, version, *secrets)
 
 
-def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], ledger: Ledger) -> bool:
+def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], index: StepIndex) -> bool:
     """Whether the correction seals what it should, as far as the reader can tell."""
     patched = [
         (event, outside(decode(body))[1])
@@ -167,8 +167,8 @@ def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], l
     if any(event.seals for event in step.events):
         return True
     audiences = [seals[0] for _, seals in patched]
-    made = ledger.corrections[step.number]
-    spreads = any(has_effect(ledger.original(number)) for number in (made.step, *made.dropped))
+    made = index.corrections[step.number]
+    spreads = any(has_effect(index.original(number)) for number in (made.step, *made.dropped))
     restated = {event.step for event in step.events if isinstance(event, Restated)}
     for older in (False, True):
         expected: Secrets = [[]]

@@ -53,10 +53,10 @@ class Interventions:
             self._list(step, fortune, event.reason)
 
     def note_correction(self, step: Step, after: State) -> None:
-        ledger = after.journal.ledger
-        made, revisions = ledger.corrections[step.number], ledger.revisions(step.number)
+        index = after.undo.index
+        made, revisions = index.corrections[step.number], index.revisions(step.number)
         who, gain = self._fortunes.get(made.step, ((), 0))
-        if who and made.step in made.dropped and ledger.restated(made.step) is None:
+        if who and made.step in made.dropped and index.restated(made.step) is None:
             fortune = who, -gain  # As for a plain void of that step.
         else:
             fortune = favoured(revisions, after, telling_rules(after.started))

@@ -37,13 +37,13 @@ from ..steps import Step
 _Topic = tuple[object, ...]
 
 
-def later_touches(step: Step, later: Iterable[Step]) -> Iterator[Step]:
+def later_related_steps(step: Step, later: Iterable[Step]) -> Iterator[Step]:
     watches = _Watches()
     watches.add(step)
     return (other for other in later if watches.touched_by(other))
 
 
-def all_touches(steps: Iterable[Step]) -> dict[int, list[int]]:
+def all_related_steps(steps: Iterable[Step]) -> dict[int, list[int]]:
     """The same for every step at once, by their numbers. Those that nothing touched are left out."""
     watches, touches = _Watches(), defaultdict[int, list[int]](list)
     for step in steps:

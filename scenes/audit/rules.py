@@ -11,22 +11,22 @@ from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled
 from ...events.errors import Newer
 from ...events.store.codec import encode
 from ...projections import State, fold
-from ...projections.fold import SENSELESS
+from ...projections.fold import FOLD_ERRORS
 from ...projections.revisions.step_index import command_of
-from ..dice.sources import check_faces, keyed_origin
+from ..dice.sources import DieLabel, check_faces, keyed_origin
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in
 from ..rules.decide import decide, recorded_opening
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from ..steps import Step
 from .dice import drawn_in, key_of
 from .findings import Findings, words
 
 _WITH_AN_ND = ("open", "test", "play")
-_FORGED = (*SENSELESS, TypeError, AttributeError, ArithmeticError)
+_FORGED = (*FOLD_ERRORS, TypeError, AttributeError, ArithmeticError)
 """What a rule raises once a forged event has left a state that no play can reach."""
 _UNKNOWN_WORDS = ("unknown-command", "unknown-key", "unknown-kind")
 """The rules that a scene was played under never lose a word, so one that they lack came later."""
@@ -45,7 +45,7 @@ class _RecordedDice:
         if self._drawn and "faces" in step.command:  # An attack may still draw its damage.
             self._drawn.popleft()
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         """A formula takes the faces of one event in several calls."""
         if not self._faces and self._drawn and not isinstance(event := self._drawn.popleft(), Shuffled):
             self._faces += event.faces
@@ -71,7 +71,7 @@ def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None
     if rules is not None:
         dice = _RecordedDice(step, state)
         table = Table(state, rules, dice, lambda _: copy_in(step.events), lambda: _recorded_commitment(step))
-        with reporting(found, as_played=as_played), blaming(rules, Withheld, *_FORGED):
+        with reporting(found, as_played=as_played), wrap_plugin_errors(rules, Withheld, *_FORGED):
             compare(found, _run_again(table, step), recorded, lambda event: fold([event], state))
     fold([*recorded, key] if key else recorded, state)
 

@@ -5,7 +5,7 @@ from ...events.store.codec import decode
 from ...events.store.seals import outside
 from ...events.store.view import Reveals, may_see
 from ...projections import State
-from ...projections.fold import SENSELESS
+from ...projections.fold import FOLD_ERRORS
 from ..secrecy import Secrets, secrets_of
 from ..steps import Step
 from .findings import Findings
@@ -25,7 +25,7 @@ def check_sealing(found: Findings, step: Step, records: list[Record], after: Sta
         expected = (secrets_of(after, step.events, format_2=older) for older in (False, True))
         if not any(is_sealed_as(step, records, secrets) for secrets in expected):
             found.problem("rules", "wrong-sealing")
-    except (*SENSELESS, TypeError, AttributeError):
+    except (*FOLD_ERRORS, TypeError, AttributeError):
         return  # The step is no command that the rules take, and the rules verdict has said so.
 
 

@@ -17,7 +17,7 @@ from ..rules.common.carrying import copy_in, is_copy
 from ..rules.decide import check_not_closed
 from ..rules.engine.rule_set import Table
 from ..secrecy import Secrets
-from ..storage.carry_sources import Earlier
+from ..storage.carry_sources import CarrySources
 from .redeciding import Obstacle, redecide
 from .restating import Restatement, has_effect, still_secret
 
@@ -55,7 +55,7 @@ class Correction(NamedTuple):
 
 
 def correct(
-    table: Table, command: Correct | Void, earlier: Earlier | None = None, public: Source | None = None
+    table: Table, command: Correct | Void, earlier: CarrySources | None = None, public: Source | None = None
 ) -> Correction:
     """A correction's events, or a refusal if any step is in the way. `public` is the scene without secrets.
 
@@ -87,16 +87,16 @@ def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str
 
 
 def draft(
-    table: Table, command: Correct | Void, earlier: Earlier | None, public: Source | None = None
+    table: Table, command: Correct | Void, earlier: CarrySources | None, public: Source | None = None
 ) -> Correction:
     """Compute a correction's events. On error the state is restored; otherwise apply them before use.
 
     Without `public`, they serve a preview and are not fit to store.
     """
     commands, dropped = asked_for(table, command)
-    state, first, ledger = table.state, command.step or 0, table.state.journal.ledger
+    state, first, index = table.state, command.step or 0, table.state.undo.index
     copies = {first: _fresh_copy(state, first, earlier)} if _carries_anew(state, command) else None
-    spreads = any(has_effect(ledger.latest(step)) for step in (first, *dropped))
+    spreads = any(has_effect(index.latest(step)) for step in (first, *dropped))
     restatement, obstacles = Restatement(public and public.events), list[Obstacle]()
     amendment: list[Secret] = []
     try:
@@ -129,16 +129,16 @@ def amendment_secrets(of_the_command: Sequence[Secret]) -> list[Secret]:
 
 def _carries_anew(state: State, command: Correct | Void) -> bool:
     """True for a `correct` of a `carry`, which takes in what has been corrected in the other scene."""
-    ledger = state.journal.ledger.indexed()
+    index = state.undo.index.indexed()
     return (
         isinstance(command, Correct)
-        and ledger.stands(command.step)
-        and command_of(ledger.latest(command.step))["do"] == "carry"
+        and index.stands(command.step)
+        and command_of(index.latest(command.step))["do"] == "carry"
     )
 
 
-def _fresh_copy(state: State, step: int, earlier: Earlier | None) -> list[Event]:
-    version = state.journal.ledger.latest(step)
+def _fresh_copy(state: State, step: int, earlier: CarrySources | None) -> list[Event]:
+    version = state.undo.index.latest(step)
     if earlier is None:
         raise Refused("nothing-to-carry-from")
     copy = earlier.copy_anew(version, state.started)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...events import Event, Opened, RollEvent, StepTaken
 from ...projections import State
-from ...projections.fold import SENSELESS, reapply
+from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, retrace
 from ...projections.revisions.step_index import Version, command_of
 from ...text.messages import Message
@@ -100,13 +100,13 @@ def redecide(
     Some steps get other `commands`, and a `carry` may get another of the `copies`.
     The state is left as the steps now come out, which its ledger knows nothing of. `refold` puts it back.
     """
-    ledger = state.journal.ledger
+    index = state.undo.index
     for step, before in retrace(state, first):
         if step in without:
             leave_out(state, before)
             yield Redecided(step, before, ())
             continue
-        taken, original = before[0], ledger.original(step)
+        taken, original = before[0], index.original(step)
         if step in commands and isinstance(taken, StepTaken):
             taken = replace(taken, command=commands[step])
         after = [taken]
@@ -128,10 +128,10 @@ def redecide(
 
 def _as_it_is(state: State, rules: RuleSet, version: Version) -> Version:
     """Apply a step that the reader cannot decide, unless it makes no sense here any more."""
-    state.journal.rewind(state.step)
-    state.journal.begin(state.step, True)
+    state.undo.rewind(state.step)
+    state.undo.begin(state.step, True)
     if all(event.kind in rules.kind_named for event in version if isinstance(event, Opened)):
-        with suppress(*SENSELESS):
+        with suppress(*FOLD_ERRORS):
             for event in version[1:]:
                 reapply(state, event)
             return version

@@ -12,10 +12,10 @@ from typing import cast
 from msgspec.structs import replace
 
 from ...events import CardsMoved, Event, Patch, Patched, Restated, Shuffled, StepTaken
-from ...events.facts import Fact
+from ...events.corrections import Fact
 from ...events.store.seals import Audience, Secret, outside, split
 from ...projections import State
-from ...projections.revisions.step_index import Ledger, Version, command_of
+from ...projections.revisions.step_index import StepIndex, Version, command_of
 from ..secrecy import Secrets, secrets_of
 
 _WITHOUT_EFFECT = ("note", "roll")
@@ -32,7 +32,7 @@ def still_secret(state: State, version: Version, *, format_2: bool = False) -> S
     found = secrets_of(state, version, format_2=format_2)
     if not any(found):
         return found
-    opened, step = state.journal.ledger.reveals.opened, state.step
+    opened, step = state.undo.index.reveals.opened, state.step
     return [[one for one in some if not opened(step, one.who, one.challenge)] for some in found]
 
 
@@ -84,10 +84,10 @@ class Restatement:
         return shown == list(map(outside, map(_without_request, version), secrets))
 
     @cached_property
-    def _shown(self) -> Ledger:
-        ledger = Ledger()
-        ledger.events += self._public() if self._public else ()
-        return ledger.indexed()
+    def _shown(self) -> StepIndex:
+        index = StepIndex()
+        index.events += self._public() if self._public else ()
+        return index.indexed()
 
 
 def _without_request(event: Event) -> Event:

@@ -7,6 +7,7 @@ from ...events import CardsMoved, Damaged, Event, Origin, Played, Rerolled, Roll
 from ...events.rolls import KEYED
 from ...projections.revisions.step_index import Version, command_of
 from ..commands.corrections import words
+from ..dice.sources import DieLabel
 from ..refusals import Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.stage import Withheld
@@ -69,7 +70,7 @@ class SameDice:
         self._spare: list[tuple[int, int]] | None = None
         self._shuffles: deque[Shuffled] | None = None
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         if self._spare is not None:
             if (faces := _taken(self._spare, dice)) is not None:
                 return faces

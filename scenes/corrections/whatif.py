@@ -24,9 +24,9 @@ from ..rules.engine.reading import read_command, stored_options
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
-from ..storage.carry_sources import Earlier
+from ..storage.carry_sources import CarrySources
 from ..storage.running_on import run_on
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import draft
@@ -76,7 +76,7 @@ class WhatIf(NamedTuple):
         }
 
 
-def preview(state: State, written: Mapping[str, Any], earlier: Earlier | None) -> WhatIf:
+def preview(state: State, written: Mapping[str, Any], earlier: CarrySources | None) -> WhatIf:
     """What a `correct` or a `void` would do. It uses up `state`, which must be the game master's."""
     rules = needed_rules(state.started)
     fields = tidy_keys(cast("Mapping[str, Any]", step_in_english(written, rules)))
@@ -89,26 +89,26 @@ def preview(state: State, written: Mapping[str, Any], earlier: Earlier | None) -
     log, states = earlier.log, {earlier.asker.number: state}
 
     def take(later: Stream, correction: Correct) -> tuple[str, WhatIf]:
-        previewed = {number: [one.started, *one.journal.ledger.events] for number, one in states.items()}
+        previewed = {number: [one.started, *one.undo.index.events] for number, one in states.items()}
         its_state = fold(previewed.get(later.number) or later.events(), place=later.place)
-        its_answer = _previewed(its_state, correction, Earlier(log, later, previewed=previewed))
+        its_answer = _previewed(its_state, correction, CarrySources(log, later, previewed=previewed))
         states[later.number] = its_state
         return later.name, its_answer
 
-    revisions = partial(state.journal.ledger.revisions, state.step)
+    revisions = partial(state.undo.index.revisions, state.step)
     return answer._replace(later=list(run_on(earlier.asker, revisions, command.reason, take)))
 
 
-def _previewed(state: State, command: Correct | Void, earlier: Earlier | None) -> WhatIf:
+def _previewed(state: State, command: Correct | Void, earlier: CarrySources | None) -> WhatIf:
     rules = needed_rules(state.started)
     table, before = Table(state, rules, NoDice(Withheld)), outline(state)
-    with blaming(rules):
+    with wrap_plugin_errors(rules):
         if is_correction(command, state):
             events, _, obstacles = draft(table, command, earlier)
         else:
             events, obstacles = list(decide(table, command)), []
     fold([StepTaken(state.step + 1, 0, command.recorded()), *events], state)
-    return _answer(state, before, state.journal.ledger.indexed().revisions(state.step), obstacles)
+    return _answer(state, before, state.undo.index.indexed().revisions(state.step), obstacles)
 
 
 def whatif(
@@ -131,7 +131,7 @@ def whatif(
         fields = {"step": step, "reason": "?", "set": new, "unset": unset}
         asked = Correct.read(in_english(fields, all_fields(Correct, game), game), "whatif")
         old = standing_command(state, asked.step)
-        if any(event.seals for event in state.journal.ledger.latest(asked.step)):
+        if any(event.seals for event in state.undo.index.latest(asked.step)):
             raise Refused(words("step-is-sealed", step=asked.step))
         commands[asked.step] = amended(game, asked.step, old, asked.set or {}, asked.unset or ())
     for number in (dropped := set(without)):
@@ -139,7 +139,7 @@ def whatif(
     if both := dropped & commands.keys():
         raise Malformed(words("changed-and-dropped", step=min(both)))
     before, first = outline(state), min([*commands, *dropped], default=1)
-    with blaming(game):
+    with wrap_plugin_errors(game):
         if rules is not None or options or not (commands or dropped):
             state, first = _begun_under(state, game, options or {}), 1
         return _played_again(state, game, first, commands, dropped, before)
@@ -185,8 +185,8 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
 
 def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> State:
     """The scene after step 0, with the ledger of its later steps still to be gone through."""
-    ledger = old.journal.ledger.indexed()
-    opening: list[Event] = [old.started, *ledger.events[: ledger.start_of(1) if ledger.last else None]]
+    index = old.undo.index.indexed()
+    opening: list[Event] = [old.started, *index.events[: index.start_of(1) if index.last else None]]
     kept = {name: value for name, value in old.options.items() if name in rules.options.model_fields}
     given = tidy_keys(in_english(options, all_fields(rules.options, rules), rules))
     written = stored_options(rules, kept | given)
@@ -203,5 +203,5 @@ def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> Stat
         raise Refused(words("cannot-begin", rules=rules.name, cause=refusal)) from None
     else:
         fold((event for event in opening if isinstance(event, KeyUsed)), state)
-    state.journal.ledger = ledger
+    state.undo.index = index
     return state

@@ -3,7 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import NoReturn, Protocol
+from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from ...events import Origin
 from ...events.rolls import FATE, faces_of
@@ -11,11 +11,18 @@ from ..refusals import Refused
 from .algorithm import Draws
 
 
+class DieLabel(NamedTuple):
+    """What some dice are rolled for, and by whom. A correction hands a roll the faces with its label."""
+
+    purpose: Literal["test", "damage", "roll"]
+    who: str | None
+
+
 class Dice(Protocol):
     @property
     def origin(self) -> Origin: ...
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         """One face for each number of sides, or for `FATE`. A formula may call it again for one event."""
         ...
 
@@ -45,7 +52,7 @@ class KeyedDice:
         self._draws = self._draws or self._fetch()
         return self._draws
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         return tuple(map(self._drawing().face, dice))
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -61,7 +68,7 @@ class ScriptedDice:
         self._faces, self._orders = deque(faces), deque(orders)
         self._random = random.Random(0)
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         if len(self._faces) < len(dice):
             raise Refused("script-spent")
         check_faces(dice, [self._faces[at] for at in range(len(dice))])
@@ -78,7 +85,7 @@ class AllOnes(ScriptedDice):
     def __init__(self) -> None:
         super().__init__(())
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         return (1,) * len(dice)
 
 
@@ -94,7 +101,7 @@ class NoDice:
     def __init__(self, stop: Callable[[], Exception]) -> None:
         self._stop = stop
 
-    def roll(self, dice: Sequence[int]) -> NoReturn:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> NoReturn:
         raise self._stop()
 
     def shuffle(self, cards: Sequence[str]) -> NoReturn:

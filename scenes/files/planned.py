@@ -21,7 +21,7 @@ class _Branch(Written):
     when: Named[Annotated[Many[Name], Field(min_length=1)]] = {}
 
 
-class Planned(NamedTuple):
+class FileStep(NamedTuple):
     place: int
     """In its file, from 1."""
     command: Command | Refused
@@ -35,7 +35,7 @@ class Planned(NamedTuple):
         )
 
 
-def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None) -> list[Planned]:
+def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None) -> list[FileStep]:
     """A `when` may name the challenges that earlier steps open, and those of the state `before` them."""
     outcomes: dict[str, dict[str, None]] = {}
     spellings: dict[str, str] = {}
@@ -48,7 +48,7 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
 
     for challenge in before.challenges.values() if before else ():
         opens(challenge.id, challenge.kind)
-    listed: list[Planned] = []
+    listed: list[FileStep] = []
     for place, written in enumerate(steps, 1):
         when: When = {}
         try:
@@ -59,7 +59,7 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
             command = refusal.with_traceback(None)
         if isinstance(command, Open):
             opens(command.id, command.kind)
-        listed.append(Planned(place, command, {} if isinstance(command, Malformed) else when))
+        listed.append(FileStep(place, command, {} if isinstance(command, Malformed) else when))
     return listed
 
 

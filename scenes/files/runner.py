@@ -15,7 +15,7 @@ def bundled_scenes() -> dict[str, Path]:
     return {file.stem: file for file in sorted(Path(__file__).parents[1].joinpath("bundled").glob("*.toml"))}
 
 
-class Skipped(NamedTuple):
+class SkippedStep(NamedTuple):
     place: int
     """The step's place in its file, from 1."""
     refusal: Refused
@@ -23,7 +23,7 @@ class Skipped(NamedTuple):
 
 class Run(NamedTuple):
     scene: Scene
-    skipped: list[Skipped]
+    skipped: list[SkippedStep]
 
 
 def run_file(
@@ -41,10 +41,10 @@ def run_file(
     campaign = Campaign() if after is None else after.draft(follows=follows)
     scene = campaign.start(**dict(file.setup), seed=seed)
     steps = planned(file.steps, scene.rule_set)
-    malformed = [Skipped(place, one) for place, one, _ in steps if isinstance(one, Malformed)]
+    malformed = [SkippedStep(place, one) for place, one, _ in steps if isinstance(one, Malformed)]
     if malformed and not keep_going:  # Before any die is drawn.
         return Run(scene, malformed[:1])
-    skipped: list[Skipped] = []
+    skipped: list[SkippedStep] = []
     for step in steps:
         if step.when and not step.is_due(scene.state):
             continue
@@ -53,7 +53,7 @@ def run_file(
                 raise step.command
             scene.do(step.command)
         except Refused as refusal:
-            skipped.append(Skipped(step.place, refusal.with_traceback(None)))
+            skipped.append(SkippedStep(step.place, refusal.with_traceback(None)))
             if not keep_going:
                 break
     return Run(scene, skipped)

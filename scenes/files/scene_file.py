@@ -12,7 +12,7 @@ from ..commands.setup import Setup
 from ..refusals import Malformed, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import step_in_english
-from ..rules.setup_words import setup_in_english
+from ..rules.installed import setup_in_english
 
 MAX_MEGABYTES = 20
 MAX_STEPS = 200_000

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from ...events import Event, Posted, RolledElsewhere
-from .nights import Message
+from .nights import ChatMessage
 
 _WORD = re.compile(r"\w+")
 
@@ -18,7 +18,7 @@ class Comparison:
     A stored roll that the message has simply lost is none of these, as edits are not followed.
     """
 
-    def __init__(self, message: Message, stored: Sequence[Event]) -> None:
+    def __init__(self, message: ChatMessage, stored: Sequence[Event]) -> None:
         self.message = message
         self._posts = [event for event in stored if isinstance(event, Posted)]
         self._stored = [event for event in stored if isinstance(event, RolledElsewhere)]

@@ -20,7 +20,7 @@ from ..scene import Recording, source_of
 from ..steps import now
 from ..storage.streams import scene_name
 from .comparison import Comparison
-from .nights import Message, Night, start_night
+from .nights import ChatMessage, Night, start_night
 from .repair import repair
 
 NIGHT_GAP = 6 * 60 * 60 * 1000
@@ -58,7 +58,7 @@ class Mistakes:
 
 
 def add_messages(
-    campaign: Campaign, messages: Iterable[Message], source: str, on_mistakes: OnMistakes
+    campaign: Campaign, messages: Iterable[ChatMessage], source: str, on_mistakes: OnMistakes
 ) -> tuple[Added, Mistakes]:
     """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
     with campaign.batch():
@@ -70,10 +70,10 @@ def add_messages(
     return nights.added, nights.mistakes
 
 
-def _night_counter() -> Callable[[Message], int]:
+def _night_counter() -> Callable[[ChatMessage], int]:
     number = last = 0
 
-    def night_of(message: Message) -> int:
+    def night_of(message: ChatMessage) -> int:
         nonlocal number, last
         if message.at is not None:
             number, last = number + (message.at - last > NIGHT_GAP), message.at
@@ -104,7 +104,7 @@ class _Nights:
         """The messages that are to be repaired, by scene and id."""
         self.added, self.mistakes = Added(), Mistakes()
 
-    def add(self, night: Iterator[Message]) -> None:
+    def add(self, night: Iterator[ChatMessage]) -> None:
         opening = list(islice(night, _LOOK_AHEAD))
         self._turn_to(next((stream for message in opening for stream in self._stored(message)[0]), None))
         for message in chain(opening, night):
@@ -114,7 +114,7 @@ class _Nights:
                 self._store(new)
         self._turn_to(None)
 
-    def _news_in(self, message: Message) -> Message | None:
+    def _news_in(self, message: ChatMessage) -> ChatMessage | None:
         if self._was_played_here(message):
             return None
         stored, retired = self._stored(message)
@@ -142,7 +142,7 @@ class _Nights:
             if self._on_mistakes == "repair":
                 self.wrong[stream][comparison.message.id] = comparison
 
-    def _store(self, message: Message) -> None:
+    def _store(self, message: ChatMessage) -> None:
         at = self._now if message.at is None else message.at
         self._night = night = self._night or self._start(at, dated=message.at is not None)
         if not night.extended and night.stream.name not in self.added.scenes:
@@ -151,11 +151,11 @@ class _Nights:
         for roll in night.add(message, at):
             self.added.add(roll)
 
-    def _was_played_here(self, message: Message) -> bool:
+    def _was_played_here(self, message: ChatMessage) -> bool:
         found = _OWN_ID.fullmatch(message.id)
         return found is not None and int(found[2]) <= self._last_steps.get(found[1], 0)
 
-    def _stored(self, message: Message) -> tuple[dict[Stream, list[Event]], list[Event]]:
+    def _stored(self, message: ChatMessage) -> tuple[dict[Stream, list[Event]], list[Event]]:
         """What earlier imports stored of a message, by scene, and what only retired scenes hold of it.
 
         A player's copy lacks secrets, so it does not count.

@@ -23,7 +23,7 @@ _Audiences = dict[str, tuple[str, ...] | None]
 """For some fields of an event, the players who may see each. None is everyone."""
 
 
-class Message(Struct, array_like=True, gc=False):
+class ChatMessage(Struct, array_like=True, gc=False):
     """What one entry of another program's log says, whatever its format."""
 
     id: str
@@ -57,7 +57,7 @@ class Night:
         self._cast = {(sheet.who, sheet.player) for sheet in sheets}
         self._players = {sheet.player for sheet in sheets}
 
-    def add(self, message: Message, at: int, players: Iterable[str | None] = ()) -> list[RolledElsewhere]:
+    def add(self, message: ChatMessage, at: int, players: Iterable[str | None] = ()) -> list[RolledElsewhere]:
         """Store a message as a step, and return its rolls. `players` join too, if they have not yet."""
         self._step, self.extended = self._step + 1, True
         who, player, readers = message.who or message.player, message.player, message.readers

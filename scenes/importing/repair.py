@@ -19,7 +19,7 @@ from ...events.store.seals import keep_parts, unseal
 from ..storage.staging import Staging
 from ..storage.streams import start_of
 from .comparison import Comparison
-from .nights import IMPORTED, Message, start_night
+from .nights import IMPORTED, ChatMessage, start_night
 
 
 class _Stored(NamedTuple):
@@ -77,14 +77,14 @@ def _opened(record: Record, place: str) -> _Stored:
     return _Stored(whole, *(unseal(body, parts, place=place, step=step) for parts in (None, for_readers)))
 
 
-def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[Message, int]:
+def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[ChatMessage, int]:
     """The message that a step stores, and the step's time."""
     taken, told = events[0].whole, [one for one in events[1:] if not isinstance(one.whole, Joined)]
     said = [one.whole for one in told if isinstance(one.whole, Posted | RolledElsewhere)]
     if not isinstance(taken, StepTaken) or not said or len(said) != len(told):
         raise Broken("senseless", place=stream.place, step=step)
     first = said[0]
-    message = Message(first.message, taken.at, first.who, first.player)
+    message = ChatMessage(first.message, taken.at, first.who, first.player)
     readers = tuple(dict.fromkeys(name for one in told for seal in one.public.seals for name in seal.players))
     if isinstance(first, Posted):
         message.text, message.full_text = first.text or "", first.full_text or ""
@@ -99,7 +99,7 @@ def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[Messa
     return message, taken.at
 
 
-def _put_right(stored: Message, comparison: Comparison, first: int) -> Message:
+def _put_right(stored: ChatMessage, comparison: Comparison, first: int) -> ChatMessage:
     """One step of a wrong message, as it should be. `first` is how many rolls its earlier steps hold."""
     rolls = (right for at, roll in enumerate(stored.rolls, first) for right in comparison.put_right(at, roll))
     message, today = replace(stored, rolls=tuple(rolls)), comparison.message

@@ -24,7 +24,7 @@ from ..fields.specs import Spec
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
-from ..rules.setup_words import setup_in_english
+from ..rules.installed import setup_in_english
 from .bare_words import BareWords
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences

@@ -14,7 +14,7 @@ from ..odds.budget import EXACT, Budget
 from ..odds.faces import verdicts
 from ..refusals import Refused
 from ..rules.engine.rule_set import Table
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import rules_of, telling_rules
 
 _MOST_DICE, _MOST_SIDES = 20, 100
@@ -80,7 +80,7 @@ class Chances:
 def _outcomes(table: Table, planned: Tested) -> dict[str, Fraction] | None:
     ways = Counter[str]()
     try:
-        with blaming(table.rules):
+        with wrap_plugin_errors(table.rules):
             for count, fallen in verdicts(table, planned, Budget(EXACT)):
                 ways[fallen.outcome or ""] += count
     except NoOdds:

@@ -13,14 +13,14 @@ from ...events.store.chain import EMPTY
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
 from ...events.store.view import PlayerView
-from ...projections.revisions.step_index import Ledger, Version, command_of, restated_in
+from ...projections.revisions.step_index import StepIndex, Version, command_of, restated_in
 from ...text.keywords import SHARED
 from ...text.names import name_key
 from ..commands import COMMANDS
 from ..refusals import Malformed, misspelt
 from ..rules.installed import newest_rules, rule_set_names
 from ..scene import Recording, stored
-from ..selection import Unreadable, despite_damage
+from ..selection import UnreadableScene, despite_damage
 from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
@@ -50,7 +50,7 @@ class Found(NamedTuple):
     """Every match as a scene's name and a step's number, in the order of the scenes and of play."""
     excerpts: list[Excerpt]
     """Those of them that were asked for, in the same order."""
-    unreadable: tuple[Unreadable, ...] = ()
+    unreadable: tuple[UnreadableScene, ...] = ()
 
 
 class _Matches(NamedTuple):
@@ -157,7 +157,7 @@ def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> I
     start, stop = page.start, page.stop
     for recording, stream, steps in reversed(matches):
         view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))
-        ledger = cache(partial(_ledger_of, view))
+        step_index = cache(partial(_ledger_of, view))
         for number in steps[::-1][max(start, 0) : max(stop, 0)]:
             revisions = index.revisions(stream.number, number)
             voided_at = next((one.by for one in revisions if one.voids), None)
@@ -165,7 +165,7 @@ def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> I
             step = next(view.steps(start=number))  # With no end, so that later reveals count.
             version = None
             if index.may_be_patched(stream.number, number) and _has_secrets(stream, number):
-                version, corrected_at = _as_patched(ledger(), number)
+                version, corrected_at = _as_patched(step_index(), number)
             elif corrected_at is not None:
                 version = restated_in(next(view.steps(start=corrected_at)).events)[number]
             if version is not None:
@@ -178,14 +178,14 @@ def _has_secrets(stream: Stream, step: int) -> bool:
     return any(sealed for *_, sealed in stream.records(step, after=stream.head_before(step).position))
 
 
-def _ledger_of(view: Recording) -> Ledger:
-    ledger = Ledger()
-    ledger.events += view.events()
-    return ledger.indexed()
+def _ledger_of(view: Recording) -> StepIndex:
+    index = StepIndex()
+    index.events += view.events()
+    return index.indexed()
 
 
-def _as_patched(ledger: Ledger, step: int) -> tuple[Version | None, int | None]:
+def _as_patched(index: StepIndex, step: int) -> tuple[Version | None, int | None]:
     """A step as corrections have left it for this reader, and the last of them to change it."""
-    standing = (by for by in ledger.corrections if by not in ledger.ended)
-    changing = (by for by in standing if any(one.step == step and one.after for one in ledger.revisions(by)))
-    return ledger.restated(step), max(changing, default=None)
+    standing = (by for by in index.corrections if by not in index.ended)
+    changing = (by for by in standing if any(one.step == step and one.after for one in index.revisions(by)))
+    return index.restated(step), max(changing, default=None)

@@ -40,7 +40,7 @@ class Decided(NamedTuple):
     against: int
 
 
-class Turn(NamedTuple):
+class TurningPoint(NamedTuple):
     step: int
     what: Decided | Ruled | Corrected | Won | GotUp | Damaged
     """Damage is the scene's heaviest."""
@@ -60,7 +60,7 @@ class Fall(NamedTuple):
 
 class Highlights(NamedTuple):
     state: State
-    turns: list[Turn]
+    turns: list[TurningPoint]
     surprises: list[Surprise]
     falls: list[Fall]
 
@@ -108,13 +108,20 @@ def _resumed(recording: Recording) -> int:
 def highlights(recording: Recording) -> Highlights:
     recording.check_chain()
     chances = Chances(state := recording.replay())
-    ledger = state.journal.ledger.indexed()
-    steps = [(step, ledger.latest(step)) for step in range(1, ledger.last + 1) if ledger.stands(step)]
+    index = state.undo.index.indexed()
+    steps = [(step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step)]
     rolls = [roll for roll in state.rolls if not roll.voided]
     turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(rolls)]
-    corrections = (Turn(step, one) for step, one in ledger.corrections.items() if step not in ledger.ended)
-    turns += (one for one in corrections if not _only_ran_on(ledger.stored(one.step)))
-    turns += (Turn(step, one) for step, all_ in steps for one in all_ if isinstance(one, Ruled | Won | GotUp))
+    corrections = (
+        TurningPoint(step, one) for step, one in index.corrections.items() if step not in index.ended
+    )
+    turns += (one for one in corrections if not _only_ran_on(index.stored(one.step)))
+    turns += (
+        TurningPoint(step, one)
+        for step, all_ in steps
+        for one in all_
+        if isinstance(one, Ruled | Won | GotUp)
+    )
     falls = {fall.who: fall for _, events in steps for fall in _falls(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]
     return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(falls.values()))
@@ -122,7 +129,7 @@ def highlights(recording: Recording) -> Highlights:
 
 def _decisions(
     steps: Sequence[tuple[int, Sequence[Event]]], rolls: Sequence[Roll], state: State, chances: Chances
-) -> Iterator[Turn]:
+) -> Iterator[TurningPoint]:
     attempts: dict[str | None, list[Roll]] = {}
     for roll in rolls:
         if isinstance(roll.event, Tested | Played):
@@ -135,13 +142,13 @@ def _decisions(
         worth, went_well = kind.outcomes.get(ending.outcome, 0), chances.succeeded(made[-1].outcome)
         if worth and (worth > 0) == went_well:
             tally = Counter(chances.succeeded(one.outcome) for one in made if one.outcome is not None)
-            yield Turn(step, Decided(challenge, made[-1], tally[not went_well]))
+            yield TurningPoint(step, Decided(challenge, made[-1], tally[not went_well]))
 
 
-def _heaviest_blow(rolls: Iterable[Roll]) -> list[Turn]:
+def _heaviest_blow(rolls: Iterable[Roll]) -> list[TurningPoint]:
     blows = [(roll.step, one) for roll in rolls if isinstance(one := roll.event, Damaged) and one.target]
     heaviest = max(blows, key=lambda blow: blow[1].total or 0, default=None)
-    return [Turn(*heaviest)] if heaviest and heaviest[1].total else []
+    return [TurningPoint(*heaviest)] if heaviest and heaviest[1].total else []
 
 
 def _falls(events: Iterable[Event]) -> Iterator[Fall]:

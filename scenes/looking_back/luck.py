@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from ...events import Played, RolledElsewhere, Tested
 from ...text.names import name_key
 from ..scene import Recording
-from ..selection import Unreadable, despite_damage, once_each
+from ..selection import UnreadableScene, despite_damage, once_each
 from .chances import Chances
 
 LEVEL = 0.05
@@ -46,7 +46,7 @@ class Stats(NamedTuple):
     """Rolls left out because the reader may not know their terms, or their rule set is not installed."""
     imported: int
     """Rolls left out because they came from another program, with no ND."""
-    unreadable: tuple[Unreadable, ...] = ()
+    unreadable: tuple[UnreadableScene, ...] = ()
 
     def data(self) -> dict[str, Any]:
         """For JSON."""

@@ -8,22 +8,22 @@ from msgspec import Struct
 from ...projections import State
 from ..rules.common.appeals import standing_command
 from ..rules.engine.rule_set import RuleSet
+from .context import MOST
 from .forms import Blank, Sender, blanks_for
 from .permissions import TYPED_IN, Role
-from .survey import MOST
 
 
-class Amendment(Struct, frozen=True):
+class CorrectionForm(Struct, frozen=True):
     """A step's `command` as it now stands, and a blank for each field that could be otherwise."""
 
     command: dict[str, Any]
     blanks: tuple[Blank, ...]
 
 
-def amendment(state: State, rules: RuleSet, role: Role, step: int) -> Amendment:
+def correction_form(state: State, rules: RuleSet, role: Role, step: int) -> CorrectionForm:
     command = standing_command(state, step)
     if command["do"] == "carry":
-        return Amendment(command, ())
+        return CorrectionForm(command, ())
     cast = tuple(state.cast)
     challenges = (*filter(None, [command.get("challenge")]), *islice(reversed(state.challenges), MOST))
     sender = Sender(rules, role, cast, cast, tuple(dict.fromkeys(challenges)), physical=True)
@@ -33,4 +33,4 @@ def amendment(state: State, rules: RuleSet, role: Role, step: int) -> Amendment:
     left_out = (*fixed, *(one for one in TYPED_IN if one not in command))
     given = (Blank("cards", "list"),) if "cards" in command else ()  # The hand has changed since.
     blanks = blanks_for(sender, rules.vocabulary[command["do"]], given, left_out, kind and kind.settings_type)
-    return Amendment(command, tuple(one for one in blanks or () if one.shape != "cards"))
+    return CorrectionForm(command, tuple(one for one in blanks or () if one.shape != "cards"))

@@ -10,11 +10,11 @@ from ...events import StepTaken
 from ...projections import Character, State
 from ...projections.fold import evolve
 from ..commands import Abstain, Command, Open, Play
-from ..dice.sources import ScriptedDice
+from ..dice.sources import DieLabel, ScriptedDice
 from ..refusals import Refused
 from ..rules.decide import decide
 from ..rules.engine.rule_set import RuleSet, Table
-from .objections import objection, trial_table
+from .objections import trial_table, why_refused
 
 _MOST_MOVES, _MOST_WAYS = 100, 500
 
@@ -29,7 +29,7 @@ class _Loaded(ScriptedDice):
         super().__init__(())
         self._face = face
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         return tuple(map(self._face, dice))
 
 
@@ -79,10 +79,10 @@ def _a_move(trial: Table, character: Character, challenge: str, approach: str) -
     """Any roll that the rules would take from them, or staying out. Failing that, the most telling reason."""
     refusals: list[Refused] = []
     for command in islice(_rolls(trial.rules, character, challenge, approach), _MOST_WAYS):
-        if (refusal := objection(trial, command)) is None:
+        if (refusal := why_refused(trial, command)) is None:
             return command
         refusals.append(refusal)
-    if objection(trial, abstain := Abstain(who=character.name, challenge=challenge)) is None:
+    if why_refused(trial, abstain := Abstain(who=character.name, challenge=challenge)) is None:
         return abstain
     # That the plainest roll leaves something unsaid is seldom the cause.
     return next((one for one in refusals if not one.code.endswith("-needed")), refusals[0])

@@ -7,7 +7,7 @@ from ..refusals import Refused
 from ..rules.decide import decide
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import playable_rules
 
 
@@ -17,10 +17,10 @@ def trial_table(state: State) -> Table | None:
     return None if rules is None else Table(state, rules, NoDice(WouldDraw))
 
 
-def objection(table: Table, command: Command) -> Refused | None:
+def why_refused(table: Table, command: Command) -> Refused | None:
     """Why the rules would refuse a command. In a player's state, only reasons that they can see count."""
     try:
-        with blaming(table.rules, WouldDraw, Withheld):
+        with wrap_plugin_errors(table.rules, WouldDraw, Withheld):
             next(decide(table, command), None)  # The event is never applied, so the state stays as it is.
     except Refused as refusal:
         return refusal

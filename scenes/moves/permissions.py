@@ -9,7 +9,7 @@ from ..commands import Command
 from ..refusals import Refused
 from .fair_play import Forbidden as Forbidden
 from .fair_play import within_reach
-from .objections import objection, trial_table
+from .objections import trial_table, why_refused
 
 TYPED_IN = ("faces", "damage_faces", "draws")
 _ABOUT_THE_REQUEST = (
@@ -83,5 +83,5 @@ def as_told_to_player(refusal: Refused, seen: State, command: Command) -> Refuse
     if refusal.code in _ABOUT_THE_REQUEST:
         return refusal
     table = trial_table(seen)
-    visible = None if table is None else objection(table, command)
+    visible = None if table is None else why_refused(table, command)
     return visible or Veiled("no-key" if refusal.code == "no-key" else "secret-reason")

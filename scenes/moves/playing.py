@@ -13,20 +13,20 @@ from ..rules.common.bonuses import attribute_of
 from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
 from ..rules.engine.stage import Withheld, known
+from .builder import MoveBuilder, Offered
+from .context import MOST
 from .fair_play import check_may_strike, harmful_attacks, those_hit
 from .forms import Blank, Move, one
-from .offer import Offer, Offered
-from .survey import MOST
 
 _OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes")
 
 
-def playing(offer: Offer) -> Offered:
+def playing(offer: MoveBuilder) -> Offered:
     for some in (_held_rolls, _reactions, _attempts, _attacks, _turn, _damage, _any_time):
         yield from some(offer)
 
 
-def _held_rolls(offer: Offer) -> Offered:
+def _held_rolls(offer: MoveBuilder) -> Offered:
     holding = [who for who in offer.theirs if offer.state.cast[who].held is not None]
     if not holding:
         return
@@ -35,14 +35,14 @@ def _held_rolls(offer: Offer) -> Offered:
     yield offer.move("reroll", offer.able("reroll", holding, reason=""), due=True)
 
 
-def _reactions(offer: Offer) -> Offered:
+def _reactions(offer: MoveBuilder) -> Offered:
     if offer.state.turns is not None and offer.state.turns.prompts:
         for reaction in offer.state.reactions.values():
             who = offer.able("react", offer.theirs, name=reaction.name)
             yield offer.move("react", who, name=reaction.name, due=True, cost=reaction.cost)
 
 
-def _attempts(offer: Offer) -> Offered:
+def _attempts(offer: MoveBuilder) -> Offered:
     running = [] if offer.state.turns is None else [offer.state.challenges[offer.state.turns.challenge]]
     characters = map(offer.state.cast.__getitem__, offer.theirs if offer.survey.physical else ())
     undealt = [one.name for one in characters if len(one.hand) < one.sheet.hand_size]
@@ -72,17 +72,17 @@ def _attempts(offer: Offer) -> Offered:
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
 
 
-def _check_sheet_fits(offer: Offer, challenge: Challenge, who: str) -> None:
+def _check_sheet_fits(offer: MoveBuilder, challenge: Challenge, who: str) -> None:
     """Refuse a character who lacks the attribute that a challenge fixes for them."""
     if (fixed := offer.table.kind(challenge).binding(challenge, who).attribute) is not None:
         attribute_of(offer.state.cast[who], fixed.name)
 
 
-def _attribute(offer: Offer, *, named: bool = False) -> Blank:
+def _attribute(offer: MoveBuilder, *, named: bool = False) -> Blank:
     return Blank("attribute", "one", offer.rules.needs_attribute and not named, refers="attribute")
 
 
-def method_blanks(offer: Offer, challenge: Challenge, rollers: list[str]) -> Iterator[Blank]:
+def method_blanks(offer: MoveBuilder, challenge: Challenge, rollers: list[str]) -> Iterator[Blank]:
     """K2: only what the challenge leaves to one of these characters is asked for."""
     try:
         bindings = [offer.table.kind(challenge).binding(challenge, who) for who in rollers[:MOST]]
@@ -99,7 +99,7 @@ def method_blanks(offer: Offer, challenge: Challenge, rollers: list[str]) -> Ite
         yield Blank("approach", "text", approach == "needed")
 
 
-def _helping(offer: Offer, challenge: Challenge) -> Move | None:
+def _helping(offer: MoveBuilder, challenge: Challenge) -> Move | None:
     def allowed(who: str, helps: str) -> bool:
         command = commands.Help.model_construct(who=who, helps=helps, challenge=challenge.id)
         return _passes(helped_challenge, offer.table, command)
@@ -113,7 +113,7 @@ def _helping(offer: Offer, challenge: Challenge) -> Move | None:
     )
 
 
-def _attacks(offer: Offer) -> Offered:
+def _attacks(offer: MoveBuilder) -> Offered:
     turns = offer.state.turns
     if offer.survey.physical and not offer.role.may(commands.Attack, "draws"):
         return
@@ -129,7 +129,7 @@ def _attacks(offer: Offer) -> Offered:
                 yield offer.move("attack", target, who=who, name=attack.name, due=bool(turns), cost=cost)
 
 
-def _turn(offer: Offer) -> Offered:
+def _turn(offer: MoveBuilder) -> Offered:
     if (turns := offer.state.turns) is None or (who := turns.current) not in offer.theirs:
         return
     if offer.able("continue", [who], spend=1).choices:
@@ -142,7 +142,7 @@ def _turn(offer: Offer) -> Offered:
     yield offer.move("delay", one("after", () if turns.acted else due), who=who)
 
 
-def _damage(offer: Offer) -> Offered:
+def _damage(offer: MoveBuilder) -> Offered:
     hitters = offer.able("damage", offer.theirs, dice="1d6")
     tests = {who: known(offer.state.cast[who].undamaged).event for who in hitters.choices or ()}
     if offer.role.player is None:
@@ -152,7 +152,7 @@ def _damage(offer: Offer) -> Offered:
         yield from (_players_damage(offer, offer.state.cast[who], test) for who, test in tests.items())
 
 
-def _players_damage(offer: Offer, character: Character, test: RollEvent) -> Move | None:
+def _players_damage(offer: MoveBuilder, character: Character, test: RollEvent) -> Move | None:
     """A player picks among their sheet's attacks. Only damage that falls on nobody takes any dice."""
     if character.down:
         return None
@@ -169,14 +169,14 @@ def _players_damage(offer: Offer, character: Character, test: RollEvent) -> Move
     )
 
 
-def _any_time(offer: Offer) -> Offered:
+def _any_time(offer: MoveBuilder) -> Offered:
     yield offer.move("change", one("who", (who for who in offer.theirs if offer.state.cast[who].spendable)))
     yield offer.move("roll")
     yield offer.move("note")
     yield from (offer.move(command.do) for command in offer.rules.commands if command.do not in COMMANDS)
 
 
-def _may(offer: Offer, check: Callable[..., object], *arguments: object) -> bool:
+def _may(offer: MoveBuilder, check: Callable[..., object], *arguments: object) -> bool:
     """Whether a check that binds only players lets the viewer through."""
     return offer.role.player is None or _passes(check, *arguments)
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from ...projections import Challenge
 from .. import commands
 from ..rules.engine.kind import AnyKind
+from .builder import MoveBuilder, Offered
+from .context import MOST
 from .forms import Blank, Move, one
-from .objections import objection
-from .offer import Offer, Offered
+from .objections import why_refused
 from .playing import method_blanks
-from .survey import MOST
 
 
-def refereeing(offer: Offer) -> Offered:
+def refereeing(offer: MoveBuilder) -> Offered:
     if not offer.state.closed:
         yield from (_opening(offer, kind) for kind in offer.rules.kind_named.values())
         for some in (_challenges, _rounds, _housekeeping, _appeals):
@@ -26,7 +26,7 @@ def refereeing(offer: Offer) -> Offered:
     yield offer.move("reopen" if offer.state.closed else "close")
 
 
-def _opening(offer: Offer, kind: AnyKind) -> Move | None:
+def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
     if len(offer.survey.cast) < kind.fewest or (kind.name == "initiative" and _has_initiative(offer)):
         return None
     sheets = [character.sheet for character in offer.state.present]
@@ -48,19 +48,19 @@ def _opening(offer: Offer, kind: AnyKind) -> Move | None:
     return offer.move("open", *given, without=without, settings=kind.settings_type, kind=kind.name)
 
 
-def _has_initiative(offer: Offer) -> bool:
+def _has_initiative(offer: MoveBuilder) -> bool:
     state = offer.state
     return state.turns is not None or any(one.kind == "initiative" for one in state.open_challenges)
 
 
-def _challenges(offer: Offer) -> Offered:
+def _challenges(offer: MoveBuilder) -> Offered:
     if not offer.survey.physical:
         for challenge in offer.survey.open:
             if any(offer.state.cast[who].held for who in challenge.waiting[:1]):
                 continue  # The first to roll must settle a roll that they hold elsewhere (T7).
             yield offer.move("finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id)
     trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.survey.open)
-    raisable = (trial.challenge for trial in trials if objection(offer.table, trial) is None)
+    raisable = (trial.challenge for trial in trials if why_refused(offer.table, trial) is None)
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
     yield offer.move("abandon")
     rulable = {
@@ -78,7 +78,7 @@ def _challenges(offer: Offer) -> Offered:
     )
 
 
-def _tactics(offer: Offer, challenge: Challenge) -> Iterator[Blank]:
+def _tactics(offer: MoveBuilder, challenge: Challenge) -> Iterator[Blank]:
     for who in challenge.terms.who[:MOST]:
         sheet = offer.state.cast[who].sheet
         names = {"attribute": sheet.attributes, "skill": sheet.skills}
@@ -87,7 +87,7 @@ def _tactics(offer: Offer, challenge: Challenge) -> Iterator[Blank]:
             yield replace(field, required=False, choices=choices, of=who)
 
 
-def _rounds(offer: Offer) -> Offered:
+def _rounds(offer: MoveBuilder) -> Offered:
     if (turns := offer.state.turns) is not None:
         who, seated = one("who", turns.order), turns.order
         yield offer.move("trigger")
@@ -96,13 +96,13 @@ def _rounds(offer: Offer) -> Offered:
             yield offer.move(
                 "reorder", who, *(one(side, seated, required=False) for side in ("before", "after"))
             )
-        if objection(offer.table, commands.Fight()) is None:
+        if why_refused(offer.table, commands.Fight()) is None:
             yield offer.move("fight", without=["tactics"])
         yield offer.move("end-rounds")
     yield offer.move("declare")
 
 
-def _housekeeping(offer: Offer) -> Offered:
+def _housekeeping(offer: MoveBuilder) -> Offered:
     no_cards = [] if offer.attempt == "play" else ["hand_size"]
     yield offer.move("join", without=no_cards, due=not offer.survey.cast)
     yield offer.move("carry", without=["hide"], due=not offer.survey.cast)
@@ -116,11 +116,11 @@ def _housekeeping(offer: Offer) -> Offered:
         one("who", (one.name for one in offer.state.present if one.conditions or one.name in effects)),
     )
     yield offer.move("leave", offer.able("leave", offer.survey.cast))
-    if offer.state.journal.steps:
+    if offer.state.undo.steps:
         yield offer.move("void", without=["step", "drop", "alone"])
 
 
-def _appeals(offer: Offer) -> Offered:
+def _appeals(offer: MoveBuilder) -> Offered:
     for appeal in islice(offer.state.appeals.values(), MOST):
         asked: dict[str, Any] = {"reason": appeal.reason, "set": appeal.set, "unset": appeal.unset}
         yield offer.move("correct", without=["drop", "alone"], due=True, step=appeal.step, **asked)

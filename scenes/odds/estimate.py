@@ -13,7 +13,7 @@ from .models.model import Batch
 from .models.played_out import played_out
 from .question import Asked, Question, asking
 from .refusals import NoOdds
-from .sampler import Lots
+from .sampler import Sampler
 
 MAX_RUNS = 1_000_000_000
 
@@ -51,10 +51,10 @@ def simulate(
 def _batches(question: Question, runs: int, seed: str) -> Iterable[Batch]:
     budget = Budget(SAMPLED, "beyond-reach")
     if is_offered(question):
-        return model_of(question, budget).sample(runs, Lots(seed))
+        return model_of(question, budget).sample(runs, Sampler(seed))
     try:  # The walk is much the faster, unless its positions are many.
-        return list(model_of(question, Budget(EXACT)).sample(runs, Lots(seed)))
+        return list(model_of(question, Budget(EXACT)).sample(runs, Sampler(seed)))
     except NoOdds as refusal:
         if not refusal.can_be_simulated:
             raise
-    return played_out(question, runs, Lots(seed), budget)
+    return played_out(question, runs, Sampler(seed), budget)

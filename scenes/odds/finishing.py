@@ -20,7 +20,7 @@ from .budget import Budget
 from .faces import Falls, falls, verdicts
 from .question import draft, with_challenge
 from .refusals import NoOdds
-from .sampler import Lots
+from .sampler import Sampler
 
 
 def stopped(who: str, refusal: Refused, *, made: bool) -> Ending:
@@ -30,11 +30,11 @@ def stopped(who: str, refusal: Refused, *, made: bool) -> Ending:
     return Ending("open", stop=str(NoOdds.words("stop-refused", who=who, why=refusal)))
 
 
-def rehearsal(table: Table, lots: Lots) -> Table:
+def rehearsal(table: Table, sampler: Sampler) -> Table:
     """A table of its own to play runs out on."""
     state = draft(table.state, set())
     state.piles_seen_at = -1  # Whoever lays out a run shuffles the piles.
-    return Table(state, table.rules, lots)
+    return Table(state, table.rules, sampler)
 
 
 class Finishing:
@@ -92,7 +92,7 @@ class Finishing:
 
     def rehearsed(self, table: Table, lay_out: Callable[[], None] | None = None) -> tuple[Ending, int]:
         """Play it out at a `rehearsal`, and take it back. It gives the ending and the number of rolls."""
-        with table.state.journal.trial():
+        with table.state.undo.trial():
             return self._played_out(table, lay_out)
 
     def _played_out(self, table: Table, lay_out: Callable[[], None] | None) -> tuple[Ending, int]:

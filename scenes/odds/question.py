@@ -20,7 +20,7 @@ from ..rules.engine.kind import Outcomes
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import needed_rules
 from ..scene import Recording, Scene
 from .refusals import NoOdds
@@ -77,7 +77,7 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
         check_not_closed(table, last)
         if scene.viewer is not None:
             _check_not_secret(table, last, scene.viewer)
-        with blaming(rules, Withheld):
+        with wrap_plugin_errors(rules, Withheld):
             yield Question(table, last, scene.viewer)
     except Withheld:
         raise NoOdds("sealed", viewer=scene.viewer) from None

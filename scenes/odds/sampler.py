@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...events import Origin
 from ...events.rolls import faces_of
+from ..dice.sources import DieLabel
 from .answers import Ending
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _CELLS = 2**18
 """The most numbers in one array. A seed's counts depend on it."""
 
 
-class Lots:
+class Sampler:
     """It also serves as the rules' dice, for runs that are played out."""
 
     origin: Origin = "typed-in"
@@ -34,7 +35,7 @@ class Lots:
         self.rng = np.random.Generator(np.random.PCG64(entropy))
         self._one_by_one = Random(entropy)  # NumPy is slow at drawing a few.
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         return tuple([self._one_by_one.choice(faces_of(sides)) for sides in dice])
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

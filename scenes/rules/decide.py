@@ -1,8 +1,11 @@
 """`decide`: from a command to the rule that answers it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
-from ...events import Event, Joined, ReactionDeclared
+from ...events import Event, Joined, ReactionDeclared, StepTaken
+from ...projections import State
+from ...projections.fold import evolve
 from ...projections.report import sheet_report
 from .. import commands
 from ..commands import Command
@@ -27,6 +30,8 @@ from .common import (
 from .engine.reading import check_fields
 from .engine.rule_set import Rule, Table
 from .engine.stage import Events, Withheld
+
+Apply = Callable[[State, Event], object]
 
 _SHARED: dict[type[Command], Rule] = {
     commands.Open: challenges.open_challenge,
@@ -86,6 +91,23 @@ def decide(table: Table, command: Command) -> Events:
         raise Refused("other-rule-set", rules=rules.name, what=command.do)
     check_fields(rules, command)
     return (rules.commands.get(kind) or _SHARED[kind])(table, command)
+
+
+def play(
+    table: Table, command: Command, opener: StepTaken | None = None, apply: Apply = evolve
+) -> list[Event]:
+    """Decide a command, and `apply` each of its events to the table's state as it comes. Returns them.
+
+    The `opener` is applied once the rule has made its checks, so a refusal leaves the state untouched.
+    """
+    state, facts, applied = table.state, decide(table, command), list[Event]()
+    first = next(facts, None)
+    if opener is not None:
+        apply(state, opener)
+    for event in facts if first is None else chain((first,), facts):
+        apply(state, event)
+        applied.append(event)
+    return applied
 
 
 def opening_commands(setup: Setup) -> list[Command]:

@@ -16,19 +16,19 @@ from .engine.kind import Kind
 from .engine.rule_set import RuleSet
 
 
-def is_a_stranger(rules: RuleSet) -> bool:
+def is_third_party(rules: RuleSet) -> bool:
     return not type(rules).__module__.startswith("scenelog.")
 
 
 @contextmanager
-def blaming(rules: RuleSet, *expected: type[Exception]) -> Generator[None]:
+def wrap_plugin_errors(rules: RuleSet, *expected: type[Exception]) -> Generator[None]:
     """Its crash becomes a refusal that names it. The traceback is the refusal's `__cause__`."""
     try:
         yield
     except (SceneLogError, *expected):
         raise
     except Exception as error:
-        if not is_a_stranger(rules):
+        if not is_third_party(rules):
             raise
         raise Refused("rules-failed", rules=rules.name, cause=f"{type(error).__name__}: {error}") from error
 

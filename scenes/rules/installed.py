@@ -1,15 +1,19 @@
 """Finding rule sets. The built-in games come through the same entry points as anyone else's."""
 
+from collections.abc import Mapping
 from copy import copy
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, distributions, entry_points
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...events import SceneStarted
+from ..commands.setup import Setup
 from ..dice.algorithm import ALGORITHMS
+from ..fields.specs import Spec, specs_of
 from ..fields.types import keyword
 from ..refusals import Malformed, Refused, misspelt
 from .engine.rule_set import COMMON_VERSION, RuleSet
+from .engine.translating import in_english
 from .guard import check_declared
 
 GROUP = "scenelog.rules"
@@ -164,3 +168,12 @@ def unplayable(started: SceneStarted) -> Refused:
     newer = is_newer(started) or started.algorithm not in ALGORITHMS
     cause = Refused.words("rules-newer" if newer else "rules-missing")
     return Refused("cannot-play-on", rules=started.rules, version=started.rules_version, cause=cause)
+
+
+def setup_in_english(table: Mapping[str, Any], *also: str) -> tuple[dict[str, Any], RuleSet | None]:
+    """With the rules that it names, which know their own options and sheets. `also` names further keys."""
+    extra = dict.fromkeys(also, Spec("any"))
+    table = in_english(table, dict.fromkeys(Setup.model_fields, Spec("any")) | extra, None)
+    rules = newest_rules(keyword(named)) if isinstance(named := table.get("rules"), str) else None
+    options = {} if rules is None else {"options": Spec("group", model=rules.options)}
+    return in_english(table, {**specs_of(Setup), **options}, rules), rules

@@ -59,7 +59,7 @@ class History:
         """For each step, those that took it out and put it back, by turns."""
         self._dropped: dict[int, tuple[int, ...]] = {}
         self._confided: set[str] = set()
-        self._views: dict[str | None, Knowledge] = {}
+        self._views: dict[str | None, ViewerHistory] = {}
 
     @property
     def last(self) -> int:
@@ -139,17 +139,17 @@ class History:
             sealed.versions[opened] = next(steps_of(self._source, seen, number))
         return sealed.versions[opened]
 
-    def seen_by(self, player: str | None) -> "Knowledge":
+    def seen_by(self, player: str | None) -> "ViewerHistory":
         """Players who know the same share one. Ask again after `catch_up`, which may have set them apart."""
         if (player := player or self.viewer) is not None:
             player = key if (key := name_key(player)) in self._confided else NOBODY
-        view = self._views[player] = self._views.pop(player, None) or Knowledge(self, player)
+        view = self._views[player] = self._views.pop(player, None) or ViewerHistory(self, player)
         if len(self._views) > _MOST_VIEWS:
             del self._views[next(iter(self._views))]
         return view
 
 
-class Knowledge:
+class ViewerHistory:
     """Nothing that its viewer may not see comes out, so whatever is made from it is safe to send to them."""
 
     def __init__(self, history: History, player: str | None) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays.fast_path import Endgame
+from .arrays.fast_path import FastPath
 from .arrays.numbers import Ints, Keys, cells_of, keys_of
 from .batch import Batch
-from .playing import Player
+from .playing import RunSimulator
 from .script import Script
 
 
 class Batcher:
     def __init__(self, script: Script) -> None:
-        self.player = Player(script)
-        self._endgame = Endgame.of(self.player)
+        self.player = RunSimulator(script)
+        self._endgame = FastPath.of(self.player)
 
     def batch(self, first: int, size: int) -> Batch:
         batch, player, left = Batch(first, size), self.player, np.arange(size)
@@ -27,7 +27,7 @@ class Batcher:
         batch.events = player.events - events
         return batch
 
-    def _fast(self, endgame: Endgame, batch: Batch, keys: Keys) -> Ints:
+    def _fast(self, endgame: FastPath, batch: Batch, keys: Keys) -> Ints:
         """It gives back the runs that it does not cover."""
         arrivals: dict[bytes, list[Ints]] = {}
         for runs in self._alike(batch, keys, np.arange(batch.size), endgame.begins):

@@ -20,7 +20,7 @@ def deal_unseen(table: Table) -> None:
         seen = {card.name for place in places for card in getattr(*place)}
         unseen = iter(table.dice.shuffle([card for card in table.rules.cards if card not in seen])[0])
         for place in places:
-            state.journal.set(*place, tuple([_turned(card, unseen) for card in getattr(*place)]))
+            state.undo.set(*place, tuple([_turned(card, unseen) for card in getattr(*place)]))
 
 
 def _turned(card: Card, unseen: Iterator[str]) -> Card:

@@ -7,11 +7,11 @@ from ..campaign import Campaign
 from ..dice.sources import ScriptedDice
 from ..fields.types import MAX_NAME
 from ..scene import Recording, Scene
-from .playing import Player
+from .playing import RunSimulator
 from .refusals import NoForecast
 
 
-def scene_of(player: Player, run: int, source: tuple[Recording, int] | Campaign) -> Scene:
+def scene_of(player: RunSimulator, run: int, source: tuple[Recording, int] | Campaign) -> Scene:
     """`source` is the stored scene with the step that it stood at, or the campaign that a file follows."""
     start = player.script.start
     if player.script.viewer is not None:

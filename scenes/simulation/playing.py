@@ -10,14 +10,14 @@ from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
 from ..commands import Command, Fight, Open
 from ..corrections.correcting import correct
-from ..files.planned import Planned
+from ..files.planned import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
 from ..rules.common.fight import sides_in_order
 from ..rules.decide import decide
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
-from ..rules.guard import blaming
+from ..rules.guard import wrap_plugin_errors
 from .face_down import deal_unseen
 from .facts import Fact, Facts, Fought, of_challenges, of_characters
 from .opening import Opening
@@ -29,7 +29,7 @@ Taken = tuple[Command | None, slice]
 """A step's command, or None for the opening, and its part of what the run's dice gave."""
 
 
-class Player:
+class RunSimulator:
     """It plays one run at a time, on one state that it rewinds. The steps before the first die are kept."""
 
     def __init__(self, script: Script) -> None:
@@ -105,7 +105,7 @@ class Player:
         if self.script.viewer is not None and any(unjudged):
             raise Withheld
 
-    def _step(self, step: Planned) -> None:
+    def _step(self, step: FileStep) -> None:
         table, state, command = self.table, self.table.state, step.command
         if isinstance(command, Refused):
             raise command
@@ -134,7 +134,9 @@ class Player:
         except Exception:
             if state.step == number:
                 rewind(state, number)
-            with blaming(self.table.rules, Withheld):  # Only now, as it is too slow for every move.
+            with wrap_plugin_errors(
+                self.table.rules, Withheld
+            ):  # Only now, as it is too slow for every move.
                 raise
         self.taken.append((command, slice(drawn, len(self.dice.drawn))))
 
@@ -152,7 +154,7 @@ class Player:
     def facts(self, *, of_fights: bool = True) -> Facts:
         state = self.table.state
         yield from of_challenges(state, self.watched)
-        standing = [fought for fought in self.fights if fought.step in reversed(state.journal.steps)]
+        standing = [fought for fought in self.fights if fought.step in reversed(state.undo.steps)]
         if of_fights and standing:
             yield from standing[-1].facts()
         yield from of_characters(state)

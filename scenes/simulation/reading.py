@@ -7,12 +7,12 @@ from ..fields.types import keyword
 from ..refusals import Refused
 from .facts import GROUPS, Fact
 from .forecast import Forecast, Spread
-from .playing import Player
+from .playing import RunSimulator
 from .tally import Tally
 
 
-class Reader:
-    def __init__(self, player: Player) -> None:
+class ForecastBuilder:
+    def __init__(self, player: RunSimulator) -> None:
         self._player, self._refusals = player, dict[Fact, Refused]()
         self._replayed: set[int] = set()
         state, commands = player.table.state, [step.command for step in player.steps]

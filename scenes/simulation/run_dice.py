@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ...events import Origin
 from ...events.rolls import faces_of
+from ..dice.sources import DieLabel
 
 MASK = 2**64 - 1
 NEXT = 0x9E3779B97F4A7C15
@@ -89,7 +90,7 @@ class RunDice:
         self._used[self._address] = offset + NEXT & MASK
         return offset
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         faces: tuple[int, ...] = ()
         for handful in handfuls(tuple(dice)):
             offset = self._offset()

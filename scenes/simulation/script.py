@@ -11,13 +11,13 @@ from ...text.names import name_key
 from ..campaign import Campaign, log_of
 from ..commands import Appeal, Carry, Command, Correct, Fight, Finish, Reveal, Void
 from ..commands.setup import Setup
-from ..files.planned import Planned, planned
+from ..files.planned import FileStep, planned
 from ..files.scene_file import SceneFile
 from ..refusals import Malformed, Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import needed_rules
 from ..scene import Recording
-from ..storage.carry_sources import Earlier
+from ..storage.carry_sources import CarrySources
 from .refusals import NoForecast
 from .tactics import Tactics
 
@@ -42,13 +42,13 @@ class Script(NamedTuple):
     def rules(self) -> RuleSet:
         return needed_rules(self.started, to_play=True)
 
-    def planned(self) -> list[Planned]:
+    def planned(self) -> list[FileStep]:
         """A malformed step would be passed over in every run, so it is refused like any slip."""
         steps = planned(self.steps, self.rules, self.start if isinstance(self.start, State) else None)
         for step in steps:
             if isinstance(step.command, Malformed):
                 raise NoForecast("bad-step", place=step.place, cause=step.command)
-        return [*(Planned(0, command, {}) for command in self.prelude), *steps]
+        return [*(FileStep(0, command, {}) for command in self.prelude), *steps]
 
     def copy_for(self, command: Carry) -> Sequence[Event]:
         if (copy := self.carried.get(command.model_dump_json())) is None:
@@ -67,7 +67,7 @@ def of_file(file: SceneFile, seed: str, tactics: Tactics | None, after: Campaign
     for place, command, _ in steps:
         try:
             if isinstance(command, Carry):
-                carried[command.model_dump_json()] = Earlier(log_of(after)).copy(command, started)
+                carried[command.model_dump_json()] = CarrySources(log_of(after)).copy(command, started)
         except Refused as refusal:
             raise NoForecast("bad-step", place=place, cause=refusal) from None
     return script._replace(carried=carried)
@@ -82,7 +82,7 @@ def of_scene(scene: Recording, steps: Sequence[object], seed: str, tactics: Tact
     return script._replace(past=list(scene.events(state.step))) if reaches_back(script.planned()) else script
 
 
-def reaches_back(steps: Sequence[Planned]) -> bool:
+def reaches_back(steps: Sequence[FileStep]) -> bool:
     return any(isinstance(step.command, Void | Correct | Appeal) for step in steps)
 
 

@@ -20,7 +20,7 @@ from ..scene import Recording, Scene
 from .comparison import Comparison, compared
 from .forecast import Forecast
 from .logs import scene_of
-from .playing import Player
+from .playing import RunSimulator
 from .refusals import NoForecast
 from .script import Script, check_open_to, of_file, of_scene
 from .tactics import Tactics
@@ -109,8 +109,8 @@ class Simulation:
         start = self._script.start
         with self._playing():
             if isinstance(self._source, Recording) and isinstance(start, State):
-                return scene_of(Player(self._script), run, (self._source, start.step))
-            return scene_of(Player(self._script), run, self._after or Campaign())
+                return scene_of(RunSimulator(self._script), run, (self._source, start.step))
+            return scene_of(RunSimulator(self._script), run, self._after or Campaign())
 
     def _varied(self, path: str, value: object) -> Script:
         script = self._script
@@ -119,7 +119,7 @@ class Simulation:
                 file = varied_file(self._source, script.rules, path, value)
                 return of_file(file, self.seed, script.tactics, self._after)
             varied = varied_scene(script, path, value)
-            Player(varied).play(1, len(varied.prelude))
+            RunSimulator(varied).play(1, len(varied.prelude))
         except Withheld:
             raise NoForecast("sealed", viewer=script.viewer) from None
         except Refused as refusal:
@@ -136,7 +136,7 @@ class Simulation:
         progress: Callable[[Comparison], object] | None,
     ) -> Comparison:
         from .batching import Batcher
-        from .reading import Reader
+        from .reading import ForecastBuilder
         from .tally import Tally
         from .workers import tallied
 
@@ -144,10 +144,10 @@ class Simulation:
         _check_count("cores", cores)
         with self._playing():
             batchers, totals = list(map(Batcher, scripts)), [Tally() for _ in scripts]
-            readers = [Reader(batcher.player) for batcher in batchers]
+            readers = [ForecastBuilder(batcher.player) for batcher in batchers]
 
             def known() -> Comparison:
-                return compared(path, values, list(map(Reader.forecast, readers, totals)), totals)
+                return compared(path, values, list(map(ForecastBuilder.forecast, readers, totals)), totals)
 
             with closing(tallied(batchers, runs, cores)) as batches:
                 for tallies in batches:

@@ -15,7 +15,7 @@ from ..refusals import Malformed, misspelt
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import any_field
-from ..rules.setup_words import setup_in_english
+from ..rules.installed import setup_in_english
 from .refusals import NoForecast
 from .script import Script
 

@@ -16,12 +16,12 @@ from ..rules.common.carrying import copy_of
 from ..steps import Receipt, steps_of
 from . import streams
 from .staging import Staging
-from .state_cache import Live
+from .state_cache import StateCache
 
 _NO_PLAY = (*PERMANENT, "close", "reopen", "note")
 
 
-class Earlier(NamedTuple):
+class CarrySources(NamedTuple):
     log: Log
     asker: Stream | None = None
     """The scene that carries. A draft, which is in another log, comes after all of this one's."""
@@ -31,8 +31,8 @@ class Earlier(NamedTuple):
     """By a scene's number, the events that it would have after a correction which is only being previewed."""
 
     def copy(self, command: Carry, into: SceneStarted) -> list[Event]:
-        with self.log.database.turn:
-            live = Live(source := self._named(command.scene or self.follows))
+        with self.log.database.lock:
+            live = StateCache(source := self._named(command.scene or self.follows))
             source.place = f"{source.place}, {source.name}"  # Its damage is not the carrying scene's.
             state = live.state(whole=False)
         return copy_of(state, Receipt(source.name, live.head.step, live.head.hash), command, into)

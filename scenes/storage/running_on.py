@@ -12,7 +12,7 @@ from ..corrections.correcting import InTheWay
 from ..corrections.restating import has_effect
 from ..refusals import Refused
 from ..steps import Receipt, steps_of
-from .carry_sources import Earlier
+from .carry_sources import CarrySources
 from .staging import Staging
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ def run_on(
             continue  # A prepared scene takes the party afresh when it goes on the table.
         records = later.records(step, after=later.head_before(step).position)
         carried = cast("Carried", next(steps_of(later, records, step)).events[1])
-        source = Earlier(log, later).source_of(carried)
+        source = CarrySources(log, later).source_of(carried)
         if source is None or source.number not in first_changed:
             continue
         if first_changed[source.number] > Receipt.parse(carried.receipt).step:

@@ -12,7 +12,7 @@ import msgspec
 from ...events.store.chain import Head
 from ...events.store.log import Stream
 from ...projections import State
-from ...projections.revisions.undo_log import Journal
+from ...projections.revisions.undo_log import UndoLog
 from ...projections.state import without_history
 
 _LAYOUT = b"6"
@@ -22,7 +22,7 @@ _BYTES_FOR_EACH_EVENT = 50
 _ROOM_TO_VOID = 30
 
 _encode = msgspec.msgpack.Encoder(enc_hook=lambda _journal: None).encode
-_decode = msgspec.msgpack.Decoder(State, dec_hook=lambda _type, _value: Journal()).decode
+_decode = msgspec.msgpack.Decoder(State, dec_hook=lambda _type, _value: UndoLog()).decode
 
 
 class Snapshot(NamedTuple):

@@ -13,7 +13,7 @@ from ..secrecy import Secrets, secrets_of
 from . import snapshots
 
 
-class Live:
+class StateCache:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._state: State | None = None
@@ -54,7 +54,7 @@ class Live:
         entries = [seal(state.step, event, hidden) for event, hidden in pairs]
         self.whole |= self.head is EMPTY
         self._state, self.head = state, self._stream.append(self.head, entries)
-        if state.journal.ledger.is_revised_by(events[-1]):  # No earlier snapshot could be folded past it.
+        if state.undo.index.is_revised_by(events[-1]):  # No earlier snapshot could be folded past it.
             snapshots.forget(self._stream)
             self._snapshot_due = snapshots.due_after()
         if self.head.position >= self._snapshot_due and self._stream.database.path is not None:

@@ -26,14 +26,14 @@ from ..rules.decide import decide
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
-from ..rules.guard import blaming, check_readable, is_a_stranger
+from ..rules.guard import check_readable, is_third_party, wrap_plugin_errors
 from ..rules.installed import needed_rules
 from ..secrecy import Secrets
 from ..steps import RECEIPT_DIGITS, Receipt, Step, make_step, now, read_steps
 from . import snapshots, streams
-from .carry_sources import Earlier
+from .carry_sources import CarrySources
 from .keys import KeyRing, Master
-from .state_cache import Live
+from .state_cache import StateCache
 
 _NEEDS_HISTORY = ("unknown-challenge", "nothing-to-void")
 """Refusals that may only mean that a snapshot did not reach back far enough."""
@@ -51,11 +51,11 @@ class Stepper:
     """The writer of one scene. With a `script`, it plays a fork, whose dice come from that."""
 
     def __init__(
-        self, stream: Stream, keys: KeyRing, script: Dice | None = None, earlier: Earlier | None = None
+        self, stream: Stream, keys: KeyRing, script: Dice | None = None, earlier: CarrySources | None = None
     ) -> None:
-        self.earlier = earlier or Earlier(Log(stream.database), stream)
+        self.earlier = earlier or CarrySources(Log(stream.database), stream)
         self.stream, self._keys, self._script = stream, keys, script
-        self._live = Live(stream)
+        self._live = StateCache(stream)
         self._forked_at = None if script is None else stream.head().step
         self._master: Master | None = None
 
@@ -76,12 +76,12 @@ class Stepper:
         )
 
     def state(self, *, whole: bool) -> State:
-        with self.stream.database.turn:
+        with self.stream.database.lock:
             return self._live.state(whole=whole)
 
     def hand_over(self, copy: Stream, keys: KeyRing) -> None:
         """Give a copy of the scene what it needs to play on, inside its transaction."""
-        with self.stream.database.turn:
+        with self.stream.database.lock:
             state = self._live.state(whole=False)
             if self._live.head == copy.head():
                 snapshots.save(copy, self._live.head, state)
@@ -133,7 +133,7 @@ class Stepper:
         from .running_on import run_on  # Few steps need it.
 
         def revisions() -> list[Revision]:
-            return self._live.state(whole=True).journal.ledger.indexed().revisions(step)
+            return self._live.state(whole=True).undo.index.indexed().revisions(step)
 
         def take(later: Stream, command: Correct) -> str:
             stepper = Stepper(later, self._keys)
@@ -154,7 +154,7 @@ class Stepper:
 
     def _take(self, state: State, taken: StepTaken, command: Command, nonce: str | None) -> Step:
         table = self._table(state, nonce)
-        with blaming(table.rules):
+        with wrap_plugin_errors(table.rules):
             if is_correction(command, state):
                 from ..corrections.correcting import correct  # Few steps need it.
 
@@ -170,7 +170,7 @@ class Stepper:
         table = self._table(begin(started), None)
         self._rules = table.rules
         facts = (event for one in commands for event in decide(table, read_command(table.rules, one)))
-        with blaming(table.rules):
+        with wrap_plugin_errors(table.rules):
             self._store(table, [started], facts, None)
 
     def _table(self, state: State, nonce: str | None) -> Table:
@@ -205,7 +205,7 @@ class Stepper:
                 used = replace(used, nonce=nonce, seen=self._live.head.hash[:RECEIPT_DIGITS])
             evolve(state, used)
             events.append(used)
-        if is_a_stranger(table.rules):
+        if is_third_party(table.rules):
             check_readable(events)
         return known(make_step(self.stream.name, events, self._live.append(state, events, secrets).hash))
 

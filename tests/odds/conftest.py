@@ -45,7 +45,7 @@ def _brute_force(scene, line):
     while scripts:
         throws, chance = scripts.pop()
         before = len(state.rolls)
-        with state.journal.trial():
+        with state.undo.trial():
             try:
                 for event in decide(Table(state, rules_of(state.started), Script(throws)), command):
                     evolve(state, event)

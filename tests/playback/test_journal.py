@@ -7,7 +7,7 @@ import pytest
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.projections import fold
 from scenelog.projections.fold import rewind
-from scenelog.projections.revisions.undo_log import Journal
+from scenelog.projections.revisions.undo_log import UndoLog
 from support import start, written_out
 
 
@@ -50,14 +50,14 @@ def test_a_step_that_was_never_folded_cannot_be_rewound(step):
 
 
 def test_a_void_puts_a_key_back_in_its_place_and_leaves_what_a_reveal_changed():
-    journal, table, items = Journal(), dict.fromkeys("abc"), []
-    journal.begin(1, voidable=True)
-    journal.drop(table, "a")
-    journal.append(items, "voided")
-    journal.begin(2, voidable=False)
-    journal.append(items, "revealed")
-    journal.begin(3, voidable=False)
-    journal.take_back(1)
+    undo, table, items = UndoLog(), dict.fromkeys("abc"), []
+    undo.begin(1, voidable=True)
+    undo.drop(table, "a")
+    undo.append(items, "voided")
+    undo.begin(2, voidable=False)
+    undo.append(items, "revealed")
+    undo.begin(3, voidable=False)
+    undo.take_back(1)
     assert (list(table), items) == (["a", "b", "c"], ["revealed"])
-    journal.rewind(3)
-    assert (list(table), items, journal.steps) == (["b", "c"], ["voided", "revealed"], [1])
+    undo.rewind(3)
+    assert (list(table), items, undo.steps) == (["b", "c"], ["voided", "revealed"], [1])

@@ -14,7 +14,7 @@ from scenelog.scenes.rules import COMMON_KINDS, RuleSet
 from scenelog.scenes.rules.common.rolling import test as roll_a_test
 from scenelog.scenes.simulation import Simulation
 from scenelog.scenes.simulation.batching import Batcher
-from scenelog.scenes.simulation.playing import Player
+from scenelog.scenes.simulation.playing import RunSimulator
 from scenelog.scenes.simulation.script import of_file, of_scene
 
 FORMULAS = [
@@ -34,7 +34,7 @@ FORMULAS = [
 
 def agree(script, runs):
     """Check each run, and give the share of them that the rules had to play."""
-    batcher, player, whole = Batcher(script), Player(script), []
+    batcher, player, whole = Batcher(script), RunSimulator(script), []
     play = batcher.player.play
     batcher.player.play = lambda run, until=None: (whole.append(until is None), play(run, until))
     batch = batcher.batch(1, runs)

@@ -3,7 +3,7 @@
 import pytest
 from web.serving import code
 
-from scenelog.app.web.live.reader import Look, Reader
+from scenelog.app.web.live.reader import Reader, RequestView
 from support import play, start
 
 
@@ -16,14 +16,14 @@ def next_error(events):
 
 
 def break_the_game_masters_table(patch, fault):
-    working = Look.table
+    working = RequestView.table
 
     def table(look, viewer, to=None):
         if viewer.player is None:
             raise fault("a secret of the game master's")
         return working(look, viewer, to)
 
-    patch.setattr(Look, "table", table)
+    patch.setattr(RequestView, "table", table)
 
 
 @pytest.mark.parametrize("fault", [KeyError, RecursionError, StopIteration, SystemExit])

@@ -7,7 +7,7 @@ import pytest
 from random_play import RULE_SETS, Player, random_scene
 from scenelog.scenes import Refused
 from scenelog.scenes.commands import parse_command
-from scenelog.scenes.moves.objections import objection, trial_table
+from scenelog.scenes.moves.objections import trial_table, why_refused
 from scenelog.scenes.moves.offers import moves
 from scenelog.scenes.moves.permissions import Forbidden, Role
 from scenelog.scenes.rules.installed import rules_named
@@ -78,7 +78,7 @@ def test_the_game_master_can_open_every_kind(rules):
             "who": ["Ada", "Ben"][: kind.fewest],
             "skill": "Lore",
         }
-        assert objection(trial_table(scene.state), parse_command(command)) is None
+        assert why_refused(trial_table(scene.state), parse_command(command)) is None
 
 
 def test_turns_and_reactions_are_due_only_in_their_time():

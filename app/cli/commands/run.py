@@ -5,7 +5,7 @@ import click
 
 from ....projections import report
 from ....scenes import Campaign, Refused, Scene
-from ....scenes.files.runner import Skipped, run_file
+from ....scenes.files.runner import SkippedStep, run_file
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.rules.common.warnings import warnings_of
 from ...logs import open_campaign
@@ -89,7 +89,7 @@ class _Run:
         self._follows = stored.name if stored.prepared else None
         return stored
 
-    def _show_json(self, scene: Scene, stored: Scene | None, skipped: list[Skipped]) -> None:
+    def _show_json(self, scene: Scene, stored: Scene | None, skipped: list[SkippedStep]) -> None:
         # Dice that were meant for a log and never reached it are not shown: that would be a free try.
         unseen = stored is None and self._log is not None
         show_json(

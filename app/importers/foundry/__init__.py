@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import msgspec
 
 from ....events.scene import LAST_MOMENT
-from ....scenes.importing.nights import Message
-from ....text.messages import Message as Phrase
+from ....scenes.importing.nights import ChatMessage
+from ....text.messages import Message
 from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, words_of
 from ..repeats import Trace, without_numbers
@@ -115,7 +115,7 @@ def _learn_names(chat: Path, spool: Spool) -> None:
     spool.names = {user: spool.names.get(name, name) for user, name in names.items()} | spool.names
 
 
-def _take(text: str, place: Phrase, version: int, spool: Spool) -> None:
+def _take(text: str, place: Message, version: int, spool: Spool) -> None:
     try:
         document = _decode(text)
     except UNDECODABLE as error:
@@ -131,7 +131,7 @@ def _take(text: str, place: Phrase, version: int, spool: Spool) -> None:
         spool.skip(place, Unreadable("bad-field", field="timestamp" if document.id else "_id"))
 
 
-def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[Message, list[Found]]:
+def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[ChatMessage, list[Found]]:
     """The message, and each of its rolls as it was found."""
     player = document.author or document.user or UNKNOWN
     serialised = document.rolls or ([document.roll] if document.roll else [])
@@ -144,7 +144,7 @@ def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[Me
     alias = document.speaker and document.speaker.alias
     who = words_of(str(alias)).public if alias else ""
     readers, (text, full_text) = _readers(document, player), card.words
-    message = Message(f"foundry:{document.id}", at, who or None, player, text, (), readers, full_text)
+    message = ChatMessage(f"foundry:{document.id}", at, who or None, player, text, (), readers, full_text)
     on_card = card.inline or card.drawn or card.attached
     if on_card or len(found) > 2 or may_hold_dice(document.system, document.flags):
         stowed = Stowed(faults, whispered=readers is not None)

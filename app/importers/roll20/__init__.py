@@ -10,7 +10,7 @@ import ijson  # pyright: ignore[reportMissingTypeStubs]
 import msgspec
 
 from ....events.scene import LAST_MOMENT
-from ....scenes.importing.nights import Message
+from ....scenes.importing.nights import ChatMessage
 from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, squeezed, words_of
 from ..repeats import Trace
@@ -118,7 +118,7 @@ def _take(key: str, raw: Any, spool: Spool) -> None:
     player, who = entry.playerid or UNKNOWN, squeezed(entry.who or "") or None
     public, full = filled_in(text.public, inline, for_players=True), filled_in(text.full, inline)
     rolls, readers = tuple(one.roll for one in thrown), _readers(entry, player)
-    message = Message(
+    message = ChatMessage(
         f"roll20:{key}", int(entry.at), who, player, public, rolls, readers, full, copies=copies
     )
     ids = [(one.id,) if one.id else () for one in thrown]

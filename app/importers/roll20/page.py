@@ -10,7 +10,7 @@ from typing import TextIO
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ....scenes.importing.nights import Message
+from ....scenes.importing.nights import ChatMessage
 from ..errors import Unreadable, words
 from ..ids import DRAWN, Ids
 from ..markup import Markup, classes_of, squeezed
@@ -70,7 +70,7 @@ class _Page:
         self._at: int | None = None
         self._ids = Ids(DRAWN)
 
-    def message(self, node: LexborNode, faults: list[Unreadable]) -> Message:
+    def message(self, node: LexborNode, faults: list[Unreadable]) -> ChatMessage:
         classes, key = classes_of(node), (node.attributes.get("data-messageid") or "")[:200]
         if by := node.css_first(".by"):
             self._speaker = squeezed(by.text()).removesuffix(":") or UNKNOWN
@@ -86,7 +86,7 @@ class _Page:
         for part in node.css(_NOT_THE_TEXT):
             markup.leave_out(part)
         text, full_text = markup.words()
-        message = Message(f"roll20:{key}", self._at, who, who, text, rolls, audience, full_text)
+        message = ChatMessage(f"roll20:{key}", self._at, who, who, text, rolls, audience, full_text)
         message.id = message.id if key else self._ids.of(message)
         return message
 

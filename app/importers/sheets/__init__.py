@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ....scenes.importing.nights import Message
+from ....scenes.importing.nights import ChatMessage
 from ....text.names import name_key
 from ..errors import ImportFailed, Unreadable, words
 from ..ids import ROW, Ids
@@ -64,7 +64,7 @@ class _Sheet:
         self._calendar = Calendar(order)
         self._first_release = FirstRelease(layout.headings, order) if hints.first_release else None
         self._ids, self._above = Ids(ROW), dict[int | None, str]()
-        self._last: Message | None = None
+        self._last: ChatMessage | None = None
         self._accounts = spool.open_names = set[str]()
         who = layout.columns.get("who")
         self._who_plays = (
@@ -125,7 +125,7 @@ class _Sheet:
         headed = {at for at, heading in enumerate(layout.headings) if heading}
         self._spool.unused_columns = [self._name(at) for at in sorted((headed | filled) - layout.used)]
 
-    def _messages(self, entry: Entry, faults: list[Unreadable]) -> Iterator[Message]:
+    def _messages(self, entry: Entry, faults: list[Unreadable]) -> Iterator[ChatMessage]:
         row = self._survey.complete(entry.row)
         account = row.get("player") or (row.get("who") if self._who_plays else None)
         self._accounts.add(name_key(account or UNKNOWN))
@@ -135,13 +135,13 @@ class _Sheet:
         elif message:
             yield from (replace(message, id=self._id(message, account, entry)) for _ in range(entry.times))
 
-    def _message(self, row: Row, faults: list[Unreadable]) -> Message:
+    def _message(self, row: Row, faults: list[Unreadable]) -> ChatMessage:
         check_minutes(row["date"])
         check_minutes(row["time"])
         at, ours = self._calendar.moment(row["date"], row["time"]), bool(row.get("id"))
         who = row.get("who") or row.get("player") or (None if ours else UNKNOWN)
         player = row.get("player") or (None if ours else who)
-        message = Message(row.get("id", "")[:300], at, who, player, row["text"])
+        message = ChatMessage(row.get("id", "")[:300], at, who, player, row["text"])
         if any(map(row.get, OF_A_ROLL)) or not message.text:
             roll = read_roll(row, faults, ours=ours, unstated_bonuses=self._survey.unstated_bonuses)
             message.rolls = (replace(roll, veiled=True) if row["secret"] == "veiled" else roll,)
@@ -151,7 +151,7 @@ class _Sheet:
             message.readers = (player,) if player and row["secret"] == "secret" else ()
         return message
 
-    def _joined_to_last(self, message: Message) -> Message:
+    def _joined_to_last(self, message: ChatMessage) -> ChatMessage:
         """scenelog writes a row for each roll of a message. A blind one may be in a message that is not."""
         if (last := self._last) is not None and last.id == message.id:
             readers = last.readers if message.readers == () else message.readers
@@ -164,7 +164,7 @@ class _Sheet:
         self._last = message
         return message
 
-    def _id(self, message: Message, account: str | None, entry: Entry) -> str:
+    def _id(self, message: ChatMessage, account: str | None, entry: Entry) -> str:
         """With no date, rows of different sheets would often look alike, so the rows above count too.
 
         A tally has no order, and its counts grow in place.

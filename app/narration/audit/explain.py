@@ -36,16 +36,16 @@ _Worked = tuple[str, RollEvent, Harmed | None]
 
 
 def explain(recording: Recording, number: int) -> list[Section]:
-    from ....scenes.audit.related_steps import later_touches  # Telling a step does not need the audit.
+    from ....scenes.audit.related_steps import later_related_steps  # Telling a step does not need the audit.
 
     check_step(number, recording.last_step)
     timeline = recording.timeline(shared=True)
     step, state = next((step, state) for step, state in timeline if step.number == number)
     # The timeline moves `state` on in step with the search, so each touch is told as it then stood.
-    touches = later_touches(step, (other for other, _ in timeline))
+    touches = later_related_steps(step, (other for other, _ in timeline))
     sections = explain_step(recording.name, step, state)
     later = what_followed((touch.number, narrate(touch, state)) for touch in touches)
-    if state.journal.ledger.restated(number) is not None:
+    if state.undo.index.restated(number) is not None:
         sections += _as_corrected(recording, step)
     return [*sections, later]
 
@@ -53,9 +53,9 @@ def explain(recording: Recording, number: int) -> list[Section]:
 def _as_corrected(recording: Recording, step: Step) -> Iterator[Section]:
     """The same step as it now stands, unless the reader can see no difference."""
     state = recording.replay()
-    ledger = state.journal.ledger
-    if not ledger.stands(step.number) or as_seen(ledger.latest(step.number)) == as_seen(
-        ledger.original(step.number)
+    index = state.undo.index
+    if not index.stands(step.number) or as_seen(index.latest(step.number)) == as_seen(
+        index.original(step.number)
     ):
         return
     _, version = next(retrace(state, step.number))

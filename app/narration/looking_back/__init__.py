@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from ....scenes.looking_back import words
-from ....scenes.selection import Unreadable
+from ....scenes.selection import UnreadableScene
 from ..lines import Line, Voice
 
 say = Voice(words)
 
 
-def left_out(unreadable: Iterable[Unreadable]) -> list[Line]:
+def left_out(unreadable: Iterable[UnreadableScene]) -> list[Line]:
     """A line for each scene that a report could not read."""
     return [say("unreadable", scene=one.scene, step=one.step) for one in unreadable]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ....events import Corrected, Damaged, GotUp, Played, Ruled, Tested, Won
 from ....projections import Challenge, Character, State
-from ....scenes.looking_back.highlights import Decided, Highlights, Surprise, Turn
+from ....scenes.looking_back.highlights import Decided, Highlights, Surprise, TurningPoint
 from ....scenes.rules import RuleSet
 from ....scenes.rules.installed import telling_rules
 from ....text.names import name_key
@@ -49,7 +49,7 @@ def _with_stakes(sentence: Line, stakes: str | None, came_about: str | None = No
     return say("with-stakes", sentence=sentence, stakes=stakes) if stakes else sentence
 
 
-def turning_point(turn: Turn, state: State) -> tuple[int, Line]:
+def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
     rules = telling_rules(state.started)
     match turn.what:
         case Decided(challenge, roll, against):
@@ -61,7 +61,7 @@ def turning_point(turn: Turn, state: State) -> tuple[int, Line]:
             result = _result(ruling.outcome, ruling.winner, rules)
             return 2, say("ruled", challenge=strong(challenge), result=result, reason=reason)
         case Corrected(step=step, reason=reason):
-            changes = consequences(state.journal.ledger.revisions(turn.step), rules, _MOST_CHANGES)
+            changes = consequences(state.undo.index.revisions(turn.step), rules, _MOST_CHANGES)
             told = joined((one if plain(one).endswith(".") else line(one, ".") for one in changes), " ")
             return 1, line(say("put-right", step=step, reason=reason), line(" (", told, ")") if told else [])
         case Won(who=who, round=round_, side=its_side):

@@ -87,7 +87,7 @@ def consequences(
 
 
 def _corrected(event: Corrected, telling: Telling) -> Iterator[Line]:
-    revisions = telling.state.journal.ledger.revisions(telling.step.number)
+    revisions = telling.state.undo.index.revisions(telling.step.number)
     if revisions and isinstance(carried := next(iter(revisions[0].after[1:]), None), Carried):
         yield _say("carried-anew", step=event.step, scene=strong(carried.scene), reason=event.reason)
     else:
@@ -100,9 +100,9 @@ def _corrected(event: Corrected, telling: Telling) -> Iterator[Line]:
 
 def undone(event: Voided, telling: Telling) -> Iterator[Line]:
     """What a void puts back, if it is a correction that it takes out."""
-    ledger = telling.state.journal.ledger
-    if ledger.is_revised_by(event):
-        revisions = ledger.revisions(telling.step.number)
+    index = telling.state.undo.index
+    if index.is_revised_by(event):
+        revisions = index.revisions(telling.step.number)
         if back := tuple(one.step for one in revisions if not one.before):
             yield detail(_say("stand-again", steps=back, count=len(back)))
         yield from map(detail, consequences(revisions, telling.rules))

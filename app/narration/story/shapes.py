@@ -10,7 +10,7 @@ from ....events import Opened, Standing
 from ....scenes import Refused
 from ....scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
 from ....scenes.rules.engine.kind import AnyKind
-from ....scenes.rules.guard import blaming
+from ....scenes.rules.guard import wrap_plugin_errors
 from ....text.messages import Message
 from ..lines import Line, Span, faint, figure, joined, line, notice, signed, strong
 from .telling import say
@@ -26,7 +26,7 @@ def asked_of_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) ->
     The audit reports the first two, and the conformance test the last.
     """
     if (kind := rules.kind_named.get(terms.kind)) is not None:
-        with suppress(Refused, ValidationError), blaming(rules):
+        with suppress(Refused, ValidationError), wrap_plugin_errors(rules):
             return ask(kind)
     return None
 

@@ -14,7 +14,7 @@ from ..errors import WebError
 from ..limits import MAX_QUESTIONS
 from .access import Access, Viewer, as_seen
 from .news import gather
-from .reader import Look, Reader
+from .reader import Reader, RequestView
 from .served_file import ServedFile
 from .streams import Streams
 from .writer import Writer
@@ -43,7 +43,7 @@ class Hub:
             self._reading.shutdown(cancel_futures=True)
             self._file.stop_serving()
 
-    async def read(self, question: Callable[[Look], T]) -> T:
+    async def read(self, question: Callable[[RequestView], T]) -> T:
         return await _on(self._reading, lambda: question(self._reader.look()))
 
     async def write(self, action: Callable[[Writer], T]) -> T:

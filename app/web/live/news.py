@@ -11,7 +11,7 @@ from ....scenes.session.history import History
 from ....text.messages import speaking
 from ..errors import ErrorData, WebError, error_data
 from .access import Viewer
-from .reader import Look, Reader
+from .reader import Reader, RequestView
 
 _BATCH = 500
 _ID_DIGITS = 16
@@ -47,7 +47,7 @@ def status_event(error: ErrorData | None) -> bytes:
     return b"event: status\ndata: " + msgspec.json.encode({"error": error}) + b"\n\n"
 
 
-def _news_or_fault(look: Callable[[], Look], place: Place) -> News:
+def _news_or_fault(look: Callable[[], RequestView], place: Place) -> News:
     with speaking(place.language):
         try:
             return _news_or_trouble(look, place)
@@ -55,7 +55,7 @@ def _news_or_fault(look: Callable[[], Look], place: Place) -> News:
             return _trouble(place, WebError("server-fault"))._replace(fault=fault)
 
 
-def _news_or_trouble(look: Callable[[], Look], place: Place) -> News:
+def _news_or_trouble(look: Callable[[], RequestView], place: Place) -> News:
     try:
         return _news(look(), place)
     except SceneLogError as error:
@@ -66,7 +66,7 @@ def _trouble(place: Place, error: SceneLogError) -> News:
     return News(b"", place._replace(on_table=None), error=error_data(error, place.viewer.player))
 
 
-def _news(look: Look, place: Place) -> News:
+def _news(look: RequestView, place: Place) -> News:
     """The steps after the cursor, then the table.
 
     A cursor from another history, as after a change of scene or a restored backup, gets a `reset`.

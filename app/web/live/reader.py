@@ -11,11 +11,11 @@ from ....projections import State
 from ....projections.report import roll_report
 from ....scenes import Campaign, Scene, SceneLogError, Step
 from ....scenes.commands import Command
+from ....scenes.moves.context import MoveContext
 from ....scenes.moves.objections import trial_table
 from ....scenes.moves.offers import surveyed_moves
 from ....scenes.moves.permissions import Role
-from ....scenes.moves.survey import Survey
-from ....scenes.session.history import History, Knowledge
+from ....scenes.session.history import History, ViewerHistory
 from ....scenes.steps import check_step
 from ....text.messages import language
 from ....text.names import name_key
@@ -60,35 +60,35 @@ class Reader:
         except SceneLogError:  # Whoever asks for it is told what is wrong.
             return False
 
-    def look(self) -> "Look":
+    def look(self) -> "RequestView":
         access = self.file.access()
         if access.campaign is not self._campaign:  # Another file has taken the place of the last.
             self._campaign, self._histories = access.campaign, {}
-        return Look(self, access)
+        return RequestView(self, access)
 
 
-class Look:
+class RequestView:
     """The campaign as it is for one request, or one round of news. What viewers share is worked out once."""
 
     def __init__(self, reader: Reader, access: Access) -> None:
         self.access, self._reader = access, reader
         self._histories: dict[str, History] = {}
-        self._tables: dict[tuple[Knowledge, int, str], tuple[TableView, Survey | None]] = {}
-        self._stories: dict[tuple[Knowledge, range, int, str], list[Entry]] = {}
+        self._tables: dict[tuple[ViewerHistory, int, str], tuple[TableView, MoveContext | None]] = {}
+        self._stories: dict[tuple[ViewerHistory, range, int, str], list[Entry]] = {}
 
-    def knowledge(self, viewer: Viewer) -> Knowledge:
+    def knowledge(self, viewer: Viewer) -> ViewerHistory:
         scene = self.access.find(viewer)
         if scene.name not in self._histories:
             self._histories[scene.name] = self._reader.history(scene)
         return self._histories[scene.name].seen_by(viewer.player)
 
-    def story(self, seen: Knowledge, steps: range, known: int) -> list[Entry]:
+    def story(self, seen: ViewerHistory, steps: range, known: int) -> list[Entry]:
         """These steps, as they were known at step `known`."""
         if (key := (seen, steps, known, language())) not in self._stories:
             self._stories[key] = [_entry(seen, number, known) for number in steps]
         return self._stories[key]
 
-    def entry(self, seen: Knowledge, number: int) -> Entry:
+    def entry(self, seen: ViewerHistory, number: int) -> Entry:
         return _entry(seen, number, seen.history.last)
 
     def table(self, viewer: Viewer, to: int | None = None) -> TableView:
@@ -107,11 +107,13 @@ class Look:
             moves=surveyed_moves(survey, role) if survey is not None and to == shared.last else [],
         )
 
-    def _shared_table(self, history: History, step: Step, state: State) -> tuple[TableView, Survey | None]:
+    def _shared_table(
+        self, history: History, step: Step, state: State
+    ) -> tuple[TableView, MoveContext | None]:
         """As it is for all who know the same. There is no survey of a scene that cannot be played on."""
         file = self._reader.file
         table = None if file.read_only or history.viewer is not None else trial_table(state)
-        survey = table and Survey(table)
+        survey = table and MoveContext(table)
         notices = {
             "read-only": survey is None,
             "seeded": state.started.seeded,
@@ -127,7 +129,7 @@ class Look:
             step=step.number,
             last=history.last,
             receipt=step.receipt,
-            voidable=state.journal.steps[-1] if state.journal.steps else None,
+            voidable=state.undo.steps[-1] if state.undo.steps else None,
             player=None,
             characters=[],
             notices=[notice for notice, applies in notices.items() if applies],
@@ -153,7 +155,7 @@ def checked_step(history: History, step: int | None) -> int:
     return history.last if step is None else step
 
 
-def _entry(seen: Knowledge, number: int, known: int) -> Entry:
+def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
     step, state = seen.at(number, known)
     first, last, voided_at = step.events[0], step.events[-1], seen.history.voided_at(number, known)
     return Entry(

@@ -19,7 +19,7 @@ from ...narration.recap import recap
 from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.access import Access
-from ..live.reader import Look
+from ..live.reader import RequestView
 from ..rendering import render
 from .call import Call
 from .endpoint import Endpoint
@@ -32,7 +32,7 @@ def page(call: Call, template: str, **values: Any) -> Response:
 
 
 async def table(call: Call) -> Response:
-    def heading(look: Look) -> dict[str, Any]:
+    def heading(look: RequestView) -> dict[str, Any]:
         scene = look.access.find(call.viewer)
         title, rules = scene.name, None
         with suppress(Broken):  # The page says so itself, and offers the audit.

@@ -16,13 +16,13 @@ from ....scenes.moves.permissions import as_told_to_player
 from ....scenes.moves.typed_line import typed_command
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.rules.installed import telling_rules
-from ....scenes.session.history import Knowledge
+from ....scenes.session.history import ViewerHistory
 from ....scenes.steps import Receipt
 from ....text.messages import language
 from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.news import Place
-from ..live.reader import Look, checked_step
+from ..live.reader import RequestView, checked_step
 from ..live.views import Entry, TableView
 from ..typed import Suggestion, suggestions
 from .call import AnyCommand, Call
@@ -53,7 +53,7 @@ class Completions(Struct):
     completions: list[Suggestion]
 
 
-def _story(look: Look, call: Call, to: int | None, before: int | None) -> list[Entry]:
+def _story(look: RequestView, call: Call, to: int | None, before: int | None) -> list[Entry]:
     seen = look.knowledge(call.viewer)
     known = checked_step(seen.history, to)
     end = known + 1 if before is None else min(before, known + 1)
@@ -77,12 +77,12 @@ async def take_step(call: Call, move: Sent) -> Entry:
     if (move.command is None) == (move.line is None):
         raise WebError("command-or-line")
 
-    def meaning(look: Look, state: State) -> Command:
+    def meaning(look: RequestView, state: State) -> Command:
         if move.line is None:
             return read_command(telling_rules(state.started), move.command)
         return typed_command(move.line, state, look.role(call.viewer))
 
-    def read(look: Look) -> tuple[str, Command, Entry | None]:
+    def read(look: RequestView) -> tuple[str, Command, Entry | None]:
         seen = look.knowledge(call.viewer)
         history = seen.history
         # A repeat is read as it was the first time, whatever its words would mean by now.
@@ -99,14 +99,14 @@ async def take_step(call: Call, move: Sent) -> Entry:
     viewer, envelope = call.viewer._replace(scene=name), move.model_dump(include={"request", "nonce", "seen"})
     command, receipt, refusal = await call.hub.write(lambda writer: writer.take(viewer, meant, **envelope))
 
-    def stands(look: Look, seen: Knowledge, then: Receipt, now: int) -> bool:
+    def stands(look: RequestView, seen: ViewerHistory, then: Receipt, now: int) -> bool:
         """Judged by what the sender knows, so that the answer gives no secret away."""
         with suppress(Refused):  # A line's words may have meant something else then, or nothing.
             if seen.history.holds(then) and meaning(look, seen.at(then.step, now)[1]) == meant:
                 return still_stands(command, partial(seen.at, known=now), then.step, now)
         return False
 
-    def told(look: Look) -> Entry:
+    def told(look: RequestView) -> Entry:
         seen, made = look.knowledge(viewer), Receipt.parse(receipt)
         if not seen.history.holds(made):
             raise WebError("log-trouble")  # Another file has just taken this one's place.
@@ -125,7 +125,7 @@ async def take_step(call: Call, move: Sent) -> Entry:
 async def completions(call: Call, *, line: str = "") -> Completions:
     """The ways to finish a typed line. Each `text` takes the place of its last `replaces` characters."""
 
-    def found(look: Look) -> Completions:
+    def found(look: RequestView) -> Completions:
         seen = look.knowledge(call.viewer)
         return Completions(suggestions(line, seen.after(seen.history.last), look.role(call.viewer)))
 

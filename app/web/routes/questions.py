@@ -16,7 +16,7 @@ from ...narration.audit import verdicts
 from ..errors import words
 from ..limits import LOOK, WORK
 from ..live.access import Access
-from ..live.reader import Look
+from ..live.reader import RequestView
 from ..live.views import Entry, SectionView
 from .call import Call
 from .endpoint import Endpoint
@@ -90,7 +90,7 @@ async def check_receipts(call: Call, asked: Receipts) -> Comparison:
     """Whether the log holds each receipt. It is quick, and runs no audit."""
     parsed = [Receipt.parse(text) for text in asked.receipts or []]
 
-    def compared(look: Look) -> Comparison:
+    def compared(look: RequestView) -> Comparison:
         history = look.knowledge(call.viewer).history
         return Comparison(
             [

@@ -9,7 +9,7 @@ from ....scenes import Recording, WhatIf
 from ....scenes.corrections.changes import Change
 from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
 from ....scenes.lines.line import parse_line
-from ....scenes.moves.amending import Amendment, amendment
+from ....scenes.moves.amending import CorrectionForm, correction_form
 from ....scenes.moves.permissions import Role
 from ...narration.story.corrections import findings
 from ..errors import WebError
@@ -48,10 +48,12 @@ class Otherwise(Struct):
     sections: list[SectionView]
 
 
-async def step_form(call: Call, *, step: int) -> Amendment:
+async def step_form(call: Call, *, step: int) -> CorrectionForm:
     """A step's `command` as it stands, with the `blanks` in which to correct it or to ask for that."""
     role = Role(call.viewer.player)
-    return await call.hub.study(call.viewer, lambda seen: amendment(seen.state, seen.rule_set, role, step))
+    return await call.hub.study(
+        call.viewer, lambda seen: correction_form(seen.state, seen.rule_set, role, step)
+    )
 
 
 async def preview(call: Call, draft: Draft) -> Otherwise:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...rules.games.luck_cards.cards import DECK, value
 from ...rules.games.luck_cards.options import options_of
-from ..models import Batch, Budget, Ending, Finishing, Lots, Solution
+from ..models import Batch, Budget, Ending, Finishing, Sampler, Solution
 from .hands import face_down_by_deck, one_round, unseen
 
 
@@ -37,18 +37,18 @@ class BestCard:
             plays, lower = plays + made * (at_most - lower), at_most
         return Solution({ending: Fraction(count, deals) for ending, count in ways.items()}, plays / deals)
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         import numpy as np
 
         endings = [ending for ending, _ in self.results.values()]
         plays = np.array([made for _, made in self.results.values()])
-        for size in lots.sizes(runs, len(DECK) if self.hidden else 1):
-            best = lots.zeros(size)
+        for size in sampler.sizes(runs, len(DECK) if self.hidden else 1):
+            best = sampler.zeros(size)
             for held, values in self.hidden:
-                deals = lots.rng.permuted(np.tile(values, (size, 1)), axis=1)
+                deals = sampler.rng.permuted(np.tile(values, (size, 1)), axis=1)
                 best = np.maximum(best, deals[:, :held].max(axis=1))
             places = np.searchsorted(list(self.results), best)
-            yield Batch(lots.tally(endings, places), int(plays[places].sum()))
+            yield Batch(sampler.tally(endings, places), int(plays[places].sum()))
 
 
 def best_card(finishing: Finishing) -> BestCard:

@@ -9,7 +9,7 @@ from ...rules.games.luck_cards.deck import deck_of
 from ...rules.games.luck_cards.options import options_of
 from ...rules.games.luck_cards.words import words
 from .. import NoOdds
-from ..models import Batch, Budget, Chain, Ending, Finishing, Lots, Model, Solution, rehearsal, slow_sizes
+from ..models import Batch, Budget, Chain, Ending, Finishing, Model, Sampler, Solution, rehearsal, slow_sizes
 from .hands import as_if_shuffled, face_down_by_deck, one_round, unseen
 
 
@@ -28,8 +28,8 @@ class _Rehearsed:
     def solve(self, budget: Budget) -> Solution:
         raise NoOdds(words("card-ties"))
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
-        deals = _Deals(self.finishing, lots)
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
+        deals = _Deals(self.finishing, sampler)
         for size in slow_sizes(runs):
             yield Batch.of(deals.results(size))
 
@@ -37,9 +37,9 @@ class _Rehearsed:
 class _Deals:
     """Ties run through the pile and its reshuffles, so a run is the real `finish`, taken back afterwards."""
 
-    def __init__(self, finishing: Finishing, lots: Lots) -> None:
-        self._finishing, self._lots = finishing, lots
-        self._table = table = rehearsal(as_if_shuffled(finishing.table), lots)
+    def __init__(self, finishing: Finishing, sampler: Sampler) -> None:
+        self._finishing, self._lots = finishing, sampler
+        self._table = table = rehearsal(as_if_shuffled(finishing.table), sampler)
         self._waiting = finishing.challenge.waiting
         self._values = {card: value(card, options_of(table)) for card in DECK}
         self._pools = {deck: unseen(table, deck) for deck in table.state.decks}
@@ -68,11 +68,11 @@ class _Deals:
         def lay_out() -> None:
             state = self._table.state
             for who, hand in hands.items():
-                state.journal.set(state.cast[who], "hand", tuple(map(Card, hand)))
+                state.undo.set(state.cast[who], "hand", tuple(map(Card, hand)))
             for owner, deck in state.decks.items():
                 pile, _ = self._lots.shuffle(_names(deck.pile, stocks[owner]))
-                state.journal.set(deck, "pile", tuple(map(Card, pile)))
-                state.journal.set(deck, "discards", tuple(map(Card, _names(deck.discards, stocks[owner]))))
+                state.undo.set(deck, "pile", tuple(map(Card, pile)))
+                state.undo.set(deck, "discards", tuple(map(Card, _names(deck.discards, stocks[owner]))))
 
         return self._finishing.rehearsed(self._table, lay_out)
 

@@ -7,7 +7,7 @@ from math import prod
 
 from ....events import RollEvent
 from ...rules.kinds.collective import verdict
-from ..models import Batch, Budget, Chain, Ending, Finishing, Lots, Model, Solution
+from ..models import Batch, Budget, Chain, Ending, Finishing, Model, Sampler, Solution
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +31,12 @@ class _Successes:
             {ending: Fraction(count, all_ways) for ending, count in ways.items()}, len(self.rolls)
         )
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
-        for size in lots.sizes(runs, 4):
-            successes = lots.zeros(size)
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
+        for size in sampler.sizes(runs, 4):
+            successes = sampler.zeros(size)
             for fails, succeeds in self.rolls:
-                successes += lots.rng.integers(fails + succeeds, size=size) < succeeds
-            yield Batch(lots.tally(self.endings, successes), size * len(self.rolls))
+                successes += sampler.rng.integers(fails + succeeds, size=size) < succeeds
+            yield Batch(sampler.tally(self.endings, successes), size * len(self.rolls))
 
 
 def collective(finishing: Finishing) -> Model:

@@ -22,9 +22,9 @@ from ..models import (
     Ending,
     Falls,
     Finishing,
-    Lots,
     Model,
     Race,
+    Sampler,
     Solution,
     merged,
 )
@@ -81,14 +81,14 @@ class _NegativeBinomial:
         chances = {ending: Fraction(ways, denominator) for ending, ways in ended.items()}
         return Solution(chances, (rolls_made + unended * MAX_ROLLS) / denominator)
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         """The runs that are as far along the first track roll together, in a binomial draw."""
         first, second = self.tracks
-        crowds = lots.zeros(min(first.length, MAX_ROLLS + 1) + 1)
+        crowds = sampler.zeros(min(first.length, MAX_ROLLS + 1) + 1)
         crowds[0], endings, rolls = runs, Counter[Ending](), 0
         for made in range(1, min(MAX_ROLLS, first.length + second.length - 1) + 1):
             rolls += runs - endings.total()
-            moved = lots.rng.binomial(crowds[:-1], first.ways / (first.ways + second.ways))
+            moved = sampler.rng.binomial(crowds[:-1], first.ways / (first.ways + second.ways))
             crowds[:-1] -= moved
             crowds[1:] += moved
             for track, place in ((first, first.length), (second, made - second.length)):

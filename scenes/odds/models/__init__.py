@@ -8,7 +8,7 @@ from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
 from ..faces import Falls, merged, rising
 from ..finishing import Finishing, rehearsal, stopped, turn_from
-from ..sampler import Lots
+from ..sampler import Sampler
 from .chain import Chain, Fork, Move
 from .contest import best_rank, initiative
 from .model import Batch, Model, Solution, slow_sizes
@@ -16,7 +16,31 @@ from .one_each import NOBODY, joined, met, one_each
 from .walk import Race, race
 
 __all__ = [
-    "AT_THE_LIMIT", "MAX_ROLLS", "NOBODY", "Batch", "Budget", "Chain", "Ending", "Falls", "Finishing", "Fork",
-    "Lots", "Model", "Move", "Race", "Solution", "best_rank", "initiative", "joined", "merged", "met",
-    "one_each", "race", "rehearsal", "rising", "slow_sizes", "stopped", "turn_from",
+    "AT_THE_LIMIT",
+    "MAX_ROLLS",
+    "NOBODY",
+    "Batch",
+    "Budget",
+    "Chain",
+    "Ending",
+    "Falls",
+    "Finishing",
+    "Fork",
+    "Model",
+    "Move",
+    "Race",
+    "Sampler",
+    "Solution",
+    "best_rank",
+    "initiative",
+    "joined",
+    "merged",
+    "met",
+    "one_each",
+    "race",
+    "rehearsal",
+    "rising",
+    "slow_sizes",
+    "stopped",
+    "turn_from",
 ]  # fmt: skip

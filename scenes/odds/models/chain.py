@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from ...rules.common.finish import MAX_ROLLS
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
-from ..sampler import Lots
+from ..sampler import Sampler
 from .model import Batch, Solution
 
 _NEGLIGIBLE = 1e-9
@@ -55,7 +55,7 @@ class Chain:
             return _unrolled(self.start, forks.__getitem__, budget)
         return _eliminated(forks, budget)
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         """The runs that are at one position roll together, in a multinomial draw.
 
         That is the same as rolling for each in turn, and only positions that some run reaches are looked at.
@@ -66,7 +66,7 @@ class Chain:
             endings, rolls_made = Counter[Ending](), 0
             for position, crowd in behind.items():
                 moves = self.fork(position).moves
-                counts = lots.split(crowd, [ways for ways, _, _ in moves])
+                counts = sampler.split(crowd, [ways for ways, _, _ in moves])
                 for count, (_, rolls, target) in zip(counts, moves, strict=True):
                     if before + rolls > MAX_ROLLS:
                         rolls, target = MAX_ROLLS - before, AT_THE_LIMIT

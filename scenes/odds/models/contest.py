@@ -16,7 +16,7 @@ from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
 from ..finishing import Finishing
 from ..refusals import NoOdds
-from ..sampler import Lots
+from ..sampler import Sampler
 from .chain import Chain
 from .model import Batch, Model, Solution
 from .ties import Entrant, Rank, Ranks, Ties
@@ -47,7 +47,7 @@ class Contest:
             chances | {Ending("failure"): Fraction(1) - sum(chances.values())}, self.waiting + extra
         )
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         """Each participant has a key: their place so far, and within it the rank that they last rolled."""
         import numpy as np
 
@@ -58,9 +58,11 @@ class Contest:
         failing = [codes[rank] for rank in self.failing]
 
         def rolled(ranks: Ranks, size: int) -> NDArray[np.int64]:
-            return np.array([codes[rank] for rank, _ in ranks])[lots.drawn([ways for _, ways in ranks], size)]
+            return np.array([codes[rank] for rank, _ in ranks])[
+                sampler.drawn([ways for _, ways in ranks], size)
+            ]
 
-        for size in lots.sizes(runs, len(seats)):
+        for size in sampler.sizes(runs, len(seats)):
             keys = np.stack([place * len(codes) + rolled(one.first, size) for place, _, one in seats])
             keys = keys[:, ~np.isin(keys.max(axis=0), failing)]
             failed = size - keys.shape[1]
@@ -71,7 +73,7 @@ class Contest:
                 more = tied.sum(axis=0)
                 made += more
                 over, cut_off = more == 0, made > MAX_ROLLS
-                endings += lots.tally(winners, keys[:, over].argmax(axis=0))
+                endings += sampler.tally(winners, keys[:, over].argmax(axis=0))
                 endings[AT_THE_LIMIT] += int(cut_off.sum())
                 rolls += int(made[over].sum()) + MAX_ROLLS * int(cut_off.sum())
                 going = ~(over | cut_off)

@@ -14,7 +14,7 @@ from ...dice.formula import parse_formula
 from ...dice.sources import AllOnes
 from ...dice.typed import typed_rolls
 from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.common.health import suffered
+from ...rules.consequences.health import suffered
 from ...rules.decide import decide
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known, sheet_of
@@ -24,7 +24,7 @@ from ..faces import merged
 from ..formulas import Totals, totals_of
 from ..question import Question
 from ..refusals import NoOdds
-from ..sampler import Lots
+from ..sampler import Sampler
 from .chain import Chain
 from .model import Batch, Solution, slow_sizes
 from .one_roll import own_falls
@@ -49,21 +49,23 @@ class FormulaRolls:
         totals = self._totals(budget)
         return self._chain(totals, budget).solve(budget)._replace(cut_off=totals.cut_off)
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         """The formula is really rolled, so nothing is cut off and none is too large."""
         for size in slow_sizes(runs):
-            crowds = lots.split(size, [case.ways for case in self.cases])
+            crowds = sampler.split(size, [case.ways for case in self.cases])
             for crowd, (_, rolls, ending) in zip(crowds, self.cases, strict=True):
                 endings = (
-                    [ending] * crowd if isinstance(ending, Ending) else map(ending, self._drawn(crowd, lots))
+                    [ending] * crowd
+                    if isinstance(ending, Ending)
+                    else map(ending, self._drawn(crowd, sampler))
                 )
                 yield Batch(Counter(endings), crowd * rolls)
 
-    def _drawn(self, crowd: int, lots: Lots) -> list[int]:
+    def _drawn(self, crowd: int, sampler: Sampler) -> list[int]:
         if self.typed is None:
-            return [known(self.formula).roll(lots.roll).total for _ in range(crowd)]
+            return [known(self.formula).roll(sampler.roll).total for _ in range(crowd)]
         totals, ways = zip(*self.typed.ways.items(), strict=True)
-        return [totals[at] for at in lots.drawn(ways, crowd).tolist()]
+        return [totals[at] for at in sampler.drawn(ways, crowd).tolist()]
 
     def _totals(self, budget: Budget) -> Totals:
         return self.typed or (Totals({0: 1}) if self.formula is None else totals_of(self.formula, budget))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self
 
 from ..answers import CutOff, Ending
 from ..budget import Budget
-from ..sampler import Lots
+from ..sampler import Sampler
 
 _BETWEEN_REPORTS = 500
 
@@ -39,4 +39,4 @@ class Model(Protocol):
 
     def solve(self, budget: Budget) -> Solution: ...
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]: ...
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]: ...

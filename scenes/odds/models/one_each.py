@@ -19,7 +19,7 @@ from ..answers import Ending
 from ..budget import Budget
 from ..faces import Falls
 from ..finishing import Finishing
-from ..sampler import Lots
+from ..sampler import Sampler
 from .chain import Chain
 from .model import Batch, Model, Solution
 
@@ -50,7 +50,7 @@ class _OneRollEach:
             chances |= {Ending("won", one): Fraction(wins, all_ways) for one in (who, *twins[who])}
         return Solution(chances | {Ending("tie"): Fraction(1) - sum(chances.values())}, self.waiting)
 
-    def sample(self, runs: int, lots: Lots) -> Iterator[Batch]:
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
         """Runs are sorted by all that `leaders` looks at, and it is asked about one run of each sort."""
         import numpy as np
 
@@ -58,8 +58,8 @@ class _OneRollEach:
         endings = [*(Ending("won", who) for who in names), Ending("tie")]
         total_of = [np.array([known(roll.total) for _, roll in one]) for one in falls]
         is_natural = [np.array([roll.critical == "high" for _, roll in one]) for one in falls]
-        for size in lots.sizes(runs, len(names)):
-            faces = [lots.drawn([ways for ways, _ in one], size) for one in falls]
+        for size in sampler.sizes(runs, len(names)):
+            faces = [sampler.drawn([ways for ways, _ in one], size) for one in falls]
             totals = np.stack([table[row] for table, row in zip(total_of, faces, strict=True)])
             naturals = np.stack([table[row] for table, row in zip(is_natural, faces, strict=True)])
             highest, natural = totals.argmax(axis=0), naturals.argmax(axis=0)
@@ -74,7 +74,7 @@ class _OneRollEach:
                 )
                 if len(leading) == 1:
                     results[alike] = (highest if leading == [names[highest[run]]] else natural)[alike]
-            yield Batch(lots.tally(endings, results), size * self.waiting)
+            yield Batch(sampler.tally(endings, results), size * self.waiting)
 
     def _rivals(self, names: list[str], rest: Fields, budget: Budget) -> Iterator[tuple[str, Fields]]:
         """Each name with the fields of everyone else. Halving shares most of the work between them."""

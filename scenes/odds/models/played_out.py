@@ -11,22 +11,22 @@ from ..answers import Ending
 from ..budget import Budget
 from ..finishing import Finishing, rehearsal
 from ..question import Question
-from ..sampler import Lots
+from ..sampler import Sampler
 from .model import Batch, slow_sizes
 from .one_roll import planned
 
 
-def played_out(question: Question, runs: int, lots: Lots, budget: Budget) -> Iterator[Batch]:
-    once = _once(question, lots, budget)
+def played_out(question: Question, runs: int, sampler: Sampler, budget: Budget) -> Iterator[Batch]:
+    once = _once(question, sampler, budget)
     for size in slow_sizes(runs):
         yield Batch.of(once() for _ in range(size))
 
 
-def _once(question: Question, lots: Lots, budget: Budget) -> Callable[[], tuple[Ending, int]]:
+def _once(question: Question, sampler: Sampler, budget: Budget) -> Callable[[], tuple[Ending, int]]:
     command = question.command
     if isinstance(command, Finish):
-        finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, lots)
+        finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
         return lambda: finishing.rehearsed(draft)
     table, roll = planned(question, cast("Test | Help", command))
-    table = Table(table.state, table.rules, lots)
+    table = Table(table.state, table.rules, sampler)
     return lambda: (Ending(known(judged(table, thrown(table, roll, None)).outcome)), 1)

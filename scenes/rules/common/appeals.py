@@ -22,23 +22,23 @@ def is_correction(command: Command, state: State) -> TypeGuard[Correct | Void]:
     """Naming the latest step, if that is itself a correction, is the same as a plain void."""
     if not isinstance(command, Void):
         return isinstance(command, Correct)
-    undoes = command.step in state.journal.ledger.corrections and state.journal.steps[-1:] == [command.step]
+    undoes = command.step in state.undo.index.corrections and state.undo.steps[-1:] == [command.step]
     return command.step is not None and (bool(command.drop) or not undoes)
 
 
 def standing_command(state: State, step: int) -> dict[str, Any]:
     """The command of a step that can be corrected, as it now is."""
-    ledger = state.journal.ledger.indexed()
+    index = state.undo.index.indexed()
     if step == 0:
         raise Refused(words("step-zero"))
-    if not 0 < step <= ledger.last:
+    if not 0 < step <= index.last:
         raise Refused(words("step-to-come", step=step))
-    if step in ledger.ended:
-        raise Refused(words("step-is-void", step=step, by=ledger.ended[step]))
-    if step in ledger.corrections:
-        raise Refused(words("step-is-correction", step=step, of=ledger.corrections[step].step))
-    command = command_of(ledger.latest(step))
-    if not ledger.stands(step):
+    if step in index.ended:
+        raise Refused(words("step-is-void", step=step, by=index.ended[step]))
+    if step in index.corrections:
+        raise Refused(words("step-is-correction", step=step, of=index.corrections[step].step))
+    command = command_of(index.latest(step))
+    if not index.stands(step):
         raise Refused(words("step-is-record", step=step, do=command["do"]))
     return command
 
@@ -74,7 +74,7 @@ def appeal(table: Table, command: Appeal) -> Events:
     who, asked = table.character(command.who).name, standing_command(table.state, command.step)
     if not isinstance(actor := asked.get("who"), str) or name_key(actor) != name_key(who):
         raise Refused(words("not-their-step", step=command.step, who=who))
-    if table.state.journal.ledger.latest(command.step)[0].seals:
+    if table.state.undo.index.latest(command.step)[0].seals:
         raise Withheld
     amended(table.rules, command.step, asked, command.set or {}, command.unset or ())
     yield Appealed(who, command.step, command.reason, command.set, tuple(command.unset or ()))

@@ -12,10 +12,10 @@ from ....text.names import name_key, spelling_of
 from ...commands import Carry
 from ...refusals import Refused, misspelt
 from ...steps import Receipt
+from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Withheld, distinct
 from .cast import admitted
-from .health import fall_or_rise
 from .sheets import built, keeps_most_luck
 
 

@@ -10,9 +10,9 @@ from ....text.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
 from ...refusals import Malformed, Refused
+from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events
-from .health import fall_or_rise
 from .sheets import built, keeps_most_luck, merged, paths_in, remove, rename, written
 from .turns import break_pending, next_turn
 

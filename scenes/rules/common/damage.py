@@ -9,11 +9,12 @@ from ....text.names import called
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt
+from ..consequences.health import harm
 from ..engine.rule_set import Table
 from ..engine.stage import Events, in_clear, known, sheet_of
 from .actions import act
 from .formulas import check_typed, thrown_formula
-from .health import check_standing, harm
+from .health import check_standing
 from .held import still_secret
 from .rolling import attempt, free_to_roll
 

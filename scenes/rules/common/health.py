@@ -1,17 +1,15 @@
 """P2, P4 and P5: resources, what damage comes to, and going down."""
 
-from msgspec.structs import replace
-
-from ....events import Changed, GotUp, Harmed, Joined, Resource, Rested, WentDown
+from ....events import Changed, Resource, Rested
 from ....events.characters import LUCK
 from ....projections import Character
 from ....text.keywords import SHARED
-from ....text.names import called, spelling_of
+from ....text.names import called
 from ...commands import Change, Rest
 from ...refusals import Refused, misspelt
+from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
-from ..engine.stage import Events, Stage, distinct, known, sheet_of
-from .turns import break_pending, pass_turn
+from ..engine.stage import Events, Stage, distinct, sheet_of
 
 
 def change(table: Table, command: Change) -> Events:
@@ -53,46 +51,6 @@ def _resource(character: Character, name: str | None) -> Resource:
         raise Refused("no-resources", who=character.name)
     names = (resource.name for resource in character.spendable)
     raise Refused("unknown-resource", who=character.name, **misspelt(name or "", names))
-
-
-def suffered(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
-    """What damage comes to for a sheet."""
-    immune, vulnerable, resists = (
-        damage_type is not None and spelling_of(damage_type, types) is not None
-        for types in (sheet.immune, sheet.vulnerable, sheet.resists)
-    )
-    if immune:
-        response, total = "immune", 0
-    elif vulnerable and resists:
-        response = "both"
-    elif vulnerable:
-        response, total = "vulnerable", total * 2
-    elif resists:
-        response, total = "resists", total // 2
-    else:
-        response = None
-    return Harmed(sheet.who, False, response, sheet.reduction, max(0, total - sheet.reduction))
-
-
-def harm(stage: Stage, target: Character, total: int, damage_type: str | None) -> Events:
-    harmed, health = suffered(sheet_of(target), total, damage_type), target.health
-    current = None if health is None else max(0, health.current - known(harmed.dealt))
-    yield replace(harmed, hidden=stage.state.hides(target), current=current)
-    yield from fall_or_rise(stage, target)
-
-
-def fall_or_rise(stage: Stage, character: Character) -> Events:
-    """Call it whenever their health may have changed."""
-    who, turns = character.name, stage.state.turns
-    is_down = character.health is not None and character.health.current == 0
-    if character.down and not is_down:
-        yield GotUp(who)
-    elif is_down and not character.down:
-        yield WentDown(who)
-        if turns is not None:
-            yield from break_pending(stage, who)
-            if turns.current == who:
-                yield from pass_turn(stage)
 
 
 def check_standing(character: Character) -> None:

@@ -39,7 +39,7 @@ def _told(table: Table, command: Roll | Note) -> tuple[str, ...]:
 
 def void(table: Table, command: Void) -> Events:
     """K8."""
-    if not (standing := table.state.journal.steps):
+    if not (standing := table.state.undo.steps):
         raise Refused("nothing-to-void")
     if command.step not in (None, standing[-1]):
         beyond_the_rules(table, command)

@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from ....text.names import name_key
 from ...commands import Attack, Close, Command, Damage, EndTurn, Fight, Finish, Note, Open, Test
-from ...moves.objections import objection
+from ...moves.objections import why_refused
 from ...refusals import Refused
-from ...rules.guard import blaming
+from ...rules.guard import wrap_plugin_errors
 from ..batch import Batch
 from ..facts import ROUNDS, UNDECIDED, Fact
-from ..playing import Player
+from ..playing import RunSimulator
 from ..run_dice import address
-from .fight_tables import DEATHLESS, Arena
+from .fight_tables import DEATHLESS, FightTables
 from .numbers import Ints, Keys
 from .order import Order
 from .trees import NotCovered
-from .vector_fight import Melee
+from .vector_fight import VectorFight
 
 _TABULATED = {Fight, Finish, Attack, Test, Damage, EndTurn, Note, Close}
 """A rule set that decides one of these for itself may look at anything, so no table can stand for it."""
@@ -31,18 +31,18 @@ _FEWEST_RUNS = 24
 
 class _Start(NamedTuple):
     order: Order | None
-    arena: Arena
+    arena: FightTables
 
 
-class Endgame:
+class FastPath:
     """It `begins` at the fight, or at the `finish` of an initiative just before it."""
 
-    def __init__(self, player: Player, begins: int, fight: int) -> None:
+    def __init__(self, player: RunSimulator, begins: int, fight: int) -> None:
         self._player, self.begins, self._fight = player, begins, fight
         self._starts: dict[bytes, _Start | None] = {}
 
     @classmethod
-    def of(cls, player: Player) -> Self | None:
+    def of(cls, player: RunSimulator) -> Self | None:
         rules, commands = player.table.rules, [step.command for step in player.steps]
         fight = len(commands) - 1 - (bool(commands) and type(commands[-1]) is Close)
         while fight > 0 and type(commands[fight]) is Note:
@@ -84,7 +84,9 @@ class Endgame:
             seats, tied = order.seats(arena.names, keys + np.uint64(address(steps[self.begins].place)))
             batch.of(Fact("challenges", order.challenge, "open"))[runs] = 0
             batch.of(Fact("challenges", order.challenge, "ordered"))[runs] = 1
-        melee = Melee(arena, steps[self._fight].place, keys, seats, None if order else arena.swings_left)
+        melee = VectorFight(
+            arena, steps[self._fight].place, keys, seats, None if order else arena.swings_left
+        )
         melee.lost[tied] = True
         melee.play()
         for fact, values in _results(arena, melee):
@@ -102,17 +104,17 @@ class Endgame:
             for step in (player.steps[self.begins], *player.steps[self._fight :])
         )
         try:
-            with blaming(table.rules):
+            with wrap_plugin_errors(table.rules):
                 order = Order(table, finish) if isinstance(finish, Finish) else None
                 player.go_on(self._fight)
-                if table.state.closed or any(objection(table, command) for command in after):
+                if table.state.closed or any(why_refused(table, command) for command in after):
                     return None
-                return _Start(order, Arena(table, cast("Fight", fight)))
+                return _Start(order, FightTables(table, cast("Fight", fight)))
         except (NotCovered, Refused):
             return None
 
 
-def _results(arena: Arena, melee: Melee) -> Iterator[tuple[Fact, Ints]]:
+def _results(arena: FightTables, melee: VectorFight) -> Iterator[tuple[Fact, Ints]]:
     for number, side in enumerate(arena.sides):
         yield Fact("sides", side), (melee.winner == number).astype(np.int64)
     yield UNDECIDED, (melee.winner < 0).astype(np.int64)

@@ -16,13 +16,13 @@ from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
 from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
 from ...rules.common.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
-from ...rules.common.health import suffered
 from ...rules.common.rolling import judged, plan_test, thrown
 from ...rules.common.turns import actions_of
+from ...rules.consequences.health import suffered
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ..run_dice import handfuls
-from .trees import END, LOST, NotCovered, Nursery, Trees
+from .trees import END, LOST, NotCovered, TreeBuilder, Trees
 
 DEATHLESS = MAX_NUMBER + 1
 """The health of someone who has none. They are attacked last, and nothing is dealt to them."""
@@ -33,7 +33,7 @@ _MOST_DICE = 40
 """With that few, no tree reaches the limit on the dice of a formula."""
 
 
-class Arena:
+class FightTables:
     """Fighters are numbered in the order of turns that the table has. One more stands for nobody."""
 
     def __init__(self, table: Table, command: Fight) -> None:
@@ -64,7 +64,7 @@ class Arena:
         self._tabulate()
 
     def _tabulate(self) -> None:
-        tests, damage = Nursery(), Nursery()
+        tests, damage = TreeBuilder(), TreeBuilder()
         self._dealt, self._dealt_at = [0], dict[object, int]()
         self.test_roots = np.zeros(self.size**2, np.int64)
         """By attacker and target. A tree gives 0 for no damage, or else a place in `dealt`."""
@@ -111,7 +111,7 @@ def _swings(attack: Attack | None, actions: int) -> int:
     return 0 if attack is None else actions // attack.cost if attack.cost else 1
 
 
-def _grow_damage(trees: Nursery, written: str) -> tuple[int, range]:
+def _grow_damage(trees: TreeBuilder, written: str) -> tuple[int, range]:
     """A tree for each part of a formula, one after another, and the totals that they count up through."""
     formula = parse_formula(written)
     if len(formula.dice) > _MOST_DICE:

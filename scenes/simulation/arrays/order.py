@@ -16,14 +16,14 @@ from ...rules.engine.stage import known
 from ...rules.kinds.initiative import Initiative
 from .fight_tables import MOST_FIGHTERS
 from .numbers import Ints, Keys, Narrow
-from .trees import NotCovered, Nursery, Trees
+from .trees import NotCovered, TreeBuilder, Trees
 
 
 class Order:
     def __init__(self, table: Table, command: Finish) -> None:
         challenge = table.challenge_in_play(command.challenge)
         self.challenge = challenge.id
-        kind, tactics, trees = table.kind(challenge), tactics_of(table, challenge, command), Nursery()
+        kind, tactics, trees = table.kind(challenge), tactics_of(table, challenge, command), TreeBuilder()
         if type(kind) is not Initiative or challenge.first or len(challenge.terms.who) > MOST_FIGHTERS:
             raise NotCovered
         self._rollers, self._followers = challenge.waiting, kind.settings_of(challenge.terms).followers()

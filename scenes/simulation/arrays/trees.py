@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 
 from ....events import Origin
-from ...dice.sources import Dice
+from ...dice.sources import Dice, DieLabel
 from ..run_dice import Handful, handfuls
 from .numbers import STEP, Ints, Keys, cells_of
 
@@ -35,7 +35,7 @@ class _Path:
     def __init__(self, cells: Sequence[int]) -> None:
         self._cells = iter(cells)
 
-    def roll(self, dice: Sequence[int]) -> tuple[int, ...]:
+    def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         faces: tuple[int, ...] = ()
         for handful in handfuls(tuple(dice)):
             if (cell := next(self._cells, None)) is None:
@@ -47,7 +47,7 @@ class _Path:
         raise NotCovered
 
 
-class Nursery:
+class TreeBuilder:
     """Trees as they are grown. A node draws a handful; each cell is an edge with a value and a next node."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class Nursery:
 
 
 class Trees:
-    def __init__(self, grown: Nursery) -> None:
+    def __init__(self, grown: TreeBuilder) -> None:
         self._ways = np.array(grown.ways, np.uint64)
         self._same_ways = grown.ways[0] if len(set(grown.ways)) == 1 else None
         self._values, self._next = np.array(grown.values, np.int64), np.array(grown.next, np.int64)

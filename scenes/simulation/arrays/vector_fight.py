@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 from ...rules.common.fight import MAX_TURNS
 from ...rules.common.finish import MAX_ROLLS
 from ..run_dice import address
-from .fight_tables import DEATHLESS, Arena
+from .fight_tables import DEATHLESS, FightTables
 from .numbers import Ints, Keys, Narrow
 from .trees import LOST
 
 
-class Melee:
+class VectorFight:
     """It fills `health`, `rounds` and `winner` (-1 for none). A run that is `lost` is left to the rules."""
 
-    def __init__(self, arena: Arena, place: int, keys: Keys, seats: Narrow, swings_left: int | None) -> None:
+    def __init__(
+        self, arena: FightTables, place: int, keys: Keys, seats: Narrow, swings_left: int | None
+    ) -> None:
         """With `swings_left`, it begins in the middle of the arena's current turn."""
         self._arena, self._place, self._keys, self._swings_left = arena, place, keys, swings_left
         size, bits = len(keys), (arena.size - 1).bit_length()

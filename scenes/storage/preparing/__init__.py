@@ -12,7 +12,7 @@ from ...commands import Close
 from ...dice.algorithm import derive
 from ...rules.installed import needed_rules
 from ...steps import now
-from ..carry_sources import Earlier
+from ..carry_sources import CarrySources
 from ..keys import KeyRing, Master
 from ..staging import Staging
 from ..stepper import Stepper
@@ -24,7 +24,7 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     """The scene that takes a prepared one's name and place. Call it inside a transaction."""
     draft.check_chain()
     log, state = Log(draft.database), fold(draft.events(), place=draft.place)
-    rules, earlier = needed_rules(state.started, to_play=True), Earlier(log, draft)
+    rules, earlier = needed_rules(state.started, to_play=True), CarrySources(log, draft)
     rehearsals = (Rehearsal(draft.name, state.started, rules, earlier) for _ in range(2))
     opening, *steps = tidied(standing_steps(state), *rehearsals)
 

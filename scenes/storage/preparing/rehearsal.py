@@ -19,12 +19,12 @@ from ...rules.decide import decide, recorded_opening
 from ...rules.engine.reading import read_command
 from ...rules.engine.rule_set import RuleSet, Table
 from ...rules.engine.stage import known
-from ...rules.guard import blaming
+from ...rules.guard import wrap_plugin_errors
 from ...rules.installed import needed_rules
-from ..carry_sources import Earlier
+from ..carry_sources import CarrySources
 
 
-class Planned(NamedTuple):
+class DraftStep(NamedTuple):
     """A step to take. Only the opening has more commands than one, or none."""
 
     commands: Sequence[Command]
@@ -36,42 +36,42 @@ class Planned(NamedTuple):
     """In a `carry`: the sheets as they were when the draft was made."""
 
 
-def standing_steps(draft: State) -> Iterator[Planned]:
+def standing_steps(draft: State) -> Iterator[DraftStep]:
     """The opening, each reveal, and each step that stands with its command as last corrected."""
-    ledger, rules = draft.journal.ledger.indexed(), needed_rules(draft.started)
-    opening = ledger.events[: ledger.start_of(1) if ledger.last else None]
+    index, rules = draft.undo.index.indexed(), needed_rules(draft.started)
+    opening = index.events[: index.start_of(1) if index.last else None]
     yield _planned(list(recorded_opening(opening)), 0, opening)
-    for step in range(1, ledger.last + 1):
-        if not ledger.stands(step) and command_of(ledger.stored(step))["do"] != "reveal":
+    for step in range(1, index.last + 1):
+        if not index.stands(step) and command_of(index.stored(step))["do"] != "reveal":
             continue
-        command = read_command(rules, command_of(ledger.latest(step)))
-        sheets = [one for one in ledger.latest(step) if isinstance(one, Joined) and command.do == "carry"]
-        yield _planned([command], step, ledger.stored(step))._replace(carried=sheets)
+        command = read_command(rules, command_of(index.latest(step)))
+        sheets = [one for one in index.latest(step) if isinstance(one, Joined) and command.do == "carry"]
+        yield _planned([command], step, index.stored(step))._replace(carried=sheets)
 
 
-def _planned(commands: Sequence[Command], step: int, stored: Sequence[Event]) -> Planned:
+def _planned(commands: Sequence[Command], step: int, stored: Sequence[Event]) -> DraftStep:
     if stored and isinstance(used := stored[-1], KeyUsed):
-        return Planned(commands, step, bytes.fromhex(known(used.key)), used.nonce)
-    return Planned(commands, step)
+        return DraftStep(commands, step, bytes.fromhex(known(used.key)), used.nonce)
+    return DraftStep(commands, step)
 
 
 class Rehearsal:
-    def __init__(self, scene: str, started: SceneStarted, rules: RuleSet, earlier: Earlier) -> None:
+    def __init__(self, scene: str, started: SceneStarted, rules: RuleSet, earlier: CarrySources) -> None:
         self._scene, self.rules, self._earlier = scene, rules, earlier
         self.state = begin(started)
-        self.taken: list[Planned] = []
+        self.taken: list[DraftStep] = []
         """Each has a key if it drew from one."""
 
     @contextmanager
-    def blamed_on(self, planned: Planned) -> Generator[None]:
+    def blamed_on(self, planned: DraftStep) -> Generator[None]:
         """A refusal inside the block becomes the cause of one that names the draft's step."""
         try:
-            with blaming(self.rules):
+            with wrap_plugin_errors(self.rules):
                 yield
         except Refused as refusal:
             raise Refused("cannot-go-live", scene=self._scene, step=planned.step, cause=refusal) from refusal
 
-    def take(self, planned: Planned) -> list[Event]:
+    def take(self, planned: DraftStep) -> list[Event]:
         """The facts of a step. One that the rules refuse leaves the state as it was."""
         state, started, facts = self.state, self.state.started, list[Event]()
         key = planned.key or secrets.token_bytes(32)  # The step that shuffled may have been taken back.

@@ -16,7 +16,7 @@ from ....text.names import name_key, spelling_of
 from ...commands import Carry, Command, Declare, Edit, Open, Reveal
 from ...refusals import Refused
 from .arrivals import Arrival
-from .rehearsal import Planned, Rehearsal
+from .rehearsal import DraftStep, Rehearsal
 
 _OF_A_SHEET = ("edit", "change", "rest", "condition", "clear", "leave")
 _SCENERY = ("note", "open", "raise", "declare", "reveal")
@@ -29,13 +29,13 @@ _ALREADY_SO = ("has-condition", "unknown-condition")
 class _Entry:
     """A step of the draft that may be kept."""
 
-    planned: Planned
+    planned: DraftStep
     arrivals: list[Arrival] = field(default_factory=list[Arrival])
     about: list[Arrival] = field(default_factory=list[Arrival])
     """It goes if any of these never arrives."""
 
 
-def tidied(steps: Iterable[Planned], as_made: Rehearsal, as_shown: Rehearsal) -> list[Planned]:
+def tidied(steps: Iterable[DraftStep], as_made: Rehearsal, as_shown: Rehearsal) -> list[DraftStep]:
     """Play a draft's steps in one rehearsal, and those that players are to get in the other."""
     for entry in _Sorter(as_made).entries(steps):
         with as_shown.blamed_on(entry.planned):
@@ -57,7 +57,7 @@ class _Sorter:
         self._untried: dict[str, list[int]] = {}
         """For each challenge that nobody has rolled in, the steps that set it up."""
 
-    def entries(self, steps: Iterable[Planned]) -> list[_Entry]:
+    def entries(self, steps: Iterable[DraftStep]) -> list[_Entry]:
         for planned in steps:
             try:
                 with self._rehearsal.blamed_on(planned):
@@ -69,7 +69,7 @@ class _Sorter:
                     raise
         return list(self._entries.values())
 
-    def _sort(self, planned: Planned, facts: list[Event]) -> None:
+    def _sort(self, planned: DraftStep, facts: list[Event]) -> None:
         do = planned.commands[0].do if planned.step else "start"
         named = set(_named(facts, "who", "to", "target", "helps", "order"))
         challenges = set(_named(facts, "challenge"))
@@ -131,7 +131,7 @@ def _bring_in(entry: _Entry, end: State, shown: Rehearsal) -> None:
         shown.take(planned._replace(commands=[carry.model_copy(update={"who": who, "hide": hide or None})]))
     for arrival in staying:
         for command in arrival.further_commands(shown.state, carried=bool(planned.carried)):
-            shown.take(Planned([command], planned.step))
+            shown.take(DraftStep([command], planned.step))
 
 
 def _kept_hidden(command: Command, end: State, now: State) -> Iterator[Command]:

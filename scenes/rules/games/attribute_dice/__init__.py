@@ -5,7 +5,7 @@ from typing import Literal
 
 from .....events import Attribute
 from ....commands import Help
-from ... import COMMON_KINDS, Refused, RuleSet, Spec, Written, die_and_value, kinds_in, known
+from ... import COMMON_KINDS, Refused, RuleSet, Spec, Written, die_and_value, known
 from ...kinds.collective import Collective
 from ...kinds.extended import Extended
 from ...kinds.ranked import Competitive, Opposed

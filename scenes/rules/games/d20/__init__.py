@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from .....events import RollEvent
 from ....commands import Help
-from ... import COMMON_KINDS, RuleSet, Spec, Written, kinds_in
+from ... import COMMON_KINDS, RuleSet, Spec, Written
 from ...kinds.opposed import Opposed
 from ...kinds.series import ForgetfulSeries, Series
 from ...kinds.timed import Timed

@@ -6,7 +6,7 @@ from typing import Any
 from .....events import Joined, RollEvent
 from .....projections import Character
 from ....commands import Deal, Discard, Play
-from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, kinds_in, known
+from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, known
 from ...kinds.joint import Joint
 from . import deck, play
 from .cards import DECK, beats, value

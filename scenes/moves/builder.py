@@ -7,17 +7,17 @@ from typing import Any
 from .. import commands
 from ..commands import COMMANDS
 from ..fields.types import Written
+from .context import MoveContext
 from .forms import Blank, Move, Sender, blanks_for, one
-from .objections import objection
+from .objections import why_refused
 from .permissions import Role
-from .survey import Survey
 
 Offered = Iterator[Move | None]
 """None stands for a move that turned out not to be open."""
 
 
-class Offer:
-    def __init__(self, survey: Survey, role: Role) -> None:
+class MoveBuilder:
+    def __init__(self, survey: MoveContext, role: Role) -> None:
         self.survey, self.role, self.table = survey, role, survey.table
         self.state, self.rules = survey.table.state, survey.table.rules
         self.own = set(own := survey.own(role))
@@ -56,7 +56,7 @@ class Offer:
     def able(self, do: str, among: Iterable[str], **fields: Any) -> Blank:
         """A choice of those from whom the rules would take this command."""
         return one(
-            "who", [who for who in among if objection(self.table, _trial(do, who=who, **fields)) is None]
+            "who", [who for who in among if why_refused(self.table, _trial(do, who=who, **fields)) is None]
         )
 
 

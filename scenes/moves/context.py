@@ -11,7 +11,7 @@ MOST = 20
 """Challenges and characters that get moves of their own. A typed command reaches the rest."""
 
 
-class Survey:
+class MoveContext:
     """It holds only for as long as the table's state does not change."""
 
     def __init__(self, table: Table) -> None:
