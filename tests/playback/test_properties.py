@@ -47,7 +47,7 @@ def rewindable(state):
         "keys_used": 0,
         "reveals": None,
         "piles_seen_at": 0,
-        "journal": None,
+        "undo": None,
     }
     plain = msgspec.to_builtins(msgspec.structs.replace(state, **lasting))
     plain["rolls"] = [roll for roll in plain["rolls"] if not roll["voided"]]
