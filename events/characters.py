@@ -45,7 +45,7 @@ class Joined(Event, frozen=True):
     hand_size: int = 4
     extra_actions: int = 0
     resources: tuple[Resource, ...] = ()
-    """The first is health."""
+    """The first resource is the character's health."""
     defence: int | None = None
     reduction: int = 0
     resists: tuple[str, ...] = ()
@@ -64,7 +64,7 @@ class Joined(Event, frozen=True):
 
 
 class Edited(Joined, frozen=True):
-    """The whole sheet as it is from now on. `changed` has paths such as `skills.Lore`."""
+    """A sheet was edited, and this is all of it from now on. `changed` has paths such as `skills.Lore`."""
 
     changed: tuple[str, ...] = ()
     reason: str | None = None
@@ -113,15 +113,17 @@ class Changed(Event, frozen=True):
 
 
 class Harmed(Event, frozen=True):
-    """The damage just rolled reached `who`. `current` is their health after it, if they have any."""
+    """Damage reached a character. `current` is their health afterwards, if they have any."""
 
     who: str
     hidden: bool = False
     response: Literal["immune", "vulnerable", "resists", "both"] | None = None
-    """What their sheet says of this type of damage."""
+    """What the character's sheet says of this type of damage."""
     reduction: int = 0
     dealt: int | None = None
     current: int | None = None
+    cause: int | None = None
+    """The position, from 0, of the roll that caused the harm among its step's rolls. Flat harm has none."""
 
 
 class WentDown(Event, frozen=True):
@@ -142,13 +144,13 @@ class ConditionStarted(Event, frozen=True):
 
 
 class ConditionsAged(Event, frozen=True):
-    """Those of a character's conditions that have rounds have one less."""
+    """Each of a character's timed conditions has one round less."""
 
     who: str
 
 
 class Cleared(Event, frozen=True):
-    """A condition ended. Unless it `expired`, so did the effects of that name on the character."""
+    """A condition ended. If it had not `expired`, the character's effects of that name ended too."""
 
     who: str
     name: str

@@ -1,8 +1,10 @@
 """Events for rolls, and for what happens to a roll that is held open."""
 
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, cast
 
 from .base import Event, Value
+from .characters import Harmed
 
 Origin = Literal["witnessed", "committed", "seeded", "typed-in", "imported"]
 Critical = Literal["high", "low"]
@@ -11,7 +13,7 @@ KEYED: frozenset[Origin] = frozenset({"witnessed", "committed", "seeded"})
 """The origins of faces and shuffles that follow from a key."""
 
 FATE = -3
-"""It stands for the sides of a Fate die, whose three faces are -1, 0 and 1."""
+"""The number that stands for the sides of a Fate die, whose three faces are -1, 0 and 1."""
 
 
 def faces_of(sides: int) -> range:
@@ -34,12 +36,12 @@ class Fates(Value, frozen=True):
     """What a formula's suffixes made of its faces, as places in `faces`."""
 
     rerolled: tuple[int, ...] = ()
-    """These are among the `dropped` too."""
+    """The faces that were rolled again. The roll lists them as `dropped` too."""
     exploded: tuple[int, ...] = ()
     successes: tuple[int, ...] = ()
     failures: tuple[int, ...] = ()
     capped: bool = False
-    """Whether a face called for another die when the limit of dice had been reached."""
+    """True if a face called for another die when the limit of dice had been reached."""
     compounded: tuple[tuple[int, ...], ...] = ()
     """The faces that add up to one die, for each die that has several. Its first face stands for the die."""
     clamped: tuple[tuple[int, int], ...] = ()
@@ -76,7 +78,7 @@ class RollEvent(Event, frozen=True):
     outcome: str | None = None
     margin: int | None = None
     under: int | None = None
-    """In a game that rolls under a level: that level. `terms` then add up to it, and not to the total."""
+    """The level to stay under, in a game that rolls under. `terms` then add up to it, not to the total."""
     target: str | None = None
     attack: str | None = None
     caption: str | None = None
@@ -84,24 +86,24 @@ class RollEvent(Event, frozen=True):
     stakes_by: tuple[tuple[str, str], ...] = ()
     """The stakes of each outcome."""
     to: tuple[str, ...] = ()
-    """Other characters whose players may see it, though it is secret."""
+    """Other characters whose players may see a secret roll."""
     veiled: bool = False
-    """Whether it comes from a hidden sheet, so others see no terms, and not both faces and total."""
+    """True for a hidden sheet's roll. Others see no terms, and never both the faces and the total."""
     fates: Fates | None = None
 
     @property
     def withheld(self) -> bool:
-        """Whether this is a secret roll that the reader may not see."""
+        """True for a secret roll that the reader may not see."""
         return self.secret and self.total is None and self.kept is None and bool(self.seals)
 
     @property
     def veiled_from_reader(self) -> bool:
-        """Whether it comes from a hidden sheet that the reader may not see."""
+        """True for a roll from a hidden sheet that the reader may not see."""
         return self.veiled and not self.terms and any(seal.who == self.who for seal in self.seals)
 
     @property
     def rank(self) -> int | None:
-        """How good it is beside another roll. Higher is better, whichever way the game rolls."""
+        """How good the roll is beside another. Higher is better, whichever way the game rolls."""
         return self.total if self.under is None or self.total is None else self.under - self.total
 
     def amount(self, source: str) -> int:
@@ -132,7 +134,7 @@ class Helped(RollEvent, frozen=True):
     helps: str = ""
     gifts: tuple[Gift, ...] = ()
     binds: bool = False
-    """Whether the helped roll, and later help for it, must use this roll's attribute."""
+    """True if the helped roll, and later help for it, must use this roll's attribute."""
 
 
 class Damaged(RollEvent, frozen=True):
@@ -178,4 +180,34 @@ class Settled(Amendment, frozen=True):
     target: str | None = None
     """The hidden sheet whose defence was the ND."""
     veiled: bool = False
-    """Whether the margin would give away the level of a hidden sheet."""
+    """True if the margin would give away the level of a hidden sheet."""
+
+
+def implies_cause(roll: RollEvent, harm: Harmed) -> bool:
+    """True if harm that names no cause belongs to its step's latest roll, which has harmed nobody yet.
+
+    Scenes begun before version 3 of the common rules never name one.
+    """
+    return isinstance(roll, Damaged) and roll.target in (None, harm.who)
+
+
+def causes_of_harm(events: Iterable[Event]) -> dict[int, int]:
+    """For the place of each `Harmed` in a step, the place of the roll behind it. Flat harm is left out."""
+    rolls: list[tuple[int, RollEvent]] = []
+    causes: dict[int, int] = {}
+    landed = None
+    for place, event in enumerate(events):
+        if isinstance(event, RollEvent):
+            rolls.append((place, event))
+        elif isinstance(event, Harmed) and rolls:
+            latest, roll = rolls[-1]
+            if event.cause is not None and 0 <= event.cause < len(rolls):
+                causes[place] = landed = rolls[event.cause][0]
+            elif event.cause is None and landed != latest and implies_cause(roll, event):
+                causes[place] = landed = latest
+    return causes
+
+
+def dealt_by_roll(events: Sequence[Event]) -> dict[int, int | None]:
+    """The damage that each of a step's rolls dealt, by the roll's place among the events."""
+    return {roll: cast("Harmed", events[harm]).dealt for harm, roll in causes_of_harm(events).items()}

@@ -1,5 +1,8 @@
 """The cast: sheets, resources and conditions."""
 
+from bisect import bisect_left
+from operator import attrgetter
+
 from msgspec.structs import replace
 
 from ..events import (
@@ -17,9 +20,12 @@ from ..events import (
     WentDown,
 )
 from ..events.characters import LUCK
+from ..events.rolls import implies_cause
 from ..text.names import called, name_key
-from .state import Character, State
+from .state import Character, Roll, State
 from .turns import unseat
+
+_STEP = attrgetter("step")
 
 
 def joined(state: State, event: Joined) -> None:
@@ -83,8 +89,23 @@ def rested(state: State, event: Rested) -> None:
 def harmed(state: State, event: Harmed) -> None:
     character = state.cast[event.who]
     _set_resource(state, character, character.health and character.health.name, event.current)
-    if event.dealt is not None and not (damage := state.rolls[-1]).event.withheld:
-        state.undo.set(damage, "harm", event)
+    if event.dealt is not None and (cause := _cause_of(state, event)) and not cause.event.withheld:
+        state.undo.set(cause, "harm", event)
+
+
+def _cause_of(state: State, harm: Harmed) -> Roll | None:
+    if harm.cause is not None:
+        if harm.cause < 0:
+            raise LookupError("no roll has that position")
+        return state.rolls[first_roll_of_step(state) + harm.cause]
+    latest = state.rolls[-1] if state.rolls else None
+    unspent = latest is not None and latest.step == state.step and latest.harm is None
+    return latest if latest and unspent and implies_cause(latest.event, harm) else None
+
+
+def first_roll_of_step(state: State) -> int:
+    """The place in `state.rolls` where the rolls of the current step begin."""
+    return bisect_left(state.rolls, state.step, key=_STEP)
 
 
 def went_down(state: State, event: WentDown) -> None:

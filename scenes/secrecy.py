@@ -40,7 +40,7 @@ _PUBLIC = frozenset(
     {"do", "who", "origin", "challenge", "secret", "hidden", "veiled", "held", "hold", "seals"}
 )
 """Of a secret roll, others learn only that it was made, and by whom."""
-_PUBLIC_OF_A_SHEET = frozenset({"do", "who", "player", "hidden", "count", "numbered_from", "seals"})
+_PUBLIC_OF_A_SHEET = frozenset({"do", "who", "player", "hidden", "count", "numbered_from", "cause", "seals"})
 _GIVE_AWAY_DAMAGE = ("response", "dealt")
 _GIVE_AWAY_SHEET = ("attribute", "skill", "terms", "term", "under", "formula")
 _FACES = ("dice", "faces", "dropped", "fates")

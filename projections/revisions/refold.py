@@ -13,7 +13,6 @@ from ...events import (
     Corrected,
     Drew,
     Event,
-    Harmed,
     KeyUsed,
     Played,
     Rerolled,
@@ -21,6 +20,7 @@ from ...events import (
     Tested,
     Voided,
 )
+from ...events.rolls import dealt_by_roll
 from .. import record, rolls
 from ..state import Roll, State
 from ..state.rolls import AnyRoll
@@ -73,11 +73,11 @@ def mark_corrected(state: State, version: Version) -> None:
 
 def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
     """Only what the reader can see is compared, so the flag tells them nothing of a secret."""
-    for event, following in zip(version, (*version[1:], None), strict=True):
+    dealt = dealt_by_roll(version)
+    for place, event in enumerate(version):
         if isinstance(event, RollEvent | Amendment):
             seen = isinstance(event, RollEvent) and not event.withheld
-            dealt = following.dealt if seen and isinstance(following, Harmed) else None
-            yield replace(event, seals=()) if event.seals else event, dealt
+            yield replace(event, seals=()) if event.seals else event, dealt.get(place) if seen else None
 
 
 def _pass_over(state: State, version: Version, *, dropped: bool) -> None:

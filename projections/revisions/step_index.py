@@ -4,7 +4,7 @@ A correction restates only the steps that it changes, so the rest must be at han
 there is one, this costs a list of events: the index is made only when it is asked for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -54,6 +54,13 @@ class StepIndex:
         self.retraced = False
         """Whether the state was ever folded again, which passes over voided steps instead of undoing them."""
         self._forget_index()
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "StepIndex":
+        """An index of a scene's events, for a reader who needs no state."""
+        index = cls()
+        index.events += events
+        return index.indexed()
 
     def _forget_index(self) -> None:
         self._read = self.last = 0

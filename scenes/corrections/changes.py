@@ -11,13 +11,13 @@ from ...events import (
     Damaged,
     Ended,
     GotUp,
-    Harmed,
     Joined,
     RollEvent,
     RoundsStarted,
     Ruled,
     WentDown,
 )
+from ...events.rolls import dealt_by_roll
 from ...projections import State
 from ...projections.revisions.step_index import Revision, Version
 
@@ -59,15 +59,13 @@ def differences(before: Outline, after: Outline, step: int | None = None) -> Ite
 def _of_a_step(version: Version) -> Outline:
     found: Outline = {}
     made: dict[str | None, int] = {}
-    damage: dict[str, Any] = {}
-    for event in version:
+    dealt = dealt_by_roll(version)
+    for place, event in enumerate(version):
         match event:
             case Damaged():
-                damage = {"total": event.total, "dealt": None}
                 if not event.withheld:
+                    damage = {"total": event.total, "dealt": dealt.get(place)}
                     found["damage", event.who, made.get(event.who)] = damage
-            case Harmed():
-                damage["dealt"] = event.dealt
             case RollEvent() | Amendment():
                 made[event.who] = made.get(event.who, 0) + 1
                 reading = {name: getattr(event, name, None) for name in ("total", "under", "outcome")}

@@ -9,7 +9,7 @@ from ....text.names import called
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt
-from ..consequences.health import harm
+from ..consequences.health import harm, next_cause
 from ..engine.rule_set import Table
 from ..engine.stage import Events, in_clear, known, sheet_of
 from .actions import act
@@ -46,9 +46,10 @@ def damage(table: Table, command: commands.Damage) -> Events:
     )
     (roll,) = thrown_formula(table, roll, dice, command.faces)
     total = scaled_damage(table, known(roll.total), roll.critical)
+    cause = next_cause(table)
     yield replace(roll, total=total)
     if target is not None:
-        yield from harm(table, target, total, damage_type)
+        yield from harm(table, target, total, damage_type, cause)
 
 
 def damage_critical(table: Table, test: RollEvent) -> Critical | None:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ....events import GotUp, Harmed, Joined, WentDown
 from ....projections import Character
+from ....projections.characters import first_roll_of_step
 from ....text.names import spelling_of
 from ..common.turns import break_pending, pass_turn
 from ..engine.stage import Events, Stage, known, sheet_of
@@ -28,10 +29,17 @@ def suffered(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
     return Harmed(sheet.who, False, response, sheet.reduction, max(0, total - sheet.reduction))
 
 
-def harm(stage: Stage, target: Character, total: int, damage_type: str | None) -> Events:
+def next_cause(stage: Stage) -> int | None:
+    """What harm is to name as its `cause`, if it comes of the roll that the rule yields next."""
+    state = stage.state
+    return len(state.rolls) - first_roll_of_step(state) if state.started.common_version > 2 else None
+
+
+def harm(stage: Stage, target: Character, total: int, damage_type: str | None, cause: int | None) -> Events:
+    """Take damage from a character's health, once their sheet has resisted or reduced it."""
     harmed, health = suffered(sheet_of(target), total, damage_type), target.health
     current = None if health is None else max(0, health.current - known(harmed.dealt))
-    yield replace(harmed, hidden=stage.state.hides(target), current=current)
+    yield replace(harmed, hidden=stage.state.hides(target), current=current, cause=cause)
     yield from fall_or_rise(stage, target)
 
 

@@ -24,7 +24,7 @@ Rule = Callable[["Table", Any], Events]
 """It takes the table and a command, and yields events. Each is applied to the state as it is yielded, so
 the lines after a `yield` see its effect. Every check comes before the first die and the first event."""
 
-COMMON_VERSION = 2
+COMMON_VERSION = 3
 """Raise it when a rule that all games share gives other events for the same command. A scene keeps the
 version that it began under, so the old behaviour stays, behind a look at `RuleSet.common_version`."""
 
