@@ -69,7 +69,7 @@ class Edited(Joined, frozen=True):
     changed: tuple[str, ...] = ()
     reason: str | None = None
     renamed: tuple[tuple[str, str, str], ...] = ()
-    """For each entry that has a new name: its table, the old name and the new."""
+    """The table, old name and new name of each entry that was renamed."""
 
 
 class Carried(Event, frozen=True):

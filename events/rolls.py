@@ -192,7 +192,7 @@ def implies_cause(roll: RollEvent, harm: Harmed) -> bool:
 
 
 def causes_of_harm(events: Iterable[Event]) -> dict[int, int]:
-    """For the place of each `Harmed` in a step, the place of the roll behind it. Flat harm is left out."""
+    """Map the place of each `Harmed` in a step to the place of the roll behind it. Flat harm is left out."""
     rolls: list[tuple[int, RollEvent]] = []
     causes: dict[int, int] = {}
     landed = None

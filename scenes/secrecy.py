@@ -49,7 +49,7 @@ _CARDS = ("cards", "salts")
 _APPEAL = ("reason", "set", "unset")
 
 Secrets = list[list[Secret]]
-"""For each event of a step."""
+"""The secrets of each event of a step."""
 
 _Rolling = RollEvent | Amendment
 _Subject = _Rolling | Noted | Opened | Raised | Joined | Changed | Appealed

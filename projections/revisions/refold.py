@@ -1,4 +1,4 @@
-"""K14: going back to an earlier step, and through those after it as they now stand.
+"""Going back to an earlier step, and through the later ones as they now stand (K14).
 
 A voided step is not folded again, as it may make no sense after a correction. It leaves only the traces that
 a void would have left: its rolls on the list, its key used and its cards seen.
@@ -72,7 +72,7 @@ def mark_corrected(state: State, version: Version) -> None:
 
 
 def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
-    """Only what the reader can see is compared, so the flag tells them nothing of a secret."""
+    """Each roll as the reader sees it, with the damage that it dealt. Secrets are never compared."""
     dealt = dealt_by_roll(version)
     for place, event in enumerate(version):
         if isinstance(event, RollEvent | Amendment):

@@ -37,7 +37,7 @@ def command_of(version: Version) -> dict[str, Any]:
 
 
 def as_seen(version: Version) -> list[Event]:
-    """Without the seals, whose salts differ each time that an event is stored, and without a request id."""
+    """A step's events without their seals and request id, which differ each time that they are stored."""
     bare = [replace(event, seals=()) for event in version]
     return [replace(one, request=None) if isinstance(one, StepTaken) else one for one in bare]
 
@@ -52,7 +52,7 @@ class StepIndex:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.retraced = False
-        """Whether the state was ever folded again, which passes over voided steps instead of undoing them."""
+        """True once the state has been refolded, which passes over voided steps instead of undoing them."""
         self._forget_index()
 
     @classmethod
@@ -68,7 +68,7 @@ class StepIndex:
         self._versions: dict[int, Version] = {}
         self._revisions: dict[int, list[Revision]] = {}
         self.corrections: dict[int, Corrected] = {}
-        """By the step that made them, undone ones included."""
+        """Every correction, by the step that made it. Undone ones are included."""
         self.ended: dict[int, int] = {}
         """The steps that no longer stand, each with the step that took it out."""
         self.reveals = Reveals()
@@ -126,7 +126,7 @@ class StepIndex:
         return self._versions.get(step) or self.original(step)
 
     def is_play(self, step: int) -> bool:
-        """Whether this is a step that could be decided again, if it stands."""
+        """True for a step of play, which could be decided again, and false for one that keeps the record."""
         at = self._starts.get(step)
         return at is not None and command_of(self.events[at : at + 1])["do"] not in PERMANENT
 
@@ -134,7 +134,7 @@ class StepIndex:
         return step not in self.ended and self.is_play(step)
 
     def is_revised_by(self, event: Event) -> bool:
-        """Whether it makes a correction or undoes one."""
+        """True for an event that makes a correction or undoes one."""
         return type(event) is Corrected or (type(event) is Voided and event.step in self.corrections)
 
     def revisions(self, step: int) -> list[Revision]:

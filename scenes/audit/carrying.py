@@ -21,7 +21,7 @@ from .findings import Findings, words
 
 
 class CarryCheck:
-    """Without `earlier`, as for an export, there is nothing to compare with. `viewer` is the reader."""
+    """Compares each `carry` with its source, as `viewer` may see it. An export has no `sources`."""
 
     def __init__(self, found: Findings, earlier: CarrySources | None, viewer: str | None) -> None:
         self._found, self._earlier, self._viewer = found, earlier, viewer

@@ -1,4 +1,4 @@
-"""K14: a correction kept every face and card, and left each later step as the rules now decide it."""
+"""Checking that a correction kept every face and card, and decided each later step rightly (K14)."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -80,7 +80,7 @@ def check_correction(
 
 
 def _holds_only_restatements(step: Step) -> bool:
-    """In the order of their steps, so that there is one way to read them."""
+    """True if a correction holds restated steps, in order, and then patches, so it has one reading."""
     steps = [event.step for event in step.events if isinstance(event, Restated)]
     patched = step.events[1 + len(steps) : -1]
     return all(isinstance(event, Patched) for event in patched) and steps == sorted(steps)
@@ -101,7 +101,7 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
 
 
 def _keeps_the_dice(new: Version, original: Version) -> bool:
-    """This needs no rules: a drawn face is one that the step drew, and none gave way to a typed one."""
+    """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
     old = throws_in(original)
     unused = iter(old)
     for throw in throws_in(new):
@@ -119,7 +119,7 @@ def _typed_in(version: Version) -> set[tuple[type, tuple[int, ...]]]:
 
 
 def _has_command(revision: Revision, expected: dict[str, object] | None) -> bool:
-    """As far as the reader can tell. The rest of the step's opening, such as its time, never changes."""
+    """True if a restated step has the `expected` command, as far as can be seen, and its old time."""
     before, after = as_seen([revision.before[0], revision.after[0]])
     new, wanted = command_of([after]), expected or {"do": command_of([before])["do"]}
     partly = expected is None or revision.before[0].seals or revision.after[0].seals
@@ -127,7 +127,7 @@ def _has_command(revision: Revision, expected: dict[str, object] | None) -> bool
 
 
 def _agree(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Whether two commands are the same in all that both show. One entry of `methods` may be sealed."""
+    """True if two commands are the same in all that both show. One entry of `methods` may be sealed."""
     return all(
         _agree(one[name], other[name]) if name == "methods" else one[name] == other[name]
         for name in one.keys() & other.keys()
@@ -154,7 +154,7 @@ def _decide_again(found: Findings, made: Corrected, state: State, rules: RuleSet
 
 
 def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], index: StepIndex) -> bool:
-    """Whether the correction seals what it should, as far as the reader can tell."""
+    """True if a correction seals what it should, as far as the reader can tell."""
     patched = [
         (event, outside(decode(body))[1])
         for event, (_, body, _, _) in zip(step.events, records, strict=True)

@@ -26,7 +26,7 @@ class Problem(Struct, frozen=True):
     recorded: str | None = None
     """Where the rules disagree: the event that is in the log, as JSON."""
     now: str | None = None
-    """And the event that they give."""
+    """The event that the rules give in place of the recorded one, as JSON."""
 
 
 class Unchecked(Struct, frozen=True):

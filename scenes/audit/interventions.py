@@ -117,7 +117,7 @@ def _fortune(step: Step, event: Event, before: State, rules: RuleSet) -> Fortune
 
 
 def _luck(roll: RollEvent, rules: RuleSet) -> int:
-    """By its outcome or, where it has none, by whether its faces beat their average."""
+    """How lucky a roll was: the worth of its outcome, or else how far its faces beat their average."""
     if roll.outcome is not None:
         return rules.outcomes.get(roll.outcome, 0)
     if roll.kept is not None and roll.dice:

@@ -44,7 +44,7 @@ def later_related_steps(step: Step, later: Iterable[Step]) -> Iterator[Step]:
 
 
 def all_related_steps(steps: Iterable[Step]) -> dict[int, list[int]]:
-    """The same for every step at once, by their numbers. Those that nothing touched are left out."""
+    """Map each step's number to those of the later steps that bear on it, if there are any."""
     watches, touches = _Watches(), defaultdict[int, list[int]](list)
     for step in steps:
         for touched in watches.touched_by(step):
@@ -121,7 +121,7 @@ class _Watch:
         return {*self._touching, *waiting, ("restated", self.number)}
 
     def hear(self, number: int, topics: set[_Topic], restated: Version | None) -> bool:
-        """Whether the step that raised these of its topics touches this one."""
+        """Take in a later step that raised some of the topics, and say whether it bears on the watched one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
         if restated is not None and _told(restated) != _told(next(reversed(self._versions.values()))):
             # Up to format 2, a secret step was restated even if it was the same.

@@ -18,7 +18,7 @@ def check_parts_present(found: Findings, step: Step, viewer: str | None, reveals
 
 
 def check_sealing(found: Findings, step: Step, records: list[Record], after: State) -> None:
-    """Only a reader who can open the whole step can tell. A step may have been sealed by an older release."""
+    """Check that a step is sealed as this or an older release would. The reader must see all of it."""
     if any(event.seals for event in step.events):
         return
     try:

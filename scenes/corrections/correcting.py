@@ -1,4 +1,4 @@
-"""K14: the events of a `correct`, or of a `void` of an older step, and which parts of them are secret."""
+"""The events of a `correct`, or of a `void` of an older step, and which parts are secret (K14)."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -49,7 +49,7 @@ class InTheWay(Refused):
 class Correction(NamedTuple):
     events: list[Event]
     secrets: Secrets
-    """Those of the step's `StepTaken`, and then of each event."""
+    """The secrets of the step's `StepTaken`, and then of each event."""
     obstacles: list[Obstacle]
     """The events drop these too, so that they show what would come of doing that."""
 

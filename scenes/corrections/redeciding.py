@@ -38,10 +38,10 @@ class Redecided(NamedTuple):
     step: int
     before: Version
     after: Version
-    """If it was refused: as far as it got."""
+    """The step's new events. A refused step has those that came before the refusal."""
     refusal: Refused | None = None
     unseen: bool = False
-    """Whether it rests on something that is sealed from the reader, and so was left as it is."""
+    """True if the step rests on something that is sealed from the reader, and so was left as it is."""
 
 
 def decided_again(

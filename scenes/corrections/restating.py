@@ -37,7 +37,7 @@ def still_secret(state: State, version: Version, *, format_2: bool = False) -> S
 
 
 def audiences_of(version: Version, secrets: Secrets) -> Iterator[Audience]:
-    """Those whose secrets in a step a correction of an earlier one could change. Cards never change."""
+    """The audiences whose secrets in a step an earlier correction could change. Cards never change."""
     for event, some in zip(version[1:], secrets[1:], strict=True):
         if not isinstance(event, CardsMoved | Shuffled):
             yield from (secret.audience for secret in some)

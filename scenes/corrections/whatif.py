@@ -44,13 +44,13 @@ class WhatIf(NamedTuple):
     changes: list[Change]
     """The rolls, step by step, and then the table as it would stand."""
     unseen: Sequence[int] = ()
-    """In a player's view: the steps that rest on a secret, and so were left as they are."""
+    """The steps that rest on a secret which the player may not see, and so were left as they are."""
     later: Sequence[tuple[str, "WhatIf"]] = ()
-    """In a preview: each later scene that the correction would run on into, by name."""
+    """Each later scene that a previewed correction would run on into, by name."""
 
     @property
     def blocked(self) -> bool:
-        """Whether a step would be refused, in this scene or a later one."""
+        """True if a step would be refused, in this scene or a later one."""
         return bool(self.refused) or any(answer.refused for _, answer in self.later)
 
     @property
@@ -120,7 +120,7 @@ def whatif(
     rules: str | None,
     options: Mapping[str, Any] | None,
 ) -> WhatIf:
-    """It uses up `state`."""
+    """Decide a scene again with a changed step, without some steps, or under other rules. Spoils `state`."""
     if (step is None) != (not new and not unset):
         raise Malformed(words("step-with-set"))
     if state.started.algorithm is None:

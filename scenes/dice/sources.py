@@ -80,7 +80,7 @@ class ScriptedDice:
 
 
 class AllOnes(ScriptedDice):
-    """For learning what roll the rules would make, whatever its faces."""
+    """Dice that always show 1, for learning what roll the rules would make."""
 
     def __init__(self) -> None:
         super().__init__(())
@@ -90,11 +90,11 @@ class AllOnes(ScriptedDice):
 
 
 class WouldDraw(Exception):
-    """T8: a rule draws only after its last check, so the command has passed."""
+    """A rule asked for dice. It does so only after its last check, so the command has passed (T8)."""
 
 
 class NoDice:
-    """For asking the rules without playing: any draw raises what `stop` makes."""
+    """Dice for asking the rules without playing. Any draw raises what `stop` makes."""
 
     origin: Origin = "typed-in"
 

@@ -28,7 +28,7 @@ class CarrySources(NamedTuple):
     follows: str | None = None
     """A prepared scene that a draft is to follow, and so may carry from before it has been played."""
     previewed: Mapping[int, Sequence[Event]] = {}
-    """By a scene's number, the events that it would have after a correction which is only being previewed."""
+    """The events that each scene, by number, would have after a correction that is only previewed."""
 
     def copy(self, command: Carry, into: SceneStarted) -> list[Event]:
         with self.log.database.lock:
@@ -39,7 +39,7 @@ class CarrySources(NamedTuple):
 
     @property
     def _before(self) -> int | None:
-        """Only scenes with a lower number are earlier. One that is prepared will come after them all."""
+        """The number below which scenes are earlier, or None if all are, as they are for a prepared scene."""
         asker = self.asker
         return None if asker is None or Staging(self.log).is_unseen(asker) else asker.number
 

@@ -143,7 +143,7 @@ class SearchIndex:
             self._run("INSERT OR REPLACE INTO scenes VALUES (?, ?, ?, ?, ?)", (scene, stream.viewer, *end))
 
     def steps_with(self, tokens: Sequence[str], reader: str) -> dict[int, list[int]]:
-        """By scene, the steps in which this reader can see every token, in order."""
+        """The steps in which a reader can see every token, in order, by scene."""
         matching = "words CROSS JOIN entries ON id = words.rowid WHERE words MATCH :all AND"
         rows = self._run(
             f"""SELECT scene, group_concat(step) FROM {matching if tokens else "entries WHERE"}
@@ -158,7 +158,7 @@ class SearchIndex:
         return self._run(sql, (scene, step, step)).fetchone() is not None
 
     def revisions(self, scene: int, step: int) -> list[Revised]:
-        """Those that were not undone, oldest first."""
+        """The voids and corrections of a step that were not undone, oldest first."""
         sql = """SELECT step, by, voids FROM revisions AS one WHERE scene = ? AND step = ?
                  AND NOT EXISTS (SELECT 1 FROM revisions WHERE scene = one.scene AND step = one.by)
                  ORDER BY by"""

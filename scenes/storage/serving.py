@@ -1,4 +1,4 @@
-"""Whether a server is showing a campaign to its players, as any process can tell.
+"""Telling, from any process, whether a server is showing a campaign to its players.
 
 A server holds a read lock on the empty file `LOG.served`. SQLite takes the lock, because it does so in the
 same way on every system, and the system lets go of it if the server dies.

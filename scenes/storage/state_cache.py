@@ -19,7 +19,7 @@ class StateCache:
         self._state: State | None = None
         self.head = EMPTY
         self.whole = False
-        """Whether the state has the scene's history, which one that came from a snapshot lacks."""
+        """True if the state has the scene's history, which one that came from a snapshot lacks."""
         self._snapshot_due = snapshots.due_after()
 
     def state(self, *, whole: bool) -> State:

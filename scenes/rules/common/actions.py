@@ -1,4 +1,4 @@
-"""R3, R4 and R6: spending actions, on your own turn and in answer to others."""
+"""Spending actions, on your own turn and in answer to others (R3, R4 and R6)."""
 
 from ....events import ActionSpent, Reacted, ReactionDeclared, Triggered
 from ....projections import Turns

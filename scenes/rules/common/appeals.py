@@ -1,4 +1,4 @@
-"""K14: which steps can be corrected, what a correction makes of a command, and a player's request for one."""
+"""Which steps can be corrected, what a correction makes of a command, and appeals for one (K14)."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard

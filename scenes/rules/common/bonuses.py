@@ -1,4 +1,4 @@
-"""T1, T2, T6 and P7: the terms that a sheet, its conditions and the circumstances add to a roll."""
+"""The terms that a sheet, its conditions and the circumstances add to a roll (T1, T2, T6 and P7)."""
 
 from collections.abc import Iterable, Mapping
 

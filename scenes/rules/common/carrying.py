@@ -1,4 +1,4 @@
-"""P10: bringing characters in from an earlier scene."""
+"""Bringing characters in from an earlier scene (P10)."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -67,7 +67,7 @@ def copy_in(events: Iterable[Event]) -> list[Event]:
 
 
 def is_copy(recorded: Sequence[Event], source: Sequence[Event]) -> bool:
-    """Whether the copy that a step holds is the one that its source gives."""
+    """True if the copy that a step holds is the one that its source gives."""
     held, expected = (list(map(_comparable, events)) for events in (recorded, source))
     # A reaction that the scene had declared for itself was not brought in.
     return held == [event for event in expected if event in held or not isinstance(event, ReactionDeclared)]

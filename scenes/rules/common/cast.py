@@ -1,4 +1,4 @@
-"""P8, P9 and R9: joining the scene, changing a sheet, and leaving."""
+"""Joining the scene, changing a sheet, and leaving (P8, P9 and R9)."""
 
 from collections.abc import Sequence
 
@@ -54,7 +54,7 @@ def _check_numbers_free(table: Table, stem: str, names: Sequence[str]) -> None:
 
 
 def admitted(table: Table, sheets: Sequence[Joined]) -> list[Joined]:
-    """The same sheets, if all of them can join. Someone who returns keeps their spelling."""
+    """Check that all of these sheets can join, and return them. Someone who returns keeps their spelling."""
     state = table.state
     for sheet in sheets:
         if (present := state.names.get(name_key(sheet.who))) is not None:

@@ -1,4 +1,4 @@
-"""K1-K7: opening a challenge, and what the game master can do to one."""
+"""Opening a challenge, and what the game master can do to one (K1-K7)."""
 
 from msgspec.structs import replace
 
@@ -71,7 +71,7 @@ def _attribute(table: Table, name: str) -> str:
 
 
 def _skill(table: Table, name: str) -> str:
-    """T2: a challenge may name a skill that nobody has."""
+    """A skill as the cast spells it. A challenge may name one that nobody has (T2)."""
     if (spelling := spelling_of(name, skills_in_cast(table.state))) is None:
         check_no_sheet_is_withheld(table.state)
     return spelling or name

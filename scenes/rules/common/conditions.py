@@ -1,4 +1,4 @@
-"""P7: putting a condition on a character, and clearing it. `turns.py` counts them down."""
+"""Putting a condition on a character, and clearing it (P7). `common/turns.py` counts them down."""
 
 from ....events import Cleared, ConditionStarted
 from ....text.names import spelling_of

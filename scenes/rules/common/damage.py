@@ -1,4 +1,4 @@
-"""A3, P4 and P6: damage follows a hit, and an attack is a test and its damage in one step."""
+"""Damage, which follows a hit, and attacks, which are a test and its damage (A3, P4 and P6)."""
 
 from msgspec.structs import replace
 
@@ -53,7 +53,7 @@ def damage(table: Table, command: commands.Damage) -> Events:
 
 
 def damage_critical(table: Table, test: RollEvent) -> Critical | None:
-    """A3: a test's critical, in a game where that bears on its damage."""
+    """A test's critical, in a game where that bears on its damage (A3)."""
     return test.critical if table.rules.criticals_scale_damage else None
 
 

@@ -1,4 +1,4 @@
-"""N1-N4: rolling a dice formula."""
+"""Rolling a dice formula (N1-N4)."""
 
 from collections.abc import Sequence
 from functools import lru_cache

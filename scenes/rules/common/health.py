@@ -1,4 +1,4 @@
-"""P2, P4 and P5: resources, what damage comes to, and going down."""
+"""Changes to a character's resources: by hand, by rest and by harm (P2 and P4)."""
 
 from ....events import Changed, Resource, Rested
 from ....events.characters import LUCK

@@ -1,4 +1,4 @@
-"""T7: a roll that is held open can be adjusted and rerolled until it is settled."""
+"""Adjusting, rerolling and settling a roll that is held open (T7)."""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,4 @@
-"""H1-H3: who may help, and for how long it counts. What help gives is each rule set's own."""
+"""Who may help, and for how long it counts (H1-H3). What help gives is each game's own."""
 
 from ....events import Helped
 from ....projections import Challenge

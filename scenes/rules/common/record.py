@@ -32,13 +32,13 @@ def note(table: Table, command: Note) -> Events:
 
 
 def _told(table: Table, command: Roll | Note) -> tuple[str, ...]:
-    """K13."""
+    """The other characters whom a secret roll or note is for (K13)."""
     distinct(command.to or ())
     return tuple(table.character(name).name for name in command.to or ())
 
 
 def void(table: Table, command: Void) -> Events:
-    """K8."""
+    """Take back the latest step that stands (K8)."""
     if not (standing := table.state.undo.steps):
         raise Refused("nothing-to-void")
     if command.step not in (None, standing[-1]):
@@ -47,7 +47,7 @@ def void(table: Table, command: Void) -> Events:
 
 
 def beyond_the_rules(_table: Table, _command: Correct | Void) -> NoReturn:
-    """K14 runs the rules again on many steps, so it is no rule among them. See `revising`."""
+    """Refuse a correction here. It decides many steps again, so it belongs to `scenes/corrections/` (K14)."""
     raise Refused(words("not-a-move"))
 
 
@@ -70,7 +70,7 @@ def close(_table: Table, _command: Close) -> Events:
 
 
 def reopen(table: Table, command: Reopen) -> Events:
-    """K12."""
+    """Let a closed scene take steps again (K12)."""
     if not table.state.closed:
         raise Refused("not-closed")
     yield Reopened(command.reason)

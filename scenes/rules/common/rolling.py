@@ -1,4 +1,4 @@
-"""T1-T8 and P3: a test, in three stages that rerolls, help, cards and the odds all share.
+"""A test, in three stages that rerolls, help, cards and the odds all share (T1-T8 and P3).
 
 `plan` makes every check and gives a roll with no faces, `scored` puts faces on it, and `judged` gives it its
 outcome.
@@ -104,13 +104,13 @@ def defence_of(target: Character) -> int:
 
 
 def attribute_named_by_helpers(challenge: Challenge, helped: str) -> str | None:
-    """H5."""
+    """The attribute that earlier help has bound a character's next roll to, if any (H5)."""
     tries = challenge.tries.get(helped, ())
     return next((attempt.attribute for attempt in tries if attempt.binds and attempt.attribute), None)
 
 
 def with_dice(table: Table, roll: R, command: Test | Help) -> R:
-    """T5: the dice to roll, with the situation and any help that waits for this roll."""
+    """Give a planned roll its dice, its situation and any help that waits for it (T5)."""
     rules, character = table.rules, table.state.cast[known(roll.who)]
     if (attribute := attribute_of(character, roll.attribute)) is None and rules.needs_attribute:
         raise Refused("attribute-needed")
@@ -162,7 +162,7 @@ def totalled(table: Table, roll: R) -> R:
 
 
 def has_outcome(table: Table, roll: RollEvent) -> bool:
-    """T4: a roll with no ND has none. In a game with no NDs, its kind of challenge says."""
+    """True if a roll has an ND. In a game with no NDs, its kind of challenge says (T4)."""
     if table.rules.takes_nd:
         return roll.nd is not None
     if roll.challenge is None or isinstance(roll, Helped):

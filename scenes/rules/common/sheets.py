@@ -1,4 +1,4 @@
-"""P1 and P8: a sheet as people write it, changes to one, and the event that holds it."""
+"""A sheet as people write it, changes to one, and the event that holds it (P1 and P8)."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
@@ -90,7 +90,7 @@ def _paths(value: Any, prefix: str = "") -> Iterator[tuple[str, tuple[Any, Any]]
 
 
 def built(rules: RuleSet, who: str, fields: Mapping[str, Any]) -> Joined:
-    """With every resource full."""
+    """Check a written sheet, and make its event, with every resource full."""
     sheet = SheetFields.read(fields, who)
     attributes = tuple(rules.attribute(who, name, one) for name, one in (sheet.attributes or {}).items())
     for types in (sheet.resists, sheet.vulnerable, sheet.immune):

@@ -1,4 +1,4 @@
-"""K12: what is at stake, in one text or in one for each outcome."""
+"""What is at stake, in one text or in one for each outcome (K12)."""
 
 from collections.abc import Iterable, Mapping
 

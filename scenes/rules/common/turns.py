@@ -1,4 +1,4 @@
-"""R2, R5, R7 and R11-R13: one turn after another, changes to the order, and effects that last for rounds."""
+"""Turns, changes to the order, effects that last for rounds, and going down (R2, R5, R7, R11-R13)."""
 
 from typing import Literal
 
@@ -33,13 +33,13 @@ def whose_turn(stage: Stage, name: str) -> str:
 
 
 def break_pending(stage: Stage, who: str) -> Events:
-    """R4."""
+    """Break off a character's unfinished action, if they have one (R4)."""
     if (pending := stage.turns().pending.get(who)) is not None:
         yield ActionBroken(who, pending.name)
 
 
 def stands(stage: Stage, who: str) -> bool:
-    """Whether a place in the order takes its turn: not a leaver's (R9), nor that of someone down (P5)."""
+    """True if a place in the order takes its turn: not a leaver's (R9), nor that of someone down (P5)."""
     return who in stage.turns().actions and not stage.state.cast[who].down
 
 
@@ -108,7 +108,7 @@ def actions_of(stage: Stage, who: str) -> int:
 
 
 def _expire(stage: Stage, who: str, *, all_timed: bool = False) -> Events:
-    """P7."""
+    """End a character's conditions that have run out, or all the timed ones (P7)."""
     character = stage.state.cast[who]
     for condition in () if character.left else character.conditions:
         if condition.rounds == 0 or (all_timed and condition.rounds):

@@ -44,7 +44,7 @@ def harm(stage: Stage, target: Character, total: int, damage_type: str | None, c
 
 
 def fall_or_rise(stage: Stage, character: Character) -> Events:
-    """Call it whenever their health may have changed."""
+    """Put a character down at no health, or get them up. Call it whenever health may have changed (P5)."""
     who, turns = character.name, stage.state.turns
     is_down = character.health is not None and character.health.current == 0
     if character.down and not is_down:

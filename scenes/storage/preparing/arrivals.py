@@ -21,9 +21,9 @@ class Arrival:
         self._lost = _entries(drafted) - _entries(character.sheet)
         self._rested = False
         self._renamed: dict[str, dict[str, str]] = {}
-        """For each table of the sheet, the name that an entry came with and the one that it has now."""
+        """The name that each renamed entry came with and the one that it has now, by table of the sheet."""
         self._reasons: dict[str | None, list[str | None]] = {}
-        """Those given for changes to each resource, and under None for edits."""
+        """The reasons given for changes to each resource, and under None for edits."""
 
     def take_in(self, facts: Sequence[Event], character: Character) -> None:
         """Add a step that changed the character, who is now like this."""

@@ -33,7 +33,7 @@ class DraftStep(NamedTuple):
     key: bytes | None = None
     nonce: str | None = None
     carried: Sequence[Joined] = ()
-    """In a `carry`: the sheets as they were when the draft was made."""
+    """The sheets that a `carry` brought when the draft was made."""
 
 
 def standing_steps(draft: State) -> Iterator[DraftStep]:

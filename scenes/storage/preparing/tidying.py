@@ -20,7 +20,7 @@ from .rehearsal import DraftStep, Rehearsal
 
 _OF_A_SHEET = ("edit", "change", "rest", "condition", "clear", "leave")
 _SCENERY = ("note", "open", "raise", "declare", "reveal")
-"""These may name a character or a challenge without playing with it."""
+"""Commands that may name a character or a challenge without playing with it."""
 _ALREADY_SO = ("has-condition", "unknown-condition")
 """Since the draft was made, the party may have gained or lost the very condition that it gives or clears."""
 
@@ -32,7 +32,7 @@ class _Entry:
     planned: DraftStep
     arrivals: list[Arrival] = field(default_factory=list[Arrival])
     about: list[Arrival] = field(default_factory=list[Arrival])
-    """It goes if any of these never arrives."""
+    """The characters that the step names. It is left out if any of them never arrives."""
 
 
 def tidied(steps: Iterable[DraftStep], as_made: Rehearsal, as_shown: Rehearsal) -> list[DraftStep]:
@@ -55,7 +55,7 @@ class _Sorter:
         self._entries: dict[int, _Entry] = {}
         self._unplayed: dict[str, Arrival] = {}
         self._untried: dict[str, list[int]] = {}
-        """For each challenge that nobody has rolled in, the steps that set it up."""
+        """The steps that set up each challenge that nobody has rolled in."""
 
     def entries(self, steps: Iterable[DraftStep]) -> list[_Entry]:
         for planned in steps:
