@@ -41,6 +41,10 @@ class Source(ABC):
             head = Head(position, number, link)
         return head
 
+    def step_records(self, step: int) -> Iterator[Record]:
+        """The records of one step. A step that has not been taken has none."""
+        return self.records(step, after=self.head_before(step).position)
+
     def identity(self) -> str:
         """The first chain hash. A uid would not do: all scenes from one seed share theirs."""
         return next(self.checked_records(0))[2]
