@@ -169,7 +169,7 @@ class Recording:
 
     def preview(self, command: str | Command | Mapping[str, Any], /, **fields: Any) -> WhatIf:
         """What a `correct` or a `void` would change, and the steps in its way. It needs no reason yet."""
-        from .corrections.whatif import preview
+        from .storage.running_on import preview
 
         if self.viewer is not None:
             raise Refused("players-copy", viewer=self.viewer)

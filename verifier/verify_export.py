@@ -171,18 +171,19 @@ class Verifier:
                 self.faces += len(faces)
 
     def check_restated(self, events: list[Json]) -> None:
-        """A correction draws nothing: each drawn face in it is one that its step had, and stays drawn."""
+        """A correction draws nothing: each drawn face in it is one that its roller had, and stays drawn."""
         restated = (event for event in events if event["type"] == "restated")
         for step, group in groupby(restated, lambda event: event["step"]):
             require(0 < step < self.step, "a correction restates no earlier step")
             had = self.throws[int(step)]
-            unused = iter(had)
+            rollers = {old.get("who") for old in had}
+            unused = {who: iter([old for old in had if old.get("who") == who]) for who in rollers}
             for new in filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)):
                 first = next((old for old in had if old["type"] == new["type"]), new)
                 if new["origin"] in KEYED:
-                    require(
-                        any(has_faces_of(new, old) for old in unused), "a correction changed a drawn face"
-                    )
+                    # A step with one roller may have been given to another character.
+                    own = unused.get(had[0].get("who") if len(rollers) == 1 else new.get("who"), ())
+                    require(any(has_faces_of(new, old) for old in own), "a correction changed a drawn face")
                 else:
                     require(first["origin"] not in KEYED, "a correction typed over a drawn face")
 

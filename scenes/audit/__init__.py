@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from ...events import Corrected, Patched, Restated, SceneStarted
+from ...events import Corrected, Patched, Restated, SceneStarted, Voided
 from ...events.errors import Broken, Newer
 from ...events.store.source import Source
 from ...events.store.view import Reveals, reveals_in
@@ -82,6 +82,8 @@ def _check_steps(
             check_rules(found, step, state, rules, as_played=not todays_rules)
             if rules is not None:
                 check_sealing(found, step, records, state)
+        if state.decks and isinstance(step.events[-1], Voided | Corrected):
+            cards.revise(state.undo.index.indexed().revisions(step.number))
         found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
     if state is not None:
         carries.check_still_true(state)

@@ -1,11 +1,13 @@
-"""Each card that can be seen is the one that its shuffle committed to, and was in the hand that played it.
+"""Checking that each visible card is the one that its shuffle committed to, and was in its player's hand.
 
 This needs no key, so a player can check their own cards and every open play while the deck stays sealed.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from ...events import CardsMoved, Corrected, Discarded, Drew, Played, Shuffled, Voided
+from ...events import CardsMoved, Discarded, Drew, Played, Shuffled
+from ...projections.revisions.step_index import Revision
 from ..dice.algorithm import card_mark
 from ..steps import Step
 from .findings import Findings
@@ -33,17 +35,14 @@ class CardCheck:
             elif isinstance(event, CardsMoved):
                 discarded += event.cards if isinstance(event, Discarded) and not event.secret else ()
                 self._moved(step.number, event)
-            elif isinstance(event, Voided):
-                self._reverse(self._moves.pop(event.step, []))
-            elif isinstance(event, Corrected):
-                self._moves[step.number] = [move for number in event.dropped for move in self._moves[number]]
-                self._reverse(self._moves[step.number])
         if played != discarded:
             self._found.problem("dice", "unproved-play")
 
-    def _reverse(self, moves: list[tuple[str, set[str]]]) -> None:
-        for who, marks in moves:
-            self._hands[who] ^= marks
+    def revise(self, revisions: Iterable[Revision]) -> None:
+        """Reverse the moves of the steps that a void or a correction took out or put back."""
+        for step in (one.step for one in revisions if not (one.before and one.after)):
+            for who, marks in self._moves[step]:
+                self._hands[who] ^= marks
 
     def _moved(self, step: int, event: CardsMoved) -> None:
         if (pile := self._piles.get(event.deck, ())) is None:

@@ -19,9 +19,9 @@ from ...projections.revisions.refold import mark_corrected, retrace
 from ...projections.revisions.step_index import Revision, StepIndex, Version, as_seen, command_of
 from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, asked_for
-from ..corrections.redeciding import decided_again
+from ..corrections.redeciding import decide_again
 from ..corrections.restating import audiences_of, has_effect, patched_secret, still_secret
-from ..corrections.same_dice import has_cards_of, has_faces_of, is_unseen, throws_in
+from ..corrections.same_dice import has_cards_of, has_faces_of, is_unseen, throws_by_site, throws_in
 from ..dice.sources import NoDice
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -72,7 +72,7 @@ def check_correction(
     if rules is None:
         return
     try:
-        decided = list(_decide_again(found, made, state, rules))
+        decided = list(_check_later_steps(found, made, state, rules))
     except FOLD_ERRORS:
         raise Broken("senseless", place=found.audit.scene, step=step.number) from None
     if found.audit.passed("rules") and not _keeps_secrets(step, records, decided, index):
@@ -102,14 +102,17 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
 
 def _keeps_the_dice(new: Version, original: Version) -> bool:
     """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
-    old = throws_in(original)
-    unused = iter(old)
-    for throw in throws_in(new):
-        if throw.origin in KEYED:
-            kin = (one for one in unused if (type(one), one.origin) == (type(throw), throw.origin))
-            if not any(is_unseen(throw) or is_unseen(one) or has_faces_of(throw, one) for one in kin):
+    rolled = throws_by_site(original)
+    drawn_for = {site.label.purpose for site, throw in rolled.items() if throw.origin in KEYED}
+    for site, throw in throws_by_site(new).items():
+        if throw.origin not in KEYED:
+            if site.label.purpose in drawn_for:
                 return False
-        elif (alike := [one for one in old if type(one) is type(throw)]) and alike[0].origin in KEYED:
+        elif (
+            (old := rolled.get(site)) is None
+            or (type(old), old.origin) != (type(throw), throw.origin)
+            or not (is_unseen(throw) or is_unseen(old) or has_faces_of(throw, old))
+        ):
             return False
     return has_cards_of(new, original)
 
@@ -134,16 +137,15 @@ def _agree(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     )
 
 
-def _decide_again(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:
-    """The steps that it did not restate are checked too: it may have left out one that it should change."""
+def _check_later_steps(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:
+    """Decide each step again, from the corrected one on. One that was not restated may have needed to be."""
     index, apply = state.undo.index, partial(reapply, state)
     for number, version in retrace(state, made.step):
         recorded = deque[Event](version[1:])
         with reporting(found):
             command, original = visible_command(version), index.original(number)
-            compare(
-                found, decided_again(state, rules, command, original, version, binding=True), recorded, apply
-            )
+            run = partial(decide_again, state, rules, command, original, version, binding=True)
+            compare(found, run, recorded, apply)
         for event in recorded:
             apply(event)
         if version is index.restated(number):

@@ -121,7 +121,7 @@ class _Watch:
         return {*self._touching, *waiting, ("restated", self.number)}
 
     def hear(self, number: int, topics: set[_Topic], restated: Version | None) -> bool:
-        """Take in a later step that raised some of the topics, and say whether it bears on the watched one."""
+        """Take in a later step that raised some of the topics, and say if it bears on the watched one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
         if restated is not None and _told(restated) != _told(next(reversed(self._versions.values()))):
             # Up to format 2, a secret step was restated even if it was the same.

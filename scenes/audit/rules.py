@@ -1,8 +1,9 @@
 """The third verdict: the rules, run again on each recorded command, give the recorded events."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,7 +17,7 @@ from ...projections.revisions.step_index import command_of
 from ..dice.sources import DieLabel, check_faces, keyed_origin
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in
-from ..rules.decide import decide, recorded_opening
+from ..rules.decide import Apply, play, recorded_opening
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
@@ -72,7 +73,7 @@ def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None
         dice = _RecordedDice(step, state)
         table = Table(state, rules, dice, lambda _: copy_in(step.events), lambda: _recorded_commitment(step))
         with reporting(found, as_played=as_played), wrap_plugin_errors(rules, Withheld, *_FORGED):
-            compare(found, _run_again(table, step), recorded, lambda event: fold([event], state))
+            compare(found, partial(_run_again, table, step), recorded, lambda event: fold([event], state))
     fold([*recorded, key] if key else recorded, state)
 
 
@@ -92,19 +93,27 @@ def reporting(found: Findings, *, as_played: bool = False) -> Generator[None]:
         found.problem("rules", "refused", cause=words("cannot-follow"))
 
 
+class _Differs(Exception):
+    """Stops the rules at the first event that is not the recorded one."""
+
+
 def compare(
-    found: Findings, expected: Iterator[Event], recorded: deque[Event], apply: Callable[[Event], object]
+    found: Findings, run: Callable[[Apply], object], recorded: deque[Event], apply: Callable[[Event], object]
 ) -> None:
-    """Take recorded events off and apply them, for as long as the rules agree."""
-    while True:
-        now, then = next(expected, None), recorded[0] if recorded else None
+    """`run` the rules. While they agree with the `recorded` events, take those off and apply them."""
+
+    def check(now: Event | None) -> None:
+        then = recorded[0] if recorded else None
         if now != then and (fields := _differences(found, then, now)):
             events = (then and encode(then), now and encode(now))
             found.problem("rules", "differs", events=events, fields="; ".join(fields))
-            return
-        if then is None:
-            return
-        apply(recorded.popleft())
+            raise _Differs
+        if then is not None:
+            apply(recorded.popleft())
+
+    with suppress(_Differs):
+        run(lambda _state, event: check(event))
+        check(None)
 
 
 def _differences(found: Findings, recorded: Event | None, now: Event | None) -> list[str]:
@@ -127,13 +136,13 @@ def _fields(event: Event | None) -> dict[str, Any]:
     return {"type": str(words("no-event"))} if event is None else msgspec.to_builtins(event)
 
 
-def _run_again(table: Table, step: Step) -> Iterator[Event]:
+def _run_again(table: Table, step: Step, apply: Apply) -> None:
     if step.number == 0:
         table.rules.options.read(table.state.options, "options")
         for command in recorded_opening(step.events):
-            yield from decide(table, command)
+            play(table, command, apply=apply)
     else:
-        yield from decide(table, read_command(table.rules, visible_command(step.events)))
+        play(table, read_command(table.rules, visible_command(step.events)), apply=apply)
 
 
 def _recorded_commitment(step: Step) -> str:
@@ -141,6 +150,7 @@ def _recorded_commitment(step: Step) -> str:
 
 
 def visible_command(events: Sequence[Event]) -> dict[str, Any]:
+    """A step's command, if the reader sees enough of it to run the rules. Otherwise raises `Withheld`."""
     command, shut = command_of(events), events[0].seals
     if not shut:
         return command

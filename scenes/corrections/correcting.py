@@ -1,14 +1,14 @@
 """The events of a `correct`, or of a `void` of an older step, and which parts are secret (K14)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ...events import Corrected, Event, Joined
+from ...events import Corrected, Event, Joined, SceneStarted
 from ...events.store.seals import Secret
 from ...events.store.source import Source
 from ...projections import State
 from ...projections.fold import refold
-from ...projections.revisions.step_index import command_of
+from ...projections.revisions.step_index import Version, command_of
 from ..commands import Correct, Void
 from ..commands.corrections import words
 from ..refusals import Refused
@@ -17,9 +17,11 @@ from ..rules.common.carrying import copy_in, is_copy
 from ..rules.decide import check_not_closed
 from ..rules.engine.rule_set import Table
 from ..secrecy import Secrets
-from ..storage.carry_sources import CarrySources
 from .redeciding import Obstacle, redecide
 from .restating import Restatement, has_effect, still_secret
+
+CopyAnew = Callable[[Version, SceneStarted], list[Event]]
+"""Gives what a recorded `carry` would bring into its scene, now that its source has been corrected."""
 
 _MOST_TOLD = 10
 _AMENDMENT = ("command.set", "command.unset")
@@ -55,13 +57,13 @@ class Correction(NamedTuple):
 
 
 def correct(
-    table: Table, command: Correct | Void, earlier: CarrySources | None = None, public: Source | None = None
+    table: Table, command: Correct | Void, copy_anew: CopyAnew | None = None, public: Source | None = None
 ) -> Correction:
     """A correction's events, or a refusal if any step is in the way. `public` is the scene without secrets.
 
     The state must have been folded from the start of the scene.
     """
-    correction = draft(table, command, earlier, public)
+    correction = draft(table, command, copy_anew, public)
     if correction.obstacles:
         refold(table.state, command.step or 0)
         raise InTheWay(command.step or 0, correction.obstacles, command.drop or ())
@@ -87,7 +89,7 @@ def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str
 
 
 def draft(
-    table: Table, command: Correct | Void, earlier: CarrySources | None, public: Source | None = None
+    table: Table, command: Correct | Void, copy_anew: CopyAnew | None, public: Source | None = None
 ) -> Correction:
     """Compute a correction's events. On error the state is restored; otherwise apply them before use.
 
@@ -95,7 +97,7 @@ def draft(
     """
     commands, dropped = asked_for(table, command)
     state, first, index = table.state, command.step or 0, table.state.undo.index
-    copies = {first: _fresh_copy(state, first, earlier)} if _carries_anew(state, command) else None
+    copies = {first: _fresh_copy(state, first, copy_anew)} if _carries_anew(state, command) else None
     spreads = any(has_effect(index.latest(step)) for step in (first, *dropped))
     restatement, obstacles = Restatement(public and public.events), list[Obstacle]()
     amendment: list[Secret] = []
@@ -137,11 +139,11 @@ def _carries_anew(state: State, command: Correct | Void) -> bool:
     )
 
 
-def _fresh_copy(state: State, step: int, earlier: CarrySources | None) -> list[Event]:
+def _fresh_copy(state: State, step: int, copy_anew: CopyAnew | None) -> list[Event]:
     version = state.undo.index.latest(step)
-    if earlier is None:
+    if copy_anew is None:
         raise Refused("nothing-to-carry-from")
-    copy = earlier.copy_anew(version, state.started)
+    copy = copy_anew(version, state.started)
     # Were a hidden sheet taken anew only if it had changed, players would learn that it had.
     if is_copy(copy_in(version), copy) and not any(isinstance(one, Joined) and one.hidden for one in copy):
         raise Refused(words("carry-is-current", step=step))

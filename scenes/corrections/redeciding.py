@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -12,16 +13,17 @@ from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, retrace
 from ...projections.revisions.step_index import Version, command_of
 from ...text.messages import Message
+from ..commands import Command
 from ..commands.corrections import words
-from ..lines.line import format_line
+from ..fields.pairs import format_line
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in
 from ..rules.common.damage import attack_of
-from ..rules.decide import decide
+from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
-from ..rules.engine.stage import Withheld
-from .same_dice import NeedsDie, SameDice, has_cards_of, throws_in
+from ..rules.engine.stage import Withheld, known
+from .same_dice import NeedsDie, SameDice, has_cards_of
 
 
 class Obstacle(NamedTuple):
@@ -44,42 +46,42 @@ class Redecided(NamedTuple):
     """True if the step rests on something that is sealed from the reader, and so was left as it is."""
 
 
-def decided_again(
+def decide_again(
     state: State,
     rules: RuleSet,
-    command: Mapping[str, Any],
+    written: Mapping[str, Any],
     original: Version,
     carried: Sequence[Event],
+    apply: Apply,
     *,
     binding: bool,
-) -> Iterator[Event]:
-    """The facts that a command gives with the dice of the `original`. Apply each before asking for the next.
+) -> None:
+    """Play a command with the dice of its `original` step. A `carry` takes the characters in `carried`.
 
-    A `carry` takes the characters in `carried`.
     A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
     """
-    dice = SameDice(original, rules, binding=binding)
-    table = Table(state, rules, dice, lambda _: copy_in(carried))
-    facts: list[Event] = []
+    dice, facts = SameDice(original, written, binding=binding), list[Event]()
+    table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, written)
+
+    def checked(state: State, event: Event) -> None:
+        dice.see(event)
+        facts.append(event)
+        apply(state, event)
+
     try:
-        for event in decide(table, read_command(rules, command)):
-            dice.see(event)
-            facts.append(event)
-            yield event
+        play(table, command, apply=checked)
     except NeedsDie:
-        raise Refused(_lack(table, command, facts)) from None
+        raise Refused(_missing_die(table, command, facts)) from None
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
 
 
-def _lack(table: Table, command: Mapping[str, Any], facts: Version) -> Message:
-    if (
-        command["do"] != "attack"
-        or not (made := throws_in(facts))
-        or not isinstance(hit := made[0], RollEvent)
-    ):
+def _missing_die(table: Table, command: Command, facts: Version) -> Message:
+    """Why a step cannot be decided again, with the way out if its damage can be typed in."""
+    hit = next((event for event in facts if isinstance(event, RollEvent)), None)
+    if hit is None or hit.attack is None or "damage_faces" not in type(command).model_fields:
         return words("needs-a-die")
-    dice = attack_of(table.character(command["who"]), command["name"]).damage
+    dice = attack_of(table.character(known(hit.who)), hit.attack).damage
     secret = {"who": hit.who, "secret": True} if hit.secret or hit.veiled else {}
     roll = format_line({"do": "roll", "dice": dice, **secret})
     return words("needs-damage-faces", step=table.state.step, roll=roll)
@@ -98,7 +100,7 @@ def redecide(
     """Each step that stands, with the state after it. One that is refused is left out, as if it were dropped.
 
     Some steps get other `commands`, and a `carry` may get another of the `copies`.
-    The state is left as the steps now come out, which its ledger knows nothing of. `refold` puts it back.
+    The state is left as the steps now come out, which its index knows nothing of. `refold` puts it back.
     """
     index = state.undo.index
     for step, before in retrace(state, first):
@@ -114,9 +116,8 @@ def redecide(
             if any(event.seals for event in before):
                 raise Withheld
             carried = (copies or {}).get(step, before)
-            for event in decided_again(state, rules, command_of(after), original, carried, binding=binding):
-                reapply(state, event)
-                after.append(event)
+            apply = partial(_reapply_and_keep, after)
+            decide_again(state, rules, command_of(after), original, carried, apply, binding=binding)
         except Refused as refusal:
             leave_out(state, before)
             yield Redecided(step, before, after, refusal.with_traceback(None))
@@ -124,6 +125,11 @@ def redecide(
             yield Redecided(step, before, _as_it_is(state, rules, before), unseen=True)
         else:
             yield Redecided(step, before, after)
+
+
+def _reapply_and_keep(kept: list[Event], state: State, event: Event) -> None:
+    reapply(state, event)
+    kept.append(event)
 
 
 def _as_it_is(state: State, rules: RuleSet, version: Version) -> Version:

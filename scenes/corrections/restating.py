@@ -85,9 +85,7 @@ class Restatement:
 
     @cached_property
     def _shown(self) -> StepIndex:
-        index = StepIndex()
-        index.events += self._public() if self._public else ()
-        return index.indexed()
+        return StepIndex.of(self._public() if self._public else ())
 
 
 def _without_request(event: Event) -> Event:

@@ -1,15 +1,20 @@
-"""K14: the faces and cards that a step had, handed to the rules a second time. Nothing is ever drawn."""
+"""The faces and cards that a step had, handed to the rules a second time. Nothing is ever drawn (K14).
 
-from collections import deque
-from collections.abc import Sequence
+A roll gets the faces that were rolled under its label, so one that is no longer made shifts no other.
+"""
 
-from ...events import CardsMoved, Damaged, Event, Origin, Played, Rerolled, RollEvent, Shuffled
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ...events import CardsMoved, Event, Origin, Played, Rerolled, RollEvent, Shuffled
 from ...events.rolls import KEYED
 from ...projections.revisions.step_index import Version, command_of
+from ...text.names import name_key
 from ..commands.corrections import words
 from ..dice.sources import DieLabel
 from ..refusals import Refused
-from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.stage import Withheld
 from ..secrecy import hides_faces
 
@@ -17,7 +22,47 @@ Throw = RollEvent | Rerolled
 
 
 class NeedsDie(Exception):
-    """It is no refusal yet, because `finish` and `fight` would take one as their cue to stop."""
+    """A rule asked for a die that its step never rolled.
+
+    This is not a `Refused`, because `finish` and `fight` would take one as their cue to stop.
+    """
+
+
+class Site(NamedTuple):
+    """Where in its step a roll is made, in terms that no branch before it can shift."""
+
+    label: DieLabel
+    """The roll's label. It names nobody for the step's own character, whom a correction may change."""
+    after_tests: int
+    """How many tests the roller had made in the step, which ties damage to its hit. A test itself has 0."""
+    repeat: int
+    """How many rolls of the step came before with the same label, after the same tests."""
+
+
+class Sites:
+    """Gives each roll of one step its site, as the rolls are made."""
+
+    def __init__(self, command: Mapping[str, Any]) -> None:
+        self._actor = name_key(who) if isinstance(who := command.get("who"), str) else None
+        self._made = Counter[tuple[DieLabel, int]]()
+
+    def peek(self, label: DieLabel) -> Site:
+        """The site that the next roll with this label will have."""
+        if label.who is not None and name_key(label.who) == self._actor:
+            label = label._replace(who=None)
+        tests = 0 if label.purpose == "test" else self._made[DieLabel("test", label.who), 0]
+        return Site(label, tests, self._made[label, tests])
+
+    def take(self, throw: Throw) -> Site:
+        """Count a roll as made, and return its site."""
+        site = self.peek(DieLabel.of(throw))
+        self._made[site.label, site.after_tests] += 1
+        return site
+
+
+def throws_by_site(version: Version) -> dict[Site, Throw]:
+    sites = Sites(command_of(version))
+    return {sites.take(throw): throw for throw in throws_in(version)}
 
 
 def throws_in(version: Version) -> list[Throw]:
@@ -25,11 +70,12 @@ def throws_in(version: Version) -> list[Throw]:
 
 
 def is_unseen(throw: Throw) -> bool:
+    """True if a roll's faces are sealed from the reader."""
     return (throw.secret or hides_faces(throw)) and not throw.faces and bool(throw.seals)
 
 
 def has_faces_of(new: Throw, old: Throw) -> bool:
-    """Whether, for each size of die, a roll shows the first faces of another. It may use fewer."""
+    """True if, for each size of die, a roll shows the first faces of another. It may use fewer."""
     if (new.dice, new.faces) == (old.dice, old.faces):
         return True
     pairs = list(zip(old.dice, old.faces, strict=False))
@@ -38,7 +84,7 @@ def has_faces_of(new: Throw, old: Throw) -> bool:
 
 
 def has_cards_of(new: Version, old: Version) -> bool:
-    """Whether the same cards were played, drawn and shuffled, as far as the reader can see."""
+    """True if the same cards were played, drawn and shuffled, as far as the reader can see."""
     now, then = _cards_in(new), _cards_in(old)
     return len(now) == len(then) and all(
         what == was and (cards == had or cards is None or had is None)
@@ -58,36 +104,46 @@ def _cards_in(version: Version) -> list[tuple[object, list[str] | None]]:
 
 
 class SameDice:
-    """Each roll gets the faces of the one that was made in its place. It must `see` each new event."""
+    """Dice that show what an `original` step rolled, for its new `command`. Let them `see` each event."""
 
-    def __init__(self, original: Version, rules: RuleSet, *, binding: bool) -> None:
-        """Unless it is `binding`, faces may be typed in over drawn ones."""
+    def __init__(self, original: Version, command: Mapping[str, Any], *, binding: bool) -> None:
+        """Unless the dice are `binding`, faces may be typed in over drawn ones."""
         self.origin: Origin = "typed-in"
-        self._original, self._rules, self._binding = original, rules, binding
-        self._throws = throws_in(original)
-        self._made = self._drawing = 0
-        """The places of the next roll to be shown, and of the one whose faces are being handed out."""
-        self._spare: list[tuple[int, int]] | None = None
-        self._shuffles: deque[Shuffled] | None = None
+        self._original, self._binding = original, binding
+        self._throws, self._sites = throws_by_site(original), Sites(command)
+        self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
+        self._unshown = deque[Site]()
+        """The rolls whose faces were handed out. A rule may throw for several before it yields the first."""
+        self._spare: list[tuple[int, int]] = []
+        """The sides and face of each die that is left of the last of those rolls."""
+        self._shown = 0
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
-        if self._spare is not None:
-            if (faces := _taken(self._spare, dice)) is not None:
-                return faces
-            self._drawing += 1  # A rule may throw for several rolls before it shows the first.
-        if self._drawing >= len(self._throws) or self._was_typed(throw := self._throws[self._drawing]):
+        site = self._next_site(label)
+        goes_on = self._unshown and (label is None or site is None or site.label == self._unshown[-1].label)
+        if goes_on and (faces := _taken(self._spare, dice)) is not None:
+            return faces  # A formula takes the faces of one roll in several calls.
+        if site is None or (throw := self._throws.get(site)) is None or self._was_typed(site, throw):
             raise NeedsDie
         if is_unseen(throw):
             raise Withheld
-        self.origin = throw.origin or "typed-in"
-        self._spare = list(zip(throw.dice, throw.faces, strict=False))
+        self._unshown.append(site)
+        self.origin, self._spare = (
+            throw.origin or "typed-in",
+            list(zip(throw.dice, throw.faces, strict=False)),
+        )
         if (faces := _taken(self._spare, dice)) is None:
             raise NeedsDie
         return faces
 
+    def _next_site(self, label: DieLabel | None) -> Site | None:
+        """The site of a new roll. A game's own rule may give no label, and then gets the next in order."""
+        if label is None:
+            return next(islice(self._throws, self._shown + len(self._unshown), None), None)
+        site = self._sites.peek(label)
+        return site._replace(repeat=site.repeat + sum(one.label == site.label for one in self._unshown))
+
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        if self._shuffles is None:
-            self._shuffles = deque(event for event in self._original if isinstance(event, Shuffled))
         if (shuffle := self._shuffles.popleft() if self._shuffles else None) is not None and shuffle.seals:
             raise Withheld
         if shuffle is None or not shuffle.marks or sorted(shuffle.cards) != sorted(cards):
@@ -96,35 +152,21 @@ class SameDice:
         return shuffle.cards, shuffle.salts
 
     def see(self, event: Event) -> None:
+        """Check that a new roll kept the faces that were rolled at its site."""
         if not isinstance(event, Throw):
             return
-        throws = self._throws
-        old = throws[self._made] if self._made < len(throws) else None
-        if self._spare is not None:
-            if old is None or not self._is_same_roll(event, old):
+        old = self._throws.get(site := self._sites.take(event))
+        self._shown += 1
+        if self._unshown:
+            if self._unshown.popleft() != site or old is None or not has_faces_of(event, old):
                 raise NeedsDie
         elif self._binding and old is not None and old.origin in KEYED and event.faces:
             raise Refused(words("faces-were-drawn"))
-        self._made += 1
-        if self._made < len(throws) and isinstance(throws[self._made], Damaged) and self._misses(event):
-            self._made += 1
-        if self._made > self._drawing:
-            self._drawing, self._spare = self._made, None
 
-    def _is_same_roll(self, new: Throw, old: Throw) -> bool:
-        """Nobody is handed another's faces, unless the step itself is given to another character."""
-        own = new.who == old.who or old.who is None or "who" in command_of(self._original)
-        return own and type(new) is type(old) and has_faces_of(new, old)
-
-    def _misses(self, event: Throw) -> bool:
-        attacks = isinstance(event, RollEvent) and not isinstance(event, Damaged)
-        return attacks and self._rules.outcomes.get(getattr(event, "outcome", None) or "", 0) <= 0
-
-    def _was_typed(self, throw: Throw) -> bool:
-        """Its origin would not tell, as a fork's scripted dice count as typed in too."""
-        command = command_of(self._original)
-        of_damage = isinstance(throw, Damaged) and command["do"] == "attack"
-        return isinstance(throw, Played) or ("damage_faces" if of_damage else "faces") in command
+    def _was_typed(self, site: Site, throw: Throw) -> bool:
+        """True if the command gave a roll's faces. Its origin would not tell, as a fork's count as typed."""
+        field = "damage_faces" if site.label.purpose == "damage" and site.after_tests else "faces"
+        return isinstance(throw, Played) or field in command_of(self._original)
 
 
 def _taken(spare: list[tuple[int, int]], dice: Sequence[int]) -> tuple[int, ...] | None:

@@ -1,16 +1,14 @@
 """Questions that store nothing: what a correction would change, and how a scene might have gone."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple, cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ...events import Event, KeyUsed, StepTaken
-from ...events.store.log import Stream
 from ...projections import State, fold, report
-from ...projections.fold import begin, evolve
+from ...projections.fold import begin
 from ...projections.revisions.refold import mark_corrected
 from ...projections.revisions.step_index import Revision
 from ..commands import Correct, Void, command_named
@@ -19,17 +17,15 @@ from ..dice.sources import NoDice
 from ..fields.types import tidy_keys
 from ..refusals import Malformed, Refused
 from ..rules.common.appeals import amended, is_correction, standing_command
-from ..rules.decide import decide, recorded_opening
+from ..rules.decide import play, recorded_opening
 from ..rules.engine.reading import read_command, stored_options
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
-from ..storage.carry_sources import CarrySources
-from ..storage.running_on import run_on
 from .changes import Change, Outline, differences, outline, step_changes
-from .correcting import draft
+from .correcting import CopyAnew, draft
 from .redeciding import Obstacle, redecide
 from .same_dice import SameDice
 
@@ -76,38 +72,25 @@ class WhatIf(NamedTuple):
         }
 
 
-def preview(state: State, written: Mapping[str, Any], earlier: CarrySources | None) -> WhatIf:
-    """What a `correct` or a `void` would do. It uses up `state`, which must be the game master's."""
+def read_correction(state: State, written: Mapping[str, Any]) -> Correct | Void:
+    """A `correct` or a `void` to preview, which needs no reason yet."""
     rules = needed_rules(state.started)
     fields = tidy_keys(cast("Mapping[str, Any]", step_in_english(written, rules)))
     if not issubclass(kind := command_named(fields.pop("do", None), rules.vocabulary), Correct | Void):
         raise Malformed(words("no-preview", do=kind.do))
-    command = kind.read({"reason": "?", **fields}, kind.do)
-    answer = _previewed(state, command, earlier)
-    if command.alone or earlier is None or earlier.asker is None:
-        return answer
-    log, states = earlier.log, {earlier.asker.number: state}
-
-    def take(later: Stream, correction: Correct) -> tuple[str, WhatIf]:
-        previewed = {number: [one.started, *one.undo.index.events] for number, one in states.items()}
-        its_state = fold(previewed.get(later.number) or later.events(), place=later.place)
-        its_answer = _previewed(its_state, correction, CarrySources(log, later, previewed=previewed))
-        states[later.number] = its_state
-        return later.name, its_answer
-
-    revisions = partial(state.undo.index.revisions, state.step)
-    return answer._replace(later=list(run_on(earlier.asker, revisions, command.reason, take)))
+    return kind.read({"reason": "?", **fields}, kind.do)
 
 
-def _previewed(state: State, command: Correct | Void, earlier: CarrySources | None) -> WhatIf:
-    rules = needed_rules(state.started)
-    table, before = Table(state, rules, NoDice(Withheld)), outline(state)
+def preview_in_scene(state: State, command: Correct | Void, copy_anew: CopyAnew | None) -> WhatIf:
+    """What a `correct` or a `void` would do to its own scene. It is applied to the game master's `state`."""
+    rules, taken = needed_rules(state.started), StepTaken(state.step + 1, 0, command.recorded())
+    table, before, obstacles = Table(state, rules, NoDice(Withheld)), outline(state), list[Obstacle]()
     with wrap_plugin_errors(rules):
         if is_correction(command, state):
-            events, _, obstacles = draft(table, command, earlier)
+            events, _, obstacles = draft(table, command, copy_anew)
+            fold([taken, *events], state)
         else:
-            events, obstacles = list(decide(table, command)), []
-    fold([StepTaken(state.step + 1, 0, command.recorded()), *events], state)
+            play(table, command, taken)
     return _answer(state, before, state.undo.index.indexed().revisions(state.step), obstacles)
 
 
@@ -184,7 +167,7 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
 
 
 def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> State:
-    """The scene after step 0, with the ledger of its later steps still to be gone through."""
+    """The scene after step 0, with the index of its later steps still to be gone through."""
     index = old.undo.index.indexed()
     opening: list[Event] = [old.started, *index.events[: index.start_of(1) if index.last else None]]
     kept = {name: value for name, value in old.options.items() if name in rules.options.model_fields}
@@ -192,11 +175,10 @@ def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> Stat
     written = stored_options(rules, kept | given)
     started = replace(old.started, rules=rules.name, rules_version=rules.version, options=written)
     state = begin(started)
-    table = Table(state, rules, SameDice(opening, rules, binding=False))
+    table = Table(state, rules, SameDice(opening, {}, binding=False))
     try:
         for command in recorded_opening(opening):
-            for event in decide(table, read_command(rules, command)):
-                evolve(state, event)
+            play(table, read_command(rules, command))
     except Withheld:
         state = fold([started, *opening[1:]])
     except Refused as refusal:

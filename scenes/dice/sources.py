@@ -5,20 +5,31 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
-from ...events import Origin
+from ...events import Damaged, Origin, Rerolled, Rolled, RollEvent
 from ...events.rolls import FATE, faces_of
 from ..refusals import Refused
 from .algorithm import Draws
+
+Purpose = Literal["test", "damage", "roll"]
+
+_PURPOSES: dict[type, Purpose] = {Damaged: "damage", Rolled: "roll"}
 
 
 class DieLabel(NamedTuple):
     """What some dice are rolled for, and by whom. A correction hands a roll the faces with its label."""
 
-    purpose: Literal["test", "damage", "roll"]
+    purpose: Purpose
     who: str | None
+
+    @classmethod
+    def of(cls, roll: RollEvent | Rerolled) -> "DieLabel":
+        """The label of a roll, whether it is planned or recorded."""
+        return cls(_PURPOSES.get(type(roll), "test"), roll.who)
 
 
 class Dice(Protocol):
+    """A source of faces and shuffles. A rule labels each throw, for a source that hands out old faces."""
+
     @property
     def origin(self) -> Origin: ...
 

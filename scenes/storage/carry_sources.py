@@ -32,10 +32,10 @@ class CarrySources(NamedTuple):
 
     def copy(self, command: Carry, into: SceneStarted) -> list[Event]:
         with self.log.database.lock:
-            live = StateCache(source := self._named(command.scene or self.follows))
+            cache = StateCache(source := self._named(command.scene or self.follows))
             source.place = f"{source.place}, {source.name}"  # Its damage is not the carrying scene's.
-            state = live.state(whole=False)
-        return copy_of(state, Receipt(source.name, live.head.step, live.head.hash), command, into)
+            state = cache.state(whole=False)
+        return copy_of(state, Receipt(source.name, cache.head.step, cache.head.hash), command, into)
 
     @property
     def _before(self) -> int | None:

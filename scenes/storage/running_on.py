@@ -1,15 +1,18 @@
 """A correction runs on through the later scenes that carried characters from the corrected one (K14)."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from ...events import Carried
 from ...events.store.log import Log, Stream
+from ...projections import State, fold
 from ...projections.revisions.step_index import Revision
 from ..commands import Correct
 from ..commands.corrections import words
 from ..corrections.correcting import InTheWay
 from ..corrections.restating import has_effect
+from ..corrections.whatif import WhatIf, preview_in_scene, read_correction
 from ..refusals import Refused
 from ..steps import Receipt, steps_of
 from .carry_sources import CarrySources
@@ -53,6 +56,26 @@ def run_on(
             raise Refused(words("cannot-run-on", scene=later.name, cause=_cause(refusal))) from None
         first_changed.setdefault(later.number, step)
         yield taken
+
+
+def preview(state: State, written: Mapping[str, Any], sources: CarrySources | None) -> WhatIf:
+    """What a `correct` or a `void` would do here and in later scenes. Spoils the game master's `state`."""
+    command = read_correction(state, written)
+    answer = preview_in_scene(state, command, sources and sources.copy_anew)
+    if command.alone or sources is None or sources.asker is None:
+        return answer
+    log, states = sources.log, {sources.asker.number: state}
+
+    def take(later: Stream, correction: Correct) -> tuple[str, WhatIf]:
+        previewed = {number: [one.started, *one.undo.index.events] for number, one in states.items()}
+        its_state = fold(previewed.get(later.number) or later.events(), place=later.place)
+        copy_anew = CarrySources(log, later, previewed=previewed).copy_anew
+        its_answer = preview_in_scene(its_state, correction, copy_anew)
+        states[later.number] = its_state
+        return later.name, its_answer
+
+    revisions = partial(state.undo.index.revisions, state.step)
+    return answer._replace(later=list(run_on(sources.asker, revisions, command.reason, take)))
 
 
 def _cause(refusal: Refused) -> object:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
-from itertools import chain, islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,7 +21,7 @@ from ..dice.sources import Dice, KeyedDice, keyed_origin
 from ..fields.types import Name, Written
 from ..refusals import Malformed, Refused
 from ..rules.common.appeals import is_correction
-from ..rules.decide import decide
+from ..rules.decide import play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
@@ -55,7 +54,7 @@ class Stepper:
     ) -> None:
         self.earlier = earlier or CarrySources(Log(stream.database), stream)
         self.stream, self._keys, self._script = stream, keys, script
-        self._live = StateCache(stream)
+        self._cache = StateCache(stream)
         self._forked_at = None if script is None else stream.head().step
         self._master: Master | None = None
 
@@ -66,7 +65,7 @@ class Stepper:
     @property
     def receipt(self) -> str:
         """The receipt of the latest step that this writer took or read."""
-        return str(Receipt(self.stream.name, self._live.head.step, self._live.head.hash))
+        return str(Receipt(self.stream.name, self._cache.head.step, self._cache.head.hash))
 
     def read(self, command: str | Command | Mapping[str, Any], fields: dict[str, Any]) -> Command:
         if isinstance(command, Command):
@@ -77,14 +76,14 @@ class Stepper:
 
     def state(self, *, whole: bool) -> State:
         with self.stream.database.lock:
-            return self._live.state(whole=whole)
+            return self._cache.state(whole=whole)
 
     def hand_over(self, copy: Stream, keys: KeyRing) -> None:
         """Give a copy of the scene what it needs to play on, inside its transaction."""
         with self.stream.database.lock:
-            state = self._live.state(whole=False)
-            if self._live.head == copy.head():
-                snapshots.save(copy, self._live.head, state)
+            state = self._cache.state(whole=False)
+            if self._cache.head == copy.head():
+                snapshots.save(copy, self._cache.head, state)
         for master in self._keys.of(copy.uid):
             keys.add(master)
 
@@ -106,7 +105,7 @@ class Stepper:
             if request is not None and (first := self._first_answer(request, command, sender)):
                 return first
             state = self._state_for(command)
-            if seen_hash is not None and seen_hash != self._live.head.hash[:RECEIPT_DIGITS]:
+            if seen_hash is not None and seen_hash != self._cache.head.hash[:RECEIPT_DIGITS]:
                 raise Refused("stale")
             taken = StepTaken(state.step + 1, now(), command.recorded(), request, sender)
             if state.step == self._forked_at:
@@ -116,9 +115,9 @@ class Stepper:
             except Refused as refusal:
                 if refusal.code == "scene-closed":
                     self._check_not_retired()
-                if self._live.whole or refusal.code not in _NEEDS_HISTORY:
+                if self._cache.whole or refusal.code not in _NEEDS_HISTORY:
                     raise
-                step = self._take(self._live.state(whole=True), taken, command, nonce)
+                step = self._take(self._cache.state(whole=True), taken, command, nonce)
             if isinstance(command, Correct | Void) and not command.alone:
                 return replace(step, ran_on=self._run_on(step.number, command.reason))
             return step
@@ -133,7 +132,7 @@ class Stepper:
         from .running_on import run_on  # Few steps need it.
 
         def revisions() -> list[Revision]:
-            return self._live.state(whole=True).undo.index.indexed().revisions(step)
+            return self._cache.state(whole=True).undo.index.indexed().revisions(step)
 
         def take(later: Stream, command: Correct) -> str:
             stepper = Stepper(later, self._keys)
@@ -146,10 +145,10 @@ class Stepper:
 
     def _state_for(self, command: Command) -> State:
         reaches_back = isinstance(command, Correct | Appeal | Void) and command.step is not None
-        state = self._live.state(whole=reaches_back)
-        if isinstance(command, Open) and not self._live.whole and name_key(command.id) not in state.ids:
+        state = self._cache.state(whole=reaches_back)
+        if isinstance(command, Open) and not self._cache.whole and name_key(command.id) not in state.ids:
             # A snapshot leaves out ended challenges, but the log knows every id that was ever used.
-            return self._live.state(whole=self.stream.position_of(challenge_label(command.id)) is not None)
+            return self._cache.state(whole=self.stream.position_of(challenge_label(command.id)) is not None)
         return state
 
     def _take(self, state: State, taken: StepTaken, command: Command, nonce: str | None) -> Step:
@@ -158,20 +157,21 @@ class Stepper:
             if is_correction(command, state):
                 from ..corrections.correcting import correct  # Few steps need it.
 
-                events, secrets, _ = correct(table, command, self.earlier, PlayerView(self.stream, NOBODY))
-                return self._store(table, [], [taken, *events], nonce, secrets)
-            facts = decide(table, command)
-            # A rule refuses before its first event, so the state is still untouched.
-            return self._store(table, [], chain([taken, *islice(facts, 1)], facts), nonce)
+                public = PlayerView(self.stream, NOBODY)
+                events, secrets, _ = correct(table, command, self.earlier.copy_anew, public)
+                for event in (taken, *events):
+                    evolve(state, event)
+                return self._store(table, [taken, *events], nonce, secrets)
+            return self._store(table, [taken, *play(table, command, taken)], nonce)
 
     def open(self, started: SceneStarted, master: Master, commands: Iterable[Command]) -> None:
         """Store step 0, inside a transaction."""
         self._master = master
         table = self._table(begin(started), None)
         self._rules = table.rules
-        facts = (event for one in commands for event in decide(table, read_command(table.rules, one)))
         with wrap_plugin_errors(table.rules):
-            self._store(table, [started], facts, None)
+            facts = [event for one in commands for event in play(table, read_command(table.rules, one))]
+            self._store(table, [started, *facts], None)
 
     def _table(self, state: State, nonce: str | None) -> Table:
         started = state.started
@@ -187,27 +187,20 @@ class Stepper:
         )
 
     def _store(
-        self,
-        table: Table,
-        events: list[Event],
-        facts: Iterable[Event],
-        nonce: str | None,
-        secrets: Secrets | None = None,
+        self, table: Table, events: list[Event], nonce: str | None, secrets: Secrets | None = None
     ) -> Step:
+        """Append a step whose events have been applied, with the key that it drew from."""
         state = table.state
-        for event in facts:
-            evolve(state, event)
-            events.append(event)
         if isinstance(table.dice, KeyedDice) and table.dice.used:
             master, number = known(self._master), state.keys_used
             used = KeyUsed(master.commitment(number + 1), master.key(number).hex())
             if nonce is not None:
-                used = replace(used, nonce=nonce, seen=self._live.head.hash[:RECEIPT_DIGITS])
+                used = replace(used, nonce=nonce, seen=self._cache.head.hash[:RECEIPT_DIGITS])
             evolve(state, used)
             events.append(used)
         if is_third_party(table.rules):
             check_readable(events)
-        return known(make_step(self.stream.name, events, self._live.append(state, events, secrets).hash))
+        return known(make_step(self.stream.name, events, self._cache.append(state, events, secrets).hash))
 
     def _master_key(self, state: State) -> Master:
         if self._master is None or self._master.commitment(state.keys_used) != state.commitment:

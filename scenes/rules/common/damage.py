@@ -9,7 +9,7 @@ from ....text.names import called
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt
-from ..consequences.health import harm, next_cause
+from ..consequences.health import harm, latest_roll_as_cause
 from ..engine.rule_set import Table
 from ..engine.stage import Events, in_clear, known, sheet_of
 from .actions import act
@@ -46,10 +46,9 @@ def damage(table: Table, command: commands.Damage) -> Events:
     )
     (roll,) = thrown_formula(table, roll, dice, command.faces)
     total = scaled_damage(table, known(roll.total), roll.critical)
-    cause = next_cause(table)
     yield replace(roll, total=total)
     if target is not None:
-        yield from harm(table, target, total, damage_type, cause)
+        yield from harm(table, target, total, damage_type, latest_roll_as_cause(table))
 
 
 def damage_critical(table: Table, test: RollEvent) -> Critical | None:

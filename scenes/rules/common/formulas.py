@@ -1,11 +1,12 @@
 """Rolling a dice formula (N1-N4)."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
 from ...dice.formula import parse_formula
+from ...dice.sources import DieLabel
 from ...dice.typed import typed_rolls
 from ..engine.rule_set import Table
 from .rolling import R
@@ -19,7 +20,8 @@ def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None
     """A planned roll with the faces that were typed in, or else fresh ones, once for each of `times`."""
     formula = parse_formula(dice)
     if typed is None:
-        throws, origin = [formula.roll(table.dice.roll) for _ in range(times)], table.dice.origin
+        draw = partial(table.dice.roll, label=DieLabel.of(roll))
+        throws, origin = [formula.roll(draw) for _ in range(times)], table.dice.origin
     else:
         throws, origin = typed_rolls(formula, typed, times), "typed-in"
     return [

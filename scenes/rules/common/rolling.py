@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ....events import Helped, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ...commands import Help, Play, Test
+from ...dice.sources import DieLabel
 from ...refusals import Malformed, Refused
 from ..engine.method import Fixed, Method, check_method_in_clear
 from ..engine.rule_set import Table
@@ -137,7 +138,7 @@ def _help_terms(challenge: Challenge, who: str, situation: int) -> tuple[Term, .
 
 
 def thrown(table: Table, roll: R, typed: list[int] | None) -> R:
-    faces, origin = table.throw(roll.dice, typed)
+    faces, origin = table.throw(roll.dice, typed, DieLabel.of(roll))
     return scored(table, replace(roll, origin=origin), faces)
 
 

@@ -29,10 +29,10 @@ def suffered(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
     return Harmed(sheet.who, False, response, sheet.reduction, max(0, total - sheet.reduction))
 
 
-def next_cause(stage: Stage) -> int | None:
-    """What harm is to name as its `cause`, if it comes of the roll that the rule yields next."""
+def latest_roll_as_cause(stage: Stage) -> int | None:
+    """What harm is to name as its `cause`, if it comes of the roll that the rule has just yielded."""
     state = stage.state
-    return len(state.rolls) - first_roll_of_step(state) if state.started.common_version > 2 else None
+    return len(state.rolls) - 1 - first_roll_of_step(state) if state.started.common_version > 2 else None
 
 
 def harm(stage: Stage, target: Character, total: int, damage_type: str | None, cause: int | None) -> Events:

@@ -13,7 +13,7 @@ from ....text.messages import Catalogue, Message
 from ... import commands
 from ...commands import COMMANDS, Carry, Command, Play, Tactic, Test
 from ...dice.groups import MAX_DICE
-from ...dice.sources import Dice, check_faces
+from ...dice.sources import Dice, DieLabel, check_faces
 from ...fields.specs import Spec, specs_of
 from ...fields.types import Written
 from ...refusals import Refused
@@ -273,11 +273,13 @@ class Table(Stage):
         made = self.contribution(challenge, challenge.standing, who, challenge.latest)
         return self.kind(challenge).count(self, challenge, made)
 
-    def throw(self, dice: Sequence[int], typed: Sequence[int] | None) -> tuple[tuple[int, ...], Origin]:
-        """The faces that were typed in, or else fresh ones. T8: call it after every other check."""
+    def throw(
+        self, dice: Sequence[int], typed: Sequence[int] | None, label: DieLabel | None = None
+    ) -> tuple[tuple[int, ...], Origin]:
+        """The faces that were typed in, or else fresh ones. Call it after every other check (T8)."""
         if len(dice) > MAX_DICE:
             raise Refused("too-many", field="dice", limit=MAX_DICE)
         if typed is None:
-            return self.dice.roll(dice), self.dice.origin
+            return self.dice.roll(dice, label), self.dice.origin
         check_faces(dice, typed)
         return tuple(typed), "typed-in"

@@ -4,18 +4,17 @@ import secrets
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
 from typing import NamedTuple
 
 from ....events import Event, Joined, KeyUsed, SceneStarted, Shuffled, StepTaken
 from ....projections import State
-from ....projections.fold import begin, evolve
+from ....projections.fold import begin
 from ....projections.revisions.step_index import command_of
 from ...commands import Command
 from ...dice.algorithm import ALGORITHMS, Draws
 from ...dice.sources import KeyedDice
 from ...refusals import Refused
-from ...rules.decide import decide, recorded_opening
+from ...rules.decide import play, recorded_opening
 from ...rules.engine.reading import read_command
 from ...rules.engine.rule_set import RuleSet, Table
 from ...rules.engine.stage import known
@@ -82,12 +81,9 @@ class Rehearsal:
         dice = KeyedDice(draws, "committed")
         table = Table(state, self.rules, dice, partial(self._earlier.copy, into=started))
         for command in planned.commands:
-            events = decide(table, read_command(self.rules, command))
-            opener = [StepTaken(state.step + 1, 0, command.recorded())] if self.taken else []
-            for event in chain([*opener, *islice(events, 1)], events):
-                evolve(state, event)
-                facts.append(event)
+            opener = StepTaken(state.step + 1, 0, command.recorded()) if self.taken else None
+            facts += play(table, read_command(self.rules, command), opener)
         if dice.used and planned.key is None and not any(isinstance(event, Shuffled) for event in facts):
             raise Refused("dice-unknown")
         self.taken.append(planned._replace(key=key if dice.used else None))
-        return [event for event in facts if not isinstance(event, StepTaken)]
+        return facts
