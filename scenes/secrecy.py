@@ -1,13 +1,14 @@
 """Which fields of a step's events are sealed, and for whom (K9, K10, K13 and P11).
 
+`RULES` has a row for every type of event, so a new one cannot be public by oversight.
 Each kind of secret is always sealed under the same field names, whatever its values, so the shape of a
 sealed event gives nothing away.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, NoReturn
 
+from .. import events as types
 from ..events import (
     Adjusted,
     Amendment,
@@ -31,7 +32,7 @@ from ..events import (
     StepTaken,
     Won,
 )
-from ..events.rolls import KEYED
+from ..events.rolls import KEYED, causes_of_harm
 from ..events.store.seals import Secret
 from ..projections import State
 from ..text.names import called, name_key
@@ -73,10 +74,9 @@ class _Sealer(NamedTuple):
     format_2: bool
 
     def of_step(self, events: Sequence[Event]) -> Secrets:
-        found = list(map(self._of_event, events))
-        for at, (roll, harm) in enumerate(pairwise(events), 1):
-            if isinstance(harm, Harmed) and isinstance(roll, RollEvent) and roll.secret and not harm.hidden:
-                found[at] = [self._for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
+        found = [[] if (rule := RULES[type(event)]) is None else rule(self, event) for event in events]
+        for place, roll in _secret_causes(events):
+            found[place] = [self._for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
         first, last = events[0], events[-1]
         if isinstance(first, StepTaken) and (
             any(found) or "tests" in first.command or "tactics" in first.command
@@ -86,39 +86,55 @@ class _Sealer(NamedTuple):
             found[-1] = self._of_key(events)
         return found
 
-    def _of_event(self, event: Event) -> list[Secret]:
-        match event:
-            case RollEvent() | Amendment():
-                return self._of_roll(event)
-            case Progressed(standing=standing) if standing.total is not None and not self.format_2:
-                rolls = self.state.challenges[event.challenge].latest
-                return self._for_owners(("standing.total",), [who for who in rolls if rolls[who].veiled])
-            case Opened():
-                nd = [self._for_game_master(("nd",), None, event.challenge)] if event.hidden else []
-                return nd + self._of_methods(event, event.settings.get("methods", ()), "", "extra.")
-            case Raised(hidden=True):
-                return [self._for_game_master(("by", "nd", "reason"), None, event.challenge)]
-            case Joined(hidden=True) | Changed(hidden=True) | Harmed(hidden=True):
-                return [self._for_owner(_others(event.__struct_fields__, _PUBLIC_OF_A_SHEET), event.who)]
-            case ConditionStarted() if self._hides(event.who) and not self.format_2:
-                return [self._for_owner(("attribute",), event.who)]
-            case Won(hidden=True):
-                return [self._for_owner(("side",), event.who[0])]
-            case Noted(secret=True):
-                return [self._for_owner(("text", "to"), event.who, to=event.to)]
-            case Appealed():
-                return [self._for_owner(_APPEAL, event.who)]
-            case CardsMoved(secret=True):
-                return [self._for_owner(_CARDS, event.who)]
-            case Shuffled():
-                return [Secret(_CARDS)]
-            case _:
-                return []
+    def of_progress(self, event: Progressed) -> list[Secret]:
+        if event.standing.total is None or self.format_2:
+            return []
+        rolls = self.state.challenges[event.challenge].latest
+        return self._for_owners(("standing.total",), [who for who in rolls if rolls[who].veiled])
 
-    def _of_roll(self, event: _Rolling) -> list[Secret]:
+    def of_opening(self, event: Opened) -> list[Secret]:
+        nd = [self._for_game_master(("nd",), None, event.challenge)] if event.hidden else []
+        return nd + self._of_methods(event, event.settings.get("methods", ()), "", "extra.")
+
+    def of_raise(self, event: Raised) -> list[Secret]:
+        return [self._for_game_master(("by", "nd", "reason"), None, event.challenge)] if event.hidden else []
+
+    def of_sheet(self, event: Joined | Changed | Harmed) -> list[Secret]:
+        return (
+            [self._for_owner(_others(event.__struct_fields__, _PUBLIC_OF_A_SHEET), event.who)]
+            if event.hidden
+            else []
+        )
+
+    def of_condition(self, event: ConditionStarted) -> list[Secret]:
+        return (
+            [self._for_owner(("attribute",), event.who)]
+            if self._hides(event.who) and not self.format_2
+            else []
+        )
+
+    def of_victory(self, event: Won) -> list[Secret]:
+        return [self._for_owner(("side",), event.who[0])] if event.hidden else []
+
+    def of_note(self, event: Noted) -> list[Secret]:
+        return [self._for_owner(("text", "to"), event.who, to=event.to)] if event.secret else []
+
+    def of_appeal(self, event: Appealed) -> list[Secret]:
+        return [self._for_owner(_APPEAL, event.who)]
+
+    def of_cards(self, event: CardsMoved) -> list[Secret]:
+        return [self._for_owner(_CARDS, event.who)] if event.secret else []
+
+    def of_shuffle(self, _: Shuffled) -> list[Secret]:
+        return [Secret(_CARDS)]
+
+    def sealed_elsewhere(self, event: Event) -> NoReturn:
+        raise TypeError(f"no rule may yield a {type(event).__name__}")
+
+    def of_roll(self, event: _Rolling) -> list[Secret]:
         """Each part is opened by its own reveal, so a challenge's gives away no hidden sheet."""
         of_nd = ("nd", "margin") if isinstance(event, RollEvent | Settled) and event.hidden else ()
-        of_sheet, of_both = self._telling_of_sheet(event), ()
+        of_sheet, of_both = self._fields_of_sheet(event), ()
         if of_nd and "margin" in of_sheet:
             of_sheet = _others(of_sheet, of_nd)
             if not self.format_2:  # Beside either the ND or the total, the margin gives away the other.
@@ -126,7 +142,7 @@ class _Sealer(NamedTuple):
         found: list[Secret] = []
         if event.secret:
             fields = _others(event.__struct_fields__, {*_PUBLIC, *of_nd, *of_sheet, *of_both})
-            found.append(self._for_owner(fields, event.who, event.challenge, _told(event)))
+            found.append(self._for_owner(fields, event.who, event.challenge, _also_for(event)))
         if of_nd:
             found.append(self._of_nd(of_nd, event))
         if of_both:
@@ -135,7 +151,7 @@ class _Sealer(NamedTuple):
             found.append(self._for_owner(of_sheet, event.who))
         return found
 
-    def _telling_of_sheet(self, event: _Rolling) -> tuple[str, ...]:
+    def _fields_of_sheet(self, event: _Rolling) -> tuple[str, ...]:
         """The fields of a hidden sheet's roll that would tell its numbers: never both faces and total."""
         if self.format_2:
             rolls_under = isinstance(event, Settled) or getattr(event, "under", None) is not None
@@ -208,7 +224,7 @@ class _Sealer(NamedTuple):
                     faces = () if self.format_2 else ("faces" if hides_faces(event) else "damage_faces",)
                     found.append(self._for_owner(rest((*_ASKED_OF_A_SHEET, *faces)), event.who))
                 if event.secret:
-                    found.append(self._for_owner(rest(command), event.who, event.challenge, _told(event)))
+                    found.append(self._for_owner(rest(command), event.who, event.challenge, _also_for(event)))
             case _:
                 pass
         return found
@@ -234,7 +250,7 @@ class _Sealer(NamedTuple):
             return []
         if len({roll.who for roll in secret}) > 1:
             return [self._for_game_master(("key",), None, secret[0].challenge)]
-        return [self._for_owner(("key",), secret[0].who, secret[0].challenge, _told(secret[0]))]
+        return [self._for_owner(("key",), secret[0].who, secret[0].challenge, _also_for(secret[0]))]
 
     def _spelt(self, name: str) -> str:
         return self.state.spellings[name_key(name)]
@@ -263,6 +279,52 @@ class _Sealer(NamedTuple):
         return Secret(fields, challenge=self.state.challenges[challenge].opened)
 
 
+_PUBLIC_EVENTS = (
+    *(types.SceneStarted, types.Voided, types.Revealed, types.Closed, types.Reopened, types.Rekeyed),
+    *(types.Corrected, types.Dismissed, types.Carried, types.Rested, types.Left, types.LuckSpent),
+    *(types.WentDown, types.GotUp, types.ConditionsAged, types.Cleared, types.Abstained, types.Ended),
+    *(types.Ruled, types.HelpLapsed, types.ReactionDeclared, types.RoundsStarted, types.RoundsEnded),
+    *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
+    *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
+)
+RULES: dict[type[Event], Callable[[_Sealer, Any], list[Secret]] | None] = {
+    **dict.fromkeys(_PUBLIC_EVENTS),
+    **dict.fromkeys((StepTaken, KeyUsed)),  # `of_step` makes these as secret as the rest of their step.
+    **dict.fromkeys((types.Tested, types.Played, types.Helped, Damaged, Rolled), _Sealer.of_roll),
+    **dict.fromkeys((Adjusted, types.Rerolled, Settled), _Sealer.of_roll),
+    **dict.fromkeys((Joined, types.Edited, Changed, Harmed), _Sealer.of_sheet),
+    **dict.fromkeys((types.Drew, types.Discarded), _Sealer.of_cards),
+    Shuffled: _Sealer.of_shuffle,
+    Progressed: _Sealer.of_progress,
+    Opened: _Sealer.of_opening,
+    Raised: _Sealer.of_raise,
+    ConditionStarted: _Sealer.of_condition,
+    Won: _Sealer.of_victory,
+    Noted: _Sealer.of_note,
+    Appealed: _Sealer.of_appeal,
+    # `corrections/` seals the first two as the steps that they stand for, and `importing/` the others.
+    **dict.fromkeys(
+        (types.Restated, types.Patched, types.Posted, types.RolledElsewhere), _Sealer.sealed_elsewhere
+    ),
+}
+"""The secrecy rule of every type of event. None means public. A step with an unlisted event is not stored."""
+
+
+def _secret_causes(events: Sequence[Event]) -> Iterator[tuple[int, RollEvent]]:
+    """The place of each harm to an open sheet that would give away a secret roll, with that roll.
+
+    Harm that names no cause may come of the latest roll all the same, so it is as secret as that.
+    """
+    causes, latest = None, None
+    for place, event in enumerate(events):
+        if isinstance(event, RollEvent):
+            latest = place
+        elif isinstance(event, Harmed) and not event.hidden and latest is not None:
+            causes = causes or causes_of_harm(events)
+            if isinstance(roll := events[causes.get(place, latest)], RollEvent) and roll.secret:
+                yield place, roll
+
+
 def _others(names: Iterable[str], besides: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in names if name not in besides)
 
@@ -271,5 +333,5 @@ def _is_veiled(event: _Rolling) -> bool:
     return isinstance(event, RollEvent | Adjusted | Settled) and event.veiled
 
 
-def _told(event: _Rolling) -> tuple[str, ...]:
+def _also_for(event: _Rolling) -> tuple[str, ...]:
     return event.to if isinstance(event, RollEvent) else ()

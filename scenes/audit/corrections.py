@@ -102,9 +102,9 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
 
 def _keeps_the_dice(new: Version, original: Version) -> bool:
     """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
-    rolled = throws_by_site(original)
+    rolled = throws_by_site(original, original)
     drawn_for = {site.label.purpose for site, throw in rolled.items() if throw.origin in KEYED}
-    for site, throw in throws_by_site(new).items():
+    for site, throw in throws_by_site(new, original).items():
         if throw.origin not in KEYED:
             if site.label.purpose in drawn_for:
                 return False

@@ -32,7 +32,6 @@ class Site(NamedTuple):
     """Where in its step a roll is made, in terms that no branch before it can shift."""
 
     label: DieLabel
-    """The roll's label. It names nobody for the step's own character, whom a correction may change."""
     after_tests: int
     """How many tests the roller had made in the step, which ties damage to its hit. A test itself has 0."""
     repeat: int
@@ -40,17 +39,20 @@ class Site(NamedTuple):
 
 
 class Sites:
-    """Gives each roll of one step its site, as the rolls are made."""
+    """Gives each roll of a step its site, as the step is decided under a new `command`."""
 
-    def __init__(self, command: Mapping[str, Any]) -> None:
-        self._actor = name_key(who) if isinstance(who := command.get("who"), str) else None
+    def __init__(self, original: Version, command: Mapping[str, Any]) -> None:
         self._made = Counter[tuple[DieLabel, int]]()
+        was = _actor(command_of(original))
+        rolled = any(_key(throw.who) == was for throw in throws_in(original))
+        self._stands_in_for = {_actor(command): was} if rolled else {}
+        """A correction may give a step to another character, who then takes over its dice."""
 
     def peek(self, label: DieLabel) -> Site:
         """The site that the next roll with this label will have."""
-        if label.who is not None and name_key(label.who) == self._actor:
-            label = label._replace(who=None)
-        tests = 0 if label.purpose == "test" else self._made[DieLabel("test", label.who), 0]
+        who = self._stands_in_for.get(key := _key(label.who), key)
+        label = DieLabel(label.purpose, who)
+        tests = 0 if label.purpose == "test" else self._made[DieLabel("test", who), 0]
         return Site(label, tests, self._made[label, tests])
 
     def take(self, throw: Throw) -> Site:
@@ -60,8 +62,17 @@ class Sites:
         return site
 
 
-def throws_by_site(version: Version) -> dict[Site, Throw]:
-    sites = Sites(command_of(version))
+def _actor(command: Mapping[str, Any]) -> str | None:
+    return name_key(who) if isinstance(who := command.get("who"), str) else None
+
+
+def _key(who: str | None) -> str | None:
+    return who and name_key(who)
+
+
+def throws_by_site(version: Version, original: Version) -> dict[Site, Throw]:
+    """The rolls of any version of a step, at the sites that they have in the `original`."""
+    sites = Sites(original, command_of(version))
     return {sites.take(throw): throw for throw in throws_in(version)}
 
 
@@ -110,7 +121,7 @@ class SameDice:
         """Unless the dice are `binding`, faces may be typed in over drawn ones."""
         self.origin: Origin = "typed-in"
         self._original, self._binding = original, binding
-        self._throws, self._sites = throws_by_site(original), Sites(command)
+        self._throws, self._sites = throws_by_site(original, original), Sites(original, command)
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
         self._unshown = deque[Site]()
         """The rolls whose faces were handed out. A rule may throw for several before it yields the first."""

@@ -1,0 +1,155 @@
+"""Harm names its cause, dice have labels, and every event has a secrecy rule. Nothing goes by adjacency."""
+
+from typing import get_args
+
+import pytest
+
+import verify_export
+from scenelog.events import AnyEvent, Damaged, Harmed, Rolled
+from scenelog.scenes import Refused, secrecy
+from scenelog.scenes.commands import Command
+from scenelog.scenes.rules import COMMON_KINDS, RuleSet, Who
+from support import exported, fighters, play, start
+
+
+class Trap(Command):
+    do = "trap"
+    who: Who
+
+
+class Volley(Trap):
+    do = "volley"
+
+
+class Pit(Trap):
+    do = "pit"
+
+
+def _harm(table, who, dealt, cause=None):
+    return Harmed(who, dealt=dealt, current=table.character(who).health.current - dealt, cause=cause)
+
+
+def trap(table, command):
+    """Flat damage, with no roll."""
+    yield _harm(table, command.who, 2)
+
+
+def volley(table, command):
+    """A secret roll and an open one, and only then the harm of each."""
+    for who, secret in (("Ada", True), ("Cid", False)):
+        faces, origin = table.throw((2,), None)
+        yield Damaged(who, origin, secret=secret, dice=(2,), faces=faces, total=faces[0])
+    for cause, roll in enumerate(table.state.rolls[-2:]):
+        yield _harm(table, command.who, roll.total, cause)
+
+
+def pit(table, command):
+    """Harm that comes of a secret roll, and does not say so."""
+    faces, origin = table.throw((4,), None)
+    yield Rolled("Cid", origin, secret=True, dice=(4,), faces=faces, total=faces[0])
+    yield _harm(table, command.who, faces[0])
+
+
+class Trapped(RuleSet):
+    name = "trapped"
+    kinds = COMMON_KINDS
+    commands = {Trap: trap, Volley: volley, Pit: pit}
+
+
+@pytest.fixture
+def trapped(install):
+    install(Trapped)
+    return start("trapped", cast=fighters("d20"))
+
+
+@pytest.mark.parametrize(
+    "before", [(), ("roll who=Ada dice=1d6",), ("test who=Ada nd=1", "damage who=Ada dice=1d4")]
+)
+def test_flat_harm_belongs_to_no_roll(trapped, before):
+    state = play(trapped, *before, "trap who=Ben")
+    assert (state.cast["Ben"].health.current, [roll for roll in state.rolls if roll.harm]) == (4, [])
+    assert trapped.audit().problems == []
+
+
+def test_harm_belongs_to_the_roll_that_it_names_and_is_as_secret(trapped):
+    state = play(trapped.fork(dice=[2, 1]), "volley who=Ben")
+    assert [(roll.who, roll.dealt) for roll in state.rolls] == [("Ada", 2), ("Cid", 1)]
+    play(trapped, "volley who=Ben")
+    harms = [event for event in trapped.seen_by("bruno").events() if isinstance(event, Harmed)]
+    assert [harm.dealt is None for harm in harms] == [True, False]
+
+
+def test_harm_that_names_no_cause_is_as_secret_as_the_latest_roll(trapped):
+    play(trapped, "pit who=Ben")
+    assert [event.dealt for event in trapped.seen_by("bruno").events() if isinstance(event, Harmed)] == [None]
+
+
+def test_a_games_unlabelled_dice_are_kept_in_their_order_by_a_correction(trapped):
+    before = [roll.faces for roll in play(trapped, "volley who=Ben").rolls]
+    state = play(trapped, "correct step=1 set.who=Ada reason=x")
+    assert ([roll.faces for roll in state.rolls], state.cast["Ben"].health.current) == (before, 6)
+    assert trapped.audit().problems == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (("attack who=Ada name=Strike target=Ben faces=19",), 1),
+        (("test who=Ada target=Ben faces=19", "damage who=Ada dice=1d4"), 0),
+    ],
+)
+def test_damage_is_named_by_its_place_among_the_rolls_of_its_own_step(lines, cause):
+    scene = start("d20", "roll dice=d6 times=3", *lines, cast=fighters("d20"))
+    [harm] = [event for event in scene.events() if isinstance(event, Harmed)]
+    assert (harm.cause, scene.state.rolls[-1].harm) == (cause, harm)
+
+
+def _faces_by_roller(state, step):
+    found = {}
+    for roll in (roll for roll in state.rolls if roll.step == step):
+        found.setdefault(roll.who, []).append(roll.faces)
+    return found
+
+
+def test_a_fight_in_another_order_gives_each_fighter_their_own_dice(tmp_path):
+    sturdy = {who: sheet | {"resources": {"PV": 99}} for who, sheet in fighters("d20").items()}
+    scene = start(
+        "d20",
+        "open id=i kind=initiative who=Ada,Cid rounds=2",
+        "test who=Ada challenge=i faces=15",
+        "test who=Cid challenge=i faces=10",
+        "fight",
+        cast=sturdy,
+        seed=1,
+    )
+    before = _faces_by_roller(scene.state, 4)
+    after = _faces_by_roller(play(scene, "correct step=2 set.faces=5 reason=misread"), 4)
+    assert (list(before), list(after), after) == (["Ada", "Cid"], ["Cid", "Ada"], before)
+    assert scene.audit().problems == []
+    assert verify_export.verify(exported(scene.seen_by("ana"), tmp_path / "ana.jsonl"), [])[0] == 0
+
+
+def test_a_hit_that_becomes_a_miss_leaves_its_damage_to_no_later_hit():
+    cast = {who: sheet | {"resources": {"PV": 99}} for who, sheet in fighters("d20").items()}
+    opening = ("open id=i kind=initiative who=Ada,Cid rounds=1 actions=2", "finish challenge=i")
+    scene = start("d20", cast=cast).fork(dice=[20, 2, 5, 4, 19, 1, 2, 2])
+    play(scene, *opening, "edit who=Cid defence=8", "fight")
+    assert _faces_by_roller(scene.state, 4)["Ada"] == [[5], [4], [19], [1]]
+    assert _faces_by_roller(play(scene, "correct step=3 set.defence=9 reason=x"), 4)["Ada"] == [
+        [5],
+        [19],
+        [1],
+    ]
+    with pytest.raises(Refused, match="die"):  # Cid's misses rolled no damage, and he is lent none.
+        play(scene, "correct step=3 set.who=Ada set.defence=1 reason=x")
+
+
+def test_every_type_of_event_has_a_secrecy_rule():
+    assert set(secrecy.RULES) == set(get_args(AnyEvent))
+
+
+def test_an_event_with_no_secrecy_rule_is_never_stored(trapped, monkeypatch):
+    monkeypatch.delitem(secrecy.RULES, Harmed)
+    with pytest.raises(Refused) as caught:
+        play(trapped, "trap who=Ben")
+    assert (caught.value.code, trapped.last_step) == ("rules-failed", 0)
