@@ -1,4 +1,4 @@
-"""The folders depend on each other in one direction, and light commands stay light."""
+"""No import runs up a floor, the app keeps to the front doors, and light commands stay light."""
 
 import ast
 import re
@@ -6,15 +6,68 @@ import subprocess
 import sys
 from functools import cache
 from graphlib import TopologicalSorter
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
-from scenelog.scenes import Campaign, rules
+from scenelog.scenes import Campaign
 from support import FIXTURES, ROOT
 
-LAYERS = ("events", "projections", "scenes", "app")
+LAYERS = ("text", "events", "projections", "scenes", "app")
+FLOORS = {
+    "scenelog": LAYERS,
+    "scenelog.scenes": [
+        "refusals",
+        "steps",
+        "secrecy",
+        "timeline",
+        "fields",
+        "dice",
+        "commands",
+        "rules",
+        "lines",
+        "moves",
+        "corrections",
+        "storage",
+        "audit",
+        "session",
+        "scene",
+        "selection",
+        "campaign",
+        "odds",
+        "fairness",
+        "files",
+        "importing",
+        "simulation",
+        "looking_back",
+    ],
+    "scenelog.scenes.rules": [
+        "engine",
+        "common",
+        "kinds",
+        "consequences",
+        "fight",
+        "decide",
+        "guard",
+        "installed",
+        "warnings",
+        "games",
+    ],
+    "scenelog.app": [
+        "controls",
+        "logs",
+        "narration",
+        "spreadsheets",
+        "importers",
+        "terminal",
+        "web",
+        "cli",
+        "testing",
+    ],
+}
+"""The parts of each package, lowest first. A part imports only those before it."""
 GAMES = ("attribute_dice", "luck_cards", "d20", "d10")
 EFFECTS = {"time", "datetime", "random", "secrets", "os", "pathlib", "sqlite3", "sys"}
 HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "prompt_toolkit"}
@@ -49,10 +102,27 @@ def within(module, *packages):
     return any(f"{module}.".startswith(f"scenelog.{package}.") for package in packages)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_folder_imports_only_those_before_it(layer):
-    used = {name.split(".")[1] for name in imports(layer) if name.startswith("scenelog.")}
-    assert used == set(LAYERS[: LAYERS.index(layer) + 1])
+def part_of(module, package):
+    return module.removeprefix(f"{package}.").partition(".")[0] if module.startswith(f"{package}.") else None
+
+
+@pytest.mark.parametrize("package", FLOORS)
+def test_every_part_has_a_floor(package):
+    assert {part_of(module, package) for module in MODULES} - {None} == set(FLOORS[package])
+
+
+@pytest.mark.parametrize("package", FLOORS)
+def test_no_import_runs_up_a_floor(package):
+    """A package's own `__init__` gathers all its floors, so only its top one may import that."""
+    floor = {part: number for number, part in enumerate(FLOORS[package])}
+    upward = [
+        (name, other)
+        for name, file in MODULES.items()
+        for other, _ in imported_by(file)
+        if (own := part_of(name, package)) and (other == package or part_of(other, package))
+        if floor.get(part_of(other, package), len(floor) - 1) > floor[own]
+    ]
+    assert upward == []
 
 
 def test_no_modules_import_each_other_in_a_circle():
@@ -69,40 +139,69 @@ def test_folds_and_rules_have_no_storage_clock_or_chance(folder):
     }
 
 
-def test_the_app_has_no_way_in_that_a_users_program_lacks():
-    assert {one for one in imports("app") if within(one, "events.store", "scenes.storage")} == set()
+def back_doors(folder):
+    """What a folder takes from the rest of scenelog, other than the names in a front door's `__all__`."""
+    own = module_of(ROOT / folder / "__init__.py").removeprefix("scenelog.")
+    return sorted(
+        (module, name)
+        for file in (ROOT / folder).rglob("*.py")
+        for module, name in imported_by(file)
+        if module in MODULES and not within(module, own)
+        if module.count(".") > 2 or name not in getattr(import_module(module), "__all__", ())
+    )
+
+
+def test_the_app_uses_only_the_librarys_front_doors():
+    assert back_doors("app") == []
+    assert {one for one in imports("app") if within(one, "scenes.storage")} == set()
     assert [
         name for name, file in MODULES.items() if within(name, "app") and "PrivateUsage" in file.read_text()
     ] == []
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_a_built_in_game_uses_only_the_public_contract(game):
-    public = ("events", "projections", "scenes.commands", "scenes.rules", "scenes.odds", "scenes.odds.models")
-    private = {
-        (module, name)
-        for file in (ROOT / "scenes/rules" / game).rglob("*.py")
-        for module, name in imported_by(file)
-        if module in MODULES
-        and not within(module, f"scenes.rules.{game}")
-        and not (
-            module.removeprefix("scenelog.") in public and name in __import__(module, fromlist=[name]).__all__
-        )
-    }
-    assert (private, "RuleSet" in rules.__all__) == (set(), True)
+def test_a_built_in_game_uses_only_the_front_doors(game):
+    assert back_doors(f"scenes/rules/games/{game}") == []
 
 
 def test_no_game_is_known_outside_its_folder():
-    games = [f"scenes.rules.{game}" for game in GAMES]
-    others = {name: file for name, file in MODULES.items() if not within(name, *games)}
+    named = re.compile(r"""rules\.games\.|["'](attribute-dice|luck-cards|percentile)["']""")
+    others = {name: file for name, file in MODULES.items() if not within(name, "scenes.rules.games")}
+    assert [name for name, file in others.items() if named.search(file.read_text(encoding="utf-8"))] == []
+
+
+def test_only_one_loop_applies_what_the_rules_decide():
+    """The others that call `decide` only look at what it would give."""
+    deciding = {
+        name for name, file in MODULES.items() if any(one == "decide" for _, one in imported_by(file))
+    }
+    applying = {
+        name
+        for name, file in MODULES.items()
+        if any(one in ("evolve", "reapply") for _, one in imported_by(file))
+    }
+    assert ("scenelog.scenes.rules.decide" in applying, deciding & applying) == (True, set())
+
+
+def test_the_projections_know_no_outcome_by_name():
+    texts = {
+        node.value
+        for file in (ROOT / "projections").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant)
+    }
+    assert ("outcome" in texts, texts & {"success", "failure"}) == (True, set())
+
+
+def test_no_docstring_leans_on_what_is_around_it():
+    leaning = re.compile(r"(It|Its|They|Their|Those|These|The same)\b|[A-Z]\d+\b")
     assert [
-        name for name, file in others.items() if any(within(one, *games) for one, _ in imported_by(file))
+        (name, node.lineno)
+        for name, file in MODULES.items()
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if isinstance(node.value.value, str) and leaning.match(node.value.value)
     ] == []
-    for game in GAMES:  # A model's path is text, which no import shows.
-        strangers = (file for name, file in MODULES.items() if not within(name, f"scenes.rules.{game}"))
-        assert [file for file in strangers if f"scenes.rules.{game}" in file.read_text()] == []
-    named = re.compile(r"""["'](attribute-dice|luck-cards|percentile)["']""")
-    assert [name for name, file in others.items() if named.search(file.read_text())] == []
 
 
 def test_the_verifier_needs_only_the_standard_library():
@@ -136,8 +235,8 @@ def test_a_step_loads_only_what_it_needs(tmp_path):
     used = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     idle = (
         *("scenes.audit", "scenes.importing", "scenes.odds", "scenes.simulation", "scenes.moves"),
-        *("scenes.revising.correcting", "scenes.revising.whatif", "app.importers", "app.web"),
-        *(f"scenes.rules.{game}" for game in GAMES if game != "d20"),
+        *("scenes.corrections.correcting", "scenes.corrections.whatif", "app.importers", "app.web"),
+        *(f"scenes.rules.games.{game}" for game in GAMES if game != "d20"),
     )
     assert "scenelog.scenes.rules.games.d20" in used
     assert [name for name in used if within(name, *idle) or name in HEAVY] == []

@@ -19,8 +19,7 @@ from .corrections import check_correction
 from .dice import check_dice
 from .findings import Audit, Findings
 from .interventions import Interventions
-from .rules import check_rules
-from .seals import check_parts_present, check_sealing
+from .rules import check_parts_present, check_rules, check_sealing
 
 __all__ = ["Audit", "audit"]
 

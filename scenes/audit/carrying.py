@@ -23,8 +23,8 @@ from .findings import Findings, words
 class CarryCheck:
     """Compares each `carry` with its source, as `viewer` may see it. An export has no `sources`."""
 
-    def __init__(self, found: Findings, earlier: CarrySources | None, viewer: str | None) -> None:
-        self._found, self._earlier, self._viewer = found, earlier, viewer
+    def __init__(self, found: Findings, sources: CarrySources | None, viewer: str | None) -> None:
+        self._found, self._sources, self._viewer = found, sources, viewer
         self._compared: dict[int, Source] = {}
         """The source of each step whose copy was found to be true."""
 
@@ -33,15 +33,15 @@ class CarryCheck:
         if not isinstance(carried := version[:2][-1], Carried):
             return
         self._compared.pop(step, None)
-        found, earlier, recorded = self._found, self._earlier, copy_in(version)
-        if earlier is None or any(event.seals for event in recorded):
+        found, sources, recorded = self._found, self._sources, copy_in(version)
+        if sources is None or any(event.seals for event in recorded):
             found.unchecked("carried", scene=carried.scene)
             return
-        if not earlier.copies_of(carried):
+        if not sources.copies_of(carried):
             found.unchecked("carry-source-missing", receipt=carried.receipt)
             return
         known = Receipt.parse(carried.corrected or carried.receipt)
-        if (stream := earlier.source_of(carried)) is None or not holds(stream, known):
+        if (stream := sources.source_of(carried)) is None or not holds(stream, known):
             found.problem("rules", "wrong-carry", receipt=carried.receipt)
             return
         try:
@@ -59,8 +59,8 @@ class CarryCheck:
 
     def check_still_true(self, state: State) -> None:
         """At the scene's end: report each copy that a correction of its source has left behind."""
-        earlier, index = self._earlier, state.undo.index
-        if earlier is None or (earlier.asker and Staging(earlier.log).is_unseen(earlier.asker)):
+        sources, index = self._sources, state.undo.index
+        if sources is None or (sources.asker and Staging(sources.log).is_unseen(sources.asker)):
             return  # A prepared scene takes the party afresh when it goes on the table.
         for step, source in self._compared.items():
             version = index.indexed().latest(step)

@@ -18,9 +18,9 @@ from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import mark_corrected, retrace
 from ...projections.revisions.step_index import Revision, StepIndex, Version, as_seen, command_of
 from ..commands import Correct, Void
-from ..corrections.correcting import amendment_secrets, asked_for
+from ..corrections.correcting import amendment_secrets, requested_changes
 from ..corrections.redeciding import decide_again
-from ..corrections.restating import audiences_of, has_effect, patched_secret, still_secret
+from ..corrections.restating import audiences_of, has_effect, patched_secret, unrevealed_secrets
 from ..corrections.same_dice import has_cards_of, has_faces_of, is_unseen, throws_by_site, throws_in
 from ..dice.sources import NoDice
 from ..rules.engine.reading import read_command
@@ -29,8 +29,7 @@ from ..rules.engine.stage import Withheld
 from ..secrecy import Secrets
 from ..steps import Step
 from .findings import Findings
-from .rules import compare, reporting, visible_command
-from .seals import is_sealed_as
+from .rules import compare, is_sealed_as, reporting, visible_command
 
 
 class _Decided(NamedTuple):
@@ -97,7 +96,7 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
     index = table.state.undo.index.indexed()
     if isinstance(command, Correct) and (step.events[0].seals or index.latest(command.step)[0].seals):
         raise Withheld
-    return asked_for(table, command)[0].get(command.step)
+    return requested_changes(table, command)[0].get(command.step)
 
 
 def _keeps_the_dice(new: Version, original: Version) -> bool:
@@ -151,7 +150,7 @@ def _check_later_steps(found: Findings, made: Corrected, state: State, rules: Ru
         if version is index.restated(number):
             mark_corrected(state, version)
         if found.audit.passed("rules") and not any(event.seals for event in version):
-            secrets = (still_secret(state, version, format_2=older) for older in (False, True))
+            secrets = (unrevealed_secrets(state, version, format_2=older) for older in (False, True))
             yield _Decided(number, version, *secrets)
 
 

@@ -25,26 +25,26 @@ from .findings import Audit, Intervention, Leaning
 _LEANINGS: dict[int, Leaning] = {1: "for", 0: "neither", -1: "against"}
 
 
-Fortune = tuple[tuple[str, ...], int]
+_Gain = tuple[tuple[str, ...], int]
 """Some characters, and how much better off something left them. Only the sign matters."""
 
 
 class Interventions:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
-        self._fortunes: dict[int, Fortune] = {}
+        self._gains: dict[int, _Gain] = {}
 
     def note(self, step: Step, before: State) -> None:
         if step.number == 0 or len(step.events) < 2:
             return
         event = step.events[1]
         if isinstance(event, Voided):
-            who, gain = self._fortunes.pop(event.step, ((), 0))
+            who, gain = self._gains.pop(event.step, ((), 0))
             self._list(step, (who, -gain), event.reason)
             return
-        fortune = _fortune(step, event, before, telling_rules(before.started))
+        fortune = _gain_of(step, event, before, telling_rules(before.started))
         if fortune[0]:
-            self._fortunes[step.number] = fortune
+            self._gains[step.number] = fortune
         if isinstance(event, Adjusted):
             self._list(step, fortune, event.term and event.term.name)
         elif isinstance(event, Changed) and _is_spending(step, event, before):
@@ -55,15 +55,15 @@ class Interventions:
     def note_correction(self, step: Step, after: State) -> None:
         index = after.undo.index
         made, revisions = index.corrections[step.number], index.revisions(step.number)
-        who, gain = self._fortunes.get(made.step, ((), 0))
+        who, gain = self._gains.get(made.step, ((), 0))
         if who and made.step in made.dropped and index.restated(made.step) is None:
             fortune = who, -gain  # As for a plain void of that step.
         else:
             fortune = favoured(revisions, after, telling_rules(after.started))
-        self._fortunes[step.number] = fortune
+        self._gains[step.number] = fortune
         self._list(step, fortune, made.reason)
 
-    def _list(self, step: Step, fortune: Fortune, reason: str | None) -> None:
+    def _list(self, step: Step, fortune: _Gain, reason: str | None) -> None:
         who, gain = fortune
         entry = Intervention(
             self._audit.scene,
@@ -84,7 +84,7 @@ def _is_spending(step: Step, event: Changed, before: State) -> bool:
     return (event.by or 0) < 0 and (by_a_player or not of_health)
 
 
-def _fortune(step: Step, event: Event, before: State, rules: RuleSet) -> Fortune:
+def _gain_of(step: Step, event: Event, before: State, rules: RuleSet) -> _Gain:
     rolls = [one for one in step.events if isinstance(one, RollEvent) and one.who is not None]
     match event:
         case _ if rolls:

@@ -40,14 +40,14 @@ _Topic = tuple[object, ...]
 def later_related_steps(step: Step, later: Iterable[Step]) -> Iterator[Step]:
     watches = _Watches()
     watches.add(step)
-    return (other for other in later if watches.touched_by(other))
+    return (other for other in later if watches.related_to(other))
 
 
 def all_related_steps(steps: Iterable[Step]) -> dict[int, list[int]]:
     """Map each step's number to those of the later steps that bear on it, if there are any."""
     watches, touches = _Watches(), defaultdict[int, list[int]](list)
     for step in steps:
-        for touched in watches.touched_by(step):
+        for touched in watches.related_to(step):
             touches[touched].append(step.number)
         watches.add(step)
     return dict(touches)
@@ -120,10 +120,12 @@ class _Watch:
         waiting = {self._moved_on} if self._moved_on else self._until_then | self._moving_on
         return {*self._touching, *waiting, ("restated", self.number)}
 
-    def hear(self, number: int, topics: set[_Topic], restated: Version | None) -> bool:
+    def note(self, number: int, topics: set[_Topic], restated: Version | None) -> bool:
         """Take in a later step that raised some of the topics, and say if it bears on the watched one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
-        if restated is not None and _told(restated) != _told(next(reversed(self._versions.values()))):
+        if restated is not None and _as_seen_without_key(restated) != _as_seen_without_key(
+            next(reversed(self._versions.values()))
+        ):
             # Up to format 2, a secret step was restated even if it was the same.
             touched, self._versions[number] = True, restated
         elif ("void", latest := next(reversed(self._versions))) in topics and latest != self.number:
@@ -141,7 +143,7 @@ class _Watch:
         return touched
 
 
-def _told(version: Version) -> list[Event]:
+def _as_seen_without_key(version: Version) -> list[Event]:
     return as_seen([event for event in version if not isinstance(event, KeyUsed)])
 
 
@@ -153,7 +155,7 @@ class _Watches:
         watch = _Watch(step)
         self._move(watch, set(), watch.topics)
 
-    def touched_by(self, step: Step) -> list[int]:
+    def related_to(self, step: Step) -> list[int]:
         heard: defaultdict[_Watch, set[_Topic]] = defaultdict(set)
         for topic in _topics_in(step):
             for watch in self._waiting.get(topic, ()):
@@ -162,7 +164,7 @@ class _Watches:
         restated = restated_in(step.events)
         for watch, topics in heard.items():
             before = watch.topics
-            if watch.hear(step.number, topics, restated.get(watch.number)):
+            if watch.note(step.number, topics, restated.get(watch.number)):
                 touched.append(watch.number)
             self._move(watch, before, set() if ("void", watch.number) in topics else watch.topics)
         return touched

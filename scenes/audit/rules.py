@@ -1,4 +1,4 @@
-"""The third verdict: the rules, run again on each recorded command, give the recorded events."""
+"""The third verdict: the rules, run again on each recorded command, give the recorded events and seals."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -10,7 +10,10 @@ import msgspec
 
 from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled
 from ...events.errors import Newer
-from ...events.store.codec import encode
+from ...events.store.chain import Record
+from ...events.store.codec import decode, encode
+from ...events.store.seals import outside
+from ...events.store.view import Reveals, may_see
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS
 from ...projections.revisions.step_index import command_of
@@ -22,6 +25,7 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
+from ..secrecy import Secrets, secrets_of
 from ..steps import Step
 from .dice import drawn_in, key_of
 from .findings import Findings, words
@@ -165,3 +169,28 @@ def visible_command(events: Sequence[Event]) -> dict[str, Any]:
     ):
         return command | {"nd": 0}  # Any ND will do to check the total; what depends on it is left out.
     raise Withheld
+
+
+def check_parts_present(found: Findings, step: Step, viewer: str | None, reveals: Reveals) -> None:
+    shut = [seal for event in step.events for seal in event.seals]
+    if any(viewer is None or may_see(viewer, reveals, step.number, seal) for seal in shut):
+        found.problem("bytes", "secret-missing")
+
+
+def check_sealing(found: Findings, step: Step, records: list[Record], after: State) -> None:
+    """Check that a step is sealed as this or an older release would. The reader must see all of it."""
+    if any(event.seals for event in step.events):
+        return
+    try:
+        expected = (secrets_of(after, step.events, format_2=older) for older in (False, True))
+        if not any(is_sealed_as(step, records, secrets) for secrets in expected):
+            found.problem("rules", "wrong-sealing")
+    except (*FOLD_ERRORS, TypeError, AttributeError):
+        return  # The step is no command that the rules take, and the rules verdict has said so.
+
+
+def is_sealed_as(step: Step, records: list[Record], expected: Secrets) -> bool:
+    for event, secrets, (_, body, _, sealed) in zip(step.events, expected, records, strict=True):
+        if (secrets or sealed is not None) and outside(event, secrets) != outside(decode(body)):
+            return False
+    return True

@@ -21,16 +21,18 @@ from ...events.rolls import dealt_by_roll
 from ...projections import State
 from ...projections.revisions.step_index import Revision, Version
 
-Kind = Literal["roll", "damage", "challenge", "resource", "down", "conditions", "present", "order", "turn"]
+ChangeKind = Literal[
+    "roll", "damage", "challenge", "resource", "down", "conditions", "present", "order", "turn"
+]
 
-Outline = dict[tuple[Kind, str | None, Any], Any]
+Outline = dict[tuple[ChangeKind, str | None, Any], Any]
 """Values by their kind, whom or what they are about, and what tells them from others of the same."""
 
 
 class Change(Struct, frozen=True):
     """One thing that comes out otherwise. `before` or `after` is None where there was no such thing."""
 
-    kind: Kind
+    kind: ChangeKind
     subject: str | None
     """A character or a challenge."""
     before: Any

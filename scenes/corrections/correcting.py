@@ -18,12 +18,12 @@ from ..rules.decide import check_not_closed
 from ..rules.engine.rule_set import Table
 from ..secrecy import Secrets
 from .redeciding import Obstacle, redecide
-from .restating import Restatement, has_effect, still_secret
+from .restating import Restatement, has_effect, unrevealed_secrets
 
 CopyAnew = Callable[[Version, SceneStarted], list[Event]]
 """Gives what a recorded `carry` would bring into its scene, now that its source has been corrected."""
 
-_MOST_TOLD = 10
+_MOST_LISTED = 10
 _AMENDMENT = ("command.set", "command.unset")
 
 
@@ -37,7 +37,7 @@ class InTheWay(Refused):
 
     @property
     def causes(self) -> str:
-        told = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_TOLD])
+        told = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_LISTED])
         return " ".join(map(str, told))
 
     def told(self) -> str:
@@ -63,14 +63,14 @@ def correct(
 
     The state must have been folded from the start of the scene.
     """
-    correction = draft(table, command, copy_anew, public)
+    correction = draft_correction(table, command, copy_anew, public)
     if correction.obstacles:
         refold(table.state, command.step or 0)
         raise InTheWay(command.step or 0, correction.obstacles, command.drop or ())
     return correction
 
 
-def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str, Any]], set[int]]:
+def requested_changes(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str, Any]], set[int]]:
     """The command that a step is to have instead, and the steps that are to go."""
     first, dropped = command.step or 0, set(command.drop or ())
     if not _carries_anew(table.state, command):  # A correction runs on into scenes that are closed.
@@ -88,14 +88,14 @@ def asked_for(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str
     return {first: new}, dropped
 
 
-def draft(
+def draft_correction(
     table: Table, command: Correct | Void, copy_anew: CopyAnew | None, public: Source | None = None
 ) -> Correction:
     """Compute a correction's events. On error the state is restored; otherwise apply them before use.
 
     Without `public`, they serve a preview and are not fit to store.
     """
-    commands, dropped = asked_for(table, command)
+    commands, dropped = requested_changes(table, command)
     state, first, index = table.state, command.step or 0, table.state.undo.index
     copies = {first: _fresh_copy(state, first, copy_anew)} if _carries_anew(state, command) else None
     spreads = any(has_effect(index.latest(step)) for step in (first, *dropped))
@@ -110,10 +110,10 @@ def draft(
             if refusal is not None:
                 obstacles.append(Obstacle(step, refusal))
             elif after and step == first:
-                restatement.restate(step, after, secrets := still_secret(state, after))
+                restatement.restate(step, after, secrets := unrevealed_secrets(state, after))
                 amendment = amendment_secrets(secrets[0])
             elif after and (spreads or after != before):
-                restatement.add(step, before, after, still_secret(state, after))
+                restatement.add(step, before, after, unrevealed_secrets(state, after))
     except BaseException:
         refold(state, first)
         raise

@@ -122,7 +122,7 @@ def redecide(
             leave_out(state, before)
             yield Redecided(step, before, after, refusal.with_traceback(None))
         except Withheld:
-            yield Redecided(step, before, _as_it_is(state, rules, before), unseen=True)
+            yield Redecided(step, before, _apply_unchanged(state, rules, before), unseen=True)
         else:
             yield Redecided(step, before, after)
 
@@ -132,7 +132,7 @@ def _reapply_and_keep(kept: list[Event], state: State, event: Event) -> None:
     kept.append(event)
 
 
-def _as_it_is(state: State, rules: RuleSet, version: Version) -> Version:
+def _apply_unchanged(state: State, rules: RuleSet, version: Version) -> Version:
     """Apply a step that the reader cannot decide, unless it makes no sense here any more."""
     state.undo.rewind(state.step)
     state.undo.begin(state.step, True)

@@ -27,7 +27,7 @@ def has_effect(version: Version) -> bool:
     return command_of(version)["do"] not in _WITHOUT_EFFECT
 
 
-def still_secret(state: State, version: Version, *, format_2: bool = False) -> Secrets:
+def unrevealed_secrets(state: State, version: Version, *, format_2: bool = False) -> Secrets:
     """The secrets of the step in hand, less those that a later step has revealed."""
     found = secrets_of(state, version, format_2=format_2)
     if not any(found):

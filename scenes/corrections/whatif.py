@@ -25,7 +25,7 @@ from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
 from .changes import Change, Outline, differences, outline, step_changes
-from .correcting import CopyAnew, draft
+from .correcting import CopyAnew, draft_correction
 from .redeciding import Obstacle, redecide
 from .same_dice import SameDice
 
@@ -87,7 +87,7 @@ def preview_in_scene(state: State, command: Correct | Void, copy_anew: CopyAnew 
     table, before, obstacles = Table(state, rules, NoDice(Withheld)), outline(state), list[Obstacle]()
     with wrap_plugin_errors(rules):
         if is_correction(command, state):
-            events, _, obstacles = draft(table, command, copy_anew)
+            events, _, obstacles = draft_correction(table, command, copy_anew)
             fold([taken, *events], state)
         else:
             play(table, command, taken)

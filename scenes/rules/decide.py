@@ -68,7 +68,7 @@ _SHARED: dict[type[Command], Rule] = {
     commands.Roll: record.roll,
     commands.Note: record.note,
     commands.Void: record.void,
-    commands.Correct: record.beyond_the_rules,
+    commands.Correct: record.refuse_correction,
     commands.Appeal: appeals.appeal,
     commands.Dismiss: appeals.dismiss,
     commands.Reveal: record.reveal,

@@ -41,8 +41,7 @@ def run_on(
     for later, step in carries if changed else ():
         if later.viewer is not None or Staging(log).is_unseen(later):
             continue  # A prepared scene takes the party afresh when it goes on the table.
-        records = later.records(step, after=later.head_before(step).position)
-        carried = cast("Carried", next(steps_of(later, records, step)).events[1])
+        carried = cast("Carried", next(steps_of(later, later.step_records(step), step)).events[1])
         source = CarrySources(log, later).source_of(carried)
         if source is None or source.number not in first_changed:
             continue

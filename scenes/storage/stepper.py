@@ -28,7 +28,7 @@ from ..rules.engine.stage import known
 from ..rules.guard import check_readable, is_third_party, wrap_plugin_errors
 from ..rules.installed import needed_rules
 from ..secrecy import Secrets
-from ..steps import RECEIPT_DIGITS, Receipt, Step, make_step, now, read_steps
+from ..steps import RECEIPT_DIGITS, Receipt, Step, make_step, now, steps_of
 from . import snapshots, streams
 from .carry_sources import CarrySources
 from .keys import KeyRing, Master
@@ -215,10 +215,8 @@ class Stepper:
         return master.commitment(state.keys_used)
 
     def _first_answer(self, request: str, command: Command, sender: str | None) -> Step | None:
-        label = request_label(request)
-        for number, taken in self.stream.labelled(label):
-            records = self.stream.records(number, after=known(self.stream.position_of(label)) - 1)
-            step, _ = next(read_steps(records, self.stream.name, self.stream.place, number))
+        for number, taken in self.stream.labelled(request_label(request)):
+            step = next(steps_of(self.stream, self.stream.step_records(number), number))
             # Another sender is refused whatever they ask, or they could test guesses at a sealed command.
             if (
                 not isinstance(taken, StepTaken)

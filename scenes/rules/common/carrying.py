@@ -16,7 +16,7 @@ from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Withheld, distinct
 from .cast import admitted
-from .sheets import built, keeps_most_luck
+from .sheets import build_sheet, keeps_most_luck
 
 
 def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:
@@ -85,7 +85,7 @@ def carry(table: Table, command: Carry) -> Events:
         raise Withheld
     sheets = [event for event in copy if isinstance(event, Joined)]
     for sheet in sheets:  # The other scene may have been played under other rules.
-        built(table.rules, sheet.who, sheet_report(sheet))
+        build_sheet(table.rules, sheet.who, sheet_report(sheet))
     joining = {name_key(sheet.who): sheet for sheet in admitted(table, sheets)}
     for event in copy:
         if isinstance(event, Joined):

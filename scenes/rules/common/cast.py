@@ -13,7 +13,7 @@ from ...refusals import Malformed, Refused
 from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events
-from .sheets import built, keeps_most_luck, merged, paths_in, remove, rename, written
+from .sheets import build_sheet, keeps_most_luck, merged, paths_in, remove, rename, written_sheet
 from .turns import break_pending, next_turn
 
 MAX_CAST = 500
@@ -26,7 +26,9 @@ def _changes(command: Join | Edit) -> dict[str, object]:
 
 def join(table: Table, command: Join) -> Events:
     base = (
-        {} if command.like is None else written(table.state, table.character(command.like)) | {"player": None}
+        {}
+        if command.like is None
+        else written_sheet(table.state, table.character(command.like)) | {"player": None}
     )
     fields, names, first = merged(base, _changes(command)), [command.who], command.numbered_from
     if command.count is not None:
@@ -39,7 +41,7 @@ def join(table: Table, command: Join) -> Events:
         raise Malformed("too-long", field="who", limit=MAX_NAME)
     if command.count is not None:
         _check_numbers_free(table, command.who, names)
-    sheet = built(table.rules, command.who, fields)
+    sheet = build_sheet(table.rules, command.who, fields)
     for one in admitted(table, [replace(sheet, who=name) for name in names]):
         yield one
         yield from table.rules.on_sheet(table, table.state.cast[one.who])
@@ -70,11 +72,11 @@ def edit(table: Table, command: Edit) -> Events:
     renamings = command.rename.model_dump(exclude_none=True) if command.rename else {}
     if not (changes or command.remove or any(renamings.values())):
         raise Malformed("nothing-to-edit")
-    fields = written(table.state, character)
+    fields = written_sheet(table.state, character)
     names = {name: rename(fields, name, some) for name, some in renamings.items()}
     removed = [remove(fields, path) for path in command.remove or ()]
     fields = merged(fields, changes)
-    sheet = built(table.rules, character.name, fields)
+    sheet = build_sheet(table.rules, character.name, fields)
     before = {
         name_key(names.get("resources", {}).get(one.name, one.name)): one for one in character.resources
     }

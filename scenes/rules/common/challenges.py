@@ -13,7 +13,7 @@ from ..engine.reading import kind_of, settings_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known
 from .bonuses import check_no_sheet_is_withheld, skills_in_cast
-from .stakes import stakes_of
+from .rolling import stakes_of
 
 
 def open_challenge(table: Table, command: Open) -> Events:

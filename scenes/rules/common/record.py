@@ -19,7 +19,7 @@ def roll(table: Table, command: Roll) -> Events:
         "typed-in",
         secret=command.secret,
         caption=command.label,
-        to=_told(table, command),
+        to=_also_for(table, command),
         veiled=who is not None
         and table.state.hides(table.state.cast[who])
         and table.rules.common_version > 1,
@@ -28,10 +28,10 @@ def roll(table: Table, command: Roll) -> Events:
 
 
 def note(table: Table, command: Note) -> Events:
-    yield Noted(table.name(command.who), command.secret, command.text, _told(table, command))
+    yield Noted(table.name(command.who), command.secret, command.text, _also_for(table, command))
 
 
-def _told(table: Table, command: Roll | Note) -> tuple[str, ...]:
+def _also_for(table: Table, command: Roll | Note) -> tuple[str, ...]:
     """The other characters whom a secret roll or note is for (K13)."""
     distinct(command.to or ())
     return tuple(table.character(name).name for name in command.to or ())
@@ -42,11 +42,11 @@ def void(table: Table, command: Void) -> Events:
     if not (standing := table.state.undo.steps):
         raise Refused("nothing-to-void")
     if command.step not in (None, standing[-1]):
-        beyond_the_rules(table, command)
+        refuse_correction(table, command)
     yield Voided(standing[-1], command.reason)
 
 
-def beyond_the_rules(_table: Table, _command: Correct | Void) -> NoReturn:
+def refuse_correction(_table: Table, _command: Correct | Void) -> NoReturn:
     """Refuse a correction here. It decides many steps again, so it belongs to `scenes/corrections/` (K14)."""
     raise Refused(words("not-a-move"))
 

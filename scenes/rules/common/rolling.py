@@ -4,6 +4,7 @@
 outcome.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -12,12 +13,25 @@ from ....events import Helped, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ...commands import Help, Play, Test
 from ...dice.sources import DieLabel
-from ...refusals import Malformed, Refused
+from ...fields.types import keyword
+from ...refusals import Malformed, Refused, misspelt
 from ..engine.method import Fixed, Method, check_method_in_clear
 from ..engine.rule_set import Table
-from ..engine.stage import Events, known, sheet_of
+from ..engine.stage import Events, distinct, known, sheet_of
 from .bonuses import attribute_of, check_trained, modifier_terms, own_terms, skill_of
-from .stakes import stakes_of
+
+
+def stakes_of(
+    written: str | Mapping[str, str] | None, outcomes: Iterable[str]
+) -> tuple[str | None, tuple[tuple[str, str], ...]]:
+    if written is None or isinstance(written, str):
+        return written, ()
+    distinct(map(keyword, written))
+    for outcome in written:
+        if keyword(outcome) not in outcomes:
+            raise Refused("unknown-stakes", **misspelt(outcome, outcomes))
+    return None, tuple((keyword(outcome), text) for outcome, text in written.items())
+
 
 R = TypeVar("R", bound=RollEvent)
 

@@ -17,7 +17,7 @@ from ..engine.stage import distinct, sheet_of
 Fields = dict[str, Any]
 
 
-def written(state: State, character: Character) -> Fields:
+def written_sheet(state: State, character: Character) -> Fields:
     """A character's sheet as it now is, in the fields that `join` takes."""
     luck = character.sheet.luck if keeps_most_luck(state.started) else character.luck
     return sheet_report(sheet_of(character)) | {"luck": luck, "hidden": state.hides(character)}
@@ -89,7 +89,7 @@ def _paths(value: Any, prefix: str = "") -> Iterator[tuple[str, tuple[Any, Any]]
                 yield from _paths(inner, f"{prefix}{key}.")
 
 
-def built(rules: RuleSet, who: str, fields: Mapping[str, Any]) -> Joined:
+def build_sheet(rules: RuleSet, who: str, fields: Mapping[str, Any]) -> Joined:
     """Check a written sheet, and make its event, with every resource full."""
     sheet = SheetFields.read(fields, who)
     attributes = tuple(rules.attribute(who, name, one) for name, one in (sheet.attributes or {}).items())

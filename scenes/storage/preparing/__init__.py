@@ -24,8 +24,8 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     """The scene that takes a prepared one's name and place. Call it inside a transaction."""
     draft.check_chain()
     log, state = Log(draft.database), fold(draft.events(), place=draft.place)
-    rules, earlier = needed_rules(state.started, to_play=True), CarrySources(log, draft)
-    rehearsals = (Rehearsal(draft.name, state.started, rules, earlier) for _ in range(2))
+    rules, sources = needed_rules(state.started, to_play=True), CarrySources(log, draft)
+    rehearsals = (Rehearsal(draft.name, state.started, rules, sources) for _ in range(2))
     opening, *steps = tidied(standing_steps(state), *rehearsals)
 
     used = tuple(step.key for step in (opening, *steps) if step.key is not None)

@@ -9,7 +9,7 @@ from ....projections.report import sheet_report
 from ....text.names import called, name_key, spelling_of
 from ...commands import Change, Clear, Command, Condition, Edit, Join, Rest
 from ...refusals import Refused
-from ...rules.common.sheets import Fields, rename, written
+from ...rules.common.sheets import Fields, rename, written_sheet
 
 
 class Arrival:
@@ -57,7 +57,7 @@ class Arrival:
         """
         wanted, who = self.character, self.character.name
         now = state.cast[who]
-        sheet = written(state, now)
+        sheet = written_sheet(state, now)
         renamed = {
             table: rename(sheet, table, names)
             for table, every in (self._renamed.items() if carried else ())

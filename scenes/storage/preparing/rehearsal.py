@@ -55,8 +55,8 @@ def _planned(commands: Sequence[Command], step: int, stored: Sequence[Event]) ->
 
 
 class Rehearsal:
-    def __init__(self, scene: str, started: SceneStarted, rules: RuleSet, earlier: CarrySources) -> None:
-        self._scene, self.rules, self._earlier = scene, rules, earlier
+    def __init__(self, scene: str, started: SceneStarted, rules: RuleSet, sources: CarrySources) -> None:
+        self._scene, self.rules, self._sources = scene, rules, sources
         self.state = begin(started)
         self.taken: list[DraftStep] = []
         """Each has a key if it drew from one."""
@@ -79,7 +79,7 @@ class Rehearsal:
             return ALGORITHMS[known(started.algorithm)](key, started.uid, planned.nonce or "")
 
         dice = KeyedDice(draws, "committed")
-        table = Table(state, self.rules, dice, partial(self._earlier.copy, into=started))
+        table = Table(state, self.rules, dice, partial(self._sources.copy, into=started))
         for command in planned.commands:
             opener = StepTaken(state.step + 1, 0, command.recorded()) if self.taken else None
             facts += play(table, read_command(self.rules, command), opener)

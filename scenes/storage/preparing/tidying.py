@@ -26,7 +26,7 @@ _ALREADY_SO = ("has-condition", "unknown-condition")
 
 
 @dataclass(eq=False)
-class _Entry:
+class _KeptStep:
     """A step of the draft that may be kept."""
 
     planned: DraftStep
@@ -52,12 +52,12 @@ class _Sorter:
 
     def __init__(self, rehearsal: Rehearsal) -> None:
         self._rehearsal, self._state = rehearsal, rehearsal.state
-        self._entries: dict[int, _Entry] = {}
+        self._entries: dict[int, _KeptStep] = {}
         self._unplayed: dict[str, Arrival] = {}
         self._untried: dict[str, list[int]] = {}
         """The steps that set up each challenge that nobody has rolled in."""
 
-    def entries(self, steps: Iterable[DraftStep]) -> list[_Entry]:
+    def entries(self, steps: Iterable[DraftStep]) -> list[_KeptStep]:
         for planned in steps:
             try:
                 with self._rehearsal.blamed_on(planned):
@@ -81,7 +81,7 @@ class _Sorter:
             for step in self._untried.pop(challenges.pop()):
                 del self._entries[step]
             return
-        entry = self._entries[planned.step] = _Entry(planned)
+        entry = self._entries[planned.step] = _KeptStep(planned)
         if do in ("start", "join", "carry"):
             for sheet in (event for event in facts if isinstance(event, Joined)):
                 drafted = next((one for one in planned.carried if one.who == sheet.who), sheet)
@@ -112,7 +112,7 @@ def _named(facts: Iterable[Event], *fields: str) -> Iterator[str]:
         yield from [value] if isinstance(value, str) else value or ()
 
 
-def _bring_in(entry: _Entry, end: State, shown: Rehearsal) -> None:
+def _bring_in(entry: _KeptStep, end: State, shown: Rehearsal) -> None:
     """Take the steps by which an entry's characters arrive, each as they were when first played with."""
     planned, staying = entry.planned, [one for one in entry.arrivals if not one.character.left]
     for character in (one.character for one in staying if end.hides(end.cast[one.character.name])):
