@@ -1,15 +1,16 @@
 """Words as data: a message is a key with parameters, and gettext catalogues hold its sentence."""
 
 import gettext
-import json
 import re
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from string import Formatter
 from typing import Any, NamedTuple, Self, cast
+
+import polib
 
 LANGUAGES = ("en", "pt", "fr")
 
@@ -18,11 +19,11 @@ _SEPARATORS = {
     "fr": str.maketrans({",": "\u202f", ".": ",", "%": "\u202f%"}),
 }
 _LOCALES = Path(__file__).with_name("locales")
-_CONTINUED = re.compile(r'"[ \t]*\n"')
-_ENTRY = re.compile(
-    r'^(#,.*fuzzy.*\n(?:#.*\n)*)?msgid "(.*)"\n(?:msgid_plural .*\n)?((?:msgstr.*\n?)+)', re.M
-)
-_TEXT = re.compile('".*"')
+_TIGHT_COMMENT = re.compile(r"^[ \t]*#[,.:]?+(?=[^\s~|])", re.MULTILINE)
+"""A comment with no space after its mark, which gettext allows and polib does not."""
+_QUOTED = r'"[^"\\\n]*(?:\\[\\"ntrvbf][^"\\\n]*)*"'
+_BADLY_QUOTED = re.compile(rf'^(?![ \t]*(?:#.*)?$|[^"\n]*{_QUOTED}[ \t]*$)', re.MULTILINE)
+"""A line with an open quote or an unknown escape, which polib would misread in silence."""
 _TONE = re.compile("<(/?[a-z]+)>")
 
 _language = ContextVar("language", default="en")
@@ -40,76 +41,98 @@ def speaking(chosen: str) -> Generator[None]:
         _language.reset(token)
 
 
+class CatalogueError(Exception):
+    """A `.po` file cannot be read. The error is in English, as no catalogue can be trusted to word it."""
+
+    def __init__(self, file: Path, line: object, fault: str) -> None:
+        super().__init__(f"{file}, line {line}: this catalogue cannot be read ({fault}).")
+
+
 class _Sentences(NamedTuple):
-    written: Mapping[str, str]
-    """The `msgstr` lines of each key. They are unquoted when they are first used."""
+    forms: Mapping[str, tuple[str, ...]]
+    """Each key's sentence, or its plural forms."""
     plural: Callable[[int], int]
 
 
-def _read(file: Path) -> _Sentences:
-    """A `.po` file is read as it is, so that a corrected sentence needs no compiling."""
-    text = _CONTINUED.sub("", file.read_text(encoding="utf-8-sig")) if file.exists() else ""
-    written = {key: lines for fuzzy, key, lines in _ENTRY.findall(text) if not fuzzy}
-    rule = re.search("plural=([^;]+);", written.pop("", ""))
-    return _Sentences(written, cast("Any", gettext).c2py(rule[1] if rule else "n != 1"))
+@cache
+def _read(folder: str, language: str, domain: str) -> _Sentences:
+    """Read a `.po` file as it is, so that a corrected sentence needs no compiling."""
+    file = Path(folder, language, f"{domain}.po")
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if file.exists() else ""
 
+    def error_at(place: int, fault: str) -> CatalogueError:
+        return CatalogueError(file, text.count("\n", 0, place) + 1, fault)
 
-@lru_cache(maxsize=8192)
-def _forms(lines: str) -> tuple[str, ...]:
-    return tuple(json.loads(quoted, strict=False) for quoted in _TEXT.findall(lines))
+    if "\ufffd" in text:
+        raise error_at(text.index("\ufffd"), "it is not UTF-8")
+    if found := _BADLY_QUOTED.search(text):
+        raise error_at(found.start(), "a quote is missing, or a quote or backslash is not escaped")
+    try:
+        entries = polib.pofile(_TIGHT_COMMENT.sub(r"\g<0> ", text), encoding="utf-8")
+        rule = re.search("plural *=([^;]+)", entries.metadata.get("Plural-Forms", ""))
+        plural = cast("Any", gettext).c2py(rule[1] if rule else "n != 1")
+    except OSError as error:
+        raise CatalogueError(file, re.findall(r"line (\d+)", str(error))[-1], "syntax error") from None
+    except ValueError:
+        raise error_at(text.find("Plural-Forms"), "the plural rule makes no sense") from None
+    forms = {
+        entry.msgid: tuple(form for _, form in sorted(entry.msgstr_plural.items())) or (entry.msgstr,)
+        for entry in entries
+        if not entry.obsolete and not entry.fuzzy
+    }
+    return _Sentences(forms, plural)
 
 
 class Catalogue:
     """The sentences of one subject, in a file for each language. Call it with a key to make a `Message`."""
 
     def __init__(self, domain: str, folder: Path = _LOCALES) -> None:
-        """They are in `FOLDER/LANGUAGE/DOMAIN.po`."""
-        self._domain, self._folder = domain, folder
-        self._loaded: dict[str, _Sentences] = {}
+        """The files are `FOLDER/LANGUAGE/DOMAIN.po`, and each is read when it is first needed."""
+        self._domain, self._folder = domain, str(folder)
 
     @classmethod
     def beside(cls, module_file: str) -> Self:
-        """A rule set's own: `locales/LANGUAGE/rules.po`, beside the module whose `__file__` this is."""
+        """A rule set's catalogue: `locales/LANGUAGE/rules.po`, beside the module with this `__file__`."""
         return cls("rules", Path(module_file).with_name("locales"))
 
     def __call__(self, key: str, /, **params: object) -> "Message":
         return Message(self, key, params)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._sentences("en").written
+        return key in self._sentences("en").forms
 
     def keys(self) -> list[str]:
-        return list(self._sentences("en").written)
+        return list(self._sentences("en").forms)
 
     def key_of(self, english: str) -> str | None:
-        """For a sentence that a library, or a docstring, gives in English."""
+        """The key of a sentence that a library, or a docstring, gives in English."""
         return self._by_english.get(" ".join(english.split()))
 
     @cached_property
     def _by_english(self) -> dict[str, str]:
-        return {
-            " ".join(form.split()): key
-            for key in self._sentences("en").written
-            for form in self.forms(key, "en")
-        }
+        return {" ".join(form.split()): key for key in self.keys() for form in self.forms(key, "en")}
+
+    def check(self) -> None:
+        """Read every language's file now, and raise `CatalogueError` if one cannot be read."""
+        for tongue in LANGUAGES:
+            self._sentences(tongue)
 
     def forms(self, key: str, language: str) -> tuple[str, ...]:
         """A sentence, or its plural forms. There are none if this language lacks it."""
-        forms = _forms(self._sentences(language).written.get(key, ""))
+        forms = self._sentences(language).forms.get(key, ())
         return forms if all(forms) else ()
 
     def template(self, key: str, count: object = None) -> str:
-        """In the reader's language, or else in English. A key that nobody has worded stands for itself."""
+        """A key's sentence in the reader's language, or else in English, or else the key itself."""
         for tried in (language(), "en"):
             if forms := self.forms(key, tried):
-                plural = len(forms) > 1 and isinstance(count, int)
-                return forms[self._sentences(tried).plural(abs(cast("int", count))) if plural else 0]
+                if len(forms) == 1 or not isinstance(count, int):
+                    return forms[0]
+                return forms[min(self._sentences(tried).plural(abs(count)), len(forms) - 1)]
         return key.replace("{", "{{").replace("}", "}}")
 
     def _sentences(self, language: str) -> _Sentences:
-        if (sentences := self._loaded.get(language)) is None:
-            sentences = self._loaded[language] = _read(self._folder / language / f"{self._domain}.po")
-        return sentences
+        return _read(self._folder, language, self._domain)
 
 
 class Piece(NamedTuple):
@@ -132,7 +155,7 @@ def pieces(template: str) -> tuple[Piece, ...]:
 
 
 class Message:
-    """`str` gives it in the reader's language. The parameter `count` picks among plural forms."""
+    """A key with parameters, which `str` words in the reader's language. `count` picks the plural form."""
 
     __slots__ = ("catalogue", "key", "params")
 
@@ -150,7 +173,7 @@ class Message:
             return str(self)
 
     def data(self) -> dict[str, object]:
-        """For JSON: its key as `code`, its `params`, and the `message` in the reader's language."""
+        """The message for JSON: its key as `code`, its `params`, and its sentence as `message`."""
         params = {name: _plain(value) for name, value in self.params.items()}
         return {"code": self.key, "message": str(self), "params": params}
 
@@ -168,7 +191,7 @@ _PLACED = re.compile(r"(.*?)(?: at)?(?::| \(at) (?:line (\d+),? column (\d+)|end
 
 
 def _cause(english: str) -> str:
-    """The usual words of the system, SQLite, TOML and JSON, which come only in English."""
+    """Translate a common error of the system, SQLite, TOML or JSON, which comes only in English."""
     if placed := _PLACED.fullmatch(english):
         what = _CAUSES(_CAUSES.key_of(placed[1]) or "syntax")
         return str(_CAUSES("at-line" if placed[2] else "at-end", what=what, line=placed[2], column=placed[3]))

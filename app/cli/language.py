@@ -15,7 +15,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ...text.messages import LANGUAGES, Catalogue, language, speaking
+from ...text.messages import LANGUAGES, Catalogue, CatalogueError, language, speaking
+from .exits import BAD_INPUT
 
 C = TypeVar("C", bound=click.Command)
 
@@ -74,8 +75,14 @@ class Multilingual(click.Group):
 
     def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         arguments = list(sys.argv[1:] if args is None else args)
-        with speaking(_of_arguments(arguments) or _of_environment()):
-            return click.Group.main(translated(self), arguments, *others, **settings)
+        try:
+            with speaking(_of_arguments(arguments) or _of_environment()):
+                return click.Group.main(translated(self), arguments, *others, **settings)
+        except (
+            CatalogueError
+        ) as error:  # Caught outermost, as even the help and other errors read catalogues.
+            click.echo(f"scenelog: {error}", err=True)
+            raise SystemExit(BAD_INPUT) from None
 
 
 def translated(command: C) -> C:
