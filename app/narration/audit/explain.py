@@ -1,11 +1,13 @@
 """One disputed step: what was asked, how each total came about, what it counted for and what followed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ....events import Amendment, Damaged, Harmed, KeyUsed, Played, Progressed, RollEvent, Tested
+from ....events.rolls import causes_of_harm
 from ....projections import State
 from ....projections.fold import reapply
 from ....projections.revisions.refold import retrace
@@ -31,8 +33,8 @@ class Section(NamedTuple):
     """Whether the lines are columns, which need a fixed-width font."""
 
 
-_Worked = tuple[str, RollEvent, Harmed | None]
-"""A heading, the roll to work out under it, and the harm that the roll did."""
+_Worked = tuple[str, RollEvent | None, list[Harmed]]
+"""A heading, the roll to work out under it, and the harm that the roll did. Flat harm has no roll."""
 
 
 def explain(recording: Recording, number: int) -> list[Section]:
@@ -74,9 +76,9 @@ def explain_step(scene: str, step: Step, state: State) -> list[Section]:
     sections = [
         Section(str(words("step", step=step.number, scene=scene)), [_asked(telling), *narrate(step, state)]),
         *(
-            Section(heading, workings(roll, harm, telling), aligned=True)
-            for heading, roll, harm in (*_hit_before(step, state), *_rolls_in(step, state))
-            if roll.terms or roll.kept is not None or isinstance(roll, Damaged)
+            Section(heading, workings(roll, harms, telling), aligned=True)
+            for heading, roll, harms in (*_hit_before(step, state), *_rolls_in(step, state))
+            if roll is None or harms or roll.terms or roll.kept is not None or isinstance(roll, Damaged)
         ),
         Section(str(words("counted-for")), list(_counted_for(telling))),
         Section(str(words("came-from")), list(_origins(step))),
@@ -114,19 +116,24 @@ def _hit_before(step: Step, state: State) -> Iterator[_Worked]:
         theirs = (one for one in reversed(state.rolls) if one.who == damage.who and not one.voided)
         hit = next((one for one in theirs if isinstance(one.event, Tested | Played)), None)
         if hit is not None and not hit.event.withheld:
-            yield str(words("workings-hit", who=name(hit.who).text, step=hit.step)), hit.event, None
+            yield str(words("workings-hit", who=name(hit.who).text, step=hit.step)), hit.event, []
 
 
 def _rolls_in(step: Step, state: State) -> Iterator[_Worked]:
-    for event, following in zip(step.events, (*step.events[1:], None), strict=True):
+    causes, harms = causes_of_harm(step.events), defaultdict[int | None, list[Harmed]](list)
+    for place, event in enumerate(step.events):
+        if isinstance(event, Harmed):
+            harms[causes.get(place)].append(event)
+    for place, event in enumerate(step.events):
+        if isinstance(event, Harmed) and place not in causes:
+            yield str(words("workings-flat", who=event.who)), None, [event]
         if isinstance(event, Amendment):
             character = state.cast[event.who]
             roll = character.held or character.undamaged
             event = event if roll is None else roll.event
         if isinstance(event, RollEvent) and not event.withheld:
             key = "workings-damage" if isinstance(event, Damaged) else "workings"
-            harm = following if isinstance(following, Harmed) else None
-            yield str(words(key, who=name(event.who).text)), event, harm
+            yield str(words(key, who=name(event.who).text)), event, harms[place]
 
 
 def _counted_for(telling: Telling) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 """A roll as a sum, term by term, with the rule behind each. For damage it goes on to the health lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
@@ -13,7 +13,7 @@ from ..story.faces import faces, thrown
 from ..story.formulas import groups_of, plain_groups_of
 from ..story.formulas import words as dice_words
 from ..story.rolls import is_under_a_level, term_label
-from ..story.telling import Telling, outcome
+from ..story.telling import Telling, damage_type, outcome
 
 words = Catalogue("explanations")
 
@@ -36,8 +36,10 @@ def _own(amount: str, key: str, rule: str = "", **params: object) -> _Row:
     return _Row(amount, told(words(key, **params)), rule, words(why, **params) if why in words else "")
 
 
-def workings(roll: RollEvent, harm: Harmed | None, telling: Telling) -> list[Line]:
-    rows = [*_sum(roll, telling), *_verdict(roll, telling), *(_harm(roll, harm) if harm else ())]
+def workings(roll: RollEvent | None, harms: Iterable[Harmed], telling: Telling) -> list[Line]:
+    """The rows of a roll and of all the harm that it did. Flat harm has no roll."""
+    rows = [] if roll is None else [*_sum(roll, telling), *_verdict(roll, telling)]
+    rows += (row for harm in harms for row in _harm(roll, harm))
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
     return [
         line(
@@ -144,14 +146,14 @@ def _verdict(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
             yield _Row(signed(roll.margin), told(words("margin", outcome=result)), *reason)
 
 
-def _harm(roll: RollEvent, harm: Harmed) -> Iterator[_Row]:
+def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:
     who = name(harm.who)
     if harm.dealt is None:
         yield _own("?", "dealt-unseen", "P11", who=who)
         return
-    if harm.response is not None and isinstance(roll, Damaged):
+    if harm.response is not None:
         factor = {"immune": "× 0", "vulnerable": "× 2", "resists": "÷ 2", "both": "× 1"}[harm.response]
-        yield _own(factor, harm.response, "P4", who=who, type=roll.damage_type)
+        yield _own(factor, harm.response, "P4", who=who, type=damage_type(roll))
     if harm.reduction:
         yield _own(signed(-harm.reduction), "reduction", "P4", who=who)
     yield _own(f"= {harm.dealt}", "dealt", who=strong(harm.who))

@@ -1,32 +1,10 @@
 """A step as a few lines of story. Each subject's module has the `TELLERS` of its events."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ....events import (
-    Abstained,
-    Adjusted,
-    Appealed,
-    Closed,
-    ConditionStarted,
-    Corrected,
-    Dismissed,
-    Ended,
-    Event,
-    Joined,
-    Noted,
-    Opened,
-    Posted,
-    Raised,
-    Rekeyed,
-    Reopened,
-    Rerolled,
-    Revealed,
-    RollEvent,
-    SceneStarted,
-    Voided,
-    WentDown,
-)
+from .... import events
+from ....events.rolls import causes_of_harm
 from ....projections import State
 from ....projections.fold import begin
 from ....scenes import Step
@@ -37,42 +15,42 @@ from . import cards, challenges, characters, corrections, imports, rolls, turns
 from .telling import Telling, aside, detail, names, say
 
 
-def _started(event: SceneStarted, _: Telling) -> Iterator[Line]:
+def _started(event: events.SceneStarted, _: Telling) -> Iterator[Line]:
     yield line(strong(event.title), aside(line(event.rules)))
 
 
-def _noted(event: Noted, _: Telling) -> Iterator[Line]:
+def _noted(event: events.Noted, _: Telling) -> Iterator[Line]:
     readers = names([*filter(None, [event.who]), *event.to])
     heading = say(f"{'secret-' * event.secret}note{'-for' * bool(readers)}", "faint", who=readers)
     yield line(heading, ".") if event.text is None else say("saying", deed=heading, text=event.text)
 
 
-def _voided(event: Voided, telling: Telling) -> Iterator[Line]:
+def _voided(event: events.Voided, telling: Telling) -> Iterator[Line]:
     yield say("voided", step=event.step, reason=event.reason)
     yield from corrections.undone(event, telling)
 
 
-def _revealed(event: Revealed, _: Telling) -> Iterator[Line]:
+def _revealed(event: events.Revealed, _: Telling) -> Iterator[Line]:
     subject = event.who or event.challenge
     yield say("revealed-all" if subject is None else "revealed", subject=name(subject))
 
 
-def _with_reason(event: Rekeyed | Reopened, _: Telling) -> Iterator[Line]:
+def _with_reason(event: events.Rekeyed | events.Reopened, _: Telling) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), reason=event.reason)
 
 
-def _closed(_event: Closed, _: Telling) -> Iterator[Line]:
-    yield say("closed")
+def _silent(_event: events.Event, _: Telling) -> Iterable[Line]:
+    return ()
 
 
-_TELLERS: dict[type[Event], Callable[[Any, Telling], Iterator[Line]]] = {
-    SceneStarted: _started,
-    Noted: _noted,
-    Voided: _voided,
-    Revealed: _revealed,
-    Rekeyed: _with_reason,
-    Reopened: _with_reason,
-    Closed: _closed,
+TELLERS: dict[type[events.Event], Callable[[Any, Telling], Iterable[Line]]] = {
+    events.SceneStarted: _started,
+    events.Noted: _noted,
+    events.Voided: _voided,
+    events.Revealed: _revealed,
+    events.Rekeyed: _with_reason,
+    events.Reopened: _with_reason,
+    events.Closed: lambda _event, _: [say("closed")],
     **characters.TELLERS,
     **rolls.TELLERS,
     **challenges.TELLERS,
@@ -80,34 +58,40 @@ _TELLERS: dict[type[Event], Callable[[Any, Telling], Iterator[Line]]] = {
     **cards.TELLERS,
     **corrections.TELLERS,
     **imports.TELLERS,
+    events.StepTaken: _silent,  # The audit explains the command and the key.
+    events.KeyUsed: _silent,
+    events.Restated: _silent,  # `Corrected` tells what they changed.
+    events.Patched: _silent,
+    events.ConditionsAged: _silent,  # `Cleared` tells when a condition wears off.
 }
+"""The function that tells each type of event. There is no default, so no event goes untold by oversight."""
 
 _SELF_CONTAINED = (
-    *(SceneStarted, Noted, Posted, RollEvent, Adjusted, Rerolled, Opened, Raised, Abstained),
-    *(Joined, ConditionStarted, WentDown, Voided, Corrected, Appealed, Dismissed, Revealed, Closed, Reopened),
+    *(events.SceneStarted, events.Noted, events.Posted, events.RollEvent, events.Adjusted, events.Rerolled),
+    *(events.Opened, events.Raised, events.Abstained, events.Joined, events.ConditionStarted),
+    *(events.WentDown, events.Voided, events.Corrected, events.Appealed, events.Dismissed),
+    *(events.Revealed, events.Closed, events.Reopened),
 )
 
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    telling = Telling(step, after, telling_rules(after.started))
-    story = [
-        spans
-        for event in step.events
-        if type(event) in _TELLERS
-        for spans in _TELLERS[type(event)](event, telling)
-    ]
+    telling, causes = Telling(step, after, telling_rules(after.started)), causes_of_harm(step.events)
+    story: list[Line] = []
+    for place, event in enumerate(step.events):
+        its_own = telling._replace(cause=step.events[causes[place]]) if place in causes else telling
+        story += TELLERS[type(event)](event, its_own)
     if step.command["do"] in ("start", "open", "declare", "carry"):
         story += (detail(told(warning, "notice")) for warning in warnings_of(step.events, after))
-    if step.command["do"] == "finish" and not any(isinstance(event, Ended) for event in step.events):
+    if step.command["do"] == "finish" and not any(isinstance(event, events.Ended) for event in step.events):
         story.append(say("stops-short"))
     if step.command["do"] == "fight" and after.turns is not None:
         story.append(say("fight-stops-short"))
     return story
 
 
-def narrate_alone(step: Step, started: SceneStarted) -> list[Line]:
+def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
     telling = Telling(step, begin(started), telling_rules(started))
-    events = (event for event in step.events if isinstance(event, _SELF_CONTAINED))
-    return [spans for event in events for spans in _TELLERS[type(event)](event, telling)]
+    tellable = (event for event in step.events if isinstance(event, _SELF_CONTAINED))
+    return [spans for event in tellable for spans in TELLERS[type(event)](event, telling)]

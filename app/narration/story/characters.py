@@ -7,7 +7,6 @@ from ....events import (
     Changed,
     Cleared,
     ConditionStarted,
-    Damaged,
     Edited,
     GotUp,
     Harmed,
@@ -20,7 +19,7 @@ from ....events import (
 )
 from ..lines import Line, joined, line, name, signed, strong
 from .sheets import amount, condition, entries, health_bar, resource_name, summary
-from .telling import Telling, aside, detail, say
+from .telling import Telling, aside, damage_type, detail, say
 
 
 def _joined(event: Joined, telling: Telling) -> Iterator[Line]:
@@ -82,32 +81,18 @@ def _changed(event: Changed, telling: Telling) -> Iterator[Line]:
     yield from _because(event.reason)
 
 
-def damage_before(event: Harmed, telling: Telling) -> Damaged | None:
-    events = telling.step.events
-    earlier = events[: next(at for at, one in enumerate(events) if one is event)]
-    return next((one for one in reversed(earlier) if isinstance(one, Damaged)), None)
-
-
 def _harmed(event: Harmed, telling: Telling) -> Iterator[Line]:
+    who, cause = name(event.who), telling.cause
     if event.dealt is None:
         key = "harmed-unseen" if event.hidden else "harmed-in-secret"
-        yield detail(line(say(key, who=name(event.who)), _gauge(telling, event.who, None, event.current)))
-        return
-    damage = damage_before(event, telling)
-    causes = (
-        [say(f"response.{event.response}", type=(damage and damage.damage_type) or "?")]
-        if event.response
-        else []
-    )
-    causes += [say("sheet.reduction", value=event.reduction)] if event.reduction else []
-    deed = say(
-        "harmed-after" if causes else "harmed",
-        who=name(event.who),
-        count=event.dealt,
-        dealt=strong(event.dealt),
-        causes=joined(causes),
-    )
-    yield detail(line(deed, _gauge(telling, event.who, None, event.current)))
+        sentence = say(key if cause else "harmed-flat-unseen", who=who)
+    else:
+        causes = [say(f"response.{event.response}", type=damage_type(cause))] if event.response else []
+        causes += [say("sheet.reduction", value=event.reduction)] if event.reduction else []
+        key = "harmed-after" if causes else "harmed"
+        sentence = say(key, who=who, count=event.dealt, dealt=strong(event.dealt), causes=joined(causes))
+    sentence += _gauge(telling, event.who, None, event.current)
+    yield detail(sentence) if cause else sentence
 
 
 def _carries(telling: Telling) -> bool:

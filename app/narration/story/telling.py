@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....events import Attack, Opened, RollEvent
+from ....events import Attack, Damaged, Opened, RollEvent
 from ....projections import State
 from ....scenes import Step
 from ....scenes.rules import RuleSet
@@ -21,6 +21,13 @@ class Telling(NamedTuple):
     state: State
     """As the step left it."""
     rules: RuleSet
+    cause: RollEvent | None = None
+    """The roll behind the harm that is being told. Flat harm has none."""
+
+
+def damage_type(cause: RollEvent | None) -> object:
+    """The type of the damage that a roll did, or `?` if it is sealed. Only a damage roll records one."""
+    return cause.damage_type or "?" if isinstance(cause, Damaged) else words("this-damage")
 
 
 def detail(spans: Line) -> Line:
