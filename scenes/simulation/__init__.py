@@ -8,9 +8,8 @@ played again as a log.
 from .comparison import Comparison, Difference, Variant
 from .facts import Fact
 from .forecast import Forecast, Spread
-from .refusals import NoForecast
+from .script import NoForecast, Tactics
 from .simulation import Simulation
-from .tactics import Tactics
 
 __all__ = [
     "Comparison",

@@ -1,29 +1,129 @@
 """The general path: the ordinary rules decide each step, and nothing is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
+from functools import lru_cache
 from itertools import chain
+from typing import Any
 
-from ...events import Event, StepTaken, TurnStarted
-from ...projections import State
+from msgspec import json
+
+from ...events import Event, Joined, ReactionDeclared, StepTaken, TurnStarted
+from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Command, Fight, Open
+from ..commands import Attack, Command, Declare, EndTurn, Fight, Join, Open
+from ..commands.setup import Setup
 from ..corrections.correcting import correct
 from ..files.planned import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
-from ..rules.common.fight import sides_in_order
-from ..rules.decide import decide
-from ..rules.engine.rule_set import Table
-from ..rules.engine.stage import Withheld
+from ..rules.common.fight import (
+    END_TURN,
+    MAX_TURNS,
+    Fighter,
+    attack_by,
+    fighters_of,
+    is_decided,
+    sides_in_order,
+    target_of,
+)
+from ..rules.common.finish import MAX_ROLLS
+from ..rules.decide import decide, opening_commands
+from ..rules.engine.reading import read_command
+from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.engine.stage import Events, Withheld
 from ..rules.guard import wrap_plugin_errors
-from .face_down import deal_unseen
 from .facts import Fact, Facts, Fought, of_challenges, of_characters
-from .opening import Opening
 from .run_dice import RunDice
-from .script import Script, reaches_back
-from .tactics import chosen_moves
+from .script import Script, Tactics, reaches_back
+
+
+def chosen_moves(table: Table, command: Fight, tactics: Tactics) -> Iterator[Command]:
+    """Each is chosen once the one before it has been played. The last is a `fight`, if a side has won."""
+    state, attacks = table.state, 0
+    fighters = fighters_of(table, command)
+    decided = is_decided(table, fighters)
+    for _ in range(MAX_TURNS):
+        if (turns := state.turns) is None:
+            return
+        if decided:
+            yield Fight()
+            return
+        if attacks == MAX_ROLLS:
+            return
+        chosen = tactics(state, turns.current)
+        yield (move := _usual(table, fighters) if chosen is None else _read(table.rules, chosen))
+        if type(move) is Attack:
+            attacks += 1
+        elif type(move) is not EndTurn and table.state.turns is not None:
+            # It may have changed a sheet or the order.
+            fighters = fighters_of(table, command)
+        if type(move) is not EndTurn:
+            decided = is_decided(table, fighters)
+
+
+def _usual(table: Table, fighters: Mapping[str, Fighter]) -> Command:
+    turns = table.turns()
+    who, fighter = turns.current, fighters[turns.current]
+    used, target = fighter.attack, target_of(table, fighters, who)
+    if used is None or target is None or used.cost > turns.actions[who] or (turns.acted and not used.cost):
+        return END_TURN
+    return attack_by(table, who, fighter, target)
+
+
+def _read(rules: RuleSet, chosen: Command | Mapping[str, Any]) -> Command:
+    """Reading a command costs more than deciding it, and tactics give the same few again and again."""
+    try:
+        return _read_once(rules, json.encode(chosen))
+    except TypeError:  # It is a typed command, or holds one.
+        return read_command(rules, chosen)
+
+
+@lru_cache(maxsize=4096)
+def _read_once(rules: RuleSet, chosen: bytes) -> Command:
+    return read_command(rules, json.decode(chosen))
+
+
+class Opening:
+    def __init__(self, setup: Setup, rules: RuleSet) -> None:
+        self._commands = [read_command(rules, one) for one in opening_commands(setup)]
+        self._sheets: list[Event] = []
+
+    def events(self, table: Table) -> Events:
+        """The shared rules read a sheet with no die, so once will do. A deal that follows it is new."""
+        if self._sheets and not {Join, Declare} & table.rules.commands.keys():
+            for event in self._sheets:
+                yield event
+                if isinstance(event, Joined):
+                    yield from table.rules.on_sheet(table, table.state.cast[event.who])
+            return
+        self._sheets.clear()
+        for event in (event for command in self._commands for event in decide(table, command)):
+            yield event
+            if type(event) in (Joined, ReactionDeclared):
+                self._sheets.append(event)
+
+
+def deal_unseen(table: Table) -> None:
+    """Each may be any card of its deck that the player sees nowhere else. It is a step, for `rewind`."""
+    state = table.state
+    evolve(state, StepTaken(state.step + 1, 0, {"do": "reveal"}))
+    for owner, deck in state.decks.items():
+        holders = [one for one in state.present if (one.name if one.name in state.decks else "") == owner]
+        places: list[tuple[object, str]] = [(deck, "pile"), (deck, "discards")]
+        places += [(holder, "hand") for holder in holders]
+        seen = {card.name for place in places for card in getattr(*place)}
+        unseen = iter(table.dice.shuffle([card for card in table.rules.cards if card not in seen])[0])
+        for place in places:
+            state.undo.set(*place, tuple([_turned(card, unseen) for card in getattr(*place)]))
+
+
+def _turned(card: Card, unseen: Iterator[str]) -> Card:
+    if card.name is None and (card := Card(next(unseen, None))).name is None:
+        raise Withheld
+    return card
+
 
 Taken = tuple[Command | None, slice]
 """A step's command, or None for the opening, and its part of what the run's dice gave."""

@@ -1,12 +1,13 @@
 """What every run plays. It is plain data, so that another process can be handed it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, cast
 
 from ...events import Event, SceneStarted
 from ...projections import State
 from ...projections.state import without_history
+from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..campaign import Campaign, log_of
 from ..commands import Appeal, Carry, Command, Correct, Fight, Finish, Reveal, Void
@@ -18,8 +19,15 @@ from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import needed_rules
 from ..scene import Recording
 from ..storage.carry_sources import CarrySources
-from .refusals import NoForecast
-from .tactics import Tactics
+
+Tactics = Callable[[State, str], Command | Mapping[str, Any] | None]
+"""A function of the state and whose turn it is. Returns the next command, or None for what `fight` does."""
+
+
+class NoForecast(Malformed):
+    """The simulation cannot be run as it was put. A step that the rules refuse is counted instead."""
+
+    words = Catalogue("simulation")
 
 
 class Script(NamedTuple):

@@ -6,11 +6,13 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...projections import State
 from ..campaign import Campaign
 from ..commands import Command
+from ..dice.sources import ScriptedDice
+from ..fields.types import MAX_NAME
 from ..files.scene_file import SceneFile, read_scene_file
 from ..odds.estimate import fresh_seed
 from ..refusals import Malformed, Refused
@@ -19,12 +21,33 @@ from ..rules.engine.stage import Withheld
 from ..scene import Recording, Scene
 from .comparison import Comparison, compared
 from .forecast import Forecast
-from .logs import scene_of
 from .playing import RunSimulator
-from .refusals import NoForecast
-from .script import Script, check_open_to, of_file, of_scene
-from .tactics import Tactics
+from .script import NoForecast, Script, Tactics, check_open_to, of_file, of_scene
 from .varying import varied_file, varied_scene
+
+
+def scene_of(player: RunSimulator, run: int, source: tuple[Recording, int] | Campaign) -> Scene:
+    """`source` is the stored scene with the step that it stood at, or the campaign that a file follows."""
+    start = player.script.start
+    if player.script.viewer is not None:
+        raise NoForecast("no-log-for-player")
+    player.play(run)
+    drawn = [one for _, part in player.taken for one in player.dice.drawn[part]]
+    faces = [face for one in drawn for face in one if isinstance(face, int)]
+    dice = ScriptedDice(
+        faces, [cast("tuple[str, ...]", one) for one in drawn if one and isinstance(one[0], str)]
+    )
+    if isinstance(source, Campaign):
+        assert not isinstance(start, State)
+        title = f"{start.title[: MAX_NAME - 24]} #{run}"
+        scene = source.draft(dice=dice).start(**dict(start.model_copy(update={"title": title})))
+    else:
+        scene = source[0].fork(source[1], dice=dice)
+    for command, _ in player.taken:
+        if command is not None:
+            scene.do(command)
+    return scene
+
 
 MAX_VARIANTS = 50
 
@@ -98,7 +121,7 @@ class Simulation:
 
     def find(self, *wanted: str, runs: int = 100_000) -> int:
         """The first run in which all of these happen, such as `down.Ana` and `sides.players`."""
-        from .finding import first_run
+        from .batching import first_run
 
         with self._playing():
             return first_run(self._script, wanted, runs)
@@ -135,10 +158,9 @@ class Simulation:
         cores: int,
         progress: Callable[[Comparison], object] | None,
     ) -> Comparison:
-        from .batching import Batcher
-        from .reading import ForecastBuilder
+        from .batching import Batcher, tallied
+        from .forecast_builder import ForecastBuilder
         from .tally import Tally
-        from .workers import tallied
 
         _check_count("runs", runs)
         _check_count("cores", cores)

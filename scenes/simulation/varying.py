@@ -16,8 +16,7 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import any_field
 from ..rules.installed import setup_in_english
-from .refusals import NoForecast
-from .script import Script
+from .script import NoForecast, Script
 
 _OF_NAMES = ("cast", "reactions", "attributes", "skills", "resources", "attacks")
 """Tables in which a slip would add an entry that nothing uses, and every variant would come out the same."""

@@ -12,14 +12,13 @@ from ...commands import Attack, Close, Command, Damage, EndTurn, Fight, Finish, 
 from ...moves.objections import why_refused
 from ...refusals import Refused
 from ...rules.guard import wrap_plugin_errors
-from ..batch import Batch
 from ..facts import ROUNDS, UNDECIDED, Fact
 from ..playing import RunSimulator
 from ..run_dice import address
+from ..tally import Batch
 from .fight_tables import DEATHLESS, FightTables
-from .numbers import Ints, Keys
 from .order import Order
-from .trees import NotCovered
+from .trees import Ints, Keys, NotCovered
 from .vector_fight import VectorFight
 
 _TABULATED = {Fight, Finish, Attack, Test, Damage, EndTurn, Note, Close}

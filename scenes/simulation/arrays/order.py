@@ -15,8 +15,7 @@ from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ...rules.kinds.initiative import Initiative
 from .fight_tables import MOST_FIGHTERS
-from .numbers import Ints, Keys, Narrow
-from .trees import NotCovered, TreeBuilder, Trees
+from .trees import Ints, Keys, Narrow, NotCovered, TreeBuilder, Trees
 
 
 class Order:

@@ -13,8 +13,7 @@ from ...rules.common.fight import MAX_TURNS
 from ...rules.common.finish import MAX_ROLLS
 from ..run_dice import address
 from .fight_tables import DEATHLESS, FightTables
-from .numbers import Ints, Keys, Narrow
-from .trees import LOST
+from .trees import LOST, Ints, Keys, Narrow
 
 
 class VectorFight:
