@@ -1,8 +1,7 @@
 """Playing a whole scene many times. The names exported here are public.
 
-A run's dice follow from the seed and the run's number alone (`run_dice`). So the answer is the same however
-the runs are shared out, whether the rules play them (`playing`) or NumPy does (`arrays`), and any run can be
-played again as a log.
+A run's dice follow from the seed and the run's number alone (`run_dice`). So the answer is the same on any
+number of cores, whether the rules play the runs (`playing`) or NumPy does (`arrays`).
 """
 
 from .comparison import Comparison, Difference, Variant

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .tally import Tally
 
 _FALSE_ALARMS = 0.05
-"""The most often that a comparison of like variants calls any difference real."""
+"""The highest chance that a comparison of equal variants calls any difference real."""
 
 
 class Difference(NamedTuple):
@@ -32,7 +32,7 @@ class Variant(NamedTuple):
     value: object
     forecast: Forecast
     differences: dict[Fact, Difference]
-    """The first variant has none."""
+    """How each fact differs from the variant before. Empty for the first variant."""
 
     def data(self) -> dict[str, Any]:
         differences = {
@@ -49,11 +49,10 @@ class Comparison:
 
     @property
     def facts(self) -> list[Fact]:
-        """All that any variant counted or measured, with like ones together."""
+        """Every fact that any variant counted or measured, with related facts together."""
         return _facts_in([variant.forecast for variant in self.variants])
 
     def data(self) -> dict[str, Any]:
-        """As JSON has it."""
         first = self.variants[0].forecast
         variants = [variant.data() for variant in self.variants]
         return {"path": self.path, "runs": first.runs, "seed": first.seed, "variants": variants}
@@ -62,7 +61,7 @@ class Comparison:
 def compared(
     path: str, values: Sequence[object], forecasts: Sequence[Forecast], tallies: Sequence["Tally"]
 ) -> Comparison:
-    """Runs are compared in pairs, as in McNemar's test, with Bonferroni's allowance for many tests."""
+    """Compare the runs in pairs, as in McNemar's test, with Bonferroni's allowance for many tests."""
     facts = _facts_in(forecasts)
     z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, len(facts) * (len(values) - 1)))
 

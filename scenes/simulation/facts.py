@@ -1,4 +1,4 @@
-"""What is noted of a run."""
+"""The facts that are counted or measured in each run."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
@@ -9,7 +9,7 @@ Group = Literal[
     "challenges", "winners", "sides", "undecided", "rounds", "down", "health", "skipped", "refusals"
 ]
 GROUPS: tuple[Group, ...] = get_args(Group)
-"""In the order in which they are told."""
+"""The groups of facts, in the order in which a forecast lists them."""
 
 
 class Fact(NamedTuple):
@@ -21,7 +21,7 @@ class Fact(NamedTuple):
 
     @property
     def path(self) -> str:
-        """Where the JSON has it, such as `challenges.lock.success`."""
+        """The fact's place in the JSON, such as `challenges.lock.success`."""
         return ".".join(filter(None, self))
 
     @property
@@ -33,14 +33,14 @@ Facts = Iterator[tuple[Fact, int]]
 ROUNDS, UNDECIDED = Fact("rounds"), Fact("undecided")
 
 
-class Fought(NamedTuple):
+class FightResult(NamedTuple):
     step: int
     sides: Iterable[str]
     winner: str | None
     rounds: int
 
     def facts(self) -> Facts:
-        """A side that never wins is noted too, as that is news."""
+        """The fight's facts. Every side has one, so that a side that never wins is still listed."""
         for side in self.sides:
             yield Fact("sides", side), side == self.winner
         yield UNDECIDED, self.winner is None

@@ -1,5 +1,6 @@
-"""What many runs of a scene came to."""
+"""The results of many runs of a scene."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
@@ -16,10 +17,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Spread:
-    """An amount over the runs that had it."""
+    """The distribution of an amount, over the runs that had it."""
 
     counts: dict[int, int]
-    """The runs with each value, lowest first."""
+    """The number of runs with each value, lowest value first."""
 
     @property
     def runs(self) -> int:
@@ -30,7 +31,7 @@ class Spread:
         return sum(value * count for value, count in self.counts.items()) / self.runs
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        """Of the mean."""
+        """The confidence interval of the mean."""
         mean, runs = self.mean, self.runs
         variance = sum((value - mean) ** 2 * count for value, count in self.counts.items()) / max(1, runs - 1)
         half = NormalDist().inv_cdf((1 + confidence) / 2) * sqrt(variance / runs)
@@ -38,12 +39,8 @@ class Spread:
 
     def percentile(self, percent: float) -> int:
         """The least value that this many in a hundred runs do not pass."""
-        enough = self.runs * percent / 100
-        return next(
-            value
-            for value, runs in zip(self.counts, accumulate(self.counts.values()), strict=True)
-            if runs >= enough
-        )
+        running = list(accumulate(self.counts.values()))
+        return list(self.counts)[bisect_left(running, self.runs * percent / 100)]
 
     def data(self) -> dict[str, Any]:
         counts = {str(value): count for value, count in self.counts.items()}
@@ -52,7 +49,7 @@ class Spread:
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
-    """Its tables count runs, and leave out what never happened."""
+    """How often each thing happened. The tables count runs, and leave out what never happened."""
 
     runs: int
     seed: str
@@ -64,7 +61,7 @@ class Forecast:
 
     @property
     def challenges(self) -> dict[str, dict[str, int]]:
-        """The outcomes of each. One that was left unfinished is `open`."""
+        """The outcomes of each challenge. One that was left unfinished counts as `open`."""
         return _nested(self.counts, "challenges")
 
     @property
@@ -73,7 +70,7 @@ class Forecast:
 
     @property
     def sides(self) -> dict[str, int]:
-        """Wins of the last `fight`."""
+        """How often each side won the last `fight`."""
         return _flat(self.counts, "sides")
 
     @property
@@ -83,7 +80,7 @@ class Forecast:
 
     @property
     def down(self) -> dict[str, int]:
-        """Who is down at the end."""
+        """How often each character is down at the end."""
         return _flat(self.counts, "down")
 
     @property
@@ -93,12 +90,12 @@ class Forecast:
 
     @property
     def rounds(self) -> Spread | None:
-        """How many the last `fight` took."""
+        """The number of rounds that the last `fight` took."""
         return self.spreads.get(ROUNDS)
 
     @property
     def health(self) -> dict[str, Spread]:
-        """What is left of it at the end."""
+        """The health that each character has left at the end."""
         return {fact.name: spread for fact, spread in self.spreads.items() if fact.group == "health"}
 
     def interval(self, count: int, confidence: float = 0.95) -> tuple[float, float]:
@@ -106,7 +103,6 @@ class Forecast:
         return wilson(count, self.runs, confidence)
 
     def data(self) -> dict[str, Any]:
-        """As JSON has it."""
         intervals = {fact: self.interval(count) for fact, count in self.counts.items() if count}
         refusals = [
             {"step": int(fact.name), "runs": self.counts[fact], **refusal.data()}

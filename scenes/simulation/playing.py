@@ -1,10 +1,8 @@
 """The general path: the ordinary rules decide each step, and nothing is stored."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from copy import deepcopy
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+from functools import lru_cache, partial
 
 from msgspec import json
 
@@ -12,132 +10,42 @@ from ...events import Event, Joined, ReactionDeclared, StepTaken, TurnStarted
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Attack, Command, Declare, EndTurn, Fight, Join, Open
-from ..commands.setup import Setup
+from ..commands import Command, Declare, Fight, Join, Open
 from ..corrections.correcting import correct
 from ..files.planned import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
 from ..rules.common.fight import (
-    END_TURN,
-    MAX_TURNS,
-    Fighter,
-    attack_by,
     fighters_of,
     is_decided,
+    moves_of,
     sides_in_order,
-    target_of,
 )
-from ..rules.common.finish import MAX_ROLLS
-from ..rules.decide import decide, opening_commands
+from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
-from ..rules.engine.stage import Events, Withheld
+from ..rules.engine.stage import Events, Withheld, known
 from ..rules.guard import wrap_plugin_errors
-from .facts import Fact, Facts, Fought, of_challenges, of_characters
+from .facts import Fact, Facts, FightResult, of_challenges, of_characters
 from .run_dice import RunDice
 from .script import Script, Tactics, reaches_back
 
-
-def chosen_moves(table: Table, command: Fight, tactics: Tactics) -> Iterator[Command]:
-    """Each is chosen once the one before it has been played. The last is a `fight`, if a side has won."""
-    state, attacks = table.state, 0
-    fighters = fighters_of(table, command)
-    decided = is_decided(table, fighters)
-    for _ in range(MAX_TURNS):
-        if (turns := state.turns) is None:
-            return
-        if decided:
-            yield Fight()
-            return
-        if attacks == MAX_ROLLS:
-            return
-        chosen = tactics(state, turns.current)
-        yield (move := _usual(table, fighters) if chosen is None else _read(table.rules, chosen))
-        if type(move) is Attack:
-            attacks += 1
-        elif type(move) is not EndTurn and table.state.turns is not None:
-            # It may have changed a sheet or the order.
-            fighters = fighters_of(table, command)
-        if type(move) is not EndTurn:
-            decided = is_decided(table, fighters)
-
-
-def _usual(table: Table, fighters: Mapping[str, Fighter]) -> Command:
-    turns = table.turns()
-    who, fighter = turns.current, fighters[turns.current]
-    used, target = fighter.attack, target_of(table, fighters, who)
-    if used is None or target is None or used.cost > turns.actions[who] or (turns.acted and not used.cost):
-        return END_TURN
-    return attack_by(table, who, fighter, target)
-
-
-def _read(rules: RuleSet, chosen: Command | Mapping[str, Any]) -> Command:
-    """Reading a command costs more than deciding it, and tactics give the same few again and again."""
-    try:
-        return _read_once(rules, json.encode(chosen))
-    except TypeError:  # It is a typed command, or holds one.
-        return read_command(rules, chosen)
-
-
-@lru_cache(maxsize=4096)
-def _read_once(rules: RuleSet, chosen: bytes) -> Command:
-    return read_command(rules, json.decode(chosen))
-
-
-class Opening:
-    def __init__(self, setup: Setup, rules: RuleSet) -> None:
-        self._commands = [read_command(rules, one) for one in opening_commands(setup)]
-        self._sheets: list[Event] = []
-
-    def events(self, table: Table) -> Events:
-        """The shared rules read a sheet with no die, so once will do. A deal that follows it is new."""
-        if self._sheets and not {Join, Declare} & table.rules.commands.keys():
-            for event in self._sheets:
-                yield event
-                if isinstance(event, Joined):
-                    yield from table.rules.on_sheet(table, table.state.cast[event.who])
-            return
-        self._sheets.clear()
-        for event in (event for command in self._commands for event in decide(table, command)):
-            yield event
-            if type(event) in (Joined, ReactionDeclared):
-                self._sheets.append(event)
-
-
-def deal_unseen(table: Table) -> None:
-    """Each may be any card of its deck that the player sees nowhere else. It is a step, for `rewind`."""
-    state = table.state
-    evolve(state, StepTaken(state.step + 1, 0, {"do": "reveal"}))
-    for owner, deck in state.decks.items():
-        holders = [one for one in state.present if (one.name if one.name in state.decks else "") == owner]
-        places: list[tuple[object, str]] = [(deck, "pile"), (deck, "discards")]
-        places += [(holder, "hand") for holder in holders]
-        seen = {card.name for place in places for card in getattr(*place)}
-        unseen = iter(table.dice.shuffle([card for card in table.rules.cards if card not in seen])[0])
-        for place in places:
-            state.undo.set(*place, tuple([_turned(card, unseen) for card in getattr(*place)]))
-
-
-def _turned(card: Card, unseen: Iterator[str]) -> Card:
-    if card.name is None and (card := Card(next(unseen, None))).name is None:
-        raise Withheld
-    return card
-
-
 Taken = tuple[Command | None, slice]
-"""A step's command, or None for the opening, and its part of what the run's dice gave."""
+"""A step's command, or None for the opening, and its slice of `RunDice.drawn`."""
 
 
 class RunSimulator:
-    """It plays one run at a time, on one state that it rewinds. The steps before the first die are kept."""
+    """Plays one run at a time on one state, which it rewinds to just before the first die."""
 
     def __init__(self, script: Script) -> None:
         self.script, self.steps, self.dice = script, script.planned(), RunDice(script.seed)
         self.events = 0
-        """How many it has played, as a measure of work."""
+        """The number of events played so far, as a measure of work."""
         rules, start = script.rules, script.start
-        self._opening = None if isinstance(start, State) else Opening(start, rules)
+        opening = () if isinstance(start, State) else opening_commands(start)
+        self._opening = [read_command(rules, command) for command in opening]
+        self._sheets: list[Event] = []
+        self._place = self._at = self._round = 0
         self.table = Table(begin(script.started), rules, self.dice, script.copy_for)
         self._reaches_back = reaches_back(self.steps)
         self._open()
@@ -145,9 +53,8 @@ class RunSimulator:
         opened = (step.command.id for step in self.steps if isinstance(step.command, Open))
         self.watched = list(dict.fromkeys(map(name_key, [*self.table.state.unfinished, *opened])))
         self._deals = script.viewer is not None and bool(self.table.state.decks)
-        self._at = self._round = 0
         self._kept = self._mark()
-        while not (self._opening_draws or self._deals) and self._is_sure():
+        while not (self._opening_draws or self._deals) and self._play_fixed_step():
             self._kept = self._mark()
 
     def _open(self) -> None:
@@ -157,27 +64,44 @@ class RunSimulator:
         else:
             self.table.state = begin(self.script.started)
         self.refused: list[tuple[int, Refused]] = []
-        self.fights: list[Fought] = []
-        self._play(0, self._opening.events(self.table) if self._opening else ())
+        self.fights: list[FightResult] = []
+        self._place = 0
+        self._play_opening()
         self.taken: list[Taken] = [(None, slice(len(self.dice.drawn)))]
+
+    def _play_opening(self) -> None:
+        """Play a file's step 0. The shared rules read a sheet with no die, so only the deal is repeated."""
+        table = self.table
+        if self._sheets and not {Join, Declare} & table.rules.commands.keys():
+            self.events += self._apply_all(self._with_new_deals(self._sheets)) + 1
+        else:
+            played = [event for one in self._opening for event in play(table, one, apply=self._apply)]
+            self._sheets = [event for event in played if type(event) in (Joined, ReactionDeclared)]
+            self.events += len(played) + 1
+
+    def _with_new_deals(self, sheets: Iterable[Event]) -> Events:
+        for event in sheets:
+            yield event
+            if isinstance(event, Joined):
+                yield from self.table.rules.on_sheet(self.table, self.table.state.cast[event.who])
 
     def _mark(self) -> tuple[int, int, int, int, int]:
         return self._at, self.table.state.step, len(self.taken), len(self.refused), len(self.fights)
 
-    def _is_sure(self) -> bool:
+    def _play_fixed_step(self) -> bool:
         """Play the next step, and say whether every run plays it alike."""
         if self._at == len(self.steps) or isinstance(self.steps[self._at].command, Fight):
             return False
-        self.go_on(self._at + 1)
+        self.resume(self._at + 1)
         return not self.dice.drawn
 
     @property
     def is_repeatable(self) -> bool:
-        """Whether another run with this trail would be the same. Tactics may have a mind of their own."""
+        """True if any run with the same faces ends the same way. A user's tactics may not repeat."""
         return not self.dice.shuffled and self.script.tactics is None
 
     def play(self, run: int, until: int | None = None) -> None:
-        """From the start, and up to the step with this index."""
+        """Play a run from its start, and stop before the step with the index `until`."""
         self.dice.begin(run)
         self._at, step, taken, refused, fights = self._kept
         if self._opening_draws:
@@ -186,10 +110,10 @@ class RunSimulator:
             rewind(self.table.state, step + 1)
         del self.taken[taken:], self.refused[refused:], self.fights[fights:]
         if self._deals:
-            deal_unseen(self.table)
-        self.go_on(until)
+            _deal_unseen(self.table)
+        self.resume(until)
 
-    def go_on(self, until: int | None = None) -> None:
+    def resume(self, until: int | None = None) -> None:
         state = self.table.state
         for step in self.steps[self._at : until]:
             self._at += 1
@@ -209,47 +133,59 @@ class RunSimulator:
         table, state, command = self.table, self.table.state, step.command
         if isinstance(command, Refused):
             raise command
+        self._place = step.place
         self._round, who = (0, "") if state.turns is None else (state.turns.round, state.turns.current)
         self.dice.go_to(step.place, self._round, who)
         if not isinstance(command, Fight) or state.turns is None:
-            self._take(step.place, command)
+            self._take(command)
             return
-        first, sides, tactics = self._round, sides_in_order(table), self.script.tactics
-        for move in (command,) if tactics is None else chosen_moves(table, command, tactics):
-            self._take(step.place, move)
-        self.fights.append(Fought(state.step, sides, state.won and state.won.side, self._round - first + 1))
+        first, sides = self._round, sides_in_order(table)
+        self._fight(command)
+        rounds = self._round - first + 1
+        self.fights.append(FightResult(state.step, sides, state.won and state.won.side, rounds))
 
-    def _take(self, place: int, command: Command) -> None:
-        state, drawn = self.table.state, len(self.dice.drawn)
-        number = state.step + 1
+    def _fight(self, command: Fight) -> None:
+        """With a user's tactics each move is a step of its own, so that the run audits as a log."""
+        table, tactics = self.table, self.script.tactics
+        if tactics is None:
+            self._take(command)
+            return
+        for move in moves_of(table, command, partial(_choice, tactics, table.rules)):
+            self._take(move)
+        if table.state.turns is not None and is_decided(table, fighters_of(table, command)):
+            self._take(Fight())  # It only declares the winner.
+
+    def _take(self, command: Command) -> None:
+        table, state, drawn = self.table, self.table.state, len(self.dice.drawn)
+        recorded = command.recorded() if self._reaches_back else {"do": command.do}
+        opener = StepTaken(state.step + 1, 0, recorded)
         try:
             if self._reaches_back and is_correction(command, state):
-                events = iter(correct(self.table, command).events)
+                self.events += self._apply_all((opener, *correct(table, command).events))
             else:
-                events = decide(self.table, command)
-            first = next(events, None)  # As in a stored scene, the checks come before the step begins.
-            recorded = command.recorded() if self._reaches_back else {"do": command.do}
-            evolve(state, StepTaken(number, 0, recorded))
-            self._play(place, () if first is None else chain((first,), events))
+                self.events += len(play(table, command, opener, self._apply)) + 1
         except Exception:
-            if state.step == number:
-                rewind(state, number)
-            with wrap_plugin_errors(
-                self.table.rules, Withheld
-            ):  # Only now, as it is too slow for every move.
+            if state.step == opener.step:
+                rewind(state, opener.step)
+            # The guard is too slow to enter for every move.
+            with wrap_plugin_errors(table.rules, Withheld):
                 raise
         self.taken.append((command, slice(drawn, len(self.dice.drawn))))
 
-    def _play(self, place: int, events: Iterable[Event]) -> None:
-        state, played = self.table.state, 0
-        apply = evolve if self._reaches_back else reapply  # Only a correction reads the ledger.
+    def _apply(self, state: State, event: Event) -> None:
+        # Only a correction reads a step's events back, so they are not kept otherwise.
+        (evolve if self._reaches_back or type(event) is StepTaken else reapply)(state, event)
+        if type(event) is TurnStarted:
+            self._round = event.round
+            self.dice.go_to(self._place, event.round, event.who)
+
+    def _apply_all(self, events: Iterable[Event]) -> int:
+        """Apply events that no command has to decide, and return their number."""
+        count = 0
         for event in events:
-            apply(state, event)
-            played += 1
-            if type(event) is TurnStarted:
-                self._round = event.round
-                self.dice.go_to(place, event.round, event.who)
-        self.events += played + 1
+            self._apply(self.table.state, event)
+            count += 1
+        return count
 
     def facts(self, *, of_fights: bool = True) -> Facts:
         state = self.table.state
@@ -261,3 +197,33 @@ class RunSimulator:
         for place, refusal in self.refused:
             yield Fact("skipped", str(place)), 1
             yield Fact("refusals", str(place), refusal.code), 1
+
+
+def _choice(tactics: Tactics, rules: RuleSet, state: State, who: str) -> Command | None:
+    if (chosen := tactics(state, who)) is None:
+        return None
+    try:
+        return _read_cached(rules, json.encode(chosen))
+    except TypeError:  # It is a typed command, or holds one.
+        return read_command(rules, chosen)
+
+
+@lru_cache(maxsize=4096)
+def _read_cached(rules: RuleSet, chosen: bytes) -> Command:
+    """Reading a command costs more than deciding it, and tactics give the same few again and again."""
+    return read_command(rules, json.decode(chosen))
+
+
+def _deal_unseen(table: Table) -> None:
+    """In a player's view, replace each face-down card by one that the player sees nowhere else."""
+    state = table.state
+    evolve(state, StepTaken(state.step + 1, 0, {"do": "reveal"}))  # As a step, it can be rewound.
+    for owner, deck in state.decks.items():
+        holders = [one for one in state.present if (one.name if one.name in state.decks else "") == owner]
+        places: list[tuple[object, str]] = [(deck, "pile"), (deck, "discards")]
+        places += [(holder, "hand") for holder in holders]
+        seen = {card.name for place in places for card in getattr(*place)}
+        unseen = iter(table.dice.shuffle([card for card in table.rules.cards if card not in seen])[0])
+        for place in places:
+            cards = [card if card.name else Card(known(next(unseen, None))) for card in getattr(*place)]
+            state.undo.set(*place, tuple(cards))

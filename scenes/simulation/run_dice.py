@@ -19,9 +19,9 @@ MASK = 2**64 - 1
 NEXT = 0x9E3779B97F4A7C15
 """The step from one number of a SplitMix64 stream to the next."""
 CELL_BITS = 44
-"""What is left of 64 bits beside the largest die. No face is favoured by more than one part in 10**7."""
+"""The bits of 64 that the largest die leaves free. No face is favoured by more than one part in 10**7."""
 _HANDFUL = 2**12
-"""The most ways in which the dice of one number can fall, unless it is a single die."""
+"""The most ways in which a handful of several dice can fall."""
 
 
 def mixed(number: int) -> int:
@@ -40,7 +40,7 @@ def address(place: int, round_: int = 0, who: str = "") -> int:
 
 
 class Handful(NamedTuple):
-    """Dice that fall together. A cell is one of their `ways`, counted from the lowest faces."""
+    """Dice drawn from one random number. A cell is one of their `ways` to fall, lowest faces first."""
 
     dice: tuple[range, ...]
     ways: int
@@ -78,8 +78,8 @@ class RunDice:
         self._key, self._address = mixed(self.seed + run * NEXT & MASK), 0
         self._used: dict[int, int] = {}
         self.drawn: list[Drawn] = []
-        self.trail: list[tuple[int, int, int]] = []
-        """Each handful's offset from the run's key, its ways and its cell. Runs with one trail are alike."""
+        self.draw_path: list[tuple[int, int, int]] = []
+        """Each handful's offset from the run's key, its ways and its cell. Equal paths mean equal runs."""
         self.shuffled = False
 
     def go_to(self, place: int, round_: int = 0, who: str = "") -> None:
@@ -95,13 +95,13 @@ class RunDice:
         for handful in handfuls(tuple(dice)):
             offset = self._offset()
             cell = (mixed(self._key + offset & MASK) >> 64 - CELL_BITS) * handful.ways >> CELL_BITS
-            self.trail.append((offset, handful.ways, cell))
+            self.draw_path.append((offset, handful.ways, cell))
             faces += (handful.dice[0][cell],) if len(handful.dice) == 1 else handful.faces(cell)
         self.drawn.append(faces)
         return faces
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Nobody audits a run until it is a log, so its cards need no salts."""
+        """Shuffle with no salts, since nobody audits a run until it is played again as a log."""
         order = sorted(cards)
         random.Random(mixed(self._key + self._offset() & MASK)).shuffle(order)
         self.shuffled = True

@@ -1,4 +1,4 @@
-"""What every run plays. It is plain data, so that another process can be handed it."""
+"""What every run plays. A script is plain data, so that another process can be handed it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -35,7 +35,7 @@ class Script(NamedTuple):
     start: Setup | State
     """A file's opening, which every run plays anew, or a stored scene as it stands."""
     steps: Sequence[object]
-    """As they were written."""
+    """The steps as they were written, not yet read as commands."""
     seed: str
     tactics: Tactics | None = None
     viewer: str | None = None
@@ -51,7 +51,7 @@ class Script(NamedTuple):
         return needed_rules(self.started, to_play=True)
 
     def planned(self) -> list[FileStep]:
-        """A malformed step would be passed over in every run, so it is refused like any slip."""
+        """The steps as commands. A malformed one is refused, since every run would pass it over."""
         steps = planned(self.steps, self.rules, self.start if isinstance(self.start, State) else None)
         for step in steps:
             if isinstance(step.command, Malformed):
@@ -105,7 +105,7 @@ def _what_is_left(state: State) -> list[Command]:
 
 
 def check_open_to(file: SceneFile, script: Script, player: str) -> None:
-    """The chances of a file follow from all that it says, so a player gets them only if it hides nothing."""
+    """Refuse a file that hides anything from this player, since its chances follow from all that it says."""
     sheets = {who: sheet.given() for who, sheet in (file.setup.cast or {}).items()}
     steps = [step.command.recorded() for step in script.planned() if isinstance(step.command, Command)]
     tables = [*({"who": who, **sheet} for who, sheet in sheets.items()), *steps]

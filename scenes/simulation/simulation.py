@@ -1,4 +1,4 @@
-"""The way in: a scene file, or a stored scene from where it stands, to be played many times."""
+"""`Simulation`, the way in to playing a scene many times."""
 
 from __future__ import annotations
 
@@ -25,35 +25,11 @@ from .playing import RunSimulator
 from .script import NoForecast, Script, Tactics, check_open_to, of_file, of_scene
 from .varying import varied_file, varied_scene
 
-
-def scene_of(player: RunSimulator, run: int, source: tuple[Recording, int] | Campaign) -> Scene:
-    """`source` is the stored scene with the step that it stood at, or the campaign that a file follows."""
-    start = player.script.start
-    if player.script.viewer is not None:
-        raise NoForecast("no-log-for-player")
-    player.play(run)
-    drawn = [one for _, part in player.taken for one in player.dice.drawn[part]]
-    faces = [face for one in drawn for face in one if isinstance(face, int)]
-    dice = ScriptedDice(
-        faces, [cast("tuple[str, ...]", one) for one in drawn if one and isinstance(one[0], str)]
-    )
-    if isinstance(source, Campaign):
-        assert not isinstance(start, State)
-        title = f"{start.title[: MAX_NAME - 24]} #{run}"
-        scene = source.draft(dice=dice).start(**dict(start.model_copy(update={"title": title})))
-    else:
-        scene = source[0].fork(source[1], dice=dice)
-    for command, _ in player.taken:
-        if command is not None:
-            scene.do(command)
-    return scene
-
-
 MAX_VARIANTS = 50
 
 
 class Simulation:
-    """Nothing is stored, and no key of a scene is used. NumPy is imported when the first runs are played."""
+    """A scene file or a stored scene, to be played many times. Nothing is stored, and no key is used."""
 
     def __init__(
         self,
@@ -63,10 +39,11 @@ class Simulation:
         tactics: Tactics | None = None,
         after: Campaign | None = None,
     ) -> None:
-        """`steps` follow a file's own, or a stored scene as it is now. There, the default is to finish each
-        open challenge and `fight`. A player's view of a scene uses only what they may know.
+        """`steps` follow a file's own steps, or a stored scene as it is now.
 
-        `tactics` chooses the moves of each `fight`. A `carry` takes from the campaign `after` names.
+        With no steps, a stored scene finishes each open challenge and then fights. A player's view of a
+        scene uses only what they may know. `tactics` chooses the moves of each `fight`, and `after` is the
+        campaign that a `carry` takes from.
         """
         self.seed = fresh_seed() if seed is None else str(seed)
         self._after = after
@@ -94,14 +71,13 @@ class Simulation:
     def run(
         self, runs: int = 10_000, *, cores: int = 1, progress: Callable[[Forecast], object] | None = None
     ) -> Forecast:
-        """`progress` is given what is known so far, from time to time. `cores` changes only the speed."""
+        """Play the runs. `progress` gets the forecast so far from time to time. `cores` only adds speed."""
 
         def so_far(known: Comparison) -> object:
             return progress and progress(known.variants[0].forecast)
 
-        return (
-            self._compare("", [None], [self._script], runs, cores, progress and so_far).variants[0].forecast
-        )
+        comparison = self._compare("", [None], [self._script], runs, cores, progress and so_far)
+        return comparison.variants[0].forecast
 
     def vary(
         self,
@@ -112,12 +88,11 @@ class Simulation:
         cores: int = 1,
         progress: Callable[[Comparison], object] | None = None,
     ) -> Comparison:
-        """The same runs with each value at a path, such as `cast.Ogre.defence` or `step.2.nd`."""
+        """Play the same runs with each value at a path, such as `cast.Ogre.defence` or `step.2.nd`."""
         if not 1 <= len(values) <= MAX_VARIANTS:
             raise NoForecast("variants", limit=MAX_VARIANTS)
-        return self._compare(
-            path, values, [self._varied(path, value) for value in values], runs, cores, progress
-        )
+        scripts = [self._varied(path, value) for value in values]
+        return self._compare(path, values, scripts, runs, cores, progress)
 
     def find(self, *wanted: str, runs: int = 100_000) -> int:
         """The first run in which all of these happen, such as `down.Ana` and `sides.players`."""
@@ -131,9 +106,23 @@ class Simulation:
         _check_count("run", run)
         start = self._script.start
         with self._playing():
-            if isinstance(self._source, Recording) and isinstance(start, State):
-                return scene_of(RunSimulator(self._script), run, (self._source, start.step))
-            return scene_of(RunSimulator(self._script), run, self._after or Campaign())
+            simulator = RunSimulator(self._script)
+            if self._script.viewer is not None:
+                raise NoForecast("no-log-for-player")
+            simulator.play(run)
+            drawn = [one for _, part in simulator.taken for one in simulator.dice.drawn[part]]
+            faces = [face for one in drawn for face in one if isinstance(face, int)]
+            shuffles = [cast("tuple[str, ...]", one) for one in drawn if one and isinstance(one[0], str)]
+            dice = ScriptedDice(faces, shuffles)
+            if isinstance(start, State):
+                scene = cast("Recording", self._source).fork(start.step, dice=dice)
+            else:
+                setup = start.model_copy(update={"title": f"{start.title[: MAX_NAME - 24]} #{run}"})
+                scene = (self._after or Campaign()).draft(dice=dice).start(**dict(setup))
+            for command, _ in simulator.taken:
+                if command is not None:
+                    scene.do(command)
+        return scene
 
     def _varied(self, path: str, value: object) -> Script:
         script = self._script
@@ -158,7 +147,8 @@ class Simulation:
         cores: int,
         progress: Callable[[Comparison], object] | None,
     ) -> Comparison:
-        from .batching import Batcher, tallied
+        # These import NumPy, which is slow to load.
+        from .batching import Batcher, play_batches
         from .forecast_builder import ForecastBuilder
         from .tally import Tally
 
@@ -166,12 +156,12 @@ class Simulation:
         _check_count("cores", cores)
         with self._playing():
             batchers, totals = list(map(Batcher, scripts)), [Tally() for _ in scripts]
-            readers = [ForecastBuilder(batcher.player) for batcher in batchers]
+            builders = [ForecastBuilder(batcher.simulator) for batcher in batchers]
 
             def known() -> Comparison:
-                return compared(path, values, list(map(ForecastBuilder.forecast, readers, totals)), totals)
+                return compared(path, values, list(map(ForecastBuilder.forecast, builders, totals)), totals)
 
-            with closing(tallied(batchers, runs, cores)) as batches:
+            with closing(play_batches(batchers, runs, cores)) as batches:
                 for tallies in batches:
                     for total, tally in zip(totals, tallies, strict=True):
                         total.add(tally)

@@ -1,9 +1,10 @@
-"""What happened in each of some runs."""
+"""The facts of a batch of runs, and the running totals that batches add up to."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,8 +16,8 @@ _SECONDS_AN_EVENT, _SECONDS_A_PLAY = 10e-6, 60e-6
 _SECONDS_A_DRAW, _SECONDS_A_VALUE = 40e-9, 5e-9
 
 
-class Batch:
-    """Each fact with its value in every run from `first` on."""
+class RunBatch:
+    """The value of each fact in each of `size` runs, from the run `first` on."""
 
     def __init__(self, first: int, size: int) -> None:
         self.first, self.size = first, size
@@ -26,13 +27,13 @@ class Batch:
 
     @property
     def seconds(self) -> float:
-        """Work is counted and not timed, so that the limit falls in the same place on any machine."""
+        """The work done, estimated from counts so that the limit on work is the same on any machine."""
         in_arrays = self.draws * _SECONDS_A_DRAW + self.size * len(self.values) * _SECONDS_A_VALUE
         return self.events * _SECONDS_AN_EVENT + self.plays * _SECONDS_A_PLAY + in_arrays
 
     def of(self, fact: Fact) -> Ints:
         if (values := self.values.get(fact)) is None:
-            values = self.values[fact] = np.full(self.size, _blank(fact), np.int64)
+            values = self.values[fact] = np.full(self.size, _absent_value(fact), np.int64)
         return values
 
     def note(self, runs: Ints, facts: Iterable[tuple[Fact, int]]) -> None:
@@ -42,16 +43,15 @@ class Batch:
 
     def forget(self, runs: Ints) -> None:
         for fact, values in self.values.items():
-            values[runs] = _blank(fact)
+            values[runs] = _absent_value(fact)
 
 
-def _blank(fact: Fact) -> int:
-    """Its value in a run that lacks it."""
+def _absent_value(fact: Fact) -> int:
     return -1 if fact.is_amount else 0
 
 
-class Change(NamedTuple):
-    """Of a fact from one variant to the next, run by run."""
+class PairedSums(NamedTuple):
+    """Sums of how much a fact changes from one variant to the next, taken run by run."""
 
     runs: int = 0
     sum: int = 0
@@ -60,40 +60,38 @@ class Change(NamedTuple):
 
 @dataclass(slots=True)
 class Tally:
-    """Of one variant."""
+    """The totals of one variant. A tally does not grow with the number of runs."""
 
     runs: int = 0
-    seconds: float = 0
     counts: dict[Fact, Counter[int]] = field(default_factory=dict[Fact, Counter[int]])
     """In how many runs each fact had each value."""
     first: dict[Fact, int] = field(default_factory=dict[Fact, int])
     """The first run with each kind of refusal."""
-    changes: dict[Fact, Change] = field(default_factory=dict[Fact, Change])
-    """From the variant before."""
+    changes: dict[Fact, PairedSums] = field(default_factory=dict[Fact, PairedSums])
+    """How each fact differs from the variant before."""
 
     def add(self, later: Self) -> None:
         self.runs += later.runs
-        self.seconds += later.seconds
         self.first = later.first | self.first
         for fact, counts in later.counts.items():
             self.counts.setdefault(fact, Counter()).update(counts)
         for fact, change in later.changes.items():
-            self.changes[fact] = Change(*map(sum, zip(self.changes.get(fact, Change()), change, strict=True)))
+            self.changes[fact] = PairedSums(*map(add, self.changes.get(fact, PairedSums()), change))
 
 
-def tallies_of(batches: Sequence[Batch]) -> list[Tally]:
-    """One for each variant's batch of the same runs."""
+def tallies_of(batches: Sequence[RunBatch]) -> list[Tally]:
+    """A tally for each variant, given a batch of the same runs from each."""
     tallies = list(map(_tally, batches))
     for tally, (before, after) in zip(tallies[1:], pairwise(batches), strict=True):
         for fact in before.values | after.values:
             old, new = before.of(fact), after.of(fact)
             by = (new - old)[(old >= 0) & (new >= 0)] if fact.is_amount else new - old
-            tally.changes[fact] = Change(len(by), int(by.sum()), int(by @ by))
+            tally.changes[fact] = PairedSums(len(by), int(by.sum()), int(by @ by))
     return tallies
 
 
-def _tally(batch: Batch) -> Tally:
-    tally = Tally(batch.size, batch.seconds)
+def _tally(batch: RunBatch) -> Tally:
+    tally = Tally(batch.size)
     for fact, values in batch.values.items():
         if fact.is_amount:
             distinct, counts = np.unique(values[values >= 0], return_counts=True)

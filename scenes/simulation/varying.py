@@ -18,7 +18,7 @@ from ..rules.engine.translating import any_field
 from ..rules.installed import setup_in_english
 from .script import NoForecast, Script
 
-_OF_NAMES = ("cast", "reactions", "attributes", "skills", "resources", "attacks")
+_NAME_TABLES = ("cast", "reactions", "attributes", "skills", "resources", "attacks")
 """Tables in which a slip would add an entry that nothing uses, and every variant would come out the same."""
 
 
@@ -31,11 +31,9 @@ def varied_file(file: SceneFile, rules: RuleSet, path: str, value: object) -> Sc
 
 
 def varied_scene(script: Script, path: str, value: object) -> Script:
-    """A stored scene cannot begin otherwise, so a sheet is varied by an `edit` before the first step."""
-    sheets = {
-        one.name: {} if one.withheld else sheet_report(one.sheet)
-        for one in cast("State", script.start).present
-    }
+    """Vary a stored scene. Its past is fixed, so a sheet is changed by an `edit` before the first step."""
+    present = cast("State", script.start).present
+    sheets = {one.name: {} if one.withheld else sheet_report(one.sheet) for one in present}
     document: dict[str, Any] = {"cast": sheets, "step": _tables(script.steps)}
     first, *keys = _put(document, script.rules, path, value)
     if first == "step":
@@ -53,7 +51,7 @@ def _tables(steps: Any) -> list[Any]:
 
 
 def _put(document: dict[str, Any], rules: RuleSet, path: str, value: object) -> list[str]:
-    """It gives the keys as the document spells them. A name may have dots in it."""
+    """Set the value at a path, and return its keys as the document spells them. A name may hold dots."""
     table, parts, keys = document, path.split("."), list[str]()
     if not all(map(str.strip, parts)):
         raise NoForecast("bad-path", path=path)
@@ -68,7 +66,7 @@ def _put(document: dict[str, Any], rules: RuleSet, path: str, value: object) -> 
             raise NoForecast("bad-path", path=path)
         table = cast("dict[str, Any]", table)
         key, parts = _next_key(table, parts, rules)
-        if key not in table and keys and field_name(keys[-1]) in _OF_NAMES and not borrowed:
+        if key not in table and keys and field_name(keys[-1]) in _NAME_TABLES and not borrowed:
             raise NoForecast("not-on-path", path=path, **misspelt(key, table))
         keys.append(key)
         if not parts:
@@ -88,12 +86,7 @@ def _next_key(table: Mapping[str, object], parts: list[str], rules: RuleSet) -> 
 
 
 def _field(written: str, rules: RuleSet) -> str:
-    """A field in any language, as a file has it once it is read."""
-    known = {
-        "step",
-        *Setup.model_fields,
-        *Weapon.model_fields,
-        *rules.options.model_fields,
-        *any_field(rules),
-    }
+    """The English name of a field that is written in any language."""
+    known = {"step", *Setup.model_fields, *Weapon.model_fields, *rules.options.model_fields}
+    known.update(any_field(rules))
     return rules.lexicon.english("field", written, known) or written.strip()

@@ -34,13 +34,13 @@ FORMULAS = [
 
 def agree(script, runs):
     """Check each run, and give the share of them that the rules had to play."""
-    batcher, player, whole = Batcher(script), RunSimulator(script), []
-    play = batcher.player.play
-    batcher.player.play = lambda run, until=None: (whole.append(until is None), play(run, until))
+    batcher, simulator, whole = Batcher(script), RunSimulator(script), []
+    play = batcher.simulator.play
+    batcher.simulator.play = lambda run, until=None: (whole.append(until is None), play(run, until))
     batch = batcher.batch(1, runs)
     for run in range(runs):
-        player.play(run + 1)
-        facts = {fact: value for fact, value in player.facts() if value or fact.is_amount}
+        simulator.play(run + 1)
+        facts = {fact: value for fact, value in simulator.facts() if value or fact.is_amount}
         fast = {fact: values[run] for fact, values in batch.values.items() if values[run] > -fact.is_amount}
         assert fast == facts, f"run {run + 1}"
     return sum(whole) / runs

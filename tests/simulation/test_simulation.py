@@ -237,6 +237,25 @@ def test_tactics_can_take_any_step_and_their_run_audits():
     assert scene.audit().ok
 
 
+def test_tactics_may_wait_for_a_later_round():
+    def wait(state, who):
+        return {"do": "end-turn"} if state.turns.round < 5 else None
+
+    forecast = Simulation(encounter(), seed=1, tactics=wait).run(3)
+    assert (forecast.undecided, min(forecast.rounds.counts) >= 5) == (0, True)
+
+
+def test_tactics_that_never_end_a_turn_are_stopped(monkeypatch):
+    def talk(state, who):
+        asked.append(who)
+        assert len(asked) <= 20
+        return {"do": "note", "text": "Wait!"}
+
+    asked = []
+    monkeypatch.setattr("scenelog.scenes.rules.common.fight.MAX_TURNS", 20)
+    assert (Simulation(encounter(), tactics=talk).run(1).undecided, len(asked)) == (1, 20)
+
+
 def test_a_move_that_the_rules_refuse_ends_the_fight_and_is_counted():
     forecast = Simulation(encounter(), tactics=lambda *_: {"do": "settle", "who": "Ana"}).run(4)
     assert (forecast.skipped, forecast.sides) == ({3: 4}, {})

@@ -1,6 +1,6 @@
-"""P12: `fight` plays the running rounds on by simple tactics, as the attacks and turns that it stands for."""
+"""The `fight` command, which plays the running rounds on by simple tactics (P12)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from math import inf
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from ....events import Attack, Won
 from ....projections import Character, State
 from ....text.names import name_key, spelling_of
 from ... import commands
-from ...commands import EndTurn, Fight, FightTactic
+from ...commands import Command, EndTurn, Fight, FightTactic
 from ...dice.sources import NoDice, WouldDraw
 from ...refusals import Refused
 from ..engine.reading import check_fields
@@ -31,10 +31,10 @@ class Fighter(NamedTuple):
     """How one character fights."""
 
     side: str
-    """As `name_key` gives it."""
+    """The `name_key` of the side's name."""
     attack: Attack | None
     first_target: str | None
-    manner: Mapping[str, Any]
+    attack_fields: Mapping[str, Any]
     """The other fields of each of their attacks."""
 
 
@@ -45,7 +45,7 @@ def side_of(character: Character) -> str:
 
 def fight(table: Table, command: Fight) -> Events:
     check_fighters(table, fighters := fighters_of(table, command))
-    for made, move in enumerate(moves_of(table, fighters)):
+    for made, move in enumerate(moves_of(table, command)):
         try:
             rule = table.rules.commands.get(type(move), end_turn if isinstance(move, EndTurn) else attack)
             events = rule(table, move)
@@ -62,7 +62,7 @@ def fight(table: Table, command: Fight) -> Events:
 
 
 def fighters_of(table: Table, command: Fight) -> dict[str, Fighter]:
-    """In the order of turns."""
+    """How each character in the rounds fights, in the order of turns."""
     order, written = table.turns().order, command.tactics or {}
     distinct(written)
     tactics = {in_order(table, name): tactic for name, tactic in written.items()}
@@ -70,7 +70,7 @@ def fighters_of(table: Table, command: Fight) -> dict[str, Fighter]:
 
 
 def check_fighters(table: Table, fighters: Mapping[str, Fighter]) -> None:
-    """T8: a slip in anyone's sheet or tactic is refused before any die."""
+    """Refuse a slip in anyone's sheet or tactic before any die is drawn (T8)."""
     standing = {one.name: fighters[one.name] for one in standing_in_order(table)}
     armed = {fighter.side for fighter in standing.values() if fighter.attack is not None}
     for who, fighter in standing.items():
@@ -92,9 +92,9 @@ def _fighter(table: Table, character: Character, tactic: FightTactic | None) -> 
     target = None if tactic.target is None else in_order(table, tactic.target)
     if target is not None and name_key(side_of(table.state.cast[target])) == side:
         raise Refused("same-side", who=character.name, target=target)
-    manner = tactic.model_dump(exclude_defaults=True, exclude={"attack", "target"})
+    attack_fields = tactic.model_dump(exclude_defaults=True, exclude={"attack", "target"})
     return Fighter(
-        side, used if tactic.attack is None else attack_of(character, tactic.attack), target, manner
+        side, used if tactic.attack is None else attack_of(character, tactic.attack), target, attack_fields
     )
 
 
@@ -108,7 +108,7 @@ def is_decided(stage: Stage, fighters: Mapping[str, Fighter]) -> bool:
 
 
 def target_of(stage: Stage, fighters: Mapping[str, Fighter], who: str) -> str | None:
-    """Someone with no health cannot be brought down, so they come last."""
+    """The named target, or else the weakest foe standing. A foe with no health resource comes last."""
     cast, (side, _, target, _) = stage.state.cast, fighters[who]
     if target is not None and not cast[target].down:
         return target
@@ -122,39 +122,51 @@ def target_of(stage: Stage, fighters: Mapping[str, Fighter], who: str) -> str | 
 
 
 def attack_by(table: Table, who: str, fighter: Fighter, target: str) -> commands.Attack:
-    fields = table.rules.automatic(table, who, fighter.manner)
+    fields = table.rules.automatic(table, who, fighter.attack_fields)
     return commands.Attack.made(who=who, name=known(fighter.attack).name, target=target, **fields)
 
 
-def moves_of(table: Table, fighters: Mapping[str, Fighter]) -> Iterator[commands.Attack | EndTurn]:
-    """Each is chosen once the one before it has been played. There are none after the fight stops."""
-    state, attacks, idle = table.state, 0, 0
-    if is_decided(table, fighters):
-        return
-    for _ in range(MAX_TURNS):
-        if (turns := state.turns) is None or idle > len(turns.seats):
+def moves_of(
+    table: Table, command: Fight, choose: Callable[[State, str], Command | None] | None = None
+) -> Iterator[Command]:
+    """The moves of a fight. The caller plays each one before asking for the next.
+
+    `choose` is asked before every move, and returns None to leave it to the simple tactics.
+    """
+    state, fighters = table.state, fighters_of(table, command)
+    attacks = other_moves = idle_turns = 0
+    decided, acted = is_decided(table, fighters), False
+    while state.turns is not None and not decided:
+        if attacks == MAX_ROLLS or other_moves == MAX_TURNS or idle_turns > len(state.turns.seats):
             return
-        who, before = turns.current, attacks
-        fighter = fighters[who]
-        while fighter.attack is not None and fighter.attack.cost <= turns.actions[who]:
-            target = known(target_of(table, fighters, who))
-            yield attack_by(table, who, fighter, target)
-            attacks += 1
-            if attacks == MAX_ROLLS or (state.cast[target].down and is_decided(table, fighters)):
-                return
-            if not (fighter.attack.cost and _has_the_turn(state, who)):
-                break
-        idle = 0 if attacks > before or _time_tells(table) else idle + 1
-        if _has_the_turn(state, who):
-            yield END_TURN
+        who = state.turns.current
+        move = (choose and choose(state, who)) or _simple_move(table, fighters, who, acted=acted)
+        if type(move) is EndTurn:
+            # A user's tactics may be waiting for a later round.
+            idle_turns = 0 if acted or choose or _has_timer(table) else idle_turns + 1
+            other_moves, acted = other_moves + 1, False
+        yield move
+        if (turns := table.state.turns) is None:
+            return
+        if type(move) is commands.Attack:
+            attacks, idle_turns, acted = attacks + 1, 0, turns.current == who
+            other_moves += not acted  # A game's own attack may fell the attacker, which ends the turn.
+            decided = (choose or state.cast[move.target].down) and is_decided(table, fighters)
+        elif type(move) is not EndTurn:
+            other_moves, acted = other_moves + 1, turns.current == who and turns.acted
+            fighters = fighters_of(table, command)  # The move may have changed a sheet or the order.
+            decided = is_decided(table, fighters)
 
 
-def _has_the_turn(state: State, who: str) -> bool:
-    """A game's own attack may fell the attacker."""
-    return state.turns is not None and state.turns.current == who
+def _simple_move(table: Table, fighters: Mapping[str, Fighter], who: str, *, acted: bool) -> Command:
+    """Attack while that can be paid for, or once if it is free. Then end the turn."""
+    used = fighters[who].attack
+    if used is None or used.cost > table.turns().actions[who] or (acted and not used.cost):
+        return END_TURN
+    return attack_by(table, who, fighters[who], known(target_of(table, fighters, who)))
 
 
-def _time_tells(stage: Stage) -> bool:
+def _has_timer(stage: Stage) -> bool:
     """Whether a round in which nobody attacks may still lead to something."""
     turns, state = stage.turns(), stage.state
     timed = (one.rounds is not None for who in turns.actions for one in state.cast[who].conditions)
@@ -162,7 +174,7 @@ def _time_tells(stage: Stage) -> bool:
 
 
 def sides_in_order(stage: Stage) -> list[str]:
-    """Each as the first of the cast who is on it spells it, so that no die changes the spelling."""
+    """The sides in the fight, each spelt as by its first member in the cast, whatever the dice."""
     seated, sides = stage.turns().actions, dict[str, str]()
     for side in (side_of(one) for one in stage.state.cast.values() if one.name in seated):
         sides.setdefault(name_key(side), side)

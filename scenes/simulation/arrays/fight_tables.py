@@ -22,19 +22,19 @@ from ...rules.consequences.health import suffered
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ..run_dice import handfuls
-from .trees import END, LOST, NotCovered, TreeBuilder, Trees
+from .trees import CUT_SHORT, END, NotCovered, TreeBuilder, Trees
 
-DEATHLESS = MAX_NUMBER + 1
-"""The health of someone who has none. They are attacked last, and nothing is dealt to them."""
+NO_HEALTH = MAX_NUMBER + 1
+"""Stands for the health of a fighter with no resources, who is attacked last and takes no damage."""
 
 MOST_FIGHTERS = 63
 _MOST_ENTRIES = 500_000
 _MOST_DICE = 40
-"""With that few, no tree reaches the limit on the dice of a formula."""
+"""With so few dice in a damage formula, no tree reaches the limit on the dice of a formula."""
 
 
 class FightTables:
-    """Fighters are numbered in the order of turns that the table has. One more stands for nobody."""
+    """A fight's tables. Fighters are numbered in the order of turns, and the next number means nobody."""
 
     def __init__(self, table: Table, command: Fight) -> None:
         turns, cast = table.turns(), table.state.cast
@@ -51,15 +51,15 @@ class FightTables:
         self.sides = sides_in_order(table)
         keys = list(map(name_key, self.sides))
         self.side = np.array([keys.index(one.side) for one in fighters.values()])
-        self.health = np.array(
-            [DEATHLESS if (own := cast[who].health) is None else own.current for who in names]
-        )
+        healths = (cast[who].health for who in names)
+        self.health = np.array([NO_HEALTH if one is None else one.current for one in healths])
         aims = [one.first_target for one in fighters.values()]
         self.first_target = np.array([self.size if who is None else names.index(who) for who in aims])
-        self.swings = np.array([_swings(one.attack, actions_of(table, who)) for who, one in fighters.items()])
-        self.swings[self.health == 0] = 0
-        self.swings_left = _swings(fighters[turns.current].attack, turns.actions[turns.current])
-        if not self.swings.any():
+        counts = [_affordable(one.attack, actions_of(table, who)) for who, one in fighters.items()]
+        self.attacks_per_turn = np.array(counts)
+        self.attacks_per_turn[self.health == 0] = 0
+        self.attacks_left = _affordable(fighters[turns.current].attack, turns.actions[turns.current])
+        if not self.attacks_per_turn.any():
             raise NotCovered
         self._tabulate()
 
@@ -67,9 +67,9 @@ class FightTables:
         tests, damage = TreeBuilder(), TreeBuilder()
         self._dealt, self._dealt_at = [0], dict[object, int]()
         self.test_roots = np.zeros(self.size**2, np.int64)
-        """By attacker and target. A tree gives 0 for no damage, or else a place in `dealt`."""
+        """The test's tree for each attacker and target. It gives 0 for no damage, or a place in `dealt`."""
         self.damage_roots = np.zeros(self.size, np.int64)
-        """By attacker. A tree gives how far beyond that place the damage is."""
+        """The damage tree of each attacker. It gives an offset from the test's place in `dealt`."""
         formulas: dict[str | None, tuple[int, range]] = {None: (END, range(0))}
         for attacker, (who, fighter) in enumerate(self._fighters.items()):
             if fighter.attack is None or not self.health[attacker]:
@@ -104,10 +104,10 @@ class FightTables:
 
     def _suffered(self, sheet: Joined, total: int, attack: Attack, critical: Critical | None) -> int:
         scaled = scaled_damage(self._table, total, critical)
-        return min(DEATHLESS, known(suffered(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
+        return min(NO_HEALTH, known(suffered(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
 
 
-def _swings(attack: Attack | None, actions: int) -> int:
+def _affordable(attack: Attack | None, actions: int) -> int:
     return 0 if attack is None else actions // attack.cost if attack.cost else 1
 
 
@@ -120,12 +120,9 @@ def _grow_damage(trees: TreeBuilder, written: str) -> tuple[int, range]:
     for sign, whole in reversed(formula.sum.parts):
         for part in reversed(_in_handfuls(whole)):
             first, rest = len(trees.values), root
-            root = trees.grow(partial(_worth, sign, part), then=rest)
-            leaves = [
-                at
-                for at in range(first, len(trees.values))
-                if trees.next[at] == rest and trees.values[at] != LOST
-            ]
+            root = trees.grow(partial(_rolled_value, sign, part), then=rest)
+            grown = range(first, len(trees.values))
+            leaves = [at for at in grown if trees.next[at] == rest and trees.values[at] != CUT_SHORT]
             if not leaves:
                 raise NotCovered
             low, high = min(trees.values[at] for at in leaves), max(trees.values[at] for at in leaves)
@@ -136,11 +133,11 @@ def _grow_damage(trees: TreeBuilder, written: str) -> tuple[int, range]:
 
 
 def _in_handfuls(part: Group | Product) -> list[Group | Product]:
-    """Dice that only add up need no tree of all their faces together."""
+    """Split dice that only add up into handfuls, so that no tree holds all their faces together."""
     if isinstance(part, Product) or part.reroll or part.explode or part.selection:
         return [part]
     return [part._replace(number=len(one.dice)) for one in handfuls((part.sides,) * part.number)]
 
 
-def _worth(sign: int, part: Group | Product, dice: Dice) -> int:
+def _rolled_value(sign: int, part: Group | Product, dice: Dice) -> int:
     return sign * part.roll(Tray(dice.roll, MAX_DICE))

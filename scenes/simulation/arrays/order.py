@@ -1,4 +1,4 @@
-"""R1 and R10 for many runs: the `finish` of an initiative in which nobody has rolled yet."""
+"""The `finish` of an initiative in which nobody has rolled yet, for many runs at once (R1, R10)."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from .fight_tables import MOST_FIGHTERS
 from .trees import Ints, Keys, Narrow, NotCovered, TreeBuilder, Trees
 
 
-class Order:
+class VectorInitiative:
     def __init__(self, table: Table, command: Finish) -> None:
         challenge = table.challenge_in_play(command.challenge)
         self.challenge = challenge.id
@@ -39,7 +39,9 @@ class Order:
 
     def seats(self, names: Sequence[str], positions: Keys) -> tuple[Narrow, Ints]:
         """The seat of each of `names` in each run, and the runs whose ties may outlast the limit."""
-        ahead, tied = _placed(np.array([self._trees.walk(root, positions) for root in self._roots], np.int32))
+        ahead, tied = _ahead_and_tied(
+            np.array([self._trees.walk(root, positions) for root in self._roots], np.int32)
+        )
         runs, tied, positions = _still_tied(np.arange(len(positions)), tied, positions)
         for _ in range(MAX_ROLLS // len(self._rollers) - 1):
             if not len(runs):
@@ -51,7 +53,7 @@ class Order:
                 onward = positions.take(again)
                 rank[again] += self._trees.walk(root, onward)
                 positions[again] = onward
-            ahead[:, runs], tied = _placed(ranks)
+            ahead[:, runs], tied = _ahead_and_tied(ranks)
             runs, tied, positions = _still_tied(runs, tied, positions)
         ahead[:, runs] = np.arange(len(self._rollers))[:, None]
         return self._with_followers(names, ahead), runs
@@ -71,7 +73,7 @@ def _rank(table: Table, planned: Tested, dice: Dice) -> int:
     return known(thrown(Table(table.state, table.rules, dice), planned, None).rank)
 
 
-def _placed(ranks: Narrow) -> tuple[Narrow, NDArray[np.bool]]:
+def _ahead_and_tied(ranks: Narrow) -> tuple[Narrow, NDArray[np.bool]]:
     """For each roller, how many are ahead of them, and whether another is level with them."""
     ahead, level = np.zeros(ranks.shape, np.int8), np.zeros(ranks.shape, np.int8)
     for other in ranks:

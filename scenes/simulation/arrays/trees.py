@@ -1,4 +1,4 @@
-"""The numbers of `run_dice`, for many runs at once."""
+"""The dice of many runs at once, and trees of what a rule makes of each way in which they can fall."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
@@ -16,6 +16,12 @@ Narrow = NDArray[np.signedinteger[Any]]
 """Integers that are no wider than they must be, as narrow ones are quicker."""
 
 STEP = np.uint64(NEXT)
+CUT_SHORT = 2**50
+"""Added where a tree was cut short, as after a long streak of exploding dice. The rules play such a run."""
+END = -1
+
+_RAREST = 1e-6
+_MOST_TRIES = 200_000
 
 
 def _mixed(numbers: Keys) -> Keys:
@@ -40,25 +46,17 @@ def cells_of(positions: Keys, ways: Keys | int) -> Ints:
     return cells.view(np.int64)
 
 
-LOST = 2**50
-"""Added where a tree was cut short, as after a long streak of exploding dice. The rules play such a run."""
-END = -1
-
-_RAREST = 1e-6
-_MOST_TRIES = 200_000
-
-
 class NotCovered(Exception):
     """The fast path cannot give exactly what the rules would, or not at a price worth paying."""
 
 
-class _Wanted(Exception):
+class _NeedsCell(Exception):
     def __init__(self, handful: Handful) -> None:
         self.handful = handful
 
 
-class _Path:
-    """Dice that fall in given cells, and then say what they were asked for."""
+class _CellDice:
+    """Dice that fall in the given cells, and raise `_NeedsCell` when those run out."""
 
     origin: Origin = "typed-in"
 
@@ -69,7 +67,7 @@ class _Path:
         faces: tuple[int, ...] = ()
         for handful in handfuls(tuple(dice)):
             if (cell := next(self._cells, None)) is None:
-                raise _Wanted(handful)
+                raise _NeedsCell(handful)
             faces += handful.faces(cell)
         return faces
 
@@ -78,11 +76,11 @@ class _Path:
 
 
 class TreeBuilder:
-    """Trees as they are grown. A node draws a handful; each cell is an edge with a value and a next node."""
+    """Grows trees by trying every face. A node draws a handful, and has an edge for each of its cells."""
 
     def __init__(self) -> None:
         self.ways, self.values, self.next = list[int](), list[int](), list[int]()
-        """By edge. A node goes by the number of its first edge."""
+        """Each edge's number of ways, value and next node. A node's number is that of its first edge."""
 
     def grow(self, rule: Callable[[Dice], int], then: int = END) -> int:
         """The root of a tree whose values add up to what the rule gives, and whose leaves lead to `then`."""
@@ -95,11 +93,11 @@ class TreeBuilder:
         self, rule: Callable[[Dice], int], cells: tuple[int, ...], chance: float, then: int
     ) -> tuple[int, int]:
         try:
-            return rule(_Path(cells)), then
-        except _Wanted as wanted:
+            return rule(_CellDice(cells)), then
+        except _NeedsCell as wanted:
             ways = wanted.handful.ways
         if chance < _RAREST or len(cells) > 20:
-            return LOST, END
+            return CUT_SHORT, END
         node = len(self.values)
         if node + ways > _MOST_TRIES:
             raise NotCovered
@@ -118,7 +116,7 @@ class Trees:
         self._same_ways = grown.ways[0] if len(set(grown.ways)) == 1 else None
         self._values, self._next = np.array(grown.values, np.int64), np.array(grown.next, np.int64)
         self._deep = any(node != END for node in grown.next)
-        self.are_cut = LOST in grown.values
+        self.are_cut = CUT_SHORT in grown.values
 
     def walk(self, nodes: Ints | int, positions: Keys) -> Ints:
         """What each run's tree comes to. `positions` moves on past the numbers that were used."""
