@@ -17,7 +17,7 @@ LEVEL = 0.05
 """Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
 
 _MARGIN = 2
-"""Chi-squared is approximate, and makes rare counts look rarer still. Aiming at half of LEVEL covers that."""
+"""The tests aim at LEVEL divided by this, as chi-squared makes rare counts look rarer than they are."""
 _EXPECTED_IN_EACH_BAR = 5
 _MOST_FACES = 100
 _RANGES = 20
@@ -47,7 +47,7 @@ class DieTest(Struct, frozen=True):
     p: float
     """How often a fair die is at least this uneven. It takes no account of the other tests."""
     verdict: Verdict
-    """`fair` means only that nothing speaks against the die."""
+    """The test's verdict, where `fair` means only that nothing speaks against the die."""
 
     @property
     def expected_mean(self) -> float:
@@ -61,22 +61,22 @@ class DieTest(Struct, frozen=True):
 
 class PlayerDice(Struct, frozen=True):
     player: str | None
-    """None is the game master."""
+    """The player's name, or None for the game master."""
     characters: tuple[str, ...]
-    """Whom they rolled as, most often first."""
+    """The characters that the player rolled as, most often first."""
     dice: tuple[DieTest, ...]
 
 
 class Fairness(Struct, frozen=True):
     dice: tuple[DieTest, ...]
-    """The whole table's, smallest die first."""
+    """The tests of the whole table's dice, smallest die first."""
     players: tuple[PlayerDice, ...]
     tests: int
     """How many tests had enough faces for a verdict."""
     threshold: float
     """A test is `suspect` if its `p` is below this: the level, shared out among the tests (Bonferroni)."""
     withheld: int
-    """Secret rolls that the reader may not see, which are left out."""
+    """The number of secret rolls that are left out, because the reader may not see them."""
     level: float = LEVEL
     unreadable: tuple[UnreadableScene, ...] = ()
 
@@ -118,7 +118,7 @@ def _fairness(recordings: list[Recording]) -> Fairness:
 
 
 def _once_each(recordings: Iterable[Recording], withheld: set[str]) -> Iterator[Throw]:
-    """A campaign may hold several copies of one scene. What none of them shows goes in `withheld`."""
+    """Each roll once, though scenes may be copies. Rolls that no copy shows are put in `withheld`."""
     seen: set[str] = set()
     for recording in recordings:
         for throw in throws(source_of(recording)):

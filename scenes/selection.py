@@ -1,4 +1,4 @@
-"""Which scenes are looked back on."""
+"""Choosing the scenes that a report covers."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar, cast
@@ -45,12 +45,12 @@ def _fault_of(recording: Recording) -> LogError | None:
 
 
 def played(recordings: Iterable[Recording]) -> list[Recording]:
-    """Without the scenes that are only prepared."""
+    """The recordings, less the scenes that are only prepared."""
     return [one for one in recordings if not is_prepared(stored(one))]
 
 
 def once_each(recordings: Iterable[Recording]) -> list[Recording]:
-    """Of several copies of one scene, the one that goes furthest, and then the game master's."""
+    """One copy of each scene: the one that goes furthest, and then the game master's."""
     copies: dict[str, list[Recording]] = {}
     for recording in recordings:
         copies.setdefault(recording.identity, []).append(recording)

@@ -1,4 +1,4 @@
-"""Bringing in what was played elsewhere. The names exported here are public."""
+"""Importing logs of what was played elsewhere. The names exported here are public."""
 
 from .errors import ImportFailed
 from .importing import Imported, import_log

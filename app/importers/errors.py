@@ -8,7 +8,7 @@ from ...text.messages import Catalogue
 words = Catalogue("import")
 
 UNDECODABLE = (ValueError, RecursionError)
-"""What decoding raises on text that is not what it should be."""
+"""The errors that decoding raises on malformed text."""
 
 _FIELD_AT_FAULT = re.compile(r"at `\$\.?([^`]{1,100})`$|missing required field `([^`]{1,100})`$")
 
@@ -20,12 +20,12 @@ class ImportFailed(SceneLogError):
 
 
 class Unreadable(SceneLogError):
-    """One entry, or part of one. The import goes on and reports it."""
+    """An entry, or part of one, cannot be read. The import goes on, and reports it."""
 
     words = words
 
 
 def not_a_message(error: Exception) -> Unreadable:
-    """The decoder's own words are English, so only the field that it names is passed on."""
+    """Report a decoding error by the field that it names, since the decoder's own words are English."""
     found = _FIELD_AT_FAULT.search(str(error))
     return Unreadable("bad-field", field=found[1] or found[2]) if found else Unreadable("not-a-message")

@@ -17,7 +17,7 @@ _FIRST_RELEASE = re.compile("(sheet|roll20):[0-9a-f]{24}-[0-9]+")
 
 
 class Ids:
-    """A message is known by some facts, and by how many had the same before it."""
+    """Makes a message's id from some facts, and from how many messages had the same facts before it."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix, self._alike = prefix, Counter[str]()
@@ -28,7 +28,7 @@ class Ids:
         return f"{self._prefix}{key}-{self._alike[key]}"
 
     def of(self, message: ChatMessage, account: str | None = None, context: object = None) -> str:
-        """By what everyone may know of it, as an id is public. A spreadsheet often drops the seconds."""
+        """The next id, from public facts alone. Seconds are left out, as spreadsheets often drop them."""
         minute = message.at and message.at // _MINUTE
         if message.readers is not None:
             return self.next(minute, context, name_key(account or "") if self._prefix == ROW else "")
@@ -42,7 +42,7 @@ class Ids:
 def with_first_release_ids(
     messages: Iterable[ChatMessage], campaign: Campaign, title: str
 ) -> Iterator[ChatMessage]:
-    """scenelog 1.0 made ids from other facts, so what it stored is matched by the ids it would get today."""
+    """Add to each message the id that scenelog 1.0 stored it under, which came from other facts."""
     stored: dict[str, str] | None = None
     for message in messages:
         if message.id.startswith((ROW, DRAWN)):
@@ -52,7 +52,7 @@ def with_first_release_ids(
 
 
 def first_release_scenes(campaign: Campaign, title: str) -> Iterator[Recording]:
-    """Those in which scenelog 1.0 may have stored messages from a source with no ids."""
+    """The scenes in which scenelog 1.0 may have stored messages from a source with no ids."""
     for scene in campaign.scenes():
         if scene.viewer is None and scene.replay(0).started.title.startswith(title):
             first = next(

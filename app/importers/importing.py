@@ -34,20 +34,20 @@ _TITLES: dict[Format, str] = {
 
 @dataclass
 class Imported:
-    """What came of an import."""
+    """The result of an import."""
 
     format: Format
     added: Added
     players: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
-    """Everyone in the source, with whom they spoke as."""
+    """Each player in the source, with the characters that they spoke as."""
     unreadable: int = 0
     """How many entries could not be read, in whole or in part."""
     skipped: list[Skipped] = field(default_factory=list[Skipped])
-    """The first thousand of them."""
+    """The first thousand entries that could not be read."""
     notes: list[str] = field(default_factory=list[str])
-    """What had to be assumed about a sheet."""
+    """The assumptions that were made about a sheet."""
     unused_columns: list[str] = field(default_factory=list[str])
-    """A sheet's, by heading or else by number."""
+    """The columns of a sheet that were not used, by heading or else by number."""
     mistakes: Mistakes = field(default_factory=Mistakes)
     """What an earlier import of this chat log got wrong, and whether it has now been put right."""
 

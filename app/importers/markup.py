@@ -28,11 +28,11 @@ _SECRET_NUMBERS = [re.compile(pattern) for pattern in KNOWN.secret_numbers]
 class Words(NamedTuple):
     public: str
     full: str
-    """As the game master sees them."""
+    """The text as the game master sees it."""
 
 
 class _Scope(NamedTuple):
-    """What an element passes on to all that is inside it."""
+    """The properties that an element passes on to everything inside it."""
 
     secret: bool = False
     for_players: bool = False
@@ -55,7 +55,7 @@ def text_of(node: LexborNode | None) -> str:
 
 
 def plain_words(html: str) -> Words | None:
-    """None if the markup may hold secrets or dice. Parsing costs more than all the rest of a message."""
+    """Read HTML without parsing it, which is slow. None if the markup may hold secrets or dice."""
     parts = _PLAIN_TAG.split(html)
     bare, tags = " ".join(parts[::2]), "".join(parts[1::2])
     if "<" in bare or (tags and (">" in bare or len(tags) > _LONGEST_REMEMBERED or _needs_parsing(tags))):
@@ -80,7 +80,7 @@ def _without_secret_numbers(text: str) -> str:
 
 
 class Markup:
-    """What is inside one element."""
+    """The contents of one HTML element, and which parts of them are secret."""
 
     def __init__(self, root: LexborNode | None) -> None:
         self._nodes = list(root.traverse(include_text=True))[1:] if root else []
@@ -102,11 +102,11 @@ class Markup:
         return self._scope(node).discarded
 
     def roll_around(self, node: LexborNode) -> int:
-        """The same number for all the parts of one drawn roll."""
+        """An id that all the parts of one drawn roll share."""
         return self._scope(node).roll
 
     def leave_out(self, node: LexborNode) -> None:
-        """From the words."""
+        """Leave a node and all that is inside it out of the text."""
         if node.mem_id not in self._left_out:
             self._left_out.update(inner.mem_id for inner in node.traverse(include_text=True))
 

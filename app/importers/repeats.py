@@ -26,18 +26,18 @@ _LABELS_AND_SPACES = re.compile(r"\[[^\[\]]*\]|\s")
 
 
 class Trace(msgspec.Struct, array_like=True, gc=False):
-    """What ties one roll of a message to the rolls of other messages."""
+    """The ids and names that tie one roll of a message to the rolls of other messages."""
 
     ids: tuple[str, ...] = ()
-    """The ids under which a later message may repeat it."""
+    """The ids under which a later message may repeat the roll."""
     rolled_by: tuple[str, ...] = ()
-    """The names of its roller, if this is surely the message in which it was rolled."""
+    """The names of the roller, if the roll was surely made in this message."""
     cites: tuple[str, ...] = ()
-    """The ids of what it may repeat."""
+    """The ids of the rolls or messages that the roll may repeat."""
     credits: tuple[str, ...] = ()
-    """The names of the roller whose roll it may repeat."""
+    """The names of the roller whose roll this one may repeat."""
     only_unshown: bool = False
-    """Whether it is secret for no other reason than that its message does not show it."""
+    """True if the roll is secret only because its message does not show it."""
 
 
 class _Place(NamedTuple):
@@ -74,7 +74,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def without_numbers(text: str) -> str:
-    """A text that may tell a secret roll, with `?` for every number.
+    """Replace every number with `?`, in a text that may give away a secret roll.
 
     To hide only the numbers that equal the roll would give it away.
     """
@@ -87,7 +87,7 @@ def bare_formula(roll: RolledElsewhere) -> str:
 
 
 class Repeats:
-    """Finds the repeats among a spool's entries, and rewrites the entries so that each die is in one."""
+    """Finds the repeats among buffered messages, and rewrites the messages so that each die is in one."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -128,7 +128,7 @@ class Repeats:
         self._database.execute("CREATE INDEX originals_by_name ON originals (name, at)")
 
     def _match(self, place: _Place, message: ChatMessage, roll: RolledElsewhere, trace: Trace) -> None:
-        """An id may be cited any number of times, but a roller's roll answers one card."""
+        """Find the original of a roll. An id may be cited often, but a roller's roll answers one card."""
         names = {"cites": _encode(trace.cites).decode(), "credits": _encode(trace.credits).decode()}
         params = {"entry": place.entry, "at": message.at, **names, **_dice_of(roll)}
         if trace.cites and (cited := self._select(_CITED, params)):

@@ -9,12 +9,12 @@ UNKNOWN = "unknown"
 """The player of a message whose source names none."""
 
 _LARGEST = 2**53
-"""Up to here, every program that reads JSON takes a whole number exactly."""
+"""The largest whole number that every reader of JSON takes exactly."""
 _MOST_IN_A_FORMULA = 1000
 
 
 def whole(value: object) -> int | None:
-    """`7`, `7.0` or `"7"` as 7, and anything else as None."""
+    """Read `7`, `7.0` or `"7"` as 7, and anything else as None."""
     number = value if type(value) is int else _number(value)
     return int(number) if number is not None and abs(number) <= _LARGEST and number == int(number) else None
 
@@ -29,7 +29,7 @@ def _number(value: object) -> float | None:
 
 
 class Results:
-    """The results of one roll, in the order that they are found."""
+    """Collects the results of one roll, in the order that they are found."""
 
     def __init__(self, faults: list[Unreadable]) -> None:
         self._faults = faults
@@ -50,11 +50,11 @@ class Results:
         self._faces.append(face)
 
     def other(self, die: str, value: object, *, kept: bool) -> None:
-        """A result that says nothing of a numbered die."""
+        """Add a result that is not the face of a numbered die."""
         self._uncounted.append(Uncounted(die[:200], str(value)[:200], kept))
 
     def unread(self, die: str, value: object, cause: Unreadable, *, kept: bool) -> None:
-        """A result that should have been a face."""
+        """Add a result that should have been a face, and report it."""
         self._faults.append(cause)
         self.other(die, value, kept=kept)
 

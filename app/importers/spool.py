@@ -1,4 +1,4 @@
-"""Where messages wait between reading and storing.
+"""The buffer in which messages wait between reading and storing.
 
 A log is not in time order, and its later entries replace or delete earlier ones, so all of it must be read
 first. The spool is a temporary SQLite file, which keeps memory the same however long the log is.
@@ -19,7 +19,7 @@ from .errors import Unreadable
 from .repeats import Repeats, Trace
 
 Progress = Callable[[Literal["reading", "storing"], int, int], None]
-"""Told the stage, how much of it is done, and how much there is."""
+"""A callback that takes the stage, how much of it is done, and how much there is."""
 
 MOST_LISTED = 1000
 _MOST_IN_A_NAME = 200
@@ -46,17 +46,17 @@ class Skipped(NamedTuple):
 class Spool:
     def __init__(self, size: int, names: Mapping[str, str], progress: Progress | None) -> None:
         self.names = dict(names)
-        """What to call players whom the log knows only by an id."""
+        """The names of players whom the log knows only by an id."""
         self.players: dict[str, dict[str, None]] = {}
-        """Whom each player spoke as. It fills as `messages` is read."""
+        """The characters that each player spoke as. Reading `messages` fills it."""
         self.skipped: list[Skipped] = []
         self.unreadable = 0
         self.first_skipped: tuple[Message | str, Unreadable] | None = None
         self.notes: list[Message] = []
-        """What was assumed or left unused, of the source as a whole."""
+        """The assumptions that were made about the source as a whole."""
         self.unused_columns: list[str] = []
         self.open_names: set[str] | None = None
-        """Where speakers stand in for players: the keys of the names that are no secret."""
+        """The keys of the names that are public, in a source where speakers stand in for players."""
         self._size, self._progress, self._calls = size, progress, 0
         self._read: dict[str, int] = {}
         self._may_repeat = False
@@ -77,7 +77,7 @@ class Spool:
         version: int = 0,
         traces: Sequence[Trace] = (),
     ) -> None:
-        """Replace any message with this id, unless its version is higher. Faults count only if it stays.
+        """Add a message, replacing any with its id and no higher version. Faults count only if it stays.
 
         `traces` has one for each roll, where the source can tie a roll to those of other messages.
         """
@@ -101,14 +101,14 @@ class Spool:
         self._report(Skipped(str(place), cause.told()))
 
     def reached(self, file: IO[Any]) -> None:
-        """Called for each entry, with the file that is being read."""
+        """Report progress through the file that is being read. Call this for each entry."""
         self._calls += 1
         if self._progress is not None and self._calls % _TELL_EVERY == 0:
             self._read[file.name] = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             self._progress("reading", sum(self._read.values()), self._size)
 
     def messages(self) -> Iterator[ChatMessage]:
-        """The live ones, oldest first, without the rolls that they repeat from each other."""
+        """The live messages, oldest first, without the rolls that they repeat from each other."""
         if self._may_repeat:
             Repeats(self._database).take_out()
         sql = "SELECT message, faults FROM entries WHERE message IS NOT NULL ORDER BY at, rowid"

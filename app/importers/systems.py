@@ -8,7 +8,7 @@ import msgspec
 
 
 class System(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A mark is a class or the name of an attribute."""
+    """How a game system marks up its chat cards. A mark is a class or the name of an attribute."""
 
     audiences: frozenset[str] = frozenset()
     """Patterns for a word that names fewer readers than everyone."""
@@ -58,16 +58,16 @@ _BETWEEN_WORDS = re.compile(r"[-_\s,]+")
 
 @lru_cache(maxsize=4096)
 def words_in(name: str) -> tuple[str, ...]:
-    """`hiddenRoll` and `hidden-roll` both have the words `hidden` and `roll`."""
+    """Split a name into words: `hiddenRoll` and `hidden-roll` both give `hidden` and `roll`."""
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
 @lru_cache(maxsize=4096)
 def hints_at_secret(name: str) -> bool:
-    """As `gm-only`, `hiddenRoll` and `GMOnly` do."""
+    """True for a name such as `gm-only`, `hiddenRoll` or `GMOnly`."""
     return name in KNOWN.secret or any(map(_DOUBTFUL.fullmatch, words_in(name)))
 
 
 def names_an_audience(value: str) -> bool:
-    """A value may be a random id, so unlike a name it is not split at its capitals."""
+    """True for a value such as `gm`. A value may be a random id, so it is not split at its capitals."""
     return len(value) < 16 and any(map(_AUDIENCE.fullmatch, _BETWEEN_WORDS.split(value)))

@@ -61,7 +61,7 @@ COMMANDS: dict[str, type[Command]] = {
     )
     for command in group
 }
-"""Those that scenelog itself knows. A rule set may add its own."""
+"""The built-in commands, by name. A rule set may add its own."""
 
 Vocabulary = Mapping[str, type[Command]]
 

@@ -1,4 +1,4 @@
-"""What every command is."""
+"""The base class of commands, and the fields that several kinds of command share."""
 
 from functools import lru_cache
 from typing import Any, ClassVar, Self, cast
@@ -13,17 +13,17 @@ class Command(Written):
 
     do: ClassVar[str]
     for_players: ClassVar[tuple[str, ...] | None] = None
-    """The fields that a player may give beside `who`. With None, it is the game master's alone."""
+    """The fields that a player may give beside `who`. None keeps the command for the game master."""
     main: ClassVar[tuple[str, ...] | None] = None
     """The fields that a typed line's bare words fill, in order. With None, they follow from their types."""
 
     def recorded(self) -> dict[str, Any]:
-        """The form in which the log keeps it."""
+        """The command in the form that the log keeps."""
         return {"do": self.do, **self.model_dump(exclude_defaults=True)}
 
     @classmethod
     def made(cls, **fields: object) -> Self:
-        """One that a rule makes for itself. A fight makes the same few again and again, so they are kept."""
+        """Build a command for a rule's own use. It is cached, as a fight makes the same few many times."""
         return cast("Self", _made(cls, json.encode(fields)))
 
 

@@ -25,7 +25,7 @@ from .rolls import Tactic
 
 
 class Terms(Extensible):
-    """What is said of a challenge of any kind."""
+    """The fields that a challenge of any kind has."""
 
     id: Name
     kind: Annotated[Name, Spec("name", "kind")]

@@ -34,7 +34,7 @@ class Weapon(Written):
 
 
 class SheetFields(Extensible):
-    """What every game's sheet may have. Any other field is one that the rule set declares and checks."""
+    """The fields that every game's sheet may have. The rule set declares and checks any others."""
 
     player: Name | None = None
     attributes: Named[Rating] | None = None
@@ -53,12 +53,12 @@ class SheetFields(Extensible):
     hidden: Flag = False
 
     def given(self) -> dict[str, Any]:
-        """A default that was written out counts, since it replaces what another sheet has."""
+        """The fields that were given, even those set to their default, which override another sheet's."""
         return self.model_dump(exclude_unset=True, exclude_none=True)
 
 
 class Sheet(SheetFields):
-    """What a character brings to the scene."""
+    """A character's sheet, as it is brought to the scene."""
 
     like: Who | None = None
     count: Positive | None = None

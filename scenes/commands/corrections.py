@@ -1,4 +1,4 @@
-"""K8 and K14: commands that take a step back, put one right, or ask for that."""
+"""Commands that take a step back, correct one, or ask for a correction (K8 and K14)."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, cast
@@ -32,7 +32,7 @@ StepNumber = Annotated[Count, Spec("number", "step")]
 
 
 def _storable(value: object, depth: int = 0) -> object:
-    """Only the corrected step can say what a field should hold, but the log must be able to keep it."""
+    """Check that the log can store a value. Only the corrected step can check it any further."""
     if depth > _DEEPEST:
         raise Malformed("too-deep")
     if isinstance(value, Written):

@@ -1,4 +1,4 @@
-"""Commands that keep the record rather than play the game."""
+"""The setup of a scene, and the commands that keep its record and do not play the game."""
 
 from typing import Self
 

@@ -108,7 +108,7 @@ class EndRounds(Command):
 
 
 class Reaction(Written):
-    """What a reaction answers, and what it costs."""
+    """A reaction's triggers and its cost."""
 
     on: Annotated[Many[Name], Field(min_length=1)]
     targeted: Flag = False

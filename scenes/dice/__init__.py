@@ -1,1 +1,1 @@
-"""Where chance comes from: keys that are committed to beforehand, a script, or a record."""
+"""Dice formulas, and the sources of chance: keys that are committed to beforehand, a script or a record."""

@@ -44,7 +44,7 @@ class Draws:
         self._before_index = _framed("face", uid, nonce)
 
     def face(self, sides: int) -> int:
-        """From `derive(key, "face", uid, nonce, index, sides, attempt)`, framing only what changes."""
+        """Draw a face from `derive(key, "face", uid, nonce, index, sides, attempt)`, with cached framing."""
         if sides == FATE:
             return self.face(3) - 2
         index, self._index = self._index, self._index + 1
@@ -58,7 +58,7 @@ class Draws:
             attempt += 1
 
     def shuffle(self, cards: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The cards in a new order, and a salt for each place.
+        """Return the cards in a new order, and a salt for each place.
 
         The salts follow from the key, which is safe: it stays sealed for as long as any of the cards does.
         """

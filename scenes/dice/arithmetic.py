@@ -1,4 +1,4 @@
-"""N1: a formula that has been read, as sums and products of groups, and what rolling it comes to."""
+"""A parsed formula, as sums and products of groups of dice, and rolling it (N1)."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -8,10 +8,10 @@ from .groups import MAX_DICE, Draw, Group, Tray
 
 
 class Sum(NamedTuple):
-    """Its whole numbers are added up beforehand, so one with no parts is just a number."""
+    """A sum of dice and a constant. A sum with no parts is just a number."""
 
     parts: tuple[tuple[int, "Group | Product"], ...]
-    """Each after its sign."""
+    """The groups and products, each after its sign."""
     constant: int
 
     def __str__(self) -> str:
@@ -21,13 +21,13 @@ class Sum(NamedTuple):
         return (text + f"{self.constant:+}" if self.constant or not text else text).removeprefix("+")
 
     def bracketed(self) -> str:
-        """As a factor."""
+        """The sum written as a factor, in brackets if it needs them."""
         bare = self.constant >= 0 if not self.parts else self.lone_group is not None and not self.constant
         return str(self) if bare else f"({self})"
 
     @property
     def lone_group(self) -> Group | None:
-        """If it is one group, added to its constant."""
+        """The group, if the sum is only one group added to its constant."""
         sign, part = self.parts[0] if len(self.parts) == 1 else (0, None)
         return part if sign > 0 and isinstance(part, Group) else None
 
@@ -45,7 +45,7 @@ class Sum(NamedTuple):
 
 class Product(NamedTuple):
     factors: tuple[tuple[str, Sum], ...]
-    """Each after its `*` or `/`. The first has `*`."""
+    """The factors, each after its `*` or `/`. The first has `*`."""
 
     def __str__(self) -> str:
         return "".join([f"{operator}{factor.bracketed()}" for operator, factor in self.factors])[1:]
@@ -76,7 +76,7 @@ class Formula(NamedTuple):
     dice: tuple[int, ...]
     """The sides of each die, before any is rerolled or added."""
     names: tuple[str, ...]
-    """Of the terms that its parts make."""
+    """The names of the terms that the sum's parts make."""
 
     @classmethod
     def of(cls, whole: Sum) -> Self:
@@ -89,7 +89,7 @@ class Formula(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it only adds and keeps numbered dice, which every tool does alike."""
+        """True if the formula only adds and keeps numbered dice, which every tool does alike."""
         return all(
             isinstance(part, Group)
             and min(part.number, part.sides) > 0

@@ -14,7 +14,7 @@ _MOST_DIGITS = 9
 
 
 class BadFormula(Malformed):
-    """Its code is `bad-formula` for what cannot be read, and `bad-dice` for what cannot be rolled.
+    """A formula is refused: with `bad-formula` if it cannot be read, and `bad-dice` if it cannot be rolled.
 
     Among its parameters, `at` counts characters from 1 and `cause` is a stable word for what is wrong.
     """
@@ -42,7 +42,7 @@ class Cursor:
         return int(found[group])
 
     def unexpected(self, cause: str, **params: object) -> BadFormula:
-        """Another tool's notation is named, and anything else gets `cause`."""
+        """The refusal of the text at the cursor. It names another tool's notation, or else gives `cause`."""
         at, notation = foreign_notation(self.text, self.at) or (self.at, None)
         return self.unreadable(at, cause if notation is None else f"foreign.{notation}", **params)
 

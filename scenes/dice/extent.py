@@ -1,4 +1,4 @@
-"""Where a formula ends in a typed line that goes on with other words."""
+"""Recognising dice notation by its look alone: where a formula ends, and which notations are foreign."""
 
 import re
 

@@ -32,7 +32,7 @@ _NOTATIONS = {
     "advantage": r"adv|dis",
     "comparison": r"==|(?<![ro])[<>=≤≥]+\s*-?[0-9(d]",
 }
-"""The first that matches counts. Each has the sentence `foreign.NAME`."""
+"""The notations of Roll20, Foundry, Dice Maiden, d20 and rpg-dice-roller that scenelog refuses by name."""
 
 
 def foreign_notation(text: str, at: int) -> tuple[int, str] | None:

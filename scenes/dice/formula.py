@@ -29,7 +29,7 @@ class _Read(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_formula(written: str) -> Formula:
-    """Raises `BadFormula`, which marks the place."""
+    """Parse a formula, or raise `BadFormula`, which marks the place of the fault."""
     cursor = Cursor(written)
     whole = _sum(cursor, 0).sum
     if cursor.at < len(cursor.text):

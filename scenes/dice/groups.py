@@ -1,4 +1,4 @@
-"""N2 and N3: a group of like dice with its suffixes, and what becomes of each face that it draws."""
+"""A group of like dice with its suffixes, and what becomes of each face that it draws (N2 and N3)."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ...events.rolls import Fates, die_name, faces_of
 
 MAX_DICE = 1000
-"""In one formula, rerolls and added dice included."""
+"""The most dice in one formula, including rerolls and added dice."""
 
 Draw = Callable[[Sequence[int]], Sequence[int]]
-"""It gives one face for each number of sides."""
+"""A function that gives one face for each number of sides."""
 
 _COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -24,21 +24,21 @@ class FaceTest(NamedTuple):
 
     @property
     def short(self) -> str:
-        """As it is written after a suffix, where `=` goes without saying."""
+        """The test as it is written after a suffix, where `=` is left out."""
         return str(self.number) if self.sign == "=" and self.number >= 0 else str(self)
 
     def holds(self, value: int) -> bool:
         return _COMPARISONS[self.sign](value, self.number)
 
     def among(self, faces: range) -> range:
-        """Those that match."""
+        """The faces that pass the test."""
         low = faces.start if self.sign[0] == "<" else self.number + (self.sign == ">")
         stop = faces.stop if self.sign[0] == ">" else self.number + (self.sign != "<")
         return range(max(low, faces.start), min(stop, faces.stop))
 
 
 class Selection(NamedTuple):
-    """`kh`, `kl`, `dh` or `dl`, and its count."""
+    """A suffix that keeps or drops dice, `kh`, `kl`, `dh` or `dl`, and its count."""
 
     suffix: str
     dice: int
@@ -57,7 +57,7 @@ class Tray:
     def __init__(self, draw: Draw, spare: int) -> None:
         self.draw = draw
         self.spare = spare
-        """How many more dice may be rerolled or added."""
+        """The number of dice that may still be rerolled or added."""
         self.dice: list[int] = []
         self.faces: list[int] = []
         self.dropped: list[int] = []
@@ -77,7 +77,7 @@ class Tray:
         self.dice += dice
 
     def fates(self) -> Fates | None:
-        """What became of the faces, or None if they were only kept or dropped."""
+        """The fates of the faces, or None if they were only kept or dropped."""
         places = self.rerolled, self.exploded, self.successes, self.failures
         if not (any(places) or self.capped or self.clamped):
             return None
@@ -99,7 +99,7 @@ class Group(NamedTuple):
     success: FaceTest | None = None
     failure: FaceTest | None = None
     compounds: bool = False
-    """Whether the face that an explosion draws adds to the die that exploded, and is no die of its own."""
+    """True if the face that an explosion draws adds to the die that exploded, and is no die of its own."""
     minimum: int | None = None
     maximum: int | None = None
 
@@ -132,7 +132,7 @@ class Group(NamedTuple):
 
     @property
     def adds_dice(self) -> bool:
-        """Whether more dice may stand at the end than were thrown at first."""
+        """True if more dice may stand at the end than were rolled at first."""
         return self.explode is not None and not self.compounds
 
     def clamped(self, value: int) -> int:
@@ -141,7 +141,7 @@ class Group(NamedTuple):
         return value if self.maximum is None else min(value, self.maximum)
 
     def worth_of(self, value: int) -> int:
-        """What a kept die adds to the group, given the face that it shows or the sum that it compounded."""
+        """The amount that a kept die adds to the group, given its face or the sum that it compounded."""
         value = self.clamped(value)
         if self.success is None:
             return value
@@ -152,13 +152,13 @@ class Group(NamedTuple):
 
     @property
     def never_ends(self) -> bool:
-        """Whether every face calls for another die."""
+        """True if every face calls for another die."""
         again, more = self.matching(None if self.once else self.reroll), self.matching(self.explode)
         both = range(max(again.start, more.start), min(again.stop, more.stop))
         return len(again) + len(more) - len(both) == len(self.faces)
 
     def bounds(self) -> tuple[int, int]:
-        """No roll falls outside them. Any face may count, as rerolls stop at the limit of dice."""
+        """Bounds that no roll exceeds. Any face may count, as rerolls stop at the limit of dice."""
         fewest, most = self.number, MAX_DICE if self.adds_dice else self.number
         if self.selection:
             fewest, most = self.selection.kept_of(fewest), self.selection.kept_of(most)
@@ -220,7 +220,7 @@ class Group(NamedTuple):
         return dice
 
     def _values(self, tray: Tray, dice: dict[int, list[int]]) -> dict[int, int]:
-        """What each die comes to, once its faces are added up and brought within the limits."""
+        """The value of each die, once its faces are added up and brought within the limits."""
         values: dict[int, int] = {}
         for die, places in dice.items():
             shown = sum(map(tray.faces.__getitem__, places))

@@ -13,7 +13,7 @@ from ...events.store.source import Source
 class Throw(NamedTuple):
     event: RollEvent | Rerolled
     player: str | None
-    """None is the game master."""
+    """The player who rolled, or None for the game master."""
     hash: str
     """The event's chain hash, which is the same in every copy of its scene."""
 
@@ -23,7 +23,7 @@ class Throw(NamedTuple):
 
 
 def throws(source: Source) -> Iterator[Throw]:
-    """Read from the events and not from the state, so that no void or reroll can take a face away."""
+    """Every roll and reroll in a scene's log. Voids are ignored on purpose: the faces still came up."""
     players: dict[str | None, str | None] = {}
     for step, body, link, sealed in source.checked_records():
         match event := unseal(body, sealed, place=source.place, step=step):
@@ -39,7 +39,7 @@ def throws(source: Source) -> Iterator[Throw]:
 
 @dataclass
 class FaceTally:
-    """Only the faces that came up are held, so the size of a die costs nothing."""
+    """A count of rolls and faces. Only faces that came up are held, so a die's size costs nothing."""
 
     rolls: int = 0
     """The rolls that show at least one face of a numbered die. A reroll adds faces, but no roll."""

@@ -31,7 +31,7 @@ _SIDES = {"%": 100, "f": FATE}
 
 
 def read_group(cursor: Cursor, dice: re.Match[str]) -> Group:
-    """`dice` has just been taken. Its groups are the number of dice and their sides."""
+    """Read a group's suffixes, in any order. `dice` has just matched its number and sides (N2)."""
     number = cursor.number(dice, 1) if dice[1] else 1
     sides = _SIDES.get(dice[2]) or cursor.number(dice, 2)
     if sides == 0 or sides > MAX_NUMBER:

@@ -9,7 +9,7 @@ from .sources import check_faces
 
 
 def typed_rolls(formula: Formula, faces: Sequence[int], times: int = 1) -> list[Thrown]:
-    """Every face must be used."""
+    """Roll a formula with typed faces, which must all be used. How many it takes may depend on them."""
     if not any(group.reroll or group.explode for group in formula.groups):
         check_faces(formula.dice * times, faces)
     used = 0

@@ -1,4 +1,4 @@
-"""What a field is, read from its type. Forms, completion, typed lines and OpenAPI all start from here."""
+"""A description of each field, read from its type, for forms, completion, typed lines and OpenAPI."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,14 +30,14 @@ Subject = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Spec:
-    """Put one in a field's `Annotated`. The last one there counts."""
+    """The description of a field. Put one in the field's `Annotated`, where the last one counts."""
 
     shape: Shape
     refers: Subject | None = None
-    """What it names in the scene. In a table, that is what the keys name."""
+    """The kind of thing in the scene that the field names. In a table, its keys name it."""
     choices: tuple[str, ...] = ()
     inner: "Spec | None" = None
-    """Each entry of a `list` or a `table`."""
+    """The spec of each entry of a `list` or a `table`."""
     model: type[BaseModel] | None = None
     """The fields of a `group`."""
     required: bool = False

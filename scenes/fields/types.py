@@ -31,7 +31,7 @@ MAX_TIMES = 100
 
 _LADDER = "easy common moderate challenging complex singular extreme epic mythic legendary"
 RUNGS = {word: 5 * height for height, word in enumerate(_LADDER.split(), 1)}
-"""T3: the named difficulties."""
+"""The named difficulties (T3)."""
 
 _FLAGS = {"true": True, "false": False}
 _DIGITS = re.compile(r"[-+]?[0-9]{1,18}")
@@ -63,7 +63,7 @@ def _text(limit: int, *, strip: bool = True) -> BeforeValidator:
 
 
 def as_integer(value: object) -> int | None:
-    """3, 3.0 and "3" are three. `true` is not one."""
+    """Read 3, 3.0 or "3" as 3. Anything else is None, and so is `true`."""
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if isinstance(value, str) and _DIGITS.fullmatch(digits := name_key(value[:40]).replace("−", "-")):
@@ -95,7 +95,7 @@ def _difficulty(value: object) -> int:
 
 
 def _rating(value: object) -> object:
-    """A number, or text such as "d8+3" that the rule set will read."""
+    """Check a rating: a number, or text such as "d8+3" that the rule set will read."""
     if not isinstance(value, str) or as_integer(value) is not None:
         return _signed(value)
     if len(value) > MAX_NAME:
@@ -127,7 +127,7 @@ def _table(value: object) -> object:
 
 
 def keyword(text: str) -> str:
-    """`End_Turn` and `end turn` are `end-turn`."""
+    """Normalise a keyword: `End_Turn` and `end turn` become `end-turn`."""
     return name_key(text[:MAX_NAME]).replace("_", "-").replace(" ", "-")
 
 
@@ -145,7 +145,7 @@ class _OneOf(Spec):
 
 
 def one_of(*words: str) -> Spec:
-    """For a field that takes one of a few words: `Annotated[str, one_of("sum", "best")]`."""
+    """The spec of a field that takes one of a few words: `Annotated[str, one_of("sum", "best")]`."""
     return _OneOf("word", choices=words)
 
 

@@ -23,12 +23,12 @@ class _Branch(Written):
 
 class FileStep(NamedTuple):
     place: int
-    """In its file, from 1."""
+    """The step's place in its file, from 1."""
     command: Command | Refused
     when: When
 
     def is_due(self, state: State) -> bool:
-        """A challenge that is still open, or was never opened, has no outcome."""
+        """True if the step's `when` holds. A challenge that is open, or never opened, has no outcome."""
         return all(
             key in state.ids and state.challenges[state.ids[key]].outcome in outcomes
             for key, outcomes in self.when.items()
@@ -36,7 +36,7 @@ class FileStep(NamedTuple):
 
 
 def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None) -> list[FileStep]:
-    """A `when` may name the challenges that earlier steps open, and those of the state `before` them."""
+    """Read a file's steps. A `when` may name challenges of earlier steps, or of the state `before`."""
     outcomes: dict[str, dict[str, None]] = {}
     spellings: dict[str, str] = {}
 
@@ -64,7 +64,7 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
 
 
 def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:
-    """A step's command, and its `when` as it was written."""
+    """Split a written step into its command and its `when`."""
     if not isinstance(written, Mapping):
         return written, {}
     fields = dict(cast("Mapping[str, object]", written))
@@ -75,7 +75,7 @@ def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:
 def _checked(
     branch: Mapping[str, list[str]], outcomes: Mapping[str, Iterable[str]], spellings: Mapping[str, str]
 ) -> When:
-    """A slip here would skip the step in every run, and say nothing."""
+    """Check a `when`, since a typo in it would silently skip the step in every run."""
     when: dict[str, frozenset[str]] = {}
     for challenge, wanted in branch.items():
         if (key := name_key(challenge)) not in outcomes:

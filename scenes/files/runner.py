@@ -34,7 +34,7 @@ def run_file(
     after: Campaign | None = None,
     follows: str | None = None,
 ) -> Run:
-    """Play it in memory, stopping at the first bad step unless told to keep going.
+    """Play a scene file in memory, stopping at the first bad step unless told to keep going.
 
     A `carry` takes from the campaign that it comes `after`, and by default from the scene it `follows`.
     """

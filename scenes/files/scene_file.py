@@ -32,7 +32,7 @@ _ACCENTED_KEY = re.compile(
 class SceneFile(NamedTuple):
     setup: Setup
     steps: list[object]
-    """In English. Each is checked when its turn comes, so that one bad step can be skipped."""
+    """The steps, in English. Each is checked when its turn comes, so that a bad one can be skipped."""
 
 
 def read_scene_file(path: Path) -> SceneFile:

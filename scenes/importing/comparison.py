@@ -13,7 +13,7 @@ _WORD = re.compile(r"\w+")
 
 
 class Comparison:
-    """Which rolls a message has gained, which stored ones only repeat a die, and what is stored too openly.
+    """A message as it is read today, compared with what an earlier import stored of it.
 
     A stored roll that the message has simply lost is none of these, as edits are not followed.
     """
@@ -35,12 +35,12 @@ class Comparison:
 
     @property
     def doubled(self) -> int:
-        """How many of the stored rolls repeat a die."""
+        """The number of stored rolls that repeat a die."""
         return len(self._doubles)
 
     @property
     def exposed(self) -> bool:
-        """Whether players can read something of the stored message that is secret."""
+        """True if players can read something of the stored message that is secret."""
         if self.message.readers is not None and not all(one.secret for one in (*self._posts, *self._stored)):
             return True
         return any(self.tells_a_secret(post.text or "") for post in self._posts) or any(
@@ -48,7 +48,7 @@ class Comparison:
         )
 
     def tells_a_secret(self, stored_text: str) -> bool:
-        """Whether a text that was stored for players has words that are for the game master alone."""
+        """True if a text that was stored for players has words that are for the game master alone."""
         if not self.message.full_text or self.message.readers == ():
             return False
         texts = (self.message.text, self.message.full_text, stored_text)
@@ -56,7 +56,7 @@ class Comparison:
         return bool((full - public) & (stored - public))
 
     def put_right(self, at: int, roll: RolledElsewhere) -> list[RolledElsewhere]:
-        """What should be stored in place of one of the stored rolls, given by its place among them."""
+        """The rolls to store in place of a stored one, which `at` gives the place of."""
         return self._doubles[at] if at in self._doubles else [self._hidden(at, roll)]
 
     def _hidden(self, at: int, roll: RolledElsewhere) -> RolledElsewhere:
@@ -89,7 +89,7 @@ class Comparison:
         return left
 
     def _less_what_it_grew_from(self, roll: RolledElsewhere) -> RolledElsewhere | None:
-        """A stored roll may since have gained a bonus die or a reroll, or have been put in a pool."""
+        """Remove any stored roll from a roll that has since gained a bonus die, a reroll or a pool."""
         rest = roll
         for at, stored in list(self._unmatched.items()):
             if stored.faces and Counter(_faces(stored)) <= Counter(_faces(rest)):
@@ -98,7 +98,7 @@ class Comparison:
         return rest if rest.faces or rest is roll else None
 
     def _claim_part_of_a_double(self, roll: RolledElsewhere) -> bool:
-        """A pool that repeats one roll may be all that was stored of another, which must then outlive it."""
+        """Keep a roll that was stored only inside a doubled pool, and return True if there is one."""
         for at, parts in self._doubles.items() if roll.faces else ():
             claimed = Counter(face for part in (roll, *parts) for face in _faces(part))
             if claimed < Counter(_faces(self._stored[at])):
@@ -108,7 +108,7 @@ class Comparison:
 
 
 def _without(roll: RolledElsewhere, part: RolledElsewhere) -> RolledElsewhere:
-    """The other faces of a roll, with no total. Of equal faces, a dropped one is the last to be taken out."""
+    """A roll less the faces of a part, with no total. Of equal faces, a dropped one is removed last."""
     faces, wanted = _faces(roll), Counter(_faces(part))
     left: list[int] = []
     for at in sorted(range(len(faces)), key=set(roll.dropped).__contains__):
@@ -135,10 +135,10 @@ def _whole(roll: RolledElsewhere) -> object:
 
 
 def _dice(roll: RolledElsewhere) -> object:
-    """A roll with the same faces and a new total was not rolled again."""
+    """A key that ignores the total, since a roll with the same faces was not rolled again."""
     return (roll.dice, roll.faces) if roll.faces else roll.formula
 
 
 def _as_shown(roll: RolledElsewhere) -> object:
-    """An earlier reading may have kept a roll's results as they were shown, and not as faces."""
+    """A key that ignores the faces, since an earlier import may have kept results as they were shown."""
     return roll.formula, roll.total

@@ -16,7 +16,7 @@ from .messages import Added
 
 
 class Untrusted(Broken):
-    """An export that is not taken in."""
+    """An export is refused, as it fails its audit or disagrees with the campaign's copy."""
 
     words = Catalogue("import")
 
@@ -57,14 +57,14 @@ def add_export(campaign: Campaign, export: Recording) -> Added:
 
 
 def _copies(export: Recording, log: Log) -> list[Stream]:
-    """By the first event's hash as well as the uid, which all scenes from one seed share."""
+    """The campaign's copies of a scene, by uid and first hash. All scenes from one seed share a uid."""
     first = export.identity
     streams = log.with_uid(export.replay(0).started.uid)
     return [stream for stream in streams if (head := stream.head_at(1)) and head.hash == first]
 
 
 def _agrees_and_shows_as_much(copy: Stream, export: Source) -> bool:
-    """Whether the copy has each sealed part that the export has, as far as both go. Raises if they differ."""
+    """True if the copy has each sealed part of the export, as far as both go. Raises if they diverge."""
     shows_as_much = True
     for ours, theirs in zip(copy.records(), export.records(), strict=False):
         if ours[2] != theirs[2]:

@@ -29,32 +29,32 @@ NIGHT_GAP = 6 * 60 * 60 * 1000
 OnMistakes = Literal["ignore", "report", "repair"]
 
 _LOOK_AHEAD = 1000
-"""How many of a night's first messages are searched for a known one, before it gets a new scene."""
+"""The number of a night's first messages that are searched for a known one, before it gets a new scene."""
 _OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})-[0-9]+")
 
 
 @dataclass
 class Added(FaceTally):
-    """What an import added to a campaign."""
+    """The rolls, steps and scenes that an import added to a campaign."""
 
     steps: int = 0
     known: int = 0
-    """Steps that the campaign had already."""
+    """The number of steps that the campaign had already."""
     scenes: list[str] = field(default_factory=list[str])
     """The scenes that were started or extended."""
 
 
 @dataclass
 class Mistakes:
-    """What an earlier import got wrong in the messages that were read again."""
+    """The mistakes of an earlier import, in the messages that were read again."""
 
     doubled: int = 0
-    """Rolls that only repeat the dice of another."""
+    """The number of rolls that only repeat the dice of another."""
     exposed: int = 0
-    """Messages of which players can read something secret."""
+    """The number of messages of which players can read something secret."""
     scenes: list[str] = field(default_factory=list[str])
     retired: list[str] = field(default_factory=list[str])
-    """If those scenes were put right, the names under which their old versions are kept."""
+    """The names under which the old versions of repaired scenes are kept."""
 
 
 def add_messages(
@@ -83,7 +83,7 @@ def _night_counter() -> Callable[[ChatMessage], int]:
 
 
 def own_ids(recording: Recording) -> str:
-    """The id of a roll made in scenelog, up to its `STEP-NUMBER`, should it come back by way of a sheet."""
+    """The start of the id that a scene's rolls get in a sheet, so that they are known if imported again."""
     return f"scenelog:{_mark(source_of(recording))}:"
 
 
@@ -93,7 +93,7 @@ def _mark(source: Source) -> str:
 
 
 class _Nights:
-    """A night that the campaign has part of goes on in the same scene, and any other starts one."""
+    """Stores nights of messages. A night that is partly stored goes on in its scene; others start one."""
 
     def __init__(self, log: Log, source: str, on_mistakes: OnMistakes) -> None:
         self._log, self._source, self._on_mistakes, self._now = log, source, on_mistakes, now()
@@ -156,7 +156,7 @@ class _Nights:
         return found is not None and int(found[2]) <= self._last_steps.get(found[1], 0)
 
     def _stored(self, message: ChatMessage) -> tuple[dict[Stream, list[Event]], list[Event]]:
-        """What earlier imports stored of a message, by scene, and what only retired scenes hold of it.
+        """The events that earlier imports stored for a message: by scene, and those in retired scenes.
 
         A player's copy lacks secrets, so it does not count.
         """

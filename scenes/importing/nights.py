@@ -1,4 +1,4 @@
-"""Writing the scene of one game night, with a step for each message."""
+"""Chat messages from other programs, and writing one game night of them as a scene."""
 
 import secrets
 from collections import defaultdict
@@ -13,7 +13,7 @@ from ...events.store.seals import Entry, Secret, seal
 from ..storage.staging import Staging
 
 IMPORTED = "imported"
-"""What an imported scene has in place of the name of its rules."""
+"""The name that an imported scene has in place of that of its rules."""
 
 _PAGE = 500
 _WORKINGS = ("formula", "dice", "faces", "dropped", "uncounted")
@@ -24,29 +24,29 @@ _Audiences = dict[str, tuple[str, ...] | None]
 
 
 class ChatMessage(Struct, array_like=True, gc=False):
-    """What one entry of another program's log says, whatever its format."""
+    """One entry of another program's log, whatever its format."""
 
     id: str
-    """The same in every copy of the log, and led by the source: `foundry:9dKq2…`. It is public."""
+    """A public id that is the same in every copy of the log, led by the source: `foundry:9dKq2…`."""
     at: int | None
     """Milliseconds since 1970, if the source says."""
     who: str | None
     player: str | None
     text: str = ""
     rolls: tuple[RolledElsewhere, ...] = ()
-    """Only the dice and the total. What one hides as `secret` or `veiled` is for the game master alone."""
+    """The rolls, with only their dice, total and secrecy. What they hide is for the game master alone."""
     readers: tuple[str, ...] | None = None
-    """The players who may see it, besides the game master. None is everyone."""
+    """The players who may see the message, besides the game master. None is everyone."""
     full_text: str = ""
     """The text as the game master sees it, if that may be more."""
     formerly: tuple[str, ...] = ()
-    """Ids that scenelog 1.0 may have given it, where the source has none."""
+    """The ids that scenelog 1.0 may have given the message, where the source has none."""
     copies: tuple[RolledElsewhere, ...] = ()
-    """What it holds beside `rolls` that only repeats a roll, of this message or of another."""
+    """The copies that were left out of `rolls`, as they repeat a roll of this message or of another."""
 
 
 class Night:
-    """The end of one scene, written a page at a time."""
+    """Appends messages to one scene, a page of events at a time."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream, self.extended = stream, False
@@ -100,7 +100,7 @@ class Night:
 
 
 def start_night(log: Log, name: str, title: str, at: int) -> Night:
-    """A new imported scene, which is kept off the table."""
+    """Start a new imported scene, which is kept off the table."""
     started = SceneStarted(secrets.token_hex(16), at, title, IMPORTED, 1)
     stream = log.add(name, started.uid, title)
     stream.append(stream.head(), [seal(0, started)])

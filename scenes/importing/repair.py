@@ -1,4 +1,4 @@
-"""Putting right a scene in which an earlier import counted dice twice, or left a secret public.
+"""Repairing a scene in which an earlier import counted dice twice, or left a secret public.
 
 Stored events never change, so the scene is written again from its own steps and the old one is retired. The
 file that is being imported only says what is wrong, so nothing that it lacks is lost.
@@ -25,9 +25,9 @@ from .nights import IMPORTED, ChatMessage, start_night
 class _Stored(NamedTuple):
     whole: Event
     public: Event
-    """Without its sealed parts. Its `seals` say whom each is for."""
+    """The event without its sealed parts. Its `seals` say whom each part is for."""
     for_readers: Event
-    """Without the parts that are for the game master alone."""
+    """The event without the parts that are for the game master alone."""
 
 
 def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[str]:
@@ -46,7 +46,7 @@ def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[s
 
 
 def _rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
-    """The new scene has the old one's name, and each step keeps its number."""
+    """Write a scene again under its own name and step numbers, and return the retired one's name."""
     started, retired = start_of(old), Staging(log).retire(old.name)
     night = start_night(log, old.name, started.title, started.at)
     rolls_before = Counter[str]()
@@ -62,7 +62,7 @@ def _rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
 
 
 def _steps(stream: Stream) -> Iterator[tuple[int, list[_Stored]]]:
-    """The chain is checked on the way, so that a damaged scene does not come out looking sound."""
+    """Read a scene's steps. The chain is checked, so that a damaged scene does not come out sound."""
     for step, records in groupby(stream.checked_records(), lambda record: record[0]):
         if step:
             yield step, [_opened(record, stream.place) for record in records]
@@ -100,7 +100,7 @@ def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[ChatM
 
 
 def _put_right(stored: ChatMessage, comparison: Comparison, first: int) -> ChatMessage:
-    """One step of a wrong message, as it should be. `first` is how many rolls its earlier steps hold."""
+    """Repair one step of a wrong message. `first` is the number of rolls in its earlier steps."""
     rolls = (right for at, roll in enumerate(stored.rolls, first) for right in comparison.put_right(at, roll))
     message, today = replace(stored, rolls=tuple(rolls)), comparison.message
     if comparison.tells_a_secret(stored.text):

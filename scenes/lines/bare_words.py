@@ -18,7 +18,7 @@ Table = dict[str, Any]
 
 MAX_TRIES = 1000
 _TRIES_A_FORK = 10
-"""It keeps the forks within a line far from Python's limit on recursion."""
+"""The cost of a fork in tries, which keeps a line far from Python's limit on recursion."""
 _SHORTEST_START = 3
 """In prose, a shorter word is not taken for the start of a name."""
 
@@ -29,7 +29,7 @@ class BareWords:
         self._tries = 0
 
     def filled(self, table: Table, typed: Sequence[Word]) -> Table:
-        """The table with these words in it."""
+        """Return the table with each of these words in its field."""
         last = ""
         while typed:
             self._tries += 1
@@ -42,7 +42,7 @@ class BareWords:
         return table
 
     def _only_whole_reading(self, table: Table, typed: Sequence[Word], choices: list[Meaning]) -> Table:
-        """With both Rat and Rat 2 in the scene, what follows `Rat 2` may settle which is meant."""
+        """Try each choice. With both Rat and Rat 2 in the scene, what follows may settle which is meant."""
         self._tries += _TRIES_A_FORK
         readings: list[tuple[Meaning, Table]] = []
         refusals: list[Refused] = []
@@ -76,7 +76,7 @@ class BareWords:
         return [name for name, spec in self._main.items() if spec.required and name not in table]
 
     def _choices(self, table: Table, typed: Sequence[Word], last: str) -> list[Meaning]:
-        """What the next words are. There are several only where the rest of the line has to decide."""
+        """The meanings of the next words. There are several only if the rest of the line must decide."""
         meanings, lacking = list(self._meanings.of(typed, table)), self._lacking(table)
         unfilled = {name: spec for name, spec in self._main.items() if name not in table}
         prose = next((name for name, spec in unfilled.items() if is_prose(name, spec)), None)
@@ -101,7 +101,7 @@ class BareWords:
         return choices + mine if len(mine) == 1 and all(one.field != due for one in choices) else choices
 
     def _best(self, meanings: list[Meaning], table: Table, typed: Sequence[Word]) -> list[Meaning]:
-        """The most words that fit anything, and fewer if those are a whole name."""
+        """Choose the meaning that takes the most words, and any shorter one that is a whole name."""
         choices: list[Meaning] = []
         for width in sorted({one.width for one in meanings}, reverse=True):
             fit = min(one.fit for one in meanings if one.width == width)
@@ -123,7 +123,7 @@ class BareWords:
     def _or_prose(
         self, prose: str, meanings: list[Meaning], table: Table, typed: Sequence[Word]
     ) -> list[Meaning]:
-        """Any words can be prose, so something else must be unmistakable to be taken out of it."""
+        """Take the remaining words as prose, unless they unmistakably start with something else."""
         flag = self._meanings.flag
         before = len(list(takewhile(flag, typed)))
         end = len(typed) - len(list(takewhile(flag, reversed(typed[before:]))))

@@ -1,4 +1,4 @@
-"""What could come next in a typed line: a command, a field or a name. The prompt and the browser share it."""
+"""Completing a command, a field or a name in a typed line, for both the prompt and the browser."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,13 +34,13 @@ _WORD = re.compile(r'(?:"[^"]*+"?|[^\s"])++')
 class Completion(NamedTuple):
     text: str
     replaces: int
-    """How many characters at the end of the line it takes the place of."""
+    """The number of characters at the end of the line that `text` replaces."""
     name: str
-    """The command or the field that it is, or that it fills, in English."""
+    """The English name of the command or field that is completed, or whose value is."""
 
 
 def playable_commands(rules: RuleSet | None) -> list[str]:
-    """Those that can be typed now."""
+    """The commands that can be typed under these rules."""
     return [
         word
         for word, one in typed_commands(rules).items()

@@ -19,7 +19,7 @@ words = Catalogue("lines")
 
 IN_A_SCENE = ("character", "challenge", "attribute", "skill", "attack", "resource", "condition", "reaction")
 NO_CARDS = "none"
-"""What stands in a typed line for a play of no cards."""
+"""The word that a typed line has for a play of no cards."""
 _MOST_NAMED = 6
 
 
@@ -28,28 +28,28 @@ class Fit(IntEnum):
 
     EXACT = 0
     LOOSE = 1
-    """But for accents or gaps."""
+    """The words are the name, but for accents or gaps."""
     START = 2
     START_OF_PAST = 3
-    """The start of a challenge that has ended."""
+    """The words start the id of a challenge that has ended."""
 
 
 class Match(NamedTuple):
     name: str
     fit: Fit
     width: int
-    """How many words it takes."""
+    """The number of typed words that the name takes."""
 
 
 class KnownNames:
     def __init__(self, state: State | None) -> None:
         self.state = state
         self.guessed_challenge = False
-        """Whether a word was taken loosely that may be the exact id of a challenge which the state lacks."""
+        """True once a word matched loosely, as it may be the exact id of a challenge that is not loaded."""
         self._keys: dict[tuple[Subject, str | None], list[tuple[str, str]]] = {}
 
     def of(self, subject: Subject, who: object = None) -> list[str]:
-        """Those of one character's sheet if `who` names one, and else of anyone's."""
+        """The names of a subject: from one character's sheet if `who` names one, and else from anyone's."""
         return [] if self.state is None else list(dict.fromkeys(_names(self.state, subject, self._own(who))))
 
     def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[Match]:
@@ -144,7 +144,7 @@ def resource_as_typed(name: str) -> str:
 
 
 def typed_card(text: str) -> str | None:
-    """In Portuguese and French, C reads as copas or cœur, and the word “as” as any ace."""
+    """A typed card's code. Portuguese and French refuse C (copas, cœur) and “as” (any ace) as unclear."""
     code = card_code(text)
     if (
         code is not None

@@ -49,7 +49,7 @@ def parse_line(
     state: State | None = None,
     history: Callable[[], State] | None = None,
 ) -> dict[str, Any]:
-    """The table that a line describes, in English, with its command under `do`.
+    """Read a line as a table of fields in English, with its command under `do`.
 
     Names are looked up in `state`, which must be the typist's own view. If that lacks ended challenges, as
     `Scene.current` may, `history` gives the whole state, and is called only if the line needs it.
@@ -71,7 +71,7 @@ def parse_words(
     *,
     shell: bool = True,
 ) -> dict[str, Any]:
-    """`parse_line` for a line that a shell has already split and unquoted."""
+    """Read a line that a shell has already split and unquoted, as `parse_line` would."""
     do, rest = command_word(list(words), rules)
     if do is None:
         raise unknown_command("".join(rest[:1]), typed_commands(rules))
@@ -107,7 +107,7 @@ def parse_typed(
     state: State | None = None,
     history: Callable[[], State] | None = None,
 ) -> dict[str, Any]:
-    """For a program's arguments: a lone one is a whole line, and several are its words."""
+    """Read a program's arguments: a lone one is a whole line, and several are its words."""
     if len(typed) == 1:
         return parse_line(typed[0], rules, state, history)
     return parse_words(typed, rules, state, history)
@@ -131,7 +131,7 @@ class _Line:
         self._bare = BareWords(Meanings(do, self.fields, main_fields(command, rules), rules, names))
 
     def read(self, words: list[str]) -> dict[str, Any]:
-        """The table of a finished line."""
+        """Read the words of a finished line, and check them as a whole."""
         table = self.filled(words)
         if table.get("hidden") is True and "secret" in self.fields:  # `hidden=yes` gives a text instead.
             check_hides_an_nd(table)
@@ -180,7 +180,7 @@ class _Line:
         return pair is not None and self._field(pair[1].partition(".")[0]) is not None
 
     def _without_label(self, words: list[str], table: dict[str, Any]) -> list[str]:
-        """`# fire bolt` is a label, as far as the next field."""
+        """Move a label such as `# fire bolt`, which runs to the next field, from the words to the table."""
         for at, word in enumerate(words if "label" in self.fields else ()):
             if (sign := _LABEL_SIGN.match(word)) and not PAIR.fullmatch(word) and unquote(word) == word:
                 end = next((i for i in range(at + 1, len(words)) if self._is_field(words[i])), len(words))
@@ -201,7 +201,7 @@ class _Line:
         return []
 
     def _named(self, value: Any, spec: Spec, who: object) -> Any:
-        """A field's value with each name in it in full."""
+        """Spell out in full each name in a field's value."""
         if isinstance(value, list):
             return [self._named(one, each(spec), who) for one in cast("list[object]", value)]
         if isinstance(value, dict):
@@ -218,7 +218,7 @@ class _Line:
         return value
 
     def _entry(self, spec: Spec, key: str) -> Spec:
-        """A correction sets another command's fields. Only `name` means different things among those."""
+        """The spec of a table's entry. A correction sets any command's fields, where only `name` varies."""
         if spec.refers != "field":
             return inside(spec, key)
         fields = any_field(self.rules)
@@ -230,7 +230,7 @@ class _Line:
 
 
 def _bare_words(word: str) -> Iterator[Word]:
-    """A comma parts words too, but not in a number."""
+    """Split a word at its commas, unless it is a number."""
     *listed, last = [word] if _DECIMAL.fullmatch(word) else split(word, ",")
     typed = [(part, ",") for part in listed] + ([(last, "")] if last else [])
     for at, (part, comma) in enumerate(typed, 1):

@@ -1,4 +1,4 @@
-"""Which fields the bare words of a line fill. It follows from how a command is declared."""
+"""The fields that the bare words of a line fill, which follow from how a command is declared."""
 
 from collections.abc import Collection, Container
 from functools import cache
@@ -13,13 +13,13 @@ from .known_names import IN_A_SCENE
 
 
 def typed_commands(rules: RuleSet | None) -> dict[str, type[Written]]:
-    """All that a line can start with, those of other games included."""
+    """The commands that a line can start with, including those of other games."""
     return {"start": Setup, **(COMMANDS if rules is None else rules.vocabulary)}
 
 
 @cache
 def offered_fields(command: type[Written], rules: RuleSet | None) -> Fields:
-    """Those that this game takes."""
+    """The fields of a command that this game takes."""
     fields = all_fields(command, rules)
     if command is Setup:
         return {**fields, "seed": Spec("name")}
@@ -29,7 +29,7 @@ def offered_fields(command: type[Written], rules: RuleSet | None) -> Fields:
 
 @cache
 def main_fields(command: type[Written], rules: RuleSet | None) -> Fields:
-    """Unless it lists them: who, what it needs, whatever a word can be recognised as, and its text."""
+    """The fields that bare words fill. By default: `who`, required fields, recognisable ones, and text."""
     fields = offered_fields(command, rules)
     if issubclass(command, Command) and command.main is not None:
         return {name: fields[name] for name in command.main if name in fields}
@@ -44,7 +44,7 @@ def main_fields(command: type[Written], rules: RuleSet | None) -> Fields:
 
 
 def plays_cards(do: str, rules: RuleSet | None) -> bool:
-    """Whether a command takes any number of cards in this game, so that a line has to say which."""
+    """True if a command takes any number of cards in this game, so that a line has to say which."""
     command = typed_commands(rules)[do]
     if rules is None or not issubclass(command, Command) or not rules.takes(command):
         return False
@@ -53,7 +53,7 @@ def plays_cards(do: str, rules: RuleSet | None) -> bool:
 
 
 def still_open(main: Fields, table: Container[str]) -> Fields:
-    """Those that can take another word."""
+    """The main fields that can take another word."""
     return {name: spec for name, spec in main.items() if name not in table or spec.shape == "list"}
 
 
@@ -62,7 +62,7 @@ def known_words(spec: Spec, rules: RuleSet | None) -> Collection[str]:
 
 
 def each(spec: Spec) -> Spec:
-    """What one word of the field is."""
+    """The spec of one item of a list, or of the field itself if it is no list."""
     return spec.inner if spec.shape == "list" and spec.inner is not None else spec
 
 
@@ -72,7 +72,7 @@ def _recognisable(spec: Spec) -> bool:
 
 
 def bare_form(word: str, rules: RuleSet | None) -> str:
-    """Such as `change WHO BY [RESOURCE] [REASON…]`, in the reader's language."""
+    """A command's usage in the reader's language, such as `change WHO BY [RESOURCE] [REASON…]`."""
     lexicon, parts = lexicon_of(rules), list[str]()
     for name, spec in main_fields(typed_commands(rules)[word], rules).items():
         part = lexicon.spoken("field", name).upper()
@@ -83,5 +83,5 @@ def bare_form(word: str, rules: RuleSet | None) -> str:
 
 
 def is_prose(name: str, spec: Spec) -> bool:
-    """Whether it takes all the words that are left."""
+    """True if a field takes all the words that are left."""
     return spec.shape == "text" or name == "label"

@@ -1,4 +1,4 @@
-"""Bare words that are about to become a label, a note or a reason, though they may be meant to do more.
+"""Refusing typed words that would become public text, though they seem meant to do more.
 
 Only the words outside quotes are looked at, so quotes always make text.
 """
@@ -62,7 +62,7 @@ def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
 
 
 def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool) -> bool:
-    """Whether the word after an amount is an abbreviation, a near miss, or another score of the sheet."""
+    """True if the word after an amount is an abbreviation, a near miss, or another score of the sheet."""
     key = loosely(word[:_SHOWN])
     if (word.isupper() and len(word) > 1) or (alone and len(word) <= 2):
         return True

@@ -11,7 +11,7 @@ _FLAGS = ("secret", "hidden")
 
 
 def asks_for_secrecy(word: str) -> bool:
-    """Whether a word is one such as `private` or `oculto`, or another tool's command, such as `/w`."""
+    """True for a word such as `private` or `oculto`, or another tool's command such as `/w`."""
     key, known = loosely(word[:60]), listed("words.secrecy")
     return key in known or key.removeprefix("/") in known or SHARED.english("field", key, _FLAGS) is not None
 
@@ -27,6 +27,6 @@ def secrecy_as_command(word: str) -> Malformed | None:
 
 
 def check_hides_an_nd(table: Mapping[str, Any]) -> None:
-    """Beside `secret`, the flag `hidden` hides only an ND. With no ND, the bare word may mean the roll."""
+    """Refuse `hidden` with no ND to hide, since the typist may have meant `secret`."""
     if "nd" not in table and "secret" not in table:
         raise Refused(words("hidden-or-secret"))

@@ -24,7 +24,7 @@ _WIDEST_KEYWORD = 3
 class Word(NamedTuple):
     text: str
     raw: str
-    """As it was typed, with its quotes and with the comma or space after it."""
+    """The word as it was typed, with its quotes and with the comma or space after it."""
     quoted: bool
 
     @property
@@ -38,7 +38,7 @@ class Meaning(NamedTuple):
     width: int = 1
     fit: Fit = Fit.EXACT
     times: str | None = None
-    """The 6 of `6x 4d6`."""
+    """The number of repeats before a formula: the 6 of `6x 4d6`."""
 
 
 def text_of(typed: Sequence[Word]) -> str:
@@ -64,7 +64,7 @@ class Meanings:
     names: KnownNames
 
     def of(self, typed: Sequence[Word], table: Mapping[str, Any]) -> Iterator[Meaning]:
-        """For the first of these words, given the fields that are already filled."""
+        """Every possible meaning of the next words, given the fields that are already filled."""
         for name, spec in still_open(self.main, table).items():
             if not is_prose(name, spec):
                 yield from self._as_field(name, each(spec), typed, table)
@@ -85,7 +85,7 @@ class Meanings:
         return name if name is not None and self.fields[name].shape == "flag" else None
 
     def is_recognised(self, spec: Spec) -> bool:
-        """Whether a word can be known for one of these. Otherwise any word will do, by its place."""
+        """True if a word can be recognised as a value of this field. If not, its place decides."""
         if spec.refers in IN_A_SCENE:
             return self.names.state is not None
         worded = spec.refers in ("card", "drawn") or known_words(spec, self.rules)

@@ -18,13 +18,13 @@ from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import rules_of, telling_rules
 
 _MOST_DICE, _MOST_SIDES = 20, 100
-"""Past these, `rarity` is not worth the wait."""
+"""The limits past which `rarity` would take too long."""
 _ROLLS_AGAIN = re.compile(r"d\d+[x!r]", re.IGNORECASE)
-"""An imported roll has only its formula to say so."""
+"""Matches dice that explode or are rerolled, which only an imported roll's formula shows."""
 
 
 class Chances:
-    """Those of one scene's tests. Rolls on the same terms are worked out once."""
+    """The chances of one scene's tests. Rolls on the same terms are worked out once."""
 
     def __init__(self, state: State) -> None:
         self.rules = telling_rules(state.started)
@@ -48,7 +48,7 @@ class Chances:
         return sum((p for word, p in chances.items() if worth.get(word, 0) * own >= own * own), Fraction())
 
     def _of_outcomes(self, roll: Tested | Played) -> dict[str, Fraction] | None:
-        """None if it was not judged, if the reader may not know its terms, or if its rules are missing."""
+        """Each outcome's chance. None if the roll is unjudged or partly secret, or its rules are missing."""
         if self._table is None or roll.outcome is None or roll.seals or not self._adds_up(roll):
             return None
         if isinstance(roll, Played):  # Cards are chosen from the hand, so nothing is left to chance.
@@ -70,7 +70,7 @@ class Chances:
         return self._known[planned]
 
     def _adds_up(self, roll: RollEvent) -> bool:
-        """It does not if a held roll was adjusted by a term that the reader may not see."""
+        """True if the visible terms give the total. A held roll may have been adjusted in secret."""
         bonus = sum([term.amount for term in roll.terms])
         if self.rules.rolls_under:
             return roll.under == bonus
@@ -89,7 +89,7 @@ def _outcomes(table: Table, planned: Tested) -> dict[str, Fraction] | None:
 
 
 def rarity(roll: RollEvent) -> tuple[Fraction, bool] | None:
-    """How often the dice fall at least this high, or this low, and whether it was high. It needs no rules.
+    """The chance of faces at least this high or this low, and whether they were high. It needs no rules.
 
     None for dice that exploded, were rerolled or counted successes, or were kept in some unusual way.
     """

@@ -26,7 +26,7 @@ _REVISING = frozenset((Voided, Corrected))
 def entries(
     source: Source, known: Head, end: Head, advance: Callable[[int], None]
 ) -> Iterator[Entry | Revised]:
-    """What the steps after `known` add, through `end`. It tells `advance` of the events that it has read."""
+    """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read."""
     reveals, place = reveals_in(source, end.step), source.place
     if any(step > known.step for step in reveals.latest.values()) and known.position:
         yield from _newly_revealed(source, known.step, reveals)
@@ -60,7 +60,7 @@ def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[
 
 
 def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterator[Entry]:
-    """Everyone's, then each other reader's where it says more."""
+    """A step's entry for everyone, and then one for each reader who sees more of it."""
     step = records[0][0]
 
     def seen_by(player: str) -> dict[int, str]:
@@ -76,7 +76,7 @@ def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterat
 
 
 def _tokens(step: int, events: Sequence[Event]) -> dict[int, str]:
-    """By step, since a correction also gives new words to the steps that it restates."""
+    """The tokens of a step and of the steps that it restates, by step number."""
     own = [event for event in events if not isinstance(event, Restated)]
     return {at: step_tokens(version) for at, version in (restated_in(events) | {step: own}).items()}
 

@@ -32,7 +32,7 @@ LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000
 
 Progress = Callable[[int, int], None]
-"""It takes how many events have been indexed, and of how many."""
+"""A callback that takes how many events have been indexed, and how many there are."""
 
 
 class Excerpt(NamedTuple):
@@ -49,7 +49,7 @@ class Found(NamedTuple):
     steps: list[tuple[str, int]]
     """Every match as a scene's name and a step's number, in the order of the scenes and of play."""
     excerpts: list[Excerpt]
-    """Those of them that were asked for, in the same order."""
+    """The excerpts of the matches that were asked for, in the same order."""
     unreadable: tuple[UnreadableScene, ...] = ()
 
 
@@ -111,7 +111,7 @@ def _in_english(kind: str) -> str:
 
 
 def _as_stream(recording: Recording, stack: ExitStack) -> Stream:
-    """An export is read once, into a campaign in memory."""
+    """A recording's stream. An export is first read into a campaign in memory."""
     if isinstance(source := stored(recording), Stream):
         return source
     with (database := stack.enter_context(closing(Database(None, create=True)))):
@@ -153,7 +153,7 @@ def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress |
 
 
 def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> Iterator[Excerpt]:
-    """The latest first, which is how `page` counts them."""
+    """The excerpts of a page of matches, latest first, which is how `page` counts them."""
     start, stop = page.start, page.stop
     for recording, stream, steps in reversed(matches):
         view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))

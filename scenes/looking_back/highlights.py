@@ -1,4 +1,4 @@
-"""What is worth retelling of a night, as data. Only the steps that stand count, as they now stand."""
+"""The highlights of a night, as data. Only the steps that stand count, as they now stand."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,14 +43,14 @@ class Decided(NamedTuple):
 class TurningPoint(NamedTuple):
     step: int
     what: Decided | Ruled | Corrected | Won | GotUp | Damaged
-    """Damage is the scene's heaviest."""
+    """The event or the deciding roll. If it is damage, it is the scene's heaviest."""
 
 
 class Surprise(NamedTuple):
     chance: Fraction
     roll: Roll
     high: bool | None
-    """Whether the dice fell high or low. None if it is the outcome that was unlikely."""
+    """True if the dice fell high, False if low, and None if it is the outcome that was unlikely."""
 
 
 class Fall(NamedTuple):
@@ -66,7 +66,7 @@ class Highlights(NamedTuple):
 
 
 def as_all_know_it(recording: Recording) -> Recording:
-    """With nothing that is kept from any player."""
+    """A view of a recording with nothing that is kept from any player."""
     return Recording(PlayerView(source_of(recording), EVERYONE))
 
 
@@ -87,18 +87,18 @@ def last_night(recordings: Iterable[Recording]) -> list[Recording]:
 
 
 def _ended(recording: Recording) -> int:
-    """When a scene's last step was taken, leaving aside corrections that only ran on into it."""
+    """The time of a scene's last step, leaving aside corrections that spread from an earlier scene."""
     steps = (next(recording.steps(step, start=step)) for step in range(recording.last_step, -1, -1))
     return next(step.at for step in steps if not _only_ran_on(step.events))
 
 
 def _only_ran_on(step: Sequence[Event]) -> bool:
-    """True for a correction that takes a `carry` anew, and so is told with the scene where it was made."""
+    """True for a correction that starts by restating a `carry`, and so belongs to an earlier scene."""
     return isinstance(restated := step[:3][-1], Restated) and isinstance(restated.event, Carried)
 
 
 def _resumed(recording: Recording) -> int:
-    """When its last stretch of play began."""
+    """The time at which a scene's last stretch of play began."""
     began = last = None
     for step in (one for one in recording.steps() if not _only_ran_on(one.events)):
         began, last = step.at if last is None or step.at - last > NIGHT_GAP else began, step.at

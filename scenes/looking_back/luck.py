@@ -16,7 +16,7 @@ from .chances import Chances
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""
 _BELL_SHAPED = 100
-"""From this variance on, the normal curve stands in for the exact sum."""
+"""The variance from which the normal curve stands in for the exact sum."""
 _NEGLIGIBLE = 1e-18
 
 Verdict = Literal["lucky", "unlucky", "chance", "certain"]
@@ -26,7 +26,7 @@ class Luck(NamedTuple):
     tests: int
     high: int
     low: int
-    """The criticals among the tests."""
+    """The numbers of high and low criticals among the tests."""
     successes: int
     expected: float
     spread: float
@@ -34,12 +34,12 @@ class Luck(NamedTuple):
     p: float
     """How often fair dice stray at least this far: twice the smaller tail."""
     verdict: Verdict
-    """`certain` means that nothing was left to chance, as when cards are played from a hand."""
+    """The verdict, where `certain` means that nothing was left to chance, as when cards are played."""
 
 
 class Stats(NamedTuple):
     characters: dict[str, Luck]
-    """Those with a test that counts, by name."""
+    """The luck of each character with a test that counts, by name."""
     threshold: float
     """A `p` below this is more than chance. It allows for the number of characters."""
     unknown: int
@@ -49,7 +49,7 @@ class Stats(NamedTuple):
     unreadable: tuple[UnreadableScene, ...] = ()
 
     def data(self) -> dict[str, Any]:
-        """For JSON."""
+        """The report as plain data, for JSON."""
         return self._asdict() | {
             "characters": {who: one._asdict() for who, one in self.characters.items()},
             "unreadable": [one._asdict() for one in self.unreadable],
@@ -65,7 +65,7 @@ class _Tally:
 
 
 def stats(recordings: Iterable[Recording]) -> Stats:
-    """Over the tests and plays that stand and were judged. One name in several scenes is one character."""
+    """Measure luck over the judged tests and plays that stand. A name is one character in all scenes."""
     report, unreadable = despite_damage(recordings, _stats)
     return report._replace(unreadable=unreadable)
 
@@ -108,7 +108,7 @@ def _luck(tally: _Tally, threshold: float) -> Luck:
 
 
 def _exact_p(chances: Mapping[Fraction, int], successes: int) -> float:
-    """From the chance of each number of successes. The far tails are cut, so the work stays linear."""
+    """The exact two-sided p-value of so many successes. Far tails are cut, so the work stays linear."""
     fewest, shares = chances.get(Fraction(1), 0), [1.0]
     for chance, count in chances.items():
         hit, miss = float(chance), float(1 - chance)

@@ -1,4 +1,4 @@
-"""What a step is found by: the words that people wrote in it, its characters and its kind.
+"""Indexing steps for search, by the words that people wrote in them, their characters and their kind.
 
 A token is a run of letters and digits, or else begins with `§`. So no text can be taken for a character or a
 kind, or for the syntax of a query.
@@ -31,14 +31,14 @@ _IMPORTED_AS: dict[type[Event], str] = {Posted: "note", RolledElsewhere: "roll"}
 
 
 def query_tokens(text: str) -> list[str]:
-    """Signs count only where they stand alone, so `"door"` finds a door, and `*` a star."""
+    """Split a query into tokens. Signs count only alone, so `"door"` finds a door, and `*` a star."""
     pieces = unaccented(text).split()
     return list(dict.fromkeys(token for one in pieces for token in _WORD.findall(one) or _signs(one)))
 
 
 @lru_cache(maxsize=16384)
 def text_tokens(text: str) -> str:
-    """With spaces between them."""
+    """The tokens of a text, with spaces between them."""
     return " ".join([*_WORD.findall(bare := unaccented(text)), *_signs(bare)])
 
 
@@ -53,7 +53,7 @@ def tag(group: str, name: str) -> str:
 
 
 def step_tokens(events: Sequence[Event]) -> str:
-    """Those of a step, from its opening event on. They are sorted, so that equal readings compare equal."""
+    """The tokens of a step's events. They are sorted, so that equal readings compare equal."""
     texts: set[str] = set()
     actors: set[object] = set()
     kinds: set[str] = set()

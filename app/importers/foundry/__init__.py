@@ -40,7 +40,7 @@ class _Document(msgspec.Struct, rename={"id": "_id", "deleted": "$$deleted", "in
     timestamp: Annotated[float, msgspec.Meta(ge=0, le=LAST_MOMENT)] | None = None
     user: str | None = None
     author: str | None = None
-    """What v12 calls `user`."""
+    """The name that Foundry v12 gives to `user`."""
     speaker: _Speaker | None = None
     flavor: Any = None
     content: Any = None
@@ -48,7 +48,7 @@ class _Document(msgspec.Struct, rename={"id": "_id", "deleted": "$$deleted", "in
     blind: bool | None = None
     roll: Any = None
     rolls: list[Any] | None = None
-    """What v10 has in place of `roll`."""
+    """Foundry v10 and later have this in place of `roll`."""
     system: msgspec.Raw = msgspec.Raw()
     flags: msgspec.Raw = msgspec.Raw()
 
@@ -62,7 +62,7 @@ _decode = msgspec.json.Decoder(_Document).decode
 
 
 def chat_in(folder: Path) -> Path:
-    """The chat of a world, given its folder, its `data` folder or the LevelDB folder itself."""
+    """Find a world's chat, given the world's folder, its `data` folder or the LevelDB folder itself."""
     for path in (folder / name for name in _IN_A_WORLD):
         if path.is_file() or is_leveldb(path):
             return path
@@ -97,7 +97,7 @@ def read_leveldb(folder: Path, spool: Spool) -> None:
 
 
 def _learn_names(chat: Path, spool: Spool) -> None:
-    """Messages name their players by id. The names lie beside the chat, if it is still in its world."""
+    """Read the players' names, which lie beside the chat if it is still in its world's folder."""
     users = chat.resolve().with_name("users" if chat.is_dir() else "users.db")
     versions: list[bytes] = []
     if users.is_file():
@@ -132,7 +132,7 @@ def _take(text: str, place: Message, version: int, spool: Spool) -> None:
 
 
 def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[ChatMessage, list[Found]]:
-    """The message, and each of its rolls as it was found."""
+    """Build a document's message, and return it with each of its rolls as it was found."""
     player = document.author or document.user or UNKNOWN
     serialised = document.rolls or ([document.roll] if document.roll else [])
     found = [roll for one in serialised if (roll := read_roll(one, faults, is_stored=True))]
@@ -161,7 +161,7 @@ def _message(document: _Document, at: int, faults: list[Unreadable]) -> tuple[Ch
 
 
 def _traces(document: _Document, who: str | None, found: list[Found], text: str) -> list[Trace]:
-    """A stored roll was rolled in this message, unless it is known to be a repeat. Any other may be one."""
+    """Link each roll to other messages. A stored roll is an original unless it is a known repeat."""
     if not found:
         return []
     speaker = document.speaker or _Speaker()

@@ -32,7 +32,7 @@ class Attached(NamedTuple):
     """JSON that a module keeps in an attribute of its own, and that holds rolls."""
 
     place: str
-    """Buttons that do different things with one roll each hold it, so each is a place of its own."""
+    """The attribute's name. For a button it includes the action, as several may hold one roll."""
     data: str
     secret: bool
 
@@ -56,7 +56,7 @@ def read_card(html: object, faults: list[Unreadable]) -> Card:
 
 
 def _inline(body: LexborNode, markup: Markup, rows: Rows, faults: list[Unreadable]) -> Iterator[Found]:
-    """Some systems' buttons keep a bare formula in `data-roll`."""
+    """Read the inline rolls, passing over the bare formulas that some buttons keep in `data-roll`."""
     for node in body.css(":is([data-roll], .inline-result)"):
         data = _unescaped(node.attributes.get("data-roll") or "")
         was_rolled = data.startswith("{") or "inline-result" in classes_of(node)
@@ -77,7 +77,7 @@ def _attached(markup: Markup) -> Iterator[Attached]:
 
 
 def _unescaped(data: str) -> str:
-    """Foundry wrote it with JavaScript's `escape()` at first, and later with `encodeURIComponent()`."""
+    """Decode an attribute, which Foundry wrote with `escape()` at first and later `encodeURIComponent()`."""
     data = data.replace("%u", "\\u")
     try:
         return unquote(data, errors="strict")
@@ -86,7 +86,7 @@ def _unescaped(data: str) -> str:
 
 
 def _all_drawn(body: LexborNode, markup: Markup, rows: Rows) -> tuple[Drawn, ...]:
-    """Dice that are drawn in no roll count as one."""
+    """Read the rolls that a card draws. Dice that are drawn outside any roll count as one roll."""
     blocks = defaultdict[int, list[LexborNode]](list)
     for node in body.css(":is(li.roll, .dice-formula, .dice-total, .dice-tooltip)"):
         blocks[markup.roll_around(node)].append(node)

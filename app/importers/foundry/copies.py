@@ -1,4 +1,4 @@
-"""Each roll of a Foundry message once, though it may be stored, inline, in flags and drawn as well.
+"""Counting each roll of a Foundry message once, though it may be stored, inline, in flags and drawn.
 
 Two equal rolls in one place were both rolled. In two places, one is a copy, and so is a part of a pool.
 """
@@ -44,7 +44,7 @@ class EachOnce:
 
     @property
     def words_tell_a_secret(self) -> bool:
-        """Whether the card's public words give the total of a roll that another copy has made secret."""
+        """True if the card's public text gives the total of a roll that another copy has made secret."""
         pairs = (*self._wholly_repeated, *((one, one) for one in self.rolls))
         return any(copy.in_public_words and one.roll.secret for copy, one in pairs)
 
@@ -54,7 +54,7 @@ class EachOnce:
         return {number for roll in rolls for number in (*roll.faces, roll.total)}
 
     def _add_stored(self, stored: Sequence[Found]) -> None:
-        """A pool that is stored beside every one of its parts repeats them."""
+        """Add the message's own rolls. A pool that is stored beside all of its parts is a copy of them."""
         spare = Counter(_identity(one.roll) for one in stored)
         rolls: list[Found] = []
         pools: list[Found] = []
@@ -65,7 +65,7 @@ class EachOnce:
         self._add(pools)
 
     def _add(self, found: Sequence[Found]) -> None:
-        """Take in the rolls of one place."""
+        """Add the rolls that were found in one place."""
         self._wholes.free_all()
         self._parts.free_all()
         new: list[Found] = []
@@ -87,7 +87,7 @@ class EachOnce:
                 self._parts.add(_identity(part.roll), one)
 
     def _new_parts(self, pool: Found) -> list[Found]:
-        """What a roll adds to the known ones: itself, or the other parts if some of its parts are known."""
+        """The rolls that a pool adds: itself, or only its other parts if some parts are known."""
         if not any(self._wholes.has(_identity(part.roll)) for part in _parts_of(pool)):
             return [pool]
         new: list[Found] = []
@@ -101,7 +101,7 @@ class EachOnce:
         return new
 
     def _add_summaries(self, found: Sequence[Found]) -> None:
-        """A summary gives only a die's faces, so it repeats whichever rolls have them."""
+        """Add summaries. One gives only a die's faces, so it is a copy of whichever rolls have them."""
         known = list(self.rolls)
         unclaimed = _faces(one.roll for one in known)
         hidden: list[RolledElsewhere] = []
@@ -137,7 +137,7 @@ class EachOnce:
         _hide_what_they_could_repeat(known, [copy.roll for copy in copies])
 
     def _add_drawing(self, drawn: Drawn, faults: list[Unreadable], *, first: bool) -> None:
-        """A drawn roll that a reroll replaced joins the roll of the same dice, as dropped faces."""
+        """Add a drawn roll. One that a reroll replaced joins the roll of the same dice, as dropped faces."""
         faults += drawn.faults
         found, roll = drawn.found, drawn.found.roll
         if not drawn.discarded:
@@ -183,7 +183,7 @@ class _Slots:
 
 
 class _Redrawn:
-    """The drawings that could be of some rolls: those with a roll's total, and its formula or its faces.
+    """The drawings that could show some rolls: any with a roll's total, and its formula or its faces.
 
     No more can be asked, as systems redraw dice in their own ways.
     """
@@ -211,7 +211,7 @@ def _secret_unless_shown(found: list[Found], place: str, totals: set[str]) -> li
 
 
 def _hide_what_they_could_repeat(known: Sequence[Found], copies: Sequence[RolledElsewhere]) -> None:
-    """A hidden copy hides each roll that it could be a copy of. One with no faces could be of any."""
+    """Hide each roll that a hidden copy could be a copy of. A copy with no faces could be of any."""
     for kind in ("secret", "veiled"):
         if hidden := [copy for copy in copies if getattr(copy, kind)]:
             totals, faces = {copy.total for copy in hidden}, _faces(hidden).keys()
@@ -265,7 +265,7 @@ def _faces(rolls: Iterable[RolledElsewhere]) -> Counter[tuple[int, int]]:
 
 
 def _take(wanted: Counter[T], unclaimed: Counter[T]) -> bool:
-    """Take what is wanted out of what no other copy has claimed, if all of it is there."""
+    """Subtract `wanted` from `unclaimed` if all of it is there, and return True if it was."""
     if found := all(unclaimed[one] >= times for one, times in wanted.items()):
         unclaimed.subtract(wanted)
     return found

@@ -28,7 +28,7 @@ class _Where(NamedTuple):
 
 
 class Stowed:
-    """Rolls, and summaries that give only a die's faces, each by their place: `system.damage.parts.roll`.
+    """The rolls and the summaries of faces in a message's data, by place: `system.damage.parts.roll`.
 
     Places ignore lists, and keys that are numbers or ids, as where a table has a row for each token.
     """
@@ -37,7 +37,7 @@ class Stowed:
         self.rolls = defaultdict[str, list[Found]](list)
         self.summaries = defaultdict[str, list[Found]](list)
         self.marked_secret = False
-        """Whether the data hides a roll, which the card's markup may then know nothing of."""
+        """True if the data hides a roll, which the card's markup may then show all the same."""
         self._strays: list[tuple[str, set[int]]] = []
         self._faults, self._whispered, self._taken = faults, whispered, 0
 
@@ -101,7 +101,7 @@ class Stowed:
             found[_under(where.place, KNOWN.distinct_rolls) or where.place].append(one)
 
     def _asks_for_secrecy(self, key: str, value: object) -> bool:
-        """As `"hidden": true` and `"rollMode": "blindroll"` do. A whisper's mode says only that it is one."""
+        """True for `"hidden": true` or `"rollMode": "blindroll"`. A whisper's own mode is ignored."""
         if not isinstance(value, str):
             return value is True and hints_at_secret(key)
         endings = ("visibility",) if self._whispered else ("mode", "visibility")
@@ -109,12 +109,12 @@ class Stowed:
 
 
 def may_hold_dice(*fields: msgspec.Raw) -> bool:
-    """Most do not, and are never decoded."""
+    """A quick test that spares most fields from being decoded."""
     return any(map(SIGNS_OF_DICE.search, fields))
 
 
 def is_shown(place: str) -> bool:
-    """Whether the game system is known to show everyone the rolls in this place."""
+    """True if the game system is known to show everyone the rolls in this place."""
     return _under(place, KNOWN.shown_rolls) is not None
 
 
@@ -123,7 +123,7 @@ def _under(place: str, homes: frozenset[str]) -> str | None:
 
 
 def _results(node: Node) -> list[Any]:
-    """What a summary says that its dice showed, in the form that Foundry's own dice have."""
+    """The faces that a summary lists, in the form that Foundry's own dice have."""
     match node:
         case {"results": [{"result": int()}, *_]}:
             return node["results"]

@@ -17,7 +17,7 @@ from google_crc32c import value as crc32c  # pyright: ignore[reportUnknownVariab
 from ..errors import ImportFailed, Unreadable
 
 Report = Callable[[str, Unreadable], None]
-"""Told the name of a file that may lack its latest changes."""
+"""A callback that takes the name of a file which may lack its latest changes."""
 
 _LOG_BLOCK = 32_768
 _LOG_HEADER = struct.Struct("<IHB")
@@ -28,7 +28,7 @@ _FOOTER_SIZE = 48
 _MAGIC = bytes.fromhex("57fb808b247547db")
 _BLOCK_TRAILER = struct.Struct("<BI")
 _MOST_EXPANSION = 32
-"""Snappy cannot pack tighter, so a block that claims to is damaged."""
+"""The most that Snappy can expand. A block that claims more is damaged."""
 
 _EDIT_FIELDS = {1: "b", 2: "n", 3: "n", 4: "n", 5: "nb", 6: "nn", 7: "nnnbb", 9: "n"}
 """The numbers and byte strings that follow each tag of a manifest."""
@@ -36,12 +36,12 @@ _LOG_NUMBER, _DELETED_TABLE, _NEW_TABLE, _PREVIOUS_LOG_NUMBER = 2, 6, 7, 9
 
 
 class Change(NamedTuple):
-    """Of the changes to one key, that with the highest sequence stands."""
+    """One write to a key. The write with the highest sequence stands."""
 
     key: bytes
     sequence: int
     value: bytes | None
-    """None deletes the key."""
+    """The new value, or None if the key is deleted."""
 
 
 class _CutShort(ValueError):
@@ -53,7 +53,7 @@ def is_leveldb(folder: Path) -> bool:
 
 
 def changes(folder: Path, report: Report) -> Iterator[tuple[BinaryIO, Change]]:
-    """All that is in the files which the manifest names, each with its open file. Other files are stale."""
+    """Every change in the files that the manifest names, with its open file. Other files are stale."""
     tables, log, previous_log = _manifest(folder)
     for number in tables:
         old_name = folder / f"{number:06}.sst"
@@ -108,7 +108,7 @@ def _edits(record: bytes) -> Iterator[tuple[int, tuple[int, ...]]]:
 
 
 def _log(file: BinaryIO) -> Iterator[bytes]:
-    """Its records, each of which may lie in pieces across blocks."""
+    """Read a log's records, each of which may lie in pieces across blocks."""
     pieces: list[bytes] = []
     while block := file.read(_LOG_BLOCK):
         at = 0
@@ -162,7 +162,7 @@ def _block(file: BinaryIO, offset: int, length: int, file_size: int) -> bytes:
 
 
 def _entries(block: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Each key shares its start with the one before. The block ends with an index, which a scan can skip."""
+    """Read a block's keys and values. Each key shares its start with the one before it."""
     end = len(block) - 4 * (1 + int.from_bytes(block[-4:], "little"))
     data, key = BytesIO(block), b""
     while data.tell() < end:
@@ -186,7 +186,7 @@ def _sized(data: BytesIO) -> bytes:
 
 
 def _check(data: bytes, stored: int) -> None:
-    """A checksum is stored rotated and offset."""
+    """Verify a checksum, which LevelDB stores rotated and offset."""
     crc = cast("int", crc32c(data))
     _require(((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF == stored)
 

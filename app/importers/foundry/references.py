@@ -16,13 +16,13 @@ _LONGEST_NAME = 200
 
 
 def ids_in(*texts: str) -> tuple[str, ...]:
-    """What looks like the id of a document. Many tokens share an actor, so a token's actor is left out."""
+    """Find what looks like a document's id. A token's actor is left out, as many tokens share one."""
     plain = (_ACTOR_OF_A_TOKEN.sub(r"\1", text) for text in texts)
     return tuple(islice(dict.fromkeys(found for text in plain for found in _ID.findall(text)), _MOST_IDS))
 
 
 def rollers_in(fields: Iterable[tuple[str, object]]) -> tuple[str, ...]:
-    """The ids among the fields beside a roll. A roll's target did not make it."""
+    """Find the ids of possible rollers in the fields beside a roll, leaving out its target."""
     texts = (value for name, value in fields if isinstance(value, str) and "target" not in name.lower())
     return ids_in(*(text for text in texts if len(text) <= _LONGEST_NAME))
 
@@ -34,7 +34,7 @@ class Rows:
         self._names: dict[int, tuple[str, ...]] = {}
 
     def roller_of(self, roll: LexborNode) -> tuple[tuple[str, ...], bool]:
-        """The names in a roll's row, and whether the row is in a list that is known to repeat rolls."""
+        """The names in a roll's row, and whether that row is in a list that is known to repeat rolls."""
         around = list(_ancestors(roll))
         ends = (at for at, node in enumerate(around) if not KNOWN.repeating.isdisjoint(classes_of(node)))
         end = next(ends, None)
@@ -55,7 +55,7 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def _names_in(row: LexborNode, *, known: bool) -> tuple[str, ...]:
-    """In a list that is known to repeat rolls, the targets are the rollers, and their names count too."""
+    """The ids in a row. In a list that is `known` to repeat rolls, targets and plain names count too."""
     nodes = list(row.traverse(include_text=True))
     fields = (
         ("" if known else f"{name} {node.attributes.get('class')}", value)

@@ -18,7 +18,7 @@ from .references import ids_in
 Node = dict[str, Any]
 
 _NESTING = ("terms", "dice", "roll", "_number", "_faces", "term", "operands", "die")
-"""Where a roll or a term holds others. The last three are the Pathfinder system's."""
+"""The keys under which a roll or a term holds others. The last three are the Pathfinder system's."""
 _UNNUMBERED = {"FateDie": "dF", "Coin": "coin"}
 _REPEATING = [option.split() for option in KNOWN.repeating_options]
 
@@ -27,21 +27,21 @@ _decode = msgspec.json.Decoder(Node).decode
 
 @dataclass(eq=False)
 class Found:
-    """A roll, with what the place where it lies says about it."""
+    """A roll, with what is known of it from the place where it was found."""
 
     roll: RolledElsewhere
     node: Node = field(default_factory=dict[str, Any])
     """The roll as Foundry serialised it. A drawn one has none."""
     is_stored: bool = False
-    """Whether it is one of the message's own `rolls`."""
+    """True if the roll is one of the message's own `rolls`."""
     roller: tuple[str, ...] = ()
-    """The ids or names of whoever the place says made it."""
+    """The ids or names of whoever is said to have made the roll."""
     repeats: bool = False
-    """Whether the place is known to repeat the rolls of other messages."""
+    """True if the roll's place is known to repeat the rolls of other messages."""
     in_public_words: bool = False
-    """Whether the card's public words give its total."""
+    """True if the card's public text gives the roll's total."""
     only_unshown: bool = False
-    """Whether it is secret for no other reason than that the card does not show it."""
+    """True if the roll is secret only because the card does not show it."""
 
     @property
     def is_marked_secret(self) -> bool:
@@ -49,12 +49,12 @@ class Found:
 
     @cached_property
     def parts(self) -> list["Found"]:
-        """The whole rolls with dice that lie directly inside it: in a pool, a function or parentheses."""
+        """The rolls with dice that lie directly inside this one: in a pool, a function or parentheses."""
         inner = (read_roll(node, []) for node in _inner_rolls(self.node))
         return [one for one in inner if one and (one.roll.faces or one.roll.uncounted)]
 
     def split(self) -> list["Found"]:
-        """Its parts, and then any dice outside them as one more roll, all as secret as it is."""
+        """Split the roll into its parts and one more roll for any other dice, all as secret as the whole."""
         rolls = [self.roll, *(part.roll for part in self.parts)]
         whole, *inner = (Counter(zip(roll.dice, roll.faces, strict=True)) for roll in rolls)
         pieces = list(self.parts)
@@ -67,7 +67,7 @@ class Found:
         return pieces
 
     def hide_as(self, copy: "Found") -> None:
-        """Make it at least as secret as a copy is marked to be."""
+        """Make the roll at least as secret as a copy of it is marked to be."""
         secret, veiled = self.roll.secret or copy.is_marked_secret, self.roll.veiled or copy.roll.veiled
         self.roll = replace(self.roll, secret=secret, veiled=veiled)
         self.only_unshown = self.only_unshown and not copy.is_marked_secret
@@ -128,11 +128,11 @@ def _die(die: Node, results: Results, *, kept: bool) -> None:
 
 
 def _is_kept(result: Node) -> bool:
-    """`rerolled` alone is not enough: a face that `min` or `max` overrode has it too, and stays `active`."""
+    """True if a result counts. A face that `min` or `max` overrode is `rerolled`, but stays `active`."""
     return bool(result.get("active", not result.get("rerolled"))) and not result.get("discarded")
 
 
 def _nodes(value: Any) -> list[Node]:
-    """Terms lie among bare strings and numbers."""
+    """The tables in a value, without the bare strings and numbers that lie among a roll's terms."""
     items = cast("list[Any]", value) if isinstance(value, list) else [value]
     return [item for item in items if type(item) is dict]

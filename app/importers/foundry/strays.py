@@ -11,7 +11,7 @@ from .rolls import Node
 SIGNS_OF_DICE = re.compile(
     rb'(?:[rR](?:oll|esult)|[dD](?:ic?e|[0-9])|[tT]otal|[nN]atural|[fF]ace|[sS]ides)\w{0,30}\\*"\s*:'
 )
-"""A key without which JSON holds no dice, in a known shape or any other."""
+"""Matches the keys that any JSON with dice has, whether or not its shape is known."""
 
 _LISTS = {"roll", "rolls", "rolled", "result", "results", "dice", "faces"}
 """The last words of the keys under which a list of numbers is taken for faces."""
@@ -25,7 +25,7 @@ _LONGEST_FORMULA = 200
 
 
 def stray_numbers(node: Node, place: str, *, holds_rolls: bool) -> set[int]:
-    """The numbers directly in a table that look like what dice showed.
+    """Find the numbers directly in a table that look like faces, but would be a guess to read as such.
 
     If it `holds_rolls` that were read, its own result is taken to come from them.
     """
@@ -40,7 +40,7 @@ def stray_numbers(node: Node, place: str, *, holds_rolls: bool) -> set[int]:
 
 
 def _is_an_outcome(word: str, node: Node, place: str) -> bool:
-    """A value with a `max` is a resource, such as hit points beside the formula that gave them."""
+    """True if a key seems to hold a roll's result. A value with a `max` is a resource instead."""
     if word not in _OUTCOMES and (word not in _VALUES or "max" in node):
         return False
     if not _LISTS.isdisjoint(words_in(place.rpartition(".")[2])) or any(size in node for size in _SIZES):
@@ -54,7 +54,7 @@ def _last_word(key: str) -> str:
 
 
 def _numbers(value: object) -> Iterator[int]:
-    """Those that a die could show, alone or in lists."""
+    """The numbers that a die could show, alone or in lists."""
     if isinstance(value, list):
         for item in cast("list[Any]", value):
             yield from _numbers(item)

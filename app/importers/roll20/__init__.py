@@ -40,9 +40,9 @@ class _Entry(msgspec.Struct, rename={"at": ".priority", "formula": "origRoll"}):
     content: Any = None
     formula: str | None = None
     inlinerolls: list[Any] | dict[str, Any] | None = None
-    """Roll20's database turns a list with gaps into a table."""
+    """The inline rolls. Roll20's database turns a list with gaps into a table."""
     rolls: list[Any] | dict[str, Any] | None = None
-    """Those of the newer character sheets."""
+    """The rolls of the newer character sheets."""
     target: str | None = None
     secret: Any = None
 
@@ -69,7 +69,7 @@ def _skip_to_data(file: BinaryIO) -> bool:
 
 
 def _entries(file: BinaryIO, path: Path) -> Iterator[tuple[str, Any]]:
-    """The data is one string of any length, so it is decoded and parsed a piece at a time."""
+    """Read the archive's entries a piece at a time, since its data is one string of any length."""
     library: Any = ijson
     parsed, read, begun = library.sendable_list(), 0, False
     parser = library.kvitems_coro(parsed, "item")
@@ -127,7 +127,7 @@ def _take(key: str, raw: Any, spool: Spool) -> None:
 
 
 def _text(content: str) -> Words:
-    """People's own words may hold a `<`, so only what has a closing tag is taken for HTML."""
+    """Read a message's text. People may type a `<`, so only text with a closing tag counts as HTML."""
     content = _TEMPLATE_FIELD.sub(lambda field: f"{field[1]}: {field[2]}; " if field[2] else "", content)
     public, full = words_of(content) if _CLOSING_TAG.search(content) else [squeezed(content)] * 2
     return Words(public.removesuffix(";"), full.removesuffix(";"))

@@ -46,7 +46,7 @@ def drawn_rolls(message: LexborNode, markup: Markup, faults: list[Unreadable]) -
 
 
 def _roll(message: LexborNode, faults: list[Unreadable]) -> RolledElsewhere:
-    """A die's class gives its size. Only the formula says if it explodes, or is a Fate die drawn as a d6."""
+    """Read a drawn roll. Only its formula says if a die explodes, or is a Fate die drawn as a d6."""
     written = message.css_first(".formula")
     formula = " ".join(written.text().split()).removeprefix("rolling ") if written else ""
     results, named = Results(faults), _dice_in(formula)
@@ -73,7 +73,7 @@ def _shown(die: LexborNode) -> tuple[object, bool]:
 
 
 def _inline_roll(node: LexborNode, faults: list[Unreadable]) -> RolledElsewhere | None:
-    """From its tooltip: `Rolling 2d6+1 = (<span class="basicdiceroll">2</span>+<span …>3</span>)+1`."""
+    """Read an inline roll from its tooltip: `Rolling 2d6+1 = (<span …>2</span>+<span …>3</span>)+1`."""
     tip = next(filter(None, map(node.attributes.get, _TOOLTIPS)), "")
     formula, _, working = tip.partition("Rolling ")[2].rpartition(" = ")
     results, formula = Results(faults), words_of(formula).full
@@ -110,7 +110,7 @@ def _explosion(modifiers: str) -> Explosion | None:
 
 
 def _add(results: Results, candidates: set[_Dice], shown: Shown, formula: str) -> None:
-    """`candidates` are the dice of the formula that these values could belong to."""
+    """Add shown values to a roll. `candidates` are the dice of the formula that they could belong to."""
     if len(candidates) != 1:
         for value, kept in shown:
             results.unread("d?", value, Unreadable("unplaced-faces", formula=formula[:60]), kept=kept)

@@ -21,11 +21,11 @@ _MARKER = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
 class Inline:
     roll: RolledElsewhere
     id: str | None
-    """Roll20 gives each roll its own, which a copy keeps."""
+    """The id that Roll20 gave the roll, which its copies keep."""
 
 
 def read_inline(rolls: list[Any] | dict[str, Any] | None, faults: list[Unreadable]) -> dict[str, Inline]:
-    """Those that can be read, by number."""
+    """Read a message's inline rolls, by the number that its text and formulas use in `$[[0]]`."""
     found: dict[str, Inline] = {}
     for number, raw in rolls.items() if isinstance(rolls, dict) else enumerate(rolls or ()):
         try:
@@ -58,7 +58,7 @@ def hide_marked(inline: Mapping[str, Inline], text: Words) -> None:
 
 
 def each_once(places: Iterable[Iterable[Inline]]) -> tuple[list[Inline], tuple[RolledElsewhere, ...]]:
-    """The rolls with dice, and the copies of them. Each roll is as secret as its most secret copy.
+    """Separate the rolls with dice from their copies. Each roll is as secret as its most secret copy.
 
     A copy has the id of its roll. Where one of the two has no id, it is an equal roll in another place.
     """
@@ -85,7 +85,7 @@ def each_once(places: Iterable[Iterable[Inline]]) -> tuple[list[Inline], tuple[R
 
 
 def filled_in(text: str, inline: Mapping[str, Inline], *, for_players: bool = False) -> str:
-    """A text with each `$[[0]]` replaced by that roll's total, or by `?` if the reader may not see it."""
+    """Replace each `$[[0]]` with that roll's total, or with `?` if the reader may not see it."""
 
     def total(marker: re.Match[str]) -> str:
         if (one := inline.get(marker[1])) is None or (for_players and one.roll.secret):

@@ -44,7 +44,7 @@ def read_page(path: Path, spool: Spool) -> None:
 
 
 def _pieces(file: TextIO) -> Iterator[str]:
-    """The page cut at each message, so that no more than one is ever parsed at once."""
+    """Cut the page at each message, so that only one is parsed at a time."""
     piece: list[str] | None = None
     text = ""
     while chunk := file.read(_CHUNK):
@@ -62,7 +62,7 @@ def _pieces(file: TextIO) -> Iterator[str]:
 
 
 class _Page:
-    """A run of messages by one speaker names them, and the time, only on its first."""
+    """Reads a page's messages in order. Only the first of a speaker's run has the name and the time."""
 
     def __init__(self) -> None:
         self._speaker = UNKNOWN
@@ -91,7 +91,7 @@ class _Page:
         return message
 
     def _note_time(self, node: LexborNode, key: str) -> None:
-        """A stamp is in an unknown zone, and has no date on the day of saving. An id holds the exact time."""
+        """Update the time. An id holds it exactly, while a stamp has no zone and may have no date."""
         if stamp := node.css_first(".tstamp"):
             self._stamped = None
             with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""The dice inside a Roll20 roll result."""
+"""The dice inside Roll20's roll results and inline rolls."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from ..errors import UNDECODABLE, Unreadable
 from ..rolls import Results, whole
 
 Explosion = Literal["compounding", "penetrating", "opaque"]
-"""Such dice are not shown as their faces. With a threshold of their own, the faces cannot be told at all."""
+"""The explosions whose values are not faces. An `opaque` one has a threshold, so no face can be told."""
 
 _MOST_EXPLOSIONS = 1000
 
@@ -31,7 +31,7 @@ class _Result(msgspec.Struct, rename={"value": "v", "dropped": "d", "rerolled": 
 
 
 class _Part(msgspec.Struct):
-    """`R` is dice and `G` a group in braces. The others are arithmetic and labels."""
+    """One part of a roll. Type `R` is dice, `G` a group in braces, and the rest arithmetic and labels."""
 
     type: str = ""
     sides: Any = None
@@ -51,7 +51,7 @@ _decode = msgspec.json.Decoder(_Roll).decode
 
 
 def read_roll(formula: object, result: Any, faults: list[Unreadable]) -> RolledElsewhere | None:
-    """`result` is JSON text in a roll message, and already parsed in an inline roll."""
+    """Read a roll. `result` is JSON text in a roll message, and already parsed in an inline roll."""
     results = Results(faults)
     try:
         roll = _decode(result) if isinstance(result, str) else msgspec.convert(result, _Roll)
@@ -92,7 +92,7 @@ def _explosion(part: _Part) -> Explosion | None:
 def add_faces(
     results: Results, sides: int, shown: Iterable[tuple[object, bool]], explosion: Explosion | None
 ) -> None:
-    """The faces behind what Roll20 shows of some dice, each value with whether it was kept."""
+    """Add the faces behind the values that Roll20 shows, each given with whether it was kept."""
     lessened = False
     for written, kept in shown:
         if explosion == "opaque":
@@ -108,7 +108,7 @@ def add_faces(
 
 
 def _compounded(value: int, sides: int) -> list[int]:
-    """A compounding d6 that shows 15 rolled 6, 6 and 3."""
+    """The faces of a compounding die: a d6 that shows 15 rolled 6, 6 and 3."""
     if not 1 <= value <= sides * _MOST_EXPLOSIONS:
         return [value]
     tops, last = divmod(value - 1, sides)

@@ -1,4 +1,4 @@
-"""A CSV roll sheet. It is read twice: once to survey it, and once for its rolls."""
+"""Reading a CSV roll sheet, in two passes: one to survey it, and one for its rolls."""
 
 import csv
 from collections.abc import Iterator, Mapping
@@ -26,17 +26,17 @@ from .vocabulary import as_one_word
 
 _LONGEST_HEADER = 100_000
 _ALSO_A_PLAYER = ("who", "name", "quem", "nome", "qui", "nom")
-"""Under `character`, a name that appears only in secret may be a creature's. Under these it is a person's."""
+"""Headings under which a name is a person's. Under `character`, a secret name may be a creature's."""
 
 
 class Hints(NamedTuple):
-    """What is known of a sheet from outside it."""
+    """The facts about a sheet that come from outside it."""
 
     date_order: DateOrder | None
     die: str | None
     columns: Mapping[str, str]
     first_release: bool = False
-    """Whether scenelog 1.0 may have imported it, so that its rows need their former ids too."""
+    """True if scenelog 1.0 may have imported the sheet, so that its rows need their former ids too."""
 
 
 def read_sheet(path: Path, spool: Spool, hints: Hints) -> None:
@@ -110,7 +110,7 @@ class _Sheet:
                 raise ImportFailed("bad-csv", place=self._path, line=line) from None
 
     def _name(self, column: int) -> str:
-        """Its heading, or its number."""
+        """A column's heading, or else its number."""
         return "".join(self._layout.headings[column : column + 1])[:200] or str(column + 1)
 
     def _report_layout(self, filled: set[int]) -> None:
@@ -152,7 +152,7 @@ class _Sheet:
         return message
 
     def _joined_to_last(self, message: ChatMessage) -> ChatMessage:
-        """scenelog writes a row for each roll of a message. A blind one may be in a message that is not."""
+        """Join the rows of one message, since scenelog writes a row for each roll. Some may be blind."""
         if (last := self._last) is not None and last.id == message.id:
             readers = last.readers if message.readers == () else message.readers
             rolls = (
@@ -165,7 +165,7 @@ class _Sheet:
         return message
 
     def _id(self, message: ChatMessage, account: str | None, entry: Entry) -> str:
-        """With no date, rows of different sheets would often look alike, so the rows above count too.
+        """Make a row's id. With no date it depends on the rows above, or rows of two sheets would collide.
 
         A tally has no order, and its counts grow in place.
         """

@@ -1,4 +1,4 @@
-"""The ways in which people write a roll in a cell, and what kind of cells a column holds."""
+"""The words of roll sheets, from vocabulary.toml, and the ways in which people write a roll in a cell."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from .vocabulary import NO_VALUES, folded
 NATURAL = re.compile(
     r"(?:nat(?:ural|urel)?\.? ?([0-9]{1,3})|([0-9]{1,3}) ?nat(?:ural|urel)?)(?:\W+([0-9]+))?\W*"
 )
-"""`Nat20`, `20 naturel`, or with its total, `Nat20=25`."""
+"""Matches `Nat20`, `20 naturel`, or a natural roll with its total, as in `Nat20=25`."""
 A_DIE = re.compile(r"(?<![^\W_])[0-9]{0,3}d(?:[0-9]{1,15}|%)(?![^\W_])", re.IGNORECASE)
 
 _NUMBER = re.compile(r"[-+−]?[0-9]{1,30}(?:[.,][0-9]+)?")
@@ -27,7 +27,7 @@ def is_number(cell: str) -> bool:
 
 
 def whole_number(cell: str) -> str:
-    """A program that keeps a column as floats writes 2 as `2.0`."""
+    """Turn `2.0` into `2`, for programs that keep a column as floats."""
     return cell[:-2] if cell.endswith((".0", ",0")) and cell[:-2].isdecimal() else cell
 
 
@@ -44,13 +44,13 @@ def is_dice_with_faces(cell: str) -> bool:
 
 
 def mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
-    """Whether at least half of the cells that say something pass. A typo does not change what a column is."""
+    """True if at least half of the filled cells pass, so that a typo does not change a column's kind."""
     filled = [cell for cell in cells if folded(cell) not in NO_VALUES]
     return bool(filled) and 2 * sum(map(test, filled)) >= len(filled)
 
 
 def counts_up(cells: Sequence[str]) -> bool:
-    """0, 1, 2… or 1, 2, 3…"""
+    """True if the cells run 0, 1, 2… or 1, 2, 3…"""
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
     return (
         len(numbers) > 1 and numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
@@ -58,7 +58,7 @@ def counts_up(cells: Sequence[str]) -> bool:
 
 
 def rejoined(cells: Sequence[str]) -> list[str]:
-    """Dice bots do not quote the commas in `3d6 (2, 6, 3)`."""
+    """Rejoin cells that were split at the commas of `3d6 (2, 6, 3)`, which dice bots do not quote."""
     if "(" not in (line := "".join(cells)) and "[" not in line:
         return list(cells)
     whole: list[list[str]] = []
@@ -76,7 +76,7 @@ def _is_open(pieces: list[str]) -> bool:
 
 
 def taken_apart(cell: str) -> dict[str, str]:
-    """`2d20kh1 (~~3~~, 14) + 5 = 19` as its formula, faces and total. `|` joins dice as `+` does."""
+    """Split `2d20kh1 (~~3~~, 14) + 5 = 19` into formula, faces and total. `|` joins dice as `+` does."""
     total = _TOTAL.search(cell)
     dice = cell[: total.start()] if total else cell
     faces = " ".join(found[2] for found in _WITH_FACES.finditer(dice)).replace("*", "")

@@ -39,7 +39,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 class DateOrders:
-    """One date such as 31/03/2024 settles how all the others are read."""
+    """Works out whether the day or the month comes first. One date such as 31/03/2024 settles it."""
 
     def __init__(self) -> None:
         self._lines: dict[DateOrder, int] = {}
@@ -68,7 +68,7 @@ class DateOrders:
 
 
 class Calendar:
-    """The time of each row. People write the date once and leave it out of the rows below."""
+    """Gives each row its time. People write the date once and leave it out of the rows below."""
 
     def __init__(self, order: DateOrder) -> None:
         self._order: DateOrder = order
@@ -90,7 +90,7 @@ class Calendar:
 
 @lru_cache(maxsize=256)
 def plain_date(text: str) -> str:
-    """`vendredi 1er mars 2024 à 19h30` becomes `1 Mar 2024 19:30:00`."""
+    """Put a date in English: `vendredi 1er mars 2024 à 19h30` becomes `1 Mar 2024 19:30:00`."""
     if _ISO.fullmatch(text):
         return text
     text = text[:100].replace("º", "").replace("°", "")
@@ -102,7 +102,7 @@ def plain_date(text: str) -> str:
 
 
 def _is_weekday(word: str, rest: str) -> bool:
-    """`mar.` is Tuesday before a whole date, and otherwise March."""
+    """True if a date's first word is a weekday. `mar.` is Tuesday before a whole date, and else March."""
     return word in WEEKDAYS and (word != "mar" or is_date(rest.strip()))
 
 
@@ -112,7 +112,7 @@ def _in_english(found: re.Match[str]) -> str:
 
 
 def plain_time(text: str) -> str:
-    """In a column of times, `1930`, `19,30` and a spreadsheet's `0.8125` are all half past seven."""
+    """Normalise a time: `1930`, `19,30` and a spreadsheet's `0.8125` are all half past seven."""
     if _PART_OF_A_DAY.fullmatch(text):
         return str(timedelta(seconds=min(round(float(text.replace(",", ".")) * 86_400), 86_399)))
     if found := _LOOSE_CLOCK.fullmatch(text):
@@ -121,7 +121,7 @@ def plain_time(text: str) -> str:
 
 
 def check_minutes(text: str) -> None:
-    """A spreadsheet turns 19.30 into 19.3, which could as well be 19:18."""
+    """Refuse a time such as 19.3, which a spreadsheet makes of 19.30 but which could be 19:18."""
     if ("." in text or "," in text) and (found := _ONE_DECIMAL.search(text)):
         raise Unreadable("which-time", value=found[0])
 
@@ -140,7 +140,7 @@ def is_date(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _read_moment(text: str, order: DateOrder) -> int:
-    """Milliseconds since 1970."""
+    """Read a date and time as milliseconds since 1970."""
     try:
         moment = _parse(text, order)
         at = round((moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(milliseconds=1))
@@ -172,7 +172,7 @@ def _parse(text: str, order: DateOrder) -> datetime:
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:
-    """Letters alone will not do: IST is in India, Ireland or Israel."""
+    """The time zone of an offset. A name alone is refused: IST is in India, Ireland or Israel."""
     if offset is None and name is not None:
         raise Unreadable("which-zone", value=name)
     return None if offset is None else timezone(timedelta(seconds=offset))

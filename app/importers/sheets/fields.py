@@ -42,7 +42,7 @@ PLAIN_HEADINGS = frozenset(heading.replace(" ", "") for some in _HEADINGS.values
 
 
 def plain_word(heading: str) -> str:
-    """`Die_Type (required):` becomes `dietype`."""
+    """Reduce a heading to one word: `Die_Type (required):` becomes `dietype`."""
     return re.sub(r"\([^()]*\)|[\W_]", "", name_key(heading[:200]))
 
 

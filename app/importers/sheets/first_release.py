@@ -22,7 +22,7 @@ class FirstRelease:
         self._last: str | None = None
 
     def ids_of(self, cells: Sequence[str]) -> tuple[str, ...]:
-        """None if it refused the row."""
+        """The id that scenelog 1.0 gave the next row, or no id if it refused that row."""
         if not has_dice_and_results(self._columns) or "id" in self._columns or any(cells[self._width :]):
             return ()
         row = {name: tidy(cells[at]) if at < len(cells) else "" for name, at in self._columns.items()}

@@ -16,12 +16,12 @@ from .tally import read_as_tally
 from .vocabulary import SUMMARIES, as_one_word, folded
 
 HEAD = 250
-"""How many lines are looked at."""
+"""The number of lines in which the layout is looked for."""
 FIELDS = (
     *("date", "time", "who", "player", "dice", "faces", "total", "modifier", "count"),
     *("secret", "blind", "public", "text", "ignore"),
 )
-"""What a user can say that a column holds."""
+"""The fields that a user can assign to a column."""
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 100
@@ -31,7 +31,7 @@ _OF_SEVERAL_COLUMNS = ("secret", "blind", "public", "label", "one face")
 
 
 def find_layout(lines: Sequence[str], path: Path, given: Mapping[str, str], die: str | None) -> Layout:
-    """From the first line that can be a header, or else from the first that can be a roll."""
+    """Find the layout from the first line that can be a header, or else the first that can be a roll."""
     split = {separator: _split(lines, separator) for separator in _SEPARATORS}
     tables = {separator: [row for row, _ in table] for separator, table in split.items()}
     for headed in (True, False):
@@ -106,7 +106,7 @@ def _columns(headings: Sequence[str], rows: Sequence[list[str]]) -> list[Column]
 
 
 def _give(columns: Sequence[Column], name: str, meaning: str) -> bool:
-    """A column is named by its heading or its number."""
+    """Give the user's meaning to the columns with this heading or number. False if there are none."""
     named = [column for column in columns if folded(column.heading) == folded(name)]
     named = named or [column for column in columns if str(column.at + 1) == name]
     for column in named:
@@ -115,7 +115,7 @@ def _give(columns: Sequence[Column], name: str, meaning: str) -> bool:
 
 
 def _tell_dice_from_faces(column: Column, columns: Sequence[Column]) -> None:
-    """Bare numbers under `dice` or `roll` may be sides, faces, a number of dice or the row's number."""
+    """Decide if bare numbers under `dice` or `roll` are sides, faces, a number of dice or row numbers."""
     if (
         column.given
         or column.meaning not in ("roll", "dice", "die", "count")
@@ -138,7 +138,7 @@ def _tell_dice_from_faces(column: Column, columns: Sequence[Column]) -> None:
 
 
 def _place(layout: Layout, columns: Sequence[Column]) -> None:
-    """What the user said goes first, then a plain heading, then a guess."""
+    """Assign columns to fields: first as the user said, then by plain headings, then by guesses."""
     ranked = sorted(columns, key=lambda one: (not one.given, one.meaning != plain_word(one.heading)))
     for column in ranked:
         if column.meaning in _OF_SEVERAL_COLUMNS:
@@ -161,7 +161,7 @@ def _place(layout: Layout, columns: Sequence[Column]) -> None:
 
 
 def _read_as_columns(layout: Layout, columns: Sequence[Column], *, of_players: bool) -> bool:
-    """A column of faces for each die or, if the user names the die, for each player."""
+    """Try a layout with a column of faces for each die or, if the user names the die, for each player."""
     faces = [column for column in columns if column.meaning == "a die"]
     if not faces and of_players:
         faces = [column for column in columns if column.is_plain_numbers and not counts_up(column.cells)]

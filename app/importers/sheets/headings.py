@@ -63,7 +63,7 @@ def meaning_of(heading: str, cells: Sequence[str]) -> str | None:
 
 
 def _say_who_sees(cells: Sequence[str]) -> bool:
-    """As `public`, `gmroll` and `blind` do, under any heading."""
+    """True if the cells hold words such as `public`, `gmroll` and `blind`."""
     answers = [ANSWERS.get(as_one_word(one), "other") for one in cells if one]
     return not {"secret", "blind"}.isdisjoint(answers) and 2 * answers.count("other") <= len(answers)
 
@@ -75,7 +75,7 @@ def _are_dates(cells: Sequence[str]) -> bool:
 
 
 def is_foreign(heading: str) -> bool:
-    """Whether it is Portuguese or French, and not English."""
+    """True if a heading is Portuguese or French, and not English."""
     tokens = tokens_of(heading)
     languages = {language for word, _, language in HEADINGS if word in tokens and word not in PLAIN_HEADINGS}
     return bool(languages) and "en" not in languages
@@ -113,7 +113,7 @@ def _meanings(word: str) -> list[str]:
 
 
 def _field(meaning: str) -> str:
-    """`natural` fills `faces`. Beside a column of dice, `roll` is a result."""
+    """The field that a meaning fills: `natural` fills `faces`, and `roll` counts as a result."""
     fields = fields_of([meaning, "dice" if meaning == "roll" else ""])
     return next((field for field, at in fields.items() if at == 0), meaning)
 
@@ -148,7 +148,7 @@ def _is_name(text: str) -> bool:
 
 
 def meanings_by_content(columns: Sequence[Sequence[str]]) -> list[str | None]:
-    """For a sheet with no header: `9000000000000000101, ana, 1d20 (14)`, or `2024-03-01, Ana, d20, 17`."""
+    """Guess the columns of a sheet with no header, from rows such as `2024-03-01, Ana, d20, 17`."""
     meanings: list[str | None] = []
     for cells in columns:
         after_dice = "dice" in meanings or "dice with faces" in meanings

@@ -14,7 +14,7 @@ OF_A_RESULT = ("faces", "total", "result", "dice with faces")
 
 
 class Series(NamedTuple):
-    """What a column's heading says of each roll below it."""
+    """The fields that a column's heading gives to each roll below it."""
 
     dice: str = ""
     player: str = ""
@@ -31,17 +31,17 @@ class Column:
     cells: Sequence[str]
     meaning: str | None = None
     given: bool = False
-    """Whether the user said what it means."""
+    """True if the user said what the column means."""
 
     @property
     def is_plain_numbers(self) -> bool:
-        """Under a heading that means nothing else, and is no percentage."""
+        """True if the column holds whole numbers, under a heading with no other meaning and no `%`."""
         free = self.meaning in (None, "a die") and not self.given and "%" not in A_DIE.sub("", self.heading)
         return free and bool(self.heading) and mostly(str.isdecimal, self.cells)
 
     @property
     def series(self) -> Series:
-        """From a heading such as `d20`, `Red d6` or `Ana`."""
+        """The fields that follow from a heading such as `d20`, `Red d6` or `Ana`."""
         if (die := A_DIE.search(self.heading)) is None:
             return Series(player=squeezed(self.heading))
         says_more = not FILLERS.issuperset(tokens_of(A_DIE.sub("", self.heading)))
@@ -54,13 +54,13 @@ class Layout:
     start: int
     """How many lines come before the first row."""
     headings: Sequence[str]
-    """None at all if the sheet has no header."""
+    """The header's cells, which are empty if the sheet has no header."""
     columns: dict[str, int] = field(default_factory=dict[str, int])
     shared: dict[int, str] = field(default_factory=dict[int, str])
     """The columns of the fields that may have several."""
     series: dict[int, Series] = field(default_factory=dict[int, Series])
     is_tally: bool = False
-    """If so, a cell of a series says how often a face came up. Otherwise it is the face."""
+    """True if a cell of a series says how often a face came up. Otherwise the cell is the face."""
     guessed_die: str | None = None
 
     @property
@@ -69,11 +69,11 @@ class Layout:
 
     @cached_property
     def width(self) -> int:
-        """Of the columns that are used, once the layout is settled."""
+        """The number of columns up to the last used one. Read it only once the layout is settled."""
         return max(self.used) + 1
 
     def spread(self, series: dict[int, Series], keeping: dict[str, int]) -> None:
-        """Let each cell of these columns be a roll, which the row's other results cannot be about."""
+        """Make each cell of these columns a roll, and stop using the row's other results."""
         of_one_roll = (*OF_A_RESULT, "modifier", "count", "number")
         self.columns = {name: at for name, at in self.columns.items() if name not in of_one_roll} | keeping
         self.shared = {at: meaning for at, meaning in self.shared.items() if meaning != "one face"}
@@ -85,7 +85,7 @@ def is_a_roll(text: str) -> bool:
 
 
 def start_with_rolls(columns: Sequence[Column]) -> bool:
-    """A header is followed by rolls, while a title is followed by the header."""
+    """True if the first filled row has a roll. A title would be followed by the header instead."""
     rows = zip(*(column.cells for column in columns), strict=True)
     first = next((row for row in rows if not NO_VALUES.issuperset(map(folded, row))), ())
     return any(map(is_a_roll, first))

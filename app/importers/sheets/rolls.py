@@ -42,7 +42,7 @@ class Ambiguous(Exception):
 def read_roll(
     row: Mapping[str, str], faults: list[Unreadable], *, ours: bool = False, unstated_bonuses: bool = False
 ) -> RolledElsewhere:
-    """`ours` is a sheet that scenelog wrote, whose cells need no guessing and no filling in.
+    """Read a row's roll. `ours` means that scenelog wrote the sheet, so that nothing needs guessing.
 
     With `unstated_bonuses`, the total of bare dice says nothing of their faces.
     """
@@ -97,7 +97,7 @@ def _read(
 
 
 def _as_dice(cell: str) -> str:
-    """A column of dice may give only their sides."""
+    """Turn `20` into `d20`, since a column of dice may give only their sides."""
     return f"d{sides}" if (sides := whole(_without_decimals(cell))) else cell
 
 
@@ -106,20 +106,20 @@ def _without_decimals(cell: str) -> str:
 
 
 def _groups(written: str) -> list[tuple[int | None, int]]:
-    """Each kind of die: how many, if it says, and their sides."""
+    """The groups of dice in a formula, each as its number of dice, if given, and their sides."""
     found = _DICE.findall(_LABEL.sub("", name_key(written)))
     return [(int(number) if number else None, _SIDES.get(sides) or int(sides)) for number, sides in found]
 
 
 def _formula(written: str) -> Formula | None:
-    """None for one that another tool may read otherwise. Its faces can be imported all the same."""
+    """Parse a formula, or give None if another tool may read it otherwise. Its faces still count."""
     with suppress(Malformed):
         return formula if (formula := parse_formula(written)).is_plain else None
     return None
 
 
 def _faces(cell: str, *, signed: bool = False) -> list[tuple[int, bool]]:
-    """Each with whether it was kept: `(9) 14` dropped the 9. Only a Fate die's are `signed`."""
+    """Read faces, each with whether it was kept: `(9) 14` dropped the 9. Fate dice are `signed`."""
     text = _without_decimals(name_key(cell)).strip("[]{} ").replace("−", "-")
     if text not in NO_VALUES and not _FACES.fullmatch(text.replace("-1", "1") if signed else text):
         raise Unreadable("bad-faces", value=cell[:60])
@@ -141,7 +141,7 @@ def _total(cell: str, *, exact: bool = False) -> str | None:
 def _face_or_total(
     result: str, written: str, groups: list[tuple[int | None, int]], formula: Formula | None
 ) -> tuple[list[tuple[int, bool]], str | None]:
-    """A column headed “result” may be either. One number for several dice is their total."""
+    """Read a “result” cell as faces or as a total. One number for several dice is their total."""
     faces = [] if result.startswith(("-", "−")) else _faces(result)
     if len(faces) > 1:
         return faces, None
@@ -153,7 +153,7 @@ def _face_or_total(
 
 
 def _face_behind(total: str | None, formula: Formula | None) -> list[tuple[int, bool]]:
-    """A lone die's face follows from the total. Several dice's faces do not."""
+    """Work out a lone die's face from the total. The faces of several dice cannot be worked out."""
     if formula is None or len(formula.dice) != 1 or (number := whole(total)) is None:
         return []
     return [((number - formula.sum.constant) * formula.sum.parts[0][0], True)]

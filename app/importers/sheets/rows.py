@@ -21,7 +21,7 @@ _MOST_IN_A_COUNT = 100_000
 class Entry(NamedTuple):
     row: Row
     column: int | None = None
-    """That of its series, if it is in one."""
+    """The column of the entry's series, if it is in one."""
     times: int = 1
 
 
@@ -85,7 +85,7 @@ def _add_shared(row: Row, shared: list[tuple[str, str]]) -> None:
 
 
 def _secrecy(column: str, text: str) -> str:
-    """An empty cell is a no, so under `public` it is a secret."""
+    """Read who may see a row. An empty cell is a no, so under `public` it means a secret."""
     answer = ANSWERS.get(as_one_word(text), "unclear") if text else "no"
     if answer in ("yes", "no"):
         answer = "secret" if (answer == "yes") != (column == "public") else "open"

@@ -1,4 +1,4 @@
-"""What only a whole sheet can tell: its order of dates, its die, and how its dice are marked."""
+"""The facts that only a whole sheet shows: its order of dates, its die, and how its dice are marked."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,11 +18,11 @@ _BARE_DICE = re.compile("(?:[0-9]*d)?[0-9]*")
 _FACE_LIST = re.compile("[0-9]{1,15}(?:[ ,+]+[0-9]{1,15})*")
 _MARKED_WITH_ZERO = {"d10": "d10", "10": "d10", "d%": "d100", "d100": "d100", "100": "d100", "d00": "d100"}
 _ENOUGH_TENS = 4
-"""A d100 shows only tens this many times in a row once in ten thousand."""
+"""A d100 shows only tens this many times in a row just once in ten thousand."""
 
 
 class Survey:
-    """Give it every entry, then `conclude`. After that it can `complete` a row."""
+    """A first pass over a sheet. `add` every entry and `conclude`, and then it can `complete` a row."""
 
     def __init__(self, layout: Layout, path: Path, die: str | None) -> None:
         self.notes: list[Phrase] = []
@@ -129,7 +129,7 @@ def _has_an_unstated_bonus(row: Row) -> bool:
 
 
 def _lone_face(row: Row, dice: str) -> tuple[str, int] | None:
-    """The die and what it showed, if it is one that is marked with a 0."""
+    """A row's die and face, if the die is of a kind that is often marked with a 0."""
     die = _MARKED_WITH_ZERO.get(dice[1:] if dice.startswith("1d") else dice)
     shown = row.get("faces") or row.get("result", "")
     return (die, int(shown)) if die and shown.isdecimal() and len(shown) <= 3 else None

@@ -9,11 +9,11 @@ from .vocabulary import FILLERS, TALLY_KEYS
 
 _FEWEST_FACES = 4
 _MOST_STRAY_ROWS = 3
-"""Such as a footnote, or a line of percentages."""
+"""How many rows of a tally may be something else, such as a footnote or a line of percentages."""
 
 
 def read_as_tally(layout: Layout, columns: Sequence[Column], *, has_sums: bool) -> bool:
-    """Fill in the layout, if the faces run down the side or along the top."""
+    """Try the layout of a tally, which counts each face. The faces run down the side or along the top."""
     counts = [column for column in columns if column.is_plain_numbers]
     sums = has_sums or "total" in layout.columns
     edges = (*columns[:2], *columns[-1:])
@@ -35,7 +35,7 @@ def read_as_tally(layout: Layout, columns: Sequence[Column], *, has_sums: bool) 
 
 
 def _lists_faces(column: Column, columns: Sequence[Column], *, sums: bool) -> bool:
-    """Under `face`, numbers in order are faces. Under `roll` or `d6`, what is beside them must be counts."""
+    """True if a column lists a tally's faces. Under `roll` or `d6`, counts must stand beside it."""
     numbers = list(map(int, _numbers(column)))
     if len(numbers) < max(_FEWEST_FACES, len(column.cells) - _MOST_STRAY_ROWS):
         return False
@@ -61,7 +61,7 @@ def _numbers(column: Column) -> list[str]:
 
 
 def _beside(key: Column, columns: Sequence[Column], *, last: bool) -> list[Column]:
-    """What comes before the faces only numbers the rows, unless the faces come last."""
+    """The columns that may hold counts: those after the faces, or all others if the faces come last."""
     return [column for column in columns if column.at > key.at or (last and column is not key)]
 
 
@@ -74,7 +74,7 @@ def _have_zeros(columns: Sequence[Column]) -> bool:
 
 
 def _side(layout: Layout, columns: Sequence[Column]) -> dict[str, int]:
-    """With the faces along the top, the first column names dice or players."""
+    """The field of the first column, dice or player, in a tally whose faces run along the top."""
     if not columns or 0 in layout.used or columns[0].is_plain_numbers:
         return {}
     return {"dice" if mostly(is_dice, columns[0].cells) else "player": 0}

@@ -37,5 +37,5 @@ def folded(text: str) -> str:
 
 
 def as_one_word(text: str) -> str:
-    """`Grand total:` becomes `grandtotal`."""
+    """Reduce a cell to one word: `Grand total:` becomes `grandtotal`."""
     return re.sub(r"[\s:_.!?]", "", folded(text))
