@@ -109,9 +109,7 @@ def _fairness(recordings: list[Recording]) -> Fairness:
     tests = sum(die.verdict == "fair" for dice in (overall, *by_player.values()) for die in dice)
     threshold = LEVEL / _MARGIN / max(tests, 1)
     players = (
-        PlayerDice(
-            player, tuple(who for who, _ in characters[player].most_common()), _judged(dice, threshold)
-        )
+        PlayerDice(player, tuple(dict(characters[player].most_common())), _judged(dice, threshold))
         for player, dice in sorted(by_player.items(), key=lambda entry: name_key(entry[0] or ""))
     )
     return Fairness(_judged(overall, threshold), tuple(players), tests, threshold, len(withheld))
@@ -139,7 +137,8 @@ def _test(sides: int, faces: Counter[int]) -> DieTest:
     mean = sum(face * times for face, times in faces.items()) / count
     if sides == 1:
         return DieTest(sides, count, mean, bars, 0.0, 1.0, "one-sided")
-    test = DieTest(sides, count, mean, bars, *_chi_squared(bars), "fair")
+    chi2 = sum((bar.times - bar.expected) ** 2 / bar.expected for bar in bars)
+    test = DieTest(sides, count, mean, bars, chi2, chi_squared_tail(chi2, len(bars) - 1), "fair")
     return test if count >= test.needed else replace(test, verdict="too-few")
 
 
@@ -153,11 +152,6 @@ def _histogram(sides: int, faces: Counter[int]) -> tuple[Bar, ...]:
         Bar(low, high, seen, count * (high - low + 1) / sides)
         for (low, high), seen in zip(edges, times, strict=True)
     )
-
-
-def _chi_squared(bars: tuple[Bar, ...]) -> tuple[float, float]:
-    statistic = sum((bar.times - bar.expected) ** 2 / bar.expected for bar in bars)
-    return statistic, chi_squared_tail(statistic, len(bars) - 1)
 
 
 def chi_squared_tail(statistic: float, degrees: int) -> float:

@@ -19,6 +19,7 @@ _BETWEEN_MESSAGES = "-" * 27
 
 
 def format_of(path: Path) -> Format:
+    """Tell a file's format by its content, since people save logs under any name."""
     if path.is_dir():
         return "foundry-leveldb"
     if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
@@ -33,11 +34,9 @@ def format_of(path: Path) -> Format:
     lines = [line.strip() for line in re.split("[\r\n]", head) if line.strip()]
     if not lines:
         raise ImportFailed("empty", place=path)
-    # An export that was saved as UTF-16 is told so by its reader.
-    if (
-        any(_EXPORT.match(line.replace("\0", "").lstrip("\ufffd")) for line in lines[:2])
-        and '"_id"' not in lines[0]
-    ):
+    # An export that was saved as UTF-16 is recognised here, so that its own reader can say what is wrong.
+    openings = (line.replace("\0", "").lstrip("\ufffd") for line in lines[:2])
+    if any(map(_EXPORT.match, openings)) and '"_id"' not in lines[0]:
         return "scenelog"
     if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise ImportFailed("is-utf-16", place=path)

@@ -55,10 +55,8 @@ def first_release_scenes(campaign: Campaign, title: str) -> Iterator[Recording]:
     """The scenes in which scenelog 1.0 may have stored messages from a source with no ids."""
     for scene in campaign.scenes():
         if scene.viewer is None and scene.replay(0).started.title.startswith(title):
-            first = next(
-                (step.command["message"] for step in scene.steps() if "message" in step.command), ROW
-            )
-            if not str(first).startswith((ROW, DRAWN)):
+            ids = (str(step.command["message"]) for step in scene.steps() if "message" in step.command)
+            if not next(ids, ROW).startswith((ROW, DRAWN)):
                 yield scene
 
 

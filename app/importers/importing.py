@@ -30,6 +30,7 @@ _TITLES: dict[Format, str] = {
     "roll20": "Roll20",
     "csv": "Roll sheet",
 }
+_CHAT_READERS = {"foundry-nedb": read_nedb, "foundry-leveldb": read_leveldb, "roll20": read_roll20}
 
 
 @dataclass
@@ -124,17 +125,14 @@ def _read(path: Path, kind: Format, spool: Spool, hints: Hints) -> None:
         if kind == "csv":
             read_sheet(path, spool, hints)
         else:
-            {"foundry-nedb": read_nedb, "foundry-leveldb": read_leveldb, "roll20": read_roll20}[kind](
-                path, spool
-            )
+            _CHAT_READERS[kind](path, spool)
     if len(spool):
         return
+    name = words(f"format-{kind}")
     if spool.first_skipped is None:
-        raise ImportFailed("no-messages", place=path, format=words(f"format-{kind}"))
+        raise ImportFailed("no-messages", place=path, format=name)
     entry, cause = spool.first_skipped
-    raise ImportFailed(
-        "nothing-readable", place=path, format=words(f"format-{kind}"), entry=entry, cause=cause
-    )
+    raise ImportFailed("nothing-readable", place=path, format=name, entry=entry, cause=cause)
 
 
 @contextmanager

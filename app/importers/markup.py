@@ -145,14 +145,9 @@ def _is_secret(element: LexborNode) -> bool:
     classes = classes_of(element)
     marks = {element.tag or "", *classes, *(name for name, value in attributes.items() if value != "false")}
     marks -= KNOWN.stand_ins.union(*(entry for entry in _HARMLESS if entry <= marks))
-    return (
-        any(map(hints_at_secret, marks))
-        or any(_narrows_audience(name, value) for name, value in attributes.items())
-        or (
-            KNOWN.collapsed.isdisjoint(classes)
-            and _STYLED_AWAY.search(attributes.get("style", "")) is not None
-        )
-    )
+    styled_away = KNOWN.collapsed.isdisjoint(classes) and _STYLED_AWAY.search(attributes.get("style", ""))
+    narrowed = any(_narrows_audience(name, value) for name, value in attributes.items())
+    return bool(styled_away) or narrowed or any(map(hints_at_secret, marks))
 
 
 def _narrows_audience(attribute: str, value: str) -> bool:

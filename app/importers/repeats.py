@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...events import RolledElsewhere
-from ...scenes.importing.nights import ChatMessage
+from ...scenes.importing.nights import ChatMessage, as_secret_as
 
 _BEFORE, _AFTER = 3 * 60_000, 10 * 60_000
 """How long before and after a card, in milliseconds, a roller whom it names may have posted the roll.
@@ -43,19 +43,6 @@ class Trace(msgspec.Struct, array_like=True, gc=False):
 class _Place(NamedTuple):
     entry: int
     number: int
-
-
-class _Secrecy(NamedTuple):
-    """How one copy of a roll is hidden."""
-
-    secret: bool
-    veiled: bool
-    whispered: bool
-    """Whether its whole message is kept from some players."""
-
-    def with_that_of(self, copy: "_Secrecy") -> "_Secrecy":
-        secret = self.secret or copy.secret or (copy.whispered and not self.whispered)
-        return _Secrecy(secret, self.veiled or copy.veiled, self.whispered)
 
 
 _ORIGINALS = "SELECT entry, number, secret, veiled, whispered FROM originals"
@@ -96,8 +83,10 @@ class Repeats:
         self._answered: set[_Place] = set()
         self._doubts: list[tuple[_Place, _Place]] = []
         """Pairs of a roll and a hidden, equal one whose roller it names. It may repeat any of them."""
-        self._secrecy: dict[_Place, _Secrecy] = {}
-        """That of each roll which is or has a copy."""
+        self._marks: dict[_Place, RolledElsewhere] = {}
+        """For each roll that is or has a copy, a roll with no dice that says how it is to be hidden."""
+        self._whispers: set[int] = set()
+        """The entries of those rolls that are kept from some players as a whole."""
 
     def take_out(self) -> None:
         self._index()
@@ -106,7 +95,7 @@ class Repeats:
                 self._match(place, message, roll, trace)
         for place, original in (*self._originals.items(), *self._doubts):
             self._hide(place, like=original)
-        for entry in {place.entry for place in self._secrecy}:
+        for entry in {place.entry for place in self._marks}:
             self._rewrite(entry)
 
     def _traced(self) -> Iterator[tuple[_Place, ChatMessage, RolledElsewhere, Trace]]:
@@ -134,12 +123,12 @@ class Repeats:
         if trace.cites and (cited := self._select(_CITED, params)):
             original = self._originals.get(cited[0], cited[0])
         elif trace.credits and (candidates := self._select(_CREDITED, params)):
-            self._doubts += ((place, one) for one in candidates if any(self._secrecy[one]))
+            self._doubts += ((place, one) for one in candidates if self._is_hidden(one))
             if original := next((one for one in candidates if one not in self._answered), None):
                 self._answered.add(original)
         else:
             return
-        self._secrecy[place] = _secrecy_of(roll, message)
+        self._note(place, *_secrecy_of(roll, message))
         if original:
             self._originals[place] = original
             if not trace.only_unshown:
@@ -149,32 +138,41 @@ class Repeats:
         places: list[_Place] = []
         for entry, number, *secrecy in self._database.execute(sql, params):
             places.append(_Place(entry, number))
-            self._secrecy.setdefault(places[-1], _Secrecy(*map(bool, secrecy)))
+            self._note(places[-1], *map(bool, secrecy))
         return places
 
+    def _note(self, place: _Place, secret: bool, veiled: bool, whispered: bool) -> None:
+        self._marks.setdefault(place, RolledElsewhere(secret=secret, veiled=veiled))
+        if whispered:
+            self._whispers.add(place.entry)
+
+    def _is_hidden(self, place: _Place) -> bool:
+        return self._marks[place].secret or self._marks[place].veiled or place.entry in self._whispers
+
     def _hide(self, place: _Place, *, like: _Place) -> None:
-        self._secrecy[place] = self._secrecy[place].with_that_of(self._secrecy[like])
+        """Hide a roll as its copy is hidden. A copy in a whisper makes a roll in the open secret."""
+        self._marks[place] = as_secret_as(self._marks[place], self._marks[like])
+        if like.entry in self._whispers and place.entry not in self._whispers:
+            self._marks[place] = replace(self._marks[place], secret=True)
 
     def _rewrite(self, entry: int) -> None:
         """Set an entry's repeats aside. If another message has hidden one of its rolls, hide its numbers."""
         [(stored,)] = self._database.execute("SELECT message FROM entries WHERE rowid = ?", (entry,))
-        message, tells = _decode_message(stored), False
+        message, newly_hidden = _decode_message(stored), False
         rolls: list[RolledElsewhere] = []
         copies: list[RolledElsewhere] = []
         for number, roll in enumerate(message.rolls):
-            secret, veiled, _ = self._secrecy.get(place := _Place(entry, number), _secrecy_of(roll, message))
-            tells = tells or secret > roll.secret or veiled > roll.veiled
-            (copies if place in self._originals else rolls).append(
-                replace(roll, secret=secret, veiled=veiled)
-            )
-        if tells:
+            hidden = as_secret_as(roll, self._marks.get(place := _Place(entry, number), roll))
+            newly_hidden |= hidden != roll
+            (copies if place in self._originals else rolls).append(hidden)
+        if newly_hidden:
             message.text, message.full_text = without_numbers(message.text), message.full_text or message.text
         message.rolls, message.copies = tuple(rolls), (*message.copies, *copies)
         self._database.execute("UPDATE entries SET message = ? WHERE rowid = ?", (_encode(message), entry))
 
 
-def _secrecy_of(roll: RolledElsewhere, message: ChatMessage) -> _Secrecy:
-    return _Secrecy(roll.secret, roll.veiled, message.readers is not None)
+def _secrecy_of(roll: RolledElsewhere, message: ChatMessage) -> tuple[bool, bool, bool]:
+    return roll.secret, roll.veiled, message.readers is not None
 
 
 def _dice_of(roll: RolledElsewhere) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Gathering a roll's results, which every format nests in its own way."""
 
+import re
 from decimal import Decimal
 
 from ...events import RolledElsewhere, Uncounted
@@ -7,6 +8,9 @@ from .errors import Unreadable
 
 UNKNOWN = "unknown"
 """The player of a message whose source names none."""
+
+LABEL = re.compile(r"\[[^\[\]]*\]")
+"""Matches a label in a formula, as in `2d6[fire]`."""
 
 _LARGEST = 2**53
 """The largest whole number that every reader of JSON takes exactly."""
@@ -28,6 +32,11 @@ def _number(value: object) -> float | None:
         return None
 
 
+def dice_key(roll: RolledElsewhere) -> object:
+    """A key that a roll shares with its copies, which may differ in formula, secrecy and dropped dice."""
+    return roll.dice, roll.faces, tuple((one.die, one.shows) for one in roll.uncounted), roll.total
+
+
 class Results:
     """Collects the results of one roll, in the order that they are found."""
 
@@ -40,9 +49,8 @@ class Results:
 
     def face(self, sides: int, value: object, *, kept: bool) -> None:
         if (face := whole(value)) is None or not 1 <= face <= sides:
-            self.unread(
-                f"d{sides}", value, Unreadable("odd-face", sides=sides, value=str(value)[:40]), kept=kept
-            )
+            cause = Unreadable("odd-face", sides=sides, value=str(value)[:40])
+            self.unread(f"d{sides}", value, cause, kept=kept)
             return
         if not kept:
             self._dropped.append(len(self._faces))
@@ -61,10 +69,9 @@ class Results:
     def roll(self, formula: object, total: object) -> RolledElsewhere:
         exact = whole(total)
         fraction = _number(total) if exact is None else None
+        written = " ".join(formula.split()) if isinstance(formula, str) else ""
         return RolledElsewhere(
-            formula=" ".join(formula.split())[:_MOST_IN_A_FORMULA] or None
-            if isinstance(formula, str)
-            else None,
+            formula=written[:_MOST_IN_A_FORMULA] or None,
             dice=tuple(self._dice),
             faces=tuple(self._faces),
             dropped=tuple(self._dropped),

@@ -1,7 +1,7 @@
 """The buffer in which messages wait between reading and storing.
 
 A log is not in time order, and its later entries replace or delete earlier ones, so all of it must be read
-first. The spool is a temporary SQLite file, which keeps memory the same however long the log is.
+first. The buffer is a temporary SQLite file, which keeps memory the same however long the log is.
 """
 
 import os
@@ -44,6 +44,8 @@ class Skipped(NamedTuple):
 
 
 class Spool:
+    """The messages that have been read from a log, and what could not be read."""
+
     def __init__(self, size: int, names: Mapping[str, str], progress: Progress | None) -> None:
         self.names = dict(names)
         """The names of players whom the log knows only by an id."""
@@ -82,10 +84,8 @@ class Spool:
         `traces` has one for each roll, where the source can tie a roll to those of other messages.
         """
         message.who = message.who and _cut(message.who, _MOST_IN_A_NAME)
-        message.full_text = (
-            "" if message.full_text == message.text else _cut(message.full_text, _MOST_IN_A_TEXT)
-        )
-        message.text = _cut(message.text, _MOST_IN_A_TEXT)
+        full_text = "" if message.full_text == message.text else message.full_text
+        message.text, message.full_text = _cut(message.text), _cut(full_text)
         if self.open_names is not None and message.readers is None:
             self.open_names.add(name_key(message.player or ""))
         fault = _encode(Skipped(str(place), _causes(faults))) if faults else None
@@ -147,5 +147,5 @@ def _causes(faults: Sequence[Unreadable]) -> str:
     return "; ".join(islice(dict.fromkeys(fault.told() for fault in faults), _MOST_CAUSES))
 
 
-def _cut(text: str, most: int) -> str:
+def _cut(text: str, most: int = _MOST_IN_A_TEXT) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"

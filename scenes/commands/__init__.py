@@ -43,11 +43,11 @@ from .turns import (
 )
 
 __all__ = [
-    "Abandon", "Abstain", "Act", "Adjust", "Attack", "Carry", "Change", "Clear", "Close", "Command",
-    "Condition", "Continue", "Damage", "Deal", "Declare", "Delay", "Discard", "Edit", "Effect", "EndRounds",
-    "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Play", "Raise",
-    "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling",
-    "Settle", "Sheet", "Tactic", "Test", "Trigger", "Void", "Weapon",
+    "Abandon", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Carry", "Change", "Clear", "Close", "Command",
+    "Condition", "Continue", "Correct", "Damage", "Deal", "Declare", "Delay", "Discard", "Dismiss", "Edit",
+    "Effect", "EndRounds", "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note",
+    "Open", "Play", "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal",
+    "Roll", "Ruling", "Settle", "Sheet", "Tactic", "Test", "Trigger", "Void", "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {

@@ -46,7 +46,7 @@ class Open(Command, Terms):
 
     do = "open"
     main = ("id", "kind", "who", "nd", "attribute", "skill", "form")
-    # The settings of the first release are attributes here too, so that typed programs keep working.
+    # The settings that the `Opened` event has fields for. A kind's other settings arrive as extras.
     ranked: Flag = False
     form: Name | None = None
     successes: Positive | None = None

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..fields.types import Name, Named, Written
-from . import Reaction, Sheet
+from .characters import Sheet
+from .turns import Reaction
 
 
 class Setup(Written):

@@ -6,7 +6,6 @@ from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..fields.types import MAX_NUMBER, MAX_TEXT
 from ..refusals import Malformed
-from .foreign import foreign_notation
 
 _PRINTED = str.maketrans("−–×÷", "--*/")
 _SHOWN = 30
@@ -23,6 +22,8 @@ class BadFormula(Malformed):
 
 
 class Cursor:
+    """A place in a formula that is being read. It makes the refusals that mark a place."""
+
     __slots__ = ("_written", "at", "dice", "text")
 
     def __init__(self, written: str) -> None:
@@ -43,6 +44,8 @@ class Cursor:
 
     def unexpected(self, cause: str, **params: object) -> BadFormula:
         """The refusal of the text at the cursor. It names another tool's notation, or else gives `cause`."""
+        from .extent import foreign_notation  # Its patterns are slow to compile.
+
         at, notation = foreign_notation(self.text, self.at) or (self.at, None)
         return self.unreadable(at, cause if notation is None else f"foreign.{notation}", **params)
 

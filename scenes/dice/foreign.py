@@ -32,7 +32,10 @@ _NOTATIONS = {
     "advantage": r"adv|dis",
     "comparison": r"==|(?<![ro])[<>=≤≥]+\s*-?[0-9(d]",
 }
-"""The notations of Roll20, Foundry, Dice Maiden, d20 and rpg-dice-roller that scenelog refuses by name."""
+"""The notations of Roll20, Foundry, Dice Maiden, d20 and rpg-dice-roller that scenelog refuses by name.
+
+The first that matches counts. Each has the message `foreign.NAME`.
+"""
 
 
 def foreign_notation(text: str, at: int) -> tuple[int, str] | None:

@@ -74,9 +74,8 @@ def _product(cursor: Cursor, depth: int) -> _Read:
         if max(-low, high) > MAX_TOTAL:
             raise cursor.past_limit(at, "large-total", limit=MAX_TOTAL)
         if abs(factor.constant) > MAX_NUMBER or abs(first.sum.constant) > MAX_NUMBER:
-            raise cursor.past_limit(
-                at if factor.constant > MAX_NUMBER else start, "large-number", limit=MAX_NUMBER
-            )
+            place = at if factor.constant > MAX_NUMBER else start
+            raise cursor.past_limit(place, "large-number", limit=MAX_NUMBER)
         factors.append((operator, factor))
     if len(factors) == 1:
         return first

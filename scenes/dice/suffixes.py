@@ -1,5 +1,6 @@
 """N2: reading a group's suffixes, in whatever order they are written."""
 
+import math
 import re
 from typing import Any
 
@@ -82,9 +83,8 @@ def _checked(cursor: Cursor, group: Group, places: dict[str, int]) -> Group:
     if (selection := group.selection) is None:
         return group
     keeps, more_may_come = selection.suffix[0] == "k", group.adds_dice
-    if not 1 <= selection.dice <= group.number - (not keeps) and not (
-        keeps and more_may_come and selection.dice
-    ):
+    most = math.inf if keeps and more_may_come else group.number - (not keeps)
+    if not 1 <= selection.dice <= most:
         raise cursor.past_limit(places["selection"], "keep" if keeps else "drop", count=group.number)
     keeps_all = keeps and selection.dice == group.number and not more_may_come
     return group._replace(selection=None) if keeps_all else group

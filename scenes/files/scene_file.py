@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from ...events.store.connection import application_of
 from ..commands.setup import Setup
+from ..fields.pairs import store
 from ..refusals import Malformed, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import step_in_english
@@ -45,9 +46,8 @@ def read_scene_file(path: Path) -> SceneFile:
         if key not in known:
             raise Malformed("unknown-key", where=_A_FILE, **misspelt(key, known, "field"))
     written = table.pop("step", None)
-    steps = (
-        cast("list[object]", written) if isinstance(written, list) else [] if written is None else [written]
-    )
+    lone = [] if written is None else [written]
+    steps = cast("list[object]", written) if isinstance(written, list) else lone
     if len(steps) > MAX_STEPS:
         raise Malformed("too-many", field="step", limit=MAX_STEPS)
     return SceneFile(Setup.read({"title": path.stem, **table}, _A_FILE), [_step(one, rules) for one in steps])
@@ -98,7 +98,5 @@ def _quoted_key(found: re.Match[str]) -> str:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
-        if key in table:
-            raise Malformed("key-twice", name=key[:200])
-        table[key] = value
+        store(table, [key], value)
     return table

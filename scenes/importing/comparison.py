@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from ...events import Event, Posted, RolledElsewhere
-from .nights import ChatMessage
+from .nights import ChatMessage, as_secret_as, face_counts
 
 _WORD = re.compile(r"\w+")
 
@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w+")
 class Comparison:
     """A message as it is read today, compared with what an earlier import stored of it.
 
-    A stored roll that the message has simply lost is none of these, as edits are not followed.
+    Edits are not followed, so a stored roll that the message has simply lost is left alone.
     """
 
     def __init__(self, message: ChatMessage, stored: Sequence[Event]) -> None:
@@ -60,8 +60,7 @@ class Comparison:
         return self._doubles[at] if at in self._doubles else [self._hidden(at, roll)]
 
     def _hidden(self, at: int, roll: RolledElsewhere) -> RolledElsewhere:
-        today = self._today.get(at, roll)
-        return replace(roll, secret=roll.secret or today.secret, veiled=roll.veiled or today.veiled)
+        return as_secret_as(roll, self._today.get(at, roll))
 
     def _match(
         self,
@@ -92,7 +91,7 @@ class Comparison:
         """Remove any stored roll from a roll that has since gained a bonus die, a reroll or a pool."""
         rest = roll
         for at, stored in list(self._unmatched.items()):
-            if stored.faces and Counter(_faces(stored)) <= Counter(_faces(rest)):
+            if stored.faces and face_counts(stored) <= face_counts(rest):
                 rest, self._today[at] = _without(rest, stored), roll
                 del self._unmatched[at]
         return rest if rest.faces or rest is roll else None
@@ -100,8 +99,7 @@ class Comparison:
     def _claim_part_of_a_double(self, roll: RolledElsewhere) -> bool:
         """Keep a roll that was stored only inside a doubled pool, and return True if there is one."""
         for at, parts in self._doubles.items() if roll.faces else ():
-            claimed = Counter(face for part in (roll, *parts) for face in _faces(part))
-            if claimed < Counter(_faces(self._stored[at])):
+            if face_counts(roll, *parts) < face_counts(self._stored[at]):
                 parts.append(roll)
                 return True
         return False
@@ -109,7 +107,7 @@ class Comparison:
 
 def _without(roll: RolledElsewhere, part: RolledElsewhere) -> RolledElsewhere:
     """A roll less the faces of a part, with no total. Of equal faces, a dropped one is removed last."""
-    faces, wanted = _faces(roll), Counter(_faces(part))
+    faces, wanted = list(zip(roll.dice, roll.faces, strict=False)), face_counts(part)
     left: list[int] = []
     for at in sorted(range(len(faces)), key=set(roll.dropped).__contains__):
         wanted[faces[at]] -= 1
@@ -124,10 +122,6 @@ def _without(roll: RolledElsewhere, part: RolledElsewhere) -> RolledElsewhere:
         total=None,
         decimal=None,
     )
-
-
-def _faces(roll: RolledElsewhere) -> list[tuple[int, int]]:
-    return list(zip(roll.dice, roll.faces, strict=False))
 
 
 def _whole(roll: RolledElsewhere) -> object:

@@ -48,7 +48,8 @@ def add_export(campaign: Campaign, export: Recording) -> Added:
             raise Untrusted("forked", place=source.place, step=step, scene=other.name, campaign=other.place)
         if any(copy.head().position >= source.head().position for copy in as_open):
             return added
-        if own := next((copy for copy in as_open if _same_viewer(copy, source)), None):
+        viewer = name_key(source.viewer or "")
+        if own := next((copy for copy in as_open if name_key(copy.viewer or "") == viewer), None):
             own.extend(source)
         added.scenes.append(name := (own or campaign.adopt(export)).name)
         if own is None:
@@ -85,5 +86,3 @@ def _shut(record: Record, source: Source) -> set[str]:
     return {seal.hash for seal in unseal(body, sealed, place=source.place, step=step).seals}
 
 
-def _same_viewer(one: Source, other: Source) -> bool:
-    return (one.viewer and name_key(one.viewer)) == (other.viewer and name_key(other.viewer))

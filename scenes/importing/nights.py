@@ -1,7 +1,7 @@
 """Chat messages from other programs, and writing one game night of them as a scene."""
 
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -43,6 +43,16 @@ class ChatMessage(Struct, array_like=True, gc=False):
     """The ids that scenelog 1.0 may have given the message, where the source has none."""
     copies: tuple[RolledElsewhere, ...] = ()
     """The copies that were left out of `rolls`, as they repeat a roll of this message or of another."""
+
+
+def as_secret_as(roll: RolledElsewhere, copy: RolledElsewhere) -> RolledElsewhere:
+    """Hide of a roll whatever a copy of it hides. Nothing that was hidden is ever shown."""
+    return replace(roll, secret=roll.secret or copy.secret, veiled=roll.veiled or copy.veiled)
+
+
+def face_counts(*rolls: RolledElsewhere) -> Counter[tuple[int, int]]:
+    """How often each pair of sides and face occurs in some rolls."""
+    return Counter(face for roll in rolls for face in zip(roll.dice, roll.faces, strict=False))
 
 
 class Night:

@@ -79,21 +79,21 @@ def _opened(record: Record, place: str) -> _Stored:
 
 def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[ChatMessage, int]:
     """The message that a step stores, and the step's time."""
-    taken, told = events[0].whole, [one for one in events[1:] if not isinstance(one.whole, Joined)]
-    said = [one.whole for one in told if isinstance(one.whole, Posted | RolledElsewhere)]
-    if not isinstance(taken, StepTaken) or not said or len(said) != len(told):
+    taken, content = events[0].whole, [one for one in events[1:] if not isinstance(one.whole, Joined)]
+    said = [one.whole for one in content if isinstance(one.whole, Posted | RolledElsewhere)]
+    if not isinstance(taken, StepTaken) or not said or len(said) != len(content):
         raise Broken("senseless", place=stream.place, step=step)
     first = said[0]
     message = ChatMessage(first.message, taken.at, first.who, first.player)
-    readers = tuple(dict.fromkeys(name for one in told for seal in one.public.seals for name in seal.players))
+    readers = tuple(dict.fromkeys(name for one in content for seal in one.public.seals for name in seal.players))
     if isinstance(first, Posted):
         message.text, message.full_text = first.text or "", first.full_text or ""
         message.readers = readers if first.secret else None
-    elif readers or first.who != getattr(told[0].public, "who", None):
+    elif readers or first.who != getattr(content[0].public, "who", None):
         message.readers = readers
     message.rolls = tuple(
         replace(roll, secret=seen.withheld)
-        for roll, _, seen in told
+        for roll, _, seen in content
         if isinstance(roll, RolledElsewhere) and isinstance(seen, RolledElsewhere)
     )
     return message, taken.at

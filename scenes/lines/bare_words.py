@@ -1,6 +1,7 @@
 """Giving each bare word of a line its field. A word is never dropped, and never guessed at."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
@@ -12,7 +13,7 @@ from .known_names import IN_A_SCENE, Fit, ambiguous, words
 from .main_fields import each, is_prose, still_open
 from .prose import check_label, check_names_no_resource, check_secrecy
 from .secrecy import cannot_be_secret
-from .word_meanings import Meaning, Meanings, Word, text_of
+from .word_meanings import Meaning, Word, text_of
 
 Table = dict[str, Any]
 
@@ -23,10 +24,16 @@ _SHORTEST_START = 3
 """In prose, a shorter word is not taken for the start of a name."""
 
 
+@dataclass
 class BareWords:
-    def __init__(self, meanings: Meanings) -> None:
-        self._meanings, self._main = meanings, meanings.main
-        self._tries = 0
+    """Reads the words of one line that are not `key=value` pairs."""
+
+    do: str
+    fields: Fields
+    main: Fields
+    rules: RuleSet | None
+    names: KnownNames
+    _tries: int = 0
 
     def filled(self, table: Table, typed: Sequence[Word]) -> Table:
         """Return the table with each of these words in its field."""
@@ -62,9 +69,9 @@ class BareWords:
 
     def _with(self, table: Table, meaning: Meaning) -> Table:
         field, value = meaning.field, meaning.value
-        spec = self._meanings.fields[field]
+        spec = self.fields[field]
         if field != "who" and meaning.fit > (Fit.EXACT if spec.refers == "challenge" else Fit.LOOSE):
-            self._meanings.names.guessed_challenge = True
+            self.names.guessed_challenge = True
         if spec.shape == "list" and isinstance(table.get(field, []), list):
             return table | {field: [*table.get(field, ()), value]}
         added = {field: value} | ({} if meaning.times is None else {"times": meaning.times})
@@ -73,28 +80,28 @@ class BareWords:
         return table | added
 
     def _lacking(self, table: Table) -> list[str]:
-        return [name for name, spec in self._main.items() if spec.required and name not in table]
+        return [name for name, spec in self.main.items() if spec.required and name not in table]
 
     def _choices(self, table: Table, typed: Sequence[Word], last: str) -> list[Meaning]:
         """The meanings of the next words. There are several only if the rest of the line must decide."""
-        meanings, lacking = list(self._meanings.of(typed, table)), self._lacking(table)
-        unfilled = {name: spec for name, spec in self._main.items() if name not in table}
+        meanings, lacking = list(self._meanings(typed, table)), self._lacking(table)
+        unfilled = {name: spec for name, spec in self.main.items() if name not in table}
         prose = next((name for name, spec in unfilled.items() if is_prose(name, spec)), None)
         if prose is not None and lacking in ([], [prose]):
-            passed = list(takewhile(lambda name: name != last, self._main)) if last in self._main else []
+            passed = list(takewhile(lambda name: name != last, self.main)) if last in self.main else []
             ahead = [one for one in meanings if one.field not in passed]
             return self._or_prose(prose, ahead, table, typed)
         due = next(iter(lacking or unfilled), None)
-        if due is not None and not self._meanings.is_recognised(each(self._main[due])) and due != prose:
+        if due is not None and not self._is_recognised(each(self.main[due])) and due != prose:
             flags = [one for one in meanings if one.value is True]
-            if typed[0].is_for_secrecy and {"secret", "hidden"} & self._meanings.fields.keys():
+            if typed[0].is_for_secrecy and {"secret", "hidden"} & self.fields.keys():
                 if not flags:
-                    raise self._stray(typed[0], table)
+                    raise self._unknown_word(typed[0], table)
                 return flags
-            if lacking or (not flags and each(self._main[due]).refers not in IN_A_SCENE):
+            if lacking or (not flags and each(self.main[due]).refers not in IN_A_SCENE):
                 return [Meaning(due, typed[0].text), *flags]
         if not meanings:
-            raise self._stray(typed[0], table)
+            raise self._unknown_word(typed[0], table)
         choices = self._best(meanings, table, typed)
         # The start of what must come next is worth trying too, even if the word is exactly something else.
         mine = [one for one in meanings if lacking and one.field == due]
@@ -109,7 +116,7 @@ class BareWords:
                 continue
             tied = [one for one in meanings if (one.width, one.fit) == (width, fit)]
             # Where a word fits several fields, the order decides in favour of one that must come first.
-            first = next((name for name in self._main if name not in table), None)
+            first = next((name for name in self.main if name not in table), None)
             who_first = first == "who" and not typed[0].is_for_secrecy
             due = [*self._lacking(table), "who"] if who_first else self._lacking(table)
             by_order = next(
@@ -124,7 +131,7 @@ class BareWords:
         self, prose: str, meanings: list[Meaning], table: Table, typed: Sequence[Word]
     ) -> list[Meaning]:
         """Take the remaining words as prose, unless they unmistakably start with something else."""
-        flag = self._meanings.flag
+        flag = self._flag
         before = len(list(takewhile(flag, typed)))
         end = len(typed) - len(list(takewhile(flag, reversed(typed[before:]))))
         if before == len(typed) or (end - before == 1 and typed[before].quoted):
@@ -140,18 +147,18 @@ class BareWords:
         if not typed[0].quoted:
             self._check_is_no_field(whole, meanings, table, typed[0])
         written = "".join(word.raw for word in typed)
-        check_secrecy(written, prose, self._meanings.do, self._meanings.fields)
+        check_secrecy(written, prose, self.do, self.fields)
         if prose == "label":
             check_label(written)
-        if "resource" in still_open(self._main, table):
-            check_names_no_resource(written, self._meanings.names, table.get("who"))
+        if "resource" in still_open(self.main, table):
+            check_names_no_resource(written, self.names, table.get("who"))
         return [whole]
 
     def _check_is_no_field(self, whole: Meaning, starts: list[Meaning], table: Table, first: Word) -> None:
         """Refuse prose whose first word could be a number for some field, or the start of a name."""
         rivals = starts if len(first.text) >= _SHORTEST_START else []
         if (number := as_integer(first.text)) is not None:
-            fields = self._meanings.fields.items()
+            fields = self.fields.items()
             rivals = [
                 Meaning(name, number) for name, spec in fields if spec.shape == "number" and name not in table
             ]
@@ -160,21 +167,98 @@ class BareWords:
 
     def _ambiguous(self, typed: Sequence[Word], meanings: list[Meaning]) -> Refused:
         text = text_of(typed[: max(one.width for one in meanings)])
-        return ambiguous(text, map(self._meanings.described, meanings))
+        return ambiguous(text, map(self._described, meanings))
 
-    def _stray(self, word: Word, table: Table) -> Refused:
+    def _unknown_word(self, word: Word, table: Table) -> Refused:
         if word.is_for_secrecy:
-            return cannot_be_secret(word.text, self._meanings.do, self._meanings.fields)
-        names, who = self._meanings.names, table.get("who")
-        specs = [each(spec) for spec in still_open(self._main, table).values()]
+            return cannot_be_secret(word.text, self.do, self.fields)
+        names, who = self.names, table.get("who")
+        specs = [each(spec) for spec in still_open(self.main, table).values()]
         known = [name for spec in specs if spec.refers for name in names.of(spec.refers, who)]
         near = misspelt(word.text, known)
         due = next(iter(self._lacking(table)), None)
-        subject = due and each(self._main[due]).refers
+        subject = due and each(self.main[due]).refers
         if subject in ("character", "challenge", "reaction"):
             return Refused(f"unknown-{subject}", **misspelt(word.text, names.of(subject)))
         if subject in ("attack", "condition") and who is not None:
             return Refused(f"unknown-{subject}", who=who, **misspelt(word.text, names.of(subject, who)))
-        if due and self._main[due].shape == "formula" and "nearest" not in near:
+        if due and self.main[due].shape == "formula" and "nearest" not in near:
             parse_formula(word.text)  # It says best what is wrong with one.
         return Malformed(words("stray-word", name=word.text[:60], nearest=near.get("nearest", "")))
+
+    def _meanings(self, typed: Sequence[Word], table: Table) -> Iterator[Meaning]:
+        """Every possible meaning of the next words, given the fields that are already filled."""
+        for name, spec in still_open(self.main, table).items():
+            if not is_prose(name, spec):
+                yield from self._as_field(name, each(spec), typed, table)
+        if (flag := self._flag(typed[0])) is not None:
+            yield Meaning(flag, True)
+        # A field's name says what the next word is, as in `nd 15` or `after Bo`.
+        name = self._english("field", typed[0], self.fields)
+        if name is not None and name not in table and typed[1:]:
+            spec = self.fields[name]
+            if spec.shape in ("number", "difficulty") or (name in self.main and spec.refers in IN_A_SCENE):
+                for meaning in self._as_field(name, each(spec), typed[1:], table):
+                    yield meaning._replace(width=meaning.width + 1)
+
+    def _flag(self, word: Word) -> str | None:
+        name = self._english("field", word, self.fields)
+        if name is None and "secret" in self.fields and word.is_for_secrecy:
+            return "secret"
+        return name if name is not None and self.fields[name].shape == "flag" else None
+
+    def _is_recognised(self, spec: Spec) -> bool:
+        """True if a word can be recognised as a value of this field. If not, its place decides."""
+        if spec.refers in IN_A_SCENE:
+            return self.names.state is not None
+        worded = spec.refers in ("card", "drawn") or known_words(spec, self.rules)
+        return bool(worded) or spec.shape in ("number", "formula")
+
+    def _described(self, meaning: Meaning) -> object:
+        spec = each(self.fields[meaning.field])
+        alike = sum(each(one).refers == spec.refers for one in self.main.values())
+        if spec.refers in IN_A_SCENE and alike < 2:
+            return words(f"is.{spec.refers}", name=meaning.value)
+        key = "is.flag" if meaning.value is True else "is.field"
+        return words(key, field=Keyword(meaning.field, "field"), name=meaning.value)
+
+    def _english(self, group: Group, word: Word, known: Any) -> str | None:
+        return None if word.quoted else lexicon_of(self.rules).english(group, word.text, known)
+
+    def _as_field(
+        self, name: str, spec: Spec, typed: Sequence[Word], table: Table
+    ) -> Iterator[Meaning]:
+        texts = _phrase(typed)
+        if spec.shape == "formula":
+            yield from self._as_formula(name, typed)
+        elif spec.shape in ("number", "difficulty") and (number := as_integer(texts[0])) is not None:
+            if spec.shape == "number" or texts[0][0].isdecimal():  # `+2` is never meant as an ND.
+                yield Meaning(name, number)
+        elif spec.refers in IN_A_SCENE:
+            for match in self.names.matches(spec.refers, texts, table.get("who")):
+                # `secret` is never short for a name, such as that of the attack Secret Blade.
+                if match.fit <= Fit.LOOSE or not any(word.is_for_secrecy for word in typed[: match.width]):
+                    yield Meaning(name, match.name, match.width, match.fit)
+        elif spec.refers == "card" and self._english("word", typed[0], (NO_CARDS,)):
+            yield Meaning(name, NO_CARDS)
+        else:
+            known = known_words(spec, self.rules)
+            for width in range(min(len(texts), _WIDEST_KEYWORD), 0, -1):
+                text = " ".join(texts[:width])
+                card = typed_card(text) if spec.refers in ("card", "drawn") else None
+                if value := card or (known and lexicon_of(self.rules).english("word", text, known)):
+                    yield Meaning(name, value, width)
+                    return
+
+    def _as_formula(self, name: str, typed: Sequence[Word]) -> Iterator[Meaning]:
+        text = typed[0].text if typed[0].quoted else text_of(typed)
+        repeats = _REPEATS.match(text) if "times" in self.fields else None
+        start = 0 if repeats is None else repeats.end()
+        if length := _formula_end(text[start:]):
+            width, covered = 0, 0
+            while covered < start + length and width < len(typed):
+                width, covered = width + 1, covered + len(typed[width].raw)
+            if typed[width:] and any(word.text == "!" for word in typed[:width]):
+                raise Refused(words("explode-or-comment"))
+            formula = text_of(typed[:width])[start:].rstrip(",")
+            yield Meaning(name, formula, width, times=repeats and repeats[1])

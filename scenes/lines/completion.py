@@ -60,8 +60,8 @@ def complete(
     pair = PAIR.fullmatch(typing) if words else None
     typing = (typing if pair is None else pair[2]).rpartition(",")[2].removeprefix("/")
     start, also = loosely(typing.strip('"')), tuple(also)
-    for tongue in dict.fromkeys((language(), *LANGUAGES)):
-        offers = _Offers(rules, state, tongue)
+    for locale in dict.fromkeys((language(), *LANGUAGES)):
+        offers = _Offers(rules, state, locale)
         options = offers.after(words, pair and pair[1]) if words else offers.first(also)
         if fitting := {text: name for text, name in options if loosely(text.lstrip('"')).startswith(start)}:
             return [Completion(text, len(typing), name) for text, name in fitting.items()]
@@ -71,7 +71,7 @@ def complete(
 class _Offers(NamedTuple):
     rules: RuleSet | None
     state: State | None
-    tongue: str
+    locale: str
 
     def first(self, also: Iterable[str]) -> Iterator[tuple[str, str]]:
         return ((self._spoken("do", word), word) for word in (*playable_commands(self.rules), *also))
@@ -89,12 +89,8 @@ class _Offers(NamedTuple):
                 yield from ((value, name) for value in self._values(name, fields[name], table))
             return
         main = list(still_open(main_fields(command, self.rules), table).items())
-        due = [
-            (name, spec)
-            for name, spec in main
-            if spec.required and name not in table and spec.shape != "text"
-        ]
-        for name, spec in due[:1] or main:
+        due = [(name, spec) for name, spec in main if spec.required and name not in table]
+        for name, spec in [one for one in due if one[1].shape != "text"][:1] or main:
             if spec.shape != "difficulty":
                 yield from ((value, name) for value in self._values(name, spec, table))
         for name, spec in sorted(fields.items(), key=lambda field: not field[1].required):
@@ -128,4 +124,4 @@ class _Offers(NamedTuple):
         return map(quoted, names)
 
     def _spoken(self, group: Group, name: str) -> str:
-        return lexicon_of(self.rules).spoken(group, name, self.tongue)
+        return lexicon_of(self.rules).spoken(group, name, self.locale)

@@ -130,7 +130,7 @@ def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str
 @cache
 def listed(key: str) -> frozenset[str]:
     """The words that the catalogue lists under a key, in all languages, spelt as `loosely` gives them."""
-    lists = (form for tongue in LANGUAGES for form in words.forms(key, tongue))
+    lists = (form for locale in LANGUAGES for form in words.forms(key, locale))
     return frozenset(loosely(word) for form in lists for word in form.split(","))
 
 
@@ -146,12 +146,7 @@ def resource_as_typed(name: str) -> str:
 def typed_card(text: str) -> str | None:
     """A typed card's code. Portuguese and French refuse C (copas, cœur) and “as” (any ace) as unclear."""
     code = card_code(text)
-    if (
-        code is not None
-        and code == text.upper()
-        and language() != "en"
-        and (code.endswith("C") or text == "as")
-    ):
+    if code and code == text.upper() and language() != "en" and (code.endswith("C") or text == "as"):
         raise Refused(words("which-card", word=text, code=with_sign(code), hearts=with_sign(f"{code[:-1]}H")))
     return code
 

@@ -30,8 +30,8 @@ from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
 from .main_fields import each, main_fields, offered_fields, plays_cards, typed_commands
 from .prose import check_secrecy
-from .secrecy import check_hides_an_nd, secrecy_as_command
-from .word_meanings import Meanings, Word, starts_with_dice
+from .secrecy import asks_for_secrecy
+from .word_meanings import Word, starts_with_dice
 
 __all__ = ["command_word", "format_line", "parse_line", "parse_typed", "parse_words", "quoted"]
 
@@ -98,7 +98,9 @@ def fields_so_far(do: str, words: list[str], rules: RuleSet | None, state: State
 
 
 def unknown_command(word: str, known: Iterable[str]) -> Malformed:
-    return secrecy_as_command(word) or Malformed("unknown-command", **misspelt(word, known, "do"))
+    if asks_for_secrecy(word):  # The nearest command to `/gmroll` is `roll`, which would be public.
+        return Malformed(sentences("unknown-command", name=word))
+    return Malformed("unknown-command", **misspelt(word, known, "do"))
 
 
 def parse_typed(
@@ -128,13 +130,14 @@ class _Line:
         command = typed_commands(rules)[do]
         self.do, self.rules, self.names = do, rules, names
         self.fields: Fields = {**all_fields(command, rules), **offered_fields(command, rules)}
-        self._bare = BareWords(Meanings(do, self.fields, main_fields(command, rules), rules, names))
+        self._bare = BareWords(do, self.fields, main_fields(command, rules), rules, names)
 
     def read(self, words: list[str]) -> dict[str, Any]:
         """Read the words of a finished line, and check them as a whole."""
         table = self.filled(words)
-        if table.get("hidden") is True and "secret" in self.fields:  # `hidden=yes` gives a text instead.
-            check_hides_an_nd(table)
+        # Beside `secret`, `hidden` hides only an ND. With none, the bare word may have meant the roll.
+        if table.get("hidden") is True and "secret" in self.fields and not table.keys() & {"nd", "secret"}:
+            raise Refused(sentences("hidden-or-secret"))
         if table.get("cards") == [NO_CARDS]:
             table["cards"] = []
         elif "cards" not in table and "who" in table and plays_cards(self.do, self.rules):

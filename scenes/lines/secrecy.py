@@ -21,12 +21,3 @@ def cannot_be_secret(word: str, do: str, fields: Container[str]) -> Refused:
     return Refused(words("only-hidden" if "hidden" in fields else "never-secret", word=word, do=do))
 
 
-def secrecy_as_command(word: str) -> Malformed | None:
-    """The refusal of a line that starts like `/gmroll`. The nearest command, `roll`, would be public."""
-    return Malformed(words("unknown-command", name=word)) if asks_for_secrecy(word) else None
-
-
-def check_hides_an_nd(table: Mapping[str, Any]) -> None:
-    """Refuse `hidden` with no ND to hide, since the typist may have meant `secret`."""
-    if "nd" not in table and "secret" not in table:
-        raise Refused(words("hidden-or-secret"))

@@ -13,30 +13,30 @@ from .main_fields import each, typed_commands
 
 
 def told_line(command: Mapping[str, Any], rules: RuleSet | None = None) -> str:
+    """Write a stored command as a line in the reader's language, which reads back as the same command."""
     model = typed_commands(rules).get(command["do"])
     if language() == "en" or model is None:
         return format_line(command)
-    table = _table(in_reading_order(command), all_fields(model, rules), rules)
+    table = _localised_table(in_reading_order(command), all_fields(model, rules), rules)
     return format_line({"do": lexicon_of(rules).spoken("do", command["do"]), **table}, ordered=True)
 
 
-def _table(table: Mapping[str, Any], fields: Fields, rules: RuleSet | None) -> dict[str, Any]:
+def _localised_table(table: Mapping[str, Any], fields: Fields, rules: RuleSet | None) -> dict[str, Any]:
     spoken = lexicon_of(rules).spoken
-    return {spoken("field", key): _value(value, fields.get(key, ANY), rules) for key, value in table.items()}
+    return {spoken("field", key): _localised(value, fields.get(key, ANY), rules) for key, value in table.items()}
 
 
-def _value(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
+def _localised(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
     spoken = lexicon_of(rules).spoken
     if isinstance(value, list):
-        return [_value(one, each(spec), rules) for one in cast("list[object]", value)]
+        return [_localised(one, each(spec), rules) for one in cast("list[object]", value)]
     if isinstance(value, Mapping):
         table = cast("Mapping[str, Any]", value)
         if spec.model is not None or spec.refers == "field":
-            return _table(
-                table, any_field(rules) if spec.model is None else all_fields(spec.model, rules), rules
-            )
+            fields = any_field(rules) if spec.model is None else all_fields(spec.model, rules)
+            return _localised_table(table, fields, rules)
         return {
-            spoken("word", key) if spec.refers == "outcome" else key: _value(one, spec.inner or ANY, rules)
+            spoken("word", key) if spec.refers == "outcome" else key: _localised(one, spec.inner or ANY, rules)
             for key, one in table.items()
         }
     if isinstance(value, bool):

@@ -81,8 +81,8 @@ def _outcomes(table: Table, planned: Tested) -> dict[str, Fraction] | None:
     ways = Counter[str]()
     try:
         with wrap_plugin_errors(table.rules):
-            for count, fallen in verdicts(table, planned, Budget(EXACT)):
-                ways[fallen.outcome or ""] += count
+            for count, judged in verdicts(table, planned, Budget(EXACT)):
+                ways[judged.outcome or ""] += count
     except NoOdds:
         return None
     return {outcome: Fraction(count, ways.total()) for outcome, count in ways.items()}

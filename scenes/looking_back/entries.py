@@ -26,7 +26,11 @@ _REVISING = frozenset((Voided, Corrected))
 def entries(
     source: Source, known: Head, end: Head, advance: Callable[[int], None]
 ) -> Iterator[Entry | Revised]:
-    """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read."""
+    """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read.
+
+    A step has an entry for each different reading of it, made through the one boundary that removes secrets.
+    A reveal or a correction only ever adds entries.
+    """
     reveals, place = reveals_in(source, end.step), source.place
     if any(step > known.step for step in reveals.latest.values()) and known.position:
         yield from _newly_revealed(source, known.step, reveals)
@@ -37,7 +41,7 @@ def entries(
             if any(map(itemgetter(3), records)):
                 yield from _readings(records, reveals, place)
             elif type(events[-1]) in _REVISING:
-                yield from (Entry(at, EVERYONE, text) for at, text in _tokens(step, events).items())
+                yield from (Entry(at, EVERYONE, text) for at, text in _tokens_by_step(step, events).items())
             else:
                 yield Entry(step, EVERYONE, step_tokens(events))
             if isinstance(last := events[-1], Voided):
@@ -64,18 +68,18 @@ def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterat
     step = records[0][0]
 
     def seen_by(player: str) -> dict[int, str]:
-        return _tokens(step, _events([record_seen_by(player, reveals, one, place) for one in records], place))
+        return _tokens_by_step(step, _events([record_seen_by(player, reveals, one, place) for one in records], place))
 
     public = seen_by(EVERYONE)
     yield from (Entry(at, EVERYONE, text) for at, text in public.items())
     confided = {name_key(player) for seal in seals_in(records, place) for player in seal.players}
     others = {player: seen_by(player) for player in confided}
-    others[GAME_MASTER] = _tokens(step, _events(records, place))
+    others[GAME_MASTER] = _tokens_by_step(step, _events(records, place))
     for reader, reading in others.items():
         yield from (Entry(at, reader, text) for at, text in reading.items() if text != public.get(at))
 
 
-def _tokens(step: int, events: Sequence[Event]) -> dict[int, str]:
+def _tokens_by_step(step: int, events: Sequence[Event]) -> dict[int, str]:
     """The tokens of a step and of the steps that it restates, by step number."""
     own = [event for event in events if not isinstance(event, Restated)]
     return {at: step_tokens(version) for at, version in (restated_in(events) | {step: own}).items()}

@@ -157,35 +157,37 @@ def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> I
     start, stop = page.start, page.stop
     for recording, stream, steps in reversed(matches):
         view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))
-        step_index = cache(partial(_ledger_of, view))
+        step_index = cache(partial(_step_index, view))
         for number in steps[::-1][max(start, 0) : max(stop, 0)]:
-            revisions = index.revisions(stream.number, number)
-            voided_at = next((one.by for one in revisions if one.voids), None)
-            corrected_at = max((one.by for one in revisions if not one.voids), default=None)
             step = next(view.steps(start=number))  # With no end, so that later reveals count.
-            version = None
-            if index.may_be_patched(stream.number, number) and _has_secrets(stream, number):
-                version, corrected_at = _as_patched(step_index(), number)
-            elif corrected_at is not None:
-                version = restated_in(next(view.steps(start=corrected_at)).events)[number]
-            if version is not None:
-                step = replace(step, command=command_of(version), events=tuple(version))
-            yield Excerpt(recording.name, streams.start_of(stream), step, voided_at, corrected_at)
+            excerpt = Excerpt(recording.name, streams.start_of(stream), step)
+            yield _as_revised(excerpt, step_index()) if _may_be_revised(index, stream, number) else excerpt
         start, stop = start - len(steps), stop - len(steps)
 
 
-def _has_secrets(stream: Stream, step: int) -> bool:
-    return any(sealed for *_, sealed in stream.records(step, after=stream.head_before(step).position))
+def _may_be_revised(index: SearchIndex, stream: Stream, step: int) -> bool:
+    """A quick test, so that a whole scene is read only for a step that a void or correction may touch."""
+    if index.revisions(stream.number, step):
+        return True
+    return index.may_be_patched(stream.number, step) and any(
+        sealed for *_, sealed in stream.records(step, after=stream.head_before(step).position)
+    )
 
 
-def _ledger_of(view: Recording) -> StepIndex:
-    index = StepIndex()
-    index.events += view.events()
-    return index.indexed()
+def _step_index(view: Recording) -> StepIndex:
+    try:
+        return StepIndex.of(view.events())
+    except LookupError:
+        view.replay()  # It raises the error that names the damaged step.
+        raise
 
 
-def _as_patched(index: StepIndex, step: int) -> tuple[Version | None, int | None]:
-    """A step as corrections have left it for this reader, and the last of them to change it."""
+def _as_revised(excerpt: Excerpt, index: StepIndex) -> Excerpt:
+    """An excerpt as voids and corrections have left it for its reader."""
+    step, number = excerpt.step, excerpt.step.number
+    if version := index.restated(number):
+        step = replace(step, command=command_of(version), events=tuple(version))
     standing = (by for by in index.corrections if by not in index.ended)
-    changing = (by for by in standing if any(one.step == step and one.after for one in index.revisions(by)))
-    return index.restated(step), max(changing, default=None)
+    changing = (by for by in standing if any(one.step == number and one.after for one in index.revisions(by)))
+    corrected_at = max(changing, default=None)
+    return excerpt._replace(step=step, voided_at=index.ended.get(number), corrected_at=corrected_at)

@@ -3,23 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ...events import (
-    Carried,
-    Corrected,
-    Damaged,
-    Ended,
-    Event,
-    GotUp,
-    Played,
-    Restated,
-    RollEvent,
-    Ruled,
-    Tested,
-    WentDown,
-    Won,
-)
+from ...events import Carried, Changed, Corrected, Damaged, Ended, Event, GotUp, Harmed, Played, Restated, RollEvent, Ruled, Tested, WentDown, Won
+from ...events.rolls import causes_of_harm
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
@@ -54,8 +41,10 @@ class Surprise(NamedTuple):
 
 
 class Fall(NamedTuple):
+    """A character who went down, and the roll that caused it, if one did."""
+
     who: str
-    blow: Damaged | None
+    blow: RollEvent | None
 
 
 class Highlights(NamedTuple):
@@ -89,10 +78,10 @@ def last_night(recordings: Iterable[Recording]) -> list[Recording]:
 def _ended(recording: Recording) -> int:
     """The time of a scene's last step, leaving aside corrections that spread from an earlier scene."""
     steps = (next(recording.steps(step, start=step)) for step in range(recording.last_step, -1, -1))
-    return next(step.at for step in steps if not _only_ran_on(step.events))
+    return next(step.at for step in steps if not _is_from_earlier_scene(step.events))
 
 
-def _only_ran_on(step: Sequence[Event]) -> bool:
+def _is_from_earlier_scene(step: Sequence[Event]) -> bool:
     """True for a correction that starts by restating a `carry`, and so belongs to an earlier scene."""
     return isinstance(restated := step[:3][-1], Restated) and isinstance(restated.event, Carried)
 
@@ -100,7 +89,7 @@ def _only_ran_on(step: Sequence[Event]) -> bool:
 def _resumed(recording: Recording) -> int:
     """The time at which a scene's last stretch of play began."""
     began = last = None
-    for step in (one for one in recording.steps() if not _only_ran_on(one.events)):
+    for step in (one for one in recording.steps() if not _is_from_earlier_scene(one.events)):
         began, last = step.at if last is None or step.at - last > NIGHT_GAP else began, step.at
     return began or 0
 
@@ -115,13 +104,9 @@ def highlights(recording: Recording) -> Highlights:
     corrections = (
         TurningPoint(step, one) for step, one in index.corrections.items() if step not in index.ended
     )
-    turns += (one for one in corrections if not _only_ran_on(index.stored(one.step)))
-    turns += (
-        TurningPoint(step, one)
-        for step, all_ in steps
-        for one in all_
-        if isinstance(one, Ruled | Won | GotUp)
-    )
+    turns += (one for one in corrections if not _is_from_earlier_scene(index.stored(one.step)))
+    standing = ((step, event) for step, events in steps for event in events)
+    turns += (TurningPoint(step, one) for step, one in standing if isinstance(one, Ruled | Won | GotUp))
     falls = {fall.who: fall for _, events in steps for fall in _falls(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]
     return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(falls.values()))
@@ -151,13 +136,14 @@ def _heaviest_blow(rolls: Iterable[Roll]) -> list[TurningPoint]:
     return [TurningPoint(*heaviest)] if heaviest and heaviest[1].total else []
 
 
-def _falls(events: Iterable[Event]) -> Iterator[Fall]:
-    last: RollEvent | None = None
-    for event in events:
-        if isinstance(event, RollEvent):
-            last = event
+def _falls(events: Sequence[Event]) -> Iterator[Fall]:
+    causes = {harm: cast("RollEvent", events[roll]) for harm, roll in causes_of_harm(events).items()}
+    blows: dict[str, RollEvent | None] = {}
+    for place, event in enumerate(events):
+        if isinstance(event, Harmed | Changed):
+            blows[event.who] = causes.get(place)
         elif isinstance(event, WentDown):
-            yield Fall(event.who, last if isinstance(last, Damaged) and last.target == event.who else None)
+            yield Fall(event.who, blows.get(event.who))
 
 
 def _surprise(roll: Roll, chances: Chances) -> Surprise | None:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -103,10 +104,8 @@ def _learn_names(chat: Path, spool: Spool) -> None:
     if users.is_file():
         versions = users.read_bytes().splitlines()
     elif is_leveldb(users):
-        found = (
-            change for _, change in changes(users, lambda name, cause: spool.skip(f"users/{name}", cause))
-        )
-        versions = [change.value or b"" for change in sorted(found, key=lambda change: change.sequence)]
+        found = changes(users, lambda name, cause: spool.skip(f"users/{name}", cause))
+        versions = [one.value or b"" for one in sorted((one for _, one in found), key=attrgetter("sequence"))]
     names: dict[str, str] = {}
     for version in versions:
         with suppress(*UNDECODABLE):  # A deletion has no name.

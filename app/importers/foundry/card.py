@@ -13,10 +13,9 @@ from ..errors import Unreadable
 from ..markup import Markup, Words, classes_of, plain_words, text_of
 from ..rolls import Results
 from .references import Rows
-from .rolls import Found, read_roll
+from .rolls import NAMES_A_DIE, Found, read_roll
 
 _DIE_CLASS = re.compile("d([0-9]{1,15})")
-_NAMES_A_DIE = re.compile(r"(?<![a-z])d[0-9]", re.IGNORECASE)
 _UNNUMBERED = {"fatedie": "dF", "coin": "coin"}
 
 
@@ -93,7 +92,7 @@ def _all_drawn(body: LexborNode, markup: Markup, rows: Rows) -> tuple[Drawn, ...
     found: list[Drawn] = []
     for parts in blocks.values():
         dice = [die for die in _of_class(parts, "roll") if _size(die)]
-        formulas = [node for node in _of_class(parts, "dice-formula") if _NAMES_A_DIE.search(text_of(node))]
+        formulas = [node for node in _of_class(parts, "dice-formula") if NAMES_A_DIE.search(text_of(node))]
         totals = _of_class(parts, "dice-total")
         if dice or formulas:
             found.append(_drawn(dice, formulas, totals, markup, rows))

@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from ....events import RolledElsewhere
 from ..errors import Unreadable
 from ..repeats import bare_formula
+from ....scenes.importing.nights import face_counts
+from ..rolls import dice_key
 from .card import Card, Drawn
 from .flags import Stowed, is_shown
 from .rolls import Found
@@ -55,11 +57,11 @@ class EachOnce:
 
     def _add_stored(self, stored: Sequence[Found]) -> None:
         """Add the message's own rolls. A pool that is stored beside all of its parts is a copy of them."""
-        spare = Counter(_identity(one.roll) for one in stored)
+        spare = Counter(dice_key(one.roll) for one in stored)
         rolls: list[Found] = []
         pools: list[Found] = []
         for one in stored:
-            parts = Counter(_identity(part.roll) for part in one.parts)
+            parts = Counter(dice_key(part.roll) for part in one.parts)
             (pools if len(one.parts) > 1 and _take(parts, spare) else rolls).append(one)
         self._add(rolls)
         self._add(pools)
@@ -70,8 +72,8 @@ class EachOnce:
         self._parts.free_all()
         new: list[Found] = []
         for one in found:
-            identity = _identity(one.roll)
-            if same := self._wholes.take(identity) or self._parts.take(identity):
+            key = dice_key(one.roll)
+            if same := self._wholes.take(key) or self._parts.take(key):
                 self._note_copy(one, *same)
             else:
                 new += self._new_parts(one)
@@ -82,18 +84,18 @@ class EachOnce:
         self.rolls += new
         self._parts.add(_joined(new), *new)
         for one in new:
-            self._wholes.add(_identity(one.roll), one)
+            self._wholes.add(dice_key(one.roll), one)
             for part in _parts_of(one):
-                self._parts.add(_identity(part.roll), one)
+                self._parts.add(dice_key(part.roll), one)
 
     def _new_parts(self, pool: Found) -> list[Found]:
         """The rolls that a pool adds: itself, or only its other parts if some parts are known."""
-        if not any(self._wholes.has(_identity(part.roll)) for part in _parts_of(pool)):
+        if not any(self._wholes.has(dice_key(part.roll)) for part in _parts_of(pool)):
             return [pool]
         new: list[Found] = []
         repeated: list[Found] = []
         for part in pool.split():
-            if same := self._wholes.take(_identity(part.roll)):
+            if same := self._wholes.take(dice_key(part.roll)):
                 repeated += same
             else:
                 new += self._new_parts(part)
@@ -103,10 +105,10 @@ class EachOnce:
     def _add_summaries(self, found: Sequence[Found]) -> None:
         """Add summaries. One gives only a die's faces, so it is a copy of whichever rolls have them."""
         known = list(self.rolls)
-        unclaimed = _faces(one.roll for one in known)
+        unclaimed = face_counts(*(one.roll for one in known))
         hidden: list[RolledElsewhere] = []
         for one in found:
-            if not _take(_faces([one.roll]), unclaimed):
+            if not _take(face_counts(one.roll), unclaimed):
                 self.rolls.append(one)
             elif one.is_marked_secret:
                 hidden.append(one.roll)
@@ -114,20 +116,21 @@ class EachOnce:
 
     def _add_drawn(self, drawn: Sequence[Drawn], faults: list[Unreadable]) -> None:
         known = list(self.rolls)
-        unclaimed, repeats_some = _faces(one.roll for one in known), any(one.repeats for one in known)
+        unclaimed = face_counts(*(one.roll for one in known))
+        repeats_some = any(one.repeats for one in known)
         self._wholes.free_all()
         redrawn = _Redrawn(part.roll for one in known for part in _with_parts(one))
         copies: list[Found] = []
         for one in sorted(drawn, key=lambda one: (one.discarded, one.found.repeats)):
             found, roll = one.found, one.found.roll
-            if not one.discarded and (same := self._wholes.take(_identity(roll))):
-                _take(_faces([roll]), unclaimed)
+            if not one.discarded and (same := self._wholes.take(dice_key(roll))):
+                _take(face_counts(roll), unclaimed)
                 same[0].take_roller_of(found)
                 is_copy = True
             elif found.repeats:  # It is another's roll, whatever it has in common with this message's.
                 is_copy = not roll.faces and repeats_some and roll in redrawn
             else:
-                has_its_faces = bool(known) and _take(_faces([roll]), unclaimed)
+                has_its_faces = bool(known) and _take(face_counts(roll), unclaimed)
                 is_copy = has_its_faces or (not one.discarded and roll in redrawn)
             if is_copy:
                 copies.append(found)
@@ -151,32 +154,32 @@ class EachOnce:
 
     def _note_copy(self, copy: Found, *originals: Found) -> None:
         self.copies.append(copy)
-        identity = _identity(copy.roll)
+        key = dice_key(copy.roll)
         for original in originals:
             original.hide_as(copy)
-            if identity == _identity(original.roll):
+            if key == dice_key(original.roll):
                 original.take_roller_of(copy)
                 self._wholly_repeated.append((copy, original))
 
 
 class _Slots:
-    """The known rolls, by the identity of what would repeat them. One place may repeat each only once."""
+    """The known rolls, by the key of what would repeat them. One place may repeat each only once."""
 
     def __init__(self) -> None:
         self._rolls: dict[object, list[tuple[Found, ...]]] = {}
         self._taken = Counter[object]()
 
-    def add(self, identity: object, *rolls: Found) -> None:
-        self._rolls.setdefault(identity, []).append(rolls)
+    def add(self, key: object, *rolls: Found) -> None:
+        self._rolls.setdefault(key, []).append(rolls)
 
-    def has(self, identity: object) -> bool:
-        return self._taken[identity] < len(self._rolls.get(identity, ()))
+    def has(self, key: object) -> bool:
+        return self._taken[key] < len(self._rolls.get(key, ()))
 
-    def take(self, identity: object) -> tuple[Found, ...]:
-        if not self.has(identity):
+    def take(self, key: object) -> tuple[Found, ...]:
+        if not self.has(key):
             return ()
-        self._taken[identity] += 1
-        return self._rolls[identity][self._taken[identity] - 1]
+        self._taken[key] += 1
+        return self._rolls[key][self._taken[key] - 1]
 
     def free_all(self) -> None:
         self._taken.clear()
@@ -194,12 +197,12 @@ class _Redrawn:
         for roll in rolls:
             if roll.total is not None:
                 self._formulas[roll.total].update(("", bare_formula(roll)))
-                self._faces[roll.total].update(_faces([roll]))
+                self._faces[roll.total].update(face_counts(roll))
 
     def __contains__(self, drawing: RolledElsewhere) -> bool:
         if (total := drawing.total) is None or total not in self._formulas:
             return False
-        return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(_faces([drawing]))
+        return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(face_counts(drawing))
 
 
 def _secret_unless_shown(found: list[Found], place: str, totals: set[str]) -> list[Found]:
@@ -214,10 +217,10 @@ def _hide_what_they_could_repeat(known: Sequence[Found], copies: Sequence[Rolled
     """Hide each roll that a hidden copy could be a copy of. A copy with no faces could be of any."""
     for kind in ("secret", "veiled"):
         if hidden := [copy for copy in copies if getattr(copy, kind)]:
-            totals, faces = {copy.total for copy in hidden}, _faces(hidden).keys()
+            totals, faces = {copy.total for copy in hidden}, face_counts(*hidden).keys()
             of_any = not all(copy.faces for copy in hidden)
             for one in known:
-                if of_any or one.roll.total in totals or not faces.isdisjoint(_faces([one.roll])):
+                if of_any or one.roll.total in totals or not faces.isdisjoint(face_counts(one.roll)):
                     one.hide_as(Found(RolledElsewhere(secret=kind == "secret", veiled=kind == "veiled")))
 
 
@@ -239,16 +242,12 @@ def _with_parts(found: Found) -> Iterator[Found]:
 def _parts_of(whole: Found) -> Iterator[Found]:
     """The rolls inside a roll, at any depth. A pool of one is no other roll than its part."""
     for outer in _with_parts(whole):
-        identity = _identity(outer.roll)
-        yield from (part for part in outer.parts if _identity(part.roll) != identity)
-
-
-def _identity(roll: RolledElsewhere) -> object:
-    return roll.dice, roll.faces, tuple((one.die, one.shows) for one in roll.uncounted), roll.total
+        key = dice_key(outer.roll)
+        yield from (part for part in outer.parts if dice_key(part.roll) != key)
 
 
 def _joined(found: Sequence[Found]) -> object:
-    """The identity of several rolls that a system has added up into one, or None for fewer than two."""
+    """The key of several rolls that a system has added up into one, or None for fewer than two."""
     rolls = [one.roll for one in found]
     if len(rolls) < 2:
         return None
@@ -257,11 +256,7 @@ def _joined(found: Sequence[Found]) -> object:
         for name in ("dice", "faces", "uncounted")
     )
     total = sum(roll.total or 0 for roll in rolls)
-    return _identity(RolledElsewhere(dice=dice, faces=faces, uncounted=uncounted, total=total))
-
-
-def _faces(rolls: Iterable[RolledElsewhere]) -> Counter[tuple[int, int]]:
-    return Counter(face for roll in rolls for face in zip(roll.dice, roll.faces, strict=True))
+    return dice_key(RolledElsewhere(dice=dice, faces=faces, uncounted=uncounted, total=total))
 
 
 def _take(wanted: Counter[T], unclaimed: Counter[T]) -> bool:

@@ -1,6 +1,6 @@
 """The dice inside Foundry's serialised rolls. Formulas are untidy, so they are never parsed."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
+from ....scenes.importing.nights import as_secret_as, face_counts
 from ..errors import UNDECODABLE, Unreadable
 from ..rolls import Results, whole
 from ..systems import KNOWN
@@ -17,6 +18,7 @@ from .references import ids_in
 
 Node = dict[str, Any]
 
+NAMES_A_DIE = re.compile(r"(?<![a-z])d[0-9]", re.IGNORECASE)
 _NESTING = ("terms", "dice", "roll", "_number", "_faces", "term", "operands", "die")
 """The keys under which a roll or a term holds others. The last three are the Pathfinder system's."""
 _UNNUMBERED = {"FateDie": "dF", "Coin": "coin"}
@@ -55,10 +57,9 @@ class Found:
 
     def split(self) -> list["Found"]:
         """Split the roll into its parts and one more roll for any other dice, all as secret as the whole."""
-        rolls = [self.roll, *(part.roll for part in self.parts)]
-        whole, *inner = (Counter(zip(roll.dice, roll.faces, strict=True)) for roll in rolls)
         pieces = list(self.parts)
-        if outside := list((whole - sum(inner, Counter[tuple[int, int]]())).elements()):
+        inside = face_counts(*(part.roll for part in pieces))
+        if outside := list((face_counts(self.roll) - inside).elements()):
             dice, faces = zip(*outside, strict=True)
             pieces.append(Found(RolledElsewhere(dice=dice, faces=faces)))
         for piece in pieces:
@@ -68,8 +69,7 @@ class Found:
 
     def hide_as(self, copy: "Found") -> None:
         """Make the roll at least as secret as a copy of it is marked to be."""
-        secret, veiled = self.roll.secret or copy.is_marked_secret, self.roll.veiled or copy.roll.veiled
-        self.roll = replace(self.roll, secret=secret, veiled=veiled)
+        self.roll = as_secret_as(self.roll, replace(copy.roll, secret=copy.is_marked_secret))
         self.only_unshown = self.only_unshown and not copy.is_marked_secret
 
     def take_roller_of(self, copy: "Found") -> None:

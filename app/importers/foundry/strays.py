@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ..rolls import whole
 from ..systems import words_in
-from .rolls import Node
+from .rolls import NAMES_A_DIE, Node
 
 SIGNS_OF_DICE = re.compile(
     rb'(?:[rR](?:oll|esult)|[dD](?:ic?e|[0-9])|[tT]otal|[nN]atural|[fF]ace|[sS]ides)\w{0,30}\\*"\s*:'
@@ -19,7 +19,6 @@ _SINGLES = {"roll", "rolled", "natural"}
 _OUTCOMES = {"result", "total", "face"}
 _VALUES = {"value", "values"}
 _SIZES = ("faces", "sides")
-_DIE = re.compile(r"(?<![a-z])d[0-9]", re.IGNORECASE)
 _KEY_IS_A_DIE = re.compile("[0-9]*d[0-9]+", re.IGNORECASE)
 _LONGEST_FORMULA = 200
 
@@ -32,7 +31,7 @@ def stray_numbers(node: Node, place: str, *, holds_rolls: bool) -> set[int]:
     found: set[int] = set()
     for key, value in node.items():
         if numbers := set(_numbers(value)):
-            word = _last_word(key)
+            word = "".join(words_in(key)[-1:])
             named = _KEY_IS_A_DIE.fullmatch(key) or word in (_LISTS if isinstance(value, list) else _SINGLES)
             if named or (not holds_rolls and _is_an_outcome(word, node, place)):
                 found |= numbers
@@ -46,11 +45,7 @@ def _is_an_outcome(word: str, node: Node, place: str) -> bool:
     if not _LISTS.isdisjoint(words_in(place.rpartition(".")[2])) or any(size in node for size in _SIZES):
         return True
     texts = (value for value in node.values() if isinstance(value, str) and len(value) <= _LONGEST_FORMULA)
-    return any(map(_DIE.search if word in _OUTCOMES else _KEY_IS_A_DIE.fullmatch, texts))
-
-
-def _last_word(key: str) -> str:
-    return "".join(words_in(key)[-1:])
+    return any(map(NAMES_A_DIE.search if word in _OUTCOMES else _KEY_IS_A_DIE.fullmatch, texts))
 
 
 def _numbers(value: object) -> Iterator[int]:

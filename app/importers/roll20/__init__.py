@@ -17,10 +17,9 @@ from ..repeats import Trace
 from ..rolls import UNKNOWN
 from ..spool import Spool
 from .inline import Inline, each_once, filled_in, hide_marked, read_inline
-from .page import read_page
+from .page import CHUNK, read_page
 from .rolls import read_roll
 
-_CHUNK = 1 << 18
 _START = re.compile(rb"""\bvar\s{1,20}msgdata\s{0,20}=\s{0,20}["']""")
 _LONGEST_START = 100
 _END = re.compile(rb"""["']""")
@@ -60,7 +59,7 @@ def read_roll20(path: Path, spool: Spool) -> None:
 
 def _skip_to_data(file: BinaryIO) -> bool:
     text = b""
-    while chunk := file.read(_CHUNK):
+    while chunk := file.read(CHUNK):
         text = text[-_LONGEST_START:] + chunk
         if found := _START.search(text):
             file.seek(found.end() - len(text), 1)
@@ -89,7 +88,7 @@ def _entries(file: BinaryIO, path: Path) -> Iterator[tuple[str, Any]]:
 def _decoded(file: BinaryIO) -> Iterator[bytes]:
     left, end = b"", None
     while end is None:
-        if not (chunk := file.read(_CHUNK)):
+        if not (chunk := file.read(CHUNK)):
             raise ValueError("the string never ends")
         if end := _END.search(chunk):
             file.seek(end.end() - len(chunk), 1)
@@ -112,16 +111,16 @@ def _take(key: str, raw: Any, spool: Spool) -> None:
     text = Words("", "") if is_a_roll or entry.content is None else _text(str(entry.content))
     hide_marked(inline, text)
     main = read_roll(filled_in(entry.formula or "", inline), entry.content, faults) if is_a_roll else None
-    thrown, copies = each_once([inline.values(), of_sheet.values(), [Inline(main, key)] if main else []])
+    distinct, copies = each_once([inline.values(), of_sheet.values(), [Inline(main, key)] if main else []])
     if main and not (main.faces or main.uncounted):
-        thrown.append(Inline(main, key))
+        distinct.append(Inline(main, key))
     player, who = entry.playerid or UNKNOWN, squeezed(entry.who or "") or None
     public, full = filled_in(text.public, inline, for_players=True), filled_in(text.full, inline)
-    rolls, readers = tuple(one.roll for one in thrown), _readers(entry, player)
+    rolls, readers = tuple(one.roll for one in distinct), _readers(entry, player)
     message = ChatMessage(
         f"roll20:{key}", int(entry.at), who, player, public, rolls, readers, full, copies=copies
     )
-    ids = [(one.id,) if one.id else () for one in thrown]
+    ids = [(one.id,) if one.id else () for one in distinct]
     traces = [Trace(own, cites=() if own == (key,) else own) for own in ids]
     spool.put(message, words("message", id=key), faults, traces=traces)
 

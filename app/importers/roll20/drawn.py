@@ -11,11 +11,10 @@ from selectolax.lexbor import LexborNode
 from ....events import RolledElsewhere
 from ..errors import Unreadable
 from ..markup import Markup, classes_of, text_of, words_of
-from ..rolls import Results
+from ..rolls import LABEL, Results
 from .rolls import Explosion, add_faces
 
 _DIE_CLASS = re.compile(r"\bd([0-9]{1,15}|F)\b", re.IGNORECASE)
-_LABEL = re.compile(r"\[[^\[\]]*\]")
 _DIE = re.compile(
     r"(?:(?<![0-9a-z])([0-9]+)|(?<![a-z]))(?:d([0-9]{1,15}|f|%)([!<>=0-9a-z]*)|t(?=\[\]))", re.IGNORECASE
 )
@@ -78,13 +77,12 @@ def _inline_roll(node: LexborNode, faults: list[Unreadable]) -> RolledElsewhere 
     formula, _, working = tip.partition("Rolling ")[2].rpartition(" = ")
     results, formula = Results(faults), words_of(formula).full
     named, groups = _dice_in(formula), _SHOWN_TOGETHER.findall(working)
+    all_grouped = sum(group.count("<span") for group in groups) == working.count("<span")
     if not _SHOWN.search(tip):
         if tip and not named:  # A sheet works out every bonus as an inline roll.
             return None
         faults.append(Unreadable("no-faces-drawn", formula=formula[:60] or text_of(node)[:60]))
-    elif len(groups) == len(named) and sum(group.count("<span") for group in groups) == working.count(
-        "<span"
-    ):
+    elif all_grouped and len(groups) == len(named):
         for dice, group in zip(named, groups, strict=True):
             _add(results, {dice}, _spans(group), formula)
     else:
@@ -97,7 +95,7 @@ def _spans(html: str) -> Shown:
 
 
 def _dice_in(formula: str) -> list[_Dice]:
-    found = _DIE.findall(_LABEL.sub("[]", formula))
+    found = _DIE.findall(LABEL.sub("[]", formula))
     return [
         _Dice(sides.lower().replace("%", "100"), _explosion(mods)) for n, sides, mods in found if n != "0"
     ]

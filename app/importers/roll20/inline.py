@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from ....events import RolledElsewhere
 from ..errors import UNDECODABLE, Unreadable
 from ..markup import Words
+from ....scenes.importing.nights import as_secret_as
+from ..rolls import dice_key
 from .rolls import read_roll
 
 _MARKER = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
@@ -33,9 +35,9 @@ def read_inline(rolls: list[Any] | dict[str, Any] | None, faults: list[Unreadabl
         except UNDECODABLE:
             faults.append(Unreadable("not-a-roll"))
             continue
-        if fields is not None and (
-            roll := read_roll(fields.get("expression"), fields.get("results"), faults)
-        ):
+        if fields is None:
+            continue
+        if roll := read_roll(fields.get("expression"), fields.get("results"), faults):
             known_as = fields.get("rollid") or fields.get("rollId")
             found[str(number)] = Inline(roll, known_as[:200] if isinstance(known_as, str) else None)
     return found
@@ -68,20 +70,19 @@ def each_once(places: Iterable[Iterable[Inline]]) -> tuple[list[Inline], tuple[R
     for place in places:
         unmatched = defaultdict[object, list[Inline]](list)
         for one in reversed(rolls):
-            unmatched[_identity(one)].append(one)
+            unmatched[dice_key(one.roll)].append(one)
         # A sheet works out every bonus as an inline roll. Those with no die are only numbers in the text.
         for one in (one for one in place if one.roll.faces or one.roll.uncounted):
-            equal = unmatched[_identity(one)]
-            if one.id and (original := by_id.setdefault((one.id, _identity(one)), one)) is not one:
+            equal = unmatched[dice_key(one.roll)]
+            if one.id and (original := by_id.setdefault((one.id, dice_key(one.roll)), one)) is not one:
                 pairs.append((one, original))
             elif equal and not (one.id and equal[-1].id):
                 pairs.append((one, equal.pop()))
             else:
                 rolls.append(one)
-    for secret, other in (*pairs, *((original, copy) for copy, original in pairs)):
-        if secret.roll.secret:
-            other.roll = replace(other.roll, secret=True)
-    return rolls, tuple(copy.roll for copy, _ in pairs)
+    for copy, original in pairs:
+        original.roll = as_secret_as(original.roll, copy.roll)
+    return rolls, tuple(as_secret_as(copy.roll, original.roll) for copy, original in pairs)
 
 
 def filled_in(text: str, inline: Mapping[str, Inline], *, for_players: bool = False) -> str:
@@ -93,7 +94,3 @@ def filled_in(text: str, inline: Mapping[str, Inline], *, for_players: bool = Fa
         return one.roll.decimal or str("?" if one.roll.total is None else one.roll.total)
 
     return _MARKER.sub(total, text) if "$" in text else text
-
-
-def _identity(one: Inline) -> object:
-    return one.roll.dice, one.roll.faces, one.roll.uncounted, one.roll.total

@@ -18,7 +18,7 @@ from ..rolls import UNKNOWN
 from ..spool import Spool
 from .drawn import drawn_rolls
 
-_CHUNK = 1 << 18
+CHUNK = 1 << 18
 _MESSAGE = re.compile(r"""<div\s(?:[^<>]{0,300}\s)?class=["']message[\s"']""")
 _LONGEST_START = 400
 _NOT_THE_TEXT = ".by, .tstamp, .avatar, .formula, .rolled, .rollresult > strong"
@@ -47,7 +47,7 @@ def _pieces(file: TextIO) -> Iterator[str]:
     """Cut the page at each message, so that only one is parsed at a time."""
     piece: list[str] | None = None
     text = ""
-    while chunk := file.read(_CHUNK):
+    while chunk := file.read(CHUNK):
         text, done = text + chunk, 0
         for start in _MESSAGE.finditer(text):
             if piece is not None:
@@ -97,12 +97,15 @@ class _Page:
             with suppress(ValueError):
                 local = datetime.strptime(squeezed(stamp.text()), "%B %d, %Y %I:%M%p")
                 self._stamped = max(0, int(local.replace(tzinfo=UTC).timestamp() * 1000))
-        at = (
-            reduce(lambda at, digit: at * 64 + _ID_DIGITS.index(digit), key[:8], 0)
-            if _ID.fullmatch(key)
-            else None
-        )
+        at = _time_in(key)
         if self._stamped is not None and (at is None or abs(at - self._stamped) > _DAY):
             at = self._stamped
         if at is not None:
             self._at = max(at, self._at or 0)  # The page's order stands.
+
+
+def _time_in(key: str) -> int | None:
+    """The milliseconds that the first eight digits of a message's id spell."""
+    if not _ID.fullmatch(key):
+        return None
+    return reduce(lambda at, digit: at * 64 + _ID_DIGITS.index(digit), key[:8], 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from .vocabulary import NO_VALUES, folded
 
@@ -52,22 +53,20 @@ def mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
 def counts_up(cells: Sequence[str]) -> bool:
     """True if the cells run 0, 1, 2… or 1, 2, 3…"""
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    return (
-        len(numbers) > 1 and numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    )
+    return len(numbers) > 1 and numbers[0] <= 1 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def rejoined(cells: Sequence[str]) -> list[str]:
     """Rejoin cells that were split at the commas of `3d6 (2, 6, 3)`, which dice bots do not quote."""
     if "(" not in (line := "".join(cells)) and "[" not in line:
         return list(cells)
-    whole: list[list[str]] = []
+    groups: list[list[str]] = []
     for cell in cells:
-        if whole and _LIST_GOES_ON.match(cell) and _is_open(whole[-1]):
-            whole[-1].append(cell)
+        if groups and _LIST_GOES_ON.match(cell) and _is_open(groups[-1]):
+            groups[-1].append(cell)
         else:
-            whole.append([cell])
-    return [", ".join(pieces) for pieces in whole]
+            groups.append([cell])
+    return [", ".join(pieces) for pieces in groups]
 
 
 def _is_open(pieces: list[str]) -> bool:

@@ -10,35 +10,28 @@ from ....text.names import name_key
 
 SECRECY_COLUMNS = ("secret", "private", "whisper", "hidden", "blind")
 
-_HEADINGS = {
-    "date": ("date", "day"),
-    "time": ("time", "timestamp", "date time", "when", "at"),
-    "who": ("who", "character", "character name", "speaker", "pc", "name"),
-    "player": ("player", "player name", "user", "roller", "rolled by", "name"),
-    "formula": ("formula", "expression", "dice formula", "notation"),
-    "dice": ("dice", "die", "sides", "die type", "dice type", "die size", "dice size"),
-    "faces": (
-        "faces",
-        "face",
-        "natural",
-        "natural roll",
-        "natural value",
-        "nat",
-        "raw",
-        "die roll",
-        "dice rolls",
-    ),
-    "total": ("total", "total value", "sum"),
-    "result": ("result", "results", "value", "values", "rolled", "rolls", "roll result", "roll"),
-    "roll": ("roll",),
-    "modifier": ("modifier", "mod", "bonus"),
-    **{heading: (heading,) for heading in SECRECY_COLUMNS},
-    "text": ("text", "note", "notes", "comment", "comments", "message", "description", "reason"),
-    "id": ("scenelog id",),
+_FIELD_HEADINGS = {
+    "date": "date day",
+    "time": "time timestamp datetime when at",
+    "who": "who character charactername speaker pc name",
+    "player": "player playername user roller rolledby name",
+    "formula": "formula expression diceformula notation",
+    "dice": "dice die sides dietype dicetype diesize dicesize",
+    "faces": "faces face natural naturalroll naturalvalue nat raw dieroll dicerolls",
+    "total": "total totalvalue sum",
+    "result": "result results value values rolled rolls rollresult roll",
+    "roll": "roll",
+    "modifier": "modifier mod bonus",
+    **{heading: heading for heading in SECRECY_COLUMNS},
+    "text": "text note notes comment comments message description reason",
+    "id": "scenelogid",
 }
-"""The headings that can mean each field, best first. A column goes to the first field that wants it."""
+"""The English headings of each field as single words, best first.
 
-PLAIN_HEADINGS = frozenset(heading.replace(" ", "") for some in _HEADINGS.values() for heading in some)
+The ids that scenelog 1.0 gave to rows follow from these, so other spellings belong in vocabulary.toml.
+"""
+
+PLAIN_HEADINGS = frozenset(" ".join(_FIELD_HEADINGS.values()).split())
 
 
 def plain_word(heading: str) -> str:
@@ -47,10 +40,10 @@ def plain_word(heading: str) -> str:
 
 
 def fields_of(words: Sequence[str]) -> dict[str, int]:
+    """The column of each field, given plain headings. A column goes to the first field that wants it."""
     columns: dict[str, int] = {}
-    for field, headings in _HEADINGS.items():
-        wanted = (heading.replace(" ", "") for heading in headings)
-        places = (words.index(word) for word in wanted if word in words)
+    for field, headings in _FIELD_HEADINGS.items():
+        places = (words.index(word) for word in headings.split() if word in words)
         if (free := next((at for at in places if at not in columns.values()), None)) is not None:
             columns[field] = free
     if not columns.keys() & {"dice", "formula"}:

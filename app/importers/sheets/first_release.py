@@ -16,6 +16,8 @@ _SECRET = {"yes", "y", "true", "1", "x", "secret", "private", "whisper", "gm", "
 
 
 class FirstRelease:
+    """Gives rows the ids of scenelog 1.0, which knew fewer headings and spellings, and misread some."""
+
     def __init__(self, headings: Sequence[str], order: DateOrder) -> None:
         self._columns, self._width = fields_of([plain_word(heading) for heading in headings]), len(headings)
         self._calendar, self._ids = Calendar(order), Ids("sheet:")

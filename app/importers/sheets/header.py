@@ -41,9 +41,8 @@ def find_layout(lines: Sequence[str], path: Path, given: Mapping[str, str], die:
                 # A full line above it is a header that was not understood, and may speak of secrets.
                 below_a_header = not headed and any(_filled(row) >= _filled(rows[at]) for row in rows[:at])
                 if any(rows[at]) and (len(rows[at]) > 1 or widest == 1) and not below_a_header:
-                    layout = Layout(
-                        separator, split[separator][at][1] if headed else at, rows[at] if headed else ()
-                    )
+                    start, headings = (split[separator][at][1], rows[at]) if headed else (at, ())
+                    layout = Layout(separator, start, headings)
                     if _fill_in(layout, rows[layout.start :], given, die, path):
                         return layout
     raise ImportFailed("no-header", place=path)
@@ -116,11 +115,8 @@ def _give(columns: Sequence[Column], name: str, meaning: str) -> bool:
 
 def _tell_dice_from_faces(column: Column, columns: Sequence[Column]) -> None:
     """Decide if bare numbers under `dice` or `roll` are sides, faces, a number of dice or row numbers."""
-    if (
-        column.given
-        or column.meaning not in ("roll", "dice", "die", "count")
-        or not mostly(is_result, column.cells)
-    ):
+    in_doubt = not column.given and column.meaning in ("roll", "dice", "die", "count")
+    if not (in_doubt and mostly(is_result, column.cells)):
         return
     others = fields_of([other.meaning or "" for other in columns if other is not column]).keys()
     later = [other.meaning for other in columns[column.at + 1 :]]
@@ -151,12 +147,8 @@ def _place(layout: Layout, columns: Sequence[Column]) -> None:
     }
     time = columns[layout.columns["time"]] if "time" in layout.columns else None
     # With no date it is a place in a recording, and with a date of its own it is not when the roll was made.
-    if (
-        time
-        and not time.given
-        and any(time.cells)
-        and mostly(is_date, time.cells) == ("date" in layout.columns)
-    ):
+    has_own_date = time is not None and mostly(is_date, time.cells)
+    if time and not time.given and any(time.cells) and has_own_date == ("date" in layout.columns):
         del layout.columns["time"]
 
 

@@ -1,6 +1,6 @@
-"""What one column of a roll sheet means, from its heading and its first cells.
+"""The meaning of each column of a roll sheet, from its heading and its first cells.
 
-A meaning is a plain heading of fields.py, or one of these:
+A meaning is one of `PLAIN_HEADINGS`, or one of these:
 
 - `secret`, `blind`, `public`: who may see the row;
 - `dice with faces`: cells such as `3d6 (2, 6, 3)`;
@@ -12,20 +12,10 @@ A meaning is a plain heading of fields.py, or one of these:
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from . import cells as cell
-from .cells import mostly
+from .cells import A_DIE, counts_up, is_dice, is_dice_with_faces, is_number, is_result, mostly
 from .dates import is_clock_alone, is_date, plain_time
 from .fields import PLAIN_HEADINGS, SECRECY_COLUMNS, fields_of, plain_word
-from .vocabulary import (
-    ANSWERS,
-    FILLERS,
-    HEADINGS,
-    NEGATIONS,
-    NUMBERING,
-    SECRECY_HEADINGS,
-    as_one_word,
-    folded,
-)
+from .vocabulary import ANSWERS, FILLERS, HEADINGS, NEGATIONS, NUMBERING, SECRECY_HEADINGS, as_one_word, folded
 
 COMMON_DICE = ("4", "6", "8", "10", "12", "20", "100")
 
@@ -44,14 +34,14 @@ def meaning_of(heading: str, cells: Sequence[str]) -> str | None:
     tokens, word = tokens_of(heading), plain_word(heading)
     if secrecy := _secrecy(tokens, cells):
         return secrecy
-    if tokens and mostly(cell.is_dice_with_faces, cells):
+    if tokens and mostly(is_dice_with_faces, cells):
         return "dice with faces"
-    if len(cell.A_DIE.findall(heading[:200])) == 1 and mostly(cell.is_result, cells):
+    if len(A_DIE.findall(heading[:200])) == 1 and mostly(is_result, cells):
         return "a die" if _fields_named(tokens).isdisjoint(("total", "modifier")) else "total"
     if _numbers_the_rows(tokens, cells):
         return None
     if len(tokens) == 2 and tokens[1].isdecimal() and _fields_named(tokens[:1]) & {"dice", "faces", "result"}:
-        return "one face" if mostly(cell.is_number, cells) else None
+        return "one face" if mostly(is_number, cells) else None
     if word in ("roll", "rolls") and any(cells) and not mostly(_is_dice_or_result, cells):
         return "label"
     if word in PLAIN_HEADINGS and word not in SECRECY_COLUMNS:
@@ -70,7 +60,7 @@ def _say_who_sees(cells: Sequence[str]) -> bool:
 
 def _are_dates(cells: Sequence[str]) -> bool:
     return mostly(
-        lambda one: not cell.is_number(one) and _A_YEAR.search(one) is not None and is_date(one), cells
+        lambda one: not is_number(one) and _A_YEAR.search(one) is not None and is_date(one), cells
     )
 
 
@@ -100,11 +90,11 @@ def _is_over_one(text: str) -> bool:
 
 
 def _is_dice_or_result(text: str) -> bool:
-    return cell.is_result(text) or cell.A_DIE.search(text) is not None
+    return is_result(text) or A_DIE.search(text) is not None
 
 
 def _numbers_the_rows(tokens: list[str], cells: Sequence[str]) -> bool:
-    return "#" in tokens or (not NUMBERING.isdisjoint(tokens) and cell.counts_up(cells))
+    return "#" in tokens or (not NUMBERING.isdisjoint(tokens) and counts_up(cells))
 
 
 def _meanings(word: str) -> list[str]:
@@ -135,8 +125,8 @@ def _fits(meaning: str, cells: Sequence[str]) -> bool:
     tests: dict[str, Callable[[str], bool]] = {
         "date": is_date,
         "time": lambda one: is_date(one) or is_clock_alone(plain_time(one)),
-        **dict.fromkeys(("dice", "formula"), lambda one: cell.is_dice(one) or one in COMMON_DICE),
-        **dict.fromkeys(("faces", "total", "result", "modifier", "number", "count"), cell.is_result),
+        **dict.fromkeys(("dice", "formula"), lambda one: is_dice(one) or one in COMMON_DICE),
+        **dict.fromkeys(("faces", "total", "result", "modifier", "number", "count"), is_result),
         **dict.fromkeys(("who", "player", "label"), _is_name),
     }
     test = _is_dice_or_result if meaning == "roll" else tests.get(_field(meaning))
@@ -144,7 +134,7 @@ def _fits(meaning: str, cells: Sequence[str]) -> bool:
 
 
 def _is_name(text: str) -> bool:
-    return len(text) >= _SHORTEST_KEY or not (cell.is_result(text) or as_one_word(text) in ("yes", "no"))
+    return len(text) >= _SHORTEST_KEY or not (is_result(text) or as_one_word(text) in ("yes", "no"))
 
 
 def meanings_by_content(columns: Sequence[Sequence[str]]) -> list[str | None]:
@@ -152,9 +142,9 @@ def meanings_by_content(columns: Sequence[Sequence[str]]) -> list[str | None]:
     meanings: list[str | None] = []
     for cells in columns:
         after_dice = "dice" in meanings or "dice with faces" in meanings
-        if mostly(cell.is_dice_with_faces, cells):
+        if mostly(is_dice_with_faces, cells):
             options = ["dice with faces"]
-        elif mostly(cell.is_dice, cells):
+        elif mostly(is_dice, cells):
             options = ["dice"]
         elif mostly(lambda one: ":" in one and is_clock_alone(one), cells):
             options = ["time"]
@@ -164,7 +154,7 @@ def meanings_by_content(columns: Sequence[Sequence[str]]) -> list[str | None]:
             options = ["secret"]
         elif mostly(lambda one: one.isdecimal() and len(one) >= _SHORTEST_KEY, cells):
             options = ["key"] * (len(set(cells)) == len(cells)) + ["player"]
-        elif mostly(cell.is_result, cells):
+        elif mostly(is_result, cells):
             options = ["result", "total"] if after_dice or len(columns) == 1 else []
         else:
             options = ["player", "who"] if any(cells) and not after_dice else []

@@ -13,7 +13,7 @@ from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.typed import typed_rolls
 from ....text.names import name_key
 from ..errors import Unreadable
-from ..rolls import Results, whole
+from ..rolls import LABEL, Results, whole
 from .vocabulary import NO_VALUES
 
 OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
@@ -21,7 +21,6 @@ OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
 _CELLS = (*OF_A_ROLL, "modifier")
 _DICE = re.compile(r"(?<![a-z0-9])([0-9]{0,9}) ?d ?([0-9]{1,15}|%|f(?![a-z.]))(?![0-9])")
 _SIDES = {"%": 100, "f": FATE}
-_LABEL = re.compile(r"\[[^\[\]]*\]")
 _ROLLS_AGAIN = re.compile(r"[0-9%] ?(?:!|x|r|adv|dis)")
 _FACES = re.compile(r"(?:(?:[0-9]{1,15}(?![0-9])|\([0-9]{1,15}\))[ ,;+|/&]*)+")
 _FACE = re.compile(r"(\(?)(-?[0-9]+)")
@@ -80,9 +79,9 @@ def _read(
         if face not in faces_of(sides):
             raise Unreadable("no-such-face", sides=die_name(sides)[1:], face=face)
     if formula is not None and formula.dice == tuple(dice) and all(kept for _, kept in faces):
-        (thrown,) = typed_rolls(formula, [face for face, _ in faces])
-        faces = [(face, at not in thrown.dropped) for at, (face, _) in enumerate(faces)]
-        due = thrown.total
+        (rolled,) = typed_rolls(formula, [face for face, _ in faces])
+        faces = [(face, at not in rolled.dropped) for at, (face, _) in enumerate(faces)]
+        due = rolled.total
         apart = modifier if modifier and modifier != formula.sum.constant else 0  # On top of its own.
         if total is not None and stated and whole(total) not in (due, due + apart):
             faults.append(Unreadable("total-differs", formula=written[:60], due=due, total=total))
@@ -107,7 +106,7 @@ def _without_decimals(cell: str) -> str:
 
 def _groups(written: str) -> list[tuple[int | None, int]]:
     """The groups of dice in a formula, each as its number of dice, if given, and their sides."""
-    found = _DICE.findall(_LABEL.sub("", name_key(written)))
+    found = _DICE.findall(LABEL.sub("", name_key(written)))
     return [(int(number) if number else None, _SIDES.get(sides) or int(sides)) for number, sides in found]
 
 

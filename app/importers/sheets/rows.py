@@ -95,9 +95,8 @@ def _secrecy(column: str, text: str) -> str:
 def _plain_results(row: Row) -> Row:
     if written := row.pop("dice with faces", None):
         row |= {name: value for name, value in taken_apart(written).items() if value}
-    if (number := row.get("number", "")).isdecimal() and (
-        die := row.get("dice", "").lower().lstrip("d")
-    ).isdecimal():
+    number, die = row.get("number", ""), row.get("dice", "").lower().lstrip("d")
+    if number.isdecimal() and die.isdecimal():
         row["dice"] = f"{number}d{die}"
     for name in ("total", "result", "faces"):
         row[name] = row[name] and whole_number(row[name])

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from ....text.messages import Message as Phrase
+from ....text.messages import Message
 from ..errors import ImportFailed, Unreadable, words
 from ..rolls import whole
 from .dates import DateOrder, DateOrders
@@ -25,7 +25,7 @@ class Survey:
     """A first pass over a sheet. `add` every entry and `conclude`, and then it can `complete` a row."""
 
     def __init__(self, layout: Layout, path: Path, die: str | None) -> None:
-        self.notes: list[Phrase] = []
+        self.notes: list[Message] = []
         self.unstated_bonuses = False
         self._layout, self._path, self._die = layout, path, die
         self._dates = DateOrders()
@@ -93,27 +93,15 @@ class Survey:
         if self._took_naturals and row.get("faces") and not OTHER_DICE.isdisjoint(tokens_of(row["label"])):
             raise Unreadable("not-a-d20", value=row["label"][:60])
         total_only = self.unstated_bonuses and not row.get("faces") and not row.get("modifier")
-        if (
-            self._die
-            and not _dice(row)
-            and not total_only
-            and any(map(row.get, ("faces", "total", "result")))
-        ):
+        has_result = any(map(row.get, ("faces", "total", "result")))
+        if self._die and not _dice(row) and has_result and not total_only:
             row = row | {"dice": self._die}
-        if (
-            self._readings
-            and (lone := _lone_face(row, _dice(row)))
-            and (reading := self._readings.get(lone[0]))
-        ):
+        lone = _lone_face(row, _dice(row)) if self._readings else None
+        if lone and (reading := self._readings.get(lone[0])):
             die, face = ("d10", lone[1] // 10) if reading == "tens" else lone
             if reading == "tens" or not face:
-                return row | {
-                    "dice": die,
-                    "formula": "",
-                    "faces": str(face or die[1:]),
-                    "result": "",
-                    "total": "",
-                }
+                cleared = dict.fromkeys(("formula", "result", "total"), "")
+                return row | cleared | {"dice": die, "faces": str(face or die[1:])}
         return row
 
 

@@ -43,14 +43,11 @@ def _lists_faces(column: Column, columns: Sequence[Column], *, sums: bool) -> bo
         return False
     others = _beside(column, columns, last=column is columns[-1])
     unnamed = [other for other in others if other.is_plain_numbers and not other.series.dice]
-    has_count, every_face = (
-        any(other.meaning == "count" for other in others),
-        _is_every_face(_numbers(column)),
-    )
+    has_count = any(other.meaning == "count" for other in others)
+    every_face = _is_every_face(_numbers(column))
     tokens = set(tokens_of(A_DIE.sub("", column.heading)))
-    if (tokens & TALLY_KEYS and tokens <= TALLY_KEYS | FILLERS) or (
-        column.given and column.meaning == "faces"
-    ):
+    says_face = tokens & TALLY_KEYS and tokens <= TALLY_KEYS | FILLERS
+    if says_face or (column.given and column.meaning == "faces"):
         return every_face or has_count or (bool(unnamed) and (sums or _have_zeros(unnamed)))
     evidence = has_count or (bool(unnamed) and (sums or _have_zeros(unnamed) or bool(column.series.dice)))
     return tokens <= FILLERS and every_face and evidence

@@ -2,15 +2,15 @@
 
 import re
 import tomllib
-import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
+from ....text.keywords import unaccented
+
 _DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 
-def _meanings(table: dict[str, str]) -> dict[str, str]:
+def _by_word(table: dict[str, str]) -> dict[str, str]:
     return {word: meaning for meaning, words in table.items() for word in words.split()}
 
 
@@ -21,7 +21,7 @@ FILLERS, NEGATIONS, NUMBERING, TALLY_KEYS, SUMMARIES, WEEKDAYS, DATE_FILLERS = (
 OTHER_DICE = frozenset[str](_DATA["other_dice"].split())
 NO_VALUES = frozenset[str](_DATA["no_values"])
 SECRECY_HEADINGS, ANSWERS, MONTHS = (
-    _meanings(_DATA[name]) for name in ("secrecy_headings", "answers", "months")
+    _by_word(_DATA[name]) for name in ("secrecy_headings", "answers", "months")
 )
 HEADINGS: list[tuple[str, str, str]] = [
     (word, meaning, language)
@@ -31,9 +31,8 @@ HEADINGS: list[tuple[str, str, str]] = [
 ]
 
 
-@lru_cache(maxsize=4096)
-def folded(text: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).strip()
+folded = lru_cache(maxsize=4096)(unaccented)
+"""A text in lower case and without accents. A sheet has the same few words in every row."""
 
 
 def as_one_word(text: str) -> str:
