@@ -1,11 +1,21 @@
 """The base class of commands, and the fields that several kinds of command share."""
 
 from functools import lru_cache
-from typing import Any, ClassVar, Self, cast
+from typing import Annotated, Any, ClassVar, Self, cast
 
 from msgspec import json
+from pydantic import AfterValidator, model_validator
 
-from ..fields.types import Written
+from ..dice.formula import parse_formula
+from ..fields.specs import Spec
+from ..fields.types import (
+    Flag,
+    Many,
+    Text,
+    Who,
+    Written,
+)
+from ..refusals import Malformed
 
 
 class Command(Written):
@@ -30,3 +40,25 @@ class Command(Written):
 @lru_cache(maxsize=4096)
 def _made(command: type[Command], fields: bytes) -> Command:
     return command.model_validate(json.decode(fields))
+
+
+def _readable(formula: str) -> str:
+    parse_formula(formula)
+    return formula
+
+
+Formula = Annotated[Text, AfterValidator(_readable), Spec("formula")]
+
+
+class Shareable(Command):
+    """The fields of something that may be secret, and shared with a few."""
+
+    who: Who | None = None
+    secret: Flag = False
+    to: Many[Who] | None = None
+
+    @model_validator(mode="after")
+    def _secret_if_shared(self) -> Self:
+        if self.to and not self.secret:
+            raise Malformed("to-needs-secret")
+        return self

@@ -19,8 +19,7 @@ from ..fields.types import (
     Who,
     Written,
 )
-from .base import Command
-from .rolls import Formula
+from .base import Command, Formula
 
 
 class Weapon(Written):

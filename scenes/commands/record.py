@@ -6,8 +6,7 @@ from pydantic import model_validator
 
 from ..fields.types import ChallengeId, Text, Who
 from ..refusals import Malformed
-from .base import Command
-from .rolls import Shareable
+from .base import Command, Shareable
 
 
 class Note(Shareable):

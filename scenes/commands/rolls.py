@@ -2,9 +2,8 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import model_validator
 
-from ..dice.formula import parse_formula
 from ..fields.specs import Spec
 from ..fields.types import (
     AttributeName,
@@ -26,21 +25,13 @@ from ..fields.types import (
     one_of,
 )
 from ..refusals import Malformed
-from .base import Command
+from .base import Command, Formula, Shareable
 
 EFFECTS = ("cancel-situation", "situation", "skill", "luck")
 
 _TRAITS = ("attribute", "skill")
 _DIE = ("situation", "advantage", "disadvantage", "faces")
 _MANNER = ("target", "modifiers", "approach", "hold", "secret", "technical", "stakes", "label")
-
-
-def _readable(formula: str) -> str:
-    parse_formula(formula)
-    return formula
-
-
-Formula = Annotated[Text, AfterValidator(_readable), Spec("formula")]
 
 
 class _Traits(Written):
@@ -186,20 +177,6 @@ class Damage(Command):
     target: Who | None = None
     type: Name | None = None
     label: Name | None = None
-
-
-class Shareable(Command):
-    """The fields of something that may be secret, and shared with a few."""
-
-    who: Who | None = None
-    secret: Flag = False
-    to: Many[Who] | None = None
-
-    @model_validator(mode="after")
-    def _secret_if_shared(self) -> Self:
-        if self.to and not self.secret:
-            raise Malformed("to-needs-secret")
-        return self
 
 
 class Roll(Shareable):

@@ -9,7 +9,7 @@ from ...events.store.source import Source
 from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..campaign import Campaign, log_of
-from ..dice.rolled_faces import throws
+from ..fairness import throws
 from ..scene import Recording, source_of
 from ..steps import check_whole
 from .messages import Added
@@ -84,5 +84,3 @@ def _forks(source: Source) -> set[int]:
 def _shut(record: Record, source: Source) -> set[str]:
     step, body, _, sealed = record
     return {seal.hash for seal in unseal(body, sealed, place=source.place, step=step).seals}
-
-

@@ -15,13 +15,12 @@ from ...events.imports import message_label
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
 from ..campaign import Campaign, log_of
-from ..dice.rolled_faces import FaceTally
+from ..fairness import FaceTally
 from ..scene import Recording, source_of
 from ..steps import now
 from ..storage.streams import scene_name
-from .comparison import Comparison
 from .nights import ChatMessage, Night, start_night
-from .repair import repair
+from .repair import Comparison, repair
 
 NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""

@@ -11,7 +11,20 @@ from ...text.keywords import SHARED, Keyword, loosely
 from ..fields.pairs import WHOLLY_QUOTED
 from ..refusals import Refused, misspelt
 from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
-from .secrecy import asks_for_secrecy, cannot_be_secret
+
+_FLAGS = ("secret", "hidden")
+
+
+def asks_for_secrecy(word: str) -> bool:
+    """True for a word such as `private` or `oculto`, or another tool's command such as `/w`."""
+    key, known = loosely(word[:60]), listed("words.secrecy")
+    return key in known or key.removeprefix("/") in known or SHARED.english("field", key, _FLAGS) is not None
+
+
+def cannot_be_secret(word: str, do: str, fields: Container[str]) -> Refused:
+    """The refusal of a word for secrecy in a command that has no `secret` flag."""
+    return Refused(words("only-hidden" if "hidden" in fields else "never-secret", word=word, do=do))
+
 
 _WORD = re.compile(r"(?<![\w/])/\w+|[^\W_][\w\u0300-\u036f]*|(?<!\S)-h\b")
 _NOTATION = re.compile(

@@ -23,7 +23,9 @@ def told_line(command: Mapping[str, Any], rules: RuleSet | None = None) -> str:
 
 def _localised_table(table: Mapping[str, Any], fields: Fields, rules: RuleSet | None) -> dict[str, Any]:
     spoken = lexicon_of(rules).spoken
-    return {spoken("field", key): _localised(value, fields.get(key, ANY), rules) for key, value in table.items()}
+    return {
+        spoken("field", key): _localised(value, fields.get(key, ANY), rules) for key, value in table.items()
+    }
 
 
 def _localised(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
@@ -36,7 +38,9 @@ def _localised(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
             fields = any_field(rules) if spec.model is None else all_fields(spec.model, rules)
             return _localised_table(table, fields, rules)
         return {
-            spoken("word", key) if spec.refers == "outcome" else key: _localised(one, spec.inner or ANY, rules)
+            spoken("word", key) if spec.refers == "outcome" else key: _localised(
+                one, spec.inner or ANY, rules
+            )
             for key, one in table.items()
         }
     if isinstance(value, bool):

@@ -13,7 +13,7 @@ from ...events.store.chain import EMPTY
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
 from ...events.store.view import PlayerView
-from ...projections.revisions.step_index import StepIndex, Version, command_of, restated_in
+from ...projections.revisions.step_index import StepIndex, command_of
 from ...text.keywords import SHARED
 from ...text.names import name_key
 from ..commands import COMMANDS
@@ -25,8 +25,7 @@ from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
-from .entries import entries
-from .tokens import query_tokens, tag
+from .tokens import entries, query_tokens, tag
 
 LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000

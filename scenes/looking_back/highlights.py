@@ -5,7 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
 
-from ...events import Carried, Changed, Corrected, Damaged, Ended, Event, GotUp, Harmed, Played, Restated, RollEvent, Ruled, Tested, WentDown, Won
+from ...events import (
+    Carried,
+    Changed,
+    Corrected,
+    Damaged,
+    Ended,
+    Event,
+    GotUp,
+    Harmed,
+    Played,
+    Restated,
+    RollEvent,
+    Ruled,
+    Tested,
+    WentDown,
+    Won,
+)
 from ...events.rolls import causes_of_harm
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State

@@ -11,17 +11,15 @@ import msgspec
 from ....events.scene import LAST_MOMENT
 from ....scenes.importing.nights import ChatMessage
 from ....text.messages import Message
-from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
+from ..buffer import Spool
+from ..common import UNDECODABLE, UNKNOWN, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, words_of
 from ..repeats import Trace, without_numbers
-from ..rolls import UNKNOWN
-from ..spool import Spool
 from .card import Card, read_card
 from .copies import EachOnce
 from .flags import Stowed, may_hold_dice
 from .leveldb import changes, is_leveldb
-from .references import ids_in
-from .rolls import Found, read_roll
+from .rolls import Found, ids_in, read_roll
 
 _LONGEST_LINE = 64_000_000
 _MESSAGES = b"!messages!"

@@ -3,17 +3,61 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ..errors import Unreadable
-from ..markup import Markup, Words, classes_of, plain_words, text_of
-from ..rolls import Results
-from .references import Rows
-from .rolls import NAMES_A_DIE, Found, read_roll
+from ..common import Results, Unreadable
+from ..markup import KNOWN, Markup, Words, classes_of, plain_words, squeezed, text_of
+from .rolls import _LONGEST_NAME, _MOST_IDS, NAMES_A_DIE, Found, read_roll, rollers_in
+
+
+class Rows:
+    """The rows of a card's lists and tables, each of which may hold a roll and name who made it."""
+
+    def __init__(self) -> None:
+        self._names: dict[int, tuple[str, ...]] = {}
+
+    def roller_of(self, roll: LexborNode) -> tuple[tuple[str, ...], bool]:
+        """The names in a roll's row, and whether that row is in a list that is known to repeat rolls."""
+        around = list(_ancestors(roll))
+        ends = (at for at, node in enumerate(around) if not KNOWN.repeating.isdisjoint(classes_of(node)))
+        end = next(ends, None)
+        known = end is not None
+        for node in around[:end]:
+            is_row = node.tag in ("li", "tr")
+            if known or is_row:
+                if node.mem_id not in self._names:
+                    self._names[node.mem_id] = _names_in(node, known=known)
+                if self._names[node.mem_id] or is_row:
+                    return self._names[node.mem_id], known
+        return (), known
+
+
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    while (parent := node.parent) is not None and parent.is_element_node:
+        yield (node := parent)
+
+
+def _names_in(row: LexborNode, *, known: bool) -> tuple[str, ...]:
+    """The ids in a row. In a list that is `known` to repeat rolls, targets and plain names count too."""
+    nodes = list(row.traverse(include_text=True))
+    fields = (
+        ("" if known else f"{name} {node.attributes.get('class')}", value)
+        for node in nodes
+        if node.is_element_node
+        for name, value in node.attributes.items()
+        if name == "id" or name.startswith("data-")
+    )
+    ids = rollers_in(fields)
+    if not known or not (ids or row.tag in ("li", "tr")):
+        return ids
+    texts = filter(None, (squeezed(node.text_content or "")[:_LONGEST_NAME] for node in nodes))
+    return (*ids, *islice(texts, _MOST_IDS))
+
 
 _DIE_CLASS = re.compile("d([0-9]{1,15})")
 _UNNUMBERED = {"fatedie": "dF", "coin": "coin"}

@@ -11,10 +11,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
-from ..errors import Unreadable
-from ..repeats import bare_formula
 from ....scenes.importing.nights import face_counts
-from ..rolls import dice_key
+from ..common import Unreadable, dice_key
+from ..repeats import bare_formula
 from .card import Card, Drawn
 from .flags import Stowed, is_shown
 from .rolls import Found
@@ -202,7 +201,9 @@ class _Redrawn:
     def __contains__(self, drawing: RolledElsewhere) -> bool:
         if (total := drawing.total) is None or total not in self._formulas:
             return False
-        return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(face_counts(drawing))
+        return bare_formula(drawing) in self._formulas[total] or self._faces[total] >= set(
+            face_counts(drawing)
+        )
 
 
 def _secret_unless_shown(found: list[Found], place: str, totals: set[str]) -> list[Found]:

@@ -14,7 +14,7 @@ from typing import BinaryIO, NamedTuple, cast
 import cramjam
 from google_crc32c import value as crc32c  # pyright: ignore[reportUnknownVariableType]
 
-from ..errors import ImportFailed, Unreadable
+from ..common import ImportFailed, Unreadable
 
 Report = Callable[[str, Unreadable], None]
 """A callback that takes the name of a file which may lack its latest changes."""

@@ -1,9 +1,10 @@
 """The dice inside Foundry's serialised rolls. Formulas are untidy, so they are never parsed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, cast
 
 import msgspec
@@ -11,10 +12,8 @@ from msgspec.structs import replace
 
 from ....events import RolledElsewhere
 from ....scenes.importing.nights import as_secret_as, face_counts
-from ..errors import UNDECODABLE, Unreadable
-from ..rolls import Results, whole
-from ..systems import KNOWN
-from .references import ids_in
+from ..common import UNDECODABLE, Results, Unreadable, whole
+from ..markup import KNOWN
 
 Node = dict[str, Any]
 
@@ -136,3 +135,27 @@ def _nodes(value: Any) -> list[Node]:
     """The tables in a value, without the bare strings and numbers that lie among a roll's terms."""
     items = cast("list[Any]", value) if isinstance(value, list) else [value]
     return [item for item in items if type(item) is dict]
+
+
+_ID = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{16}(?![A-Za-z0-9])")
+
+
+_ACTOR_OF_A_TOKEN = re.compile(r"(Token\.\w{16})\.Actor\.\w{16}")
+
+
+_MOST_IDS = 200
+
+
+_LONGEST_NAME = 200
+
+
+def ids_in(*texts: str) -> tuple[str, ...]:
+    """Find what looks like a document's id. A token's actor is left out, as many tokens share one."""
+    plain = (_ACTOR_OF_A_TOKEN.sub(r"\1", text) for text in texts)
+    return tuple(islice(dict.fromkeys(found for text in plain for found in _ID.findall(text)), _MOST_IDS))
+
+
+def rollers_in(fields: Iterable[tuple[str, object]]) -> tuple[str, ...]:
+    """Find the ids of possible rollers in the fields beside a roll, leaving out its target."""
+    texts = (value for name, value in fields if isinstance(value, str) and "target" not in name.lower())
+    return ids_in(*(text for text in texts if len(text) <= _LONGEST_NAME))

@@ -11,14 +11,12 @@ import msgspec
 
 from ....events.scene import LAST_MOMENT
 from ....scenes.importing.nights import ChatMessage
-from ..errors import UNDECODABLE, ImportFailed, Unreadable, not_a_message, words
+from ..buffer import Spool
+from ..common import UNDECODABLE, UNKNOWN, ImportFailed, Unreadable, not_a_message, words
 from ..markup import Words, squeezed, words_of
 from ..repeats import Trace
-from ..rolls import UNKNOWN
-from ..spool import Spool
-from .inline import Inline, each_once, filled_in, hide_marked, read_inline
 from .page import CHUNK, read_page
-from .rolls import read_roll
+from .rolls import Inline, each_once, filled_in, hide_marked, read_inline, read_roll
 
 _START = re.compile(rb"""\bvar\s{1,20}msgdata\s{0,20}=\s{0,20}["']""")
 _LONGEST_START = 100

@@ -5,18 +5,125 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import reduce
+from itertools import groupby
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from ....events import RolledElsewhere
 from ....scenes.importing.nights import ChatMessage
-from ..errors import Unreadable, words
+from ..buffer import Spool
+from ..common import LABEL, UNKNOWN, Results, Unreadable, words
 from ..ids import DRAWN, Ids
-from ..markup import Markup, classes_of, squeezed
-from ..rolls import UNKNOWN
-from ..spool import Spool
-from .drawn import drawn_rolls
+from ..markup import Markup, classes_of, squeezed, text_of, words_of
+from .rolls import Explosion, add_faces
+
+_DIE_CLASS = re.compile(r"\bd([0-9]{1,15}|F)\b", re.IGNORECASE)
+_DIE = re.compile(
+    r"(?:(?<![0-9a-z])([0-9]+)|(?<![a-z]))(?:d([0-9]{1,15}|f|%)([!<>=0-9a-z]*)|t(?=\[\]))", re.IGNORECASE
+)
+_EXPLOSION = re.compile(r"!([!p])([<>=0-9])?", re.IGNORECASE)
+_SHOWN = re.compile(r"""<span class=["']?basicdiceroll([^<>]*)>([^<>]*)</span>""")
+_SHOWN_TOGETHER = re.compile(r"\(((?:\s*\+?\s*<span [^<>]*>[^<>]*</span>)+)\s*\)")
+_TOOLTIPS = ("original-title", "data-original-title", "title")
+_FATE_FACES = ("+", "-", "−")
+
+Shown = list[tuple[object, bool]]
+"""The values of some dice, each with whether it was kept."""
+
+
+class _Dice(NamedTuple):
+    sides: str
+    """A number, `f` for Fate dice, or nothing for a table."""
+    explosion: Explosion | None = None
+
+
+def drawn_rolls(message: LexborNode, markup: Markup, faults: list[Unreadable]) -> Iterator[RolledElsewhere]:
+    # The formula is drawn twice, and its inline rolls with it.
+    repeated = {node.mem_id for node in message.css(".formattedformula .inlinerollresult")}
+    for node in message.css(".inlinerollresult"):
+        if node.mem_id not in repeated and (roll := _inline_roll(node, faults)):
+            yield replace(roll, secret=markup.is_secret(node))
+    if first := message.css_first(".formula, .diceroll"):
+        yield replace(_roll(message, faults), secret=markup.is_secret(first))
+
+
+def _roll(message: LexborNode, faults: list[Unreadable]) -> RolledElsewhere:
+    """Read a drawn roll. Only its formula says if a die explodes, or is a Fate die drawn as a d6."""
+    written = message.css_first(".formula")
+    formula = " ".join(written.text().split()).removeprefix("rolling ") if written else ""
+    results, named = Results(faults), _dice_in(formula)
+    runs = groupby(message.css(".diceroll"), lambda die: (die.parent and die.parent.mem_id, _size(die)))
+    groups = [(size, [_shown(die) for die in dice]) for (_, size), dice in runs]
+    for at, (size, shown) in enumerate(groups):
+        alike = {dice for dice in named if dice.sides in (size, "f" if size == "6" else size)}
+        if len(groups) == len(named) and named[at].sides in (size, "f", ""):
+            alike = {named[at]}
+        elif any(value in _FATE_FACES for value, _ in shown):
+            alike = {_Dice("f")}
+        _add(results, alike or {_Dice(size)}, shown, formula)
+    if named and not groups:
+        faults.append(Unreadable("no-faces-drawn", formula=formula[:60]))
+    return results.roll(formula, text_of(message.css_first(".rolled")).partition(" ")[0])
+
+
+def _size(die: LexborNode) -> str:
+    return found[1].lower() if (found := _DIE_CLASS.search(die.attributes.get("class") or "")) else ""
+
+
+def _shown(die: LexborNode) -> tuple[object, bool]:
+    return text_of(die.css_first(".didroll") or die), "dropped" not in classes_of(die)
+
+
+def _inline_roll(node: LexborNode, faults: list[Unreadable]) -> RolledElsewhere | None:
+    """Read an inline roll from its tooltip: `Rolling 2d6+1 = (<span …>2</span>+<span …>3</span>)+1`."""
+    tip = next(filter(None, map(node.attributes.get, _TOOLTIPS)), "")
+    formula, _, working = tip.partition("Rolling ")[2].rpartition(" = ")
+    results, formula = Results(faults), words_of(formula).full
+    named, groups = _dice_in(formula), _SHOWN_TOGETHER.findall(working)
+    all_grouped = sum(group.count("<span") for group in groups) == working.count("<span")
+    if not _SHOWN.search(tip):
+        if tip and not named:  # A sheet works out every bonus as an inline roll.
+            return None
+        faults.append(Unreadable("no-faces-drawn", formula=formula[:60] or text_of(node)[:60]))
+    elif all_grouped and len(groups) == len(named):
+        for dice, group in zip(named, groups, strict=True):
+            _add(results, {dice}, _spans(group), formula)
+    else:
+        _add(results, set(named), _spans(tip), formula)
+    return results.roll(formula, text_of(node))
+
+
+def _spans(html: str) -> Shown:
+    return [(value.strip(), "dropped" not in classes) for classes, value in _SHOWN.findall(html)]
+
+
+def _dice_in(formula: str) -> list[_Dice]:
+    found = _DIE.findall(LABEL.sub("[]", formula))
+    return [
+        _Dice(sides.lower().replace("%", "100"), _explosion(mods)) for n, sides, mods in found if n != "0"
+    ]
+
+
+def _explosion(modifiers: str) -> Explosion | None:
+    if (found := _EXPLOSION.search(modifiers)) is None:
+        return None
+    return "opaque" if found[2] else "compounding" if found[1] == "!" else "penetrating"
+
+
+def _add(results: Results, candidates: set[_Dice], shown: Shown, formula: str) -> None:
+    """Add shown values to a roll. `candidates` are the dice of the formula that they could belong to."""
+    if len(candidates) != 1:
+        for value, kept in shown:
+            results.unread("d?", value, Unreadable("unplaced-faces", formula=formula[:60]), kept=kept)
+    elif (dice := next(iter(candidates))).sides.isdecimal():
+        add_faces(results, int(dice.sides), shown, dice.explosion)
+    else:
+        for value, kept in shown:
+            results.other(f"d{dice.sides.upper() or '?'}", value, kept=kept)
+
 
 CHUNK = 1 << 18
 _MESSAGE = re.compile(r"""<div\s(?:[^<>]{0,300}\s)?class=["']message[\s"']""")

@@ -9,8 +9,8 @@ from typing import Literal
 from dateutil import parser
 
 from ....events.scene import LAST_MOMENT
-from ..errors import ImportFailed, Unreadable
-from .vocabulary import DATE_FILLERS, MONTHS, WEEKDAYS, folded
+from ..common import ImportFailed, Unreadable
+from .cells import DATE_FILLERS, MONTHS, WEEKDAYS, folded
 
 DateOrder = Literal["dmy", "mdy"]
 

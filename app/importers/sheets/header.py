@@ -6,14 +6,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import ImportFailed
-from .cells import counts_up, is_result, mostly, rejoined, whole_number
+from ..common import ImportFailed
+from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, whole_number
 from .dates import is_date
-from .fields import fields_of, has_dice_and_results, plain_word
-from .headings import COMMON_DICE, meaning_of, meanings_by_content
-from .layout import OF_A_RESULT, Column, Layout, is_a_roll, start_with_rolls
-from .tally import read_as_tally
-from .vocabulary import SUMMARIES, as_one_word, folded
+from .headings import (
+    COMMON_DICE,
+    fields_of,
+    has_dice_and_results,
+    meaning_of,
+    meanings_by_content,
+    plain_word,
+)
+from .layout import OF_A_RESULT, Column, Layout, is_a_roll, read_as_tally, start_with_rolls
 
 HEAD = 250
 """The number of lines in which the layout is looked for."""

@@ -12,10 +12,82 @@ A meaning is one of `PLAIN_HEADINGS`, or one of these:
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from .cells import A_DIE, counts_up, is_dice, is_dice_with_faces, is_number, is_result, mostly
+from ....text.names import name_key
+from .cells import (
+    A_DIE,
+    ANSWERS,
+    FILLERS,
+    HEADINGS,
+    NEGATIONS,
+    NUMBERING,
+    SECRECY_HEADINGS,
+    as_one_word,
+    counts_up,
+    folded,
+    is_dice,
+    is_dice_with_faces,
+    is_number,
+    is_result,
+    mostly,
+)
 from .dates import is_clock_alone, is_date, plain_time
-from .fields import PLAIN_HEADINGS, SECRECY_COLUMNS, fields_of, plain_word
-from .vocabulary import ANSWERS, FILLERS, HEADINGS, NEGATIONS, NUMBERING, SECRECY_HEADINGS, as_one_word, folded
+
+SECRECY_COLUMNS = ("secret", "private", "whisper", "hidden", "blind")
+
+_FIELD_HEADINGS = {
+    "date": "date day",
+    "time": "time timestamp datetime when at",
+    "who": "who character charactername speaker pc name",
+    "player": "player playername user roller rolledby name",
+    "formula": "formula expression diceformula notation",
+    "dice": "dice die sides dietype dicetype diesize dicesize",
+    "faces": "faces face natural naturalroll naturalvalue nat raw dieroll dicerolls",
+    "total": "total totalvalue sum",
+    "result": "result results value values rolled rolls rollresult roll",
+    "roll": "roll",
+    "modifier": "modifier mod bonus",
+    **{heading: heading for heading in SECRECY_COLUMNS},
+    "text": "text note notes comment comments message description reason",
+    "id": "scenelogid",
+}
+"""The English headings of each field as single words, best first.
+
+The ids that scenelog 1.0 gave to rows follow from these, so other spellings belong in vocabulary.toml.
+"""
+
+PLAIN_HEADINGS = frozenset(" ".join(_FIELD_HEADINGS.values()).split())
+
+
+def plain_word(heading: str) -> str:
+    """Reduce a heading to one word: `Die_Type (required):` becomes `dietype`."""
+    return re.sub(r"\([^()]*\)|[\W_]", "", name_key(heading[:200]))
+
+
+def fields_of(words: Sequence[str]) -> dict[str, int]:
+    """The column of each field, given plain headings. A column goes to the first field that wants it."""
+    columns: dict[str, int] = {}
+    for field, headings in _FIELD_HEADINGS.items():
+        places = (words.index(word) for word in headings.split() if word in words)
+        if (free := next((at for at in places if at not in columns.values()), None)) is not None:
+            columns[field] = free
+    if not columns.keys() & {"dice", "formula"}:
+        # With no other column for the dice, “roll” is the formula, as in “roll, result” and “roll, total”.
+        if "roll" in columns:
+            columns["formula"] = columns.pop("roll")
+        elif "result" in columns and words[columns["result"]] == "roll":
+            columns["formula"] = columns.pop("result")
+    elif "roll" in columns and not columns.keys() & {"faces", "total"}:
+        columns["faces"] = columns.pop("roll")
+    if "result" in columns and "modifier" in columns and words[columns["result"]] == "roll":
+        columns.setdefault("faces", columns.pop("result"))  # As in “die, roll, modifier”.
+    if "result" in columns and ("faces" in columns) != ("total" in columns):
+        columns["total" if "faces" in columns else "faces"] = columns.pop("result")
+    return columns
+
+
+def has_dice_and_results(columns: dict[str, int]) -> bool:
+    return bool(columns.keys() & {"dice", "formula"} and columns.keys() & {"faces", "total", "result"})
+
 
 COMMON_DICE = ("4", "6", "8", "10", "12", "20", "100")
 
@@ -59,9 +131,7 @@ def _say_who_sees(cells: Sequence[str]) -> bool:
 
 
 def _are_dates(cells: Sequence[str]) -> bool:
-    return mostly(
-        lambda one: not is_number(one) and _A_YEAR.search(one) is not None and is_date(one), cells
-    )
+    return mostly(lambda one: not is_number(one) and _A_YEAR.search(one) is not None and is_date(one), cells)
 
 
 def is_foreign(heading: str) -> bool:

@@ -12,9 +12,8 @@ from ....scenes.dice.arithmetic import Formula
 from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.typed import typed_rolls
 from ....text.names import name_key
-from ..errors import Unreadable
-from ..rolls import LABEL, Results, whole
-from .vocabulary import NO_VALUES
+from ..common import LABEL, Results, Unreadable, whole
+from .cells import NO_VALUES
 
 OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
 

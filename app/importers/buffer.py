@@ -15,7 +15,7 @@ import msgspec
 from ...scenes.importing.nights import ChatMessage
 from ...text.messages import Message
 from ...text.names import name_key
-from .errors import Unreadable
+from .common import Unreadable
 from .repeats import Repeats, Trace
 
 Progress = Callable[[Literal["reading", "storing"], int, int], None]
