@@ -17,7 +17,7 @@ from .scene import Recording, source_of
 from .selection import UnreadableScene, despite_damage
 
 
-class Throw(NamedTuple):
+class LoggedRoll(NamedTuple):
     event: RollEvent | Rerolled
     player: str | None
     """The player who rolled, or None for the game master."""
@@ -29,7 +29,7 @@ class Throw(NamedTuple):
         return bool(self.event.seals) and not self.event.faces
 
 
-def throws(source: Source) -> Iterator[Throw]:
+def logged_rolls(source: Source) -> Iterator[LoggedRoll]:
     """Every roll and reroll in a scene's log. Voids are ignored on purpose: the faces still came up."""
     players: dict[str | None, str | None] = {}
     for step, body, link, sealed in source.checked_records():
@@ -37,9 +37,9 @@ def throws(source: Source) -> Iterator[Throw]:
             case Joined():
                 players[event.who] = event.player
             case RolledElsewhere():
-                yield Throw(event, event.player, link)
+                yield LoggedRoll(event, event.player, link)
             case RollEvent() | Rerolled() if not isinstance(event, Played):
-                yield Throw(event, players.get(event.who), link)
+                yield LoggedRoll(event, players.get(event.who), link)
             case _:
                 pass
 
@@ -147,12 +147,12 @@ def _fairness(recordings: list[Recording]) -> Fairness:
     tallies: defaultdict[str | None, FaceTally] = defaultdict(FaceTally)
     characters: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
-    for throw in _once_each(recordings, withheld):
-        player = throw.player and spellings.setdefault(name_key(throw.player), throw.player)
-        table.add(throw.event)
-        tallies[player].add(throw.event)
-        if throw.event.who is not None:
-            characters[player][throw.event.who] += 1
+    for roll in _distinct_rolls(recordings, withheld):
+        player = roll.player and spellings.setdefault(name_key(roll.player), roll.player)
+        table.add(roll.event)
+        tallies[player].add(roll.event)
+        if roll.event.who is not None:
+            characters[player][roll.event.who] += 1
 
     overall = _tests(table)
     by_player = {player: _tests(tally) for player, tally in tallies.items()}
@@ -165,16 +165,16 @@ def _fairness(recordings: list[Recording]) -> Fairness:
     return Fairness(_judged(overall, threshold), tuple(players), tests, threshold, len(withheld))
 
 
-def _once_each(recordings: Iterable[Recording], withheld: set[str]) -> Iterator[Throw]:
+def _distinct_rolls(recordings: Iterable[Recording], withheld: set[str]) -> Iterator[LoggedRoll]:
     """Each roll once, though scenes may be copies. Rolls that no copy shows are put in `withheld`."""
     seen: set[str] = set()
     for recording in recordings:
-        for throw in throws(source_of(recording)):
-            if throw.withheld:
-                withheld.add(throw.hash)
-            elif throw.event.faces and throw.hash not in seen:
-                seen.add(throw.hash)
-                yield throw
+        for roll in logged_rolls(source_of(recording)):
+            if roll.withheld:
+                withheld.add(roll.hash)
+            elif roll.event.faces and roll.hash not in seen:
+                seen.add(roll.hash)
+                yield roll
     withheld -= seen
 
 

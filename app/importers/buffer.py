@@ -15,8 +15,8 @@ import msgspec
 from ...scenes.importing.nights import ChatMessage
 from ...text.messages import Message
 from ...text.names import name_key
-from .common import Unreadable
-from .repeats import Repeats, Trace
+from .common import BadEntry
+from .repeats import RepeatFinder, RollLink
 
 Progress = Callable[[Literal["reading", "storing"], int, int], None]
 """A callback that takes the stage, how much of it is done, and how much there is."""
@@ -25,11 +25,11 @@ MOST_LISTED = 1000
 _MOST_IN_A_NAME = 200
 _MOST_IN_A_TEXT = 10_000
 _MOST_CAUSES = 5
-_TELL_EVERY = 500
+_REPORT_EVERY = 500
 
 _PUT = """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-          SET (version, at, message, faults, traces)
-            = (excluded.version, excluded.at, excluded.message, excluded.faults, excluded.traces)
+          SET (version, at, message, faults, links)
+            = (excluded.version, excluded.at, excluded.message, excluded.faults, excluded.links)
           WHERE excluded.version >= version"""
 
 _decode = msgspec.json.Decoder(ChatMessage).decode
@@ -43,7 +43,7 @@ class Skipped(NamedTuple):
     cause: str
 
 
-class Spool:
+class MessageBuffer:
     """The messages that have been read from a log, and what could not be read."""
 
     def __init__(self, size: int, names: Mapping[str, str], progress: Progress | None) -> None:
@@ -53,17 +53,17 @@ class Spool:
         """The characters that each player spoke as. Reading `messages` fills it."""
         self.skipped: list[Skipped] = []
         self.unreadable = 0
-        self.first_skipped: tuple[Message | str, Unreadable] | None = None
+        self.first_skipped: tuple[Message | str, BadEntry] | None = None
         self.notes: list[Message] = []
         """The assumptions that were made about the source as a whole."""
         self.unused_columns: list[str] = []
-        self.open_names: set[str] | None = None
+        self.public_names: set[str] | None = None
         """The keys of the names that are public, in a source where speakers stand in for players."""
         self._size, self._progress, self._calls = size, progress, 0
         self._read: dict[str, int] = {}
         self._may_repeat = False
         self._database = sqlite3.connect("")  # With no name, it is private and goes when it is closed.
-        self._database.execute("CREATE TABLE entries (id TEXT UNIQUE, version, at, message, faults, traces)")
+        self._database.execute("CREATE TABLE entries (id TEXT UNIQUE, version, at, message, faults, links)")
 
     def close(self) -> None:
         self._database.close()
@@ -75,48 +75,48 @@ class Spool:
         self,
         message: ChatMessage,
         place: Message,
-        faults: Sequence[Unreadable] = (),
+        faults: Sequence[BadEntry] = (),
         version: int = 0,
-        traces: Sequence[Trace] = (),
+        links: Sequence[RollLink] = (),
     ) -> None:
         """Add a message, replacing any with its id and no higher version. Faults count only if it stays.
 
-        `traces` has one for each roll, where the source can tie a roll to those of other messages.
+        `links` has one for each roll, where the source can tie a roll to those of other messages.
         """
         message.who = message.who and _cut(message.who, _MOST_IN_A_NAME)
         full_text = "" if message.full_text == message.text else message.full_text
         message.text, message.full_text = _cut(message.text), _cut(full_text)
-        if self.open_names is not None and message.readers is None:
-            self.open_names.add(name_key(message.player or ""))
+        if self.public_names is not None and message.readers is None:
+            self.public_names.add(name_key(message.player or ""))
         fault = _encode(Skipped(str(place), _causes(faults))) if faults else None
-        self._may_repeat = self._may_repeat or any(trace.cites or trace.credits for trace in traces)
-        traced = _encode(traces) if traces else None
-        self._database.execute(_PUT, (message.id, version, message.at, _encode(message), fault, traced))
+        self._may_repeat = self._may_repeat or any(link.cites or link.credits for link in links)
+        linked = _encode(links) if links else None
+        self._database.execute(_PUT, (message.id, version, message.at, _encode(message), fault, linked))
 
     def delete(self, message: str, version: int = 0) -> None:
         self._database.execute(_PUT, (message, version, None, None, None, None))
 
-    def skip(self, place: Message | str, cause: Unreadable) -> None:
+    def skip(self, place: Message | str, cause: BadEntry) -> None:
         self.first_skipped = self.first_skipped or (place, cause)
         self._report(Skipped(str(place), cause.told()))
 
-    def reached(self, file: IO[Any]) -> None:
+    def report_progress(self, file: IO[Any]) -> None:
         """Report progress through the file that is being read. Call this for each entry."""
         self._calls += 1
-        if self._progress is not None and self._calls % _TELL_EVERY == 0:
+        if self._progress is not None and self._calls % _REPORT_EVERY == 0:
             self._read[file.name] = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             self._progress("reading", sum(self._read.values()), self._size)
 
     def messages(self) -> Iterator[ChatMessage]:
         """The live messages, oldest first, without the rolls that they repeat from each other."""
         if self._may_repeat:
-            Repeats(self._database).take_out()
+            RepeatFinder(self._database).remove()
         sql = "SELECT message, faults FROM entries WHERE message IS NOT NULL ORDER BY at, rowid"
         total = len(self)
         for done, (stored, fault) in enumerate(self._database.execute(sql), 1):
             if fault is not None:
                 self._report(msgspec.json.decode(fault, type=Skipped))
-            if self._progress is not None and done % _TELL_EVERY == 0:
+            if self._progress is not None and done % _REPORT_EVERY == 0:
                 self._progress("storing", done, total)
             yield self._named(_decode(stored))
 
@@ -131,7 +131,7 @@ class Spool:
         return message
 
     def _is_secret_name(self, player: str | None) -> bool:
-        known = self.open_names
+        known = self.public_names
         return known is not None and player not in self.names and name_key(player or "") not in known
 
     def _name(self, player: str) -> str:
@@ -143,7 +143,7 @@ class Spool:
             self.skipped.append(skipped)
 
 
-def _causes(faults: Sequence[Unreadable]) -> str:
+def _causes(faults: Sequence[BadEntry]) -> str:
     return "; ".join(islice(dict.fromkeys(fault.told() for fault in faults), _MOST_CAUSES))
 
 

@@ -1,4 +1,4 @@
-"""Gathering a roll's results, which every format nests in its own way."""
+"""The parts that the readers of every format share: their errors, and the building of a roll."""
 
 import re
 from decimal import Decimal
@@ -9,7 +9,7 @@ from ...text.messages import Catalogue
 
 words = Catalogue("import")
 
-UNDECODABLE = (ValueError, RecursionError)
+DECODE_ERRORS = (ValueError, RecursionError)
 """The errors that decoding raises on malformed text."""
 
 _FIELD_AT_FAULT = re.compile(r"at `\$\.?([^`]{1,100})`$|missing required field `([^`]{1,100})`$")
@@ -21,16 +21,16 @@ class ImportFailed(SceneLogError):
     words = words
 
 
-class Unreadable(SceneLogError):
+class BadEntry(SceneLogError):
     """An entry, or part of one, cannot be read. The import goes on, and reports it."""
 
     words = words
 
 
-def not_a_message(error: Exception) -> Unreadable:
+def not_a_message(error: Exception) -> BadEntry:
     """Report a decoding error by the field that it names, since the decoder's own words are English."""
     found = _FIELD_AT_FAULT.search(str(error))
-    return Unreadable("bad-field", field=found[1] or found[2]) if found else Unreadable("not-a-message")
+    return BadEntry("bad-field", field=found[1] or found[2]) if found else BadEntry("not-a-message")
 
 
 UNKNOWN = "unknown"
@@ -44,7 +44,7 @@ _LARGEST = 2**53
 _MOST_IN_A_FORMULA = 1000
 
 
-def whole(value: object) -> int | None:
+def as_whole(value: object) -> int | None:
     """Read `7`, `7.0` or `"7"` as 7, and anything else as None."""
     number = value if type(value) is int else _number(value)
     return int(number) if number is not None and abs(number) <= _LARGEST and number == int(number) else None
@@ -64,10 +64,10 @@ def dice_key(roll: RolledElsewhere) -> object:
     return roll.dice, roll.faces, tuple((one.die, one.shows) for one in roll.uncounted), roll.total
 
 
-class Results:
+class RollBuilder:
     """Collects the results of one roll, in the order that they are found."""
 
-    def __init__(self, faults: list[Unreadable]) -> None:
+    def __init__(self, faults: list[BadEntry]) -> None:
         self._faults = faults
         self._dice: list[int] = []
         self._faces: list[int] = []
@@ -75,8 +75,8 @@ class Results:
         self._uncounted: list[Uncounted] = []
 
     def face(self, sides: int, value: object, *, kept: bool) -> None:
-        if (face := whole(value)) is None or not 1 <= face <= sides:
-            cause = Unreadable("odd-face", sides=sides, value=str(value)[:40])
+        if (face := as_whole(value)) is None or not 1 <= face <= sides:
+            cause = BadEntry("odd-face", sides=sides, value=str(value)[:40])
             self.unread(f"d{sides}", value, cause, kept=kept)
             return
         if not kept:
@@ -88,13 +88,13 @@ class Results:
         """Add a result that is not the face of a numbered die."""
         self._uncounted.append(Uncounted(die[:200], str(value)[:200], kept))
 
-    def unread(self, die: str, value: object, cause: Unreadable, *, kept: bool) -> None:
+    def unread(self, die: str, value: object, cause: BadEntry, *, kept: bool) -> None:
         """Add a result that should have been a face, and report it."""
         self._faults.append(cause)
         self.other(die, value, kept=kept)
 
     def roll(self, formula: object, total: object) -> RolledElsewhere:
-        exact = whole(total)
+        exact = as_whole(total)
         fraction = _number(total) if exact is None else None
         written = " ".join(formula.split()) if isinstance(formula, str) else ""
         return RolledElsewhere(

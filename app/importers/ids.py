@@ -16,7 +16,7 @@ _MINUTE = 60_000
 _FIRST_RELEASE = re.compile("(sheet|roll20):[0-9a-f]{24}-[0-9]+")
 
 
-class Ids:
+class MessageIds:
     """Makes a message's id from some facts, and from how many messages had the same facts before it."""
 
     def __init__(self, prefix: str) -> None:
@@ -61,7 +61,7 @@ def first_release_scenes(campaign: Campaign, title: str) -> Iterator[Recording]:
 
 
 def _renamed(campaign: Campaign, title: str) -> Iterator[tuple[str, str]]:
-    ids, seen = {"sheet": Ids(ROW), "roll20": Ids(DRAWN)}, set[str]()
+    ids, seen = {"sheet": MessageIds(ROW), "roll20": MessageIds(DRAWN)}, set[str]()
     for scene in first_release_scenes(campaign, title):
         started = scene.replay(0).started
         for step in scene.steps():

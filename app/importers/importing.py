@@ -14,12 +14,12 @@ from ...events.errors import LogError
 from ...scenes import Campaign, Recording
 from ...scenes.importing.exports import add_export, check_export
 from ...scenes.importing.messages import Added, Mistakes, add_messages
-from .buffer import Progress, Skipped, Spool
+from .buffer import MessageBuffer, Progress, Skipped
 from .common import ImportFailed, words
 from .foundry import chat_in, read_leveldb, read_nedb
 from .ids import first_release_scenes, with_first_release_ids
 from .roll20 import read_roll20
-from .sheets import Hints, read_sheet
+from .sheets import SheetHints, read_sheet
 from .sheets.dates import DateOrder
 from .sheets.header import FIELDS
 
@@ -131,25 +131,27 @@ def import_log(
         with _opened(into) as campaign:
             hints = hints._replace(first_release=bool(list(first_release_scenes(campaign, _TITLES[kind]))))
     try:
-        with closing(Spool(size, players or {}, progress)) as spool:
-            _read(path, kind, spool, hints)
+        with closing(MessageBuffer(size, players or {}, progress)) as buffer:
+            _read(path, kind, buffer, hints)
             with _opened(into) as campaign:
-                messages = with_first_release_ids(spool.messages(), campaign, _TITLES[kind])
+                messages = with_first_release_ids(buffer.messages(), campaign, _TITLES[kind])
                 on_mistakes = "ignore" if kind == "csv" else "repair" if repair else "report"
                 added, mistakes = add_messages(campaign, messages, _TITLES[kind], on_mistakes)
     except sqlite3.OperationalError as error:  # The campaign's own faults arrive as LogError.
         raise LogError("disk-error", place=words("temporary-folder"), cause=error) from None
-    cast = {player: list(names) for player, names in spool.players.items()}
-    notes = list(map(str, spool.notes))
-    return Imported(kind, added, cast, spool.unreadable, spool.skipped, notes, spool.unused_columns, mistakes)
+    cast = {player: list(names) for player, names in buffer.players.items()}
+    notes = list(map(str, buffer.notes))
+    return Imported(
+        kind, added, cast, buffer.unreadable, buffer.skipped, notes, buffer.unused_columns, mistakes
+    )
 
 
-def _hints(date_order: DateOrder | None, die: str | None, columns: Mapping[str, str]) -> Hints:
+def _hints(date_order: DateOrder | None, die: str | None, columns: Mapping[str, str]) -> SheetHints:
     if wrong := [name for name in columns.values() if name not in FIELDS]:
         raise ImportFailed("no-such-field", field=wrong[0], fields=FIELDS)
     if die is not None and not re.fullmatch("([0-9]{0,3}d)?([1-9][0-9]{0,14}|%)", die, re.IGNORECASE):
         raise ImportFailed("no-such-die", die=die)
-    return Hints(date_order, die and die.lower(), columns)
+    return SheetHints(date_order, die and die.lower(), columns)
 
 
 def _size(path: Path) -> int:
@@ -163,18 +165,18 @@ def _size(path: Path) -> int:
     return size
 
 
-def _read(path: Path, kind: Format, spool: Spool, hints: Hints) -> None:
+def _read(path: Path, kind: Format, buffer: MessageBuffer, hints: SheetHints) -> None:
     with _reading(path):
         if kind == "csv":
-            read_sheet(path, spool, hints)
+            read_sheet(path, buffer, hints)
         else:
-            _CHAT_READERS[kind](path, spool)
-    if len(spool):
+            _CHAT_READERS[kind](path, buffer)
+    if len(buffer):
         return
     name = words(f"format-{kind}")
-    if spool.first_skipped is None:
+    if buffer.first_skipped is None:
         raise ImportFailed("no-messages", place=path, format=name)
-    entry, cause = spool.first_skipped
+    entry, cause = buffer.first_skipped
     raise ImportFailed("nothing-readable", place=path, format=name, entry=entry, cause=cause)
 
 

@@ -1,4 +1,4 @@
-"""The words in a piece of chat HTML, and which of them are for the game master alone.
+"""The text of a piece of chat HTML, and which parts of it are for the game master alone.
 
 A virtual tabletop sends a whole card to everyone, and hides parts of it in the browser.
 """
@@ -54,10 +54,10 @@ def _all_systems() -> System:
     return System(*(frozenset[str]().union(*sets) for sets in zip(*systems, strict=True)))
 
 
-KNOWN = _all_systems()
+SYSTEMS = _all_systems()
 
-_AUDIENCE = re.compile("|".join(KNOWN.audiences), re.IGNORECASE)
-_DOUBTFUL = re.compile("|".join(KNOWN.audiences | KNOWN.hiding), re.IGNORECASE)
+_AUDIENCE = re.compile("|".join(SYSTEMS.audiences), re.IGNORECASE)
+_DOUBTFUL = re.compile("|".join(SYSTEMS.audiences | SYSTEMS.hiding), re.IGNORECASE)
 _WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _BETWEEN_WORDS = re.compile(r"[-_\s,]+")
 
@@ -71,7 +71,7 @@ def words_in(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def hints_at_secret(name: str) -> bool:
     """True for a name such as `gm-only`, `hiddenRoll` or `GMOnly`."""
-    return name in KNOWN.secret or any(map(_DOUBTFUL.fullmatch, words_in(name)))
+    return name in SYSTEMS.secret or any(map(_DOUBTFUL.fullmatch, words_in(name)))
 
 
 def names_an_audience(value: str) -> bool:
@@ -82,17 +82,17 @@ def names_an_audience(value: str) -> bool:
 _PLAIN_TAG = re.compile(r"(</?[a-zA-Z][^<>]*>)")
 _LONGEST_REMEMBERED = 2000
 _SIGNS = ("&", "script", "style", "template", "visib", "roll", "dice", "terms", "inline-result")
-_MARKS = KNOWN.secret | KNOWN.for_players | KNOWN.stand_ins | KNOWN.difficulties
+_MARKS = SYSTEMS.secret | SYSTEMS.for_players | SYSTEMS.stand_ins | SYSTEMS.difficulties
 _NEEDS_PARSING = re.compile(
-    "|".join([*_SIGNS, *KNOWN.audiences, *KNOWN.hiding, *(re.escape(mark.lower()) for mark in _MARKS)])
+    "|".join([*_SIGNS, *SYSTEMS.audiences, *SYSTEMS.hiding, *(re.escape(mark.lower()) for mark in _MARKS)])
 )
-_HARMLESS = [frozenset(entry.split()) for entry in KNOWN.harmless]
+_HARMLESS = [frozenset(entry.split()) for entry in SYSTEMS.harmless]
 _TO_EVERYONE = ("all", "public", "everyone", "visible", "true")
 _STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
-_SECRET_NUMBERS = [re.compile(pattern) for pattern in KNOWN.secret_numbers]
+_SECRET_NUMBERS = [re.compile(pattern) for pattern in SYSTEMS.secret_numbers]
 
 
-class Words(NamedTuple):
+class VisibleText(NamedTuple):
     public: str
     full: str
     """The text as the game master sees it."""
@@ -121,14 +121,14 @@ def text_of(node: LexborNode | None) -> str:
     return "" if node is None else squeezed(node.text(separator=" "))
 
 
-def plain_words(html: str) -> Words | None:
+def plain_words(html: str) -> VisibleText | None:
     """Read HTML without parsing it, which is slow. None if the markup may hold secrets or dice."""
     parts = _PLAIN_TAG.split(html)
     bare, tags = " ".join(parts[::2]), "".join(parts[1::2])
     if "<" in bare or (tags and (">" in bare or len(tags) > _LONGEST_REMEMBERED or _needs_parsing(tags))):
         return None
     text = squeezed(unescape(bare))
-    return Words(_without_secret_numbers(text) if "[" in text else text, text)
+    return VisibleText(_without_secret_numbers(text) if "[" in text else text, text)
 
 
 @lru_cache(maxsize=1024)
@@ -136,7 +136,7 @@ def _needs_parsing(tags: str) -> bool:
     return _NEEDS_PARSING.search(tags.lower()) is not None
 
 
-def words_of(html: str) -> Words:
+def words_of(html: str) -> VisibleText:
     return plain_words(html) or Markup(LexborHTMLParser(html).body).words()
 
 
@@ -177,7 +177,7 @@ class Markup:
         if node.mem_id not in self._left_out:
             self._left_out.update(inner.mem_id for inner in node.traverse(include_text=True))
 
-    def words(self) -> Words:
+    def words(self) -> VisibleText:
         public: list[str] = []
         full: list[str] = []
         for node in (node for node in self._nodes if node.mem_id not in self._left_out):
@@ -187,9 +187,9 @@ class Markup:
                 if not scope.secret:
                     public.append(re.sub(rf"\b{scope.difficulty}\b", "?", text) if scope.difficulty else text)
             elif scope.secret and not self.is_secret(node.parent) and not _is_secret(node):
-                stand_ins = (node.attributes.get(name) or "" for name in KNOWN.stand_ins)
+                stand_ins = (node.attributes.get(name) or "" for name in SYSTEMS.stand_ins)
                 public += (words.public for words in map(plain_words, stand_ins) if words)
-        return Words(_without_secret_numbers(squeezed(" ".join(public))), squeezed(" ".join(full)))
+        return VisibleText(_without_secret_numbers(squeezed(" ".join(public))), squeezed(" ".join(full)))
 
     def _scope(self, node: LexborNode | None) -> _Scope:
         return self._scopes.get(node.mem_id, _Scope()) if node else _Scope()
@@ -197,11 +197,11 @@ class Markup:
 
 def _within(element: LexborNode, outer: _Scope) -> _Scope:
     attributes, classes = element.attributes, classes_of(element)
-    numbers = (attributes.get(name) or "" for name in KNOWN.difficulties)
+    numbers = (attributes.get(name) or "" for name in SYSTEMS.difficulties)
     return _Scope(
-        outer.secret or _is_secret(element) or not KNOWN.stand_ins.isdisjoint(attributes),
-        outer.for_players or not KNOWN.for_players.isdisjoint(classes),
-        outer.discarded or not KNOWN.discarded.isdisjoint(classes),
+        outer.secret or _is_secret(element) or not SYSTEMS.stand_ins.isdisjoint(attributes),
+        outer.for_players or not SYSTEMS.for_players.isdisjoint(classes),
+        outer.discarded or not SYSTEMS.discarded.isdisjoint(classes),
         next(filter(str.isdecimal, numbers), outer.difficulty),
         element.mem_id if "dice-roll" in classes else outer.roll,
     )
@@ -211,8 +211,8 @@ def _is_secret(element: LexborNode) -> bool:
     attributes = {name: (value or "").strip().lower() for name, value in element.attributes.items()}
     classes = classes_of(element)
     marks = {element.tag or "", *classes, *(name for name, value in attributes.items() if value != "false")}
-    marks -= KNOWN.stand_ins.union(*(entry for entry in _HARMLESS if entry <= marks))
-    styled_away = KNOWN.collapsed.isdisjoint(classes) and _STYLED_AWAY.search(attributes.get("style", ""))
+    marks -= SYSTEMS.stand_ins.union(*(entry for entry in _HARMLESS if entry <= marks))
+    styled_away = SYSTEMS.collapsed.isdisjoint(classes) and _STYLED_AWAY.search(attributes.get("style", ""))
     narrowed = any(_narrows_audience(name, value) for name, value in attributes.items())
     return bool(styled_away) or narrowed or any(map(hints_at_secret, marks))
 

@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"[-−+]?[0-9]+(?:[.,][0-9]+)?")
 _LABELS_AND_SPACES = re.compile(r"\[[^\[\]]*\]|\s")
 
 
-class Trace(msgspec.Struct, array_like=True, gc=False):
+class RollLink(msgspec.Struct, array_like=True, gc=False):
     """The ids and names that tie one roll of a message to the rolls of other messages."""
 
     ids: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ _CREDITED = f"""{_ORIGINALS} WHERE name IN (SELECT 'roller:' || value FROM json_
                 ORDER BY abs(at - :at), entry, number LIMIT {_MOST_CANDIDATES}"""
 
 _decode_message = msgspec.json.Decoder(ChatMessage).decode
-_decode_traces = msgspec.json.Decoder(tuple[Trace, ...]).decode
+_decode_links = msgspec.json.Decoder(tuple[RollLink, ...]).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -73,7 +73,7 @@ def bare_formula(roll: RolledElsewhere) -> str:
     return _LABELS_AND_SPACES.sub("", roll.formula or "")
 
 
-class Repeats:
+class RepeatFinder:
     """Finds the repeats among buffered messages, and rewrites the messages so that each die is in one."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -88,41 +88,41 @@ class Repeats:
         self._whispers: set[int] = set()
         """The entries of those rolls that are kept from some players as a whole."""
 
-    def take_out(self) -> None:
+    def remove(self) -> None:
         self._index()
-        for place, message, roll, trace in self._traced():
-            if trace.cites or trace.credits:
-                self._match(place, message, roll, trace)
+        for place, message, roll, link in self._linked():
+            if link.cites or link.credits:
+                self._match(place, message, roll, link)
         for place, original in (*self._originals.items(), *self._doubts):
             self._hide(place, like=original)
         for entry in {place.entry for place in self._marks}:
             self._rewrite(entry)
 
-    def _traced(self) -> Iterator[tuple[_Place, ChatMessage, RolledElsewhere, Trace]]:
-        sql = "SELECT rowid, message, traces FROM entries WHERE traces IS NOT NULL ORDER BY at, rowid"
-        for entry, stored, traces in self._database.execute(sql):
+    def _linked(self) -> Iterator[tuple[_Place, ChatMessage, RolledElsewhere, RollLink]]:
+        sql = "SELECT rowid, message, links FROM entries WHERE links IS NOT NULL ORDER BY at, rowid"
+        for entry, stored, links in self._database.execute(sql):
             message = _decode_message(stored)
-            for number, (roll, trace) in enumerate(zip(message.rolls, _decode_traces(traces), strict=True)):
-                yield _Place(entry, number), message, roll, trace
+            for number, (roll, link) in enumerate(zip(message.rolls, _decode_links(links), strict=True)):
+                yield _Place(entry, number), message, roll, link
 
     def _index(self) -> None:
         rows = (
             (name, message.at, *place, *_dice_of(roll).values(), *_secrecy_of(roll, message))
-            for place, message, roll, trace in self._traced()
-            for name in (*(f"id:{one}" for one in trace.ids), *(f"roller:{one}" for one in trace.rolled_by))
+            for place, message, roll, link in self._linked()
+            for name in (*(f"id:{one}" for one in link.ids), *(f"roller:{one}" for one in link.rolled_by))
         )
         columns = "name, at, entry, number, faces, total, formula, secret, veiled, whispered"
         self._database.execute(f"CREATE TABLE originals ({columns})")
         self._database.executemany("INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.execute("CREATE INDEX originals_by_name ON originals (name, at)")
 
-    def _match(self, place: _Place, message: ChatMessage, roll: RolledElsewhere, trace: Trace) -> None:
+    def _match(self, place: _Place, message: ChatMessage, roll: RolledElsewhere, link: RollLink) -> None:
         """Find the original of a roll. An id may be cited often, but a roller's roll answers one card."""
-        names = {"cites": _encode(trace.cites).decode(), "credits": _encode(trace.credits).decode()}
+        names = {"cites": _encode(link.cites).decode(), "credits": _encode(link.credits).decode()}
         params = {"entry": place.entry, "at": message.at, **names, **_dice_of(roll)}
-        if trace.cites and (cited := self._select(_CITED, params)):
+        if link.cites and (cited := self._select(_CITED, params)):
             original = self._originals.get(cited[0], cited[0])
-        elif trace.credits and (candidates := self._select(_CREDITED, params)):
+        elif link.credits and (candidates := self._select(_CREDITED, params)):
             self._doubts += ((place, one) for one in candidates if self._is_hidden(one))
             if original := next((one for one in candidates if one not in self._answered), None):
                 self._answered.add(original)
@@ -131,7 +131,7 @@ class Repeats:
         self._note(place, *_secrecy_of(roll, message))
         if original:
             self._originals[place] = original
-            if not trace.only_unshown:
+            if not link.only_unshown:
                 self._hide(original, like=place)
 
     def _select(self, sql: str, params: dict[str, object]) -> list[_Place]:

@@ -63,7 +63,7 @@ FieldPath = Annotated[Name, AfterValidator(_path), Spec("name", "field")]
 """A field, or one entry of it, such as `modifiers.fog`."""
 
 
-class Amending(Command):
+class CorrectionFields(Command):
     """The fields that say what an earlier step's command should have been."""
 
     step: StepNumber
@@ -83,7 +83,7 @@ class Amending(Command):
         return self
 
 
-class Correct(Amending):
+class Correct(CorrectionFields):
     """Change fields of an earlier step. What followed it is decided again, with the same dice."""
 
     do = "correct"
@@ -107,7 +107,7 @@ class Void(Command):
         return self
 
 
-class Appeal(Amending):
+class Appeal(CorrectionFields):
     """Ask the game master to correct a step of your own."""
 
     do = "appeal"

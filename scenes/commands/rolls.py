@@ -31,7 +31,7 @@ EFFECTS = ("cancel-situation", "situation", "skill", "luck")
 
 _TRAITS = ("attribute", "skill")
 _DIE = ("situation", "advantage", "disadvantage", "faces")
-_MANNER = ("target", "modifiers", "approach", "hold", "secret", "technical", "stakes", "label")
+_OPTIONS = ("target", "modifiers", "approach", "hold", "secret", "technical", "stakes", "label")
 
 
 class _Traits(Written):
@@ -49,7 +49,7 @@ class _Die(Written):
     disadvantage: Flag = False
 
 
-class _Manner(Command, _Modifiers):
+class _RollOptions(Command, _Modifiers):
     who: Who
     approach: Text | None = None
     hold: Flag = False
@@ -60,7 +60,7 @@ class _Manner(Command, _Modifiers):
     label: Name | None = None
 
 
-class Attempt(_Manner, _Traits):
+class CheckFields(_RollOptions, _Traits):
     """The fields that `test` and `play` share."""
 
     challenge: ChallengeId | None = None
@@ -77,29 +77,29 @@ class Attempt(_Manner, _Traits):
         return self
 
 
-class Test(_Die, Attempt):
+class Test(_Die, CheckFields):
     """Roll in a challenge, against an ND, or against a target's defence."""
 
     __test__ = False  # Keeps pytest from collecting it where users import it.
     do = "test"
-    for_players = ("challenge", "nd", *_TRAITS, *_DIE, *_MANNER)
+    for_players = ("challenge", "nd", *_TRAITS, *_DIE, *_OPTIONS)
     faces: Many[Number] | None = None
 
 
-class Play(Attempt):
+class Play(CheckFields):
     """Play cards in a challenge, against an ND, or against a target's defence."""
 
     do = "play"
-    for_players = ("challenge", "nd", "cards", "draws", *_TRAITS, *_MANNER)
+    for_players = ("challenge", "nd", "cards", "draws", *_TRAITS, *_OPTIONS)
     cards: Many[CardName] | None = None
     draws: Many[DrawnCard] | None = None
 
 
-class Attack(_Die, _Manner):
+class Attack(_Die, _RollOptions):
     """Make one of a character's attacks, and deal its damage if it hits."""
 
     do = "attack"
-    for_players = ("name", "damage_faces", "cards", "draws", *_DIE, *_MANNER)
+    for_players = ("name", "damage_faces", "cards", "draws", *_DIE, *_OPTIONS)
     name: Annotated[Name, Spec("name", "attack")]
     target: Who
     faces: Many[Number] | None = None

@@ -57,7 +57,7 @@ class Product(NamedTuple):
         return value
 
 
-class Thrown(NamedTuple):
+class RolledFormula(NamedTuple):
     """One roll of a formula. The fields are those of its event."""
 
     dice: tuple[int, ...]
@@ -97,7 +97,7 @@ class Formula(NamedTuple):
             for _, part in self.sum.parts
         )
 
-    def roll(self, draw: Draw) -> Thrown:
+    def roll(self, draw: Draw) -> RolledFormula:
         tray = Tray(draw, MAX_DICE - len(self.dice))
         parts = zip(self.names, self.sum.parts, strict=True)
         terms = [Term("dice", name, sign * part.roll(tray)) for name, (sign, part) in parts]
@@ -105,4 +105,4 @@ class Formula(NamedTuple):
             terms.append(Term("constant", "", self.sum.constant))
         dice, faces, dropped = tuple(tray.dice), tuple(tray.faces), tuple(sorted(tray.dropped))
         total = sum([term.amount for term in terms])
-        return Thrown(dice, faces, dropped, tray.fates(), tuple(terms), total, tray.worths)
+        return RolledFormula(dice, faces, dropped, tray.fates(), tuple(terms), total, tray.worths)

@@ -101,7 +101,7 @@ _ATOM = re.compile(r"\s*(?:([0-9]*)\s?d\s?([0-9]+|%|f)|([0-9]+)|\()")
 _CLOSE = re.compile(r"\s*\)")
 
 
-class _Read(NamedTuple):
+class _Bounded(NamedTuple):
     """Part of a formula, with the least and the most that it can come to."""
 
     sum: Sum
@@ -121,7 +121,7 @@ def parse_formula(written: str) -> Formula:
     return Formula.of(whole)
 
 
-def _sum(cursor: Cursor, depth: int) -> _Read:
+def _sum(cursor: Cursor, depth: int) -> _Bounded:
     parts: list[tuple[int, Group | Product]] = []
     constant = low = high = 0
     sign, number_at = 1, cursor.at
@@ -139,10 +139,10 @@ def _sum(cursor: Cursor, depth: int) -> _Read:
         sign = 1 if found[1] == "+" else -1
     if abs(constant) > MAX_NUMBER:
         raise cursor.past_limit(number_at, "large-number", limit=MAX_NUMBER)
-    return _Read(Sum(tuple(parts), constant), low, high)
+    return _Bounded(Sum(tuple(parts), constant), low, high)
 
 
-def _product(cursor: Cursor, depth: int) -> _Read:
+def _product(cursor: Cursor, depth: int) -> _Bounded:
     start = cursor.at
     first = _factor(cursor, depth)
     factors, (low, high) = [("*", first.sum)], first[1:]
@@ -162,11 +162,11 @@ def _product(cursor: Cursor, depth: int) -> _Read:
     if len(factors) == 1:
         return first
     if not any(factor.parts for _, factor in factors):
-        return _Read(Sum((), low), low, high)
-    return _Read(Sum(((1, Product(tuple(factors))),), 0), low, high)
+        return _Bounded(Sum((), low), low, high)
+    return _Bounded(Sum(((1, Product(tuple(factors))),), 0), low, high)
 
 
-def _factor(cursor: Cursor, depth: int) -> _Read:
+def _factor(cursor: Cursor, depth: int) -> _Bounded:
     negative = False
     while found := cursor.take(_SIGN):
         negative ^= found[1] == "-"
@@ -174,7 +174,7 @@ def _factor(cursor: Cursor, depth: int) -> _Read:
     return _negated(read) if negative else read
 
 
-def _atom(cursor: Cursor, depth: int) -> _Read:
+def _atom(cursor: Cursor, depth: int) -> _Bounded:
     start = cursor.at
     if (found := cursor.take(_ATOM)) is None:
         raise cursor.unexpected("needs-value")
@@ -183,10 +183,10 @@ def _atom(cursor: Cursor, depth: int) -> _Read:
         cursor.dice += group.number
         if cursor.dice > MAX_DICE:
             raise cursor.past_limit(start, "many-dice", limit=MAX_DICE)
-        return _Read(Sum(((1, group),), 0), *group.bounds())
+        return _Bounded(Sum(((1, group),), 0), *group.bounds())
     if found[3]:
         number = cursor.number(found, 3)
-        return _Read(Sum((), number), number, number)
+        return _Bounded(Sum((), number), number, number)
     if depth == MAX_DEPTH:
         raise cursor.past_limit(start, "deep", limit=MAX_DEPTH)
     inside = _sum(cursor, depth + 1)
@@ -195,9 +195,9 @@ def _atom(cursor: Cursor, depth: int) -> _Read:
     return inside
 
 
-def _negated(read: _Read) -> _Read:
+def _negated(read: _Bounded) -> _Bounded:
     parts = tuple([(-sign, part) for sign, part in read.sum.parts])
-    return _Read(Sum(parts, -read.sum.constant), -read.high, -read.low)
+    return _Bounded(Sum(parts, -read.sum.constant), -read.high, -read.low)
 
 
 def die_and_value(written: str) -> tuple[int, int] | None:

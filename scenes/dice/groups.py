@@ -175,7 +175,7 @@ class Group(NamedTuple):
         kept: Sequence[int] = range(first, len(tray.faces))
         dice: dict[int, list[int]] = {}
         if self.reroll or self.explode or self.clamps:
-            dice = self._rolled_on(tray, first)
+            dice = self._reroll_and_explode(tray, first)
             kept, values = list(dice), self._values(tray, dice)
         if self.selection:
             ranked = sorted(kept, key=values.__getitem__, reverse=self.selection.keeps_highest)
@@ -193,7 +193,7 @@ class Group(NamedTuple):
         tray.worths.append((range(first, len(tray.faces)), worth))
         return worth
 
-    def _rolled_on(self, tray: Tray, at: int) -> dict[int, list[int]]:
+    def _reroll_and_explode(self, tray: Tray, at: int) -> dict[int, list[int]]:
         """Take each face in turn, and draw the die that it calls for.
 
         The result has the places of the faces of each die that stands, under the place of its first face.

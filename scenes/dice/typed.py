@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ..refusals import Refused
-from .arithmetic import Formula, Thrown
+from .arithmetic import Formula, RolledFormula
 from .cursor import BadFormula
 from .sources import check_faces
 
 
-def typed_rolls(formula: Formula, faces: Sequence[int], times: int = 1) -> list[Thrown]:
+def typed_rolls(formula: Formula, faces: Sequence[int], times: int = 1) -> list[RolledFormula]:
     """Roll a formula with typed faces, which must all be used. How many it takes may depend on them."""
     if not any(group.reroll or group.explode for group in formula.groups):
         check_faces(formula.dice * times, faces)

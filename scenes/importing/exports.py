@@ -9,7 +9,7 @@ from ...events.store.source import Source
 from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..campaign import Campaign, log_of
-from ..fairness import throws
+from ..fairness import logged_rolls
 from ..scene import Recording, source_of
 from ..steps import check_whole
 from .messages import Added
@@ -36,10 +36,10 @@ def add_export(campaign: Campaign, export: Recording) -> Added:
     source, added = source_of(export), Added()
     with campaign.batch():
         copies = _copies(export, log_of(campaign))
-        shown = {throw.hash for copy in copies for throw in throws(copy) if not throw.withheld}
-        for throw in throws(source):
-            if throw.hash not in shown:
-                added.add(throw.event)
+        shown = {roll.hash for copy in copies for roll in logged_rolls(copy) if not roll.withheld}
+        for roll in logged_rolls(source):
+            if roll.hash not in shown:
+                added.add(roll.event)
         added.known = min(export.last_step, max((copy.head().step for copy in copies), default=0))
         added.steps = export.last_step - added.known
         as_open = [copy for copy in copies if _agrees_and_shows_as_much(copy, source)]
@@ -72,7 +72,7 @@ def _agrees_and_shows_as_much(copy: Stream, export: Source) -> bool:
             raise Untrusted(
                 "diverges", place=export.place, step=theirs[0], scene=copy.name, campaign=copy.place
             )
-        if ours[3] != theirs[3] and not _shut(ours, copy) <= _shut(theirs, export):
+        if ours[3] != theirs[3] and not _closed_seals(ours, copy) <= _closed_seals(theirs, export):
             shows_as_much = False
     return shows_as_much
 
@@ -81,6 +81,6 @@ def _forks(source: Source) -> set[int]:
     return {event.step for event in source.events() if isinstance(event, StepTaken) and event.forked}
 
 
-def _shut(record: Record, source: Source) -> set[str]:
+def _closed_seals(record: Record, source: Source) -> set[str]:
     step, body, _, sealed = record
     return {seal.hash for seal in unseal(body, sealed, place=source.place, step=step).seals}

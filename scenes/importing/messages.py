@@ -19,8 +19,8 @@ from ..fairness import FaceTally
 from ..scene import Recording, source_of
 from ..steps import now
 from ..storage.streams import scene_name
-from .nights import ChatMessage, Night, start_night
-from .repair import Comparison, repair
+from .nights import ChatMessage, NightWriter, start_night
+from .repair import MessageDiff, repair
 
 NIGHT_GAP = 6 * 60 * 60 * 1000
 """A longer silence than this, in milliseconds, ends a game night."""
@@ -61,7 +61,7 @@ def add_messages(
 ) -> tuple[Added, Mistakes]:
     """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
     with campaign.batch():
-        nights = _Nights(log_of(campaign), source, on_mistakes)
+        nights = _NightStore(log_of(campaign), source, on_mistakes)
         for _, night in groupby(messages, _night_counter()):
             nights.add(night)
         if nights.wrong:
@@ -83,63 +83,63 @@ def _night_counter() -> Callable[[ChatMessage], int]:
 
 def own_ids(recording: Recording) -> str:
     """The start of the id that a scene's rolls get in a sheet, so that they are known if imported again."""
-    return f"scenelog:{_mark(source_of(recording))}:"
+    return f"scenelog:{_hash_prefix(source_of(recording))}:"
 
 
-def _mark(source: Source) -> str:
+def _hash_prefix(source: Source) -> str:
     """The start of the first chain hash. A uid would not do: all scenes from one seed share theirs."""
     return next((link[:16] for _, _, link, _ in source.records(0)), "")
 
 
-class _Nights:
+class _NightStore:
     """Stores nights of messages. A night that is partly stored goes on in its scene; others start one."""
 
     def __init__(self, log: Log, source: str, on_mistakes: OnMistakes) -> None:
         self._log, self._source, self._on_mistakes, self._now = log, source, on_mistakes, now()
         self._streams = {stream.number: stream for stream in log.streams()}
-        self._last_steps = {_mark(stream): stream.head().step for stream in self._streams.values()}
-        self._night: Night | None = None
-        self.wrong = defaultdict[Stream, dict[str, Comparison]](dict)
+        self._last_steps = {_hash_prefix(stream): stream.head().step for stream in self._streams.values()}
+        self._night: NightWriter | None = None
+        self.wrong = defaultdict[Stream, dict[str, MessageDiff]](dict)
         """The messages that are to be repaired, by scene and id."""
         self.added, self.mistakes = Added(), Mistakes()
 
     def add(self, night: Iterator[ChatMessage]) -> None:
         opening = list(islice(night, _LOOK_AHEAD))
-        self._turn_to(next((stream for message in opening for stream in self._stored(message)[0]), None))
+        self._switch_to(next((stream for message in opening for stream in self._stored(message)[0]), None))
         for message in chain(opening, night):
-            if (new := self._news_in(message)) is None:
+            if (new := self._new_part(message)) is None:
                 self.added.known += 1
             else:
                 self._store(new)
-        self._turn_to(None)
+        self._switch_to(None)
 
-    def _news_in(self, message: ChatMessage) -> ChatMessage | None:
+    def _new_part(self, message: ChatMessage) -> ChatMessage | None:
         if self._was_played_here(message):
             return None
         stored, retired = self._stored(message)
         if not stored:
             return message
-        self._turn_to(next(reversed(stored)))
+        self._switch_to(next(reversed(stored)))
         if message.formerly and message.readers is None:  # Such an id says what was rolled.
             return None
-        comparison = Comparison(message, list(chain.from_iterable(stored.values())))
+        diff = MessageDiff(message, list(chain.from_iterable(stored.values())))
         if self._on_mistakes != "ignore":
             for stream, events in stored.items():
-                self._note_mistakes(stream, comparison if len(stored) == 1 else Comparison(message, events))
-        new = comparison.gained
+                self._note_mistakes(stream, diff if len(stored) == 1 else MessageDiff(message, events))
+        new = diff.gained
         if new and retired:  # A sheet that was exported before a repair must not bring its doubles back.
-            new = min(new, Comparison(message, retired).gained, key=len)
+            new = min(new, MessageDiff(message, retired).gained, key=len)
         return replace(message, text="", full_text="", rolls=new) if new else None
 
-    def _note_mistakes(self, stream: Stream, comparison: Comparison) -> None:
-        doubled, exposed = comparison.doubled, comparison.exposed
+    def _note_mistakes(self, stream: Stream, diff: MessageDiff) -> None:
+        doubled, exposed = diff.doubled, diff.exposed
         if doubled or exposed:
             self.mistakes.doubled += doubled
             self.mistakes.exposed += exposed
             if stream.name not in self.mistakes.scenes:
                 self.mistakes.scenes.append(stream.name)
             if self._on_mistakes == "repair":
-                self.wrong[stream][comparison.message.id] = comparison
+                self.wrong[stream][diff.message.id] = diff
 
     def _store(self, message: ChatMessage) -> None:
         at = self._now if message.at is None else message.at
@@ -169,14 +169,14 @@ class _Nights:
                     stored.setdefault(stream, []).append(event)
         return stored, retired
 
-    def _turn_to(self, stream: Stream | None) -> None:
+    def _switch_to(self, stream: Stream | None) -> None:
         if self._night is not None and self._night.stream is not stream:
             self._night.flush()
             self._night = None
         if self._night is None and stream is not None:
-            self._night = Night(stream)
+            self._night = NightWriter(stream)
 
-    def _start(self, at: int, *, dated: bool) -> Night:
+    def _start(self, at: int, *, dated: bool) -> NightWriter:
         day = datetime(1970, 1, 1) + timedelta(milliseconds=at)
         title = f"{self._source}, {day:%Y-%m-%d}" if dated else self._source
         return start_night(self._log, scene_name(title), title, at)

@@ -55,7 +55,7 @@ def face_counts(*rolls: RolledElsewhere) -> Counter[tuple[int, int]]:
     return Counter(face for roll in rolls for face in zip(roll.dice, roll.faces, strict=False))
 
 
-class Night:
+class NightWriter:
     """Appends messages to one scene, a page of events at a time."""
 
     def __init__(self, stream: Stream) -> None:
@@ -109,13 +109,13 @@ class Night:
         self._page.append(seal(self._step, event, [Secret(names, who) for who, names in fields.items()]))
 
 
-def start_night(log: Log, name: str, title: str, at: int) -> Night:
+def start_night(log: Log, name: str, title: str, at: int) -> NightWriter:
     """Start a new imported scene, which is kept off the table."""
     started = SceneStarted(secrets.token_hex(16), at, title, IMPORTED, 1)
     stream = log.add(name, started.uid, title)
     stream.append(stream.head(), [seal(0, started)])
     Staging(log).hold_back(stream.name, "aside")
-    return Night(stream)
+    return NightWriter(stream)
 
 
 def _audiences(roll: RolledElsewhere, readers: tuple[str, ...] | None) -> _Audiences:

@@ -24,7 +24,7 @@ from .nights import IMPORTED, ChatMessage, as_secret_as, face_counts, start_nigh
 _WORD = re.compile(r"\w+")
 
 
-class Comparison:
+class MessageDiff:
     """A message as it is read today, compared with what an earlier import stored of it.
 
     Edits are not followed, so a stored roll that the message has simply lost is left alone.
@@ -39,9 +39,9 @@ class Comparison:
         """By the place of a stored roll, the roll or the copy that holds its dice today."""
         self._doubles: dict[int, list[RolledElsewhere]] = {}
         """By the place of a stored copy, the rolls that were stored only as parts of it."""
-        rolls = self._match(self._match(self._match(message.rolls, _whole), _dice), _as_shown)
-        rolls = list(filter(None, map(self._less_what_it_grew_from, rolls)))
-        self._match(self._match(message.copies, _whole, as_copies=True), _dice, as_copies=True)
+        rolls = self._match(self._match(self._match(message.rolls, _exact_key), _faces_key), _total_key)
+        rolls = list(filter(None, map(self._without_stored_parts, rolls)))
+        self._match(self._match(message.copies, _exact_key, as_copies=True), _faces_key, as_copies=True)
         self.gained = tuple(roll for roll in rolls if not self._claim_part_of_a_double(roll))
         """The rolls, or the parts of rolls, whose dice are not stored yet."""
 
@@ -55,11 +55,11 @@ class Comparison:
         """True if players can read something of the stored message that is secret."""
         if self.message.readers is not None and not all(one.secret for one in (*self._posts, *self._stored)):
             return True
-        return any(self.tells_a_secret(post.text or "") for post in self._posts) or any(
+        return any(self.shows_a_secret(post.text or "") for post in self._posts) or any(
             self._hidden(at, roll) != roll for at, roll in enumerate(self._stored) if not roll.secret
         )
 
-    def tells_a_secret(self, stored_text: str) -> bool:
+    def shows_a_secret(self, stored_text: str) -> bool:
         """True if a text that was stored for players has words that are for the game master alone."""
         if not self.message.full_text or self.message.readers == ():
             return False
@@ -67,7 +67,7 @@ class Comparison:
         public, full, stored = (Counter(_WORD.findall(text)) for text in texts)
         return bool((full - public) & (stored - public))
 
-    def put_right(self, at: int, roll: RolledElsewhere) -> list[RolledElsewhere]:
+    def repaired(self, at: int, roll: RolledElsewhere) -> list[RolledElsewhere]:
         """The rolls to store in place of a stored one, which `at` gives the place of."""
         return self._doubles[at] if at in self._doubles else [self._hidden(at, roll)]
 
@@ -86,7 +86,7 @@ class Comparison:
             return list(rolls)
         places = defaultdict[object, list[int]](list)
         for at, roll in reversed(self._unmatched.items()):
-            if key is not _as_shown or roll.uncounted:
+            if key is not _total_key or roll.uncounted:
                 places[key(roll)].append(at)
         left: list[RolledElsewhere] = []
         for roll in rolls:
@@ -99,7 +99,7 @@ class Comparison:
                 self._doubles[at] = []
         return left
 
-    def _less_what_it_grew_from(self, roll: RolledElsewhere) -> RolledElsewhere | None:
+    def _without_stored_parts(self, roll: RolledElsewhere) -> RolledElsewhere | None:
         """Remove any stored roll from a roll that has since gained a bonus die, a reroll or a pool."""
         rest = roll
         for at, stored in list(self._unmatched.items()):
@@ -136,16 +136,16 @@ def _without(roll: RolledElsewhere, part: RolledElsewhere) -> RolledElsewhere:
     )
 
 
-def _whole(roll: RolledElsewhere) -> object:
-    return _dice(roll), roll.formula, roll.total
+def _exact_key(roll: RolledElsewhere) -> object:
+    return _faces_key(roll), roll.formula, roll.total
 
 
-def _dice(roll: RolledElsewhere) -> object:
+def _faces_key(roll: RolledElsewhere) -> object:
     """A key that ignores the total, since a roll with the same faces was not rolled again."""
     return (roll.dice, roll.faces) if roll.faces else roll.formula
 
 
-def _as_shown(roll: RolledElsewhere) -> object:
+def _total_key(roll: RolledElsewhere) -> object:
     """A key that ignores the faces, since an earlier import may have kept results as they were shown."""
     return roll.formula, roll.total
 
@@ -158,7 +158,7 @@ class _Stored(NamedTuple):
     """The event without the parts that are for the game master alone."""
 
 
-def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[str]:
+def repair(log: Log, wrong: Mapping[Stream, Mapping[str, MessageDiff]]) -> list[str]:
     """Replace scenes inside a transaction, given each one's wrong messages by id. Returns the retired names.
 
     A new scene would be the one that commands mean, so a table that is in play is told to keep its own.
@@ -173,17 +173,17 @@ def repair(log: Log, wrong: Mapping[Stream, Mapping[str, Comparison]]) -> list[s
     return retired
 
 
-def _rewrite(log: Log, old: Stream, wrong: Mapping[str, Comparison]) -> str:
+def _rewrite(log: Log, old: Stream, wrong: Mapping[str, MessageDiff]) -> str:
     """Write a scene again under its own name and step numbers, and return the retired one's name."""
     started, retired = start_of(old), Staging(log).retire(old.name)
     night = start_night(log, old.name, started.title, started.at)
     rolls_before = Counter[str]()
     for step, events in _steps(old):
         message, at = _as_message(events, old, step)
-        if comparison := wrong.get(message.id):
+        if diff := wrong.get(message.id):
             first = rolls_before[message.id]
             rolls_before[message.id] += len(message.rolls)
-            message = _put_right(message, comparison, first)
+            message = _repaired_step(message, diff, first)
         night.add(message, at, [one.whole.player for one in events if isinstance(one.whole, Joined)])
     night.flush()
     return retired
@@ -229,11 +229,11 @@ def _as_message(events: list[_Stored], stream: Stream, step: int) -> tuple[ChatM
     return message, taken.at
 
 
-def _put_right(stored: ChatMessage, comparison: Comparison, first: int) -> ChatMessage:
+def _repaired_step(stored: ChatMessage, diff: MessageDiff, first: int) -> ChatMessage:
     """Repair one step of a wrong message. `first` is the number of rolls in its earlier steps."""
-    rolls = (right for at, roll in enumerate(stored.rolls, first) for right in comparison.put_right(at, roll))
-    message, today = replace(stored, rolls=tuple(rolls)), comparison.message
-    if comparison.tells_a_secret(stored.text):
+    rolls = (right for at, roll in enumerate(stored.rolls, first) for right in diff.repaired(at, roll))
+    message, today = replace(stored, rolls=tuple(rolls)), diff.message
+    if diff.shows_a_secret(stored.text):
         message.text, message.full_text = today.text, stored.full_text or stored.text
     if stored.readers is None:
         message.readers = today.readers

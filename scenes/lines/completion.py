@@ -61,14 +61,14 @@ def complete(
     typing = (typing if pair is None else pair[2]).rpartition(",")[2].removeprefix("/")
     start, also = loosely(typing.strip('"')), tuple(also)
     for locale in dict.fromkeys((language(), *LANGUAGES)):
-        offers = _Offers(rules, state, locale)
-        options = offers.after(words, pair and pair[1]) if words else offers.first(also)
+        suggestions = _Suggestions(rules, state, locale)
+        options = suggestions.after(words, pair and pair[1]) if words else suggestions.first(also)
         if fitting := {text: name for text, name in options if loosely(text.lstrip('"')).startswith(start)}:
             return [Completion(text, len(typing), name) for text, name in fitting.items()]
     return []
 
 
-class _Offers(NamedTuple):
+class _Suggestions(NamedTuple):
     rules: RuleSet | None
     state: State | None
     locale: str

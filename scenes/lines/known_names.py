@@ -34,7 +34,7 @@ class Fit(IntEnum):
     """The words start the id of a challenge that has ended."""
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     name: str
     fit: Fit
     width: int
@@ -52,13 +52,13 @@ class KnownNames:
         """The names of a subject: from one character's sheet if `who` names one, and else from anyone's."""
         return [] if self.state is None else list(dict.fromkeys(_names(self.state, subject, self._own(who))))
 
-    def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[Match]:
+    def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[NameMatch]:
         """Every name that the first of these words, or the first few, could be."""
         owner = who if isinstance(who, str) else None
         if (fitting := self._keys.get((subject, owner))) is None:
             fitting = self._keys[subject, owner] = [(one, loosely(one)) for one in self.of(subject, who)]
         if subject == "resource" and is_luck(typed[0]) and loosely(typed[0]) not in dict(fitting).values():
-            yield Match(LUCK, Fit.LOOSE, 1)
+            yield NameMatch(LUCK, Fit.LOOSE, 1)
         for width in range(1, len(typed) + 1):
             text = " ".join(typed[:width])
             key, number_follows = loosely(text[:400]), "".join(typed[width : width + 1]).isdecimal()
@@ -67,12 +67,12 @@ class KnownNames:
             for name, whole in fitting:
                 rest = whole[len(key) :]
                 if not rest:
-                    yield Match(name, Fit.EXACT if name_key(name) == name_key(text) else Fit.LOOSE, width)
+                    yield NameMatch(name, Fit.EXACT if name_key(name) == name_key(text) else Fit.LOOSE, width)
                     continue
                 # Neither is `Rat 1` the start of Rat 12, nor the `Rat` of `Rat 3` that of Rat 1.
                 other_number = rest.strip().isdecimal() and (key[-1].isdecimal() or number_follows)
                 if not other_number and (fit := self._start_fit(subject, name)) is not None:
-                    yield Match(name, fit, width)
+                    yield NameMatch(name, fit, width)
 
     def resolved(self, subject: Subject, text: str, who: object = None) -> str:
         """The one name that a field's value fits. If none does, it is left for the rules to refuse."""

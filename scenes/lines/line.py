@@ -81,18 +81,18 @@ def parse_words(
     if all(spec.refers != "challenge" for spec in fields.values()):
         history = None
     try:
-        table = _Line(do, rules, names).read(rest)
+        table = _LineReader(do, rules, names).read(rest)
         if history is None or not names.guessed_challenge:
             return table
     except Refused:
         if history is None:
             raise
-    return _Line(do, rules, KnownNames(history())).read(rest)
+    return _LineReader(do, rules, KnownNames(history())).read(rest)
 
 
 def fields_so_far(do: str, words: list[str], rules: RuleSet | None, state: State | None) -> dict[str, Any]:
     """The fields that the words after a command give, in a line that is still being typed."""
-    return _Line(do, rules, KnownNames(state)).filled(words)
+    return _LineReader(do, rules, KnownNames(state)).filled(words)
 
 
 def unknown_command(word: str, known: Iterable[str]) -> Malformed:
@@ -123,7 +123,7 @@ def command_word(words: list[str], rules: RuleSet | None) -> tuple[str | None, l
     return "roll" if starts_with_dice(" ".join(words)) and words[0][0] != "/" else None, words
 
 
-class _Line:
+class _LineReader:
     def __init__(self, do: str, rules: RuleSet | None, names: KnownNames) -> None:
         command = typed_commands(rules)[do]
         self.do, self.rules, self.names = do, rules, names

@@ -23,7 +23,7 @@ _ROLLS_AGAIN = re.compile(r"d\d+[x!r]", re.IGNORECASE)
 """Matches dice that explode or are rerolled, which only an imported roll's formula shows."""
 
 
-class Chances:
+class RollChances:
     """The chances of one scene's tests. Rolls on the same terms are worked out once."""
 
     def __init__(self, state: State) -> None:

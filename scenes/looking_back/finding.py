@@ -25,7 +25,7 @@ from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
-from .tokens import entries, query_tokens, tag
+from .tokens import index_entries, query_tokens, tag
 
 LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000
@@ -148,7 +148,7 @@ def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress |
             progress(min(done, total), total)
 
     for stream in filter(behind.get, behind):
-        index.extend(stream, partial(entries, stream, advance=advance))
+        index.extend(stream, partial(index_entries, stream, advance=advance))
 
 
 def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> Iterator[Excerpt]:

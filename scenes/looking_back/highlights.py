@@ -29,7 +29,7 @@ from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
 from ..selection import once_each
 from ..storage.search_index import EVERYONE
-from .chances import Chances, rarity
+from .chances import RollChances, rarity
 
 _UNLIKELY_OUTCOME = Fraction(1, 2)
 _UNLIKELY_FACES = Fraction(1, 10)
@@ -56,7 +56,7 @@ class Surprise(NamedTuple):
     """True if the dice fell high, False if low, and None if it is the outcome that was unlikely."""
 
 
-class Fall(NamedTuple):
+class Casualty(NamedTuple):
     """A character who went down, and the roll that caused it, if one did."""
 
     who: str
@@ -67,7 +67,7 @@ class Highlights(NamedTuple):
     state: State
     turns: list[TurningPoint]
     surprises: list[Surprise]
-    falls: list[Fall]
+    falls: list[Casualty]
 
 
 def as_all_know_it(recording: Recording) -> Recording:
@@ -112,7 +112,7 @@ def _resumed(recording: Recording) -> int:
 
 def highlights(recording: Recording) -> Highlights:
     recording.check_chain()
-    chances = Chances(state := recording.replay())
+    chances = RollChances(state := recording.replay())
     index = state.undo.index.indexed()
     steps = [(step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step)]
     rolls = [roll for roll in state.rolls if not roll.voided]
@@ -123,13 +123,13 @@ def highlights(recording: Recording) -> Highlights:
     turns += (one for one in corrections if not _is_from_earlier_scene(index.stored(one.step)))
     standing = ((step, event) for step, events in steps for event in events)
     turns += (TurningPoint(step, one) for step, one in standing if isinstance(one, Ruled | Won | GotUp))
-    falls = {fall.who: fall for _, events in steps for fall in _falls(events)}
+    falls = {fall.who: fall for _, events in steps for fall in _casualties(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]
     return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(falls.values()))
 
 
 def _decisions(
-    steps: Sequence[tuple[int, Sequence[Event]]], rolls: Sequence[Roll], state: State, chances: Chances
+    steps: Sequence[tuple[int, Sequence[Event]]], rolls: Sequence[Roll], state: State, chances: RollChances
 ) -> Iterator[TurningPoint]:
     attempts: dict[str | None, list[Roll]] = {}
     for roll in rolls:
@@ -152,17 +152,17 @@ def _heaviest_blow(rolls: Iterable[Roll]) -> list[TurningPoint]:
     return [TurningPoint(*heaviest)] if heaviest and heaviest[1].total else []
 
 
-def _falls(events: Sequence[Event]) -> Iterator[Fall]:
+def _casualties(events: Sequence[Event]) -> Iterator[Casualty]:
     causes = {harm: cast("RollEvent", events[roll]) for harm, roll in causes_of_harm(events).items()}
     blows: dict[str, RollEvent | None] = {}
     for place, event in enumerate(events):
         if isinstance(event, Harmed | Changed):
             blows[event.who] = causes.get(place)
         elif isinstance(event, WentDown):
-            yield Fall(event.who, blows.get(event.who))
+            yield Casualty(event.who, blows.get(event.who))
 
 
-def _surprise(roll: Roll, chances: Chances) -> Surprise | None:
+def _surprise(roll: Roll, chances: RollChances) -> Surprise | None:
     event = roll.event
     chance = chances.of_such_an_outcome(event) if isinstance(event, Tested) else None
     if chance is not None and chance < _UNLIKELY_OUTCOME:

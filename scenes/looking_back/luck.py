@@ -11,7 +11,7 @@ from ...events import Played, RolledElsewhere, Tested
 from ...text.names import name_key
 from ..scene import Recording
 from ..selection import UnreadableScene, despite_damage, once_each
-from .chances import Chances
+from .chances import RollChances
 
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""
@@ -75,7 +75,7 @@ def _stats(recordings: list[Recording]) -> Stats:
     unknown = imported = 0
     for recording in once_each(recordings):
         recording.check_chain()
-        chances = Chances(state := recording.replay())
+        chances = RollChances(state := recording.replay())
         for roll in (one.event for one in state.rolls if not one.voided):
             imported += isinstance(roll, RolledElsewhere)
             if not isinstance(roll, Tested | Played) or (roll.outcome is None and not roll.withheld):

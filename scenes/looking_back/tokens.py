@@ -129,7 +129,7 @@ def _written_in(struct: type[Struct]) -> Callable[[Any], Iterable[Any]]:
 _REVISING = frozenset((Voided, Corrected))
 
 
-def entries(
+def index_entries(
     source: Source, known: Head, end: Head, advance: Callable[[int], None]
 ) -> Iterator[Entry | Revised]:
     """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read.

@@ -1,4 +1,4 @@
-"""A Foundry message's HTML: its words, its inline rolls, and the rolls that it draws."""
+"""A Foundry message's HTML: its text, its inline and drawn rolls, and who is said to have made them."""
 
 import re
 from collections import defaultdict
@@ -10,12 +10,12 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ..common import Results, Unreadable
-from ..markup import KNOWN, Markup, Words, classes_of, plain_words, squeezed, text_of
-from .rolls import _LONGEST_NAME, _MOST_IDS, NAMES_A_DIE, Found, read_roll, rollers_in
+from ..common import BadEntry, RollBuilder
+from ..markup import SYSTEMS, Markup, VisibleText, classes_of, plain_words, squeezed, text_of
+from .rolls import LONGEST_NAME, MOST_IDS, NAMES_A_DIE, FoundRoll, read_roll, rollers_in
 
 
-class Rows:
+class CardRows:
     """The rows of a card's lists and tables, each of which may hold a roll and name who made it."""
 
     def __init__(self) -> None:
@@ -24,7 +24,7 @@ class Rows:
     def roller_of(self, roll: LexborNode) -> tuple[tuple[str, ...], bool]:
         """The names in a roll's row, and whether that row is in a list that is known to repeat rolls."""
         around = list(_ancestors(roll))
-        ends = (at for at, node in enumerate(around) if not KNOWN.repeating.isdisjoint(classes_of(node)))
+        ends = (at for at, node in enumerate(around) if not SYSTEMS.repeating.isdisjoint(classes_of(node)))
         end = next(ends, None)
         known = end is not None
         for node in around[:end]:
@@ -55,23 +55,23 @@ def _names_in(row: LexborNode, *, known: bool) -> tuple[str, ...]:
     ids = rollers_in(fields)
     if not known or not (ids or row.tag in ("li", "tr")):
         return ids
-    texts = filter(None, (squeezed(node.text_content or "")[:_LONGEST_NAME] for node in nodes))
-    return (*ids, *islice(texts, _MOST_IDS))
+    texts = filter(None, (squeezed(node.text_content or "")[:LONGEST_NAME] for node in nodes))
+    return (*ids, *islice(texts, MOST_IDS))
 
 
 _DIE_CLASS = re.compile("d([0-9]{1,15})")
 _UNNUMBERED = {"fatedie": "dF", "coin": "coin"}
 
 
-class Drawn(NamedTuple):
+class DrawnRoll(NamedTuple):
     """A roll as a card draws it. Most are copies of one that the message also stores."""
 
-    found: Found
+    found: FoundRoll
     discarded: bool
-    faults: list[Unreadable]
+    faults: list[BadEntry]
 
 
-class Attached(NamedTuple):
+class AttachedData(NamedTuple):
     """JSON that a module keeps in an attribute of its own, and that holds rolls."""
 
     place: str
@@ -80,25 +80,25 @@ class Attached(NamedTuple):
     secret: bool
 
 
-class Card(NamedTuple):
-    words: Words
-    inline: tuple[Found, ...] = ()
-    drawn: tuple[Drawn, ...] = ()
-    attached: tuple[Attached, ...] = ()
+class ChatCard(NamedTuple):
+    words: VisibleText
+    inline: tuple[FoundRoll, ...] = ()
+    drawn: tuple[DrawnRoll, ...] = ()
+    attached: tuple[AttachedData, ...] = ()
 
 
-def read_card(html: object, faults: list[Unreadable]) -> Card:
+def read_card(html: object, faults: list[BadEntry]) -> ChatCard:
     text = "" if html is None else str(html)
     if words := plain_words(text):
-        return Card(words)
+        return ChatCard(words)
     if (body := LexborHTMLParser(text).body) is None:
-        return Card(Words("", ""))
-    markup, rows = Markup(body), Rows()
+        return ChatCard(VisibleText("", ""))
+    markup, rows = Markup(body), CardRows()
     inline, drawn = tuple(_inline(body, markup, rows, faults)), _all_drawn(body, markup, rows)
-    return Card(markup.words(), inline, drawn, tuple(_attached(markup)))
+    return ChatCard(markup.words(), inline, drawn, tuple(_attached(markup)))
 
 
-def _inline(body: LexborNode, markup: Markup, rows: Rows, faults: list[Unreadable]) -> Iterator[Found]:
+def _inline(body: LexborNode, markup: Markup, rows: CardRows, faults: list[BadEntry]) -> Iterator[FoundRoll]:
     """Read the inline rolls, passing over the bare formulas that some buttons keep in `data-roll`."""
     for node in body.css(":is([data-roll], .inline-result)"):
         data = _unescaped(node.attributes.get("data-roll") or "")
@@ -110,13 +110,15 @@ def _inline(body: LexborNode, markup: Markup, rows: Rows, faults: list[Unreadabl
             yield found
 
 
-def _attached(markup: Markup) -> Iterator[Attached]:
+def _attached(markup: Markup) -> Iterator[AttachedData]:
     for node in markup.elements():
         attributes = node.attributes
         for name, value in attributes.items():
             if name != "data-roll" and value and "terms" in value:
                 action = f"{attributes.get('data-action')} {text_of(node)}" if node.tag == "button" else ""
-                yield Attached(f"content.{name} {action}".strip(), _unescaped(value), markup.is_secret(node))
+                yield AttachedData(
+                    f"content.{name} {action}".strip(), _unescaped(value), markup.is_secret(node)
+                )
 
 
 def _unescaped(data: str) -> str:
@@ -128,12 +130,12 @@ def _unescaped(data: str) -> str:
         return unquote(data, "latin-1")
 
 
-def _all_drawn(body: LexborNode, markup: Markup, rows: Rows) -> tuple[Drawn, ...]:
+def _all_drawn(body: LexborNode, markup: Markup, rows: CardRows) -> tuple[DrawnRoll, ...]:
     """Read the rolls that a card draws. Dice that are drawn outside any roll count as one roll."""
     blocks = defaultdict[int, list[LexborNode]](list)
     for node in body.css(":is(li.roll, .dice-formula, .dice-total, .dice-tooltip)"):
         blocks[markup.roll_around(node)].append(node)
-    found: list[Drawn] = []
+    found: list[DrawnRoll] = []
     for parts in blocks.values():
         dice = [die for die in _of_class(parts, "roll") if _size(die)]
         formulas = [node for node in _of_class(parts, "dice-formula") if NAMES_A_DIE.search(text_of(node))]
@@ -154,10 +156,14 @@ def _size(die: LexborNode) -> str | None:
 
 
 def _drawn(
-    dice: list[LexborNode], formulas: list[LexborNode], totals: list[LexborNode], markup: Markup, rows: Rows
-) -> Drawn:
-    faults: list[Unreadable] = []
-    results, workings = Results(faults), [*dice, *formulas]
+    dice: list[LexborNode],
+    formulas: list[LexborNode],
+    totals: list[LexborNode],
+    markup: Markup,
+    rows: CardRows,
+) -> DrawnRoll:
+    faults: list[BadEntry] = []
+    results, workings = RollBuilder(faults), [*dice, *formulas]
     for die in dice:
         classes = classes_of(die)
         kept = classes.isdisjoint(("discarded", "rerolled"))
@@ -170,4 +176,6 @@ def _drawn(
     secret = markup.is_secret(totals[0]) if totals else veiled
     roll = replace(results.roll(formula, total), secret=secret, veiled=veiled and not secret)
     roller, repeats = rows.roller_of(workings[0])
-    return Drawn(Found(roll, roller=roller, repeats=repeats), markup.is_discarded(workings[0]), faults)
+    return DrawnRoll(
+        FoundRoll(roll, roller=roller, repeats=repeats), markup.is_discarded(workings[0]), faults
+    )

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, cast
 import msgspec
 from msgspec.structs import replace
 
-from ..common import UNDECODABLE, Unreadable, whole
-from ..markup import KNOWN, hints_at_secret, words_in
-from .card import Attached
-from .rolls import NAMES_A_DIE, Found, Node, read_roll, rollers_in
+from ..common import DECODE_ERRORS, BadEntry, as_whole
+from ..markup import SYSTEMS, hints_at_secret, words_in
+from .card import AttachedData
+from .rolls import NAMES_A_DIE, FoundRoll, Node, read_roll, rollers_in
 
-SIGNS_OF_DICE = re.compile(
+_SIGNS_OF_DICE = re.compile(
     rb'(?:[rR](?:oll|esult)|[dD](?:ic?e|[0-9])|[tT]otal|[nN]atural|[fF]ace|[sS]ides)\w{0,30}\\*"\s*:'
 )
 """Matches the keys that any JSON with dice has, whether or not its shape is known."""
@@ -29,7 +29,7 @@ _KEY_IS_A_DIE = re.compile("[0-9]*d[0-9]+", re.IGNORECASE)
 _LONGEST_FORMULA = 200
 
 
-def stray_numbers(node: Node, place: str, *, holds_rolls: bool) -> set[int]:
+def _unread_faces(node: Node, place: str, *, holds_rolls: bool) -> set[int]:
     """Find the numbers directly in a table that look like faces, but would be a guess to read as such.
 
     If it `holds_rolls` that were read, its own result is taken to come from them.
@@ -59,7 +59,7 @@ def _numbers(value: object) -> Iterator[int]:
     if isinstance(value, list):
         for item in cast("list[Any]", value):
             yield from _numbers(item)
-    elif (number := whole(value)) is not None and number > 0:
+    elif (number := as_whole(value)) is not None and number > 0:
         yield number
 
 
@@ -74,41 +74,41 @@ class _Where(NamedTuple):
     """The table that holds the value, perhaps in a list."""
 
 
-class Stowed:
+class EmbeddedRolls:
     """The rolls and the summaries of faces in a message's data, by place: `system.damage.parts.roll`.
 
     Places ignore lists, and keys that are numbers or ids, as where a table has a row for each token.
     """
 
-    def __init__(self, faults: list[Unreadable], *, whispered: bool) -> None:
-        self.rolls = defaultdict[str, list[Found]](list)
-        self.summaries = defaultdict[str, list[Found]](list)
+    def __init__(self, faults: list[BadEntry], *, whispered: bool) -> None:
+        self.rolls = defaultdict[str, list[FoundRoll]](list)
+        self.summaries = defaultdict[str, list[FoundRoll]](list)
         self.marked_secret = False
         """True if the data hides a roll, which the card's markup may then show all the same."""
-        self._strays: list[tuple[str, set[int]]] = []
+        self._unread: list[tuple[str, set[int]]] = []
         self._faults, self._whispered, self._taken = faults, whispered, 0
 
     def search_field(self, name: str, text: msgspec.Raw) -> None:
         try:
             if may_hold_dice(text):
                 self._search(msgspec.json.decode(text), _Where(name))
-        except UNDECODABLE:
-            self._faults.append(Unreadable("stray-dice", field=name))
+        except DECODE_ERRORS:
+            self._faults.append(BadEntry("stray-dice", field=name))
 
-    def search_attached(self, attached: Iterable[Attached]) -> None:
+    def search_attached(self, attached: Iterable[AttachedData]) -> None:
         for place, data, secret in attached:
             marked = self.marked_secret
             try:
                 self._search(data, _Where(place, secret))
-            except UNDECODABLE:
-                self._faults.append(Unreadable("stray-dice", field=place[:100]))
+            except DECODE_ERRORS:
+                self._faults.append(BadEntry("stray-dice", field=place[:100]))
             if secret:  # The markup hides its total already.
                 self.marked_secret = marked
 
-    def report_strays(self, read: set[int | None]) -> None:
+    def report_unread(self, read: set[int | None]) -> None:
         """Report what looks like dice in an unknown shape, unless it only repeats numbers that were read."""
-        places = (place for place, numbers in self._strays if not numbers <= read)
-        self._faults += (Unreadable("stray-dice", field=place[:100]) for place in dict.fromkeys(places))
+        places = (place for place, numbers in self._unread if not numbers <= read)
+        self._faults += (BadEntry("stray-dice", field=place[:100]) for place in dict.fromkeys(places))
 
     def _search(self, value: Any, where: _Where) -> None:
         if isinstance(value, str) and value.startswith(("{", "[")):
@@ -135,17 +135,17 @@ class Stowed:
                 if isinstance(value, str | list | dict):
                     place = where.place if _INDEX_OR_ID.fullmatch(key[-40:]) else f"{where.place}.{key}"
                     self._search(value, _Where(place, where.secret or hints_at_secret(key), node))
-            if numbers := stray_numbers(node, where.place, holds_rolls=self._taken > taken):
-                self._strays.append((where.place, numbers))
+            if numbers := _unread_faces(node, where.place, holds_rolls=self._taken > taken):
+                self._unread.append((where.place, numbers))
 
-    def _take(self, found: dict[str, list[Found]], node: Node, where: _Where) -> None:
+    def _take(self, found: dict[str, list[FoundRoll]], node: Node, where: _Where) -> None:
         self._taken += 1
         if (one := read_roll(node, self._faults)) and (one.roll.faces or one.roll.uncounted):
             one.roll = replace(one.roll, secret=where.secret)
             if not one.repeats and where.holder and "target" not in where.place.lower():
                 one.roller = rollers_in(where.holder.items())
             self.marked_secret |= where.secret
-            found[_under(where.place, KNOWN.distinct_rolls) or where.place].append(one)
+            found[_under(where.place, SYSTEMS.distinct_rolls) or where.place].append(one)
 
     def _asks_for_secrecy(self, key: str, value: object) -> bool:
         """True for `"hidden": true` or `"rollMode": "blindroll"`. A whisper's own mode is ignored."""
@@ -157,12 +157,12 @@ class Stowed:
 
 def may_hold_dice(*fields: msgspec.Raw) -> bool:
     """A quick test that spares most fields from being decoded."""
-    return any(map(SIGNS_OF_DICE.search, fields))
+    return any(map(_SIGNS_OF_DICE.search, fields))
 
 
 def is_shown(place: str) -> bool:
     """True if the game system is known to show everyone the rolls in this place."""
-    return _under(place, KNOWN.shown_rolls) is not None
+    return _under(place, SYSTEMS.shown_rolls) is not None
 
 
 def _under(place: str, homes: frozenset[str]) -> str | None:

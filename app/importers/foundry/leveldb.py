@@ -14,9 +14,9 @@ from typing import BinaryIO, NamedTuple, cast
 import cramjam
 from google_crc32c import value as crc32c  # pyright: ignore[reportUnknownVariableType]
 
-from ..common import ImportFailed, Unreadable
+from ..common import BadEntry, ImportFailed
 
-Report = Callable[[str, Unreadable], None]
+Report = Callable[[str, BadEntry], None]
 """A callback that takes the name of a file which may lack its latest changes."""
 
 _LOG_BLOCK = 32_768
@@ -35,7 +35,7 @@ _EDIT_FIELDS = {1: "b", 2: "n", 3: "n", 4: "n", 5: "nb", 6: "nn", 7: "nnnbb", 9:
 _LOG_NUMBER, _DELETED_TABLE, _NEW_TABLE, _PREVIOUS_LOG_NUMBER = 2, 6, 7, 9
 
 
-class Change(NamedTuple):
+class KeyChange(NamedTuple):
     """One write to a key. The write with the highest sequence stands."""
 
     key: bytes
@@ -52,7 +52,7 @@ def is_leveldb(folder: Path) -> bool:
     return any(any(folder.glob(name)) for name in ("CURRENT", "MANIFEST-*", "[0-9]*.ldb", "[0-9]*.log"))
 
 
-def changes(folder: Path, report: Report) -> Iterator[tuple[BinaryIO, Change]]:
+def changes(folder: Path, report: Report) -> Iterator[tuple[BinaryIO, KeyChange]]:
     """Every change in the files that the manifest names, with its open file. Other files are stale."""
     tables, log, previous_log = _manifest(folder)
     for number in tables:
@@ -61,13 +61,13 @@ def changes(folder: Path, report: Report) -> Iterator[tuple[BinaryIO, Change]]:
             yield from ((file, change) for change in _table(file))
     logs = {int(path.stem): path for path in folder.glob("*.log") if path.stem.isdecimal()}
     if log and log not in logs:  # It is often empty, and then copying may well leave it out.
-        report(f"{log:06}.log", Unreadable("missing-log"))
+        report(f"{log:06}.log", BadEntry("missing-log"))
     for path in (logs[number] for number in sorted(logs) if number >= log or number == previous_log):
         with _opened(path) as file:
             try:
                 yield from ((file, change) for record in _log(file) for change in _batch(record))
             except _CutShort:
-                report(path.name, Unreadable("cut-log"))
+                report(path.name, BadEntry("cut-log"))
 
 
 @contextmanager
@@ -102,8 +102,8 @@ def _manifest(folder: Path) -> tuple[list[int], int, int]:
 def _edits(record: bytes) -> Iterator[tuple[int, tuple[int, ...]]]:
     data = BytesIO(record)
     while data.tell() < len(record):
-        tag = _number(data)
-        fields = [_number(data) if kind == "n" else _sized(data) for kind in _EDIT_FIELDS[tag]]
+        tag = _varint(data)
+        fields = [_varint(data) if kind == "n" else _sized(data) for kind in _EDIT_FIELDS[tag]]
         yield tag, tuple(field for field in fields if isinstance(field, int))
 
 
@@ -128,25 +128,25 @@ def _log(file: BinaryIO) -> Iterator[bytes]:
         raise _CutShort
 
 
-def _batch(record: bytes) -> Iterator[Change]:
+def _batch(record: bytes) -> Iterator[KeyChange]:
     data = BytesIO(record)
     first, count = _BATCH_HEADER.unpack(data.read(_BATCH_HEADER.size))
     for sequence in range(first, first + count):
-        is_put, key = _number(data), _sized(data)
-        yield Change(key, sequence, _sized(data) if is_put else None)
+        is_put, key = _varint(data), _sized(data)
+        yield KeyChange(key, sequence, _sized(data) if is_put else None)
 
 
-def _table(file: BinaryIO) -> Iterator[Change]:
+def _table(file: BinaryIO) -> Iterator[KeyChange]:
     size = file.seek(0, 2)
     file.seek(max(0, size - _FOOTER_SIZE))
     footer = BytesIO(file.read())
     _require(footer.getvalue().endswith(_MAGIC))
-    *_filters, offset, length = (_number(footer) for _ in range(4))
+    *_filters, offset, length = (_varint(footer) for _ in range(4))
     for _, handle in _entries(_block(file, offset, length, size)):
         place = BytesIO(handle)
-        for key, value in _entries(_block(file, _number(place), _number(place), size)):
+        for key, value in _entries(_block(file, _varint(place), _varint(place), size)):
             sequence, is_put = divmod(int.from_bytes(key[-8:], "little"), 256)
-            yield Change(key[:-8], sequence, value if is_put else None)
+            yield KeyChange(key[:-8], sequence, value if is_put else None)
 
 
 def _block(file: BinaryIO, offset: int, length: int, file_size: int) -> bytes:
@@ -166,12 +166,12 @@ def _entries(block: bytes) -> Iterator[tuple[bytes, bytes]]:
     end = len(block) - 4 * (1 + int.from_bytes(block[-4:], "little"))
     data, key = BytesIO(block), b""
     while data.tell() < end:
-        shared, own, size = _number(data), _number(data), _number(data)
+        shared, own, size = _varint(data), _varint(data), _varint(data)
         key = key[:shared] + data.read(own)
         yield key, data.read(size)
 
 
-def _number(data: BytesIO) -> int:
+def _varint(data: BytesIO) -> int:
     number = 0
     for shift in range(0, 63, 7):
         byte = data.read(1)[0]
@@ -182,7 +182,7 @@ def _number(data: BytesIO) -> int:
 
 
 def _sized(data: BytesIO) -> bytes:
-    return data.read(_number(data))
+    return data.read(_varint(data))
 
 
 def _check(data: bytes, stored: int) -> None:

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from ....events import RolledElsewhere
 from ....scenes.importing.nights import as_secret_as, face_counts
-from ..common import UNDECODABLE, Results, Unreadable, whole
-from ..markup import KNOWN
+from ..common import DECODE_ERRORS, BadEntry, RollBuilder, as_whole
+from ..markup import SYSTEMS
 
 Node = dict[str, Any]
 
@@ -21,13 +21,13 @@ NAMES_A_DIE = re.compile(r"(?<![a-z])d[0-9]", re.IGNORECASE)
 _NESTING = ("terms", "dice", "roll", "_number", "_faces", "term", "operands", "die")
 """The keys under which a roll or a term holds others. The last three are the Pathfinder system's."""
 _UNNUMBERED = {"FateDie": "dF", "Coin": "coin"}
-_REPEATING = [option.split() for option in KNOWN.repeating_options]
+_REPEATING = [option.split() for option in SYSTEMS.repeating_options]
 
 _decode = msgspec.json.Decoder(Node).decode
 
 
 @dataclass(eq=False)
-class Found:
+class FoundRoll:
     """A roll, with what is known of it from the place where it was found."""
 
     roll: RolledElsewhere
@@ -49,46 +49,46 @@ class Found:
         return self.roll.secret and not self.only_unshown
 
     @cached_property
-    def parts(self) -> list["Found"]:
+    def parts(self) -> list["FoundRoll"]:
         """The rolls with dice that lie directly inside this one: in a pool, a function or parentheses."""
         inner = (read_roll(node, []) for node in _inner_rolls(self.node))
         return [one for one in inner if one and (one.roll.faces or one.roll.uncounted)]
 
-    def split(self) -> list["Found"]:
+    def split(self) -> list["FoundRoll"]:
         """Split the roll into its parts and one more roll for any other dice, all as secret as the whole."""
         pieces = list(self.parts)
         inside = face_counts(*(part.roll for part in pieces))
         if outside := list((face_counts(self.roll) - inside).elements()):
             dice, faces = zip(*outside, strict=True)
-            pieces.append(Found(RolledElsewhere(dice=dice, faces=faces)))
+            pieces.append(FoundRoll(RolledElsewhere(dice=dice, faces=faces)))
         for piece in pieces:
             piece.roll = replace(piece.roll, secret=self.roll.secret, veiled=self.roll.veiled)
             piece.only_unshown = self.only_unshown
         return pieces
 
-    def hide_as(self, copy: "Found") -> None:
+    def hide_as(self, copy: "FoundRoll") -> None:
         """Make the roll at least as secret as a copy of it is marked to be."""
         self.roll = as_secret_as(self.roll, replace(copy.roll, secret=copy.is_marked_secret))
         self.only_unshown = self.only_unshown and not copy.is_marked_secret
 
-    def take_roller_of(self, copy: "Found") -> None:
+    def take_roller_of(self, copy: "FoundRoll") -> None:
         """Learn from a copy whose roll this is. Only a known place can say so of a stored roll."""
         if copy.repeats or not (self.is_stored or self.roller):
             self.roller, self.repeats = (*self.roller, *copy.roller), copy.repeats
 
 
-def read_roll(serialised: object, faults: list[Unreadable], *, is_stored: bool = False) -> Found | None:
-    results = Results(faults)
+def read_roll(serialised: object, faults: list[BadEntry], *, is_stored: bool = False) -> FoundRoll | None:
+    results = RollBuilder(faults)
     try:
         node = _decode(serialised) if isinstance(serialised, str) else msgspec.convert(serialised, Node)
         msgspec.convert(node.get("terms", node.get("dice")), list[Any])
         _gather(node, results, kept=True)
-    except UNDECODABLE:
-        faults.append(Unreadable("not-a-roll"))
+    except DECODE_ERRORS:
+        faults.append(BadEntry("not-a-roll"))
         return None
-    found = Found(results.roll(node.get("formula"), node.get("total")), node, is_stored)
+    found = FoundRoll(results.roll(node.get("formula"), node.get("total")), node, is_stored)
     for options in _nodes(node["options"]) if node.get("options") else ():
-        if any(options.get(name) is False for name in KNOWN.breakdown_options):
+        if any(options.get(name) is False for name in SYSTEMS.breakdown_options):
             found.roll = replace(found.roll, veiled=True)
         for module, key, value in _REPEATING:
             for marks in (marks for marks in _nodes(options.get(module)) if marks.get(key) == value):
@@ -102,7 +102,7 @@ def _inner_rolls(node: Node) -> Iterator[Node]:
             yield from [inner] if key in ("roll", "rolls") and "formula" in inner else _inner_rolls(inner)
 
 
-def _gather(node: Node, results: Results, *, kept: bool) -> None:
+def _gather(node: Node, results: RollBuilder, *, kept: bool) -> None:
     for key in _NESTING:
         if nested := node.get(key):
             for inner in _nodes(nested):
@@ -115,8 +115,8 @@ def _gather(node: Node, results: Results, *, kept: bool) -> None:
             _gather(roll, results, kept=kept and (at >= len(totals) or _is_kept(totals[at])))
 
 
-def _die(die: Node, results: Results, *, kept: bool) -> None:
-    sides, other = whole(die["faces"]), _UNNUMBERED.get(str(die.get("class")))
+def _die(die: Node, results: RollBuilder, *, kept: bool) -> None:
+    sides, other = as_whole(die["faces"]), _UNNUMBERED.get(str(die.get("class")))
     # Up to v0.6, `results` was called `rolls`, and each `result` a `roll`.
     for result in msgspec.convert(die.get("results") or die.get("rolls") or [], list[Node]):
         value, counts = result.get("result", result.get("roll")), kept and _is_kept(result)
@@ -143,19 +143,19 @@ _ID = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{16}(?![A-Za-z0-9])")
 _ACTOR_OF_A_TOKEN = re.compile(r"(Token\.\w{16})\.Actor\.\w{16}")
 
 
-_MOST_IDS = 200
+MOST_IDS = 200
 
 
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 def ids_in(*texts: str) -> tuple[str, ...]:
     """Find what looks like a document's id. A token's actor is left out, as many tokens share one."""
     plain = (_ACTOR_OF_A_TOKEN.sub(r"\1", text) for text in texts)
-    return tuple(islice(dict.fromkeys(found for text in plain for found in _ID.findall(text)), _MOST_IDS))
+    return tuple(islice(dict.fromkeys(found for text in plain for found in _ID.findall(text)), MOST_IDS))
 
 
 def rollers_in(fields: Iterable[tuple[str, object]]) -> tuple[str, ...]:
     """Find the ids of possible rollers in the fields beside a roll, leaving out its target."""
     texts = (value for name, value in fields if isinstance(value, str) and "target" not in name.lower())
-    return ids_in(*(text for text in texts if len(text) <= _LONGEST_NAME))
+    return ids_in(*(text for text in texts if len(text) <= LONGEST_NAME))

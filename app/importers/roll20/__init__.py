@@ -11,12 +11,12 @@ import msgspec
 
 from ....events.scene import LAST_MOMENT
 from ....scenes.importing.nights import ChatMessage
-from ..buffer import Spool
-from ..common import UNDECODABLE, UNKNOWN, ImportFailed, Unreadable, not_a_message, words
-from ..markup import Words, squeezed, words_of
-from ..repeats import Trace
+from ..buffer import MessageBuffer
+from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, ImportFailed, not_a_message, words
+from ..markup import VisibleText, squeezed, words_of
+from ..repeats import RollLink
 from .page import CHUNK, read_page
-from .rolls import Inline, each_once, filled_in, hide_marked, read_inline, read_roll
+from .rolls import InlineRoll, distinct_rolls, filled_in, hide_marked, read_inline, read_roll
 
 _START = re.compile(rb"""\bvar\s{1,20}msgdata\s{0,20}=\s{0,20}["']""")
 _LONGEST_START = 100
@@ -29,7 +29,7 @@ _TEMPLATE_FIELD = re.compile(r"\{\{([^{}=]*)(?:=([^{}]*))?\}\}")
 _CLOSING_TAG = re.compile(r"</[a-z][a-z0-9]*>")
 
 
-class _Entry(msgspec.Struct, rename={"at": ".priority", "formula": "origRoll"}):
+class _ArchiveEntry(msgspec.Struct, rename={"at": ".priority", "formula": "origRoll"}):
     at: Annotated[float, msgspec.Meta(ge=0, le=LAST_MOMENT)]
     type: str = "general"
     who: str | None = None
@@ -44,15 +44,15 @@ class _Entry(msgspec.Struct, rename={"at": ".priority", "formula": "origRoll"}):
     secret: Any = None
 
 
-def read_roll20(path: Path, spool: Spool) -> None:
+def read_roll20(path: Path, buffer: MessageBuffer) -> None:
     with path.open("rb") as file:
         while _skip_to_data(file):
             for key, entry in _entries(file, path):
-                spool.reached(file)
-                _take(key[:200], entry, spool)
+                buffer.report_progress(file)
+                _read_entry(key[:200], entry, buffer)
     # A browser saves the drawn messages, perhaps without the data.
-    if not len(spool) and not spool.unreadable:
-        read_page(path, spool)
+    if not len(buffer) and not buffer.unreadable:
+        read_page(path, buffer)
 
 
 def _skip_to_data(file: BinaryIO) -> bool:
@@ -79,7 +79,7 @@ def _entries(file: BinaryIO, path: Path) -> Iterator[tuple[str, Any]]:
             parsed.clear()
         if begun:  # Closing checks that the JSON is complete, and an empty string is no fault.
             parser.close()
-    except (library.JSONError, *UNDECODABLE):
+    except (library.JSONError, *DECODE_ERRORS):
         raise ImportFailed("damaged-archive", place=path, read=words("messages", count=read)) from None
 
 
@@ -97,21 +97,23 @@ def _decoded(file: BinaryIO) -> Iterator[bytes]:
         left = text[usable:]
 
 
-def _take(key: str, raw: Any, spool: Spool) -> None:
+def _read_entry(key: str, raw: Any, buffer: MessageBuffer) -> None:
     try:
-        entry = msgspec.convert(raw, _Entry)
-    except UNDECODABLE as error:
-        spool.skip(words("message", id=key), not_a_message(error))
+        entry = msgspec.convert(raw, _ArchiveEntry)
+    except DECODE_ERRORS as error:
+        buffer.skip(words("message", id=key), not_a_message(error))
         return
-    faults: list[Unreadable] = []
+    faults: list[BadEntry] = []
     inline, of_sheet = read_inline(entry.inlinerolls, faults), read_inline(entry.rolls, faults)
     is_a_roll = entry.type.endswith("rollresult") or entry.formula is not None
-    text = Words("", "") if is_a_roll or entry.content is None else _text(str(entry.content))
+    text = VisibleText("", "") if is_a_roll or entry.content is None else _text(str(entry.content))
     hide_marked(inline, text)
     main = read_roll(filled_in(entry.formula or "", inline), entry.content, faults) if is_a_roll else None
-    distinct, copies = each_once([inline.values(), of_sheet.values(), [Inline(main, key)] if main else []])
+    distinct, copies = distinct_rolls(
+        [inline.values(), of_sheet.values(), [InlineRoll(main, key)] if main else []]
+    )
     if main and not (main.faces or main.uncounted):
-        distinct.append(Inline(main, key))
+        distinct.append(InlineRoll(main, key))
     player, who = entry.playerid or UNKNOWN, squeezed(entry.who or "") or None
     public, full = filled_in(text.public, inline, for_players=True), filled_in(text.full, inline)
     rolls, readers = tuple(one.roll for one in distinct), _readers(entry, player)
@@ -119,18 +121,18 @@ def _take(key: str, raw: Any, spool: Spool) -> None:
         f"roll20:{key}", int(entry.at), who, player, public, rolls, readers, full, copies=copies
     )
     ids = [(one.id,) if one.id else () for one in distinct]
-    traces = [Trace(own, cites=() if own == (key,) else own) for own in ids]
-    spool.put(message, words("message", id=key), faults, traces=traces)
+    links = [RollLink(own, cites=() if own == (key,) else own) for own in ids]
+    buffer.put(message, words("message", id=key), faults, links=links)
 
 
-def _text(content: str) -> Words:
+def _text(content: str) -> VisibleText:
     """Read a message's text. People may type a `<`, so only text with a closing tag counts as HTML."""
     content = _TEMPLATE_FIELD.sub(lambda field: f"{field[1]}: {field[2]}; " if field[2] else "", content)
     public, full = words_of(content) if _CLOSING_TAG.search(content) else [squeezed(content)] * 2
-    return Words(public.removesuffix(";"), full.removesuffix(";"))
+    return VisibleText(public.removesuffix(";"), full.removesuffix(";"))
 
 
-def _readers(entry: _Entry, author: str) -> tuple[str, ...] | None:
+def _readers(entry: _ArchiveEntry, author: str) -> tuple[str, ...] | None:
     if entry.type in _BLIND or entry.secret:
         return ()
     if entry.type in _PRIVATE or entry.target:

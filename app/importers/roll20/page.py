@@ -14,9 +14,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ....events import RolledElsewhere
 from ....scenes.importing.nights import ChatMessage
-from ..buffer import Spool
-from ..common import LABEL, UNKNOWN, Results, Unreadable, words
-from ..ids import DRAWN, Ids
+from ..buffer import MessageBuffer
+from ..common import LABEL, UNKNOWN, BadEntry, RollBuilder, words
+from ..ids import DRAWN, MessageIds
 from ..markup import Markup, classes_of, squeezed, text_of, words_of
 from .rolls import Explosion, add_faces
 
@@ -40,7 +40,7 @@ class _Dice(NamedTuple):
     explosion: Explosion | None = None
 
 
-def drawn_rolls(message: LexborNode, markup: Markup, faults: list[Unreadable]) -> Iterator[RolledElsewhere]:
+def drawn_rolls(message: LexborNode, markup: Markup, faults: list[BadEntry]) -> Iterator[RolledElsewhere]:
     # The formula is drawn twice, and its inline rolls with it.
     repeated = {node.mem_id for node in message.css(".formattedformula .inlinerollresult")}
     for node in message.css(".inlinerollresult"):
@@ -50,11 +50,11 @@ def drawn_rolls(message: LexborNode, markup: Markup, faults: list[Unreadable]) -
         yield replace(_roll(message, faults), secret=markup.is_secret(first))
 
 
-def _roll(message: LexborNode, faults: list[Unreadable]) -> RolledElsewhere:
+def _roll(message: LexborNode, faults: list[BadEntry]) -> RolledElsewhere:
     """Read a drawn roll. Only its formula says if a die explodes, or is a Fate die drawn as a d6."""
     written = message.css_first(".formula")
     formula = " ".join(written.text().split()).removeprefix("rolling ") if written else ""
-    results, named = Results(faults), _dice_in(formula)
+    results, named = RollBuilder(faults), _dice_in(formula)
     runs = groupby(message.css(".diceroll"), lambda die: (die.parent and die.parent.mem_id, _size(die)))
     groups = [(size, [_shown(die) for die in dice]) for (_, size), dice in runs]
     for at, (size, shown) in enumerate(groups):
@@ -65,7 +65,7 @@ def _roll(message: LexborNode, faults: list[Unreadable]) -> RolledElsewhere:
             alike = {_Dice("f")}
         _add(results, alike or {_Dice(size)}, shown, formula)
     if named and not groups:
-        faults.append(Unreadable("no-faces-drawn", formula=formula[:60]))
+        faults.append(BadEntry("no-faces-drawn", formula=formula[:60]))
     return results.roll(formula, text_of(message.css_first(".rolled")).partition(" ")[0])
 
 
@@ -77,17 +77,17 @@ def _shown(die: LexborNode) -> tuple[object, bool]:
     return text_of(die.css_first(".didroll") or die), "dropped" not in classes_of(die)
 
 
-def _inline_roll(node: LexborNode, faults: list[Unreadable]) -> RolledElsewhere | None:
+def _inline_roll(node: LexborNode, faults: list[BadEntry]) -> RolledElsewhere | None:
     """Read an inline roll from its tooltip: `Rolling 2d6+1 = (<span …>2</span>+<span …>3</span>)+1`."""
     tip = next(filter(None, map(node.attributes.get, _TOOLTIPS)), "")
     formula, _, working = tip.partition("Rolling ")[2].rpartition(" = ")
-    results, formula = Results(faults), words_of(formula).full
+    results, formula = RollBuilder(faults), words_of(formula).full
     named, groups = _dice_in(formula), _SHOWN_TOGETHER.findall(working)
     all_grouped = sum(group.count("<span") for group in groups) == working.count("<span")
     if not _SHOWN.search(tip):
         if tip and not named:  # A sheet works out every bonus as an inline roll.
             return None
-        faults.append(Unreadable("no-faces-drawn", formula=formula[:60] or text_of(node)[:60]))
+        faults.append(BadEntry("no-faces-drawn", formula=formula[:60] or text_of(node)[:60]))
     elif all_grouped and len(groups) == len(named):
         for dice, group in zip(named, groups, strict=True):
             _add(results, {dice}, _spans(group), formula)
@@ -113,11 +113,11 @@ def _explosion(modifiers: str) -> Explosion | None:
     return "opaque" if found[2] else "compounding" if found[1] == "!" else "penetrating"
 
 
-def _add(results: Results, candidates: set[_Dice], shown: Shown, formula: str) -> None:
+def _add(results: RollBuilder, candidates: set[_Dice], shown: Shown, formula: str) -> None:
     """Add shown values to a roll. `candidates` are the dice of the formula that they could belong to."""
     if len(candidates) != 1:
         for value, kept in shown:
-            results.unread("d?", value, Unreadable("unplaced-faces", formula=formula[:60]), kept=kept)
+            results.unread("d?", value, BadEntry("unplaced-faces", formula=formula[:60]), kept=kept)
     elif (dice := next(iter(candidates))).sides.isdecimal():
         add_faces(results, int(dice.sides), shown, dice.explosion)
     else:
@@ -137,17 +137,17 @@ _ID = re.compile(r"-[-\w]{19}", re.ASCII)
 _DAY = 24 * 60 * 60 * 1000
 
 
-def read_page(path: Path, spool: Spool) -> None:
-    page, spool.open_names = _Page(), set()
+def read_page(path: Path, buffer: MessageBuffer) -> None:
+    page, buffer.public_names = _PageReader(), set()
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, html in enumerate(_pieces(file), 1):
-            spool.reached(file)
+            buffer.report_progress(file)
             node = LexborHTMLParser(html).css_first("div.message")
             if node is None:
-                spool.skip(words("message", id=number), Unreadable("not-a-message"))
+                buffer.skip(words("message", id=number), BadEntry("not-a-message"))
             elif "system" not in classes_of(node):  # The page's own tips, which nobody sent.
-                faults: list[Unreadable] = []
-                spool.put(page.message(node, faults), words("message", id=number), faults)
+                faults: list[BadEntry] = []
+                buffer.put(page.message(node, faults), words("message", id=number), faults)
 
 
 def _pieces(file: TextIO) -> Iterator[str]:
@@ -168,16 +168,16 @@ def _pieces(file: TextIO) -> Iterator[str]:
         yield "".join([*piece, text])
 
 
-class _Page:
+class _PageReader:
     """Reads a page's messages in order. Only the first of a speaker's run has the name and the time."""
 
     def __init__(self) -> None:
         self._speaker = UNKNOWN
         self._stamped: int | None = None
         self._at: int | None = None
-        self._ids = Ids(DRAWN)
+        self._ids = MessageIds(DRAWN)
 
-    def message(self, node: LexborNode, faults: list[Unreadable]) -> ChatMessage:
+    def message(self, node: LexborNode, faults: list[BadEntry]) -> ChatMessage:
         classes, key = classes_of(node), (node.attributes.get("data-messageid") or "")[:200]
         if by := node.css_first(".by"):
             self._speaker = squeezed(by.text()).removesuffix(":") or UNKNOWN

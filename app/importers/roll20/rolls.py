@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from ....events import RolledElsewhere
 from ....scenes.importing.nights import as_secret_as
-from ..common import UNDECODABLE, Results, Unreadable, dice_key, whole
-from ..markup import Words
+from ..common import DECODE_ERRORS, BadEntry, RollBuilder, as_whole, dice_key
+from ..markup import VisibleText
 
 Explosion = Literal["compounding", "penetrating", "opaque"]
 """The explosions whose values are not faces. An `opaque` one has a threshold, so no face can be told."""
@@ -35,7 +35,7 @@ class _Result(msgspec.Struct, rename={"value": "v", "dropped": "d", "rerolled": 
         return not (self.dropped or self.rerolled)
 
 
-class _Part(msgspec.Struct):
+class _RollPart(msgspec.Struct):
     """One part of a roll. Type `R` is dice, `G` a group in braces, and the rest arithmetic and labels."""
 
     type: str = ""
@@ -44,30 +44,30 @@ class _Part(msgspec.Struct):
     table: Any = None
     mods: dict[str, Any] | str | None = None
     results: list[_Result] = []
-    rolls: list[list["_Part"]] = []
+    rolls: list[list["_RollPart"]] = []
 
 
 class _Roll(msgspec.Struct):
-    rolls: list[_Part]
+    rolls: list[_RollPart]
     total: Any = None
 
 
 _decode = msgspec.json.Decoder(_Roll).decode
 
 
-def read_roll(formula: object, result: Any, faults: list[Unreadable]) -> RolledElsewhere | None:
+def read_roll(formula: object, result: Any, faults: list[BadEntry]) -> RolledElsewhere | None:
     """Read a roll. `result` is JSON text in a roll message, and already parsed in an inline roll."""
-    results = Results(faults)
+    results = RollBuilder(faults)
     try:
         roll = _decode(result) if isinstance(result, str) else msgspec.convert(result, _Roll)
         _gather(roll.rolls, results, kept=True)
-    except UNDECODABLE:
-        faults.append(Unreadable("not-a-roll"))
+    except DECODE_ERRORS:
+        faults.append(BadEntry("not-a-roll"))
         return None
     return results.roll(formula, roll.total)
 
 
-def _gather(parts: Iterable[_Part], results: Results, *, kept: bool) -> None:
+def _gather(parts: Iterable[_RollPart], results: RollBuilder, *, kept: bool) -> None:
     for part in parts:
         if part.type == "R":
             _dice(part, results, kept=kept)
@@ -78,8 +78,8 @@ def _gather(parts: Iterable[_Part], results: Results, *, kept: bool) -> None:
                 _gather(inner, results, kept=kept and (not each or part.results[at].kept))
 
 
-def _dice(part: _Part, results: Results, *, kept: bool) -> None:
-    if part.table or part.fate or (sides := whole(part.sides)) is None:
+def _dice(part: _RollPart, results: RollBuilder, *, kept: bool) -> None:
+    if part.table or part.fate or (sides := as_whole(part.sides)) is None:
         die = str(part.table or ("dF" if part.fate else f"d{part.sides}"))
         for one in part.results:
             results.other(die, one.item.name if one.item else one.value, kept=kept and one.kept)
@@ -87,7 +87,7 @@ def _dice(part: _Part, results: Results, *, kept: bool) -> None:
         add_faces(results, sides, [(one.value, kept and one.kept) for one in part.results], _explosion(part))
 
 
-def _explosion(part: _Part) -> Explosion | None:
+def _explosion(part: _RollPart) -> Explosion | None:
     for name in ("penetrating", "compounding"):
         if isinstance(part.mods, dict) and name in part.mods:
             return "opaque" if isinstance(rule := part.mods[name], dict) and "point" in rule else name
@@ -95,14 +95,14 @@ def _explosion(part: _Part) -> Explosion | None:
 
 
 def add_faces(
-    results: Results, sides: int, shown: Iterable[tuple[object, bool]], explosion: Explosion | None
+    results: RollBuilder, sides: int, shown: Iterable[tuple[object, bool]], explosion: Explosion | None
 ) -> None:
     """Add the faces behind the values that Roll20 shows, each given with whether it was kept."""
     lessened = False
     for written, kept in shown:
         if explosion == "opaque":
-            results.unread(f"d{sides}", written, Unreadable("opaque-dice", sides=sides), kept=kept)
-        elif explosion is None or (value := whole(written)) is None:
+            results.unread(f"d{sides}", written, BadEntry("opaque-dice", sides=sides), kept=kept)
+        elif explosion is None or (value := as_whole(written)) is None:
             results.face(sides, written, kept=kept)
         elif explosion == "penetrating":  # Each roll after a top face is shown as one less than it was.
             results.face(sides, value + lessened, kept=kept)
@@ -124,30 +124,30 @@ _MARKER = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
 
 
 @dataclass
-class Inline:
+class InlineRoll:
     roll: RolledElsewhere
     id: str | None
     """The id that Roll20 gave the roll, which its copies keep."""
 
 
-def read_inline(rolls: list[Any] | dict[str, Any] | None, faults: list[Unreadable]) -> dict[str, Inline]:
+def read_inline(rolls: list[Any] | dict[str, Any] | None, faults: list[BadEntry]) -> dict[str, InlineRoll]:
     """Read a message's inline rolls, by the number that its text and formulas use in `$[[0]]`."""
-    found: dict[str, Inline] = {}
+    found: dict[str, InlineRoll] = {}
     for number, raw in rolls.items() if isinstance(rolls, dict) else enumerate(rolls or ()):
         try:
             fields = msgspec.convert(raw, dict[str, Any] | None)
-        except UNDECODABLE:
-            faults.append(Unreadable("not-a-roll"))
+        except DECODE_ERRORS:
+            faults.append(BadEntry("not-a-roll"))
             continue
         if fields is None:
             continue
         if roll := read_roll(fields.get("expression"), fields.get("results"), faults):
             known_as = fields.get("rollid") or fields.get("rollId")
-            found[str(number)] = Inline(roll, known_as[:200] if isinstance(known_as, str) else None)
+            found[str(number)] = InlineRoll(roll, known_as[:200] if isinstance(known_as, str) else None)
     return found
 
 
-def hide_marked(inline: Mapping[str, Inline], text: Words) -> None:
+def hide_marked(inline: Mapping[str, InlineRoll], text: VisibleText) -> None:
     """Make secret each roll that hidden markup shows, and those that are inside it or built on it."""
     if text.public == text.full:
         return
@@ -163,16 +163,18 @@ def hide_marked(inline: Mapping[str, Inline], text: Words) -> None:
             hidden += linked[number]
 
 
-def each_once(places: Iterable[Iterable[Inline]]) -> tuple[list[Inline], tuple[RolledElsewhere, ...]]:
+def distinct_rolls(
+    places: Iterable[Iterable[InlineRoll]],
+) -> tuple[list[InlineRoll], tuple[RolledElsewhere, ...]]:
     """Separate the rolls with dice from their copies. Each roll is as secret as its most secret copy.
 
     A copy has the id of its roll. Where one of the two has no id, it is an equal roll in another place.
     """
-    rolls: list[Inline] = []
-    pairs: list[tuple[Inline, Inline]] = []
-    by_id: dict[tuple[str | None, object], Inline] = {}
+    rolls: list[InlineRoll] = []
+    pairs: list[tuple[InlineRoll, InlineRoll]] = []
+    by_id: dict[tuple[str | None, object], InlineRoll] = {}
     for place in places:
-        unmatched = defaultdict[object, list[Inline]](list)
+        unmatched = defaultdict[object, list[InlineRoll]](list)
         for one in reversed(rolls):
             unmatched[dice_key(one.roll)].append(one)
         # A sheet works out every bonus as an inline roll. Those with no die are only numbers in the text.
@@ -186,10 +188,12 @@ def each_once(places: Iterable[Iterable[Inline]]) -> tuple[list[Inline], tuple[R
                 rolls.append(one)
     for copy, original in pairs:
         original.roll = as_secret_as(original.roll, copy.roll)
-    return rolls, tuple(as_secret_as(copy.roll, original.roll) for copy, original in pairs)
+    for copy, original in pairs:  # The text may show a copy, so copies are hidden in place too.
+        copy.roll = as_secret_as(copy.roll, original.roll)
+    return rolls, tuple(copy.roll for copy, _ in pairs)
 
 
-def filled_in(text: str, inline: Mapping[str, Inline], *, for_players: bool = False) -> str:
+def filled_in(text: str, inline: Mapping[str, InlineRoll], *, for_players: bool = False) -> str:
     """Replace each `$[[0]]` with that roll's total, or with `?` if the reader may not see it."""
 
     def total(marker: re.Match[str]) -> str:

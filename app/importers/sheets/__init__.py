@@ -10,27 +10,27 @@ from msgspec.structs import replace
 
 from ....scenes.importing.nights import ChatMessage
 from ....text.names import name_key
-from ..buffer import Spool
-from ..common import UNKNOWN, ImportFailed, Unreadable, words
-from ..ids import ROW, Ids
+from ..buffer import MessageBuffer
+from ..common import UNKNOWN, BadEntry, ImportFailed, words
+from ..ids import ROW, MessageIds
 from .cells import as_one_word, rejoined
-from .dates import Calendar, DateOrder, check_minutes
+from .dates import DateOrder, RowTimes, check_minutes
 from .header import HEAD, find_layout
 from .headings import SECRECY_COLUMNS, fields_of, has_dice_and_results, plain_word
 from .layout import Layout
-from .rolls import OF_A_ROLL, Ambiguous, read_roll
-from .rows import Entry, Row, Survey, entries, tidy
+from .rolls import ROLL_FIELDS, AmbiguousCell, read_roll
+from .rows import RowFields, SheetEntry, SheetSurvey, entries, tidy
 
 _OPEN = {"", "no", "n", "false", "0", "public", "open", "-"}
 _SECRET = {"yes", "y", "true", "1", "x", "secret", "private", "whisper", "gm", "hidden", "blind"}
 
 
-class FirstRelease:
+class _FirstReleaseIds:
     """Gives rows the ids of scenelog 1.0, which knew fewer headings and spellings, and misread some."""
 
     def __init__(self, headings: Sequence[str], order: DateOrder) -> None:
         self._columns, self._width = fields_of([plain_word(heading) for heading in headings]), len(headings)
-        self._calendar, self._ids = Calendar(order), Ids("sheet:")
+        self._times, self._ids = RowTimes(order), MessageIds("sheet:")
         self._last: str | None = None
 
     def ids_of(self, cells: Sequence[str]) -> tuple[str, ...]:
@@ -40,9 +40,9 @@ class FirstRelease:
         row = {name: tidy(cells[at]) if at < len(cells) else "" for name, at in self._columns.items()}
         secrecy = {name_key(row.get(name, "")) for name in SECRECY_COLUMNS} - _OPEN
         try:
-            at = self._calendar.moment(row.get("date", ""), row.get("time", ""))
-            roll = read_roll(row, []) if any(map(row.get, OF_A_ROLL)) or not row.get("text") else None
-        except (Unreadable, Ambiguous):
+            at = self._times.moment(row.get("date", ""), row.get("time", ""))
+            roll = read_roll(row, []) if any(map(row.get, ROLL_FIELDS)) or not row.get("text") else None
+        except (BadEntry, AmbiguousCell):
             return ()
         if not secrecy <= _SECRET:
             return ()
@@ -57,7 +57,7 @@ _ALSO_A_PLAYER = ("who", "name", "quem", "nome", "qui", "nom")
 """Headings under which a name is a person's. Under `character`, a secret name may be a creature's."""
 
 
-class Hints(NamedTuple):
+class SheetHints(NamedTuple):
     """The facts about a sheet that come from outside it."""
 
     date_order: DateOrder | None
@@ -67,33 +67,33 @@ class Hints(NamedTuple):
     """True if scenelog 1.0 may have imported the sheet, so that its rows need their former ids too."""
 
 
-def read_sheet(path: Path, spool: Spool, hints: Hints) -> None:
+def read_sheet(path: Path, buffer: MessageBuffer, hints: SheetHints) -> None:
     try:
         with path.open(encoding="utf-8-sig") as file:
             head = [file.readline(_LONGEST_HEADER) for _ in range(HEAD)]
-        _Sheet(path, find_layout(head, path, hints.columns, hints.die), spool, hints).read()
+        _SheetReader(path, find_layout(head, path, hints.columns, hints.die), buffer, hints).read()
     except UnicodeDecodeError:
         raise ImportFailed("not-utf-8", place=path) from None
 
 
-class _Sheet:
-    def __init__(self, path: Path, layout: Layout, spool: Spool, hints: Hints) -> None:
-        self._path, self._layout, self._spool = path, layout, spool
-        self._survey = Survey(layout, path, hints.die)
+class _SheetReader:
+    def __init__(self, path: Path, layout: Layout, buffer: MessageBuffer, hints: SheetHints) -> None:
+        self._path, self._layout, self._spool = path, layout, buffer
+        self._survey = SheetSurvey(layout, path, hints.die)
         filled: set[int] = set()
         for line, split in self._lines():
             cells = rejoined(split)
             filled.update(at for at, text in enumerate(cells) if text)
             for entry in entries(cells, layout):
-                if isinstance(entry, Entry):
+                if isinstance(entry, SheetEntry):
                     self._survey.add(line, entry)
         order = self._survey.conclude(hints.date_order)
         self._report_layout(filled)
-        self._calendar = Calendar(order)
-        self._first_release = FirstRelease(layout.headings, order) if hints.first_release else None
-        self._ids, self._above = Ids(ROW), dict[int | None, str]()
+        self._times = RowTimes(order)
+        self._first_release = _FirstReleaseIds(layout.headings, order) if hints.first_release else None
+        self._ids, self._above = MessageIds(ROW), dict[int | None, str]()
         self._last: ChatMessage | None = None
-        self._accounts = spool.open_names = set[str]()
+        self._accounts = buffer.public_names = set[str]()
         who = layout.columns.get("who")
         self._who_plays = (
             "player" not in layout.columns and as_one_word(self._name(who or 0)) in _ALSO_A_PLAYER
@@ -104,22 +104,22 @@ class _Sheet:
             place = words("line", number=line)
             formerly = self._first_release.ids_of(cells) if self._first_release else ()
             for entry in entries(rejoined(cells), self._layout):
-                faults: list[Unreadable] = []
+                faults: list[BadEntry] = []
                 try:
-                    if isinstance(entry, Unreadable):
+                    if isinstance(entry, BadEntry):
                         raise entry
                     for message in self._messages(entry, faults):
                         message.formerly, formerly = formerly, ()
                         self._spool.put(message, place, faults)
                         faults.clear()
-                except Unreadable as cause:
+                except BadEntry as cause:
                     self._spool.skip(place, cause)
-                except Ambiguous as doubt:
+                except AmbiguousCell as doubt:
                     heading = self._name(self._layout.columns.get("result", 0))
                     params = {"place": self._path, "line": line, "heading": heading, **doubt.params}
                     raise ImportFailed(doubt.code, **params) from None
 
-    def _lines(self, spool: Spool | None = None) -> Iterator[tuple[int, list[str]]]:
+    def _lines(self, buffer: MessageBuffer | None = None) -> Iterator[tuple[int, list[str]]]:
         """The rows that hold something, each with the line that it starts on."""
         layout = self._layout
         with self._path.open(encoding="utf-8-sig", newline="") as file:
@@ -128,8 +128,8 @@ class _Sheet:
             line = layout.start + 1
             try:
                 for row in reader:
-                    if spool is not None:
-                        spool.reached(file)
+                    if buffer is not None:
+                        buffer.report_progress(file)
                     cells = [cell.strip() for cell in row]
                     if any(cells) and cells != layout.headings:  # Joined sheets repeat their header.
                         yield line, cells
@@ -153,7 +153,7 @@ class _Sheet:
         headed = {at for at, heading in enumerate(layout.headings) if heading}
         self._spool.unused_columns = [self._name(at) for at in sorted((headed | filled) - layout.used)]
 
-    def _messages(self, entry: Entry, faults: list[Unreadable]) -> Iterator[ChatMessage]:
+    def _messages(self, entry: SheetEntry, faults: list[BadEntry]) -> Iterator[ChatMessage]:
         row = self._survey.complete(entry.row)
         account = row.get("player") or (row.get("who") if self._who_plays else None)
         self._accounts.add(name_key(account or UNKNOWN))
@@ -163,18 +163,18 @@ class _Sheet:
         elif message:
             yield from (replace(message, id=self._id(message, account, entry)) for _ in range(entry.times))
 
-    def _message(self, row: Row, faults: list[Unreadable]) -> ChatMessage:
+    def _message(self, row: RowFields, faults: list[BadEntry]) -> ChatMessage:
         check_minutes(row["date"])
         check_minutes(row["time"])
-        at, ours = self._calendar.moment(row["date"], row["time"]), bool(row.get("id"))
+        at, ours = self._times.moment(row["date"], row["time"]), bool(row.get("id"))
         who = row.get("who") or row.get("player") or (None if ours else UNKNOWN)
         player = row.get("player") or (None if ours else who)
         message = ChatMessage(row.get("id", "")[:300], at, who, player, row["text"])
-        if any(map(row.get, OF_A_ROLL)) or not message.text:
+        if any(map(row.get, ROLL_FIELDS)) or not message.text:
             roll = read_roll(row, faults, ours=ours, unstated_bonuses=self._survey.unstated_bonuses)
             message.rolls = (replace(roll, veiled=True) if row["secret"] == "veiled" else roll,)
         if row["secret"] == "unclear":
-            faults.append(Unreadable("bad-secret", value=row["secret as written"][:60]))
+            faults.append(BadEntry("bad-secret", value=row["secret as written"][:60]))
         if row["secret"] not in ("open", "veiled"):
             message.readers = (player,) if player and row["secret"] == "secret" else ()
         return message
@@ -192,7 +192,7 @@ class _Sheet:
         self._last = message
         return message
 
-    def _id(self, message: ChatMessage, account: str | None, entry: Entry) -> str:
+    def _id(self, message: ChatMessage, account: str | None, entry: SheetEntry) -> str:
         """Make a row's id. With no date it depends on the rows above, or rows of two sheets would collide.
 
         A tally has no order, and its counts grow in place.

@@ -63,7 +63,7 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def whole_number(cell: str) -> str:
+def without_point_zero(cell: str) -> str:
     """Turn `2.0` into `2`, for programs that keep a column as floats."""
     return cell[:-2] if cell.endswith((".0", ",0")) and cell[:-2].isdecimal() else cell
 
@@ -110,7 +110,7 @@ def _is_open(pieces: list[str]) -> bool:
     return bool(_OPEN_LIST.search(last)) or (len(pieces) > 1 and not {")", "]"} & set(last))
 
 
-def taken_apart(cell: str) -> dict[str, str]:
+def split_dice_with_faces(cell: str) -> dict[str, str]:
     """Split `2d20kh1 (~~3~~, 14) + 5 = 19` into formula, faces and total. `|` joins dice as `+` does."""
     total = _TOTAL.search(cell)
     dice = cell[: total.start()] if total else cell

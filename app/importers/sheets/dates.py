@@ -9,7 +9,7 @@ from typing import Literal
 from dateutil import parser
 
 from ....events.scene import LAST_MOMENT
-from ..common import ImportFailed, Unreadable
+from ..common import BadEntry, ImportFailed
 from .cells import DATE_FILLERS, MONTHS, WEEKDAYS, folded
 
 DateOrder = Literal["dmy", "mdy"]
@@ -67,7 +67,7 @@ class DateOrders:
         return "dmy" if "dmy" in self._lines else "mdy"
 
 
-class Calendar:
+class RowTimes:
     """Gives each row its time. People write the date once and leave it out of the rows below."""
 
     def __init__(self, order: DateOrder) -> None:
@@ -123,7 +123,7 @@ def plain_time(text: str) -> str:
 def check_minutes(text: str) -> None:
     """Refuse a time such as 19.3, which a spreadsheet makes of 19.30 but which could be 19:18."""
     if ("." in text or "," in text) and (found := _ONE_DECIMAL.search(text)):
-        raise Unreadable("which-time", value=found[0])
+        raise BadEntry("which-time", value=found[0])
 
 
 def is_clock_alone(text: str) -> bool:
@@ -133,7 +133,7 @@ def is_clock_alone(text: str) -> bool:
 def is_date(text: str) -> bool:
     try:
         _read_moment(plain_date(text), "dmy")
-    except Unreadable as cause:
+    except BadEntry as cause:
         return cause.code == "which-zone"
     return True
 
@@ -147,7 +147,7 @@ def _read_moment(text: str, order: DateOrder) -> int:
     except (ValueError, ArithmeticError):
         at = -1
     if not 0 <= at <= LAST_MOMENT:
-        raise Unreadable("bad-date", value=text[:60])
+        raise BadEntry("bad-date", value=text[:60])
     return at
 
 
@@ -174,5 +174,5 @@ def _parse(text: str, order: DateOrder) -> datetime:
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:
     """The time zone of an offset. A name alone is refused: IST is in India, Ireland or Israel."""
     if offset is None and name is not None:
-        raise Unreadable("which-zone", value=name)
+        raise BadEntry("which-zone", value=name)
     return None if offset is None else timezone(timedelta(seconds=offset))

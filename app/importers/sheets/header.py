@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..common import ImportFailed
-from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, whole_number
+from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, without_point_zero
 from .dates import is_date
 from .headings import (
     COMMON_DICE,
@@ -17,7 +17,7 @@ from .headings import (
     meanings_by_content,
     plain_word,
 )
-from .layout import OF_A_RESULT, Column, Layout, is_a_roll, read_as_tally, start_with_rolls
+from .layout import RESULT_FIELDS, Column, Layout, is_a_roll, read_as_tally, start_with_rolls
 
 HEAD = 250
 """The number of lines in which the layout is looked for."""
@@ -77,7 +77,7 @@ def _fill_in(
     for column in columns:
         _tell_dice_from_faces(column, columns)
     _place(layout, columns)
-    results = [columns[at] for name, at in layout.columns.items() if name in OF_A_RESULT]
+    results = [columns[at] for name, at in layout.columns.items() if name in RESULT_FIELDS]
     results += (column for column in columns if column.meaning == "one face")
     if any(is_a_roll(column.heading) for column in results):
         return False
@@ -103,7 +103,7 @@ def _fill_in(
 
 def _columns(headings: Sequence[str], rows: Sequence[list[str]]) -> list[Column]:
     width = min(len(headings) or max(map(len, rows), default=0), _MOST_COLUMNS)
-    cells = [[whole_number(row[at]) if at < len(row) else "" for row in rows] for at in range(width)]
+    cells = [[without_point_zero(row[at]) if at < len(row) else "" for row in rows] for at in range(width)]
     meanings = list(map(meaning_of, headings, cells)) if headings else meanings_by_content(cells)
     return list(map(Column, range(width), headings or [""] * width, cells, meanings))
 

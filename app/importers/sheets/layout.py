@@ -19,10 +19,10 @@ from .cells import (
 )
 from .headings import COMMON_DICE, tokens_of
 
-OF_A_RESULT = ("faces", "total", "result", "dice with faces")
+RESULT_FIELDS = ("faces", "total", "result", "dice with faces")
 
 
-class Series(NamedTuple):
+class ColumnSeries(NamedTuple):
     """The fields that a column's heading gives to each roll below it."""
 
     dice: str = ""
@@ -49,12 +49,12 @@ class Column:
         return free and bool(self.heading) and mostly(str.isdecimal, self.cells)
 
     @property
-    def series(self) -> Series:
+    def series(self) -> ColumnSeries:
         """The fields that follow from a heading such as `d20`, `Red d6` or `Ana`."""
         if (die := A_DIE.search(self.heading)) is None:
-            return Series(player=squeezed(self.heading))
+            return ColumnSeries(player=squeezed(self.heading))
         says_more = not FILLERS.issuperset(tokens_of(A_DIE.sub("", self.heading)))
-        return Series(dice=die[0].lower(), text=squeezed(self.heading) if says_more else "")
+        return ColumnSeries(dice=die[0].lower(), text=squeezed(self.heading) if says_more else "")
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Layout:
     columns: dict[str, int] = field(default_factory=dict[str, int])
     shared: dict[int, str] = field(default_factory=dict[int, str])
     """The columns of the fields that may have several."""
-    series: dict[int, Series] = field(default_factory=dict[int, Series])
+    series: dict[int, ColumnSeries] = field(default_factory=dict[int, ColumnSeries])
     is_tally: bool = False
     """True if a cell of a series says how often a face came up. Otherwise the cell is the face."""
     guessed_die: str | None = None
@@ -81,9 +81,9 @@ class Layout:
         """The number of columns up to the last used one. Read it only once the layout is settled."""
         return max(self.used) + 1
 
-    def spread(self, series: dict[int, Series], keeping: dict[str, int]) -> None:
+    def spread(self, series: dict[int, ColumnSeries], keeping: dict[str, int]) -> None:
         """Make each cell of these columns a roll, and stop using the row's other results."""
-        of_one_roll = (*OF_A_RESULT, "modifier", "count", "number")
+        of_one_roll = (*RESULT_FIELDS, "modifier", "count", "number")
         self.columns = {name: at for name, at in self.columns.items() if name not in of_one_roll} | keeping
         self.shared = {at: meaning for at, meaning in self.shared.items() if meaning != "one face"}
         self.series = series
@@ -115,11 +115,11 @@ def read_as_tally(layout: Layout, columns: Sequence[Column], *, has_sums: bool) 
         die, counts = key.series.dice, _beside(key, counts, last=key is columns[-1])
         series = {column.at: column.series._replace(dice=column.series.dice or die) for column in counts}
         lone = [layout.columns[name] for name in ("count", "total") if name in layout.columns]
-        series = series or dict.fromkeys(lone[:1], Series(die))
+        series = series or dict.fromkeys(lone[:1], ColumnSeries(die))
     else:
         faces, keeping = [column.heading for column in counts], _side(layout, columns)
         counted = _is_every_face(faces) and (sums or _have_zeros(counts))
-        series = {column.at: Series(faces=column.heading) for column in counts if counted}
+        series = {column.at: ColumnSeries(faces=column.heading) for column in counts if counted}
     if not start_with_rolls([columns[at] for at in series]):
         return False
     layout.spread(series, keeping)

@@ -12,12 +12,12 @@ from ....scenes.dice.arithmetic import Formula
 from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.typed import typed_rolls
 from ....text.names import name_key
-from ..common import LABEL, Results, Unreadable, whole
+from ..common import LABEL, BadEntry, RollBuilder, as_whole
 from .cells import NO_VALUES
 
-OF_A_ROLL = ("dice", "formula", "faces", "total", "result")
+ROLL_FIELDS = ("dice", "formula", "faces", "total", "result")
 
-_CELLS = (*OF_A_ROLL, "modifier")
+_CELLS = (*ROLL_FIELDS, "modifier")
 _DICE = re.compile(r"(?<![a-z0-9])([0-9]{0,9}) ?d ?([0-9]{1,15}|%|f(?![a-z.]))(?![0-9])")
 _SIDES = {"%": 100, "f": FATE}
 _ROLLS_AGAIN = re.compile(r"[0-9%] ?(?:!|x|r|adv|dis)")
@@ -29,7 +29,7 @@ _THOUSANDS_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"[-+]?[0-9]{1,3}([ ,.'’])[0-9]{3}(?:\1[0-9]{3})*")
 
 
-class Ambiguous(Exception):
+class AmbiguousCell(Exception):
     """A cell with two readings. It stops the import, since its whole column is in doubt."""
 
     def __init__(self, code: str, **params: object) -> None:
@@ -38,7 +38,7 @@ class Ambiguous(Exception):
 
 
 def read_roll(
-    row: Mapping[str, str], faults: list[Unreadable], *, ours: bool = False, unstated_bonuses: bool = False
+    row: Mapping[str, str], faults: list[BadEntry], *, ours: bool = False, unstated_bonuses: bool = False
 ) -> RolledElsewhere:
     """Read a row's roll. `ours` means that scenelog wrote the sheet, so that nothing needs guessing.
 
@@ -52,40 +52,40 @@ def read_roll(
 @lru_cache(maxsize=1024)  # A table makes the same few rolls over and over.
 def _read(
     cells: tuple[str | None, ...], ours: bool, unstated_bonuses: bool
-) -> tuple[RolledElsewhere, tuple[Unreadable, ...]]:
+) -> tuple[RolledElsewhere, tuple[BadEntry, ...]]:
     row = {name: cell or "" for name, cell in zip(_CELLS, cells, strict=True)}
-    faults: list[Unreadable] = []
+    faults: list[BadEntry] = []
     written = row.get("formula") or _as_dice(row.get("dice", ""))
-    if (modifier := whole(_total(row.get("modifier", "")))) and re.fullmatch("[^-+]+", written):
+    if (modifier := as_whole(_total(row.get("modifier", "")))) and re.fullmatch("[^-+]+", written):
         written += f"{modifier:+}"
     groups = _groups(_as_dice(row.get("dice", "")) or written)
     faces = _faces(row.get("faces", ""), signed=any(sides == FATE for _, sides in groups))
     total = _total(row.get("total", ""), exact=ours)
     if not groups and (faces or not (ours or unstated_bonuses)):
         if not written:
-            raise Unreadable("blank-die" if any(row.values()) else "no-result")
-        raise Unreadable("no-dice", value=written[:60])
+            raise BadEntry("blank-die" if any(row.values()) else "no-result")
+        raise BadEntry("no-dice", value=written[:60])
     formula = None if ours else _formula(written)
     stated = modifier is not None or bool(formula and formula.sum.constant)
     if not faces and total is None and (result := row.get("result")):
         faces, total = _face_or_total(result, written, groups, formula)
     if not faces and total is None and not ours:
-        raise Unreadable("no-result")
+        raise BadEntry("no-result")
     if not faces and (stated or not unstated_bonuses):
         faces = _face_behind(total, formula)
     dice = _dice(groups, len(faces), written) if faces else []
     for sides, (face, _) in zip(dice, faces, strict=True):
         if face not in faces_of(sides):
-            raise Unreadable("no-such-face", sides=die_name(sides)[1:], face=face)
+            raise BadEntry("no-such-face", sides=die_name(sides)[1:], face=face)
     if formula is not None and formula.dice == tuple(dice) and all(kept for _, kept in faces):
         (rolled,) = typed_rolls(formula, [face for face, _ in faces])
         faces = [(face, at not in rolled.dropped) for at, (face, _) in enumerate(faces)]
         due = rolled.total
         apart = modifier if modifier and modifier != formula.sum.constant else 0  # On top of its own.
-        if total is not None and stated and whole(total) not in (due, due + apart):
-            faults.append(Unreadable("total-differs", formula=written[:60], due=due, total=total))
+        if total is not None and stated and as_whole(total) not in (due, due + apart):
+            faults.append(BadEntry("total-differs", formula=written[:60], due=due, total=total))
         total = total or (str(due) if stated or not unstated_bonuses else None)
-    results = Results([])
+    results = RollBuilder([])
     for sides, (face, kept) in zip(dice, faces, strict=True):
         if sides == FATE:
             results.other(die_name(sides), face, kept=kept)
@@ -96,7 +96,7 @@ def _read(
 
 def _as_dice(cell: str) -> str:
     """Turn `20` into `d20`, since a column of dice may give only their sides."""
-    return f"d{sides}" if (sides := whole(_without_decimals(cell))) else cell
+    return f"d{sides}" if (sides := as_whole(_without_decimals(cell))) else cell
 
 
 def _without_decimals(cell: str) -> str:
@@ -120,7 +120,7 @@ def _faces(cell: str, *, signed: bool = False) -> list[tuple[int, bool]]:
     """Read faces, each with whether it was kept: `(9) 14` dropped the 9. Fate dice are `signed`."""
     text = _without_decimals(name_key(cell)).strip("[]{} ").replace("−", "-")
     if text not in NO_VALUES and not _FACES.fullmatch(text.replace("-1", "1") if signed else text):
-        raise Unreadable("bad-faces", value=cell[:60])
+        raise BadEntry("bad-faces", value=cell[:60])
     return [(int(face), not bracket) for bracket, face in _FACE.findall(text)]
 
 
@@ -128,11 +128,11 @@ def _total(cell: str, *, exact: bool = False) -> str | None:
     if (text := name_key(cell).replace("−", "-")) in NO_VALUES:
         return None
     if not exact and _THOUSANDS_OR_FRACTION.fullmatch(text):
-        raise Ambiguous("which-number", value=cell)
+        raise AmbiguousCell("which-number", value=cell)
     if not exact and not text.lstrip("+-").startswith("0") and (grouped := _THOUSANDS.fullmatch(text)):
         return text.replace(grouped[1], "")
     if not _NUMBER.fullmatch(text):
-        raise Unreadable("bad-total", value=cell[:60])
+        raise BadEntry("bad-total", value=cell[:60])
     return text.replace(",", ".")
 
 
@@ -146,13 +146,13 @@ def _face_or_total(
     if not faces or sum(number or 1 for number, _ in groups) > 1:
         return [], _total(result)
     if re.search("[-+−*/]", written) and (formula is None or formula.sum.constant):
-        raise Ambiguous("face-or-total", value=result, formula=written[:60])
+        raise AmbiguousCell("face-or-total", value=result, formula=written[:60])
     return faces, None
 
 
 def _face_behind(total: str | None, formula: Formula | None) -> list[tuple[int, bool]]:
     """Work out a lone die's face from the total. The faces of several dice cannot be worked out."""
-    if formula is None or len(formula.dice) != 1 or (number := whole(total)) is None:
+    if formula is None or len(formula.dice) != 1 or (number := as_whole(total)) is None:
         return []
     return [((number - formula.sum.constant) * formula.sum.parts[0][0], True)]
 
@@ -165,4 +165,4 @@ def _dice(groups: list[tuple[int | None, int]], faces: int, written: str) -> lis
     one_size = len({sides for _, sides in groups}) == 1
     if one_size and faces > expected and (groups[0][0] is None or _ROLLS_AGAIN.search(name_key(written))):
         return [groups[0][1]] * faces
-    raise Unreadable("wrong-face-count", formula=written[:60], expected=expected, given=faces)
+    raise BadEntry("wrong-face-count", formula=written[:60], expected=expected, given=faces)

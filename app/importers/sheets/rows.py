@@ -1,4 +1,4 @@
-"""A line of a sheet as the rolls that it stands for, each with its fields in plain English."""
+"""Turning the lines of a sheet into rows of English fields, completed by what only the whole sheet shows."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ....text.messages import Message
 from ...spreadsheets.cells import unguarded
-from ..common import ImportFailed, Unreadable, whole, words
+from ..common import BadEntry, ImportFailed, as_whole, words
 from ..markup import squeezed
 from .cells import (
     ANSWERS,
@@ -18,22 +18,22 @@ from .cells import (
     SUMMARIES,
     as_one_word,
     folded,
-    taken_apart,
-    whole_number,
+    split_dice_with_faces,
+    without_point_zero,
 )
 from .dates import DateOrder, DateOrders, plain_date, plain_time
 from .headings import is_foreign, tokens_of
 from .layout import Layout
 
-Row = dict[str, str]
+RowFields = dict[str, str]
 
 _STRICTEST_FIRST = ("unclear", "blind", "secret", "veiled", "open")
 _BLANK = dict.fromkeys(("date", "time", "faces", "total", "result", "label", "text"), "") | {"secret": "open"}
 _MOST_IN_A_COUNT = 100_000
 
 
-class Entry(NamedTuple):
-    row: Row
+class SheetEntry(NamedTuple):
+    row: RowFields
     column: int | None = None
     """The column of the entry's series, if it is in one."""
     times: int = 1
@@ -43,23 +43,23 @@ def tidy(text: str) -> str:
     return text if text.isalnum() else squeezed(unguarded(text))
 
 
-def entries(cells: Sequence[str], layout: Layout) -> Iterator[Entry | Unreadable]:
+def entries(cells: Sequence[str], layout: Layout) -> Iterator[SheetEntry | BadEntry]:
     first = next(filter(None, cells))
     if layout.headings and any(cells[len(layout.headings) :]):
-        yield Unreadable("extra-cells", separator=layout.separator)
+        yield BadEntry("extra-cells", separator=layout.separator)
     elif first[0].isalpha() and as_one_word(first) in SUMMARIES:
-        yield from () if layout.is_tally else [Unreadable("summary-row", value=first)]
+        yield from () if layout.is_tally else [BadEntry("summary-row", value=first)]
     else:
         yield from _entries([*map(tidy, cells), *[""] * (layout.width - len(cells))], layout)
 
 
-def _entries(cells: Sequence[str], layout: Layout) -> Iterator[Entry | Unreadable]:
+def _entries(cells: Sequence[str], layout: Layout) -> Iterator[SheetEntry | BadEntry]:
     row = _row(cells, layout)
     if layout.is_tally and as_one_word(row["faces"]) in SUMMARIES:
         return
     if not layout.series:
         row = _plain_results(row)
-        yield _counted(row, None, row["count"]) if "count" in row else Entry(row)
+        yield _counted(row, None, row["count"]) if "count" in row else SheetEntry(row)
     for at, series in layout.series.items():
         if folded(cells[at]) not in NO_VALUES:
             own = row | {name: value for name, value in series._asdict().items() if value}
@@ -67,17 +67,17 @@ def _entries(cells: Sequence[str], layout: Layout) -> Iterator[Entry | Unreadabl
             if layout.is_tally:
                 yield _counted(own, at, cells[at])
             else:
-                yield Entry(_plain_results(own | {"faces": cells[at]}), at)
+                yield SheetEntry(_plain_results(own | {"faces": cells[at]}), at)
 
 
-def _counted(row: Row, column: int | None, count: str) -> Entry | Unreadable:
-    digits = whole_number(count) or "0"
+def _counted(row: RowFields, column: int | None, count: str) -> SheetEntry | BadEntry:
+    digits = without_point_zero(count) or "0"
     if not digits.isdecimal() or len(digits) > 9 or int(digits) > _MOST_IN_A_COUNT:
-        return Unreadable("bad-count", value=count[:60], limit=_MOST_IN_A_COUNT)
-    return Entry(row, column, int(digits))
+        return BadEntry("bad-count", value=count[:60], limit=_MOST_IN_A_COUNT)
+    return SheetEntry(row, column, int(digits))
 
 
-def _row(cells: Sequence[str], layout: Layout) -> Row:
+def _row(cells: Sequence[str], layout: Layout) -> RowFields:
     row = _BLANK | {name: cells[at] for name, at in layout.columns.items()}
     row["date"], row["time"] = plain_date(row["date"]), row["time"] and plain_time(row["time"])
     if layout.shared:
@@ -85,7 +85,7 @@ def _row(cells: Sequence[str], layout: Layout) -> Row:
     return row
 
 
-def _add_shared(row: Row, shared: list[tuple[str, str]]) -> None:
+def _add_shared(row: RowFields, shared: list[tuple[str, str]]) -> None:
     labels, faces = ([one for meaning, one in shared if meaning == name] for name in ("label", "one face"))
     row["label"], row["text"] = " ".join(labels), " — ".join(filter(None, [*labels, row["text"]]))
     if faces:
@@ -106,14 +106,14 @@ def _secrecy(column: str, text: str) -> str:
     return "blind" if answer == "secret" and column == "blind" else answer
 
 
-def _plain_results(row: Row) -> Row:
+def _plain_results(row: RowFields) -> RowFields:
     if written := row.pop("dice with faces", None):
-        row |= {name: value for name, value in taken_apart(written).items() if value}
+        row |= {name: value for name, value in split_dice_with_faces(written).items() if value}
     number, die = row.get("number", ""), row.get("dice", "").lower().lstrip("d")
     if number.isdecimal() and die.isdecimal():
         row["dice"] = f"{number}d{die}"
     for name in ("total", "result", "faces"):
-        row[name] = row[name] and whole_number(row[name])
+        row[name] = row[name] and without_point_zero(row[name])
         if not row[name] or row[name].isdecimal():
             continue
         if folded(row[name]) in NO_VALUES:
@@ -133,7 +133,7 @@ _ENOUGH_TENS = 4
 """A d100 shows only tens this many times in a row just once in ten thousand."""
 
 
-class Survey:
+class SheetSurvey:
     """A first pass over a sheet. `add` every entry and `conclude`, and then it can `complete` a row."""
 
     def __init__(self, layout: Layout, path: Path, die: str | None) -> None:
@@ -147,7 +147,7 @@ class Survey:
         self._counted = 0
         self._readings: dict[str, str] = {}
 
-    def add(self, line: int, entry: Entry) -> None:
+    def add(self, line: int, entry: SheetEntry) -> None:
         row = entry.row
         self._dates.add(line, f"{row['date']} {row['time']}".strip())
         self._counted += entry.times - 1
@@ -199,11 +199,11 @@ class Survey:
                 self._readings[die] = "zero"
                 self.notes.append(words("note-zero", die=die, top=die[1:]))
 
-    def complete(self, row: Row) -> Row:
+    def complete(self, row: RowFields) -> RowFields:
         if "id" in row:
             return row
         if self._took_naturals and row.get("faces") and not OTHER_DICE.isdisjoint(tokens_of(row["label"])):
-            raise Unreadable("not-a-d20", value=row["label"][:60])
+            raise BadEntry("not-a-d20", value=row["label"][:60])
         total_only = self.unstated_bonuses and not row.get("faces") and not row.get("modifier")
         has_result = any(map(row.get, ("faces", "total", "result")))
         if self._die and not _dice(row) and has_result and not total_only:
@@ -217,18 +217,18 @@ class Survey:
         return row
 
 
-def _dice(row: Row) -> str:
+def _dice(row: RowFields) -> str:
     return (row.get("formula") or row.get("dice") or "").lower()
 
 
-def _has_an_unstated_bonus(row: Row) -> bool:
-    faces, total = row.get("faces", ""), whole(row["total"] or None)
+def _has_an_unstated_bonus(row: RowFields) -> bool:
+    faces, total = row.get("faces", ""), as_whole(row["total"] or None)
     if total is None or row.get("modifier") or not _BARE_DICE.fullmatch(_dice(row)):
         return False
     return bool(_FACE_LIST.fullmatch(faces)) and total != sum(map(int, re.findall("[0-9]+", faces)))
 
 
-def _lone_face(row: Row, dice: str) -> tuple[str, int] | None:
+def _lone_face(row: RowFields, dice: str) -> tuple[str, int] | None:
     """A row's die and face, if the die is of a kind that is often marked with a 0."""
     die = _MARKED_WITH_ZERO.get(dice[1:] if dice.startswith("1d") else dice)
     shown = row.get("faces") or row.get("result", "")
