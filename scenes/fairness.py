@@ -16,6 +16,19 @@ from ..text.names import name_key
 from .scene import Recording, source_of
 from .selection import UnreadableScene, despite_damage
 
+LEVEL = 0.05
+"""Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
+
+_MARGIN = 2
+"""The tests aim at LEVEL divided by this, as chi-squared makes rare counts look rarer than they are."""
+_EXPECTED_IN_EACH_BAR = 5
+_MOST_FACES = 100
+_RANGES = 20
+
+Verdict = Literal["fair", "suspect", "too-few", "one-sided"]
+
+__all__ = ["Bar", "DieTest", "Fairness", "PlayerDice", "fairness"]
+
 
 class LoggedRoll(NamedTuple):
     event: RollEvent | Rerolled
@@ -61,20 +74,6 @@ class FaceTally:
         if event.faces and isinstance(event, RollEvent):
             self.rolls += 1
             self.secret_rolls += event.secret
-
-
-LEVEL = 0.05
-"""Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
-
-_MARGIN = 2
-"""The tests aim at LEVEL divided by this, as chi-squared makes rare counts look rarer than they are."""
-_EXPECTED_IN_EACH_BAR = 5
-_MOST_FACES = 100
-_RANGES = 20
-
-Verdict = Literal["fair", "suspect", "too-few", "one-sided"]
-
-__all__ = ["Bar", "DieTest", "Fairness", "PlayerDice", "fairness"]
 
 
 class Bar(NamedTuple):

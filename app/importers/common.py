@@ -14,6 +14,16 @@ DECODE_ERRORS = (ValueError, RecursionError)
 
 _FIELD_AT_FAULT = re.compile(r"at `\$\.?([^`]{1,100})`$|missing required field `([^`]{1,100})`$")
 
+UNKNOWN = "unknown"
+"""The player of a message whose source names none."""
+
+LABEL = re.compile(r"\[[^\[\]]*\]")
+"""Matches a label in a formula, as in `2d6[fire]`."""
+
+_LARGEST = 2**53
+"""The largest whole number that every reader of JSON takes exactly."""
+_MOST_IN_A_FORMULA = 1000
+
 
 class ImportFailed(SceneLogError):
     """The file as a whole cannot be imported. Nothing was stored."""
@@ -31,17 +41,6 @@ def not_a_message(error: Exception) -> BadEntry:
     """Report a decoding error by the field that it names, since the decoder's own words are English."""
     found = _FIELD_AT_FAULT.search(str(error))
     return BadEntry("bad-field", field=found[1] or found[2]) if found else BadEntry("not-a-message")
-
-
-UNKNOWN = "unknown"
-"""The player of a message whose source names none."""
-
-LABEL = re.compile(r"\[[^\[\]]*\]")
-"""Matches a label in a formula, as in `2d6[fire]`."""
-
-_LARGEST = 2**53
-"""The largest whole number that every reader of JSON takes exactly."""
-_MOST_IN_A_FORMULA = 1000
 
 
 def as_whole(value: object) -> int | None:

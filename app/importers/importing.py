@@ -32,39 +32,6 @@ _PAGE = re.compile(r"\s*<[!?a-zA-Z]|\s*var\s+msgdata")
 _DATED_NAME = re.compile(r"\[[^\]\n]{0,30}[0-9]{4}[^\]\n]{0,30}[0-9][:.h][0-9]{2}[^\]\n]{0,30}\](?: .*)?")
 _BETWEEN_MESSAGES = "-" * 27
 
-
-def format_of(path: Path) -> Format:
-    """Tell a file's format by its content, since people save logs under any name."""
-    if path.is_dir():
-        return "foundry-leveldb"
-    if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
-        raise ImportFailed("is-campaign", place=path)
-    with path.open("rb") as file:
-        start = file.read(_HEAD)
-    head = start.decode("utf-8-sig", errors="replace")
-    if head.startswith("SQLite format 3\0"):
-        raise ImportFailed("is-campaign", place=path)
-    if head.startswith("PK\3\4"):
-        raise ImportFailed("is-zip", place=path)
-    lines = [line.strip() for line in re.split("[\r\n]", head) if line.strip()]
-    if not lines:
-        raise ImportFailed("empty", place=path)
-    # An export that was saved as UTF-16 is recognised here, so that its own reader can say what is wrong.
-    openings = (line.replace("\0", "").lstrip("\ufffd") for line in lines[:2])
-    if any(map(_EXPORT.match, openings)) and '"_id"' not in lines[0]:
-        return "scenelog"
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise ImportFailed("is-utf-16", place=path)
-    if _DATED_NAME.fullmatch(lines[0]) and (_BETWEEN_MESSAGES in lines or path.suffix.lower() == ".txt"):
-        raise ImportFailed("is-foundry-text", place=path)
-    if _PAGE.match(head):
-        return "roll20"
-    # The first lines may be the damaged ones.
-    if any(map(_NEDB.match, lines[:10])) or path.suffix.lower() == ".db":
-        return "foundry-nedb"
-    return "csv"
-
-
 MAX_BYTES = 2**30
 
 _TITLES: dict[Format, str] = {
@@ -119,7 +86,7 @@ def import_log(
     with _reading(path):
         path = chat_in(path) if path.is_dir() else path
         size = _size(path)
-        kind = format_of(path)
+        kind = _format_of(path)
     if repair and kind in ("scenelog", "csv"):
         raise ImportFailed("cannot-repair", place=path)
     if kind == "scenelog":
@@ -204,3 +171,35 @@ def _opened(into: Campaign | str | PathLike[str]) -> Generator[Campaign]:
                 campaign.close()
                 path.unlink()
             raise
+
+
+def _format_of(path: Path) -> Format:
+    """Tell a file's format by its content, since people save logs under any name."""
+    if path.is_dir():
+        return "foundry-leveldb"
+    if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
+        raise ImportFailed("is-campaign", place=path)
+    with path.open("rb") as file:
+        start = file.read(_HEAD)
+    head = start.decode("utf-8-sig", errors="replace")
+    if head.startswith("SQLite format 3\0"):
+        raise ImportFailed("is-campaign", place=path)
+    if head.startswith("PK\3\4"):
+        raise ImportFailed("is-zip", place=path)
+    lines = [line.strip() for line in re.split("[\r\n]", head) if line.strip()]
+    if not lines:
+        raise ImportFailed("empty", place=path)
+    # An export that was saved as UTF-16 is recognised here, so that its own reader can say what is wrong.
+    openings = (line.replace("\0", "").lstrip("\ufffd") for line in lines[:2])
+    if any(map(_EXPORT.match, openings)) and '"_id"' not in lines[0]:
+        return "scenelog"
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise ImportFailed("is-utf-16", place=path)
+    if _DATED_NAME.fullmatch(lines[0]) and (_BETWEEN_MESSAGES in lines or path.suffix.lower() == ".txt"):
+        raise ImportFailed("is-foundry-text", place=path)
+    if _PAGE.match(head):
+        return "roll20"
+    # The first lines may be the damaged ones.
+    if any(map(_NEDB.match, lines[:10])) or path.suffix.lower() == ".db":
+        return "foundry-nedb"
+    return "csv"

@@ -20,30 +20,6 @@ _MORE_TO_COME = re.compile(
     rf"(?:r[or]?|f|x)\s+[0-9<>=]|[^#=]{{0,200}}?(?:\]\s*[-+*/]|[-+*/]\s*[0-9]*{_DIE})", re.I
 )
 
-
-def formula_end(text: str) -> int:
-    """The place after the formula that a text starts with, or 0 if it starts with none.
-
-    It goes by the look of each word and checks nothing. So a wrong formula is taken whole, for
-    `parse_formula` to refuse, and its tail never passes for a label.
-    """
-    if (word := _WORD.match(text)) is None or not _BEGINS.match(text, word.start(1)):
-        return 0
-    while (following := _WORD.match(text, word.end())) and (
-        _joins(word[1], following[1]) or _MORE_TO_COME.match(text, following.start(1))
-    ):
-        word = following
-    return word.end() if _HAS_A_DIE.search(text, 0, word.end()) else 0
-
-
-def _joins(word: str, following: str) -> bool:
-    if _WANTS_MORE.search(word) or _GOES_ON.match(following):
-        return True
-    if _DICE.match(following):
-        return not word.lower().endswith("x")  # That is a number of times.
-    return following.isdecimal() and _WANTS_A_COUNT.search(word) is not None
-
-
 _NOTATIONS = {
     "penetrating": r"!!?p",
     "not-equal": r"!=|<>",
@@ -78,6 +54,29 @@ _NOTATIONS = {
 
 The first that matches counts. Each has the message `foreign.NAME`.
 """
+
+
+def formula_end(text: str) -> int:
+    """The place after the formula that a text starts with, or 0 if it starts with none.
+
+    It goes by the look of each word and checks nothing. So a wrong formula is taken whole, for
+    `parse_formula` to refuse, and its tail never passes for a label.
+    """
+    if (word := _WORD.match(text)) is None or not _BEGINS.match(text, word.start(1)):
+        return 0
+    while (following := _WORD.match(text, word.end())) and (
+        _joins(word[1], following[1]) or _MORE_TO_COME.match(text, following.start(1))
+    ):
+        word = following
+    return word.end() if _HAS_A_DIE.search(text, 0, word.end()) else 0
+
+
+def _joins(word: str, following: str) -> bool:
+    if _WANTS_MORE.search(word) or _GOES_ON.match(following):
+        return True
+    if _DICE.match(following):
+        return not word.lower().endswith("x")  # That is a number of times.
+    return following.isdecimal() and _WANTS_A_COUNT.search(word) is not None
 
 
 def foreign_notation(text: str, at: int) -> tuple[int, str] | None:

@@ -21,6 +21,14 @@ _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
 _WIDEST_NAME = 12
 _WIDEST_KEYWORD = 3
 
+Table = dict[str, Any]
+
+MAX_TRIES = 1000
+_TRIES_A_FORK = 10
+"""The cost of a fork in tries, which keeps a line far from Python's limit on recursion."""
+_SHORTEST_START = 3
+"""In prose, a shorter word is not taken for the start of a name."""
+
 
 class Word(NamedTuple):
     text: str
@@ -64,15 +72,6 @@ def _phrase(typed: Sequence[Word]) -> list[str]:
             break
         texts.append(word.text)
     return texts
-
-
-Table = dict[str, Any]
-
-MAX_TRIES = 1000
-_TRIES_A_FORK = 10
-"""The cost of a fork in tries, which keeps a line far from Python's limit on recursion."""
-_SHORTEST_START = 3
-"""In prose, a shorter word is not taken for the start of a name."""
 
 
 @dataclass

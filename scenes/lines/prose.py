@@ -14,18 +14,6 @@ from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
 
 _FLAGS = ("secret", "hidden")
 
-
-def asks_for_secrecy(word: str) -> bool:
-    """True for a word such as `private` or `oculto`, or another tool's command such as `/w`."""
-    key, known = loosely(word[:60]), listed("words.secrecy")
-    return key in known or key.removeprefix("/") in known or SHARED.english("field", key, _FLAGS) is not None
-
-
-def cannot_be_secret(word: str, do: str, fields: Container[str]) -> Refused:
-    """The refusal of a word for secrecy in a command that has no `secret` flag."""
-    return Refused(words("only-hidden" if "hidden" in fields else "never-secret", word=word, do=do))
-
-
 _WORD = re.compile(r"(?<![\w/])/\w+|[^\W_][\w\u0300-\u036f]*|(?<!\S)-h\b")
 _NOTATION = re.compile(
     r"""
@@ -40,6 +28,17 @@ _NOTATION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SHOWN = 60
+
+
+def asks_for_secrecy(word: str) -> bool:
+    """True for a word such as `private` or `oculto`, or another tool's command such as `/w`."""
+    key, known = loosely(word[:60]), listed("words.secrecy")
+    return key in known or key.removeprefix("/") in known or SHARED.english("field", key, _FLAGS) is not None
+
+
+def cannot_be_secret(word: str, do: str, fields: Container[str]) -> Refused:
+    """The refusal of a word for secrecy in a command that has no `secret` flag."""
+    return Refused(words("only-hidden" if "hidden" in fields else "never-secret", word=word, do=do))
 
 
 def check_secrecy(typed: str, field: str, do: str, fields: Container[str]) -> None:

@@ -51,6 +51,8 @@ _NOT_WRITTEN = frozenset(
 """Fields that hold the engine's keywords and hashes, which are the same in every language and story."""
 _IMPORTED_AS: dict[type[Event], str] = {Posted: "note", RolledElsewhere: "roll"}
 
+_REVISING = frozenset((Voided, Corrected))
+
 
 def query_tokens(text: str) -> list[str]:
     """Split a query into tokens. Signs count only alone, so `"door"` finds a door, and `*` a star."""
@@ -124,9 +126,6 @@ def _written_in(struct: type[Struct]) -> Callable[[Any], Iterable[Any]]:
     names = [name for name in struct.__struct_fields__ if name not in _NOT_WRITTEN]
     # Of a single name, attrgetter would give the value and not a tuple.
     return attrgetter(names[0], *names) if names else lambda _: ()
-
-
-_REVISING = frozenset((Voided, Corrected))
 
 
 def index_entries(

@@ -14,6 +14,9 @@ from ..common import BadEntry, RollBuilder
 from ..markup import SYSTEMS, Markup, VisibleText, classes_of, plain_words, squeezed, text_of
 from .rolls import LONGEST_NAME, MOST_IDS, NAMES_A_DIE, FoundRoll, read_roll, rollers_in
 
+_DIE_CLASS = re.compile("d([0-9]{1,15})")
+_UNNUMBERED = {"fatedie": "dF", "coin": "coin"}
+
 
 class CardRows:
     """The rows of a card's lists and tables, each of which may hold a roll and name who made it."""
@@ -35,32 +38,6 @@ class CardRows:
                 if self._names[node.mem_id] or is_row:
                     return self._names[node.mem_id], known
         return (), known
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while (parent := node.parent) is not None and parent.is_element_node:
-        yield (node := parent)
-
-
-def _names_in(row: LexborNode, *, known: bool) -> tuple[str, ...]:
-    """The ids in a row. In a list that is `known` to repeat rolls, targets and plain names count too."""
-    nodes = list(row.traverse(include_text=True))
-    fields = (
-        ("" if known else f"{name} {node.attributes.get('class')}", value)
-        for node in nodes
-        if node.is_element_node
-        for name, value in node.attributes.items()
-        if name == "id" or name.startswith("data-")
-    )
-    ids = rollers_in(fields)
-    if not known or not (ids or row.tag in ("li", "tr")):
-        return ids
-    texts = filter(None, (squeezed(node.text_content or "")[:LONGEST_NAME] for node in nodes))
-    return (*ids, *islice(texts, MOST_IDS))
-
-
-_DIE_CLASS = re.compile("d([0-9]{1,15})")
-_UNNUMBERED = {"fatedie": "dF", "coin": "coin"}
 
 
 class DrawnRoll(NamedTuple):
@@ -179,3 +156,25 @@ def _drawn(
     return DrawnRoll(
         FoundRoll(roll, roller=roller, repeats=repeats), markup.is_discarded(workings[0]), faults
     )
+
+
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    while (parent := node.parent) is not None and parent.is_element_node:
+        yield (node := parent)
+
+
+def _names_in(row: LexborNode, *, known: bool) -> tuple[str, ...]:
+    """The ids in a row. In a list that is `known` to repeat rolls, targets and plain names count too."""
+    nodes = list(row.traverse(include_text=True))
+    fields = (
+        ("" if known else f"{name} {node.attributes.get('class')}", value)
+        for node in nodes
+        if node.is_element_node
+        for name, value in node.attributes.items()
+        if name == "id" or name.startswith("data-")
+    )
+    ids = rollers_in(fields)
+    if not known or not (ids or row.tag in ("li", "tr")):
+        return ids
+    texts = filter(None, (squeezed(node.text_content or "")[:LONGEST_NAME] for node in nodes))
+    return (*ids, *islice(texts, MOST_IDS))

@@ -25,6 +25,14 @@ _REPEATING = [option.split() for option in SYSTEMS.repeating_options]
 
 _decode = msgspec.json.Decoder(Node).decode
 
+_ID = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{16}(?![A-Za-z0-9])")
+
+_ACTOR_OF_A_TOKEN = re.compile(r"(Token\.\w{16})\.Actor\.\w{16}")
+
+MOST_IDS = 200
+
+LONGEST_NAME = 200
+
 
 @dataclass(eq=False)
 class FoundRoll:
@@ -135,18 +143,6 @@ def _nodes(value: Any) -> list[Node]:
     """The tables in a value, without the bare strings and numbers that lie among a roll's terms."""
     items = cast("list[Any]", value) if isinstance(value, list) else [value]
     return [item for item in items if type(item) is dict]
-
-
-_ID = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{16}(?![A-Za-z0-9])")
-
-
-_ACTOR_OF_A_TOKEN = re.compile(r"(Token\.\w{16})\.Actor\.\w{16}")
-
-
-MOST_IDS = 200
-
-
-LONGEST_NAME = 200
 
 
 def ids_in(*texts: str) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ Explosion = Literal["compounding", "penetrating", "opaque"]
 
 _MOST_EXPLOSIONS = 1000
 
+_MARKER = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
+
 
 class _Item(msgspec.Struct):
     name: Any = None
@@ -118,9 +120,6 @@ def _compounded(value: int, sides: int) -> list[int]:
         return [value]
     tops, last = divmod(value - 1, sides)
     return [sides] * tops + [last + 1]
-
-
-_MARKER = re.compile(r"\$\[\[([0-9]{1,6})\]\]")
 
 
 @dataclass

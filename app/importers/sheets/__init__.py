@@ -24,34 +24,6 @@ from .rows import RowFields, SheetEntry, SheetSurvey, entries, tidy
 _OPEN = {"", "no", "n", "false", "0", "public", "open", "-"}
 _SECRET = {"yes", "y", "true", "1", "x", "secret", "private", "whisper", "gm", "hidden", "blind"}
 
-
-class _FirstReleaseIds:
-    """Gives rows the ids of scenelog 1.0, which knew fewer headings and spellings, and misread some."""
-
-    def __init__(self, headings: Sequence[str], order: DateOrder) -> None:
-        self._columns, self._width = fields_of([plain_word(heading) for heading in headings]), len(headings)
-        self._times, self._ids = RowTimes(order), MessageIds("sheet:")
-        self._last: str | None = None
-
-    def ids_of(self, cells: Sequence[str]) -> tuple[str, ...]:
-        """The id that scenelog 1.0 gave the next row, or no id if it refused that row."""
-        if not has_dice_and_results(self._columns) or "id" in self._columns or any(cells[self._width :]):
-            return ()
-        row = {name: tidy(cells[at]) if at < len(cells) else "" for name, at in self._columns.items()}
-        secrecy = {name_key(row.get(name, "")) for name in SECRECY_COLUMNS} - _OPEN
-        try:
-            at = self._times.moment(row.get("date", ""), row.get("time", ""))
-            roll = read_roll(row, []) if any(map(row.get, ROLL_FIELDS)) or not row.get("text") else None
-        except (BadEntry, AmbiguousCell):
-            return ()
-        if not secrecy <= _SECRET:
-            return ()
-        said = None if secrecy else [(roll.dice, roll.faces or roll.total)] if roll else row["text"]
-        who = name_key(row.get("who") or row.get("player") or UNKNOWN)
-        self._last = self._ids.next(at, self._last if at is None else None, who, said)
-        return (self._last,)
-
-
 _LONGEST_HEADER = 100_000
 _ALSO_A_PLAYER = ("who", "name", "quem", "nome", "qui", "nom")
 """Headings under which a name is a person's. Under `character`, a secret name may be a creature's."""
@@ -202,3 +174,30 @@ class _SheetReader:
         context = entry.row.get("key") or ("tally" if tallied else above)
         self._above[entry.column] = self._ids.of(message, account, context)
         return self._above[entry.column]
+
+
+class _FirstReleaseIds:
+    """Gives rows the ids of scenelog 1.0, which knew fewer headings and spellings, and misread some."""
+
+    def __init__(self, headings: Sequence[str], order: DateOrder) -> None:
+        self._columns, self._width = fields_of([plain_word(heading) for heading in headings]), len(headings)
+        self._times, self._ids = RowTimes(order), MessageIds("sheet:")
+        self._last: str | None = None
+
+    def ids_of(self, cells: Sequence[str]) -> tuple[str, ...]:
+        """The id that scenelog 1.0 gave the next row, or no id if it refused that row."""
+        if not has_dice_and_results(self._columns) or "id" in self._columns or any(cells[self._width :]):
+            return ()
+        row = {name: tidy(cells[at]) if at < len(cells) else "" for name, at in self._columns.items()}
+        secrecy = {name_key(row.get(name, "")) for name in SECRECY_COLUMNS} - _OPEN
+        try:
+            at = self._times.moment(row.get("date", ""), row.get("time", ""))
+            roll = read_roll(row, []) if any(map(row.get, ROLL_FIELDS)) or not row.get("text") else None
+        except (BadEntry, AmbiguousCell):
+            return ()
+        if not secrecy <= _SECRET:
+            return ()
+        said = None if secrecy else [(roll.dice, roll.faces or roll.total)] if roll else row["text"]
+        who = name_key(row.get("who") or row.get("player") or UNKNOWN)
+        self._last = self._ids.next(at, self._last if at is None else None, who, said)
+        return (self._last,)

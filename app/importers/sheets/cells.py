@@ -11,20 +11,12 @@ from ....text.keywords import unaccented
 
 _DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 
-
-def _by_word(table: dict[str, str]) -> dict[str, str]:
-    return {word: meaning for meaning, words in table.items() for word in words.split()}
-
-
 FILLERS, NEGATIONS, NUMBERING, TALLY_KEYS, SUMMARIES, WEEKDAYS, DATE_FILLERS = (
     frozenset[str](_DATA[name].split())
     for name in ("fillers", "negations", "numbering", "tally_keys", "summaries", "weekdays", "date_fillers")
 )
 OTHER_DICE = frozenset[str](_DATA["other_dice"].split())
 NO_VALUES = frozenset[str](_DATA["no_values"])
-SECRECY_HEADINGS, ANSWERS, MONTHS = (
-    _by_word(_DATA[name]) for name in ("secrecy_headings", "answers", "months")
-)
 HEADINGS: list[tuple[str, str, str]] = [
     (word, meaning, language)
     for language, table in _DATA["headings"].items()
@@ -32,15 +24,8 @@ HEADINGS: list[tuple[str, str, str]] = [
     for word in words.split()
 ]
 
-
 folded = lru_cache(maxsize=4096)(unaccented)
 """A text in lower case and without accents. A sheet has the same few words in every row."""
-
-
-def as_one_word(text: str) -> str:
-    """Reduce a cell to one word: `Grand total:` becomes `grandtotal`."""
-    return re.sub(r"[\s:_.!?]", "", folded(text))
-
 
 NATURAL = re.compile(
     r"(?:nat(?:ural|urel)?\.? ?([0-9]{1,3})|([0-9]{1,3}) ?nat(?:ural|urel)?)(?:\W+([0-9]+))?\W*"
@@ -57,6 +42,20 @@ _STARTS_WITH_DICE = re.compile(r"\W{0,3}[0-9]{0,9} ?d ?[0-9%]", re.IGNORECASE)
 _OPEN_LIST = re.compile(r"[(\[][0-9*~ ]+$")
 _LIST_GOES_ON = re.compile(r"[0-9*~ ]+(?:$|[)\]])")
 _TOTAL = re.compile(r"\s*(?:=|→|->)[\s`*]*(-?[0-9]+)[\s`*]*$")
+
+
+def _by_word(table: dict[str, str]) -> dict[str, str]:
+    return {word: meaning for meaning, words in table.items() for word in words.split()}
+
+
+SECRECY_HEADINGS, ANSWERS, MONTHS = (
+    _by_word(_DATA[name]) for name in ("secrecy_headings", "answers", "months")
+)
+
+
+def as_one_word(text: str) -> str:
+    """Reduce a cell to one word: `Grand total:` becomes `grandtotal`."""
+    return re.sub(r"[\s:_.!?]", "", folded(text))
 
 
 def is_number(cell: str) -> bool:

@@ -57,6 +57,14 @@ The ids that scenelog 1.0 gave to rows follow from these, so other spellings bel
 
 PLAIN_HEADINGS = frozenset(" ".join(_FIELD_HEADINGS.values()).split())
 
+COMMON_DICE = ("4", "6", "8", "10", "12", "20", "100")
+
+_TOKEN = re.compile(r"[^\W\d_]+|[0-9]+|#")
+_A_YEAR = re.compile("(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])|[0-9]/[0-9]{1,2}/[0-9]")
+_CAMEL_CASE = re.compile("(?<=[a-z])(?=[A-Z])")
+_ANYWHERE_IN_A_HEADING = ("date", "time", "who", "player")
+_SHORTEST_KEY = 12
+
 
 def plain_word(heading: str) -> str:
     """Reduce a heading to one word: `Die_Type (required):` becomes `dietype`."""
@@ -87,15 +95,6 @@ def fields_of(words: Sequence[str]) -> dict[str, int]:
 
 def has_dice_and_results(columns: dict[str, int]) -> bool:
     return bool(columns.keys() & {"dice", "formula"} and columns.keys() & {"faces", "total", "result"})
-
-
-COMMON_DICE = ("4", "6", "8", "10", "12", "20", "100")
-
-_TOKEN = re.compile(r"[^\W\d_]+|[0-9]+|#")
-_A_YEAR = re.compile("(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])|[0-9]/[0-9]{1,2}/[0-9]")
-_CAMEL_CASE = re.compile("(?<=[a-z])(?=[A-Z])")
-_ANYWHERE_IN_A_HEADING = ("date", "time", "who", "player")
-_SHORTEST_KEY = 12
 
 
 def tokens_of(heading: str) -> list[str]:

@@ -21,6 +21,10 @@ from .headings import COMMON_DICE, tokens_of
 
 RESULT_FIELDS = ("faces", "total", "result", "dice with faces")
 
+_FEWEST_FACES = 4
+_MOST_STRAY_ROWS = 3
+"""How many rows of a tally may be something else, such as a footnote or a line of percentages."""
+
 
 class ColumnSeries(NamedTuple):
     """The fields that a column's heading gives to each roll below it."""
@@ -98,11 +102,6 @@ def start_with_rolls(columns: Sequence[Column]) -> bool:
     rows = zip(*(column.cells for column in columns), strict=True)
     first = next((row for row in rows if not NO_VALUES.issuperset(map(folded, row))), ())
     return any(map(is_a_roll, first))
-
-
-_FEWEST_FACES = 4
-_MOST_STRAY_ROWS = 3
-"""How many rows of a tally may be something else, such as a footnote or a line of percentages."""
 
 
 def read_as_tally(layout: Layout, columns: Sequence[Column], *, has_sums: bool) -> bool:

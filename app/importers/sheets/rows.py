@@ -31,6 +31,13 @@ _STRICTEST_FIRST = ("unclear", "blind", "secret", "veiled", "open")
 _BLANK = dict.fromkeys(("date", "time", "faces", "total", "result", "label", "text"), "") | {"secret": "open"}
 _MOST_IN_A_COUNT = 100_000
 
+_MOST_ROLLS_IN_COUNTS = 1_000_000
+_BARE_DICE = re.compile("(?:[0-9]*d)?[0-9]*")
+_FACE_LIST = re.compile("[0-9]{1,15}(?:[ ,+]+[0-9]{1,15})*")
+_MARKED_WITH_ZERO = {"d10": "d10", "10": "d10", "d%": "d100", "d100": "d100", "100": "d100", "d00": "d100"}
+_ENOUGH_TENS = 4
+"""A d100 shows only tens this many times in a row just once in ten thousand."""
+
 
 class SheetEntry(NamedTuple):
     row: RowFields
@@ -123,14 +130,6 @@ def _plain_results(row: RowFields) -> RowFields:
             row["total"] = natural[3] or row["total"]
     row["faces"] = row["faces"] or row.get("natural", "")
     return row
-
-
-_MOST_ROLLS_IN_COUNTS = 1_000_000
-_BARE_DICE = re.compile("(?:[0-9]*d)?[0-9]*")
-_FACE_LIST = re.compile("[0-9]{1,15}(?:[ ,+]+[0-9]{1,15})*")
-_MARKED_WITH_ZERO = {"d10": "d10", "10": "d10", "d%": "d100", "d100": "d100", "100": "d100", "d00": "d100"}
-_ENOUGH_TENS = 4
-"""A d100 shows only tens this many times in a row just once in ten thousand."""
 
 
 class SheetSurvey:
