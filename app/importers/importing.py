@@ -52,7 +52,7 @@ class Imported:
     players: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """Each player in the source, with the characters that they spoke as."""
     unreadable: int = 0
-    """How many entries could not be read, in whole or in part."""
+    """The number of entries that could not be read, in whole or in part."""
     skipped: list[Skipped] = field(default_factory=list[Skipped])
     """The first thousand entries that could not be read."""
     notes: list[str] = field(default_factory=list[str])
@@ -60,7 +60,7 @@ class Imported:
     unused_columns: list[str] = field(default_factory=list[str])
     """The columns of a sheet that were not used, by heading or else by number."""
     mistakes: Mistakes = field(default_factory=Mistakes)
-    """What an earlier import of this chat log got wrong, and whether it has now been put right."""
+    """The mistakes of an earlier import of this chat log, and whether they have now been repaired."""
 
 
 def import_log(

@@ -98,7 +98,7 @@ class VisibleText(NamedTuple):
     """The text as the game master sees it."""
 
 
-class _Scope(NamedTuple):
+class Scope(NamedTuple):
     """The properties that an element passes on to everything inside it."""
 
     secret: bool = False
@@ -106,7 +106,7 @@ class _Scope(NamedTuple):
     discarded: bool = False
     difficulty: str | None = None
     roll: int = 0
-    """The innermost drawn roll, if any."""
+    """An id of the innermost drawn roll, which all the parts of that roll share."""
 
 
 def squeezed(text: str) -> str:
@@ -150,27 +150,20 @@ class Markup:
     """The contents of one HTML element, and which parts of them are secret."""
 
     def __init__(self, root: LexborNode | None) -> None:
-        self._nodes = list(root.traverse(include_text=True))[1:] if root else []
-        self._scopes: dict[int, _Scope] = {}
+        self.nodes = list(root.traverse(include_text=True))[1:] if root else []
+        self._scopes: dict[int, Scope] = {}
         self._left_out: set[int] = set()
-        for node in self._nodes:
-            outer = self._scope(node.parent)
+        for node in self.nodes:
+            outer = self.scope(node.parent)
             self._scopes[node.mem_id] = _within(node, outer) if node.is_element_node else outer
             if node.tag in ("script", "style"):
                 self.leave_out(node)
 
-    def elements(self) -> list[LexborNode]:
-        return [node for node in self._nodes if node.is_element_node]
+    def scope(self, node: LexborNode | None) -> Scope:
+        return self._scopes.get(node.mem_id, Scope()) if node else Scope()
 
     def is_secret(self, node: LexborNode | None) -> bool:
-        return self._scope(node).secret
-
-    def is_discarded(self, node: LexborNode) -> bool:
-        return self._scope(node).discarded
-
-    def roll_around(self, node: LexborNode) -> int:
-        """An id that all the parts of one drawn roll share."""
-        return self._scope(node).roll
+        return self.scope(node).secret
 
     def leave_out(self, node: LexborNode) -> None:
         """Leave a node and all that is inside it out of the text."""
@@ -180,8 +173,8 @@ class Markup:
     def words(self) -> VisibleText:
         public: list[str] = []
         full: list[str] = []
-        for node in (node for node in self._nodes if node.mem_id not in self._left_out):
-            scope = self._scope(node)
+        for node in (node for node in self.nodes if node.mem_id not in self._left_out):
+            scope = self.scope(node)
             if (text := node.text_content) is not None:
                 full.append("" if scope.for_players else text)
                 if not scope.secret:
@@ -191,14 +184,11 @@ class Markup:
                 public += (words.public for words in map(plain_words, stand_ins) if words)
         return VisibleText(_without_secret_numbers(squeezed(" ".join(public))), squeezed(" ".join(full)))
 
-    def _scope(self, node: LexborNode | None) -> _Scope:
-        return self._scopes.get(node.mem_id, _Scope()) if node else _Scope()
 
-
-def _within(element: LexborNode, outer: _Scope) -> _Scope:
+def _within(element: LexborNode, outer: Scope) -> Scope:
     attributes, classes = element.attributes, classes_of(element)
     numbers = (attributes.get(name) or "" for name in SYSTEMS.difficulties)
-    return _Scope(
+    return Scope(
         outer.secret or _is_secret(element) or not SYSTEMS.stand_ins.isdisjoint(attributes),
         outer.for_players or not SYSTEMS.for_players.isdisjoint(classes),
         outer.discarded or not SYSTEMS.discarded.isdisjoint(classes),

@@ -1,4 +1,4 @@
-"""The setup of a scene, and the commands that keep its record and do not play the game."""
+"""Commands that start a scene, end it and keep its record, without playing the game."""
 
 from typing import Self
 

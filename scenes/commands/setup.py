@@ -1,4 +1,4 @@
-"""What a scene starts with."""
+"""The setup that a scene starts with."""
 
 from typing import Any
 

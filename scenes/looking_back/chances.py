@@ -17,6 +17,8 @@ from ..rules.engine.rule_set import Table
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import rules_of, telling_rules
 
+_SET_BEFORE_ROLLING = ("attribute", "skill", "keep", "dice", "terms", "nd", "target", "attack")
+"""The fields of a test that its chances follow from."""
 _MOST_DICE, _MOST_SIDES = 20, 100
 """The limits past which `rarity` would take too long."""
 _ROLLS_AGAIN = re.compile(r"d\d+[x!r]", re.IGNORECASE)
@@ -53,18 +55,7 @@ class RollChances:
             return None
         if isinstance(roll, Played):  # Cards are chosen from the hand, so nothing is left to chance.
             return {roll.outcome: Fraction(1)}
-        planned = Tested(
-            roll.who,
-            "typed-in",
-            attribute=roll.attribute,
-            skill=roll.skill,
-            keep=roll.keep,
-            dice=roll.dice,
-            terms=roll.terms,
-            nd=roll.nd,
-            target=roll.target,
-            attack=roll.attack,
-        )
+        planned = Tested(roll.who, "typed-in", **{name: getattr(roll, name) for name in _SET_BEFORE_ROLLING})
         if planned not in self._known:
             self._known[planned] = _outcomes(self._table, planned)
         return self._known[planned]

@@ -1,6 +1,7 @@
 """Finding steps by their words, their character and their kind."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import cache, partial
 from itertools import repeat
@@ -30,6 +31,7 @@ from .tokens import index_entries, query_tokens, tag
 LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000
 
+_Scene = tuple[Recording, Stream]
 Progress = Callable[[int, int], None]
 """A callback that takes how many events have been indexed, and how many there are."""
 
@@ -50,12 +52,6 @@ class Found(NamedTuple):
     excerpts: list[Excerpt]
     """The excerpts of the matches that were asked for, in the same order."""
     unreadable: tuple[UnreadableScene, ...] = ()
-
-
-class _Matches(NamedTuple):
-    recording: Recording
-    stream: Stream
-    steps: list[int]
 
 
 def find(
@@ -85,10 +81,10 @@ def _find(
     tokens: Sequence[str], limit: int, offset: int, progress: Progress | None, recordings: list[Recording]
 ) -> Found:
     with ExitStack() as stack:
-        scenes = [(one, _as_stream(one, stack)) for one in recordings]
-        by_file: dict[Database, list[tuple[Recording, Stream]]] = {}
-        for scene in scenes:
-            by_file.setdefault(scene[1].database, []).append(scene)
+        by_file = defaultdict[Database, list[_Scene]](list)
+        for recording in recordings:
+            stream = _as_stream(recording, stack)
+            by_file[stream.database].append((recording, stream))
         found = Found([], [])
         # From the last file back, since the excerpts are counted from the end.
         for database, some in reversed(by_file.items()):
@@ -118,22 +114,21 @@ def _as_stream(recording: Recording, stack: ExitStack) -> Stream:
 
 
 def _search(
-    scenes: Sequence[tuple[Recording, Stream]],
-    tokens: Sequence[str],
-    page: range,
-    progress: Progress | None,
-    index: SearchIndex,
+    scenes: list[_Scene], tokens: Sequence[str], page: range, progress: Progress | None, index: SearchIndex
 ) -> Found:
+    """Search the scenes of one file. `page` counts matches from the latest."""
     _catch_up(index, [stream for _, stream in scenes], progress)
-    by_viewer: Mapping[str | None, Mapping[int, list[int]]] = {
+    by_viewer = {
         viewer: index.steps_with(tokens, GAME_MASTER if viewer is None else name_key(viewer))
         for viewer in {recording.viewer for recording, _ in scenes}
     }
-    matches = [_Matches(one, stream, by_viewer[one.viewer].get(stream.number, [])) for one, stream in scenes]
-    steps: list[tuple[str, int]] = []
-    for one in matches:
-        steps += zip(repeat(one.recording.name), one.steps)
-    return Found(steps, list(_excerpts(index, matches, page))[::-1])
+    found = Found([], [])
+    for recording, stream in reversed(scenes):
+        steps, passed = by_viewer[recording.viewer].get(stream.number, []), len(found.steps)
+        on_page = steps[::-1][max(page.start - passed, 0) : max(page.stop - passed, 0)]
+        found.steps[:0] = zip(repeat(recording.name), steps)
+        found.excerpts[:0] = _excerpts(index, (recording, stream), on_page[::-1])
+    return found
 
 
 def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress | None) -> None:
@@ -151,17 +146,14 @@ def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress |
         index.extend(stream, partial(index_entries, stream, advance=advance))
 
 
-def _excerpts(index: SearchIndex, matches: Sequence[_Matches], page: range) -> Iterator[Excerpt]:
-    """The excerpts of a page of matches, latest first, which is how `page` counts them."""
-    start, stop = page.start, page.stop
-    for recording, stream, steps in reversed(matches):
-        view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))
-        step_index = cache(partial(_step_index, view))
-        for number in steps[::-1][max(start, 0) : max(stop, 0)]:
-            step = next(view.steps(start=number))  # With no end, so that later reveals count.
-            excerpt = Excerpt(recording.name, streams.start_of(stream), step)
-            yield _as_revised(excerpt, step_index()) if _may_be_revised(index, stream, number) else excerpt
-        start, stop = start - len(steps), stop - len(steps)
+def _excerpts(index: SearchIndex, scene: _Scene, steps: list[int]) -> Iterator[Excerpt]:
+    recording, stream = scene
+    view = Recording(stream if recording.viewer is None else PlayerView(stream, recording.viewer))
+    step_index = cache(partial(_step_index, view))
+    for number in steps:
+        step = next(view.steps(start=number))  # With no end, so that later reveals count.
+        excerpt = Excerpt(recording.name, streams.start_of(stream), step)
+        yield _as_revised(excerpt, step_index()) if _may_be_revised(index, stream, number) else excerpt
 
 
 def _may_be_revised(index: SearchIndex, stream: Stream, step: int) -> bool:

@@ -15,7 +15,11 @@ from scenelog.app.narration import plain
 from scenelog.app.narration.lines import line, name
 from scenelog.app.narration.looking_back.markdown import markdown
 from scenelog.app.narration.recap import recap
+from scenelog.events import Damaged, Harmed, WentDown
 from scenelog.scenes import Campaign
+from scenelog.scenes.commands import Command
+from scenelog.scenes.looking_back.highlights import highlights
+from scenelog.scenes.rules import COMMON_KINDS, RuleSet
 from scenelog.text.messages import speaking
 from support import cli, exported, fighters, play, start
 
@@ -69,6 +73,42 @@ def test_it_follows_corrections_and_voids():
     [corrected] = [one for one in told["turns"] if one.startswith("Step 5 was put right: it was dark")]
     assert "nd=25" in corrected and "success → " in corrected and corrected.endswith("failure.)")
     assert "Ben (Wits) rolled 19. The dice fall that high 10.0% of the time." in told["rolls"]
+
+
+class Volley(Command):
+    do = "volley"
+
+
+class Collapse(Command):
+    do = "collapse"
+
+
+def _shot(who):
+    return Damaged(who, "typed-in", dice=(6,), faces=(1,), total=1, target="Ben")
+
+
+def volley(table, command):
+    """Two rolls, of which the first downs Ben."""
+    yield from (_shot("Ada"), _shot("Cid"), Harmed("Ben", dealt=6, current=0, cause=0), WentDown("Ben"))
+
+
+def collapse(table, command):
+    """A roll that hurts Ben, and then flat harm that downs him."""
+    yield from (_shot("Ada"), Harmed("Ben", dealt=1, current=5, cause=0))
+    yield from (Harmed("Ben", dealt=5, current=0), WentDown("Ben"))
+
+
+class Siege(RuleSet):
+    name = "siege"
+    kinds = COMMON_KINDS
+    commands = {Volley: volley, Collapse: collapse}
+
+
+@pytest.mark.parametrize(("command", "by"), [("volley", "Ada"), ("collapse", None)])
+def test_a_fall_is_put_down_to_the_roll_that_caused_it_and_not_to_the_latest(install, command, by):
+    install(Siege)
+    [(who, blow)] = highlights(start("siege", command, cast=fighters("d20"))).falls
+    assert (who, blow and blow.who) == ("Ben", by)
 
 
 def test_it_holds_no_secret_unless_asked_and_then_says_so(tmp_path):

@@ -88,14 +88,13 @@ def _inline(body: LexborNode, markup: Markup, rows: CardRows, faults: list[BadEn
 
 
 def _attached(markup: Markup) -> Iterator[AttachedData]:
-    for node in markup.elements():
+    for node in (node for node in markup.nodes if node.is_element_node):
         attributes = node.attributes
         for name, value in attributes.items():
             if name != "data-roll" and value and "terms" in value:
                 action = f"{attributes.get('data-action')} {text_of(node)}" if node.tag == "button" else ""
-                yield AttachedData(
-                    f"content.{name} {action}".strip(), _unescaped(value), markup.is_secret(node)
-                )
+                place = f"content.{name} {action}".strip()
+                yield AttachedData(place, _unescaped(value), markup.is_secret(node))
 
 
 def _unescaped(data: str) -> str:
@@ -111,7 +110,7 @@ def _all_drawn(body: LexborNode, markup: Markup, rows: CardRows) -> tuple[DrawnR
     """Read the rolls that a card draws. Dice that are drawn outside any roll count as one roll."""
     blocks = defaultdict[int, list[LexborNode]](list)
     for node in body.css(":is(li.roll, .dice-formula, .dice-total, .dice-tooltip)"):
-        blocks[markup.roll_around(node)].append(node)
+        blocks[markup.scope(node).roll].append(node)
     found: list[DrawnRoll] = []
     for parts in blocks.values():
         dice = [die for die in _of_class(parts, "roll") if _size(die)]
@@ -153,9 +152,8 @@ def _drawn(
     secret = markup.is_secret(totals[0]) if totals else veiled
     roll = replace(results.roll(formula, total), secret=secret, veiled=veiled and not secret)
     roller, repeats = rows.roller_of(workings[0])
-    return DrawnRoll(
-        FoundRoll(roll, roller=roller, repeats=repeats), markup.is_discarded(workings[0]), faults
-    )
+    found = FoundRoll(roll, roller=roller, repeats=repeats)
+    return DrawnRoll(found, markup.scope(workings[0]).discarded, faults)
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
