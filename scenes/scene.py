@@ -277,7 +277,7 @@ class Scene(Recording):
     ) -> Step:
         """`do`, with only the rights of a player's link. The step, or the refusal, is their view of it."""
         from .moves.permissions import Role, as_told_to_player  # A replay does not pay for these.
-        from .moves.typed_line import typed_command
+        from .session.acting import typed_command
 
         view, role = self.seen_by(player), Role(player)
         # A repeat is read as it was the first time, whatever its words would mean by now.

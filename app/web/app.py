@@ -21,15 +21,14 @@ from .errors import Refusal, WebError, error_data, log_fault, status_of
 from .headers import with_headers
 from .limits import WORK, Allowance
 from .links import Links
-from .live.access import Viewer
 from .live.hub import Hub
+from .live.served_file import Viewer
 from .openapi import document
-from .rendering import STATIC, render
+from .rendering import STATIC, TypedFiles, render
 from .routes import chances, downloads, links, looking_back, pages, play, questions, scenes, whatifs
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
 from .seats import Offer, Seats, is_navigation, trading_links
-from .static_files import TypedFiles
 
 _PATH = attrgetter("path")
 

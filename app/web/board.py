@@ -26,7 +26,7 @@ from ..narration.story.shapes import label, shapes_of
 from ..narration.story.sheets import condition, entries, health_tone, rating, resource_name
 from ..narration.story.telling import outcome, say
 from .board_pieces import Board, CardPiece, ChallengePiece, CharacterPiece, Gauge, SeatPiece, TurnsPiece
-from .page_words import words
+from .rendering import words
 
 _OPEN, _ENDED = 50, 2
 """How many of the latest challenges are on the board."""

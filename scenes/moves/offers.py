@@ -1,11 +1,17 @@
 """The moves that are open to someone now. Each is put to the real rules, on the state that they see."""
 
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+
 from ...projections import State
-from .builder import MoveBuilder
-from .context import MoveContext
-from .forms import Move
+from ..rules.common.appeals import standing_command
+from ..rules.engine.rule_set import RuleSet
+from .builder import MOST, MoveBuilder, MoveContext
+from .forms import Blank, Move, Sender, blanks_for
 from .objections import trial_table
-from .permissions import Role
+from .permissions import TYPED_IN, Role
 from .playing import playing
 from .refereeing import refereeing
 
@@ -21,3 +27,26 @@ def surveyed_moves(survey: MoveContext, role: Role) -> list[Move]:
     if role.player is None:
         offered += refereeing(offer)
     return [move for move in offered if move is not None]
+
+
+class CorrectionForm(Struct, frozen=True):
+    """A step's `command` as it now stands, and a blank for each field that could be otherwise."""
+
+    command: dict[str, Any]
+    blanks: tuple[Blank, ...]
+
+
+def correction_form(state: State, rules: RuleSet, role: Role, step: int) -> CorrectionForm:
+    command = standing_command(state, step)
+    if command["do"] == "carry":
+        return CorrectionForm(command, ())
+    cast = tuple(state.cast)
+    challenges = (*filter(None, [command.get("challenge")]), *islice(reversed(state.challenges), MOST))
+    sender = Sender(rules, role, cast, cast, tuple(dict.fromkeys(challenges)), physical=True)
+    kind = rules.kind_named.get(command["kind"]) if command["do"] == "open" else None
+    # A correction keeps the dice and the draws, so they are asked for only if they were typed in.
+    fixed = ("kind",) if role.player is None else ("kind", "who")
+    left_out = (*fixed, *(one for one in TYPED_IN if one not in command))
+    given = (Blank("cards", "list"),) if "cards" in command else ()  # The hand has changed since.
+    blanks = blanks_for(sender, rules.vocabulary[command["do"]], given, left_out, kind and kind.settings_type)
+    return CorrectionForm(command, tuple(one for one in blanks or () if one.shape != "cards"))

@@ -13,8 +13,7 @@ from ..rules.common.bonuses import attribute_of
 from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
 from ..rules.engine.stage import Withheld, known
-from .builder import MoveBuilder, Offered
-from .context import MOST
+from .builder import MOST, MoveBuilder, Offered
 from .fair_play import check_may_strike, harmful_attacks, those_hit
 from .forms import Blank, Move, one
 

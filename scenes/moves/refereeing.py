@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from ...projections import Challenge
 from .. import commands
 from ..rules.engine.kind import AnyKind
-from .builder import MoveBuilder, Offered
-from .context import MOST
+from .builder import MOST, MoveBuilder, Offered
 from .forms import Blank, Move, one
 from .objections import why_refused
 from .playing import method_blanks

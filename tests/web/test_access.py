@@ -12,9 +12,8 @@ from scenelog.app.web.app import ENDPOINTS
 from scenelog.app.web.errors import WebError
 from scenelog.app.web.limits import MAX_BODY, MAX_QUESTIONS, MAX_STREAMS, MOST_POINTS, WORK
 from scenelog.app.web.links import Links, links_path
-from scenelog.app.web.live.access import Viewer
 from scenelog.app.web.live.hub import Hub
-from scenelog.app.web.live.served_file import ServedFile
+from scenelog.app.web.live.served_file import ServedFile, Viewer
 from scenelog.scenes import Campaign
 from support import start
 

@@ -12,10 +12,9 @@ from typing import TypeVar
 from ....scenes import LogError, Recording
 from ..errors import WebError
 from ..limits import MAX_QUESTIONS
-from .access import Access, Viewer, as_seen
 from .news import gather
 from .reader import Reader, RequestView
-from .served_file import ServedFile
+from .served_file import Access, ServedFile, Viewer, as_seen
 from .streams import Streams
 from .writer import Writer
 

@@ -10,8 +10,8 @@ from ....scenes import SceneLogError
 from ....scenes.session.history import History
 from ....text.messages import speaking
 from ..errors import ErrorData, WebError, error_data
-from .access import Viewer
 from .reader import Reader, RequestView
+from .served_file import Viewer
 
 _BATCH = 500
 _ID_DIGITS = 16

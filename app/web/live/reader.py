@@ -2,16 +2,19 @@
 
 from bisect import bisect_left
 from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from ....events import KeyUsed, StepTaken
+from ....events import AnyEvent, Event, KeyUsed, StepTaken
 from ....projections import State
 from ....projections.report import roll_report
 from ....scenes import Campaign, Scene, SceneLogError, Step
 from ....scenes.commands import Command
-from ....scenes.moves.context import MoveContext
+from ....scenes.moves.builder import MoveContext
+from ....scenes.moves.forms import Move
 from ....scenes.moves.objections import trial_table
 from ....scenes.moves.offers import surveyed_moves
 from ....scenes.moves.permissions import Role
@@ -19,11 +22,55 @@ from ....scenes.session.history import History, ViewerHistory
 from ....scenes.steps import check_step
 from ....text.messages import language
 from ....text.names import name_key
-from ...narration import narrate
+from ...narration import Line, narrate
 from ..board import board
-from .access import Access, Viewer
-from .served_file import ServedFile
-from .views import Entry, TableView
+from .served_file import Access, ServedFile, Viewer
+
+if TYPE_CHECKING:
+    Told = Event
+else:  # A schema lists each kind of event.
+    Told = AnyEvent
+
+
+class Entry(Struct, frozen=True):
+    step: int
+    at: int
+    command: dict[str, Any]
+    sender: str | None
+    request: str | None
+    nonce: str | None
+    receipt: str
+    events: tuple[Told, ...]
+    rolls: list[dict[str, Any]]
+    """Those that it made, as the state gives them."""
+    lines: list[Line]
+    voided: bool
+
+
+class SectionView(Struct, frozen=True):
+    heading: str
+    lines: list[Line]
+    aligned: bool = False
+
+
+class TableView(Struct, frozen=True):
+    scene: str
+    scene_id: str
+    title: str
+    rules: str
+    on_table: bool
+    prepared: bool
+    step: int
+    last: int
+    receipt: str
+    voidable: int | None
+    player: str | None
+    characters: list[str]
+    notices: list[str]
+    board: Raw
+    """A `Board`, encoded once for all who see the same one."""
+    moves: list[Move]
+
 
 _STEP = attrgetter("step")
 _FILLED_IN = ("who", "type")

@@ -8,8 +8,7 @@ from ....scenes.files.runner import run_file
 from ....scenes.files.scene_file import SceneFile
 from ....scenes.moves.permissions import Role
 from ..errors import WebError
-from .access import Access, Viewer
-from .served_file import ServedFile
+from .served_file import Access, ServedFile, Viewer
 
 When = Literal["now", "if-free", "later"]
 """When a new scene goes on the table."""

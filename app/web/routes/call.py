@@ -18,8 +18,8 @@ from ..address import Address, is_local, read_origin
 from ..errors import WebError
 from ..limits import MAX_BODY
 from ..links import Links
-from ..live.access import Viewer
 from ..live.hub import Hub
+from ..live.served_file import Viewer
 
 W = TypeVar("W", bound=Written)
 AnyCommand = Annotated[Any, Spec("group", model=Command)]

@@ -10,9 +10,9 @@ from ....scenes.commands import Open
 from ....scenes.fields.types import Many, Text, Written
 from ....scenes.moves.dead_ends import dead_end
 from ....scenes.moves.permissions import Role
-from ....scenes.moves.typed_line import typed_command
 from ....scenes.odds import odds_of
 from ....scenes.rules.engine.reading import read_command
+from ....scenes.session.acting import typed_command
 from ....scenes.simulation import Forecast, Simulation
 from ...narration import Line
 from ...narration.chances.forecasts import forecast_lines

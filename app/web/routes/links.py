@@ -13,7 +13,7 @@ from ....scenes.refusals import misspelt
 from ....text.names import name_key, spelling_of
 from ..address import is_local
 from ..limits import LOOK, WORK
-from ..live.access import Access
+from ..live.served_file import Access
 from .call import Call
 from .endpoint import Endpoint
 

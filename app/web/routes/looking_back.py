@@ -11,7 +11,7 @@ from ...narration.looking_back import left_out
 from ...narration.looking_back.luck import luck_notes
 from ...narration.looking_back.search import excerpt_lines
 from ..limits import MAX_FOUND, WORK
-from ..live.views import SectionView
+from ..live.reader import SectionView
 from .call import Call
 from .endpoint import Endpoint
 

@@ -18,8 +18,8 @@ from ...narration.looking_back import luck as luck_chart
 from ...narration.recap import recap
 from ..errors import WebError
 from ..limits import LOOK, WORK
-from ..live.access import Access
 from ..live.reader import RequestView
+from ..live.served_file import Access
 from ..rendering import render
 from .call import Call
 from .endpoint import Endpoint

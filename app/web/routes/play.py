@@ -11,22 +11,46 @@ from ....projections import State
 from ....scenes import Malformed, Refused
 from ....scenes.commands import Command
 from ....scenes.fields.types import Flag, Name, Text, Written
+from ....scenes.lines.completion import complete
+from ....scenes.lines.line import command_word
 from ....scenes.moves.overtaking import still_stands
-from ....scenes.moves.permissions import as_told_to_player
-from ....scenes.moves.typed_line import typed_command
+from ....scenes.moves.permissions import Role, as_told_to_player
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.rules.installed import telling_rules
+from ....scenes.session.acting import typed_command
 from ....scenes.session.history import ViewerHistory
 from ....scenes.steps import Receipt
 from ....text.messages import language
+from ...terminal.manual import purpose
 from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.news import Place
-from ..live.reader import RequestView, checked_step
-from ..live.views import Entry, TableView
-from ..typed import Suggestion, suggestions
+from ..live.reader import Entry, RequestView, TableView, checked_step
 from .call import AnyCommand, Call
 from .endpoint import Endpoint
+
+_MOST_SUGGESTIONS = 100
+
+
+class Suggestion(Struct):
+    text: str
+    replaces: int
+    name: str
+    about: str
+
+
+def suggestions(line: str, seen: State, role: Role) -> list[Suggestion]:
+    """The prompt's completions, less the commands and fields that this viewer may not send."""
+    rules, words = telling_rules(seen.started), line.split()
+    first_word = not words or (len(words) == 1 and not line[-1].isspace())
+    do = None if first_word else command_word(words, rules)[0]
+    found: list[Suggestion] = []
+    for text, replaces, name in complete(line, rules, seen):
+        command = rules.vocabulary.get(do or name)
+        if command is not None and role.may(command, "who" if first_word else name):
+            found.append(Suggestion(text, replaces, name, purpose(name, rules) if first_word else ""))
+    return found[:_MOST_SUGGESTIONS]
+
 
 STORY_STEPS = 40
 

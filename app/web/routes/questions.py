@@ -15,9 +15,8 @@ from ...narration import explain
 from ...narration.audit import verdicts
 from ..errors import words
 from ..limits import LOOK, WORK
-from ..live.access import Access
-from ..live.reader import RequestView
-from ..live.views import Entry, SectionView
+from ..live.reader import Entry, RequestView, SectionView
+from ..live.served_file import Access
 from .call import Call
 from .endpoint import Endpoint
 

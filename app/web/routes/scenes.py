@@ -12,7 +12,7 @@ from ....scenes.files.scene_file import SceneFile, read_scene_file
 from ....scenes.refusals import misspelt
 from ..errors import WebError
 from ..limits import WORK
-from ..live.access import Access
+from ..live.served_file import Access
 from ..live.writer import When
 from .call import Call
 from .endpoint import Endpoint

@@ -9,12 +9,12 @@ from ....scenes import Recording, WhatIf
 from ....scenes.corrections.changes import Change
 from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
 from ....scenes.lines.line import parse_line
-from ....scenes.moves.amending import CorrectionForm, correction_form
+from ....scenes.moves.offers import CorrectionForm, correction_form
 from ....scenes.moves.permissions import Role
 from ...narration.story.corrections import findings
 from ..errors import WebError
 from ..limits import WORK
-from ..live.views import SectionView
+from ..live.reader import SectionView
 from .call import Call
 from .endpoint import Endpoint
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from ...projections import State
 from ..commands import Command
 from ..lines.line import command_word, parse_words, quoted, words_of
+from ..moves.permissions import Role
 from ..refusals import Refused
 from ..rules.engine.reading import read_command
 from ..rules.installed import telling_rules
-from .permissions import Role
 
 
 def typed_command(line: str, seen: State, role: Role) -> Command:
