@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from ..events import Joined, ReactionDeclared, SceneStarted
 from ..events.errors import LogError
 from ..events.store.connection import application_of
 from ..events.store.database import Database
-from ..events.store.log import Log, Stream
+from ..events.store.log import Log
 from ..events.store.schema import APPLICATION_ID
 from ..events.store.source import Source
 from .commands import Reaction, Sheet
@@ -22,6 +23,7 @@ from .rules.decide import opening_commands
 from .rules.engine.reading import stored_options
 from .rules.installed import rules_named, setup_in_english
 from .scene import Recording, Scene, source_of
+from .session.viewers import GameSession
 from .steps import now
 from .storage import backups, streams
 from .storage.carry_sources import CarrySources
@@ -38,12 +40,11 @@ class Campaign:
         self._path = None if path is None else Path(path)
         self._database = Database(self._path, create=create)
         self._log, self._keys = Log(self._database), KeyRing(self._path)
-        self._earlier: CarrySources | None = None
-        self._dice: ScriptedDice | None = None
+        self._session = GameSession(self._log, partial(Stepper, keys=self._keys))
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
-        """Whether the file is a campaign. Unlike a look at its bytes, this is safe while it is open."""
+        """True if a file is a campaign. Unlike reading its bytes, asking is safe while it is open."""
         return application_of(Path(path)) == APPLICATION_ID
 
     @staticmethod
@@ -105,10 +106,10 @@ class Campaign:
             stream = self._log.add(streams.scene_name(setup.title), master.uid, setup.title)
             if prepared:
                 self.stage.hold_back(stream.name)
-            stepper = Stepper(stream, self._keys, self._dice, self._earlier)
-            stepper.open(started, master, opening_commands(setup))
+            scene = Scene(self._session, stream)
+            scene._stepper.open(started, master, opening_commands(setup))  # pyright: ignore[reportPrivateUsage]
             self._keys.add(master)
-        return Scene(stepper)
+        return scene
 
     def go_live(self, name: str) -> Scene:
         """Put a scene on the table. A prepared one is made anew, so use the `Scene` that this returns."""
@@ -121,15 +122,15 @@ class Campaign:
             if self.stage.is_unseen(stream):
                 stream = rebuilt(stream, self._keys)
             self.stage.put_on_table(stream)
-        return self._scene(stream)
+        return Scene(self._session, stream)
 
     def draft(self, *, dice: ScriptedDice | None = None, follows: str | None = None) -> "Campaign":
         """An empty campaign in memory whose scenes `carry` from this one. `adopt` those worth keeping.
 
         With `follows`, they carry from that scene by default, even if it is only prepared.
         """
-        draft = Campaign()
-        draft._earlier, draft._dice = CarrySources(self._log, follows=follows), dice
+        draft, earlier = Campaign(), CarrySources(self._log, follows=follows)
+        draft._session.new_stepper = partial(Stepper, keys=draft._keys, script=dice, earlier=earlier)
         return draft
 
     @property
@@ -137,30 +138,33 @@ class Campaign:
         """Which scene is on the table that `scenelog serve` shows."""
         return Staging(self._log)
 
+    @property
+    def session(self) -> GameSession:
+        """What is kept in memory for everyone who acts in the campaign's scenes or watches them."""
+        return self._session
+
     def scenes(self) -> list[Scene]:
-        """Oldest first."""
-        return [self._scene(stream) for stream in self.stage.open_to(None)]
+        """Every scene that is not retired, oldest first."""
+        return [Scene(self._session, stream) for stream in self.stage.open_to(None)]
 
     def scene(self, name: str | None = None) -> Scene:
         """The scene with this name or title, or else the one on the table."""
-        return self._scene(self.stage.find(name))
+        return Scene(self._session, self.stage.find(name))
 
     def views(self, player: str) -> list[Recording]:
         """The scenes that a player may open, oldest first, each with only what they may know."""
-        return [self._scene(stream).seen_by(player, stranger=True) for stream in self.stage.open_to(player)]
+        scenes = (Scene(self._session, stream) for stream in self.stage.open_to(player))
+        return [scene.seen_by(player, stranger=True) for scene in scenes]
 
     def view(self, player: str, name: str | None = None) -> Recording:
         """What a player may know of the scene with this name or title, or else of the one on the table."""
-        return self._scene(self.stage.find(name, player)).seen_by(player, stranger=True)
-
-    def _scene(self, stream: Stream) -> Scene:
-        return Scene(Stepper(stream, self._keys, self._dice, self._earlier))
+        return Scene(self._session, self.stage.find(name, player)).seen_by(player, stranger=True)
 
     @contextmanager
     def batch(self) -> Generator[None]:
         """Store everything inside the block together or not at all, with one wait for the disk.
 
-        Its steps are not safe until the block ends, so show no dice before then.
+        The steps are not safe until the block ends, so show no dice before then.
         """
         with self._database:
             yield
@@ -179,7 +183,7 @@ class Campaign:
                 if _setup_of(first) != _setup_of(source):
                     raise Refused(LogError.words("request-reused", request=request, scene=first.name))
                 successors = (one for one in self._log.with_uid(first.uid) if one.number > first.number)
-                return self._scene(next(successors, first) if first.retired else first)
+                return Scene(self._session, next(successors, first) if first.retired else first)
             prepared = self.stage.is_busy if prepared is None else prepared
             stream = streams.copy(source, self._log, request=request)
             if prepared:  # What cannot be played on has no preparation to hide, and only stays off the table.
@@ -187,7 +191,7 @@ class Campaign:
                 self.stage.hold_back(stream.name, "unseen" if playable else "aside")
             if isinstance(recording, Scene):
                 recording._stepper.hand_over(stream, self._keys)  # pyright: ignore[reportPrivateUsage]
-        return self._scene(stream)
+        return Scene(self._session, stream)
 
     def backup(self, path: str | PathLike[str], *, check: bool = True) -> Path | None:
         """Copy the campaign and its keys to new files, unless it is damaged. Says where the keys went.

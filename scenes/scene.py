@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..events import Event
 from ..events.errors import LogError
-from ..events.scene import request_label
 from ..events.store.chain import Head
 from ..events.store.connection import application_of
 from ..events.store.database import Database
@@ -20,20 +19,22 @@ from ..events.store.log import Log, Stream
 from ..events.store.source import Source
 from ..events.store.view import PlayerView
 from ..projections import State, fold
+from ..projections.keeping import Keeper
 from ..text.names import name_key, spelling_of
 from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
 from .refusals import Malformed, Refused, misspelt
 from .rules.engine.rule_set import RuleSet
 from .rules.installed import telling_rules
-from .session.following import Following
+from .session.following import Following, follow_states, follow_steps
+from .session.history import History, ViewerHistory
+from .session.viewers import GameSession, Roster
 from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
 from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing
 from .storage.staging import Staging, is_prepared, not_open
 from .storage.stepper import Stepper
-from .timeline import with_own_states, with_shared_state
 
 if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do import them.
     from .audit import Audit
@@ -43,8 +44,8 @@ if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do i
 class Recording:
     """All that can be done with a scene without a key and without writing."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, roster: Roster | None = None) -> None:
+        self._source, self._roster = source, roster or Roster()
         stream = stored(self)
         self._earlier = CarrySources(Log(stream.database), stream) if isinstance(stream, Stream) else None
 
@@ -75,7 +76,7 @@ class Recording:
 
     @cached_property
     def rule_set(self) -> RuleSet:
-        """Its game, in the version that it began under. If that is not installed, a blank one."""
+        """The scene's game in the version that it began under, or a blank one if that is not installed."""
         return telling_rules(streams.start_of(self._source))
 
     @property
@@ -95,7 +96,7 @@ class Recording:
 
     @property
     def players(self) -> list[str]:
-        return streams.players_of(self._source)
+        return self._roster.players(stored(self))
 
     @property
     def state(self) -> State:
@@ -117,20 +118,36 @@ class Recording:
 
     def follow(
         self, start: int | None = None, *, player: str | None = None, timeout: float | None = None
-    ) -> Following:
+    ) -> Following[Step]:
         """The steps from `start`, or from the next, as they land. Use it with `for` or `async for`.
 
-        It ends when the campaign is closed, or after `timeout` seconds with no step.
+        The loop ends when the campaign is closed, or after `timeout` seconds with no step.
         """
-        source = self._source if player is None else self.seen_by(player)._source
-        return Following(source, source.head() if start is None else self._head_before(start), timeout)
+        view = self if player is None else self.seen_by(player)
+        return follow_steps(view._source, self._head_before(start), timeout)
+
+    def follow_states(
+        self, start: int | None = None, *, player: str | None = None, timeout: float | None = None
+    ) -> Following[tuple[Step, State]]:
+        """Like `follow`, but each step comes with the state after it, as the viewer knew both at the time.
+
+        The state is good until the next step is asked for, which may change it in place.
+        """
+        view = self if player is None else self.seen_by(player)
+        return follow_states(stored(self), view.viewer, self._head_before(start), timeout)
+
+    def history(self, to: int | None = None) -> ViewerHistory:
+        """The steps through `to`, read into memory for moving back and forth among them."""
+        (history := History(self._source)).catch_up(self._checked(to))
+        return history.seen_by(self.viewer)
 
     def timeline(self, to: int | None = None, *, shared: bool = False) -> Iterator[tuple[Step, State]]:
         """Each step with the state after it, which never changes, and neither does any part of it.
 
-        With `shared` it is one object that changes as the steps go by, which is quicker.
+        With `shared`, the state is one object that changes as the steps go by, which is quicker.
         """
-        return (with_shared_state if shared else with_own_states)(self.steps(to), self._source.place)
+        pairs, keeper = _with_states(self.steps(to), self._source.place), Keeper()
+        return pairs if shared else ((step, keeper.copy_of(state)) for step, state in pairs)
 
     def seen_by(self, player: str, *, stranger: bool = False) -> Recording:
         """The scene with only what a player may know. With `stranger`, they need no character in it.
@@ -145,7 +162,7 @@ class Recording:
             raise Malformed("unknown-player", **misspelt(player, players))
         if self.viewer is not None and name_key(self.viewer) != name_key(player):
             raise Malformed("someone-elses-copy", viewer=self.viewer, player=player)
-        return Recording(PlayerView(self._source, spelling or player))
+        return Recording(PlayerView(self._source, spelling or player), self._roster)
 
     def export(self) -> Iterator[str]:
         """The lines of a JSON Lines file, each with its line end. A damaged scene gives none."""
@@ -199,11 +216,12 @@ class Recording:
         """A copy in memory of the steps through `at`, to play on. Its rolls take their faces from `dice`."""
         with (database := Database(None, create=True)):
             stream = streams.copy(self._source, Log(database), self._checked(at))
-        return Scene(
-            Stepper(stream, KeyRing(None), dice if isinstance(dice, ScriptedDice) else ScriptedDice(dice))
-        )
+        script = dice if isinstance(dice, ScriptedDice) else ScriptedDice(dice)
+        return Scene(GameSession(Log(database), lambda one: Stepper(one, KeyRing(None), script)), stream)
 
-    def _head_before(self, step: int) -> Head:
+    def _head_before(self, step: int | None) -> Head:
+        if step is None:
+            return self._source.head()
         if step and step != self.last_step + 1:
             self._checked(step)
         return self._source.head_before(step)
@@ -217,9 +235,14 @@ class Recording:
 class Scene(Recording):
     """A scene of a campaign. Get one from `Campaign.start` or `Campaign.scene`."""
 
-    def __init__(self, stepper: Stepper) -> None:
-        super().__init__(stepper.stream)
-        self._stepper, self._earlier = stepper, stepper.earlier
+    def __init__(self, session: GameSession, stream: Stream) -> None:
+        super().__init__(stream, session.rosters[stream.number])
+        self._session, self._stepper = session, session.new_stepper(stream)
+        self._earlier = self._stepper.earlier
+
+    @cached_property
+    def _history(self) -> History:
+        return self._session.history(self._stepper.stream)
 
     @property
     def state(self) -> State:
@@ -233,7 +256,7 @@ class Scene(Recording):
 
     @property
     def current(self) -> State:
-        """The same at once, however long the scene is. It may lack past rolls, acts and ended challenges."""
+        """The state now, loaded in constant time. Unlike `state`, it may omit past rolls and challenges."""
         return self._stepper.state(whole=False)
 
     def do(
@@ -260,9 +283,9 @@ class Scene(Recording):
             if sender is None:
                 command = parse_line(command, self.rule_set, self.current, lambda: self.state)
             else:
-                command = parse_line(
-                    command, self.rule_set, Recording(PlayerView(self._source, sender)).state
-                )
+                with self._session.lock:
+                    self._history.catch_up()
+                    command = parse_line(command, self.rule_set, self._history.seen_by(str(sender)).state())
         return self._stepper.do(self._stepper.read(command, fields), request, nonce, seen, sender)
 
     def do_as(
@@ -275,24 +298,20 @@ class Scene(Recording):
         nonce: str | None = None,
         seen: str | None = None,
     ) -> Step:
-        """`do`, with only the rights of a player's link. The step, or the refusal, is their view of it."""
-        from .moves.permissions import Role, as_told_to_player  # A replay does not pay for these.
-        from .session.acting import typed_command
+        """Take a step with only a player's rights. The step, or the refusal, is their view of it."""
+        from .moves.permissions import Role  # A replay does not pay for these.
+        from .session.acting import SentMove, act
 
-        view, role = self.seen_by(player), Role(player)
-        # A repeat is read as it was the first time, whatever its words would mean by now.
-        made = self._source.labelled(request_label(request)) if isinstance(request, str) else ()
-        before = next((max(0, number - 1) for number, _ in made), None)
-        if isinstance(command, str):
-            command = typed_command(command, view.replay(before), role)
-        command = self._stepper.read(command, {})
-        with self._stepper.stream.database:  # Who plays whom cannot change between the check and the step.
-            command = role.permitted(self.current if before is None else self.replay(before), command)
-            try:
-                number = self._stepper.do(command, request, nonce, seen, view.viewer).number
-            except Refused as refusal:
-                raise as_told_to_player(refusal, view.state, command) from None
-        return next(view.steps(number, start=number))
+        role = Role(self.seen_by(player).viewer)
+        line = command if isinstance(command, str) else None
+        written = dict(command) if isinstance(command, Mapping) else command
+        return act(self._history, self._stepper, role, SentMove(written, line, request, nonce, seen))
+
+
+def _with_states(steps: Iterable[Step], place: str) -> Iterator[tuple[Step, State]]:
+    state = None
+    for step in steps:
+        yield step, (state := fold(step.events, state, place=place))
 
 
 def _opened(path: Path, name: str | None) -> Stream:
@@ -312,11 +331,6 @@ def stored(recording: Recording) -> Source:
     while isinstance(source, PlayerView):
         source = source.whole
     return source
-
-
-def stream_of(scene: Scene) -> Stream:
-    """The stored scene behind a `Scene`, for the rest of scenelog. It is no part of the public API."""
-    return scene._stepper.stream  # pyright: ignore[reportPrivateUsage]
 
 
 def source_of(recording: Recording) -> Source:

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from .errors import WebError
 
 _HOME_RANGES = tuple(map(IPv4Network, ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")))
-"""The likeliest first."""
+"""The ranges of home networks, likeliest first."""
 
 
 def network_address(*, ipv6: bool) -> str:
-    """The address that a phone is likeliest to reach, or the loopback on a computer with no network."""
+    """The address that a phone is likeliest to reach, or else the loopback. Finding it sends nothing."""
     families = (socket.AF_INET, socket.AF_INET6) if ipv6 else (socket.AF_INET,)
     working = {name for name, adapter in psutil.net_if_stats().items() if adapter.isup}
     found = [
@@ -32,7 +32,7 @@ def network_address(*, ipv6: bool) -> str:
 
 
 def _unlikeliness(address: IPv4Address | IPv6Address, netmask: str | None) -> tuple[bool, bool, int]:
-    """On a router's network, the router has the first address and there is room for others.
+    """A sort key for addresses. On a router's network, the router has the first and there is room for more.
 
     So a first address is likely a bridge to containers or virtual machines, and a lone one a VPN.
     """
@@ -51,11 +51,11 @@ class Address(Struct, frozen=True):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8420
     origin: str | None = None
-    """What browsers use instead, if a proxy stands in between."""
+    """The address that browsers use, if a proxy stands in between."""
 
     @property
     def is_everywhere(self) -> bool:
-        """Whether the server listens on all of this computer's networks."""
+        """True if the server listens on all of this computer's networks."""
         return self.host in _EVERYWHERE
 
     @property
@@ -68,13 +68,13 @@ class Address(Struct, frozen=True):
 
 
 def is_local(base: str) -> bool:
-    """Whether links that start like this open only on the computer that serves them."""
+    """True if links that start like this open only on the computer that serves them."""
     host = urlsplit(base).hostname or ""
     return host in ("localhost", "::1", *_EVERYWHERE) or host.startswith("127.")
 
 
 def read_origin(text: str) -> str:
-    """As a browser writes it, which is in lower case and without the usual port."""
+    """An origin as a browser writes it, which is in lower case and without the usual port."""
     if (
         found := re.fullmatch(r"(https?)://([\w.-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?", text.strip().lower())
     ) is None:
@@ -83,7 +83,7 @@ def read_origin(text: str) -> str:
 
 
 def listen(wanted: Address, last: Address) -> tuple[socket.socket, Address]:
-    """Bound before the server runs, so that a link works as soon as it is printed.
+    """Bind a socket before the server runs, so that a link works as soon as it is printed.
 
     Where any port will do, the last one is tried first, since phones hold it.
     """

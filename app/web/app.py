@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from ...events.errors import SceneLogError
+from ...scenes.session.viewers import Viewer
 from ...text.messages import LANGUAGES
 from .address import Address
 from .errors import Refusal, WebError, error_data, log_fault, status_of
@@ -22,19 +23,18 @@ from .headers import with_headers
 from .limits import WORK, Allowance
 from .links import Links
 from .live.hub import Hub
-from .live.served_file import Viewer
 from .openapi import document
 from .rendering import STATIC, TypedFiles, render
 from .routes import chances, downloads, links, looking_back, pages, play, questions, scenes, whatifs
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
-from .seats import Offer, Seats, is_navigation, trading_links
+from .seats import SeatOffer, Seats, is_navigation, trading_links
 
 _PATH = attrgetter("path")
 
 
 async def openapi(_: Call) -> dict[str, Any]:
-    """This document."""
+    """The OpenAPI document of these routes."""
     return await asyncio.to_thread(_document)
 
 
@@ -83,7 +83,7 @@ def create_app(
 
     by_path = groupby(sorted(ENDPOINTS, key=_PATH), _PATH)
     routes = [gated(path, {one.method: one for one in group}) for path, group in by_path]
-    turn_away = partial(_turn_away, seats)
+    reject = partial(_reject, seats)
     return Starlette(
         routes=[
             Mount("/t/{token}", routes=routes, middleware=[Middleware(trading_links, seats)]),
@@ -91,13 +91,13 @@ def create_app(
             Mount("/static", TypedFiles(directory=STATIC)),
         ],
         middleware=[Middleware(with_headers)],
-        exception_handlers={WebError: turn_away, HTTPException: turn_away},
+        exception_handlers={WebError: reject, HTTPException: reject},
         lifespan=lambda _: hub.running(),
     )
 
 
-async def _turn_away(seats: Seats, request: Request, cause: Exception) -> Response:
-    """A request that reached no route. One that lacks a seat is offered those that its browser holds."""
+async def _reject(seats: Seats, request: Request, cause: Exception) -> Response:
+    """Answer a request that reached no route. If it lacks a seat, offer those that its browser holds."""
     if isinstance(cause, WebError):
         error = cause
     elif isinstance(cause, HTTPException) and cause.status_code == 405:
@@ -110,7 +110,7 @@ async def _turn_away(seats: Seats, request: Request, cause: Exception) -> Respon
 
 
 def _refusal(
-    request: Request, error: SceneLogError, player: str | None, offer: Offer | None = None
+    request: Request, error: SceneLogError, player: str | None, offer: SeatOffer | None = None
 ) -> Response:
     status, data = status_of(error), error_data(error, player)
     if "/api/" in request.scope["path"]:

@@ -45,7 +45,7 @@ def board(state: State) -> Board:
     )
 
 
-class _Seen(Struct, array_like=True):
+class _CharacterInputs(Struct, array_like=True):
     """All that a character's piece is drawn from."""
 
     sheet: Joined | Edited
@@ -63,7 +63,7 @@ class _Seen(Struct, array_like=True):
 def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
     hand = [(held.name, _worth(state, held.name)) for held in one.hand]
     effects, holding = _effects_on(state.turns, one.name), one.held is not None
-    seen = _Seen(
+    seen = _CharacterInputs(
         one.sheet,
         one.luck,
         one.resources,
@@ -80,7 +80,7 @@ def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
 
 @lru_cache(maxsize=2048)
 def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPiece:
-    character = msgpack.decode(seen, type=_Seen)
+    character = msgpack.decode(seen, type=_CharacterInputs)
     sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
     hidden = character.hidden
     listed = entries(replace(sheet, attributes=(), skills=(), resources=(), hidden=False), rules)

@@ -8,7 +8,7 @@ from ..narration import Span
 
 
 class Gauge(Struct, frozen=True):
-    """Every shape and resource is drawn as one: a bar of `parts`, each a tone and a count."""
+    """A bar of `parts`, each a tone and a count. Every shape and resource is drawn as one."""
 
     label: str
     figure: str
@@ -29,14 +29,14 @@ class CharacterPiece(Struct, frozen=True):
     facts: tuple[str, ...]
     """The rest of the sheet, in words."""
     sheet: dict[str, Any]
-    """As `edit` takes it."""
+    """The sheet as `edit` takes it."""
     names: dict[str, tuple[str, ...]]
     """The choices of a blank that refers to something of theirs."""
     side: str
     hand: tuple[CardPiece, ...]
     holding: bool
     resources: tuple[Gauge, ...]
-    """The first is their health. A hidden sheet shows none."""
+    """The character's resources, health first. A hidden sheet shows none."""
     conditions: tuple[tuple[Span, ...], ...]
     down: bool
     hidden: bool

@@ -8,7 +8,7 @@ from .errors import WebError
 MAX_BODY = 256 * 1024
 MAX_STREAMS = 64
 MAX_QUESTIONS = 16
-"""Slow ones, which a link asks one at a time: the one that is being answered, and those that wait."""
+"""The most slow questions that a link may have waiting, counting the one that is being answered."""
 MAX_FOUND = 200
 MAX_RUNS = 20_000
 FORECAST_SECONDS = 2

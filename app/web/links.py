@@ -23,8 +23,8 @@ def links_path(log: Path) -> Path:
     return log.with_name(log.name + ".links")
 
 
-class _Kept(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The file's second line, if it has one."""
+class _Settings(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The links file's second line, if it has one."""
 
     address: Address = Address()
     withdrawn: dict[str, int] = {}
@@ -32,11 +32,11 @@ class _Kept(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Links:
-    """A token is a MAC and the name that it covers. The game master's name is empty, and no player's is."""
+    """The links of one campaign. A token is a MAC and a player's name, which is empty for the game master."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._secret, self._kept = _read(path)
+        self._secret, self._settings = _read(path)
 
     @classmethod
     def beside(cls, log: Path) -> Self:
@@ -66,9 +66,9 @@ class Links:
         raise WebError("no-access")
 
     def withdraw(self, player: str) -> None:
-        """Their link stops working for good, and `path` gives a new one."""
-        withdrawn, name = self._kept.withdrawn, name_key(player)
-        self._keep(withdrawn=withdrawn | {name: withdrawn.get(name, 0) + 1})
+        """End a player's link for good. `path` then gives a new one."""
+        withdrawn, name = self._settings.withdrawn, name_key(player)
+        self._save(withdrawn=withdrawn | {name: withdrawn.get(name, 0) + 1})
 
     @staticmethod
     def last_address(log: Path) -> Address:
@@ -76,31 +76,31 @@ class Links:
         return _read(links_path(log))[1].address if links_path(log).exists() else Address()
 
     def remember(self, address: Address) -> None:
-        if address != self._kept.address:
-            self._keep(address=address)
+        if address != self._settings.address:
+            self._save(address=address)
 
-    def _keep(self, **changes: object) -> None:
-        kept, new = msgspec.structs.replace(self._kept, **changes), Path(f"{self._path}.new")
+    def _save(self, **changes: object) -> None:
+        settings, new = msgspec.structs.replace(self._settings, **changes), Path(f"{self._path}.new")
         try:
-            _write(new, "wb", b"%s\n%s\n" % (self._secret, msgspec.json.encode(kept)))
+            _write(new, "wb", b"%s\n%s\n" % (self._secret, msgspec.json.encode(settings)))
             new.replace(self._path)
         except OSError as error:
             raise WebError("links-not-saved", place=self._path, cause=error.strerror) from None
-        self._kept = kept
+        self._settings = settings
 
     def _public_id(self, kind: bytes, name: str) -> str:
         return hmac.digest(self._secret + kind, name.encode(), "sha256")[:_ID_BYTES].hex()
 
     def _token(self, name: str) -> str:
-        key = self._secret + str(self._kept.withdrawn.get(name, "")).encode()
+        key = self._secret + str(self._settings.withdrawn.get(name, "")).encode()
         mac = hmac.digest(key, name.encode(), "sha256")[:_MAC_BYTES]
         return urlsafe_b64encode(mac + name.encode()).decode().rstrip("=")
 
 
-def _read(path: Path) -> tuple[bytes, _Kept]:
+def _read(path: Path) -> tuple[bytes, _Settings]:
     if found := re.fullmatch(rb"([0-9a-f]{64})\s*(.*)", path.read_bytes(), re.DOTALL):
         with suppress(ValueError):
-            return found[1], msgspec.json.decode(found[2] or b"{}", type=_Kept)
+            return found[1], msgspec.json.decode(found[2] or b"{}", type=_Settings)
     raise WebError("bad-links-file", place=path)
 
 

@@ -8,17 +8,17 @@ import msgspec
 
 from ...text.messages import LANGUAGES
 from .errors import Refusal
-from .routes.endpoint import Asked, Endpoint
+from .routes.endpoint import Endpoint, UrlParameter
 from .schemas import Schema, command_schemas, model_schema, reference
 
-_EVERYWHERE = {
+_COMMON_PARAMETERS = {
     "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},
     "lang": {"description": "It overrides `Accept-Language`.", "schema": {"enum": list(LANGUAGES)}},
 }
 
 
 def document(endpoints: Sequence[Endpoint]) -> Schema:
-    """It names no link, so it can be passed on."""
+    """The OpenAPI document for some routes. It names no link, so it can be passed on."""
     types = [Refusal, *(one.gives for one in endpoints if one.gives is not None)]
     (refusal, *schemas), answers = msgspec.json.schema_components(
         types, ref_template=reference("{name}")["$ref"]
@@ -35,7 +35,9 @@ def document(endpoints: Sequence[Endpoint]) -> Schema:
         "paths": paths,
         "components": {
             "schemas": answers | command_schemas(),
-            "parameters": {name: {"name": name, "in": "query", **rest} for name, rest in _EVERYWHERE.items()},
+            "parameters": {
+                name: {"name": name, "in": "query", **rest} for name, rest in _COMMON_PARAMETERS.items()
+            },
             "responses": {"Refusal": {"description": "Nothing was stored.", "content": _json(refusal)}},
         },
     }
@@ -49,7 +51,7 @@ def _operation(endpoint: Endpoint, gives: Schema | None) -> Schema:
         "description": (getdoc(endpoint.answer) or "") + " Game master only." * endpoint.game_master_only,
         "parameters": [
             *(_parameter(endpoint, name, asked) for name, asked in endpoint.asks.items()),
-            *({"$ref": f"#/components/parameters/{name}"} for name in _EVERYWHERE),
+            *({"$ref": f"#/components/parameters/{name}"} for name in _COMMON_PARAMETERS),
         ],
         **({"requestBody": body} if body else {}),
         "responses": {
@@ -59,7 +61,7 @@ def _operation(endpoint: Endpoint, gives: Schema | None) -> Schema:
     }
 
 
-def _parameter(endpoint: Endpoint, name: str, asked: Asked) -> Schema:
+def _parameter(endpoint: Endpoint, name: str, asked: UrlParameter) -> Schema:
     return {
         "name": name,
         "in": "path" if f"{{{name}}}" in endpoint.path else "query",

@@ -1,4 +1,4 @@
-"""The page templates and the static files."""
+"""The page templates, the sentences that their scripts say, and the static files."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -19,11 +19,11 @@ from ..narration.story.telling import words as story_words
 words = Catalogue("page")
 
 _COUNTS = (0, 1, 2)
-"""A sentence is given for each. Any greater count reads as the last does."""
+"""The counts for which each sentence is given. Any greater count reads as the last does."""
 
 
 def script_words(rules: RuleSet | None = None) -> dict[str, list[str]]:
-    """The forms of each key. A rule set adds the words for all that it declares."""
+    """The plural forms of each sentence, by key. A rule set adds the words for all that it declares."""
     sentences = {key: _forms(words, key) for key in words.keys()}  # noqa: SIM118
     sentences |= {key: _forms(story_words, key) for key in story_words.keys() if key.startswith("origin.")}  # noqa: SIM118
     if rules is not None:
@@ -80,7 +80,7 @@ def _own_names() -> dict[str, str]:
 
 
 def render(template: str, rules: RuleSet | None = None, **values: object) -> str:
-    """In the reader's language. A page that shows a scene needs the words of its `rules`."""
+    """Fill in a template in the reader's language. A scene's page needs the words of its `rules`."""
     return _templates.get_template(template).render(
         values,
         import_map=IMPORT_MAP,

@@ -9,8 +9,7 @@ import msgspec
 from ...scenes import Recording
 from ...scenes.audit.related_steps import all_related_steps
 from ...scenes.rules.installed import telling_rules
-from ...scenes.session.history import History, ViewerHistory
-from ...scenes.steps import check_step
+from ...scenes.session.history import ViewerHistory
 from ...text.messages import LANGUAGES, language, speaking
 from ..narration import Line, narrate
 from ..narration.audit.explain import Section, explain_step, what_followed
@@ -20,7 +19,7 @@ from .rendering import STATIC, hash_source, render
 
 _STYLES = ("base.css", "table.css", "board.css")
 
-_Tellings = list[tuple[int, list[Line]]]
+_Narrations = list[tuple[int, list[Line]]]
 """A step's story as it was known from each step on. A reveal adds one, and so leaves the past as it was."""
 
 
@@ -39,18 +38,13 @@ class _Pool:
 
 def replay_page(recording: Recording, to: int | None = None) -> str:
     """The page for a scene through step `to`. It holds only what `recording` shows."""
-    check_step(to, recording.last_step)
-    history = History(recording)
-    history.catch_up(to)
-    seen = history.seen_by(recording.viewer)
-    _, state = seen.at(history.last, history.last)
+    seen = recording.history(to)
+    history, state = seen.history, seen.state()
     title, rules, receipt = state.title, telling_rules(state.started), history.receipt(history.last)
     pages: dict[str, str] = {}
     for code in sorted(LANGUAGES, key=lambda code: code != language()):  # It opens in the first.
         with speaking(code):
-            data = (
-                _scene_data(seen).decode().replace("<", "\\u003c")
-            )  # Nothing in it can then close the element.
+            data = _scene_data(seen).decode().replace("<", "\\u003c")  # Nothing can then close the element.
             game = rules.called("game", state.rules)
             shown = {"title": title, "game": game, "viewer": recording.viewer, "receipt": receipt}
             pages[code] = render("replay-page.html", rules, data=data, **shown)
@@ -77,12 +71,12 @@ def _modules() -> Iterator[tuple[str, str]]:
 def _scene_data(seen: ViewerHistory) -> bytes:
     history, pool = seen.history, _Pool()
     boards: list[object] = []
-    tellings: list[_Tellings] = []
+    narrations: list[_Narrations] = []
     corrections: dict[int, object] = {}
     for now in range(history.last + 1):
-        tellings.append([])
+        narrations.append([])
         for number in (*seen.opened_by(now), now):
-            tellings[number].append((now, narrate(*seen.at(number, now))))
+            narrations[number].append((now, narrate(*seen.at(number, now))))
         step, state = seen.at(now, now)
         boards.append(_pooled(board(state), pool))
         if step.command["do"] == "correct":
@@ -90,12 +84,12 @@ def _scene_data(seen: ViewerHistory) -> bytes:
     steps = [
         {
             "board": boards[number],
-            "tellings": [(since, pool.add_each(lines)) for since, lines in tellings[number]],
+            "tellings": [(since, pool.add_each(lines)) for since, lines in narrations[number]],
             "voidMarks": history.void_marks(number),
             "command": corrections.get(number),
             "why": [pool.add((one.heading, pool.add_each(one.lines), one.aligned)) for one in why],
         }
-        for number, why in enumerate(_explanations(seen, tellings))
+        for number, why in enumerate(_explanations(seen, narrations))
     ]
     return msgspec.json.encode({"steps": steps, "pool": [msgspec.Raw(value) for value in pool.numbers]})
 
@@ -105,10 +99,10 @@ def _pooled(shown: Board, pool: _Pool) -> object:
     return pool.add(shown.turns), challenges, cast, pool.add(shown.piles), shown.closed
 
 
-def _explanations(seen: ViewerHistory, tellings: list[_Tellings]) -> Iterator[list[Section]]:
-    """With all that is known at the end."""
-    history, numbers = seen.history, range(len(tellings))
-    touches = all_related_steps(seen.at(number, history.last)[0] for number in numbers)
+def _explanations(seen: ViewerHistory, narrations: list[_Narrations]) -> Iterator[list[Section]]:
+    """The explanation of each step, with all that is known at the end."""
+    history, numbers = seen.history, range(len(narrations))
+    related = all_related_steps(seen.at(number, history.last)[0] for number in numbers)
     for number in numbers:
-        later = what_followed((touch, tellings[touch][-1][1]) for touch in touches.get(number, ()))
+        later = what_followed((one, narrations[one][-1][1]) for one in related.get(number, ()))
         yield [*explain_step(history.name, *seen.at(number, history.last)), later]

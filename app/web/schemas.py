@@ -28,14 +28,14 @@ def reference(name: str) -> Schema:
 
 
 def model_schema(model: type[BaseModel]) -> Schema:
-    """A rule set may add fields to an extensible table, such as a sheet."""
+    """The schema of a model. An extensible one, such as a sheet, allows the fields that a rule set adds."""
     if model is Command:
         return reference("Command")
     return _object(specs_of(model)) | {"additionalProperties": model.model_config.get("extra") == "allow"}
 
 
 def command_schemas() -> dict[str, Schema]:
-    """`Command`, each rule set's as `d20.command`, and each of its commands as `d20.test`."""
+    """Schemas for any command as `Command`, for a rule set's as `d20.command`, and for one as `d20.test`."""
     schemas: dict[str, Schema] = {}
     installed = [one.rules for one in installed_rules() if one.rules is not None]
     for rules in installed:

@@ -23,23 +23,23 @@ _COOKIE_SECONDS = 400 * 24 * 60 * 60
 """The longest that browsers allow."""
 
 
-class Seat(NamedTuple):
+class SeatAddress(NamedTuple):
     """A way for a browser to open the page that it asked for. With no player, it is the game master's."""
 
     player: str | None
     address: str
 
 
-class Offer(NamedTuple):
+class SeatOffer(NamedTuple):
     """The seats that a browser holds, for a page that it cannot open as it stands."""
 
-    seats: list[Seat]
+    seats: list[SeatAddress]
     obvious: bool
-    """Whether the only seat may be taken without asking."""
+    """True if the only seat may be taken without asking."""
 
 
 def is_navigation(request: Request) -> bool:
-    """Whether a browser is opening a page, and so will show its address.
+    """True if a browser is opening a page, and so will show its address.
 
     Browsers send the first header only to https and localhost, and Safari the second only to http.
     """
@@ -83,7 +83,7 @@ class Seats:
         )
         return response
 
-    def offer(self, request: Request) -> Offer:
+    def offer(self, request: Request) -> SeatOffer:
         """The browser's own ways into a page whose address names someone else's seat, or none."""
         players: dict[str | None, None] = {}
         for name, token in request.cookies.items():
@@ -94,8 +94,8 @@ class Seats:
         withdrawn = named is not None and _COOKIE_PREFIX + named in request.cookies
         # Whoever opens a player's address may mean to show it to others, so it never opens every secret.
         surprising = withdrawn or (named is not None and None in players)
-        seats = [Seat(player, self._address(player, request)) for player in players]
-        return Offer(seats, len(seats) == 1 and not surprising)
+        seats = [SeatAddress(player, self._address(player, request)) for player in players]
+        return SeatOffer(seats, len(seats) == 1 and not surprising)
 
     @property
     def _table_path(self) -> str:

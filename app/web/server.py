@@ -23,5 +23,5 @@ class Server(uvicorn.Server):
         self._hub = hub
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._hub.streams.hang_up()
+        self._hub.streams.close_all()
         await super().shutdown(sockets)

@@ -16,11 +16,11 @@ from .objections import why_refused
 from .permissions import Role
 
 MOST = 20
-"""Challenges and characters that get moves of their own. A typed command reaches the rest."""
+"""The most challenges or characters that get moves of their own. A typed command reaches the rest."""
 
 
 class MoveContext:
-    """It holds only for as long as the table's state does not change."""
+    """What the moves of all who see one state are made from. It is good until that state changes."""
 
     def __init__(self, table: Table) -> None:
         state, present = table.state, table.state.present
@@ -33,30 +33,30 @@ class MoveContext:
         self.targets = tuple(
             one.name for one in present if unguarded or one.withheld or one.sheet.defence is not None
         )
-        """P3. A hidden sheet is offered whether or not it has a defence, or the list would tell."""
+        """Who can be aimed at. A hidden sheet is listed even with no defence, or the list would tell (P3)."""
         self._played_by: defaultdict[str, list[str]] = defaultdict(list)
         for character in present:
             self._played_by[name_key(character.sheet.player or "")].append(character.name)
 
     def own(self, role: Role) -> list[str]:
-        """Whom the table expects them to play. The game master can stand in for the rest."""
+        """The characters whom the table expects a role to play. The game master can stand in for the rest."""
         return self._played_by[name_key(role.player or "")]
 
 
 Offered = Iterator[Move | None]
-"""None stands for a move that turned out not to be open."""
+"""Moves, with None in place of each that turned out not to be open."""
 
 
 class MoveBuilder:
-    def __init__(self, survey: MoveContext, role: Role) -> None:
-        self.survey, self.role, self.table = survey, role, survey.table
-        self.state, self.rules = survey.table.state, survey.table.rules
-        self.own = set(own := survey.own(role))
-        self.theirs = own if role.player else [*own, *(who for who in survey.cast if who not in self.own)]
+    def __init__(self, context: MoveContext, role: Role) -> None:
+        self.context, self.role, self.table = context, role, context.table
+        self.state, self.rules = context.table.state, context.table.rules
+        self.own = set(own := context.own(role))
+        self.theirs = own if role.player else [*own, *(who for who in context.cast if who not in self.own)]
         self.free = [who for who in self.theirs if self.state.cast[who].held is None]
         self.attempt = self.rules.attempt.do
-        challenges = tuple(one.id for one in survey.open)
-        self.sender = Sender(self.rules, role, tuple(self.theirs), survey.cast, challenges, survey.physical)
+        challenges = tuple(one.id for one in context.open)
+        self.sender = Sender(self.rules, role, tuple(self.theirs), context.cast, challenges, context.physical)
 
     def move(
         self,
@@ -69,13 +69,14 @@ class MoveBuilder:
         cost: int | None = None,
         **fixed: Any,
     ) -> Move | None:
-        """It asks for each field that is not `fixed` or left out, as declared unless a blank is `given`.
+        """A move that asks for each field that is not `fixed` or left out. A `given` blank overrides.
 
-        None if they may not send it, or if a blank that it needs has nothing to choose from.
+        Returns None if the role may not send it, or if a blank that it needs has nothing to choose from.
         """
-        for field in given:
-            if field.hopeless:
-                return None
+        if any(
+            field.unfillable for field in given
+        ):  # Such blanks would only crowd the cache of `blanks_for`.
+            return None
         command = self.rules.vocabulary[do]
         if (blanks := blanks_for(self.sender, command, given, (*fixed, *without), settings)) is None:
             return None
@@ -85,7 +86,7 @@ class MoveBuilder:
         return Move({"do": do, **fixed}, blanks, due, cost)
 
     def able(self, do: str, among: Iterable[str], **fields: Any) -> Blank:
-        """A choice of those from whom the rules would take this command."""
+        """A choice of the characters from whom the rules would take this command."""
         return one(
             "who", [who for who in among if why_refused(self.table, _trial(do, who=who, **fields)) is None]
         )

@@ -1,4 +1,4 @@
-"""Whether a challenge could ever end. The rules let one be opened in which somebody has no roll to make."""
+"""Finding a challenge that could never end, because somebody in it has no roll to make."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from ...events import StepTaken
 from ...projections import Character, State
-from ...projections.fold import evolve
 from ..commands import Abstain, Command, Open, Play
 from ..dice.sources import DieLabel, ScriptedDice
 from ..refusals import Refused
-from ..rules.decide import decide
+from ..rules.decide import play
 from ..rules.engine.rule_set import RuleSet, Table
 from .objections import trial_table, why_refused
 
@@ -24,7 +23,7 @@ class DeadEnd(NamedTuple):
     why: Refused
 
 
-class _Loaded(ScriptedDice):
+class _LoadedDice(ScriptedDice):
     def __init__(self, face: Callable[[int], int]) -> None:
         super().__init__(())
         self._face = face
@@ -34,25 +33,17 @@ class _Loaded(ScriptedDice):
 
 
 def dead_end(fresh_state: Callable[[], State], rules: RuleSet, opening: Open) -> DeadEnd | None:
-    """Where it stalls, if it does with random faces, with the highest faces and with the lowest."""
+    """Where a challenge stalls, if it does so with random faces, with the highest and with the lowest."""
     found = None
-    for face in (partial(random.Random(0).randint, 1), _highest, _lowest):
-        stalled = _played_out(Table(fresh_state(), rules, _Loaded(face)), opening)
+    for face in (partial(random.Random(0).randint, 1), partial(max, 1), partial(min, 1)):
+        stalled = _play_out(Table(fresh_state(), rules, _LoadedDice(face)), opening)
         if stalled is None:
             return None
         found = found or stalled
     return found
 
 
-def _highest(sides: int) -> int:
-    return sides
-
-
-def _lowest(_sides: int) -> int:
-    return 1
-
-
-def _played_out(table: Table, opening: Open) -> DeadEnd | None:
+def _play_out(table: Table, opening: Open) -> DeadEnd | None:
     state = table.state
     _take(table, opening)
     challenge = next(reversed(state.challenges))
@@ -65,7 +56,7 @@ def _played_out(table: Table, opening: Open) -> DeadEnd | None:
             break
         stalls: list[DeadEnd] = []
         for who in standing.waiting:
-            move = _a_move(trial, state.cast[who], challenge, approach=str(number))
+            move = _any_move(trial, state.cast[who], challenge, approach=str(number))
             if isinstance(move, Command):
                 _take(table, move)
                 break
@@ -75,8 +66,8 @@ def _played_out(table: Table, opening: Open) -> DeadEnd | None:
     return None
 
 
-def _a_move(trial: Table, character: Character, challenge: str, approach: str) -> Command | Refused:
-    """Any roll that the rules would take from them, or staying out. Failing that, the most telling reason."""
+def _any_move(trial: Table, character: Character, challenge: str, approach: str) -> Command | Refused:
+    """Any roll or abstention that the rules would take from a character, or else the likeliest cause."""
     refusals: list[Refused] = []
     for command in islice(_rolls(trial.rules, character, challenge, approach), _MOST_WAYS):
         if (refusal := why_refused(trial, command)) is None:
@@ -98,6 +89,4 @@ def _rolls(rules: RuleSet, character: Character, challenge: str, approach: str) 
 
 
 def _take(table: Table, command: Command) -> None:
-    evolve(table.state, StepTaken(table.state.step + 1, 0, command.recorded()))
-    for event in decide(table, command):
-        evolve(table.state, event)
+    play(table, command, StepTaken(table.state.step + 1, 0, command.recorded()))

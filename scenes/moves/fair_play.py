@@ -12,7 +12,7 @@ from ..rules.common.health import check_standing
 
 
 class Forbidden(Refused):
-    """The rules might accept it, but not from this player."""
+    """A command that the rules might accept, but not from this player."""
 
     words = Catalogue("permissions")
 
@@ -43,7 +43,7 @@ def check_may_strike(state: State, character: Character) -> None:
 
 
 def harmful_attacks(state: State, character: Character, test: RollEvent) -> list[Attack]:
-    """The attacks whose damage a player may deal after this test. Refused if it is not their time."""
+    """The attacks whose damage a player may deal after this test. Refused out of their turn."""
     check_may_strike(state, character)
     if state.turns is not None and not _was_set_in_these_rounds(state, state.turns, test.challenge):
         if state.turns.current != character.name:
@@ -54,7 +54,7 @@ def harmful_attacks(state: State, character: Character, test: RollEvent) -> list
 
 
 def _was_set_in_these_rounds(state: State, turns: Turns, challenge: str | None) -> bool:
-    """A challenge that the game master sets during rounds gives its winner a blow, in or out of turn."""
+    """True for a challenge that was set during rounds. Its winner may strike, in or out of turn."""
     return (
         challenge is not None
         and state.challenges[challenge].opened > state.challenges[turns.challenge].opened
@@ -62,7 +62,7 @@ def _was_set_in_these_rounds(state: State, turns: Turns, challenge: str | None) 
 
 
 def those_hit(state: State, test: RollEvent) -> list[str]:
-    """The target of a test, or those whom its roller beat in a challenge."""
+    """The target of a test, or the characters whom its roller beat in a challenge."""
     challenge = state.challenges.get(test.challenge or "")
     if challenge is None or challenge.winner != test.who:
         return [test.target] if test.target else []
@@ -79,12 +79,14 @@ def _damage(state: State, character: Character, command: commands.Damage) -> com
         raise Forbidden("not-the-one-hit", who=target)
     attacks = harmful_attacks(state, character, test)
     for attack in attacks:
-        same_dice = _spelt(command.dice) == _spelt(attack.damage) if command.dice else test.attack is not None
+        same_dice = (
+            _canonical(command.dice) == _canonical(attack.damage) if command.dice else test.attack is not None
+        )
         if same_dice and name_key(command.type or attack.type or "") == name_key(attack.type or ""):
             return command if command.dice is None else command.model_copy(update={"type": attack.type})
     choices = ", ".join(" ".join(filter(None, (one.damage, one.type))) for one in attacks)
     raise Forbidden("sheets-damage-only", choices=choices)
 
 
-def _spelt(formula: str | None) -> str | None:
+def _canonical(formula: str | None) -> str | None:
     return formula and str(parse_formula(formula))

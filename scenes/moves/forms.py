@@ -23,18 +23,18 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     shape: Shape
     required: bool = False
     choices: tuple[str, ...] | None = None
-    """Without them, what it `refers` to is picked from the sheet of `who`. In a `table` they are the keys."""
+    """What can be picked, or a `table`'s keys. With None, the sheet of `who` has what it `refers` to."""
     default: int | str | None = None
     of: str | None = None
-    """In a `finish`: the character in `tests` whose field this is."""
+    """The character in the `tests` of a `finish` whose field this is."""
     refers: Subject | None = None
     entry: tuple["Blank", ...] = ()
-    """In a `table` or a `list`: what each entry holds. One that has no name is the entry's whole value."""
+    """What each entry of a `table` or a `list` holds. A blank with no name is the entry's whole value."""
     led: bool = False
-    """In a `many`: the first one picked is the protagonist."""
+    """True if the first one picked in a `many` is the protagonist."""
 
     @property
-    def hopeless(self) -> bool:
+    def unfillable(self) -> bool:
         return self.required and self.choices == ()
 
 
@@ -45,7 +45,7 @@ class Move(Struct, frozen=True):
     blanks: tuple[Blank, ...] = ()
     due: bool = False
     cost: int | None = None
-    """In actions, where the move itself fixes that."""
+    """The actions that the move costs, where the move itself fixes that."""
 
 
 Names = Mapping[Subject, tuple[str, ...]]
@@ -53,7 +53,12 @@ Names = Mapping[Subject, tuple[str, ...]]
 
 _LEADING = ("id", "who", "name", "helps", "target", "nd", "attribute", "skill", "approach", "cards", "dice")
 _OF_A_SHEET = ("attribute", "skill", "attack", "resource", "condition")
-_SAME: Mapping[str, Shape] = {"text": "text", "number": "number", "difficulty": "difficulty", "flag": "flag"}
+_SHAPES_KEPT: Mapping[str, Shape] = {
+    "text": "text",
+    "number": "number",
+    "difficulty": "difficulty",
+    "flag": "flag",
+}
 
 
 class Sender(NamedTuple):
@@ -65,7 +70,7 @@ class Sender(NamedTuple):
     cast: tuple[str, ...]
     challenges: tuple[str, ...]
     physical: bool
-    """Whether cards are typed in."""
+    """True if cards are typed in."""
 
 
 @lru_cache(maxsize=1024)
@@ -76,9 +81,9 @@ def blanks_for(
     left_out: tuple[str, ...],
     settings: type[Written] | None = None,
 ) -> tuple[Blank, ...] | None:
-    """One for each field, as declared unless it is `given`. An `open` also asks for its kind's `settings`.
+    """A blank for each field, unless one is `given`. An `open` also asks for its kind's `settings`.
 
-    None if they may not send the command, or if a blank that it needs has nothing to choose from.
+    Returns None if the sender may not send the command, or if a needed blank has nothing to choose from.
     """
     rules, role = sender.rules, sender.role
     if not (rules.takes(command) and role.may(command)):
@@ -96,16 +101,17 @@ def blanks_for(
         asked["who"] = one("who", sender.theirs, required=asked["who"].required or role.player is not None)
     asked |= {field.name: field for field in given if field.of is None}
     fields = [*asked.values(), *(field for field in given if field.of)]
-    if any(field.hopeless for field in fields):
+    if any(field.unfillable for field in fields):
         return None
     return tuple(
         sorted(
-            (field for field in fields if field.choices != () and role.may(command, field.name)), key=_place
+            (field for field in fields if field.choices != () and role.may(command, field.name)),
+            key=_sort_order,
         )
     )
 
 
-def _place(field: Blank) -> int:
+def _sort_order(field: Blank) -> int:
     if field.of is not None:
         return 100
     return _LEADING.index(field.name) if field.name in _LEADING else 99 - field.required
@@ -127,7 +133,7 @@ def blank(name: str, spec: Spec, names: Names) -> Blank:
         shape = "cards" if refers == "card" else "many" if picked else "list"
         entry = (blank("", inner, names),) if shape == "list" else ()
     else:
-        shape = _SAME.get(spec.shape) or ("one" if picked else "name")
+        shape = _SHAPES_KEPT.get(spec.shape) or ("one" if picked else "name")
     default = spec.default if type(spec.default) in (int, str) else None
     return Blank(name, shape, spec.required, choices, default, refers=refers, entry=entry)
 

@@ -12,7 +12,7 @@ from ..rules.installed import playable_rules
 
 
 def trial_table(state: State) -> Table | None:
-    """A table on which nothing can be rolled. None for a scene that cannot be played on."""
+    """A table on which nothing can be rolled, or None for a scene that cannot be played on."""
     rules = playable_rules(state.started)
     return None if rules is None else Table(state, rules, NoDice(WouldDraw))
 

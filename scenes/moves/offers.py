@@ -1,4 +1,7 @@
-"""The moves that are open to someone now. Each is put to the real rules, on the state that they see."""
+"""The moves that are open to someone now, and the form in which they correct a step (K14).
+
+Each move is put to the real rules, on the state that its sender sees.
+"""
 
 from itertools import islice
 from typing import Any
@@ -18,11 +21,11 @@ from .refereeing import refereeing
 
 def moves(state: State, role: Role) -> list[Move]:
     table = trial_table(state)
-    return [] if table is None else surveyed_moves(MoveContext(table), role)
+    return [] if table is None else moves_in(MoveContext(table), role)
 
 
-def surveyed_moves(survey: MoveContext, role: Role) -> list[Move]:
-    offer = MoveBuilder(survey, role)
+def moves_in(context: MoveContext, role: Role) -> list[Move]:
+    offer = MoveBuilder(context, role)
     offered = [] if offer.state.closed else list(playing(offer))
     if role.player is None:
         offered += refereeing(offer)

@@ -1,4 +1,4 @@
-"""Whether a move that other steps have overtaken is still the move that its sender meant.
+"""Judging if a move that other steps have overtaken is still the move that its sender meant.
 
 The rules cannot say: a second roll in a long challenge is as lawful as the first, though the game master has
 just made the first in the player's place. In doubt the answer is no, and a person looks again.
@@ -39,7 +39,7 @@ def still_stands(command: Command, at: Callable[[int], tuple[Step, State]], seen
 
 
 def _forestalls(step: Step, state: State, command: Command) -> bool:
-    """Whether a step may have done the command's work, or closed its moment, without the state showing it."""
+    """True if a step may have done a command's work, or closed its moment, without the state showing it."""
     do, named = step.command["do"], _named(command, "who", "helps")
     for_them = not set(map(name_key, named)).isdisjoint(map(name_key, _acted_for(step, state)))
     if do == "roll":  # A free roll changes nothing, but may have been made in the place of any other.
@@ -53,7 +53,7 @@ def _forestalls(step: Step, state: State, command: Command) -> bool:
 
 
 def _acted_for(step: Step, state: State) -> Iterable[str]:
-    """Those for whom a step was taken or a die was rolled. `state` is the one after it."""
+    """The characters for whom a step was taken or a die was rolled. `state` is the one after the step."""
     if isinstance(who := step.command.get("who"), str):
         yield who
     for roll in takewhile(lambda roll: roll.step == step.number, reversed(state.rolls)):
@@ -67,7 +67,7 @@ def _made_for(command: Command, state: State) -> bytes:
         return b""
     actors = _characters(state, _named(command, "who"))
     parts: list[object] = [
-        [_bearing(one) for one in actors],
+        [_own_situation(one) for one in actors],
         [(one.name, one.down, one.left) for one in _concerned(command, state)],
     ]
     for name in _named(command, "challenge"):
@@ -93,7 +93,7 @@ def _concerned(command: Command, state: State) -> list[Character]:
     return named
 
 
-def _bearing(character: Character) -> object:
+def _own_situation(character: Character) -> object:
     """What a character's own move depends on."""
     rolls = [roll and roll.step for roll in (character.held, character.undamaged)]
     return character.sheet, character.luck, character.resources, character.conditions, character.hand, rolls
@@ -105,5 +105,5 @@ def _characters(state: State, names: Iterable[str]) -> list[Character]:
 
 
 def _named(command: Command, *fields: str) -> list[str]:
-    """The names in these fields of a command. One that it lacks, or that holds a list, gives none."""
+    """The names in these fields of a command. A field that is missing, or holds a list, gives none."""
     return [name for field in fields if isinstance(name := getattr(command, field, None), str)]

@@ -3,39 +3,20 @@
 from typing import NamedTuple
 
 from ...projections import State
-from ...text.messages import Catalogue
 from ...text.names import name_key, spelling_of
 from ..commands import Command
-from ..refusals import Refused
 from .fair_play import Forbidden as Forbidden
 from .fair_play import within_reach
-from .objections import trial_table, why_refused
 
 TYPED_IN = ("faces", "damage_faces", "draws")
-_ABOUT_THE_REQUEST = (
-    "stale",
-    "request-reused",
-    "bad-receipt",
-    "nonce-alone",
-    "cannot-play-on",
-    "imported-scene",
-    "players-copy",
-)
-"""Refusals that depend on nothing secret, and that a trial of the command does not meet."""
-
-
-class Veiled(Refused):
-    """Stands in for a refusal whose own words would tell a player too much."""
-
-    words = Catalogue("permissions")
 
 
 class Role(NamedTuple):
-    """Someone at the table. With no player, it is the game master."""
+    """Someone at the table: a player, or with none the game master."""
 
     player: str | None = None
     types_in: bool = False
-    """Whether a player may type in real dice and cards."""
+    """True if a player may type in real dice and cards."""
 
     def may(self, command: type[Command], field: str = "who") -> bool:
         if self.player is None:
@@ -45,7 +26,7 @@ class Role(NamedTuple):
         return command.for_players is not None and (field == "who" or field in command.for_players)
 
     def characters(self, state: State) -> list[str]:
-        """Those in the scene whom they act for."""
+        """The characters in the scene whom this role acts for."""
         return [
             character.name
             for character in state.present
@@ -53,7 +34,7 @@ class Role(NamedTuple):
         ]
 
     def permitted(self, state: State, command: Command) -> Command:
-        """The command as they may send it: a player's always names one of their own characters."""
+        """A command as this role may send it. A player's always names one of their own characters."""
         if self.player is None:
             return command
         if command.for_players is None:
@@ -72,16 +53,3 @@ class Role(NamedTuple):
         if (who := spelling_of(fields.get("who") or theirs[0], theirs)) is None:
             raise Forbidden("not-your-character", who=fields["who"])
         return within_reach(state, state.cast[who], command)
-
-
-def as_told_to_player(refusal: Refused, seen: State, command: Command) -> Refused:
-    """The refusal that a player gets, worked out again from the state that they see.
-
-    The real one may name a card in another's hand, or the skill of a secret roll. Putting the visible reasons
-    first also stops a player from fishing for those with moves that are sure to be refused.
-    """
-    if refusal.code in _ABOUT_THE_REQUEST:
-        return refusal
-    table = trial_table(seen)
-    visible = None if table is None else why_refused(table, command)
-    return visible or Veiled("no-key" if refusal.code == "no-key" else "secret-reason")

@@ -43,13 +43,13 @@ def _reactions(offer: MoveBuilder) -> Offered:
 
 def _attempts(offer: MoveBuilder) -> Offered:
     running = [] if offer.state.turns is None else [offer.state.challenges[offer.state.turns.challenge]]
-    characters = map(offer.state.cast.__getitem__, offer.theirs if offer.survey.physical else ())
+    characters = map(offer.state.cast.__getitem__, offer.theirs if offer.context.physical else ())
     undealt = [one.name for one in characters if len(one.hand) < one.sheet.hand_size]
     yield offer.move("deal", one("who", undealt), due=True)
     ready = [who for who in offer.free if who not in undealt]
-    if offer.survey.physical and not offer.role.may(commands.Play, "draws"):
+    if offer.context.physical and not offer.role.may(commands.Play, "draws"):
         return
-    for challenge in (*offer.survey.open, *running):
+    for challenge in (*offer.context.open, *running):
         admit = offer.table.kind(challenge).admit
         if admitted := [who for who in ready if _passes(admit, offer.table, challenge, who)]:
             if able := [who for who in admitted if _passes(_check_sheet_fits, offer, challenge, who)]:
@@ -61,7 +61,7 @@ def _attempts(offer: MoveBuilder) -> Offered:
         if offer.rules.takes(commands.Help):
             yield _helping(offer, challenge)
     standing = any(_may(offer, check_standing, offer.state.cast[who]) for who in ready)
-    targets = offer.survey.targets if standing else ()
+    targets = offer.context.targets if standing else ()
     aims = [one("target", targets, required=False)]
     if offer.rules.takes_nd:
         aims.append(Blank("nd", "difficulty", not targets))
@@ -82,10 +82,10 @@ def _attribute(offer: MoveBuilder, *, named: bool = False) -> Blank:
 
 
 def method_blanks(offer: MoveBuilder, challenge: Challenge, rollers: list[str]) -> Iterator[Blank]:
-    """K2: only what the challenge leaves to one of these characters is asked for."""
+    """Blanks for only what a challenge leaves one of these characters to choose (K2)."""
     try:
         bindings = [offer.table.kind(challenge).binding(challenge, who) for who in rollers[:MOST]]
-    except Withheld:  # K3 has fixed it all.
+    except Withheld:  # The first roll has fixed it all (K3).
         return
     if any(binding.attribute is None for binding in bindings):
         yield _attribute(
@@ -114,7 +114,7 @@ def _helping(offer: MoveBuilder, challenge: Challenge) -> Move | None:
 
 def _attacks(offer: MoveBuilder) -> Offered:
     turns = offer.state.turns
-    if offer.survey.physical and not offer.role.may(commands.Attack, "draws"):
+    if offer.context.physical and not offer.role.may(commands.Attack, "draws"):
         return
     armed = (
         who for who in offer.free if offer.state.cast[who].sheet.attacks and not offer.state.cast[who].down
@@ -123,7 +123,7 @@ def _attacks(offer: MoveBuilder) -> Offered:
     for who in islice((who for who in armed if turns is None or who == turns.current), MOST):
         for attack in offer.state.cast[who].sheet.attacks[:MOST]:
             if turns is None or attack.cost <= turns.actions[who]:
-                target = one("target", (other for other in offer.survey.targets if other != who))
+                target = one("target", (other for other in offer.context.targets if other != who))
                 cost = None if turns is None else attack.cost
                 yield offer.move("attack", target, who=who, name=attack.name, due=bool(turns), cost=cost)
 
@@ -176,12 +176,12 @@ def _any_time(offer: MoveBuilder) -> Offered:
 
 
 def _may(offer: MoveBuilder, check: Callable[..., object], *arguments: object) -> bool:
-    """Whether a check that binds only players lets the viewer through."""
+    """True if a check that binds only players lets the viewer through."""
     return offer.role.player is None or _passes(check, *arguments)
 
 
 def _passes(check: Callable[..., object], *arguments: object) -> bool:
-    """Whether one of the rules' own checks lets it through, as far as the viewer can tell."""
+    """True if one of the rules' own checks passes, as far as the viewer can tell."""
     try:
         check(*arguments)
     except Refused:

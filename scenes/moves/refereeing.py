@@ -20,23 +20,23 @@ def refereeing(offer: MoveBuilder) -> Offered:
         yield from (_opening(offer, kind) for kind in offer.rules.kind_named.values())
         for some in (_challenges, _rounds, _housekeeping, _appeals):
             yield from some(offer)
-    recent = (challenge.id for challenge in offer.survey.recent)
+    recent = (challenge.id for challenge in offer.context.recent)
     yield offer.move("reveal", one("challenge", recent, required=False, refers="challenge"))
     yield offer.move("reopen" if offer.state.closed else "close")
 
 
 def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
-    if len(offer.survey.cast) < kind.fewest or (kind.name == "initiative" and _has_initiative(offer)):
+    if len(offer.context.cast) < kind.fewest or (kind.name == "initiative" and _has_initiative(offer)):
         return None
     sheets = [character.sheet for character in offer.state.present]
     attributes = dict.fromkeys(attribute.name for sheet in sheets for attribute in sheet.attributes)
     skills = dict.fromkeys(skill.name for sheet in sheets for skill in sheet.skills)
-    ended = (challenge.id for challenge in offer.survey.recent if challenge.outcome is not None)
+    ended = (challenge.id for challenge in offer.context.recent if challenge.outcome is not None)
     shape = "one" if kind.most == 1 else "many"
     given = [
-        Blank("who", shape, True, offer.survey.cast, refers="character", led=kind.has_protagonist),
+        Blank("who", shape, True, offer.context.cast, refers="character", led=kind.has_protagonist),
         one("attribute", attributes, required=False, refers="attribute"),
-        Blank("skill", "name", choices=tuple(skills) or None),  # T2: it may be one that nobody has.
+        Blank("skill", "name", choices=tuple(skills) or None),  # It may be one that nobody has (T2).
         one("retry_of", ended, required=False, refers="challenge"),
     ]
     without = [] if kind.takes_help and offer.rules.takes(commands.Help) else ["helpers"]
@@ -53,18 +53,18 @@ def _has_initiative(offer: MoveBuilder) -> bool:
 
 
 def _challenges(offer: MoveBuilder) -> Offered:
-    if not offer.survey.physical:
-        for challenge in offer.survey.open:
+    if not offer.context.physical:
+        for challenge in offer.context.open:
             if any(offer.state.cast[who].held for who in challenge.waiting[:1]):
                 continue  # The first to roll must settle a roll that they hold elsewhere (T7).
             yield offer.move("finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id)
-    trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.survey.open)
+    trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.context.open)
     raisable = (trial.challenge for trial in trials if why_refused(offer.table, trial) is None)
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
     yield offer.move("abandon")
     rulable = {
         one.id: kind.outcomes
-        for one in offer.survey.recent
+        for one in offer.context.recent
         if (kind := offer.table.kind(one)).takes_ruling and not one.held_by
     }
     outcomes = dict.fromkeys(outcome for each in rulable.values() for outcome in each)
@@ -103,8 +103,8 @@ def _rounds(offer: MoveBuilder) -> Offered:
 
 def _housekeeping(offer: MoveBuilder) -> Offered:
     no_cards = [] if offer.attempt == "play" else ["hand_size"]
-    yield offer.move("join", without=no_cards, due=not offer.survey.cast)
-    yield offer.move("carry", without=["hide"], due=not offer.survey.cast)
+    yield offer.move("join", without=no_cards, due=not offer.context.cast)
+    yield offer.move("carry", without=["hide"], due=not offer.context.cast)
     yield offer.move("edit", without=["rename", "remove", *no_cards])
     if any(one.spendable for one in offer.state.present):
         yield offer.move("rest")
@@ -114,7 +114,7 @@ def _housekeeping(offer: MoveBuilder) -> Offered:
         "clear",
         one("who", (one.name for one in offer.state.present if one.conditions or one.name in effects)),
     )
-    yield offer.move("leave", offer.able("leave", offer.survey.cast))
+    yield offer.move("leave", offer.able("leave", offer.context.cast))
     if offer.state.undo.steps:
         yield offer.move("void", without=["step", "drop", "alone"])
 

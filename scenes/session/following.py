@@ -2,34 +2,40 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from threading import Lock
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from ...events.errors import LogError
 from ...events.store.chain import Head
 from ...events.store.source import Source
-from ..steps import Step, read_steps
+from ...projections import State
+from ..steps import Step
+from .history import History, LogCursor
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 """SQLite cannot wake a reader when another process commits."""
 _STEPS_AT_ONCE = 200
 
 
-class Following:
+class Following(Generic[T]):
     """An iterator for `for` and `async for`. It loses no step if a task that waits on it is cancelled."""
 
-    def __init__(self, source: Source, after: Head, timeout: float | None) -> None:
-        self._source, self._head, self._timeout = source, after, timeout
-        self._unread: Iterator[Step] = iter(())
-        self._ready: deque[Step] = deque()
+    def __init__(
+        self, source: Source, read_new: Callable[[], Iterator[T]], at_once: int, timeout: float | None
+    ) -> None:
+        self._source, self._read_new, self._at_once, self._timeout = source, read_new, at_once, timeout
+        self._unread: Iterator[T] = iter(())
+        self._ready: deque[T] = deque()
         self._reading = Lock()
 
     def __iter__(self) -> Self:
         return self
 
-    def __next__(self) -> Step:
+    def __next__(self) -> T:
         began = time.monotonic()
         while self._read(began):
             time.sleep(_POLL_SECONDS)
@@ -40,7 +46,7 @@ class Following:
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Step:
+    async def __anext__(self) -> T:
         import asyncio  # It is slow to import, and whoever gets here has paid for that.
 
         began = time.monotonic()
@@ -55,22 +61,35 @@ class Following:
         with self._reading:
             try:
                 if not self._ready:
-                    self._ready.extend(islice(self._unread, _STEPS_AT_ONCE))
-                if not self._ready and self._source.head() != self._head:
-                    self._unread = self._new_steps()
-                    self._ready.extend(islice(self._unread, _STEPS_AT_ONCE))
+                    self._ready.extend(islice(self._unread, self._at_once))
+                if not self._ready:
+                    self._unread = self._read_new()
+                    self._ready.extend(islice(self._unread, self._at_once))
             except LogError as error:
                 if error.code != "misuse" or self._source.may_grow():  # Closing the campaign is no fault.
                     raise
             patient = self._timeout is None or time.monotonic() - began < self._timeout
             return not self._ready and self._source.may_grow() and patient
 
-    def _new_steps(self) -> Iterator[Step]:
-        source, head = self._source, self._head
-        if source.head_before(head.step + 1) != head:
-            raise LogError("moved", place=source.place)
-        with source.newer_only_if_intact():
-            records = source.checked_records(source.head().step, after=head)
-            for step, stored in read_steps(records, source.name, source.place, head.step + 1):
-                self._head = Head(self._head.position + len(stored), step.number, stored[-1][2])
-                yield step
+
+def follow_steps(source: Source, after: Head, timeout: float | None) -> Following[Step]:
+    """The steps past a head. Those before it are never read."""
+    cursor = LogCursor(source, after)
+    return Following(source, lambda: (step for step, _ in cursor.read()), _STEPS_AT_ONCE, timeout)
+
+
+def follow_states(
+    stored: Source, player: str | None, after: Head, timeout: float | None
+) -> Following[tuple[Step, State]]:
+    """The steps past a head, each with the state after it, as a player knew both at the time.
+
+    `stored` must be the scene behind any view of it, because a reveal opens steps that were read earlier.
+    """
+    history = History(stored)  # Not a shared one, since its state is handed out with no lock held.
+
+    def read_new() -> Iterator[tuple[Step, State]]:
+        for number in history.read():
+            if number > after.step:
+                yield history.seen_by(player).at(number, number)
+
+    return Following(stored, read_new, 1, timeout)  # Reading ahead would change the state too soon.

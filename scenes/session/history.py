@@ -4,125 +4,162 @@ The steps are read once for all viewers. A viewer adds one state, which is rewou
 it is asked for, so a question costs the distance from the last one.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...events import Corrected, Revealed, Voided
+from ...events import Revealed
 from ...events.base import Seal
-from ...events.errors import LogError
+from ...events.errors import Broken, LogError
 from ...events.reveals import RevealIndex
 from ...events.scene import request_label
 from ...events.store.chain import EMPTY, Head, Record
+from ...events.store.source import Source
 from ...events.store.view import NOBODY, may_see, record_seen_by
-from ...projections.fold import fold, rewind
+from ...projections.fold import FOLD_ERRORS, fold, rewind
+from ...projections.revisions.step_index import StepIndex
 from ...projections.state import State
 from ...text.names import name_key
-from ..scene import Recording, source_of
-from ..steps import Receipt, Step, read_steps, seals_in, steps_of
+from ..steps import Receipt, Step, check_step, read_steps, seals_in, steps_of
+from ..storage.stepper import Stepper
 from ..storage.streams import start_of
 
+if TYPE_CHECKING:
+    from ..moves.builder import MoveContext
+
 _MOST_VIEWS = 128
-"""States in memory. The one that has gone unread the longest makes room."""
+"""The most states that a scene keeps in memory. The one that has gone unread the longest makes room."""
 
 
-def lasting_id(recording: Recording) -> str:
-    """What a scene keeps through any rewrite that is to pass for it. It is empty if the scene is unreadable.
-
-    That is its uid, on which its dice depend, unless it shares that with every scene from its seed.
-    """
-    with suppress(LogError):
-        started = start_of(source_of(recording))
-        return recording.identity if started.seeded else started.uid
-    return ""
+def still_has(source: Source, head: Head) -> bool:
+    """False once the steps through `head` have left the log, as they do when a batch fails."""
+    if head == EMPTY:
+        return True
+    record = next(source.records(head.step, after=head.position - 1), None)
+    return record is not None and record[2] == head.hash
 
 
-class _Sealed(NamedTuple):
+class LogCursor:
+    """A reader's place in a scene, from which it reads on with the chain checked."""
+
+    def __init__(self, source: Source, head: Head = EMPTY) -> None:
+        self.source, self.head = source, head
+
+    def read(self, to: int | None = None) -> Iterator[tuple[Step, list[Record]]]:
+        """The new steps through `to`, with their records. Raises `moved` if the log has lost the old ones."""
+        source, head = self.source, self.head
+        if (end := source.head()) == head != EMPTY:
+            return
+        if not still_has(source, head):
+            raise LogError("moved", place=source.place)
+        records = source.checked_records(end.step if to is None else min(to, end.step), after=head)
+        with source.newer_only_if_intact():
+            for step, stored in read_steps(records, source.name, source.place, head.step + 1):
+                self.head = Head(self.head.position + len(stored), step.number, stored[-1][2])
+                yield step, stored
+
+
+class _SealedStep(NamedTuple):
     records: list[Record]
     seals: list[Seal]
     versions: dict[tuple[bool, ...], Step]
-    """By which of the seals are open."""
+    """The step as it reads, for each choice of which seals are open."""
 
 
 class History:
-    """It is for one thread at a time, and holds nothing until `catch_up` is called."""
+    """The steps of one scene. It starts empty, and only one thread at a time may use it."""
 
-    def __init__(self, recording: Recording) -> None:
-        self._source, self._head = source_of(recording), EMPTY
-        self.name, self.viewer, self.place = recording.name, recording.viewer, self._source.place
-        self.id = lasting_id(recording)
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.name, self.viewer, self.place = source.name, source.viewer, source.place
+        self._forget()
+
+    def _forget(self) -> None:
+        self._cursor, self._id = LogCursor(self._source), ""
         self._steps: list[Step] = []
-        self._sealed: dict[int, _Sealed] = {}
-        self._reveals = RevealIndex()
+        self._sealed: dict[int, _SealedStep] = {}
+        self._reveals, self._index = RevealIndex(), StepIndex()
         self._void_marks: defaultdict[int, list[int]] = defaultdict(list)
-        """For each step, those that took it out and put it back, by turns."""
-        self._dropped: dict[int, tuple[int, ...]] = {}
-        self._confided: set[str] = set()
+        self._marked_through = 0
+        self._with_secrets: set[str] = set()
         self._views: dict[str | None, ViewerHistory] = {}
+        self.stepper: Stepper | None = None
+        """The writer for those who bring none of their own. It is forgotten along with the steps."""
 
     @property
     def last(self) -> int:
         return len(self._steps) - 1
 
-    def is_of(self, recording: Recording) -> bool:
-        """Whether a recording is the same scene of its file as this, and not one that took over its name."""
-        return getattr(self._source, "number", None) == getattr(source_of(recording), "number", None)
+    @property
+    def id(self) -> str:
+        """What the scene keeps through any rewrite that is to pass for it, or "" if it is unreadable.
 
-    def catch_up(self, to: int | None = None) -> bool:
-        """Read the new steps, through `to`. False means that the log no longer has the old ones."""
-        source, head = self._source, self._head
-        if (end := source.head()) == head != EMPTY:
-            return True
-        if head != EMPTY:
-            same_place = next(source.records(head.step, after=head.position - 1), None)
-            if same_place is None or same_place[2] != head.hash:
-                return False
-        records = source.checked_records(end.step if to is None else min(to, end.step), after=head)
-        with source.newer_only_if_intact():
-            for step, stored in read_steps(records, self.name, self.place, head.step + 1):
-                self._add(step, stored)
-        return True
+        That is its uid, on which its dice depend, unless it shares that with every scene from its seed.
+        """
+        if not self._id:
+            with suppress(LogError):
+                started = start_of(self._source)
+                self._id = self._source.identity() if started.seeded else started.uid
+        return self._id
 
-    def _add(self, step: Step, records: list[Record]) -> None:
-        for event in step.events:
-            if isinstance(event, Revealed):
-                self._reveals.add_reveal(step.number, event)
-            elif isinstance(event, Voided):
-                for number in (event.step, *self._dropped.get(event.step, ())):
-                    self._void_marks[number].append(step.number)
-            elif isinstance(event, Corrected):
-                self._dropped[step.number] = event.dropped
-                for number in event.dropped:
-                    self._void_marks[number].append(step.number)
-        if seals := seals_in(records, self.place):
-            self._sealed[step.number] = _Sealed(records, seals, {(True,) * len(seals): step})
-            self._reveals.add_seals(step.number, seals)
-            self._confided.update(name_key(player) for seal in seals for player in seal.players)
-        self._steps.append(step)
-        self._head = Head(self._head.position + len(records), step.number, records[-1][2])
+    def catch_up(self, to: int | None = None) -> None:
+        """Read the new steps through `to`. If the log has lost the old ones, start again from step 0."""
+        head = self._cursor.head
+        if head != self._source.head() and not still_has(self._source, head):
+            self._forget()
+        deque(self.read(to), maxlen=0)
+
+    def read(self, to: int | None = None) -> Iterator[int]:
+        """Add the new steps one at a time, and yield the number of each."""
+        for step, records in self._cursor.read(to):
+            for event in step.events:
+                if isinstance(event, Revealed):
+                    self._reveals.add_reveal(step.number, event)
+            if seals := seals_in(records, self.place):
+                self._sealed[step.number] = _SealedStep(records, seals, {(True,) * len(seals): step})
+                self._reveals.add_seals(step.number, seals)
+                self._with_secrets.update(name_key(player) for seal in seals for player in seal.players)
+            self._steps.append(step)
+            self._index.events += step.events
+            yield step.number
+
+    def step_or_last(self, step: int | None) -> int:
+        """The step that someone asked for, which must exist, or else the latest."""
+        check_step(step, self.last)
+        return self.last if step is None else step
 
     def receipt(self, step: int) -> str:
         return self._steps[step].receipt
 
     def holds(self, receipt: Receipt) -> bool:
-        """Whatever scene it names, since an import may rename one."""
+        """True if a receipt's step and hash are here. Its scene's name is ignored, as imports change that."""
         return receipt.step <= self.last and self.receipt(receipt.step).endswith(receipt.hash)
 
     def void_marks(self, step: int) -> tuple[int, ...]:
-        """The steps that took this one out and put it back, by turns."""
+        """The later steps that took a step out and put it back, by turns."""
+        try:
+            index = self._index.indexed()
+        except FOLD_ERRORS:
+            raise Broken("senseless", place=self.place, step=self._index.last) from None
+        for later in range(self._marked_through + 1, self.last + 1):
+            for revision in index.revisions(later):
+                if not (revision.before and revision.after):
+                    self._void_marks[revision.step].append(later)
+        self._marked_through = self.last
+        if step in index.corrections and step in index.ended:  # Nothing brings back a voided correction.
+            return (index.ended[step],)
         return tuple(self._void_marks.get(step, ()))
 
-    def voided_at(self, step: int, known: int | None = None) -> int | None:
-        """The step that took this one out, if it is out at step `known`, or at the end."""
-        marks = [mark for mark in self._void_marks.get(step, ()) if known is None or mark <= known]
-        return marks[-1] if len(marks) % 2 else None
+    def is_voided(self, step: int, known: int) -> bool:
+        """True if a step no longer stood at step `known`."""
+        return sum(mark <= known for mark in self.void_marks(step)) % 2 == 1
 
     def step_of(self, request: str) -> int | None:
         """The step that was taken under a request id."""
-        return next(
-            (step for step, _ in self._source.labelled(request_label(request)) if step <= self.last), None
-        )
+        steps = (step for step, _ in self._source.labelled(request_label(request)))
+        return next((step for step in steps if step <= self.last), None)
 
     def opened_between(self, after: int, through: int) -> list[int]:
         """The earlier steps that may read differently because of the steps in this span."""
@@ -140,9 +177,9 @@ class History:
         return sealed.versions[opened]
 
     def seen_by(self, player: str | None) -> "ViewerHistory":
-        """Players who know the same share one. Ask again after `catch_up`, which may have set them apart."""
-        if (player := player or self.viewer) is not None:
-            player = key if (key := name_key(player)) in self._confided else NOBODY
+        """A player's view, shared by all who know the same. Ask again after new steps, which may split it."""
+        if (player := self.viewer if player is None else player) is not None:
+            player = key if (key := name_key(player)) in self._with_secrets else NOBODY
         view = self._views[player] = self._views.pop(player, None) or ViewerHistory(self, player)
         if len(self._views) > _MOST_VIEWS:
             del self._views[next(iter(self._views))]
@@ -150,7 +187,7 @@ class History:
 
 
 class ViewerHistory:
-    """Nothing that its viewer may not see comes out, so whatever is made from it is safe to send to them."""
+    """A history with only what one viewer may see, so whatever is made from it is safe to send to them."""
 
     def __init__(self, history: History, player: str | None) -> None:
         self.history, self._player = history, player
@@ -158,6 +195,8 @@ class ViewerHistory:
         self._steps: list[Step] = []
         """The first steps, as they were known at step `_known`."""
         self._state: State | None = None
+        self.move_context: MoveContext | None = None
+        """What the moves of all who share this view are made from, until its state changes."""
 
     def at(self, number: int, known: int) -> tuple[Step, State]:
         """A step and the state after it, with the secrets that were open at step `known`.
@@ -166,7 +205,8 @@ class ViewerHistory:
         """
         if self._state is not None and (self._state.step, self._known) == (number, known):
             return self._steps[number], self._state
-        state, self._state = self._state, None  # One that fails half way is not used again.
+        state, self._state = self._state, None  # A state that fails half way is not used again.
+        self.move_context = None
         first = min([number + 1, *self._learn(known)])
         steps = self._steps
         steps += (self.history.step(new, self._player, known) for new in range(len(steps), number + 1))
@@ -178,19 +218,16 @@ class ViewerHistory:
         self._state = fold(events, state, place=self.history.place)
         return steps[number], self._state
 
-    def after(self, number: int) -> State:
-        """The state after a step, as it was known then."""
+    def state(self, number: int | None = None) -> State:
+        """The state after a step, or after the latest, as it was known then."""
+        number = self.history.step_or_last(number)
         return self.at(number, number)[1]
 
     def opened_by(self, reveal: int) -> list[int]:
-        """The earlier steps of which this one showed the viewer more, oldest first."""
+        """The earlier steps of which a reveal showed the viewer more, oldest first."""
         step, player = self.history.step, self._player
         sealed = self.history.opened_between(reveal - 1, reveal)
-        return [
-            number
-            for number in sealed
-            if step(number, player, reveal) is not step(number, player, reveal - 1)
-        ]
+        return [one for one in sealed if step(one, player, reveal) is not step(one, player, reveal - 1)]
 
     def _learn(self, known: int) -> list[int]:
         """Move to what was known at another step, and say which steps that changed."""

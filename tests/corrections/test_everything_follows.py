@@ -16,7 +16,6 @@ from scenelog.events import Corrected, Voided
 from scenelog.projections import fold, report
 from scenelog.projections.fold import rewind
 from scenelog.scenes import Campaign, Recording
-from scenelog.scenes.session.history import History
 from scenelog.scenes.storage import snapshots
 from scenelog.text.messages import speaking
 from support import exported, written_out
@@ -73,7 +72,7 @@ def test_asking_what_if_with_no_change_finds_none(rules, seed):
 
 def test_every_step_is_told_as_each_reader_knew_it(rules, seed):
     scene = corrected_at_random(rules, seed, 100)
-    (history := History(scene)).catch_up()
+    history = scene.history().history
     for player, language in ((None, "pt"), ("ana", "fr")):
         view = scene if player is None else scene.seen_by(player)
         with speaking(language):

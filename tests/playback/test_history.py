@@ -6,7 +6,6 @@ import pytest
 
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.app.narration import narrate
-from scenelog.scenes.session.history import History
 from support import start
 
 
@@ -16,7 +15,7 @@ from support import start
 def test_every_step_is_as_the_viewer_knew_it_then(rules, player, seed):
     chance = random.Random(seed)
     scene = random_scene(rules, chance)
-    history = History(scene)
+    history = scene.history().history
     for _ in random_steps(scene, chance, 120):
         if chance.random() < 0.04 and not scene.state.closed:
             scene.do("reveal", who=chance.choice([None, "Ben", "Cid"]))
@@ -33,15 +32,13 @@ def test_every_step_is_as_the_viewer_knew_it_then(rules, player, seed):
 
 
 def test_players_who_know_the_same_share_one_state():
-    history = History(start("d10", "roll who=Ada dice=d6 secret"))
-    history.catch_up()
+    history = start("d10", "roll who=Ada dice=d6 secret").history().history
     assert history.seen_by("bruno") is history.seen_by("a guest")
     assert history.seen_by("ana") is not history.seen_by("bruno")
 
 
 def test_a_reveal_looks_only_at_the_secrets_since_the_last():
-    history = History(start("d10", *["roll who=Ben dice=d6 secret", "reveal who=Ben"] * 20))
-    history.catch_up()
+    history = start("d10", *["roll who=Ben dice=d6 secret", "reveal who=Ben"] * 20).history().history
     assert [history.opened_between(step - 1, step) for step in range(2, 41, 2)] == [
         [n] for n in range(1, 40, 2)
     ]

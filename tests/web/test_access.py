@@ -13,8 +13,9 @@ from scenelog.app.web.errors import WebError
 from scenelog.app.web.limits import MAX_BODY, MAX_QUESTIONS, MAX_STREAMS, MOST_POINTS, WORK
 from scenelog.app.web.links import Links, links_path
 from scenelog.app.web.live.hub import Hub
-from scenelog.app.web.live.served_file import ServedFile, Viewer
+from scenelog.app.web.live.served_file import ServedFile
 from scenelog.scenes import Campaign
+from scenelog.scenes.session.viewers import Viewer
 from support import start
 
 every_route = pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda one: f"{one.method} {one.path}")

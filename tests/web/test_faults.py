@@ -3,7 +3,7 @@
 import pytest
 from web.serving import code
 
-from scenelog.app.web.live.reader import Reader, RequestView
+from scenelog.app.web.live.reader import RequestView
 from support import play, start
 
 
@@ -47,7 +47,7 @@ def test_a_fault_that_all_share_is_told_and_outlived(campaign, serve, monkeypatc
     with serve().events("ana", status=1, lang="pt") as anas:
         next(anas)
         with monkeypatch.context() as patch:
-            patch.setattr(Reader, "look", lambda _: 1 / 0)
+            patch.setattr(RequestView, "__init__", lambda *_: 1 / 0)
             assert "anfitrião" in next_error(anas)["message"]
         play(scene, "note text=on")
         assert next_of("step", anas)["step"] == 1

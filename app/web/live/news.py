@@ -1,6 +1,7 @@
 """What a viewer has missed, as server-sent events."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ import msgspec
 
 from ....scenes import SceneLogError
 from ....scenes.session.history import History
+from ....scenes.session.viewers import Viewer
 from ....text.messages import speaking
 from ..errors import ErrorData, WebError, error_data
-from .reader import Reader, RequestView
-from .served_file import Viewer
+from .reader import RequestView, reading
+from .served_file import ServedFile
 
 _BATCH = 500
 _ID_DIGITS = 16
@@ -25,7 +27,7 @@ class Place(NamedTuple):
     cursor: str | None
     """An event id: a step and the end of its receipt. Without one, the news starts now."""
     on_table: bool | None = None
-    """What the last table that it got said. None means that it is owed one."""
+    """What the stream's last table said, or None if it is owed a table."""
 
 
 class News(NamedTuple):
@@ -37,53 +39,54 @@ class News(NamedTuple):
     """The bug behind an `error`, if it was one."""
 
 
-def gather(reader: Reader, places: list[Place]) -> list[News]:
+def gather(file: ServedFile, places: list[Place]) -> list[News]:
     """The news for each place. Whatever goes wrong with one becomes its `error`, and touches no other."""
-    look = cache(reader.look)
-    return [_news_or_fault(look, place) for place in places]
+    with ExitStack() as stack:
+        view = cache(lambda: stack.enter_context(reading(file)))
+        return [_news_or_fault(view, place) for place in places]
 
 
 def status_event(error: ErrorData | None) -> bytes:
     return b"event: status\ndata: " + msgspec.json.encode({"error": error}) + b"\n\n"
 
 
-def _news_or_fault(look: Callable[[], RequestView], place: Place) -> News:
+def _news_or_fault(view: Callable[[], RequestView], place: Place) -> News:
     with speaking(place.language):
         try:
-            return _news_or_trouble(look, place)
+            return _news_or_error(view, place)
         except BaseException as fault:  # Even a rule set's `sys.exit`. Ctrl-C never reaches this thread.
-            return _trouble(place, WebError("server-fault"))._replace(fault=fault)
+            return _error_news(place, WebError("server-fault"))._replace(fault=fault)
 
 
-def _news_or_trouble(look: Callable[[], RequestView], place: Place) -> News:
+def _news_or_error(view: Callable[[], RequestView], place: Place) -> News:
     try:
-        return _news(look(), place)
+        return _news(view(), place)
     except SceneLogError as error:
-        return _trouble(place, error)
+        return _error_news(place, error)
 
 
-def _trouble(place: Place, error: SceneLogError) -> News:
+def _error_news(place: Place, error: SceneLogError) -> News:
     return News(b"", place._replace(on_table=None), error=error_data(error, place.viewer.player))
 
 
-def _news(look: RequestView, place: Place) -> News:
+def _news(view: RequestView, place: Place) -> News:
     """The steps after the cursor, then the table.
 
     A cursor from another history, as after a change of scene or a restored backup, gets a `reset`.
     """
-    seen = look.knowledge(place.viewer)
+    seen = view.access.seen_by(place.viewer)
     history, last = seen.history, seen.history.last
-    after, on_table = _step_of(history, place.cursor), look.access.is_live(history.name)
+    after, on_table = _step_of(history, place.cursor), view.access.live == history.name
     if after == last and on_table == place.on_table:
         return News(b"", place)
     if after is None:
         events, to = [_event("reset", _id(history, last), {"scene": history.name})], last
     else:
         to = min(last, after + _BATCH)
-        story = look.story(seen, range(after + 1, to + 1), last)
+        story = view.story(seen, range(after + 1, to + 1), last)
         events = [_event("step", _id(history, entry.step), entry) for entry in story]
     if to == last:
-        events.append(_event("table", _id(history, last), look.table(place.viewer)))
+        events.append(_event("table", _id(history, last), view.table(place.viewer)))
     return News(b"".join(events), Place(place.viewer, place.language, _id(history, to), on_table), to < last)
 
 

@@ -1,35 +1,31 @@
-"""Answering from memory. One thread does it all, and never waits for a write lock."""
+"""Steps and the table, as the routes and the stream give them. They are told from the scene in memory."""
 
 from bisect import bisect_left
+from collections.abc import Generator
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
-from ....projections import State
 from ....projections.report import roll_report
-from ....scenes import Campaign, Scene, SceneLogError, Step
-from ....scenes.commands import Command
-from ....scenes.moves.builder import MoveContext
 from ....scenes.moves.forms import Move
-from ....scenes.moves.objections import trial_table
-from ....scenes.moves.offers import surveyed_moves
-from ....scenes.moves.permissions import Role
-from ....scenes.session.history import History, ViewerHistory
-from ....scenes.steps import check_step
+from ....scenes.session.acting import move_context, open_moves
+from ....scenes.session.history import ViewerHistory
+from ....scenes.session.viewers import Viewer
 from ....text.messages import language
-from ....text.names import name_key
 from ...narration import Line, narrate
 from ..board import board
-from .served_file import Access, ServedFile, Viewer
+from .served_file import ServedFile
 
 if TYPE_CHECKING:
-    Told = Event
+    _Event = Event
 else:  # A schema lists each kind of event.
-    Told = AnyEvent
+    _Event = AnyEvent
+
+_STEP = attrgetter("step")
 
 
 class Entry(Struct, frozen=True):
@@ -40,9 +36,9 @@ class Entry(Struct, frozen=True):
     request: str | None
     nonce: str | None
     receipt: str
-    events: tuple[Told, ...]
+    events: tuple[_Event, ...]
     rolls: list[dict[str, Any]]
-    """Those that it made, as the state gives them."""
+    """The rolls that the step made, as the state gives them."""
     lines: list[Line]
     voided: bool
 
@@ -72,139 +68,80 @@ class TableView(Struct, frozen=True):
     moves: list[Move]
 
 
-_STEP = attrgetter("step")
-_FILLED_IN = ("who", "type")
-"""The fields that a player may leave for their sheet to fill in."""
-_MOST_HISTORIES = 4
-"""Scenes in memory. The one that has gone unread the longest makes room."""
-_SLICE = 500
-"""Steps that are read ahead at a time, which is all that a request can be kept waiting for."""
-
-
-class Reader:
-    def __init__(self, file: ServedFile) -> None:
-        self.file = file
-        self._campaign: Campaign | None = None
-        self._histories: dict[str, History] = {}
-
-    def history(self, scene: Scene, at_most: int | None = None) -> History:
-        history = self._histories.pop(scene.name, None)
-        if history is None or not history.is_of(scene):  # A prepared scene's name passes to its successor.
-            history = History(scene)
-        self._histories[scene.name] = history  # Even one that is broken has read up to its break.
-        if not history.catch_up(at_most and history.last + at_most):
-            history = self._histories[scene.name] = History(scene)
-            history.catch_up(at_most)
-        if len(self._histories) > _MOST_HISTORIES:
-            del self._histories[next(iter(self._histories))]
-        return history
-
-    def read_ahead(self) -> bool:
-        """Read a little more of the scene on the table, and say if more is left."""
-        try:
-            scene = self.look().access.find(Viewer(None))
-            return self.history(scene, _SLICE).last < scene.last_step
-        except SceneLogError:  # Whoever asks for it is told what is wrong.
-            return False
-
-    def look(self) -> "RequestView":
-        access = self.file.access()
-        if access.campaign is not self._campaign:  # Another file has taken the place of the last.
-            self._campaign, self._histories = access.campaign, {}
-        return RequestView(self, access)
-
-
 class RequestView:
     """The campaign as it is for one request, or one round of news. What viewers share is worked out once."""
 
-    def __init__(self, reader: Reader, access: Access) -> None:
-        self.access, self._reader = access, reader
-        self._histories: dict[str, History] = {}
-        self._tables: dict[tuple[ViewerHistory, int, str], tuple[TableView, MoveContext | None]] = {}
+    def __init__(self, file: ServedFile) -> None:
+        self.file, self.access = file, file.access()
+        self._tables: dict[tuple[ViewerHistory, int, str], TableView] = {}
         self._stories: dict[tuple[ViewerHistory, range, int, str], list[Entry]] = {}
 
-    def knowledge(self, viewer: Viewer) -> ViewerHistory:
-        scene = self.access.find(viewer)
-        if scene.name not in self._histories:
-            self._histories[scene.name] = self._reader.history(scene)
-        return self._histories[scene.name].seen_by(viewer.player)
-
     def story(self, seen: ViewerHistory, steps: range, known: int) -> list[Entry]:
-        """These steps, as they were known at step `known`."""
+        """Some steps, as they were known at step `known`."""
         if (key := (seen, steps, known, language())) not in self._stories:
             self._stories[key] = [_entry(seen, number, known) for number in steps]
         return self._stories[key]
 
-    def entry(self, seen: ViewerHistory, number: int) -> Entry:
+    def entry(self, viewer: Viewer, number: int) -> Entry:
+        """One step, with all that a viewer knows of it by now."""
+        seen = self.access.seen_by(viewer)
         return _entry(seen, number, seen.history.last)
 
     def table(self, viewer: Viewer, to: int | None = None) -> TableView:
-        seen = self.knowledge(viewer)
-        to = checked_step(seen.history, to)
-        step, state = seen.at(to, to)
+        seen, role = self.access.seen_by(viewer), self.file.role(viewer)
+        to = seen.history.step_or_last(to)
         if (key := (seen, to, language())) not in self._tables:
-            self._tables[key] = self._shared_table(seen.history, step, state)
-        (shared, survey), role = self._tables[key], self.role(viewer)
-        playing = role.characters(state) if survey is None else survey.own(role)
+            self._tables[key] = self._shared_table(seen, to)
+        state, context = seen.state(to), move_context(seen, to)
+        playing = role.characters(state) if context is None else context.own(role)
         theirs = [] if role.player is None else playing
         return replace(
-            shared,
+            self._tables[key],
             player=state.cast[theirs[0]].sheet.player if theirs else role.player,
             characters=theirs,
-            moves=surveyed_moves(survey, role) if survey is not None and to == shared.last else [],
+            moves=open_moves(seen, role) if to == seen.history.last and not self.file.read_only else [],
         )
 
-    def _shared_table(
-        self, history: History, step: Step, state: State
-    ) -> tuple[TableView, MoveContext | None]:
-        """As it is for all who know the same. There is no survey of a scene that cannot be played on."""
-        file = self._reader.file
-        table = None if file.read_only or history.viewer is not None else trial_table(state)
-        survey = table and MoveContext(table)
+    def _shared_table(self, seen: ViewerHistory, to: int) -> TableView:
+        """The part of the table that is the same for all who know the same."""
+        history, state = seen.history, seen.state(to)
+        context = None if self.file.read_only else move_context(seen, to)
         notices = {
-            "read-only": survey is None,
+            "read-only": context is None,
             "seeded": state.started.seeded,
-            "physical-deck": survey is not None and survey.physical and not file.typed_dice,
+            "physical-deck": context is not None and context.physical and not self.file.typed_dice,
         }
-        shared = TableView(
+        on_table = self.access.live == history.name
+        return TableView(
             scene=history.name,
             scene_id=history.id,
             title=state.title,
             rules=state.rules,
-            on_table=self.access.is_live(history.name),
-            prepared=self.access.find(Viewer(None, history.name)).prepared,
-            step=step.number,
+            on_table=on_table,
+            prepared=not on_table and self.access.scene(Viewer(None, history.name)).prepared,
+            step=to,
             last=history.last,
-            receipt=step.receipt,
+            receipt=history.receipt(to),
             voidable=state.undo.steps[-1] if state.undo.steps else None,
             player=None,
             characters=[],
             notices=[notice for notice, applies in notices.items() if applies],
-            board=msgspec.Raw(msgspec.json.encode(board(state))),
+            board=Raw(json.encode(board(state))),
             moves=[],
         )
-        return shared, survey
-
-    def role(self, viewer: Viewer) -> Role:
-        return Role(viewer.player, self._reader.file.typed_dice)
-
-    def landed(self, viewer: Viewer, command: Command, number: int) -> Entry | None:
-        """That step, if this very move made it. Its sender is told, whatever they may do by now."""
-        entry, asked = self.entry(self.knowledge(viewer), number), command.recorded()
-        if viewer.player is not None:
-            asked = {name: entry.command[name] for name in _FILLED_IN if name in entry.command} | asked
-        same_sender = (entry.sender and name_key(entry.sender)) == viewer.player
-        return entry if same_sender and entry.command == asked else None
 
 
-def checked_step(history: History, step: int | None) -> int:
-    check_step(step, history.last)
-    return history.last if step is None else step
+@contextmanager
+def reading(file: ServedFile) -> Generator[RequestView]:
+    """A view of the campaign, whose scenes in memory no other thread touches during the block."""
+    view = RequestView(file)
+    with view.access.session.lock:
+        yield view
 
 
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
     step, state = seen.at(number, known)
-    first, last, voided_at = step.events[0], step.events[-1], seen.history.voided_at(number, known)
+    first, last = step.events[0], step.events[-1]
     return Entry(
         step=number,
         at=step.at,
@@ -216,5 +153,5 @@ def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
         events=step.events,
         rolls=[roll_report(roll) for roll in state.rolls[bisect_left(state.rolls, number, key=_STEP) :]],
         lines=narrate(step, state),
-        voided=voided_at is not None,
+        voided=seen.history.is_voided(number, known),
     )

@@ -1,45 +1,48 @@
-"""The campaign that is served: whichever file is at its path now."""
+"""The campaign that is served, which is whichever file is at its path now."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Literal
 
-from ....scenes import Campaign, LogError, Malformed, Recording, Scene
-from ....scenes.scene import stream_of
+from ....events.store.log import Stream
+from ....scenes import Campaign, LogError, Malformed, Recording, Scene, Step
+from ....scenes.files.runner import run_file
+from ....scenes.files.scene_file import SceneFile
+from ....scenes.moves.permissions import Role
+from ....scenes.session.acting import SentMove, act_as
+from ....scenes.session.viewers import Access, Viewer
 from ..errors import WebError
 
-
-class Viewer(NamedTuple):
-    """Whose link a request came by, and the scene that it named, if any."""
-
-    player: str | None
-    scene: str | None = None
+When = Literal["now", "if-free", "later"]
+"""When a new scene goes on the table."""
 
 
-class Access:
+class WebAccess(Access):
+    """The campaign as one HTTP request finds it, with the web's errors for a scene that is not there."""
+
     def __init__(self, campaign: Campaign) -> None:
-        self.campaign, self._stage = campaign, campaign.stage
-        self.live = self._stage.live
-        """The name of the scene on the table."""
-        self._found: dict[str, Scene] = {}
+        super().__init__(campaign.session)
+        self.campaign = campaign
 
-    def is_live(self, name: str) -> bool:
-        return self.live == name
+    def find(self, viewer: Viewer) -> Stream:
+        try:
+            return super().find(viewer)
+        except Malformed:
+            if viewer.scene is None or self.live is None:
+                raise WebError("no-scene-yet") from None
+            raise WebError("scene-not-found", name=viewer.scene[:200]) from None
 
-    def find(self, viewer: Viewer) -> Scene:
-        """The named scene, or else the one on the table. A barred one looks like a missing one."""
-        if (name := self.live if viewer.scene is None else viewer.scene) is None:
-            raise WebError("no-scene-yet")
-        with suppress(Malformed):
-            scene = self._found.get(name) or self._found.setdefault(name, self.campaign.scene(name))
-            if viewer.player is None or self._stage.may_open(viewer.player, stream_of(scene)):
-                return scene
-        if viewer.scene is None or self.live is None:
-            raise WebError("no-scene-yet")
-        raise WebError("scene-not-found", name=name[:200])
+    def scene(self, viewer: Viewer) -> Scene:
+        """The scene that a viewer may open, with all its secrets."""
+        return self.campaign.scene(self.find(viewer).name)
 
-    def open_to(self, player: str | None) -> list[Recording]:
+    def view(self, viewer: Viewer) -> Recording:
+        """A viewer's scene, with only what they may know."""
+        scene = self.scene(viewer)
+        return scene if viewer.player is None else scene.seen_by(viewer.player, stranger=True)
+
+    def views(self, player: str | None) -> list[Recording]:
         """Every scene that a link may open, with only what its holder may know."""
         scenes: list[Recording] = [*self.campaign.scenes()] if player is None else self.campaign.views(player)
         if not scenes and self.live is None:
@@ -47,12 +50,8 @@ class Access:
         return scenes
 
 
-def as_seen(scene: Recording, player: str | None) -> Recording:
-    return scene if player is None else scene.seen_by(player, stranger=True)
-
-
 class ServedFile:
-    """Any thread may use it. The file is created by the first scene, wherever that is started."""
+    """The served campaign, for any thread. The file is created by the first scene, wherever that starts."""
 
     def __init__(self, path: Path, *, typed_dice: bool = False, read_only: bool = False) -> None:
         self.typed_dice, self.read_only = typed_dice, read_only
@@ -61,12 +60,12 @@ class ServedFile:
         self._lock, self._mark = Lock(), ExitStack()
         self._mark.enter_context(Campaign.served(path))
 
-    def access(self, *, create: bool = False) -> Access:
+    def access(self, *, create: bool = False) -> WebAccess:
         with self._lock:
             if self._opened is not None:
                 try:
                     self._opened.check_in_place()
-                    return Access(self._opened)
+                    return WebAccess(self._opened)
                 except LogError as error:
                     if error.code != "moved":
                         raise
@@ -74,7 +73,24 @@ class ServedFile:
             if not (create or self._path.exists()):
                 raise WebError("no-campaign-file" if self._existed else "no-scene-yet")
             self._opened, self._existed = Campaign(self._path, create=create), True
-            return Access(self._opened)
+            return WebAccess(self._opened)
+
+    def role(self, viewer: Viewer) -> Role:
+        return Role(viewer.player, self.typed_dice)
+
+    def act(self, viewer: Viewer, move: SentMove) -> Step:
+        return act_as(self.access(), viewer, self.role(viewer), move)
+
+    def start(self, file: SceneFile, when: When, request: str | None) -> str:
+        draft = run_file(file, keep_going=True).scene  # First, so that a bad setup makes no file.
+        campaign = self.access(create=True).campaign
+        with campaign.batch():
+            prepared = when == "later" or (when == "if-free" and campaign.stage.live is not None)
+            return campaign.adopt(draft, request=request, prepared=prepared).name
+
+    def go_live(self, name: str) -> str:
+        access = self.access()
+        return access.campaign.go_live(access.find(Viewer(None, name)).name).name
 
     def stop_serving(self) -> None:
         self._close()

@@ -30,7 +30,7 @@ class Listener:
     error: ErrorData | None = None
     inbox: asyncio.Queue[bytes | None] = field(default_factory=asyncio.Queue[bytes | None])
 
-    def tell(self, news: News, *, heartbeat: bool) -> None:
+    def send(self, news: News, *, heartbeat: bool) -> None:
         data = news.data
         if self.wants_status and (heartbeat or news.error != self.error):
             data += status_event(news.error)
@@ -55,22 +55,22 @@ class Streams:
     def wake(self) -> None:
         self._woken.set()
 
-    def hang_up(self) -> None:
+    def close_all(self) -> None:
         """End every stream, or the server would wait for them for ever when it stops."""
         for listener in self._listeners:
             listener.inbox.put_nowait(None)
 
-    def turn_out(self, player: str) -> None:
+    def disconnect(self, player: str) -> None:
         """End the streams of a link that has been withdrawn. Nothing more is sent on them."""
         for listener in [one for one in self._listeners if one.place.viewer.player == player]:
             self._listeners.remove(listener)
             with speaking(listener.place.language):
                 error = error_data(WebError("no-access"), player)
-            listener.tell(News(b"", listener.place, error=error), heartbeat=False)
+            listener.send(News(b"", listener.place, error=error), heartbeat=False)
             listener.inbox.put_nowait(None)
 
     async def run(self) -> None:
-        """The heartbeat comes from here, so it stops whenever news would."""
+        """Deliver news for ever. The heartbeat comes from here too, so it stops whenever news would."""
         last_beat = time.monotonic()
         while True:
             with suppress(TimeoutError):
@@ -83,10 +83,10 @@ class Streams:
                 await self._deliver(heartbeat)
             except Exception as fault:  # Of this loop itself. Pages must not look live and hear nothing.
                 log_fault(fault)
-                self.hang_up()
+                self.close_all()
 
     async def _deliver(self, heartbeat: bool) -> None:
-        """One whose inbox is full waits its turn."""
+        """Bring each stream its news. A stream whose inbox is full waits for a later round."""
         groups: defaultdict[Place, list[Listener]] = defaultdict(list)
         for listener in self._listeners:
             if listener.inbox.qsize() < 2:
@@ -98,7 +98,7 @@ class Streams:
             if news.fault is not None and any(one.error != news.error for one in listeners):
                 log_fault(news.fault)
             for listener in listeners:
-                listener.tell(news, heartbeat=heartbeat)
+                listener.send(news, heartbeat=heartbeat)
             if news.more:
                 self.wake()
 

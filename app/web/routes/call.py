@@ -14,12 +14,12 @@ from ....scenes.commands import Command
 from ....scenes.fields.specs import Spec
 from ....scenes.fields.types import Written
 from ....scenes.moves.permissions import Forbidden
+from ....scenes.session.viewers import Viewer
 from ..address import Address, is_local, read_origin
 from ..errors import WebError
 from ..limits import MAX_BODY
 from ..links import Links
 from ..live.hub import Hub
-from ..live.served_file import Viewer
 
 W = TypeVar("W", bound=Written)
 AnyCommand = Annotated[Any, Spec("group", model=Command)]
@@ -50,13 +50,13 @@ class Call:
 
     @property
     def _hosts(self) -> list[str]:
-        """The one that it was sent to, and then the one that a proxy says it was asked for."""
+        """The host that the request was sent to, and then the one that a proxy says was asked for."""
         headers = self.request.headers
         forwarded = headers.get("x-forwarded-host", "").partition(",")[0].strip()
         return [headers.get("host", ""), *filter(None, [forwarded])]
 
     def text(self, name: str) -> str | None:
-        """From the path or the query."""
+        """A value from the path or the query."""
         return self.request.path_params.get(name) or self.request.query_params.get(name)
 
     def number(self, name: str) -> int | None:

@@ -23,13 +23,13 @@ from .call import AnyCommand, Call
 from .endpoint import Endpoint
 
 
-class Question(Written):
+class OddsBody(Written):
     commands: Many[AnyCommand] | None = None
     line: Text | None = None
 
 
 class Chances(Struct, kw_only=True):
-    """A chance is a fraction as text."""
+    """The exact odds of a command. Each chance is a fraction, as text."""
 
     outcomes: dict[str, str] = {}
     winners: dict[str, str] = {}
@@ -42,7 +42,7 @@ class Chances(Struct, kw_only=True):
     lines: list[Line]
 
 
-class Opening(Written):
+class RehearsalBody(Written):
     command: AnyCommand
 
 
@@ -52,7 +52,7 @@ class Rehearsal(Struct):
     cause: str | None = None
 
 
-async def odds(call: Call, asked: Question) -> Chances:
+async def odds(call: Call, asked: OddsBody) -> Chances:
     """The exact chances of a typed `line`, or of the last of the `commands`, supposing those before it."""
     if asked.commands is not None and asked.line is not None:
         raise WebError("command-or-line")
@@ -68,7 +68,7 @@ async def odds(call: Call, asked: Question) -> Chances:
     return await call.hub.study(call.viewer, chances)
 
 
-async def rehearsal(call: Call, asked: Opening) -> Rehearsal:
+async def rehearsal(call: Call, asked: RehearsalBody) -> Rehearsal:
     """Why the challenge that an `open` would set could never end, if so."""
 
     def tried(seen: Recording) -> Rehearsal:
@@ -82,7 +82,7 @@ async def rehearsal(call: Call, asked: Opening) -> Rehearsal:
 async def forecast(call: Call, *, runs: int = 2000) -> dict[str, Any]:
     """How the open challenges and the fight end from here, as `simulate --whole --json` counts it.
 
-    It has the story's `lines` too. If time runs out, it gives the `runs` that were done.
+    The answer has the story's `lines` too. If time runs out, it gives the `runs` that were done.
     """
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)

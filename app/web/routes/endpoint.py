@@ -13,7 +13,7 @@ from ....scenes.fields.types import Written
 from .call import Call, json_response
 
 
-class Asked(NamedTuple):
+class UrlParameter(NamedTuple):
     """A value from the path or the query."""
 
     argument: str
@@ -23,20 +23,20 @@ class Asked(NamedTuple):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """`answer` takes the `Call`, then its body if it has one, then by keyword what the address may hold.
+    """One route. `answer` takes the `Call`, then any body, then by keyword what the address may hold.
 
-    What it returns is sent as JSON, unless it is a `Response`.
+    What `answer` returns is sent as JSON, unless it is a `Response`.
     """
 
     method: str
     path: str
-    """Under the link."""
+    """The address under the link."""
     cost: int
     answer: Callable[..., Awaitable[Any]]
     game_master_only: bool = False
     status: int = 200
     media_type: str = "text/html"
-    """Of an answer that is not JSON."""
+    """The media type of an answer that is not JSON."""
 
     @cached_property
     def takes(self) -> type[Written] | None:
@@ -44,9 +44,9 @@ class Endpoint:
         return positional[0].annotation if positional else None
 
     @cached_property
-    def asks(self) -> dict[str, Asked]:
+    def asks(self) -> dict[str, UrlParameter]:
         return {
-            one.name.removesuffix("_"): Asked(
+            one.name.removesuffix("_"): UrlParameter(
                 one.name, int in (one.annotation, *get_args(one.annotation)), one.default is one.empty
             )
             for one in self._parameters
@@ -55,7 +55,7 @@ class Endpoint:
 
     @cached_property
     def gives(self) -> Any:
-        """The type of its JSON, or None."""
+        """The type of the route's JSON, or None if it answers with something else."""
         returned = signature(self.answer).return_annotation
         return None if returned is Response else returned
 

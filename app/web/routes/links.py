@@ -13,7 +13,7 @@ from ....scenes.refusals import misspelt
 from ....text.names import name_key, spelling_of
 from ..address import is_local
 from ..limits import LOOK, WORK
-from ..live.served_file import Access
+from ..live.served_file import WebAccess
 from .call import Call
 from .endpoint import Endpoint
 
@@ -30,7 +30,7 @@ class PlayerLinks(Struct):
 
 async def links(call: Call) -> PlayerLinks:
     """The path of each player's link, the `base` to put before it, and whether that is only `local`."""
-    scene_players = await call.hub.read(lambda look: _players(look.access, call))
+    scene_players = await call.hub.read(lambda view: _players(view.access, call))
     return PlayerLinks(
         {name: call.links.path(name) for name in scene_players}, call.base, is_local(call.base)
     )
@@ -38,29 +38,29 @@ async def links(call: Call) -> PlayerLinks:
 
 async def withdraw(call: Call, asked: Withdrawal) -> PlayerLinks:
     """End one player's link and close their open pages. The answer has their new link."""
-    player = await _known(call, asked.player)
+    player = await _player_named(call, asked.player)
     call.links.withdraw(player)
-    call.hub.streams.turn_out(name_key(player))
+    call.hub.streams.disconnect(name_key(player))
     return PlayerLinks({player: call.links.path(player)}, call.base, is_local(call.base))
 
 
 async def qr_code(call: Call, *, player: str) -> Response:
     """A player's link as a QR code."""
-    link, image = call.base + call.links.path(await _known(call, player)), BytesIO()
+    link, image = call.base + call.links.path(await _player_named(call, player)), BytesIO()
     # A camera needs dark on light, whatever the page's colours are.
     await asyncio.to_thread(lambda: segno.make_qr(link).save(image, "svg", scale=6, light="white"))
     return Response(image.getvalue(), media_type="image/svg+xml")
 
 
-def _players(access: Access, call: Call) -> list[str]:
-    scene = access.find(call.viewer)
+def _players(access: WebAccess, call: Call) -> list[str]:
+    scene = access.scene(call.viewer)
     return scene.players if scene.viewer is None else [scene.viewer]  # A player's copy is theirs alone.
 
 
-async def _known(call: Call, written: str) -> str:
-    """A link lasts for the whole campaign, so its player need not be in this scene."""
+async def _player_named(call: Call, written: str) -> str:
+    """A player's name as the campaign spells it. A link outlasts a scene, so they need not be in this one."""
 
-    def spelt(access: Access) -> str:
+    def spelt(access: WebAccess) -> str:
         players = _players(access, call)
         if spelling_of(written, players) is None:
             players = [player for scene in access.campaign.scenes() for player in scene.players]
@@ -68,7 +68,7 @@ async def _known(call: Call, written: str) -> str:
             raise Malformed("unknown-player", **misspelt(written, dict.fromkeys(players)))
         return player
 
-    return await call.hub.read(lambda look: spelt(look.access))
+    return await call.hub.read(lambda view: spelt(view.access))
 
 
 ENDPOINTS = (

@@ -29,7 +29,7 @@ class Matches(Struct, omit_defaults=True):
     total: int
     more: bool
     notes: list[Line] = []
-    """One for each scene that is left out because it cannot be read."""
+    """A note for each scene that is left out because it cannot be read."""
 
 
 class Recap(Struct):
@@ -83,7 +83,7 @@ async def find(
 
 
 async def recap(call: Call, *, secrets: int = 0) -> Recap:
-    """The last night on one page. It holds only what every player knows, unless `secrets` is 1."""
+    """The last night on one page, with only what every player knows, unless `secrets` is 1."""
     page = await call.hub.look_back(
         call.viewer, lambda scenes: summing_up.recap(scenes, secrets=secrets == 1)
     )

@@ -7,23 +7,22 @@ from urllib.parse import urlencode
 from starlette.responses import HTMLResponse, Response
 
 from ....events.errors import Broken, LogError
+from ....scenes.fairness import fairness
 from ....scenes.fields.specs import specs_of
 from ....scenes.files.runner import bundled_scenes
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.looking_back.luck import stats
 from ....scenes.rules.installed import installed_rules, telling_rules
-from ....scenes.session.history import lasting_id
 from ...narration.looking_back import fairness as fairness_words
 from ...narration.looking_back import luck as luck_chart
 from ...narration.recap import recap
 from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.reader import RequestView
-from ..live.served_file import Access
+from ..live.served_file import WebAccess
 from ..rendering import render
 from .call import Call
 from .endpoint import Endpoint
-from .questions import fairness_report
 
 
 def page(call: Call, template: str, **values: Any) -> Response:
@@ -32,16 +31,16 @@ def page(call: Call, template: str, **values: Any) -> Response:
 
 
 async def table(call: Call) -> Response:
-    def heading(look: RequestView) -> dict[str, Any]:
-        scene = look.access.find(call.viewer)
+    def heading(view: RequestView) -> dict[str, Any]:
+        scene = view.access.scene(call.viewer)
         title, rules = scene.name, None
         with suppress(Broken):  # The page says so itself, and offers the audit.
             started = scene.replay(0).started
             title, rules = started.title, telling_rules(started)
-        has_past = call.viewer.player is None and look.access.campaign.scenes()[0].name != scene.name
+        has_past = call.viewer.player is None and view.access.campaign.scenes()[0].name != scene.name
         return {
             "scene": scene.name,
-            "identity": lasting_id(scene),
+            "identity": view.access.lasting_id(call.viewer),
             "title": title,
             "rules": rules,
             "has_past": has_past,
@@ -63,7 +62,7 @@ async def start(call: Call) -> Response:
     examples = {name: read_scene_file(path).setup for name, path in bundled_scenes().items()}
     latest, has_table, unseen = None, False, {}
     with suppress(WebError):  # There is no file yet.
-        latest, has_table, unseen = await call.hub.read(lambda look: _so_far(look.access))
+        latest, has_table, unseen = await call.hub.read(lambda view: _campaign_summary(view.access))
     return page(
         call,
         "start.html",
@@ -76,7 +75,7 @@ async def start(call: Call) -> Response:
     )
 
 
-def _so_far(access: Access) -> tuple[str | None, bool, dict[str, str]]:
+def _campaign_summary(access: WebAccess) -> tuple[str | None, bool, dict[str, str]]:
     """The latest scene's rules, whether one is on the table, and the titles of those that wait unseen."""
     scenes, rules = access.campaign.scenes(), None
     unseen = {scene.name: scene.name for scene in scenes if scene.prepared}
@@ -87,7 +86,8 @@ def _so_far(access: Access) -> tuple[str | None, bool, dict[str, str]]:
 
 
 async def dice(call: Call) -> Response:
-    return page(call, "fairness.html", report=await fairness_report(call), words=fairness_words)
+    report = await call.hub.look_back(call.viewer, fairness)
+    return page(call, "fairness.html", report=report, words=fairness_words)
 
 
 async def last_night(call: Call) -> Response:

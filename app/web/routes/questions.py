@@ -8,7 +8,6 @@ from msgspec import Struct
 from ....projections import report
 from ....scenes import LogError, Malformed, Recording
 from ....scenes.audit.findings import Intervention, Problem, Unchecked
-from ....scenes.fairness import Fairness, fairness
 from ....scenes.fields.types import Many, Text, Written
 from ....scenes.steps import Receipt
 from ...narration import explain
@@ -16,7 +15,7 @@ from ...narration.audit import verdicts
 from ..errors import words
 from ..limits import LOOK, WORK
 from ..live.reader import Entry, RequestView, SectionView
-from ..live.served_file import Access
+from ..live.served_file import WebAccess
 from .call import Call
 from .endpoint import Endpoint
 
@@ -47,7 +46,7 @@ class Compared(Struct):
     receipt: str
     holds: bool
     elsewhere: bool
-    """Whether it holds in the other scene of this campaign that it names."""
+    """True if the receipt holds in the other scene of this campaign that it names."""
 
 
 class Comparison(Struct):
@@ -62,9 +61,7 @@ async def state(call: Call, *, to: int | None = None) -> SceneState:
 async def explanation(call: Call, *, step: int) -> Explanation:
     """One step, with how each total came about and what followed."""
     name, sections = await call.hub.study(call.viewer, lambda seen: (seen.name, explain(seen, step)))
-    entry = await call.hub.read(
-        lambda look: look.entry(look.knowledge(call.viewer._replace(scene=name)), step)
-    )
+    entry = await call.hub.read(lambda view: view.entry(call.viewer._replace(scene=name), step))
     return Explanation(entry, [SectionView(*section) for section in sections])
 
 
@@ -86,14 +83,14 @@ async def audit(call: Call, asked: Receipts) -> Audited:
 
 
 async def check_receipts(call: Call, asked: Receipts) -> Comparison:
-    """Whether the log holds each receipt. It is quick, and runs no audit."""
+    """Say whether the log holds each receipt. This is quick, and runs no audit."""
     parsed = [Receipt.parse(text) for text in asked.receipts or []]
 
-    def compared(look: RequestView) -> Comparison:
-        history = look.knowledge(call.viewer).history
+    def compared(view: RequestView) -> Comparison:
+        history = view.access.seen_by(call.viewer).history
         return Comparison(
             [
-                Compared(str(one), history.holds(one), one.scene != history.name and _holds(look.access, one))
+                Compared(str(one), history.holds(one), one.scene != history.name and _holds(view.access, one))
                 for one in parsed
             ]
         )
@@ -101,8 +98,8 @@ async def check_receipts(call: Call, asked: Receipts) -> Comparison:
     return await call.hub.read(compared)
 
 
-def _holds(access: Access, receipt: Receipt) -> bool:
-    """Whether the scene that a receipt names has it, be that scene open to the asker or not.
+def _holds(access: WebAccess, receipt: Receipt) -> bool:
+    """True if the scene that a receipt names has it, be that scene open to the asker or not.
 
     Nobody can guess a receipt, so this tells only of a scene that they have seen.
     """
@@ -110,11 +107,6 @@ def _holds(access: Access, receipt: Receipt) -> bool:
         steps = access.campaign.scene(receipt.scene).steps(receipt.step, start=receipt.step)
         return any(step.receipt == str(receipt) for step in steps)
     return False
-
-
-async def fairness_report(call: Call) -> Fairness:
-    """Of the scene that was named, or else of all that the viewer may open."""
-    return await call.hub.look_back(call.viewer, fairness)
 
 
 ENDPOINTS = (

@@ -12,8 +12,8 @@ from ....scenes.files.scene_file import SceneFile, read_scene_file
 from ....scenes.refusals import misspelt
 from ..errors import WebError
 from ..limits import WORK
-from ..live.served_file import Access
-from ..live.writer import When
+from ..live.reader import RequestView
+from ..live.served_file import WebAccess, When
 from .call import Call
 from .endpoint import Endpoint
 
@@ -52,33 +52,27 @@ class Placed(Struct):
 
 async def scenes(call: Call) -> Scenes:
     """The scenes that this link may open, oldest first."""
-    player = call.viewer.player
 
-    def listed(access: Access) -> Scenes:
-        return Scenes([_listed(access, scene) for scene in access.open_to(player)])
+    def listed(view: RequestView) -> Scenes:
+        return Scenes([_listed(view.access, scene) for scene in view.access.views(call.viewer.player)])
 
-    return await call.hub.read(lambda look: listed(look.access))
+    return await call.hub.read(listed)
 
 
-def _listed(access: Access, scene: Recording) -> Listed:
+def _listed(access: WebAccess, scene: Recording) -> Listed:
     name, prepared = scene.name, isinstance(scene, Scene) and scene.prepared
-    row = Listed(name, scene.last_step, access.is_live(name), prepared, title=name)
+    row = Listed(name, scene.last_step, access.live == name, prepared, title=name)
     with suppress(LogError):  # A damaged scene is listed by its name, so that it can be opened and audited.
-        started = scene.replay(0).started
-        row.title, row.rules, row.started, row.players = (
-            started.title,
-            started.rules,
-            started.at,
-            scene.players,
-        )
+        started, players = scene.replay(0).started, scene.players
+        row.title, row.rules, row.started, row.players = started.title, started.rules, started.at, players
     return row
 
 
 async def start_scene(call: Call, asked: Start) -> Placed:
     """Start a scene from a `setup` or an `example`. With `live` as `later`, no player sees it yet."""
     file = _scene_file(asked)
-    name = await call.hub.write(lambda writer: writer.start(file, asked.live, asked.request))
-    return Placed(name, await call.hub.read(lambda look: look.access.is_live(name)))
+    name = await call.hub.write(lambda served: served.start(file, asked.live, asked.request))
+    return Placed(name, await call.hub.read(lambda view: view.access.live == name))
 
 
 def _scene_file(asked: Start) -> SceneFile:
@@ -94,7 +88,7 @@ def _scene_file(asked: Start) -> SceneFile:
 
 async def go_live(call: Call, choice: Choice) -> Placed:
     """Put a scene on the table for everyone."""
-    return Placed(await call.hub.write(lambda writer: writer.go_live(choice.scene)), True)
+    return Placed(await call.hub.write(lambda served: served.go_live(choice.scene)), True)
 
 
 ENDPOINTS = (

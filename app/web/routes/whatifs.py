@@ -4,7 +4,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from ....projections import report
 from ....scenes import Recording, WhatIf
 from ....scenes.corrections.changes import Change
 from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
@@ -19,12 +18,12 @@ from .call import Call
 from .endpoint import Endpoint
 
 
-class Draft(Written):
+class PreviewBody(Written):
     command: Named[Any] | None = None
     line: Text | None = None
 
 
-class Supposition(Written):
+class WhatIfBody(Written):
     step: Count | None = None
     set: Named[Any] | None = None
     unset: Many[Name] = []
@@ -37,7 +36,7 @@ class Otherwise(Struct):
     """How the scene would come out."""
 
     receipt: str
-    """Of the latest step that was taken into account. Send it as `seen` with the correction."""
+    """The receipt of the latest step that was taken into account. Send it as `seen` with the correction."""
     differs: list[int]
     refused: list[dict[str, Any]]
     changes: list[Change]
@@ -56,34 +55,28 @@ async def step_form(call: Call, *, step: int) -> CorrectionForm:
     )
 
 
-async def preview(call: Call, draft: Draft) -> Otherwise:
+async def preview(call: Call, draft: PreviewBody) -> Otherwise:
     """What a `correct` or a `void` would change, and the steps in its way. It needs no reason yet."""
     if (draft.command is None) == (draft.line is None):
         raise WebError("command-or-line")
 
     def previewed(seen: Recording) -> Otherwise:
         written = draft.command if draft.line is None else parse_line(draft.line, seen.rule_set, seen.state)
-        return _told(seen.receipt, seen.preview(written or {}))
+        return _otherwise(seen.receipt, seen.preview(written or {}))
 
     return await call.hub.study(call.viewer, previewed)
 
 
-async def whatif(call: Call, asked: Supposition) -> Otherwise:
+async def whatif(call: Call, asked: WhatIfBody) -> Otherwise:
     """The scene with the same faces, but with other fields in a `step`, `without` steps, or other `rules`."""
-    return await call.hub.study(call.viewer, lambda seen: _told(seen.receipt, seen.whatif(**dict(asked))))
-
-
-def _told(receipt: str, answer: WhatIf) -> Otherwise:
-    return Otherwise(
-        receipt,
-        answer.differs,
-        [obstacle.data() for obstacle in answer.refused],
-        answer.changes,
-        list(answer.unseen),
-        [{"scene": name, **one.data()} for name, one in answer.later],
-        report(answer.state),
-        [SectionView(heading, lines) for heading, lines in findings(answer)],
+    return await call.hub.study(
+        call.viewer, lambda seen: _otherwise(seen.receipt, seen.whatif(**dict(asked)))
     )
+
+
+def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:
+    sections = [SectionView(heading, lines) for heading, lines in findings(answer)]
+    return Otherwise(receipt, sections=sections, **answer.data())
 
 
 ENDPOINTS = (

@@ -1,4 +1,4 @@
-// The page's sentences, from the catalogues in the reader's language. See page_words.py.
+// The page's sentences, from the catalogues in the reader's language. See rendering.py.
 
 const { lang } = document.documentElement;
 const words = new Map(Object.entries(JSON.parse(document.getElementById("words").textContent)));
