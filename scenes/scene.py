@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,6 +45,8 @@ class Recording:
 
     def __init__(self, source: Source, roster: Roster | None = None) -> None:
         self._source, self._roster = source, roster or Roster()
+        # Before Python 3.12, `cached_property` takes a lock, which can deadlock with the campaign's.
+        self._rule_set: RuleSet | None = None
         stream = stored(self)
         self._earlier = CarrySources(Log(stream.database), stream) if isinstance(stream, Stream) else None
 
@@ -74,10 +75,11 @@ class Recording:
         """The hash of the first event. Every copy of the scene has it, whatever its name."""
         return self._source.identity()
 
-    @cached_property
+    @property
     def rule_set(self) -> RuleSet:
         """The scene's game in the version that it began under, or a blank one if that is not installed."""
-        return telling_rules(streams.start_of(self._source))
+        self._rule_set = self._rule_set or telling_rules(streams.start_of(self._source))
+        return self._rule_set
 
     @property
     def viewer(self) -> str | None:
@@ -239,10 +241,7 @@ class Scene(Recording):
         super().__init__(stream, session.rosters[stream.number])
         self._session, self._stepper = session, session.new_stepper(stream)
         self._earlier = self._stepper.earlier
-
-    @cached_property
-    def _history(self) -> History:
-        return self._session.history(self._stepper.stream)
+        self._kept_history: History | None = None
 
     @property
     def state(self) -> State:
@@ -277,16 +276,16 @@ class Scene(Recording):
         `sender` is recorded as the player who asked. A string may be a whole typed line, whose names are
         looked up in what the sender may see.
         """
-        if isinstance(command, str) and command not in COMMANDS:
-            from .lines.line import parse_line  # A replay does not pay for it.
+        with self._session.lock:  # No other thread changes a state while a line is read in it.
+            if isinstance(command, str) and command not in COMMANDS:
+                from .lines.line import parse_line  # A replay does not pay for it.
 
-            if sender is None:
-                command = parse_line(command, self.rule_set, self.current, lambda: self.state)
-            else:
-                with self._session.lock:
-                    self._history.catch_up()
-                    command = parse_line(command, self.rule_set, self._history.seen_by(str(sender)).state())
-        return self._stepper.do(self._stepper.read(command, fields), request, nonce, seen, sender)
+                if sender is None:
+                    command = parse_line(command, self.rule_set, self.current, lambda: self.state)
+                else:
+                    (history := self._history()).catch_up()
+                    command = parse_line(command, self.rule_set, history.seen_by(str(sender)).state())
+            return self._stepper.do(self._stepper.read(command, fields), request, nonce, seen, sender)
 
     def do_as(
         self,
@@ -305,7 +304,12 @@ class Scene(Recording):
         role = Role(self.seen_by(player).viewer)
         line = command if isinstance(command, str) else None
         written = dict(command) if isinstance(command, Mapping) else command
-        return act(self._history, self._stepper, role, SentMove(written, line, request, nonce, seen))
+        return act(self._history(), self._stepper, role, SentMove(written, line, request, nonce, seen))
+
+    def _history(self) -> History:
+        """The history that the campaign's viewers share. It stays in memory for as long as this does."""
+        self._kept_history = self._kept_history or self._session.history(self._stepper.stream)
+        return self._kept_history
 
 
 def _with_states(steps: Iterable[Step], place: str) -> Iterator[tuple[Step, State]]:

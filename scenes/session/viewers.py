@@ -69,8 +69,9 @@ class Access:
 
     def __init__(self, session: GameSession) -> None:
         self.session, self._stage = session, Staging(session.log)
-        self.live = self._stage.live
-        """The name of the scene on the table."""
+        with session.lock:
+            self.live = self._stage.live
+            """The name of the scene on the table."""
         self._streams: dict[str, Stream] = {}
         self._histories: dict[str, History] = {}
 

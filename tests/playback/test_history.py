@@ -42,3 +42,13 @@ def test_a_reveal_looks_only_at_the_secrets_since_the_last():
     assert [history.opened_between(step - 1, step) for step in range(2, 41, 2)] == [
         [n] for n in range(1, 40, 2)
     ]
+
+
+def test_a_step_is_voided_from_when_it_is_taken_out_until_it_is_put_back():
+    scene = start("d20", "roll dice=d6", "void reason=no", "open id=x kind=single who=Ada nd=5")
+    scene.do("test", who="Ada", challenge="x")
+    scene.do("void", step=3, drop=[4], reason="no door")
+    scene.do("void", reason="there was one")
+    history = scene.history().history
+    assert [history.void_marks(step) for step in range(7)] == [(), (2,), (), (5, 6), (5, 6), (6,), ()]
+    assert [history.is_voided(4, known) for known in (4, 5, 6)] == [False, True, False]

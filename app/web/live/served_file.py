@@ -44,10 +44,11 @@ class WebAccess(Access):
 
     def views(self, player: str | None) -> list[Recording]:
         """Every scene that a link may open, with only what its holder may know."""
-        scenes: list[Recording] = [*self.campaign.scenes()] if player is None else self.campaign.views(player)
+        with self.session.lock:
+            scenes = self.campaign.scenes() if player is None else self.campaign.views(player)
         if not scenes and self.live is None:
             raise WebError("no-scene-yet")
-        return scenes
+        return [*scenes]
 
 
 class ServedFile:
