@@ -176,9 +176,9 @@ def test_a_task_that_follows_states_learns_a_secret_when_it_is_revealed():
 
 
 def calls_made_by(work):
-    """The calls of Python's functions and of C's, which count every event that is read or folded."""
-    calls = count()
-    sys.setprofile(lambda *_: next(calls))
+    """The calls that the store and the projections make, which count every event that is read or folded."""
+    calls, layers = count(), ("scenelog.events", "scenelog.projections")
+    sys.setprofile(lambda frame, *_: frame.f_globals["__name__"].startswith(layers) and next(calls))
     try:
         work()
     finally:
