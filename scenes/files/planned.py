@@ -10,8 +10,8 @@ from ...text.names import name_key
 from ..commands import Command, Open
 from ..fields.types import Many, Name, Named, Written, field_name, keyword
 from ..refusals import Malformed, Refused, misspelt
+from ..rules import RuleSet
 from ..rules.engine.reading import read_command
-from ..rules.engine.rule_set import RuleSet
 
 When = Mapping[str, frozenset[str]]
 """The outcomes that let a step be taken, by the `name_key` of each challenge."""

@@ -12,7 +12,7 @@ from ....scenes.dice.arithmetic import Formula
 from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.typed import typed_rolls
 from ....text.names import name_key
-from ..common import LABEL, BadEntry, ImportFailed, RollBuilder, as_whole
+from ..common import LABEL, BadEntry, RollBuilder, as_whole
 from .cells import NO_VALUES
 
 ROLL_FIELDS = ("dice", "formula", "faces", "total", "result")
@@ -29,8 +29,12 @@ _THOUSANDS_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"[-+]?[0-9]{1,3}([ ,.'’])[0-9]{3}(?:\1[0-9]{3})*")
 
 
-class AmbiguousCell(ImportFailed):
+class AmbiguousCell(Exception):
     """A cell has two readings. That stops the import, since its whole column is in doubt."""
+
+    def __init__(self, code: str, **params: object) -> None:
+        super().__init__(code)
+        self.code, self.params = code, params
 
 
 def read_roll(
