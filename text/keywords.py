@@ -16,7 +16,7 @@ from .names import name_key
 Group = Literal["do", "field", "word", "rank", "suit"]
 
 _SHARED = Catalogue("typed")
-_TOLD_AS: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
+_GROUP_OF_PREFIX: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
 _LONGEST = 200
 _LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "’": "'"})
 _GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
@@ -55,9 +55,9 @@ class Lexicon:
                 return name
         return next((name for name in self._meanings(group).get(key, ()) if name in known), None)
 
-    def spoken(self, group: Group, name: str, tongue: str | None = None) -> str:
+    def spoken(self, group: Group, name: str, locale: str | None = None) -> str:
         """How the reader's language types it."""
-        return _spoken(self._catalogues, group, name, tongue or language())
+        return _spoken(self._catalogues, group, name, locale or language())
 
     def _meanings(self, group: Group) -> dict[str, list[str]]:
         """Built at the first word of its group that is not English, so that English pays nothing."""
@@ -73,19 +73,21 @@ class Lexicon:
 def _entries(catalogue: Catalogue, group: Group) -> Iterator[tuple[str, str]]:
     for key in catalogue.keys():  # noqa: SIM118
         start, _, name = key.removeprefix("typed.").partition(".")
-        if _TOLD_AS.get(start, start) == group and (key.startswith("typed.") or start in _TOLD_AS):
-            for tongue in LANGUAGES:
-                for listed in catalogue.forms(key, tongue):
+        if _GROUP_OF_PREFIX.get(start, start) == group and (
+            key.startswith("typed.") or start in _GROUP_OF_PREFIX
+        ):
+            for locale in LANGUAGES:
+                for listed in catalogue.forms(key, locale):
                     yield from ((name, one) for one in listed.split(","))
 
 
-def _spoken(catalogues: Sequence[Catalogue], group: Group, name: str, tongue: str) -> str:
-    if tongue == "en":
+def _spoken(catalogues: Sequence[Catalogue], group: Group, name: str, locale: str) -> str:
+    if locale == "en":
         return name
-    told = (f"{start}.{name}" for start, its_group in _TOLD_AS.items() if its_group == group)
+    told = (f"{start}.{name}" for start, its_group in _GROUP_OF_PREFIX.items() if its_group == group)
     for key in (f"typed.{group}.{name}", *told):
         for catalogue in catalogues:
-            if forms := catalogue.forms(key, tongue):
+            if forms := catalogue.forms(key, locale):
                 return forms[0].partition(",")[0].strip().replace(" ", "_" if group == "field" else "-")
     return name
 

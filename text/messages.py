@@ -114,8 +114,8 @@ class Catalogue:
 
     def check(self) -> None:
         """Read every language's file now, and raise `CatalogueError` if one cannot be read."""
-        for tongue in LANGUAGES:
-            self._sentences(tongue)
+        for locale in LANGUAGES:
+            self._sentences(locale)
 
     def forms(self, key: str, language: str) -> tuple[str, ...]:
         """A sentence, or its plural forms. There are none if this language lacks it."""

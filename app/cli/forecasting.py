@@ -1,7 +1,7 @@
 """`simulate --whole`: setting a simulation up from the command line, and showing what it finds."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -9,25 +9,48 @@ from typing import NamedTuple
 from ...projections import report
 from ...scenes import Campaign, Refused
 from ...scenes.fields.types import as_integer
-from ...scenes.simulation import Comparison, NoForecast, Simulation, Variant
+from ...scenes.simulation import Comparison, Fact, NoForecast, Simulation, Variant
 from ..logs import is_export, open_campaign, recordings
 from ..narration.chances import odds
 from ..narration.chances.chart import chart_svg
-from ..narration.chances.comparisons import comparison_lines, headline
-from ..narration.chances.forecasts import forecast_lines, say, sections
+from ..narration.chances.comparisons import comparison_lines, headline, value_of
+from ..narration.chances.forecasts import chance_groups, forecast_lines, say
 from ..narration.lines import line, plain, strong
-from ..narration.story.telling import aside
-from ..spreadsheets.forecasts import forecast_csv
-from ..terminal.odds import asked_step
-from ..terminal.output import show, show_json, warn, write_file
+from ..narration.story.telling import remark
+from ..spreadsheets.cells import csv_lines, guarded
+from ..terminal.odds import read_asked_step
+from ..terminal.output import progress_bar, show, show_json, warn, write_file
 from ..terminal.reports import show_story
-from .exits import BAD_INPUT, INTERRUPTED, Finished
-from .progress import progress_bar
-from .questions import fail
+from . import BAD_INPUT, INTERRUPTED, ExitAfterOutput
+from .asked_step import fail
 from .saving import saving
 
+COLUMNS = (
+    *("value", "measure", "runs", "count", "estimate", "low", "high"),
+    *("change", "change_low", "change_high", "real"),
+)
 
-class Output(NamedTuple):
+
+def forecast_csv(comparison: Comparison) -> Iterator[str]:
+    return csv_lines(COLUMNS, (_row(one, fact) for one in comparison.variants for fact in comparison.facts))
+
+
+def _row(variant: Variant, fact: Fact) -> list[object]:
+    forecast, difference = variant.forecast, variant.differences.get(fact)
+    if not fact.is_amount:
+        count = forecast.counts.get(fact, 0)
+        found = [forecast.runs, count, count / forecast.runs, *forecast.interval(count)]
+    elif (spread := forecast.spreads.get(fact)) is not None:
+        found = [spread.runs, None, spread.mean, *spread.interval()]
+    else:
+        found = [0, None, None, None, None]
+    is_text = variant.value is not None and type(variant.value) is not int
+    value = guarded(value_of(variant)) if is_text else variant.value
+    change = [None] * 4 if difference is None else [*difference, str(difference.real).lower()]
+    return [value, guarded(fact.path), *found, *change]
+
+
+class OutputFormat(NamedTuple):
     as_json: bool
     as_csv: bool
     chart: Path | None
@@ -46,7 +69,7 @@ def simulating(
         try:
             if is_log(source):
                 (seen,) = stack.enter_context(recordings(source, scene, player))
-                yield Simulation(seen, *[asked_step(seen, words)] if words else [], seed=seed)
+                yield Simulation(seen, *[read_asked_step(seen, words)] if words else [], seed=seed)
             else:
                 earlier = None if after is None else stack.enter_context(open_campaign(after))
                 simulation = Simulation(source, seed=seed, after=earlier)
@@ -57,7 +80,9 @@ def simulating(
             fail(source, refusal, status=BAD_INPUT)
 
 
-def forecast(simulation: Simulation, runs: int, vary: str | None, cores: int | None, output: Output) -> None:
+def forecast(
+    simulation: Simulation, runs: int, vary: str | None, cores: int | None, output: OutputFormat
+) -> None:
     """After Ctrl-C it shows the runs that were done, and exits as an interrupted program does."""
     known: list[Comparison] = []
     stage, cores = plain(say("simulating")), cores or os.cpu_count() or 1
@@ -82,7 +107,7 @@ def forecast(simulation: Simulation, runs: int, vary: str | None, cores: int | N
     _show(simulation, known[0], output, interrupted=interrupted)
     if interrupted:
         warn(plain(say("interrupted", count=known[0].variants[0].forecast.runs, runs=runs)))
-        raise Finished(INTERRUPTED)
+        raise ExitAfterOutput(INTERRUPTED)
 
 
 def _variants(vary: str) -> tuple[str, list[object]]:
@@ -96,10 +121,10 @@ def _variants(vary: str) -> tuple[str, list[object]]:
     ]
 
 
-def _show(simulation: Simulation, found: Comparison, output: Output, *, interrupted: bool) -> None:
+def _show(simulation: Simulation, found: Comparison, output: OutputFormat, *, interrupted: bool) -> None:
     first, rules = found.variants[0].forecast, simulation.rule_set
     if output.chart is not None:  # First, as whoever reads the output may close it.
-        shown = headline(found, rules) if found.path else sections(first, rules)
+        shown = headline(found, rules) if found.path else chance_groups(first, rules)
         notes = [plain(odds.say("runs", count=first.runs, seed=first.seed))]
         if found.path:
             notes.append(plain(say("marks")))
@@ -110,7 +135,7 @@ def _show(simulation: Simulation, found: Comparison, output: Output, *, interrup
     elif output.as_csv:
         write_file(forecast_csv(found))
     else:
-        show([line(strong(simulation.title), aside(line(rules.name))), []])
+        show([line(strong(simulation.title), remark(line(rules.name))), []])
         show(comparison_lines(found, rules) if found.path else forecast_lines(first, rules))
 
 

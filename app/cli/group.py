@@ -1,24 +1,21 @@
-"""The subcommands, and what becomes of their errors. Each is a module of `commands`, imported when run."""
+"""The subcommands, and what becomes of their errors."""
 
 import difflib
 import errno
 import importlib
 import io
-import keyword
 import os
-import pkgutil
 import re
 import sys
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, cast
 
 import click
 
 from ...events.errors import SceneLogError
 from ...text.messages import Catalogue
-from .exits import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
+from . import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
 from .language import Multilingual, translated
 
 words = Catalogue("storage")
@@ -27,20 +24,26 @@ _OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
 """How an option starts. A negative amount or formula, such as `-1` or `-d4+9`, starts otherwise."""
 
 
+_MODULES = {
+    **{name: name for name in ("audit", "demo", "do", "fairness", "find", "odds", "play", "replay")},
+    **{name: name for name in ("backup", "rules", "run", "serve", "simulate", "whatif")},
+    **{"restore": "backup", "export": "replay", "import": "import_", "list": "scenes", "live": "scenes"},
+    **{"recap": "looking_back", "stats": "looking_back"},
+}
+"""The module of `commands` that has each subcommand, as `NAME_command`. It is imported only when needed."""
+
+
 class _Commands(Multilingual):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])
-        return sorted(module.name.rstrip("_") for module in modules)
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        names, name = self.list_commands(ctx), cmd_name.lower()
-        if name not in names:
-            near = "".join(difflib.get_close_matches(name, names, n=1))
-            ctx.fail(
-                str(words("near-command" if near else "no-command", name=repr(cmd_name), near=repr(near)))
-            )
-        module = f"{name}_" if keyword.iskeyword(name) else name
-        return translated(importlib.import_module(f"{__package__}.commands.{module}").command)
+        if (name := cmd_name.lower()) not in _MODULES:
+            near = "".join(difflib.get_close_matches(name, _MODULES, n=1))
+            key = "near-command" if near else "no-command"
+            ctx.fail(str(words(key, name=repr(cmd_name), near=repr(near))))
+        module = importlib.import_module(f"{__package__}.commands.{_MODULES[name]}")
+        return translated(getattr(module, f"{name}_command"))
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -49,11 +52,11 @@ class _Commands(Multilingual):
         return name, command, rest if command is None else _options_first(command, rest)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _errors_told():  # It prints the help and the version.
+        with _reporting_errors():  # It prints the help and the version.
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _errors_told():
+        with _reporting_errors():
             return super().invoke(ctx)
 
 
@@ -75,7 +78,7 @@ def _options_first(command: click.Command, args: list[str]) -> list[str]:
 
 
 @contextmanager
-def _errors_told() -> Generator[None]:
+def _reporting_errors() -> Generator[None]:
     try:
         try:
             yield

@@ -12,7 +12,7 @@ import click
 
 from ...events.disk import sync
 from ...scenes import Campaign, LogError
-from .exits import Finished
+from . import ExitAfterOutput
 
 _BESIDE_A_CAMPAIGN = (".keys", ".links", "-wal", "-shm")
 
@@ -27,7 +27,7 @@ def printing_to(path: Path | None) -> Generator[None]:
     with saving(path) as file, redirect_stdout(file):
         try:
             yield
-        except Finished as finished:
+        except ExitAfterOutput as finished:
             ending = finished
     if ending is not None:
         raise ending

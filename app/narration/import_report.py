@@ -20,7 +20,7 @@ def added_to(log: str, added: Added) -> Iterator[Line]:
     yield say(key, rolls=rolls, steps=steps, log=log, count=added.secret_rolls)
     if added.known:
         yield say("had-already", count=added.known)
-    yield say("scenes", count=len(added.scenes), names=_a_few(added.scenes))
+    yield say("scenes", count=len(added.scenes), names=_first_few(added.scenes))
 
 
 def repaired(mistakes: Mistakes) -> Iterator[Line]:
@@ -28,15 +28,17 @@ def repaired(mistakes: Mistakes) -> Iterator[Line]:
         yield say("nothing-to-repair")
         return
     count = len(mistakes.scenes)
-    yield say("repaired", count=count, names=_a_few(mistakes.scenes), faults=_faults(mistakes))
-    yield say("retired", count=count, names=_a_few(mistakes.retired))
+    yield say("repaired", count=count, names=_first_few(mistakes.scenes), faults=_faults(mistakes))
+    yield say("retired", count=count, names=_first_few(mistakes.retired))
     if mistakes.exposed:
         yield say("already-seen")
 
 
 def unrepaired(log: str, mistakes: Mistakes) -> Iterator[str]:
     if mistakes.scenes and not mistakes.retired:
-        yield str(words("holds-mistakes", log=log, faults=_faults(mistakes), names=_a_few(mistakes.scenes)))
+        yield str(
+            words("holds-mistakes", log=log, faults=_faults(mistakes), names=_first_few(mistakes.scenes))
+        )
 
 
 def _faults(mistakes: Mistakes) -> Message:
@@ -50,7 +52,7 @@ def players_of(players: Mapping[str, Sequence[str]]) -> list[Line]:
     lines = [
         line(
             name(player),
-            faint(f"  {_a_few(others)}") if (others := [w for w in names if w != player]) else "",
+            faint(f"  {_first_few(others)}") if (others := [w for w in names if w != player]) else "",
         )
         for player, names in players.items()
     ]
@@ -72,6 +74,6 @@ def unread(skipped: Sequence[tuple[str, str]], count: int) -> Iterator[str]:
         )
 
 
-def _a_few(names: Sequence[str]) -> str | Message:
+def _first_few(names: Sequence[str]) -> str | Message:
     listed, more = ", ".join(names[:_MOST_NAMED]), len(names) - _MOST_NAMED
     return words("and-more", names=listed, count=more) if more > 0 else listed

@@ -1,11 +1,13 @@
 """Lines of text with tones. Users' words go in as they are; each output escapes them in its own way."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, cast
 
+from ...events.scene import LAST_MOMENT
 from ...text.messages import Catalogue, Message, written
 
-_words = Catalogue("story")
+_story, _explanations = Catalogue("story"), Catalogue("explanations")
 
 _WIDEST_COLUMN = 24
 
@@ -30,7 +32,7 @@ def line(*parts: str | Span | Line) -> Line:
     return spans
 
 
-def told(message: Message, tone: Tone = "plain") -> Line:
+def as_line(message: Message, tone: Tone = "plain") -> Line:
     """A sentence in the reader's language. A parameter that is a span or a line keeps its own tones."""
     spans: Line = []
     for text, field, spec, marked in message.pieces():
@@ -45,19 +47,19 @@ def told(message: Message, tone: Tone = "plain") -> Line:
         elif isinstance(value, list):
             spans += cast("Line", value)
         elif isinstance(value, Message):
-            spans += told(value, here)
+            spans += as_line(value, here)
         else:
             spans.append(Span(written(value, spec), here))
     return spans
 
 
-class Voice(NamedTuple):
+class LineMaker(NamedTuple):
     """Says the sentences of one catalogue as lines."""
 
     words: Catalogue
 
     def __call__(self, key: str, tone: Tone = "plain", /, **params: object) -> Line:
-        return told(self.words(key, **params), tone)
+        return as_line(self.words(key, **params), tone)
 
 
 def plain(spans: Line) -> str:
@@ -65,7 +67,7 @@ def plain(spans: Line) -> str:
 
 
 def name(text: str | None) -> Span:
-    return Span(str(_words("the-game-master")) if text is None else text, "name")
+    return Span(str(_story("the-game-master")) if text is None else text, "name")
 
 
 def strong(text: object) -> Span:
@@ -102,3 +104,15 @@ def figure(number: int | None) -> str:
 
 def signed(number: int) -> str:
     return f"{number:+}".replace("-", "−") if number else "0"
+
+
+def utc(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=min(max(milliseconds, 0), LAST_MOMENT))
+
+
+def moment(milliseconds: int) -> str:
+    """As the reader's language writes a date and a time."""
+    at = utc(milliseconds)
+    return str(
+        _explanations("moment", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}", time=f"{at:%H:%M:%S}")
+    )

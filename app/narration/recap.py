@@ -1,7 +1,9 @@
 """A night on one page, for a group's chat."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...scenes import Recording
@@ -9,12 +11,35 @@ from ...scenes.looking_back import words
 from ...scenes.looking_back.highlights import Highlights, as_all_know_it, highlights, last_night
 from ...scenes.selection import UnreadableScene, despite_damage, once_each, played
 from ...text.names import name_key
-from .lines import Line, Span, joined, line, plain, strong
+from ..controls import CONTROLS
+from .lines import Line, Span, joined, line, plain, strong, utc
 from .looking_back import left_out, say
-from .looking_back.markdown import markdown
-from .looking_back.recap_lines import at_stake, fallen, still_open, turning_point, unlikely
+from .looking_back.recap_lines import at_stake, downed, still_open, turning_point, unlikely
 from .story.telling import names
-from .times import utc
+
+_BLANK = re.compile(rf"[\s{CONTROLS}]+")
+"""A line end would start a new block."""
+_NO_BREAK = ("\u00a0", "\u202f")
+_MARKUP = re.compile(r"[\\`*_~\[\]<>|#&$]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+"""With the colon of an address or of an emoji's name."""
+_STARTS_A_BLOCK = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?!\S))")
+_MENTION = re.compile(r"@(?=\S)")
+"""Chats take no notice of a backslash there, so a space of no width parts it from the name."""
+
+
+def escaped(text: str) -> str:
+    on_one_line = _BLANK.sub(lambda gap: gap[0] if gap[0] in _NO_BREAK else " ", text)
+    return _MENTION.sub("@\u200b", _MARKUP.sub(r"\\\g<0>", on_one_line))
+
+
+def markdown(spans: Line) -> str:
+    """Names and what is `strong` are bold."""
+    written = ""
+    for bold, run in groupby(spans, lambda span: span.tone in ("name", "strong")):
+        text = escaped("".join(span.text for span in run))
+        written += re.sub(r"\S(.*\S)?", r"**\g<0>**", text) if bold else text
+    return _STARTS_A_BLOCK.sub(r"\1\\\2", written.strip())
+
 
 _MOST_LINES = 6
 _MOST_SURPRISES = 4
@@ -23,7 +48,7 @@ _MOST_TITLES = 4
 _LONGEST_TEXT = 160
 
 
-class Section(NamedTuple):
+class RecapSection(NamedTuple):
     key: str
     """`stakes`, `turns`, `rolls`, `fallen` or `open`."""
     heading: str
@@ -33,7 +58,7 @@ class Section(NamedTuple):
 class Recap(NamedTuple):
     title: str
     summary: Line
-    sections: list[Section]
+    sections: list[RecapSection]
     """Those that have something to tell."""
     scenes: list[str]
     warning: str | None = None
@@ -88,11 +113,11 @@ def _page(scenes: Sequence[Recording]) -> Recap:
         "stakes": _capped([one for scene in night for one in at_stake(scene.state)]),
         "turns": _capped([turning_point(one, scene.state) for scene in night for one in scene.turns]),
         "rolls": _unlikeliest(night),
-        "fallen": _capped(list(fallen(night))),
+        "fallen": _capped(list(downed(night))),
         "open": _capped(list(still_open(night))),
     }
     sections = [
-        Section(key, str(words(f"heading.{key}")), list(map(_clipped, some)))
+        RecapSection(key, str(words(f"heading.{key}")), list(map(_clipped, some)))
         for key, some in lines.items()
         if some
     ]

@@ -13,7 +13,7 @@ from .story.challenges import awaited, difficulty
 from .story.corrections import appeals
 from .story.shapes import tracks
 from .story.sheets import amount, condition, health_bar, summary
-from .story.telling import aside, detail, names, say
+from .story.telling import detail, names, remark, say
 
 
 def status(state: State) -> list[Line]:
@@ -52,7 +52,7 @@ def _sheet(one: Character, state: State) -> Line:
     spent = one.sheet.luck - one.luck
     now = replace(one.sheet, luck_spent=spent, resources=one.resources, hidden=state.hides(one))
     who = say("played-by", who=name(one.name), player=now.player) if now.player else name(one.name)
-    return line(who, aside(line(summary(now, telling_rules(state.started)))))
+    return line(who, remark(line(summary(now, telling_rules(state.started)))))
 
 
 def _health(character: Character, width: int) -> Line:

@@ -10,8 +10,8 @@ from ...projections import Roll, State
 from ...scenes import Recording
 from ...scenes.importing.messages import own_ids
 from ...text.names import name_key
+from ..narration.lines import utc
 from ..narration.story.faces import not_kept
-from ..narration.times import utc
 from .cells import csv_lines, guarded
 
 COLUMNS = (

@@ -7,7 +7,7 @@ from ...scenes.lines.main_fields import bare_form, offered_fields, plays_cards, 
 from ...scenes.rules import RuleSet
 from ...scenes.rules.engine.translating import lexicon_of
 from ...scenes.rules.installed import rule_set_names
-from ..narration.lines import Line, faint, line, strong, told
+from ..narration.lines import Line, as_line, faint, line, strong
 from .output import words
 
 _HEADINGS = ("typed-as", "needs", "may-have", "rules", "kinds", "example")
@@ -26,8 +26,8 @@ def overview(rules: RuleSet | None, asides: Iterable[str]) -> Iterator[Line]:
     spoken = {word: lexicon_of(rules).spoken("do", word) for word in (*commands, *asides)}
     width = max(map(len, spoken.values())) + 1
     rows = [line(strong(typed.ljust(width)), purpose(word, rules)) for word, typed in spoken.items()]
-    yield from (*rows[: len(commands)], [], told(words("asides"), "faint"), *rows[len(commands) :])
-    yield from ([], told(words("keys")))
+    yield from (*rows[: len(commands)], [], as_line(words("asides"), "faint"), *rows[len(commands) :])
+    yield from ([], as_line(words("keys")))
 
 
 def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
@@ -66,8 +66,8 @@ def example_line(word: str, rules: RuleSet | None) -> str:
 def next_move(rules: RuleSet | None, cast: list[str], *, follows: bool = False) -> Iterator[Line]:
     """What a first-timer should type next, for as long as the scene has not begun."""
     if rules is None:
-        yield told(words("first-start", rules=tuple(rule_set_names())))
+        yield as_line(words("first-start", rules=tuple(rule_set_names())))
         yield line("  ", strong(example_line("start", rules)))
     elif not cast:
-        yield told(words("first-carry" if follows else "first-join"))
+        yield as_line(words("first-carry" if follows else "first-join"))
         yield line("  ", strong(example_line("join", rules)))

@@ -20,7 +20,7 @@ from .reports import show_section
 def show_odds(scene: Scene, text: str) -> None:
     """With no text, the odds of finishing the challenge that was opened last."""
     if text:
-        step = asked_step(scene, [text])
+        step = read_asked_step(scene, [text])
     elif challenges := scene.current.open_challenges:
         step = Finish(challenge=challenges[-1].id)
         show([line(strong(step.challenge))])
@@ -44,7 +44,7 @@ def show_chances(odds: Odds, by_nd: Mapping[int, Fraction], rules: RuleSet) -> N
     show_section(plain(say("by-nd")), list(chart(by_nd)))
 
 
-def asked_step(scene: Recording, words: Sequence[str]) -> Command:
+def read_asked_step(scene: Recording, words: Sequence[str]) -> Command:
     """A typed line, or a challenge's id and any fields of its `finish`.
 
     A lone word is a whole line. Several were already split and unquoted by the shell.

@@ -1,18 +1,67 @@
 """Writing to a terminal, where users' text must stay text."""
 
+import codecs
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 import click
 
 from ...text.messages import Catalogue
 from ..controls import LEFT_BY_JSON, safe
 from ..narration.lines import Line, Tone
-from .encoding import write
+
+_LOOKS_LIKE = {
+    "ok": "✓",
+    "x": "✗×",
+    "-": "−–—▄▃",
+    "->": "→",
+    ">": "▶▸",
+    "^": "▲↑",
+    "v": "▼",
+    "o": "○□",
+    "*": "●■★",
+    "#": "█▇▆▅",
+    "_": "▂▁",
+    ":": "▒",
+    "|": "│",
+    "'": "’",
+    '"': "“”",
+    " ": "\u00a0\u202f",
+    "...": "…",
+    ">=": "≥",
+    "<=": "≤",
+    "!=": "≠",
+    "@": "↻",
+    "chi": "χ",
+    "oe": "œ",
+    "S": "♠",
+    "H": "♥",
+    "D": "♦",
+    "C": "♣",
+}
+_STAND_INS = {sign: text for text, signs in _LOOKS_LIKE.items() for sign in signs}
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """Never a question mark, which in an audit means “cannot be checked”. Other letters become escapes."""
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    return _STAND_INS.get(sign) or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
+
+
+codecs.register_error("scenelog", _stand_in)
+
+
+def write(stream: TextIO, text: str) -> None:
+    """Write text, with a stand-in for each sign that the stream's encoding lacks."""
+    encoding = stream.encoding or "utf-8"  # A stream in memory has none.
+    stream.write(text.encode(encoding, "scenelog").decode(encoding))
+
 
 words = Catalogue("terminal")
 
@@ -50,7 +99,7 @@ def show_step(number: int, lines: Iterable[Line]) -> None:
     show(lines, first=f"{number or '':>4}  ", rest=" " * 6)
 
 
-def say(text: object = "") -> None:
+def echo(text: object = "") -> None:
     write(sys.stdout, safe(str(text)) + "\n")
 
 
@@ -73,3 +122,26 @@ def write_json_text(text: str) -> None:
 
 def show_json(value: object) -> None:
     write_json_text(json.dumps(value, ensure_ascii=False) + "\n")
+
+
+_STEPS = 1000
+_WIPE_LINE = "\r\x1b[K\x1b[?25h"
+"""It also shows the cursor, which the bar hides."""
+
+
+@contextmanager
+def progress_bar() -> Generator[Callable[[str, int, int], None]]:
+    """Gives a function that takes the stage, how much is done and of how much. Only a terminal shows it."""
+    if not sys.stderr.isatty():
+        yield lambda _stage, _done, _total: None
+        return
+    bar = click.progressbar(length=_STEPS, file=sys.stderr, show_eta=False)
+
+    def show(stage: str, done: int, total: int) -> None:
+        bar.label, bar.pos = stage.capitalize(), done * _STEPS // max(total, 1)
+        bar.render_progress()
+
+    try:
+        yield show
+    finally:
+        click.echo(_WIPE_LINE, nl=False, err=True)

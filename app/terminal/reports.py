@@ -10,9 +10,9 @@ from ...projections import State
 from ...scenes import Recording, Scene, Step
 from ...scenes.commands.corrections import words as correction_words
 from ..narration import Line, explain, narrate, status
-from ..narration.lines import line, strong, told
+from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on
-from .output import say, show, show_step, warn, words
+from .output import echo, show, show_step, warn, words
 
 if TYPE_CHECKING:
     from ...scenes import Audit, WhatIf
@@ -23,20 +23,20 @@ def show_story(recording: Recording, to: int | None = None) -> None:
     for step, state in recording.timeline(to, shared=True):
         show_step(step.number, narrate(step, state))
         if step.number == 0:
-            say()
+            echo()
     if state is not None:
         show_section(words("table-after", step=state.step), status(state))
 
 
 def show_live_step(step: Step, state: State) -> None:
     show_step(step.number, narrate(step, state))
-    show([*ran_on(step), told(words("receipt", receipt=step.receipt), "faint")], first=" " * 6)
+    show([*ran_on(step), as_line(words("receipt", receipt=step.receipt), "faint")], first=" " * 6)
 
 
-def say_if_prepared(scene: Scene, log: Path) -> None:
+def note_if_prepared(scene: Scene, log: Path) -> None:
     """Tell whoever has just started a scene that the players do not see it yet."""
     if scene.prepared:
-        say(words("prepared", scene=scene.name, log=log))
+        echo(words("prepared", scene=scene.name, log=log))
 
 
 def warn_if_seeded(recordings: Iterable[Recording]) -> None:
@@ -46,7 +46,7 @@ def warn_if_seeded(recordings: Iterable[Recording]) -> None:
 
 def show_section(heading: object, lines: list[Line]) -> None:
     if lines:
-        say()
+        echo()
         show([line(strong(heading))])
         show(lines, first="  ")
 
@@ -65,10 +65,10 @@ def show_whatif(title: Line, answer: "WhatIf") -> None:
 
 
 def show_preview(answer: "WhatIf") -> None:
-    show_whatif(told(correction_words("preview"), "strong"), answer)
+    show_whatif(as_line(correction_words("preview"), "strong"), answer)
     if steps := [one.step for one in answer.refused]:
-        say()
-        say(correction_words("drop-them", drop=",".join(map(str, steps)), count=len(steps)))
+        echo()
+        echo(correction_words("drop-them", drop=",".join(map(str, steps)), count=len(steps)))
 
 
 def show_audit(audit: "Audit", receipts: int = 0, *, only_step: int | None = None) -> None:

@@ -7,7 +7,7 @@ import re
 from functools import cache
 from string import Formatter
 
-from scenelog.app.narration.lines import Voice
+from scenelog.app.narration.lines import LineMaker
 from scenelog.text.messages import Catalogue
 from support import ROOT
 
@@ -90,7 +90,7 @@ def catalogue_behind(function, module):
         )
     except (NameError, AttributeError):
         return None
-    if isinstance(called, Voice) or (inspect.isclass(called) and issubclass(called, Exception)):
+    if isinstance(called, LineMaker) or (inspect.isclass(called) and issubclass(called, Exception)):
         called = getattr(called, "words", None)
     return called if isinstance(called, Catalogue) else None
 

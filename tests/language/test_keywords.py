@@ -6,8 +6,8 @@ import pytest
 
 from catalogues import CATALOGUES
 from example_lines import EXAMPLES
+from scenelog.app.terminal.interpreter import Interpreter
 from scenelog.app.terminal.manual import example_line, purpose
-from scenelog.app.terminal.session import Session
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
@@ -23,7 +23,7 @@ from scenelog.text.messages import LANGUAGES, Catalogue, speaking
 from support import cli, start
 
 GAMES = ("attribute-dice", "d10", "d20", "luck-cards")
-ASIDES = tuple(Session(None).asides)
+ASIDES = tuple(Interpreter(None).asides)
 
 
 def choices_in(rules):

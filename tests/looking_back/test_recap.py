@@ -13,8 +13,7 @@ from random_corrections import corrected_at_random
 from random_play import RULE_SETS
 from scenelog.app.narration import plain
 from scenelog.app.narration.lines import line, name
-from scenelog.app.narration.looking_back.markdown import markdown
-from scenelog.app.narration.recap import recap
+from scenelog.app.narration.recap import markdown, recap
 from scenelog.events import Damaged, Harmed, WentDown
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import Command

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from scenelog.app.cli import language, main
-from scenelog.app.cli.options import files_argument
+from scenelog.app.cli.commands import files_argument
 from support import SCENELOG, cli
 
 

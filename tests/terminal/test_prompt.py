@@ -7,20 +7,19 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
-from scenelog.app.terminal.completion import LineCompleter
-from scenelog.app.terminal.prompt import converse, past_lines
-from scenelog.app.terminal.seat import Seat
-from scenelog.app.terminal.session import Session
+from scenelog.app.terminal.active_scene import ActiveScene
+from scenelog.app.terminal.interpreter import Interpreter
+from scenelog.app.terminal.prompt import LineCompleter, past_lines, run_prompt
 from scenelog.scenes import Campaign
 from support import start
 
 
 @pytest.fixture
-def session(tmp_path):
+def interpreter(tmp_path):
     with Campaign(tmp_path / "game.db") as campaign:
         start("d20", 'join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben", campaign=campaign)
-    with Seat(tmp_path / "game.db", None) as seat:
-        yield Session(seat)
+    with ActiveScene(tmp_path / "game.db", None) as active:
+        yield Interpreter(active)
 
 
 @pytest.mark.parametrize(
@@ -37,25 +36,25 @@ def session(tmp_path):
         ("react name=p", ["Parry"]),
     ],
 )
-def test_completion(session, typed, offered):
-    completions = LineCompleter(session).get_completions(Document(typed), CompleteEvent())
+def test_completion(interpreter, typed, offered):
+    completions = LineCompleter(interpreter).get_completions(Document(typed), CompleteEvent())
     assert [completion.text for completion in completions] == offered
 
 
-def test_history_comes_from_the_log(session):
-    assert past_lines(session.seat) == ['join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben"]
+def test_history_comes_from_the_log(interpreter):
+    assert past_lines(interpreter.active) == ['join who="Old Tom"', "open id=duel kind=opposed who=Ada,Ben"]
 
 
-def test_a_line_that_cannot_be_read_gets_an_example_for_these_rules(session, capsys):
+def test_a_line_that_cannot_be_read_gets_an_example_for_these_rules(interpreter, capsys):
     with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
         keyboard.send_text("join Old Tom\rquit\r")
-        converse(session)
+        run_prompt(interpreter)
     assert "example  join Íris player=ana attributes.Acuity=3 " in capsys.readouterr().out
 
 
-def test_the_prompt_outlives_a_refusal(session, capsys):
+def test_the_prompt_outlives_a_refusal(interpreter, capsys):
     with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
         keyboard.send_text("end-turn\rfinish challenge=duel\rquit\r")
-        converse(session)
+        run_prompt(interpreter)
     assert "Not done: no rounds are running" in capsys.readouterr().out
-    assert session.seat.scene.state.challenges["duel"].outcome is not None
+    assert interpreter.active.scene.state.challenges["duel"].outcome is not None

@@ -1,3 +1,5 @@
+"""`scenelog audit`."""
+
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +12,13 @@ from ....scenes.audit.findings import Findings
 from ....scenes.steps import Receipt
 from ...logs import is_export, recordings
 from ...narration import explain, plain
-from ...terminal.output import say, show_json
+from ...terminal.output import echo, show_json
 from ...terminal.reports import show_audit, show_explanation
-from ..exits import BAD_INPUT, REFUSED
-from ..options import json_option, log_argument, player_option, scene_option
+from .. import BAD_INPUT, REFUSED
+from . import json_option, log_argument, player_option, scene_option
 
 
-@click.command("audit")
+@click.command
 @log_argument
 @scene_option
 @click.option("--step", type=int, metavar="N", help="Explain this step of the scene, term by term.")
@@ -25,7 +27,7 @@ from ..options import json_option, log_argument, player_option, scene_option
 )
 @player_option
 @json_option
-def command(
+def audit_command(
     log: Path,
     scene: str | None,
     step: int | None,
@@ -52,7 +54,7 @@ def command(
                     ]
                 else:
                     show_explanation(scenes[0], step)
-                    say()
+                    echo()
     except Broken as broken:  # Not even the scene's name can be read.
         audits = [(_failed(log.name, broken.step, "broken", cause=broken.message), 0)]
     if as_json:
@@ -62,7 +64,7 @@ def command(
     else:
         for number, (audit, checked) in enumerate(audits):
             if number:
-                say()
+                echo()
             show_audit(audit, checked, only_step=step)
     if any(audit.problems for audit, _ in audits):
         raise SystemExit(REFUSED)

@@ -1,19 +1,21 @@
+"""`scenelog backup`."""
+
 from pathlib import Path
 
 import click
 
-from ....scenes import LogError
-from ...logs import open_campaign, words
-from ...terminal.output import say, warn
-from ..exits import exit_status
-from ..options import PATH, log_argument
+from ....scenes import Campaign, LogError
+from ...logs import open_campaign, refuse_export, words
+from ...terminal.output import echo, warn
+from .. import exit_status
+from . import PATH, log_argument
 
 
-@click.command("backup")
+@click.command
 @log_argument
 @click.argument("copy", type=PATH)
 @click.option("--unchecked", is_flag=True, help="Copy it as it is, even if it is damaged.")
-def command(log: Path, copy: Path, unchecked: bool) -> None:
+def backup_command(log: Path, copy: Path, unchecked: bool) -> None:
     """Check a campaign and copy it with its keys, even while it is in use."""
     with open_campaign(log) as campaign:
         try:
@@ -23,5 +25,20 @@ def command(log: Path, copy: Path, unchecked: bool) -> None:
                 raise
             warn(words("not-backed-up", error=error))
             raise SystemExit(exit_status(error)) from None
-    say(words("backed-up" if keys else "backed-up-keyless", copy=copy, keys=keys))
-    say(words("how-to-restore", copy=copy, log=log))
+    echo(words("backed-up" if keys else "backed-up-keyless", copy=copy, keys=keys))
+    echo(words("how-to-restore", copy=copy, log=log))
+
+
+@click.command
+@click.argument("copy", type=PATH)
+@log_argument
+@click.option("--unchecked", is_flag=True, help="Restore it as it is, even if it is damaged.")
+def restore_command(copy: Path, log: Path, unchecked: bool) -> None:
+    """Check the backup COPY and put it in LOG's place, with its keys.
+
+    LOG must not be in use. What was there is kept under another name.
+    """
+    refuse_export(copy)
+    kept = Campaign.restore(copy, log, check=not unchecked)
+    echo(words("restored" if kept is None else "restored-and-kept", copy=copy, log=log, kept=kept))
+    echo(words("rekey-after-restore", log=log))

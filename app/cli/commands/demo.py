@@ -1,3 +1,5 @@
+"""`scenelog demo`."""
+
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,15 +13,15 @@ from ....text.messages import language
 from ...logs import open_campaign
 from ...logs import words as log_words
 from ...narration.lines import faint, line, notice
-from ...terminal.output import say, show, words, write_file
-from ...terminal.reports import say_if_prepared, show_audit, show_explanation, show_section, show_story
-from ..options import PATH, output_option
+from ...terminal.output import echo, show, words, write_file
+from ...terminal.reports import note_if_prepared, show_audit, show_explanation, show_section, show_story
 from ..saving import printing_to
+from . import PATH, output_option
 
 _TOURS = {"en": "the-vault", "pt": "o-farol", "fr": "la-station"}
 
 
-@click.command("demo")
+@click.command
 @click.argument(
     "name",
     required=False,
@@ -29,7 +31,7 @@ _TOURS = {"en": "the-vault", "pt": "o-farol", "fr": "la-station"}
 @click.option("--log", type=PATH, help="Keep the scene in this campaign file.")
 @click.option("--source", is_flag=True, help="Print the scene's file, to start your own from.")
 @output_option
-def command(name: str | None, log: Path | None, source: bool, output: Path | None) -> None:
+def demo_command(name: str | None, log: Path | None, source: bool, output: Path | None) -> None:
     """Take a tour: play a bundled scene, replay it and audit a roll."""
     file = bundled_scenes()[name or _TOURS[language()]]
     if source:
@@ -46,9 +48,9 @@ def command(name: str | None, log: Path | None, source: bool, output: Path | Non
             played = list(_play(files, campaign))
             _chapter(words("tour.played", count=len(files), log=path.name), f"run *.toml --log {path.name}")
             for scene in played:
-                say_if_prepared(scene, path)
+                note_if_prepared(scene, path)
                 events = sum(1 for _ in scene.events())
-                say(words("tour.stored", scene=scene.name, steps=scene.last_step, events=events))
+                echo(words("tour.stored", scene=scene.name, steps=scene.last_step, events=events))
         with Campaign(path, create=False) as campaign:
             _look_back([campaign.scene(scene.name) for scene in played], path.name)
     ideas = {
@@ -71,18 +73,18 @@ def _play(files: list[Path], campaign: Campaign) -> Iterator[Scene]:
 
 
 def _look_back(scenes: list[Scene], log: str) -> None:
-    say()
+    echo()
     _chapter(words("tour.replayed"), f"replay {log}")
     for scene in scenes:
         show_story(scene)
-        say()
+        echo()
     scene = scenes[0]
     rolls = [roll for roll in scene.state.rolls if not roll.voided]
     disputed = max(rolls, key=lambda roll: len(roll.event.terms)).step
     _chapter(words("tour.doubted", step=disputed), f"audit {log} --scene {scene.name} --step {disputed}")
     show_explanation(scene, disputed)
     for scene in scenes:
-        say()
+        echo()
         show_audit(scene.audit())
 
 

@@ -1,3 +1,5 @@
+"""`scenelog do`."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -8,18 +10,18 @@ from ....projections import report
 from ....scenes import Refused
 from ....scenes.rules.common.warnings import warnings_of
 from ...narration import status
+from ...terminal.active_scene import ActiveScene
 from ...terminal.output import show_json, warn
-from ...terminal.output import words as sentences
-from ...terminal.reports import say_if_prepared, show_live_step, show_preview, show_section
-from ...terminal.seat import Seat
-from ..exits import REFUSED, exit_status
-from ..options import json_option, log_argument, scene_option
+from ...terminal.output import words as terminal_words
+from ...terminal.reports import note_if_prepared, show_live_step, show_preview, show_section
+from .. import REFUSED, exit_status
+from . import json_option, log_argument, scene_option
 
 if TYPE_CHECKING:
     from ....scenes import WhatIf
 
 
-@click.command("do")
+@click.command
 @log_argument
 @click.argument("words", metavar="LINE...", nargs=-1, required=True)
 @scene_option
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 @click.option("--nonce", help="A player's own random text. With --seen, it makes the dice witnessed.")
 @click.option("--dry-run", is_flag=True, help="Only show what a correct or a void would change.")
 @json_option
-def command(
+def do_command(
     log: Path, words: tuple[str, ...], scene: str | None, dry_run: bool, as_json: bool, **envelope: str | None
 ) -> None:
     """Take one step, written as a line.
@@ -39,25 +41,25 @@ def command(
     scenelog do game.db test iris Acuity 10
     scenelog do game.db roll 2d6+3 fire bolt
     """
-    with Seat(log, scene) as seat:
+    with ActiveScene(log, scene) as active:
         try:
-            fields = seat.read(words)
+            fields = active.read(words)
             if dry_run:
-                _preview(seat.scene.preview(fields), as_json=as_json)
-            step = seat.take({key: value for key, value in envelope.items() if value is not None} | fields)
+                _preview(active.scene.preview(fields), as_json=as_json)
+            step = active.take({key: value for key, value in envelope.items() if value is not None} | fields)
         except Refused as refusal:
-            warn(log, f"{seat.where}{refusal.told()}")
+            warn(log, f"{active.where}{refusal.told()}")
             if as_json:
                 show_json({"refused": [refusal.data()], "state": None})
             raise SystemExit(exit_status(refusal)) from None
         if as_json:
-            after = seat.scene.replay(step.number)
+            after = active.scene.replay(step.number)
             show_json(
                 {
-                    "scene": seat.scene.name,
+                    "scene": active.scene.name,
                     "step": step.number,
                     "receipt": step.receipt,
-                    **({"prepared": True} if seat.scene.prepared else {}),
+                    **({"prepared": True} if active.scene.prepared else {}),
                     "ran_on": step.ran_on,
                     "refused": [],
                     "events": to_builtins(step.events),
@@ -66,10 +68,10 @@ def command(
                 }
             )
         else:
-            show_live_step(step, seat.state_after(step))
-            show_section(sentences("the-table"), status(seat.scene.current))
+            show_live_step(step, active.state_after(step))
+            show_section(terminal_words("the-table"), status(active.scene.current))
             if step.number == 0:
-                say_if_prepared(seat.scene, log)
+                note_if_prepared(active.scene, log)
 
 
 def _preview(answer: "WhatIf", *, as_json: bool) -> NoReturn:

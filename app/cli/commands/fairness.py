@@ -1,3 +1,5 @@
+"""`scenelog fairness`."""
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,16 +12,18 @@ from ...narration.lines import Line, line
 from ...narration.looking_back.fairness import answer, histogram, roller, summary, words
 from ...terminal.output import show, show_json
 from ...terminal.reports import show_section
-from ..options import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, player_option, scene_option
 
 
-@click.command("fairness")
+@click.command
 @log_argument
 @scene_option
 @player_option
 @click.option("--histograms", is_flag=True, help="Draw every histogram, each player's too.")
 @json_option
-def command(log: Path, scene: str | None, player: str | None, histograms: bool, as_json: bool) -> None:
+def fairness_command(
+    log: Path, scene: str | None, player: str | None, histograms: bool, as_json: bool
+) -> None:
     """Test whether the dice are fair, by die and by player.
 
     Every face in every scene counts, dropped, rerolled and voided ones too.
@@ -30,17 +34,17 @@ def command(log: Path, scene: str | None, player: str | None, histograms: bool, 
         show_json(_as_json(report))
         return
     show(answer(report))
-    show_section(words("by-die"), _told(report.dice, ("fair", "suspect"), histograms))
+    show_section(words("by-die"), _die_lines(report.dice, ("fair", "suspect"), histograms))
     players: list[Line] = []
     for one in report.players:
         players += [
             roller(one),
-            *(line("  ", told) for told in _told(one.dice, ("suspect",), histograms)),
+            *(line("  ", told) for told in _die_lines(one.dice, ("suspect",), histograms)),
         ]
     show_section(words("by-player"), players)
 
 
-def _told(dice: Iterable[DieTest], drawn: tuple[str, ...], draw_all: bool) -> list[Line]:
+def _die_lines(dice: Iterable[DieTest], drawn: tuple[str, ...], draw_all: bool) -> list[Line]:
     lines: list[Line] = []
     for die in dice:
         lines.append(summary(die))

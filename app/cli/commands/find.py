@@ -1,3 +1,5 @@
+"""`scenelog find`."""
+
 from itertools import groupby
 from pathlib import Path
 
@@ -10,17 +12,16 @@ from ...logs import recordings
 from ...narration.lines import faint, line, strong
 from ...narration.looking_back import left_out
 from ...narration.looking_back.search import excerpt_lines, tally_of
-from ...terminal.output import say, show, show_step, write_json_text
-from ..options import json_option, log_argument, player_option, scene_option
-from ..progress import progress_bar
+from ...terminal.output import echo, progress_bar, show, show_step, write_json_text
+from . import json_option, log_argument, player_option, scene_option
 
 
-class _Match(msgspec.Struct, gc=False):
+class _FoundStep(msgspec.Struct, gc=False):
     scene: str
     step: int
 
 
-@click.command("find")
+@click.command
 @log_argument
 @click.argument("sought", nargs=-1, metavar="[WORD]...")
 @click.option("--who", metavar="NAME", help="Only the steps that this character took or rolled in.")
@@ -35,7 +36,7 @@ class _Match(msgspec.Struct, gc=False):
 @scene_option
 @player_option
 @json_option
-def command(
+def find_command(
     log: Path,
     sought: tuple[str, ...],
     who: str | None,
@@ -61,7 +62,10 @@ def command(
             progress=lambda done, total: bar(str(words("indexing")), done, total),
         )
     if as_json:
-        steps, unreadable = [_Match(*one) for one in found.steps], [one._asdict() for one in found.unreadable]
+        steps, unreadable = (
+            [_FoundStep(*one) for one in found.steps],
+            [one._asdict() for one in found.unreadable],
+        )
         answer = {"steps": steps, "unreadable": unreadable} if unreadable else {"steps": steps}
         write_json_text(msgspec.json.encode(answer).decode() + "\n")
     else:
@@ -73,5 +77,5 @@ def _show(found: Found, text: str) -> None:
         show([line(strong(title), "  ", faint(scene))])
         for excerpt in excerpts:
             show_step(excerpt.step.number, excerpt_lines(excerpt, text))
-        say()
+        echo()
     show([tally_of(found), *left_out(found.unreadable)])

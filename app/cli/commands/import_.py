@@ -1,3 +1,5 @@
+"""`scenelog import`."""
+
 from __future__ import annotations
 
 from dataclasses import asdict
@@ -10,10 +12,9 @@ from ...importers import Imported, import_log
 from ...logs import refuse_export
 from ...narration.import_report import added_to, players_of, repaired, unread, unrepaired, unused
 from ...narration.story.imports import words
-from ...terminal.output import show, show_json, warn
+from ...terminal.output import progress_bar, show, show_json, warn
 from ...terminal.reports import show_section
-from ..options import PATH, json_option
-from ..progress import progress_bar
+from . import PATH, json_option
 
 if TYPE_CHECKING:
     from ...importers.sheets.dates import DateOrder
@@ -29,7 +30,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
     return found
 
 
-@click.command("import")
+@click.command
 @click.argument("file", type=PATH)
 @click.option("--log", required=True, type=PATH, help="The campaign file, which is created if need be.")
 @click.option(
@@ -60,7 +61,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
     help="Replace scenes in which an earlier import doubled dice or left secrets public.",
 )
 @json_option
-def command(
+def import_command(
     file: Path,
     log: Path,
     players: dict[str, str],

@@ -1,3 +1,5 @@
+"""`scenelog odds`."""
+
 import os
 from pathlib import Path
 
@@ -12,18 +14,18 @@ from ...narration.lines import line, strong
 from ...narration.story.formulas import spelled_out
 from ...terminal.odds import show_chances
 from ...terminal.output import show, show_json
-from ..options import json_option, player_option, scene_option
-from ..questions import asking, only_with
+from ..asked_step import asking, only_with
+from . import json_option, player_option, scene_option
 
 
-@click.command("odds")
+@click.command
 @click.argument("source", metavar="FILE|LOG|FORMULA")
 @click.argument("words", metavar="[LINE]...", nargs=-1)
 @scene_option
 @click.option("--seed", help="Make the dice and cards of the earlier steps repeat, as in `run`.")
 @player_option
 @json_option
-def command(
+def odds_command(
     source: str,
     words: tuple[str, ...],
     scene: str | None,

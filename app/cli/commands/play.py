@@ -1,3 +1,5 @@
+"""`scenelog play`."""
+
 import sys
 from pathlib import Path
 
@@ -5,37 +7,37 @@ import click
 
 from ....scenes import Malformed, SceneLogError
 from ...logs import words
+from ...terminal.active_scene import ActiveScene
+from ...terminal.interpreter import Interpreter
 from ...terminal.output import warn
-from ...terminal.seat import Seat
-from ...terminal.session import Session
-from ..exits import BAD_INPUT, exit_status
-from ..options import log_argument, scene_option
+from .. import BAD_INPUT, exit_status
+from . import log_argument, scene_option
 
 
-@click.command("play")
+@click.command
 @log_argument
 @scene_option
-def command(log: Path, scene: str | None) -> None:
+def play_command(log: Path, scene: str | None) -> None:
     """Play live at a prompt, with completion, history and help.
 
     It goes on with the scene on the table, or helps you to start one. Lines can also be piped in.
     """
-    with Seat(log, scene) as seat:
-        session = Session(seat)
+    with ActiveScene(log, scene) as active:
+        interpreter = Interpreter(active)
         if sys.stdin.isatty():
-            from ...terminal.prompt import converse  # prompt_toolkit is slow to import.
+            from ...terminal.prompt import run_prompt  # prompt_toolkit is slow to import.
 
-            converse(session)
+            run_prompt(interpreter)
         else:
-            raise SystemExit(_answer_piped(session))
+            raise SystemExit(_answer_piped(interpreter))
 
 
-def _answer_piped(session: Session) -> int:
+def _answer_piped(interpreter: Interpreter) -> int:
     """The exit status of the worst line."""
     worst = 0
     for number, written in enumerate(sys.stdin.buffer, 1):
         try:
-            session.answer(written.decode("utf-8-sig"))
+            interpreter.answer(written.decode("utf-8-sig"))
         except UnicodeDecodeError:
             warn(Malformed("not-utf-8", line=number).told())
             worst = BAD_INPUT
@@ -43,6 +45,6 @@ def _answer_piped(session: Session) -> int:
             warn(words("at-line", line=number, error=error))
             worst = max(worst, exit_status(error))
         sys.stdout.flush()  # A program at the other end may wait for this answer before its next line.
-        if session.over:
+        if interpreter.over:
             break
     return worst

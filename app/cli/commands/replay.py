@@ -1,3 +1,5 @@
+"""`scenelog replay`."""
+
 from pathlib import Path
 
 import click
@@ -5,13 +7,13 @@ import click
 from ....projections import report
 from ....scenes import LogError, Recording
 from ...logs import recordings, words
-from ...terminal.output import say, show_json
-from ...terminal.reports import show_story
-from ..options import PATH, json_option, log_argument, output_option, player_option, scene_option
+from ...terminal.output import echo, show_json, write_file, write_json_text
+from ...terminal.reports import show_story, warn_if_seeded
 from ..saving import printing_to, saving
+from . import PATH, json_option, log_argument, output_option, player_option, scene_option
 
 
-@click.command("replay")
+@click.command
 @log_argument
 @scene_option
 @click.option("--to", type=int, metavar="STEP", help="Stop after this step.")
@@ -19,7 +21,7 @@ from ..saving import printing_to, saving
 @json_option
 @click.option("--html", "page", type=PATH, metavar="OUT", help="Write a page that works offline, to share.")
 @output_option
-def command(
+def replay_command(
     log: Path,
     scene: str | None,
     to: int | None,
@@ -48,7 +50,7 @@ def _write_page(recording: Recording, to: int | None, out: Path) -> None:
         if out.is_file() and not _is_page(out):  # `saving` has made sure that it is no open campaign.
             raise LogError("exists", place=out)
         file.write(replay_page(recording, to))
-    say(
+    echo(
         words(
             "page-written" if recording.viewer is None else "players-page",
             out=out,
@@ -60,3 +62,31 @@ def _write_page(recording: Recording, to: int | None, out: Path) -> None:
 def _is_page(file: Path) -> bool:
     with file.open("rb") as opened:
         return opened.read(14).lower() in (b"", b"<!doctype html") or file.suffix.lower() in (".html", ".htm")
+
+
+@click.command
+@log_argument
+@scene_option
+@player_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the rolls as CSV, for a spreadsheet.")
+@click.option("--all", "every", is_flag=True, help="With --csv, the rolls of every scene.")
+@output_option
+def export_command(
+    log: Path, scene: str | None, player: str | None, as_csv: bool, every: bool, output: Path | None
+) -> None:
+    """Print one scene as JSON Lines, or its rolls as CSV.
+
+    Without --as, the export holds every secret. It never holds a key that is yet to be used.
+    """
+    if every and (not as_csv or scene is not None):
+        raise click.UsageError(str(words("all-needs-csv")))
+    with recordings(log, scene, player, every=every) as scenes, printing_to(output):
+        if player is not None:
+            warn_if_seeded(scenes)
+        if as_csv:
+            from ...spreadsheets.rolls import rolls_csv
+
+            write_file(rolls_csv(scenes))
+        else:
+            for text in scenes[0].export():
+                write_json_text(text)

@@ -1,3 +1,5 @@
+"""`scenelog rules`."""
+
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,16 +9,16 @@ from ....scenes.fields.specs import specs_of
 from ....scenes.rules import RuleSet, Spec, installed_rules
 from ....scenes.rules.installed import Installed
 from ....text.messages import Catalogue
-from ...narration.lines import Line, faint, line, strong, told
+from ...narration.lines import Line, as_line, faint, line, strong
 from ...terminal.output import show, show_json
-from ..options import json_option
+from . import json_option
 
 _words = Catalogue("rules")
 
 
-@click.command("rules")
+@click.command
 @json_option
-def command(as_json: bool) -> None:
+def rules_command(as_json: bool) -> None:
     """List the rule sets that are installed."""
     installed = installed_rules()
     if not as_json:
@@ -61,11 +63,11 @@ def _fields(specs: Mapping[str, Spec]) -> dict[str, Any]:
 def _lines(one: Installed) -> Iterator[Line]:
     yield line(strong(one.name), faint(f"  {one.source}"))
     if one.rules is None:
-        yield line("  ", told(_words("listed-broken", fault=one.fault), "bad"))
+        yield line("  ", as_line(_words("listed-broken", fault=one.fault), "bad"))
         return
     spoken = one.rules.lexicon.spoken
     kinds = tuple(spoken("word", kind) for kind in one.rules.kind_named)
-    yield line("  ", told(_words("listed-kinds", kinds=kinds)))
+    yield line("  ", as_line(_words("listed-kinds", kinds=kinds)))
     if options := specs_of(one.rules.options):
         shown = (
             spoken("field", name)
@@ -73,4 +75,4 @@ def _lines(one: Installed) -> Iterator[Line]:
             + "|".join(spoken("word", word) for word in spec.choices)
             for name, spec in options.items()
         )
-        yield line("  ", told(_words("listed-options", options=tuple(shown))))
+        yield line("  ", as_line(_words("listed-options", options=tuple(shown))))

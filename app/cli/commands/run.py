@@ -1,3 +1,5 @@
+"""`scenelog run`."""
+
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,19 +11,19 @@ from ....scenes.files.runner import SkippedStep, run_file
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.rules.common.warnings import warnings_of
 from ...logs import open_campaign
-from ...terminal.output import say, show_json, warn, words
-from ...terminal.reports import say_if_prepared, show_story
-from ..exits import BAD_INPUT, REFUSED, exit_status
-from ..options import PATH, files_argument, json_option
+from ...terminal.output import echo, show_json, warn, words
+from ...terminal.reports import note_if_prepared, show_story
+from .. import BAD_INPUT, REFUSED, exit_status
+from . import PATH, files_argument, json_option
 
 
-@click.command("run")
+@click.command
 @files_argument
 @click.option("--log", type=PATH, help="Store the scenes in this campaign file, creating it if need be.")
 @click.option("--seed", help="Make the dice repeat. Whoever knows the seed can foresee them.")
 @click.option("--keep-going", is_flag=True, help="Skip and list refused or malformed steps.")
 @json_option
-def command(
+def run_command(
     files: tuple[Path, ...], log: Path | None, seed: str | None, keep_going: bool, as_json: bool
 ) -> None:
     """Play scene files and tell their stories.
@@ -33,7 +35,7 @@ def command(
         run, statuses = _Run(stack, log, seed, keep_going, as_json), list[int]()
         for file in files:
             if statuses and not as_json:
-                say()
+                echo()
             statuses.append(run.play(file))
     raise SystemExit(max(statuses))
 
@@ -73,9 +75,9 @@ class _Run:
         elif stored is not None:
             show_story(scene)
             if self._log is not None:
-                say()
-                say(words("stored", log=self._log, scene=stored.name))
-                say_if_prepared(stored, self._log)
+                echo()
+                echo(words("stored", log=self._log, scene=stored.name))
+                note_if_prepared(stored, self._log)
         if stopped or not self._as_json:
             for place, why in skipped:
                 warn(file, words("at-step" if stopped else "step-skipped", step=place, refusal=why))

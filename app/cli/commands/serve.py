@@ -1,3 +1,5 @@
+"""`scenelog serve`."""
+
 import gc
 import sys
 from collections.abc import Generator
@@ -10,12 +12,12 @@ import click
 
 from ....scenes import Campaign, LogError, Recording
 from ...logs import is_export, recordings
-from ...terminal.output import say
+from ...terminal.output import echo
 from ...terminal.reports import warn_if_seeded
-from ..options import log_argument, scene_option
+from . import log_argument, scene_option
 
 
-@click.command("serve")
+@click.command
 @log_argument
 @scene_option
 @click.option(
@@ -26,7 +28,7 @@ from ..options import log_argument, scene_option
 @click.option("--port", type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--origin", metavar="URL", help="The address that browsers use, if a proxy stands in between.")
 @click.option("--typed-dice", is_flag=True, help="Let players type in real dice and cards.")
-def command(
+def serve_command(
     log: Path, scene: str | None, address: str | None, port: int | None, origin: str | None, typed_dice: bool
 ) -> None:
     """Open the table in a browser, with a secret link for the game master and each player.
@@ -45,7 +47,7 @@ def command(
 
     options: dict[str, Any] = {"host": address, "port": port, "origin": origin and read_origin(origin)}
     given = {option: value for option, value in options.items() if value is not None}
-    name, players = _first_look(log, scene)
+    name, players = _scene_and_players(log, scene)
     last = Links.last_address(log)
     listener, bound = listen(Address(**given) if given else last, last)
     with listener, _as_campaign(log) as file:
@@ -53,13 +55,13 @@ def command(
         seats = {str(words("seat.game-master")): None} | {
             str(words("seat.player", name=one)): one for one in players
         }
-        say(words("open" if name else "open-new", scene=name))
+        echo(words("open" if name else "open-new", scene=name))
         width = min(30, max(map(len, seats)))
         for label, player in seats.items():
-            say(f"  {label:<{width}}  {bound.base}{links.path(player)}")
+            echo(f"  {label:<{width}}  {bound.base}{links.path(player)}")
         if not given and bound != Address():
-            say(words("same-address"))
-        say(words("stop"))
+            echo(words("same-address"))
+        echo(words("stop"))
         sys.stdout.flush()
         hub = Hub(ServedFile(file, typed_dice=typed_dice, read_only=file != log))
         # Reading a long scene makes many objects that all stay, and the collector would keep looking at them.
@@ -68,7 +70,7 @@ def command(
             Server(create_app(hub, links, bound), hub).run([listener])
 
 
-def _first_look(log: Path, scene: str | None) -> tuple[str | None, list[str]]:
+def _scene_and_players(log: Path, scene: str | None) -> tuple[str | None, list[str]]:
     """The scene's name and its players. A file that cannot be served is refused before any link is made."""
     if not log.parent.is_dir():
         raise LogError("no-such-file", place=log.parent)

@@ -1,3 +1,5 @@
+"""`scenelog simulate`."""
+
 from pathlib import Path
 
 import click
@@ -8,15 +10,14 @@ from ....scenes.simulation import NoForecast, Simulation
 from ...narration.chances import forecasts
 from ...narration.chances.odds import estimated
 from ...narration.lines import plain
-from ...terminal.output import show, show_json
-from ..forecasting import Output, forecast, is_log, show_run, simulating
-from ..options import PATH, json_option, output_option, player_option, scene_option
-from ..progress import progress_bar
-from ..questions import Question, asking, only_with
+from ...terminal.output import progress_bar, show, show_json
+from ..asked_step import AskedStep, asking, only_with
+from ..forecasting import OutputFormat, forecast, is_log, show_run, simulating
 from ..saving import printing_to
+from . import PATH, json_option, output_option, player_option, scene_option
 
 
-@click.command("simulate")
+@click.command
 @click.argument("file", type=PATH, metavar="FILE|LOG")
 @click.argument("words", metavar="[LINE]...", nargs=-1)
 @click.option("--whole", is_flag=True, help="Play every step anew in each run.")
@@ -43,7 +44,7 @@ from ..saving import printing_to
 @player_option
 @json_option
 @output_option
-def command(
+def simulate_command(
     file: Path,
     words: tuple[str, ...],
     whole: bool,
@@ -77,8 +78,8 @@ def command(
         only_with("LOG", {"LINE": words, "--scene": scene})
     if not wanted:
         only_with("--show", {"--log": log})
-    _apart({"--show": wanted}, {"--vary": vary, "--chart": chart, "--csv": as_csv})
-    _apart({"--json": as_json}, {"--csv": as_csv})
+    _not_together({"--show": wanted}, {"--vary": vary, "--chart": chart, "--csv": as_csv})
+    _not_together({"--json": as_json}, {"--csv": as_csv})
     if chart is not None and (chart.suffix.lower() != ".svg" or not chart.parent.is_dir()):
         raise NoForecast("chart-is-svg", place=chart)
     with printing_to(output):
@@ -91,22 +92,22 @@ def command(
                     if not as_json:
                         asked.show()
                     simulation = Simulation(asked.scene, asked.command, seed=seed)
-                    forecast(simulation, runs, None, None, Output(as_json, False, None))
+                    forecast(simulation, runs, None, None, OutputFormat(as_json, False, None))
                     return
         with simulating(file, words, seed, scene, player, after) as simulation:
             if wanted:
                 show_run(simulation, wanted, runs, log, as_json)
             else:
-                forecast(simulation, runs, vary, cores, Output(as_json, as_csv, chart))
+                forecast(simulation, runs, vary, cores, OutputFormat(as_json, as_csv, chart))
 
 
-def _apart(these: dict[str, object], those: dict[str, object]) -> None:
+def _not_together(these: dict[str, object], those: dict[str, object]) -> None:
     one, other = (next(filter(options.get, options), None) for options in (these, those))
     if one and other:
         raise NoForecast("not-together", one=one, other=other)
 
 
-def _of_one_step(asked: Question, runs: int, seed: str, as_json: bool) -> None:
+def _of_one_step(asked: AskedStep, runs: int, seed: str, as_json: bool) -> None:
     stage = plain(forecasts.say("simulating"))
     with progress_bar() as bar:
         estimate = simulate(

@@ -1,3 +1,5 @@
+"""`scenelog whatif`."""
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,13 +10,13 @@ from ....scenes import Malformed, Recording, Refused, WhatIf
 from ....scenes.commands.corrections import words
 from ....scenes.fields.pairs import split, store, unquote
 from ...logs import recordings
-from ...narration.lines import strong, told
-from ...terminal.output import say, show, show_json
+from ...narration.lines import as_line, strong
+from ...terminal.output import echo, show, show_json
 from ...terminal.reports import show_whatif
-from ..options import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, player_option, scene_option
 
 
-@click.command("whatif")
+@click.command
 @log_argument
 @click.argument("more", metavar="", nargs=-1)
 @scene_option
@@ -27,7 +29,7 @@ from ..options import json_option, log_argument, player_option, scene_option
 @click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="Use this option. Repeatable.")
 @player_option
 @json_option
-def command(
+def whatif_command(
     log: Path,
     more: tuple[str, ...],
     scene: str | None,
@@ -59,7 +61,7 @@ def command(
         if as_json:
             show_json({"scene": scenes[0].name, **answer.data()})
         else:
-            show_whatif(told(words("whatif", scene=scenes[0].name), "strong"), answer)
+            show_whatif(as_line(words("whatif", scene=scenes[0].name), "strong"), answer)
 
 
 def _table(pairs: Sequence[str]) -> dict[str, Any]:
@@ -90,14 +92,14 @@ def _ask_campaign(scenes: Sequence[Recording], question: dict[str, Any], *, as_j
         if isinstance(answer, Refused):
             found["skipped"][name] = answer.data()
             if not as_json:
-                show([told(words("skipped", scene=strong(name), cause=answer)), []])
+                show([as_line(words("skipped", scene=strong(name), cause=answer)), []])
             continue
         found["scenes"][name] = {key: one for key, one in answer.data().items() if key != "state"}
         turned += len(answer.turned)
         if not as_json and (answer.differs or answer.refused):
-            show_whatif(told(words("whatif", scene=name), "strong"), answer)
-            say()
+            show_whatif(as_line(words("whatif", scene=name), "strong"), answer)
+            echo()
     if as_json:
         show_json({**found, "turned": turned})
     else:
-        say(f"{words('scenes-decided', count=len(found['scenes']))} {words('turned', count=turned)}")
+        echo(f"{words('scenes-decided', count=len(found['scenes']))} {words('turned', count=turned)}")

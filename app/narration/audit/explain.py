@@ -17,13 +17,12 @@ from ....scenes.commands.corrections import words as correction_words
 from ....scenes.lines.told_line import told_line
 from ....scenes.rules.installed import telling_rules
 from ....scenes.steps import check_step
-from ..lines import Line, Voice, figure, line, name, signed, strong
+from ..lines import Line, LineMaker, figure, line, moment, name, signed, strong
 from ..story import narrate
-from ..story.telling import Telling, detail, say
-from ..times import moment
+from ..story.telling import StepContext, detail, say
 from .workings import words, workings
 
-_say = Voice(words)
+_say = LineMaker(words)
 
 
 class Section(NamedTuple):
@@ -44,9 +43,9 @@ def explain(recording: Recording, number: int) -> list[Section]:
     timeline = recording.timeline(shared=True)
     step, state = next((step, state) for step, state in timeline if step.number == number)
     # The timeline moves `state` on in step with the search, so each touch is told as it then stood.
-    touches = later_related_steps(step, (other for other, _ in timeline))
+    later_steps = later_related_steps(step, (other for other, _ in timeline))
     sections = explain_step(recording.name, step, state)
-    later = what_followed((touch.number, narrate(touch, state)) for touch in touches)
+    later = what_followed((later_step.number, narrate(later_step, state)) for later_step in later_steps)
     if state.undo.index.restated(number) is not None:
         sections += _as_corrected(recording, step)
     return [*sections, later]
@@ -72,39 +71,39 @@ def _as_corrected(recording: Recording, step: Step) -> Iterator[Section]:
 
 def explain_step(scene: str, step: Step, state: State) -> list[Section]:
     """All that can be said of a step from the state that it left."""
-    telling = Telling(step, state, telling_rules(state.started))
+    context = StepContext(step, state, telling_rules(state.started))
     sections = [
-        Section(str(words("step", step=step.number, scene=scene)), [_asked(telling), *narrate(step, state)]),
+        Section(str(words("step", step=step.number, scene=scene)), [_asked(context), *narrate(step, state)]),
         *(
-            Section(heading, workings(roll, harms, telling), aligned=True)
+            Section(heading, workings(roll, harms, context), aligned=True)
             for heading, roll, harms in (*_hit_before(step, state), *_rolls_in(step, state))
             if roll is None or harms or roll.terms or roll.kept is not None or isinstance(roll, Damaged)
         ),
-        Section(str(words("counted-for")), list(_counted_for(telling))),
+        Section(str(words("counted-for")), list(_counted_for(context))),
         Section(str(words("came-from")), list(_origins(step))),
     ]
     return [section for section in sections if section.lines]
 
 
-def what_followed(touches: Iterable[tuple[int, list[Line]]]) -> Section:
+def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> Section:
     """The later steps that bear on one, each with its number and its story."""
     later = [
         detail(spans) if at else _say("later-step", step=number, story=spans)
-        for number, lines in touches
+        for number, lines in later_steps
         for at, spans in enumerate(lines)
     ]
     return Section(str(words("later")), later or [_say("untouched")])
 
 
-def _asked(telling: Telling) -> Line:
-    step = telling.step
+def _asked(context: StepContext) -> Line:
+    step = context.step
     sender = getattr(step.events[0], "sender", None)
     asked = _say(
         "asked-by" if sender else "asked",
         "faint",
         at=moment(step.at),
         sender=sender,
-        line=line(told_line(step.command, telling.rules)),
+        line=line(told_line(step.command, context.rules)),
     )
     return line(asked, line(" ", _say("sealed-fields", "faint")) if step.events[0].seals else "")
 
@@ -136,14 +135,14 @@ def _rolls_in(step: Step, state: State) -> Iterator[_Worked]:
             yield str(words(key, who=name(event.who).text)), event, harms[place]
 
 
-def _counted_for(telling: Telling) -> Iterator[Line]:
-    progress = next((event for event in telling.step.events if isinstance(event, Progressed)), None)
+def _counted_for(context: StepContext) -> Iterator[Line]:
+    progress = next((event for event in context.step.events if isinstance(event, Progressed)), None)
     if progress is None:
         return
-    challenge = telling.state.challenges[progress.challenge]
-    if (kind := telling.rules.kind_named.get(challenge.kind)) is None:
+    challenge = context.state.challenges[progress.challenge]
+    if (kind := context.rules.kind_named.get(challenge.kind)) is None:
         return
-    if why := telling.rules.reason(f"kind.{kind.name}").words or (
+    if why := context.rules.reason(f"kind.{kind.name}").words or (
         type(kind).__doc__ or ""
     ).strip().removesuffix("."):
         yield _say(

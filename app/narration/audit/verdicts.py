@@ -6,10 +6,10 @@ from itertools import groupby
 from ....scenes import Audit
 from ....scenes.audit.findings import Check, Intervention, words
 from ....text.keywords import Keyword
-from ..lines import Line, Voice, line, strong
+from ..lines import Line, LineMaker, line, strong
 from ..story.telling import detail, names
 
-_say = Voice(words)
+_say = LineMaker(words)
 
 _MOST_PROBLEMS = 20
 _MOST_STEPS = 12

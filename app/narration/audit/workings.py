@@ -7,13 +7,13 @@ from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
 from ....scenes.rules import RuleSet
 from ....scenes.rules.engine.rule_set import Reason
 from ....text.messages import Catalogue
-from ..lines import Line, Span, faint, figure, line, name, plain, signed, strong, told
+from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
 from ..story.cards import card
-from ..story.faces import faces, thrown
+from ..story.faces import dice_and_faces, faces
 from ..story.formulas import groups_of, plain_groups_of
 from ..story.formulas import words as dice_words
 from ..story.rolls import is_under_a_level, term_label
-from ..story.telling import Telling, damage_type, outcome
+from ..story.telling import StepContext, damage_type, outcome
 
 words = Catalogue("explanations")
 
@@ -33,12 +33,12 @@ class _Row(NamedTuple):
 def _own(amount: str, key: str, rule: str = "", **params: object) -> _Row:
     """A row of the rules that all games share."""
     why = f"{key}.why"
-    return _Row(amount, told(words(key, **params)), rule, words(why, **params) if why in words else "")
+    return _Row(amount, as_line(words(key, **params)), rule, words(why, **params) if why in words else "")
 
 
-def workings(roll: RollEvent | None, harms: Iterable[Harmed], telling: Telling) -> list[Line]:
+def workings(roll: RollEvent | None, harms: Iterable[Harmed], context: StepContext) -> list[Line]:
     """The rows of a roll and of all the harm that it did. Flat harm has no roll."""
-    rows = [] if roll is None else [*_sum(roll, telling), *_verdict(roll, telling)]
+    rows = [] if roll is None else [*_sum(roll, context), *_verdict(roll, context)]
     rows += (row for harm in harms for row in _harm(roll, harm))
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
     return [
@@ -52,25 +52,25 @@ def workings(roll: RollEvent | None, harms: Iterable[Harmed], telling: Telling) 
     ]
 
 
-def _sum(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
-    terms = [_own("?", "veiled", "P11")] if roll.veiled_from_reader else list(_terms(roll, telling.rules))
-    if under := is_under_a_level(roll, telling.rules):
+def _sum(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
+    terms = [_own("?", "veiled", "P11")] if roll.veiled_from_reader else list(_terms(roll, context.rules))
+    if under := is_under_a_level(roll, context.rules):
         yield from terms
         yield _own(f"= {figure(roll.under)}", "level")
-    yield from _chance(roll, telling)
+    yield from _chance(roll, context)
     if not under:
         yield from terms
-    yield from _critical(roll, telling.rules)
+    yield from _critical(roll, context.rules)
     if isinstance(roll, Damaged):
         yield _own(f"= {figure(roll.total)}", "damage", "A3")
     elif not under or roll.total != roll.kept:
         yield _own(f"= {figure(roll.total)}", "total")
 
 
-def _chance(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
-    rules = telling.rules
+def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
+    rules = context.rules
     if isinstance(roll, Played):
-        options = rules.options_of(telling.state) if rules.name else None
+        options = rules.options_of(context.state) if rules.name else None
         values = [rules.card_value(code, options) for code in roll.cards]
         yield from (
             _Row(figure(value), line(card(code)), *rules.reason("card"))
@@ -78,13 +78,13 @@ def _chance(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
         )
         if len(values) != 1:
             how = "none" if not values else "sum" if sum(filter(None, values)) == roll.kept else "best"
-            yield _Row(f"→ {roll.kept}", told(words("cards")), *rules.reason(f"cards.{how}"))
+            yield _Row(f"→ {roll.kept}", as_line(words("cards")), *rules.reason(f"cards.{how}"))
     elif roll.keep is not None:
-        yield _Row(figure(roll.kept), thrown(roll), "T5", words(f"keep.{roll.keep}"))
+        yield _Row(figure(roll.kept), dice_and_faces(roll), "T5", words(f"keep.{roll.keep}"))
     elif roll.kept is not None:
-        yield _Row(figure(roll.kept), thrown(roll), *rules.reason("die"))
+        yield _Row(figure(roll.kept), dice_and_faces(roll), *rules.reason("die"))
     elif roll.veiled_from_reader and roll.faces:
-        yield _Row("", thrown(roll), *rules.reason("term.dice"))
+        yield _Row("", dice_and_faces(roll), *rules.reason("term.dice"))
     for group, places, worth in groups_of(roll):
         why = dice_words("worth.counted" if group.success else "worth.added")
         yield _Row(f"({figure(worth)})", line(f"{group} ", faces(roll, places)), "N2", why)
@@ -115,10 +115,10 @@ def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
         yield _Row(str(rules.say(f"why.factor.{roll.critical}") or ""), line(label), *rules.reason(subject))
 
 
-def _verdict(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
-    rules = telling.rules
+def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
+    rules = context.rules
     if isinstance(roll, Helped) and roll.nd is not None:
-        yield _Row(figure(roll.nd), told(words("nd")), *rules.reason("help-nd"))
+        yield _Row(figure(roll.nd), as_line(words("nd")), *rules.reason("help-nd"))
     elif roll.nd is not None:
         yield (
             _own(figure(roll.nd), "defence", "P3", who=roll.target)
@@ -136,14 +136,14 @@ def _verdict(roll: RollEvent, telling: Telling) -> Iterator[_Row]:
     elif roll.outcome is not None:
         result = outcome(roll.outcome, rules)
         reason = (
-            rules.reason(rules.subject_of(roll, rules.options_of(telling.state)))
+            rules.reason(rules.subject_of(roll, rules.options_of(context.state)))
             if rules.name
             else _NO_REASON
         )
         if roll.margin is None:
             yield _Row("", line(result), *reason)
         else:
-            yield _Row(signed(roll.margin), told(words("margin", outcome=result)), *reason)
+            yield _Row(signed(roll.margin), as_line(words("margin", outcome=result)), *reason)
 
 
 def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:

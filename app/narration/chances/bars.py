@@ -10,7 +10,7 @@ from ..lines import Line, Span, column_width, faint, line, padded
 _BAR = 20
 
 
-class Row(NamedTuple):
+class ChanceRow(NamedTuple):
     label: Span
     chance: Fraction
     percent: str
@@ -47,7 +47,7 @@ def _written(tenths: int, chance: float | Fraction) -> str:
     return "<" * (tenths == 0) + ">" * (tenths == 1000) + written(min(999, max(1, tenths)) / 1000, ".1%")
 
 
-def bars(rows: Sequence[Row], full: Fraction | int = 1) -> Iterator[Line]:
+def bars(rows: Sequence[ChanceRow], full: Fraction | int = 1) -> Iterator[Line]:
     """`full` is the chance that fills a bar."""
     width = column_width(row.label.text for row in rows)
     for label, chance, shown, note in rows:

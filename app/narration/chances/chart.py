@@ -6,7 +6,7 @@ from html import escape
 from ....text.messages import written
 from ...controls import safe
 from ..lines import plain
-from .forecasts import Section
+from .forecasts import ChanceGroup
 
 _MARGIN, _PLOT, _ROW, _LETTER = 24, 400, 28, 7.4
 _STYLE = """
@@ -20,7 +20,7 @@ text { font: 13px system-ui, sans-serif; fill: #1f2933 }
 """
 
 
-def chart_svg(title: str, sections: Iterable[Section], notes: Iterable[str]) -> str:
+def chart_svg(title: str, sections: Iterable[ChanceGroup], notes: Iterable[str]) -> str:
     """Chances as bars on one scale, each with its interval."""
     sections, notes = list(sections), list(notes)
     rows = [row for section in sections for row in section.rows]
@@ -39,7 +39,7 @@ def chart_svg(title: str, sections: Iterable[Section], notes: Iterable[str]) -> 
     return "\n".join([head, paper, *parts, "</svg>\n"])
 
 
-def _section(section: Section, left: int, top: int) -> Iterator[str]:
+def _section(section: ChanceGroup, left: int, top: int) -> Iterator[str]:
     yield _text(_MARGIN, top + 16, plain(section.heading), "heading")
     first, bottom = top + 28, top + 28 + _ROW * len(section.rows)
     for quarter in range(5):

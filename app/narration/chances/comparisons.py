@@ -9,8 +9,8 @@ from ....text.messages import written
 from ..lines import Line, Span, faint, line, padded, plain, strong
 from ..story.telling import detail
 from . import odds
-from .bars import Row, bars, percent
-from .forecasts import Section, amount, chance_row, heading, is_news, label, refusals, say
+from .bars import ChanceRow, bars, percent
+from .forecasts import ChanceGroup, amount, chance_row, heading, is_charted, label, refusals, say
 
 
 def value_of(variant: Variant) -> str:
@@ -22,13 +22,13 @@ def _mark(variant: Variant, fact: Fact) -> str:
     return " " if difference is None or not difference.real else "▲" if difference.by > 0 else "▼"
 
 
-def headline(comparison: Comparison, rules: RuleSet) -> Iterator[Section]:
+def headline(comparison: Comparison, rules: RuleSet) -> Iterator[ChanceGroup]:
     """What the first side wins, or else the best outcome of the last challenge."""
-    facts = list(filter(is_news, comparison.facts))
+    facts = list(filter(is_charted, comparison.facts))
     challenges = [fact for fact in facts if fact.group == "challenges"]
     last = [fact for fact in challenges if fact.name == challenges[-1].name]
     for fact in ([fact for fact in facts if fact.group == "sides"] or last)[:1]:
-        rows, intervals = list[Row](), list[tuple[float, float]]()
+        rows, intervals = list[ChanceRow](), list[tuple[float, float]]()
         for variant in comparison.variants:
             count = variant.forecast.counts.get(fact, 0)
             row = chance_row(strong(value_of(variant)), count, variant.forecast)
@@ -37,7 +37,7 @@ def headline(comparison: Comparison, rules: RuleSet) -> Iterator[Section]:
         title = say(
             f"headline.{fact.group}", "strong", name=fact.name, what=label(fact, rules), path=comparison.path
         )
-        yield Section(title, rows, intervals)
+        yield ChanceGroup(title, rows, intervals)
 
 
 def _change(variant: Variant, fact: Fact) -> str:
@@ -61,7 +61,7 @@ def comparison_lines(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:
 
 
 def _table(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:
-    facts, values = list(filter(is_news, comparison.facts)), list(map(value_of, comparison.variants))
+    facts, values = list(filter(is_charted, comparison.facts)), list(map(value_of, comparison.variants))
     labels = {fact: label(fact, rules) for fact in facts}
     margin = max(len(comparison.path) - 2, *(len(span.text) for span in labels.values()), 0)
     width = max(8, *(len(value) + 1 for value in values))

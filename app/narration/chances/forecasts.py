@@ -8,22 +8,22 @@ from typing import NamedTuple
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
 from ....text.messages import written
-from ..lines import Line, Span, Voice, column_width, faint, line, name, padded, plain, strong
+from ..lines import Line, LineMaker, Span, column_width, faint, line, name, padded, plain, strong
 from ..story.telling import detail, outcome
 from ..story.turns import side
 from . import odds
-from .bars import Row, bars, percent
+from .bars import ChanceRow, bars, percent
 
-say = Voice(NoForecast.words)
+say = LineMaker(NoForecast.words)
 
 _MOST_ROUNDS = 12
 _MOST_REFUSALS = 20
 _SHADES = " ▁▂▃▄▅▆▇█"
 
 
-class Section(NamedTuple):
+class ChanceGroup(NamedTuple):
     heading: Line
-    rows: list[Row]
+    rows: list[ChanceRow]
     intervals: list[tuple[float, float]]
 
 
@@ -46,27 +46,27 @@ def label(fact: Fact, rules: RuleSet) -> Span:
             return Span(plain(say(f"label.{fact.group}", place=fact.name)), "notice")
 
 
-def is_news(fact: Fact) -> bool:
+def is_charted(fact: Fact) -> bool:
     """An initiative that is put in order is none, and a refusal is told in words."""
     return fact.group != "refusals" and (fact.group, fact.detail) != ("challenges", "ordered")
 
 
-def chance_row(span: Span, count: int, forecast: Forecast) -> Row:
+def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
     chance, (low, high) = Fraction(count, forecast.runs), forecast.interval(count)
-    return Row(
+    return ChanceRow(
         span, chance, percent(chance), plain(odds.say("interval", low=percent(low), high=percent(high)))
     )
 
 
-def sections(forecast: Forecast, rules: RuleSet) -> Iterator[Section]:
-    for title, alike in groupby(filter(is_news, forecast.counts), heading):
+def chance_groups(forecast: Forecast, rules: RuleSet) -> Iterator[ChanceGroup]:
+    for title, alike in groupby(filter(is_charted, forecast.counts), heading):
         counts = {fact: forecast.counts[fact] for fact in alike}
         rows = [chance_row(label(fact, rules), count, forecast) for fact, count in counts.items()]
-        yield Section(title, rows, list(map(forecast.interval, counts.values())))
+        yield ChanceGroup(title, rows, list(map(forecast.interval, counts.values())))
 
 
 def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
-    for section in sections(forecast, rules):
+    for section in chance_groups(forecast, rules):
         yield from (section.heading, *map(detail, bars(section.rows)))
     yield from map(detail, refusals(forecast))
     if forecast.rounds is not None:
@@ -76,7 +76,7 @@ def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
         yield say("heading.health", "strong")
         width = column_width(forecast.health)
         for who, spread in forecast.health.items():
-            yield detail(line(padded(name(who), width), "  ", _skyline(spread), "  ", _mean(spread)))
+            yield detail(line(padded(name(who), width), "  ", _sparkline(spread), "  ", _mean(spread)))
     yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
 
 
@@ -101,17 +101,19 @@ def _rounds(spread: Spread) -> Iterator[Line]:
     """The rarest at each end share a row."""
     low, high = spread.percentile(1), spread.percentile(99)
     step = -(-(high - low + 1) // _MOST_ROUNDS)
-    rows: list[Row] = []
+    rows: list[ChanceRow] = []
     for _, alike in groupby(spread.counts, lambda value: (min(max(value, low), high) - low) // step):
         values = list(alike)
         chance = Fraction(sum(spread.counts[value] for value in values), spread.runs)
         rows.append(
-            Row(strong("…".join(map(str, dict.fromkeys((values[0], values[-1]))))), chance, percent(chance))
+            ChanceRow(
+                strong("…".join(map(str, dict.fromkeys((values[0], values[-1]))))), chance, percent(chance)
+            )
         )
     return bars(rows, full=max(row.chance for row in rows))
 
 
-def _skyline(spread: Spread, columns: int = 10) -> Line:
+def _sparkline(spread: Spread, columns: int = 10) -> Line:
     """How the runs spread from no health to the most that any left."""
     top, runs = max(spread.counts), [0] * columns
     for value, count in spread.counts.items():

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from ....scenes.odds import Estimate, NoOdds, Odds
 from ....scenes.rules import RuleSet
-from ..lines import Line, Span, Voice, figure, name, plain
+from ..lines import Line, LineMaker, Span, figure, name, plain
 from ..story.challenges import difficulty
 from ..story.telling import outcome
-from .bars import Row, bars, percent, shares
+from .bars import ChanceRow, bars, percent, shares
 
-say = Voice(NoOdds.words)
+say = LineMaker(NoOdds.words)
 
 _LONGEST_FRACTION = 24
 _MOST_WINNERS = 12
@@ -42,11 +42,11 @@ def estimated(estimate: Estimate, rules: RuleSet) -> Iterator[Line]:
 
 def chart(chances: Mapping[int, Fraction]) -> Iterator[Line]:
     """The ND that was asked about is the middle one."""
-    rows: list[Row] = []
+    rows: list[ChanceRow] = []
     for at, (nd, chance) in enumerate(chances.items()):
         asked = at == len(chances) // 2
         label = Span(plain(difficulty(nd, hidden=False)), "strong" if asked else "plain")
-        rows.append(Row(label, chance, percent(chance), plain(say("now")) * asked))
+        rows.append(ChanceRow(label, chance, percent(chance), plain(say("now")) * asked))
     return bars(rows)
 
 
@@ -73,11 +73,11 @@ def _outcomes(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet) 
     chances = [Fraction(amount, whole) for amount in answer.outcomes.values()]
     wins = [Fraction(amount, whole) for amount in answer.winners.values()]
     outcomes = [
-        Row(outcome(word, rules), chance, shown, note(chance))
+        ChanceRow(outcome(word, rules), chance, shown, note(chance))
         for word, chance, shown in zip(answer.outcomes, chances, shares(chances), strict=True)
     ]
     winners = [
-        Row(name(who), chance, shown, note(chance))
+        ChanceRow(name(who), chance, shown, note(chance))
         for who, chance, shown in zip(answer.winners, wins, shares(wins, among=chances), strict=True)
     ]
     likeliest = sorted(winners, key=lambda row: -row.chance)[:_MOST_WINNERS]
@@ -95,11 +95,11 @@ def _totals(totals: Mapping[int, Fraction], *, misses: bool) -> Iterator[Line]:
     others = {total: chance for total, chance in totals.items() if total or not misses}
     spans = [[0]] * misses + _spans(others, below=totals[0] if misses else Fraction())
     chances = [sum((totals[total] for total in span), Fraction()) for span in spans]
-    rows, at_least = list[Row](), Fraction(1)
+    rows, at_least = list[ChanceRow](), Fraction(1)
     for span, chance, shown in zip(spans, chances, shares(chances), strict=True):
         label = figure(span[0]) + (f"…{figure(span[-1])}" if len(span) > 1 else "")
         note = plain(say("at-least", total=figure(span[0]), chance=percent(at_least))) if rows else ""
-        rows.append(Row(Span(label, "strong"), chance, shown, note))
+        rows.append(ChanceRow(Span(label, "strong"), chance, shown, note))
         at_least -= chance
     return bars(rows, full=max(chances))
 

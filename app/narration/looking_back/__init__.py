@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from ....scenes.looking_back import words
 from ....scenes.selection import UnreadableScene
-from ..lines import Line, Voice
+from ..lines import Line, LineMaker
 
-say = Voice(words)
+say = LineMaker(words)
 
 
 def left_out(unreadable: Iterable[UnreadableScene]) -> list[Line]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ....scenes.fairness import Bar, DieTest, Fairness, PlayerDice
 from ....text.messages import Catalogue, written
-from ..lines import Line, Span, Voice, faint, joined, line, name, strong, told
+from ..lines import Line, LineMaker, Span, as_line, faint, joined, line, name, strong
 from . import left_out
 
 words = Catalogue("fairness")
-say = Voice(words)
+say = LineMaker(words)
 
 _BAR_WIDTH = 30
 _MOST_BARS = 20
@@ -70,7 +70,7 @@ def figures(die: DieTest) -> str:
 
 def summary(die: DieTest) -> Line:
     sentence = words("summary", die=strong(f"d{die.sides}"), verdict=verdict(die))
-    return line(told(sentence), faint(f"  {figures(die)}"))
+    return line(as_line(sentence), faint(f"  {figures(die)}"))
 
 
 def roller(one: PlayerDice) -> Line:

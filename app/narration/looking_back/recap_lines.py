@@ -92,7 +92,7 @@ def _latest(night: Sequence[Highlights]) -> dict[str, Character]:
     return {name_key(one.name): one for scene in night for one in scene.state.cast.values()}
 
 
-def fallen(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
+def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
     """Players' characters outweigh the others."""
     for (who, blow), state in ((fall, scene.state) for scene in night for fall in scene.falls):
         character = state.cast[who]

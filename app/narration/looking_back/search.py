@@ -16,7 +16,7 @@ def excerpt_lines(excerpt: Excerpt, text: str = "") -> list[Line]:
     step, started = excerpt.step, excerpt.started
     lines = narrate_alone(step, started) or [line(told_line(step.command, telling_rules(started)))]
     if len(lines) > _MOST_LINES:
-        lines = [*(_fitting(lines, text) or lines)[:_MOST_LINES], line(faint("…"))]
+        lines = [*(_matching(lines, text) or lines)[:_MOST_LINES], line(faint("…"))]
     if excerpt.voided_at is not None:
         lines.append(say("voided-at", "notice", step=excerpt.voided_at))
     elif excerpt.corrected_at is not None:
@@ -31,7 +31,7 @@ def tally_of(found: Found) -> Line:
     )
 
 
-def _fitting(lines: list[Line], text: str) -> list[Line]:
+def _matching(lines: list[Line], text: str) -> list[Line]:
     """Those with one of the words, each with the indented lines that belong to it."""
     sought, blocks = set(query_tokens(text)), list[list[Line]]()
     for one in lines:

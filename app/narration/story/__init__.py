@@ -10,40 +10,40 @@ from ....projections.fold import begin
 from ....scenes import Step
 from ....scenes.rules.common.warnings import warnings_of
 from ....scenes.rules.installed import telling_rules
-from ..lines import Line, line, name, strong, told
-from . import cards, challenges, characters, corrections, imports, rolls, turns
-from .telling import Telling, aside, detail, names, say
+from ..lines import Line, as_line, line, name, strong
+from . import challenges, characters, corrections, imports, rolls, turns
+from .telling import StepContext, detail, names, remark, say
 
 
-def _started(event: events.SceneStarted, _: Telling) -> Iterator[Line]:
-    yield line(strong(event.title), aside(line(event.rules)))
+def _started(event: events.SceneStarted, _: StepContext) -> Iterator[Line]:
+    yield line(strong(event.title), remark(line(event.rules)))
 
 
-def _noted(event: events.Noted, _: Telling) -> Iterator[Line]:
+def _noted(event: events.Noted, _: StepContext) -> Iterator[Line]:
     readers = names([*filter(None, [event.who]), *event.to])
     heading = say(f"{'secret-' * event.secret}note{'-for' * bool(readers)}", "faint", who=readers)
     yield line(heading, ".") if event.text is None else say("saying", deed=heading, text=event.text)
 
 
-def _voided(event: events.Voided, telling: Telling) -> Iterator[Line]:
+def _voided(event: events.Voided, context: StepContext) -> Iterator[Line]:
     yield say("voided", step=event.step, reason=event.reason)
-    yield from corrections.undone(event, telling)
+    yield from corrections.undone(event, context)
 
 
-def _revealed(event: events.Revealed, _: Telling) -> Iterator[Line]:
+def _revealed(event: events.Revealed, _: StepContext) -> Iterator[Line]:
     subject = event.who or event.challenge
     yield say("revealed-all" if subject is None else "revealed", subject=name(subject))
 
 
-def _with_reason(event: events.Rekeyed | events.Reopened, _: Telling) -> Iterator[Line]:
+def _with_reason(event: events.Rekeyed | events.Reopened, _: StepContext) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), reason=event.reason)
 
 
-def _silent(_event: events.Event, _: Telling) -> Iterable[Line]:
+def _silent(_event: events.Event, _: StepContext) -> Iterable[Line]:
     return ()
 
 
-TELLERS: dict[type[events.Event], Callable[[Any, Telling], Iterable[Line]]] = {
+TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] = {
     events.SceneStarted: _started,
     events.Noted: _noted,
     events.Voided: _voided,
@@ -55,7 +55,6 @@ TELLERS: dict[type[events.Event], Callable[[Any, Telling], Iterable[Line]]] = {
     **rolls.TELLERS,
     **challenges.TELLERS,
     **turns.TELLERS,
-    **cards.TELLERS,
     **corrections.TELLERS,
     **imports.TELLERS,
     events.StepTaken: _silent,  # The audit explains the command and the key.
@@ -76,13 +75,13 @@ _SELF_CONTAINED = (
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    telling, causes = Telling(step, after, telling_rules(after.started)), causes_of_harm(step.events)
+    context, causes = StepContext(step, after, telling_rules(after.started)), causes_of_harm(step.events)
     story: list[Line] = []
     for place, event in enumerate(step.events):
-        its_own = telling._replace(cause=step.events[causes[place]]) if place in causes else telling
+        its_own = context._replace(cause=step.events[causes[place]]) if place in causes else context
         story += TELLERS[type(event)](event, its_own)
     if step.command["do"] in ("start", "open", "declare", "carry"):
-        story += (detail(told(warning, "notice")) for warning in warnings_of(step.events, after))
+        story += (detail(as_line(warning, "notice")) for warning in warnings_of(step.events, after))
     if step.command["do"] == "finish" and not any(isinstance(event, events.Ended) for event in step.events):
         story.append(say("stops-short"))
     if step.command["do"] == "fight" and after.turns is not None:
@@ -92,6 +91,6 @@ def narrate(step: Step, after: State) -> list[Line]:
 
 def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
-    telling = Telling(step, begin(started), telling_rules(started))
+    context = StepContext(step, begin(started), telling_rules(started))
     tellable = (event for event in step.events if isinstance(event, _SELF_CONTAINED))
-    return [spans for event in tellable for spans in TELLERS[type(event)](event, telling)]
+    return [spans for event in tellable for spans in TELLERS[type(event)](event, context)]

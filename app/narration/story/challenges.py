@@ -7,8 +7,8 @@ from ....projections import Challenge
 from ....scenes.rules import RuleSet
 from ....scenes.rules.engine.kind import AnyKind
 from ..lines import Line, figure, joined, line, name, strong
-from .shapes import asked_of_kind, label, tracks
-from .telling import Telling, detail, method, names, outcome, say
+from .shapes import ask_kind, label, tracks
+from .telling import StepContext, detail, method, names, outcome, say
 
 
 def difficulty(nd: int | None, *, hidden: bool) -> Line:
@@ -42,7 +42,7 @@ def facts(terms: Opened, rules: RuleSet) -> Iterator[Line]:
         labels = kind.describe(kind.settings_of(terms))
         return None if labels is None else [line(label(one, rules)) for one in labels]
 
-    if (lines := asked_of_kind(terms, rules, described)) is not None:
+    if (lines := ask_kind(terms, rules, described)) is not None:
         yield from lines
         return
     for field, value in terms.settings.items():
@@ -50,8 +50,8 @@ def facts(terms: Opened, rules: RuleSet) -> Iterator[Line]:
             yield line(str(rules.called("field", field)), "" if value is True else f" {value}")
 
 
-def _opened(event: Opened, telling: Telling) -> Iterator[Line]:
-    rules = telling.rules
+def _opened(event: Opened, context: StepContext) -> Iterator[Line]:
+    rules = context.rules
     said = [
         line(str(rules.called("kind", event.kind))),
         difficulty(event.nd, hidden=event.hidden),
@@ -67,22 +67,22 @@ def _opened(event: Opened, telling: Telling) -> Iterator[Line]:
         yield detail(drawn)
 
 
-def _progressed(event: Progressed, telling: Telling) -> Iterator[Line]:
-    terms, standing = telling.state.challenges[event.challenge].terms, event.standing
-    unmoved = asked_of_kind(terms, telling.rules, lambda kind: not kind.has_moved(standing, terms))
-    if not unmoved and (drawn := tracks(terms, standing, telling.rules)):
+def _progressed(event: Progressed, context: StepContext) -> Iterator[Line]:
+    terms, standing = context.state.challenges[event.challenge].terms, event.standing
+    unmoved = ask_kind(terms, context.rules, lambda kind: not kind.has_moved(standing, terms))
+    if not unmoved and (drawn := tracks(terms, standing, context.rules)):
         yield detail(drawn)
     tied = [tier for tier in standing.tiers if len(tier) > 1]
     if tied and len(standing.waiting) == sum(map(len, tied)):
         yield detail(say("tied", who=names(standing.waiting)))
 
 
-def _abstained(event: Abstained, _: Telling) -> Iterator[Line]:
+def _abstained(event: Abstained, _: StepContext) -> Iterator[Line]:
     key = "abstains" if event.reason is None else "abstains-because"
     yield say(key, who=name(event.who), challenge=strong(event.challenge), reason=event.reason)
 
 
-def _raised(event: Raised, _: Telling) -> Iterator[Line]:
+def _raised(event: Raised, _: StepContext) -> Iterator[Line]:
     if event.by is None:
         yield say("hidden-nd-changes", challenge=strong(event.challenge))
     else:
@@ -96,34 +96,34 @@ def _raised(event: Raised, _: Telling) -> Iterator[Line]:
         )
 
 
-def _ended(event: Ended, telling: Telling) -> Iterator[Line]:
+def _ended(event: Ended, context: StepContext) -> Iterator[Line]:
     challenge = strong(event.challenge)
     if event.winner is not None:
         yield say("wins", who=name(event.winner), challenge=challenge)
     elif event.outcome != "ordered":  # The order speaks for itself.
         key = f"ends-{event.outcome}" if event.outcome in ("abandoned", "tie") else "ends"
-        yield say(key, challenge=challenge, outcome=outcome(event.outcome, telling.rules))
-    yield from _came_about(event, telling)
+        yield say(key, challenge=challenge, outcome=outcome(event.outcome, context.rules))
+    yield from _came_about(event, context)
 
 
-def _ruled(event: Ruled, telling: Telling) -> Iterator[Line]:
+def _ruled(event: Ruled, context: StepContext) -> Iterator[Line]:
     result = (
-        outcome(event.outcome, telling.rules)
+        outcome(event.outcome, context.rules)
         if event.winner is None
         else say("won-by", who=name(event.winner))
     )
-    before = event.overrules and telling.rules.called("outcome", event.overrules)
+    before = event.overrules and context.rules.called("outcome", event.overrules)
     key = "ruling-instead" if before else "ruling"
     yield say(key, challenge=strong(event.challenge), result=result, before=before, reason=event.reason)
-    yield from _came_about(event, telling)
+    yield from _came_about(event, context)
 
 
-def _came_about(event: Ended | Ruled, telling: Telling) -> Iterator[Line]:
-    if text := dict(telling.state.challenges[event.challenge].terms.stakes_by).get(event.outcome):
+def _came_about(event: Ended | Ruled, context: StepContext) -> Iterator[Line]:
+    if text := dict(context.state.challenges[event.challenge].terms.stakes_by).get(event.outcome):
         yield detail(say("came-about", stakes=text))
 
 
-def _help_lapsed(event: HelpLapsed, _: Telling) -> Iterator[Line]:
+def _help_lapsed(event: HelpLapsed, _: StepContext) -> Iterator[Line]:
     yield say("help-lapses", who=name(event.who), challenge=strong(event.challenge))
 
 

@@ -7,6 +7,8 @@ from ....events import (
     Changed,
     Cleared,
     ConditionStarted,
+    Discarded,
+    Drew,
     Edited,
     GotUp,
     Harmed,
@@ -15,19 +17,23 @@ from ....events import (
     LuckSpent,
     Resource,
     Rested,
+    Shuffled,
     WentDown,
 )
 from ..lines import Line, joined, line, name, signed, strong
+from .cards import cards
 from .sheets import amount, condition, entries, health_bar, resource_name, summary
-from .telling import Telling, aside, damage_type, detail, say
+from .telling import StepContext, damage_type, detail, remark, say
 
 
-def _joined(event: Joined, telling: Telling) -> Iterator[Line]:
+def _joined(event: Joined, context: StepContext) -> Iterator[Line]:
     key = "joins" if event.player in (None, event.who) else "joins-played-by"
-    yield line(say(key, who=name(event.who), player=event.player), aside(line(summary(event, telling.rules))))
+    yield line(
+        say(key, who=name(event.who), player=event.player), remark(line(summary(event, context.rules)))
+    )
 
 
-def _edited(event: Edited, telling: Telling) -> Iterator[Line]:
+def _edited(event: Edited, context: StepContext) -> Iterator[Line]:
     if not (event.changed or event.renamed):
         yield say("edited-unseen", who=name(event.who))
         return
@@ -35,11 +41,11 @@ def _edited(event: Edited, telling: Telling) -> Iterator[Line]:
     def touches(path: str, entry: str) -> bool:
         return path == entry or path.startswith(f"{entry}.")
 
-    kept = [entry for entry, _, _ in entries(event, telling.rules)]
+    kept = [entry for entry, _, _ in entries(event, context.rules)]
     gone = [
         path.rpartition(".")[2] for path in event.changed if not any(touches(path, entry) for entry in kept)
     ]
-    now = summary(event, telling.rules, lambda entry: any(touches(path, entry) for path in event.changed))
+    now = summary(event, context.rules, lambda entry: any(touches(path, entry) for path in event.changed))
     for _, old, new in event.renamed:
         yield say("renamed", who=name(event.who), old=old, new=strong(new))
     if now:
@@ -48,7 +54,7 @@ def _edited(event: Edited, telling: Telling) -> Iterator[Line]:
         yield say(
             "edited-out",
             who=name(event.who),
-            fields=tuple(telling.rules.say(f"field.{one}") or one for one in gone),
+            fields=tuple(context.rules.say(f"field.{one}") or one for one in gone),
         )
     yield from _because(event.reason)
 
@@ -58,12 +64,12 @@ def _because(reason: str | None) -> Iterator[Line]:
         yield detail(say("because", reason=reason))
 
 
-def _carried(event: Carried, _: Telling) -> Iterator[Line]:
+def _carried(event: Carried, _: StepContext) -> Iterator[Line]:
     yield say("carried-rested" if event.rest else "carried", scene=strong(event.scene))
 
 
-def _gauge(telling: Telling, who: str, resource: str | None, current: int | None) -> Line:
-    character = telling.state.cast[who]
+def _gauge(context: StepContext, who: str, resource: str | None, current: int | None) -> Line:
+    character = context.state.cast[who]
     for one in character.resources if resource is None else character.spendable:
         if current is not None and resource in (None, one.name):
             then = Resource(resource_name(one.name), one.maximum, current)
@@ -71,18 +77,18 @@ def _gauge(telling: Telling, who: str, resource: str | None, current: int | None
     return []
 
 
-def _changed(event: Changed, telling: Telling) -> Iterator[Line]:
+def _changed(event: Changed, context: StepContext) -> Iterator[Line]:
     if event.by is None:
         yield say("changed-unseen", who=name(event.who))
         return
     resource = resource_name(event.resource or "")
     deed = say("changed", who=name(event.who), by=strong(signed(event.by)), resource=resource)
-    yield line(deed, _gauge(telling, event.who, event.resource, event.current))
+    yield line(deed, _gauge(context, event.who, event.resource, event.current))
     yield from _because(event.reason)
 
 
-def _harmed(event: Harmed, telling: Telling) -> Iterator[Line]:
-    who, cause = name(event.who), telling.cause
+def _harmed(event: Harmed, context: StepContext) -> Iterator[Line]:
+    who, cause = name(event.who), context.cause
     if event.dealt is None:
         key = "harmed-unseen" if event.hidden else "harmed-in-secret"
         sentence = say(key if cause else "harmed-flat-unseen", who=who)
@@ -91,29 +97,46 @@ def _harmed(event: Harmed, telling: Telling) -> Iterator[Line]:
         causes += [say("sheet.reduction", value=event.reduction)] if event.reduction else []
         key = "harmed-after" if causes else "harmed"
         sentence = say(key, who=who, count=event.dealt, dealt=strong(event.dealt), causes=joined(causes))
-    sentence += _gauge(telling, event.who, None, event.current)
+    sentence += _gauge(context, event.who, None, event.current)
     yield detail(sentence) if cause else sentence
 
 
-def _carries(telling: Telling) -> bool:
-    return telling.step.command.get("do") == "carry"
+def _carries(context: StepContext) -> bool:
+    return context.step.command.get("do") == "carry"
 
 
-def _condition_started(event: ConditionStarted, telling: Telling) -> Iterator[Line]:
-    key = "condition-still" if _carries(telling) else "condition"
+def _condition_started(event: ConditionStarted, context: StepContext) -> Iterator[Line]:
+    key = "condition-still" if _carries(context) else "condition"
     yield say(key, who=name(event.who), condition=condition(event))
 
 
-def _went_down(event: WentDown, telling: Telling) -> Iterator[Line]:
-    yield say("down-still" if _carries(telling) else "went-down", who=name(event.who))
+def _went_down(event: WentDown, context: StepContext) -> Iterator[Line]:
+    yield say("down-still" if _carries(context) else "went-down", who=name(event.who))
 
 
-def _cleared(event: Cleared, _: Telling) -> Iterator[Line]:
+def _cleared(event: Cleared, _: StepContext) -> Iterator[Line]:
     yield say("wears-off" if event.expired else "cleared", name=strong(event.name), who=name(event.who))
 
 
-def _plainly(event: Left | LuckSpent | Rested | GotUp, _: Telling) -> Iterator[Line]:
+def _plainly(event: Left | LuckSpent | Rested | GotUp, _: StepContext) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), who=name(event.who))
+
+
+def _shuffled(event: Shuffled, _: StepContext) -> Iterator[Line]:
+    key = f"shuffled-{event.source}{'-own' if event.deck else ''}"
+    yield say(key, "faint", who=event.deck, count=event.count)
+
+
+def _moved(event: Drew | Discarded, context: StepContext) -> Iterator[Line]:
+    if isinstance(event, Discarded) and context.step.command["do"] not in ("discard", "leave"):
+        return  # The play has just shown them.
+    key = "draws" if isinstance(event, Drew) else "discards"
+    yield say(
+        key if event.cards else f"{key}-unseen",
+        who=name(event.who),
+        cards=cards(event.cards),
+        count=event.count,
+    )
 
 
 TELLERS = {
@@ -125,5 +148,8 @@ TELLERS = {
     ConditionStarted: _condition_started,
     Cleared: _cleared,
     WentDown: _went_down,
+    Shuffled: _shuffled,
+    Drew: _moved,
+    Discarded: _moved,
     **dict.fromkeys((Left, LuckSpent, Rested, GotUp), _plainly),
 }

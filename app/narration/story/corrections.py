@@ -11,13 +11,13 @@ from ....scenes.corrections.changes import Change, step_changes
 from ....scenes.lines.told_line import told_line
 from ....scenes.rules import RuleSet
 from ....scenes.rules.installed import telling_rules
-from ..lines import Line, Voice, figure, joined, line, name, strong
-from .telling import Telling, detail, outcome
+from ..lines import Line, LineMaker, figure, joined, line, name, strong
+from .telling import StepContext, detail, outcome
 
 if TYPE_CHECKING:
     from ....scenes import Step, WhatIf
 
-_say = Voice(words)
+_say = LineMaker(words)
 
 _MOST_IN_A_STORY = 12
 
@@ -86,8 +86,8 @@ def consequences(
         yield _say("more-changes", "faint", count=more)
 
 
-def _corrected(event: Corrected, telling: Telling) -> Iterator[Line]:
-    revisions = telling.state.undo.index.revisions(telling.step.number)
+def _corrected(event: Corrected, context: StepContext) -> Iterator[Line]:
+    revisions = context.state.undo.index.revisions(context.step.number)
     if revisions and isinstance(carried := next(iter(revisions[0].after[1:]), None), Carried):
         yield _say("carried-anew", step=event.step, scene=strong(carried.scene), reason=event.reason)
     else:
@@ -95,30 +95,30 @@ def _corrected(event: Corrected, telling: Telling) -> Iterator[Line]:
         yield _say(key, step=event.step, reason=event.reason)
     if others := tuple(step for step in event.dropped if step != event.step):
         yield detail(_say("dropped", steps=others, count=len(others)))
-    yield from map(detail, consequences(revisions, telling.rules))
+    yield from map(detail, consequences(revisions, context.rules))
 
 
-def undone(event: Voided, telling: Telling) -> Iterator[Line]:
+def undone(event: Voided, context: StepContext) -> Iterator[Line]:
     """What a void puts back, if it is a correction that it takes out."""
-    index = telling.state.undo.index
+    index = context.state.undo.index
     if index.is_revised_by(event):
-        revisions = index.revisions(telling.step.number)
+        revisions = index.revisions(context.step.number)
         if back := tuple(one.step for one in revisions if not one.before):
             yield detail(_say("stand-again", steps=back, count=len(back)))
-        yield from map(detail, consequences(revisions, telling.rules))
+        yield from map(detail, consequences(revisions, context.rules))
 
 
-def _appealed(event: Appealed, telling: Telling) -> Iterator[Line]:
+def _appealed(event: Appealed, context: StepContext) -> Iterator[Line]:
     key = "appealed-unseen" if event.reason is None else "appealed"
     yield _say(key, who=name(event.who), step=event.step, reason=event.reason)
     if event.set or event.unset:
         asked = {"do": "correct", "step": event.step, "set": event.set, "unset": list(event.unset)}
         yield detail(
-            _say("asks-for", line=told_line({key: one for key, one in asked.items() if one}, telling.rules))
+            _say("asks-for", line=told_line({key: one for key, one in asked.items() if one}, context.rules))
         )
 
 
-def _dismissed(event: Dismissed, _: Telling) -> Iterator[Line]:
+def _dismissed(event: Dismissed, _: StepContext) -> Iterator[Line]:
     yield _say("dismissed", step=event.step, reason=event.reason)
 
 

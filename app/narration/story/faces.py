@@ -44,7 +44,7 @@ def _dice(shown: Sequence[int], fates: Fates) -> dict[int, str]:
     return texts
 
 
-def thrown(roll: RollEvent | Rerolled) -> Line:
+def dice_and_faces(roll: RollEvent | Rerolled) -> Line:
     """The dice of the throw that counts, and every face. Of a formula's dice, none is a second throw."""
     dropped = not_kept(roll) if roll.kept is not None else set[int]()
     kept = [sides for at, sides in enumerate(roll.dice) if at not in dropped]

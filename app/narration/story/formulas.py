@@ -10,7 +10,7 @@ from ....scenes.dice.formula import parse_formula
 from ....scenes.dice.groups import MAX_DICE, FaceTest, Group
 from ....scenes.dice.typed import typed_rolls
 from ....text.messages import Message
-from ..lines import Line, figure, told
+from ..lines import Line, as_line, figure
 
 words = BadFormula.words
 
@@ -47,14 +47,14 @@ def _thrown_groups(formula: Formula, roll: RollEvent) -> list[tuple[Group, range
 
 def spelled_out(formula: Formula | None) -> Iterator[Line]:
     groups = () if formula is None else dict.fromkeys(formula.groups)
-    yield from (told(sentence, "faint") for group in groups for sentence in _suffixes(group))
+    yield from (as_line(sentence, "faint") for group in groups for sentence in _suffixes(group))
     if any(group.sides == 66 for group in groups):
-        yield told(words("d66"), "faint")
+        yield as_line(words("d66"), "faint")
 
 
-def at_the_limit(roll: RollEvent) -> Iterator[Line]:
+def limit_notice(roll: RollEvent) -> Iterator[Line]:
     if roll.fates is not None and roll.fates.capped:
-        yield told(words("capped", limit=MAX_DICE), "notice")
+        yield as_line(words("capped", limit=MAX_DICE), "notice")
 
 
 def _suffixes(group: Group) -> Iterator[Message]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ....events import Posted, RolledElsewhere
 from ....text.messages import Catalogue, written
-from ..lines import Line, Span, Voice, faint, figure, joined, line, name, strong
+from ..lines import Line, LineMaker, Span, faint, figure, joined, line, name, strong
 from .faces import faces
-from .telling import Telling
+from .telling import StepContext
 
 words = Catalogue("import")
-say = Voice(words)
+say = LineMaker(words)
 
 
 def _speaker(event: Posted | RolledElsewhere) -> Span:
@@ -19,7 +19,7 @@ def _speaker(event: Posted | RolledElsewhere) -> Span:
     return name(event.who)
 
 
-def _posted(event: Posted, _: Telling) -> Iterator[Line]:
+def _posted(event: Posted, _: StepContext) -> Iterator[Line]:
     text, verb = event.full_text or event.text, "whispers" if event.secret else "says"
     key = "whispers-unseen" if text is None else verb if text else f"{verb}-nothing"
     yield say(key, who=_speaker(event), text=text)
@@ -29,7 +29,7 @@ def _posted(event: Posted, _: Telling) -> Iterator[Line]:
         yield line("  ", say("others-see-nothing", "faint"))
 
 
-def _rolled(roll: RolledElsewhere, _: Telling) -> Iterator[Line]:
+def _rolled(roll: RolledElsewhere, _: StepContext) -> Iterator[Line]:
     key = "rolls-unseen" if roll.withheld else "rolls-in-secret" if roll.secret else "rolls"
     veil = line("  ", say("veiled", "faint")) if roll.veiled and not roll.withheld else []
     yield line(say(key, who=_speaker(roll), roll=_sum(roll)), veil, faint(f"  {words('imported')}"))

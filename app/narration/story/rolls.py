@@ -7,9 +7,9 @@ from ....scenes.rules import RuleSet
 from ..lines import Line, Span, faint, figure, joined, line, name, signed, strong
 from .cards import cards
 from .challenges import difficulty, stakes
-from .faces import faces, not_kept, thrown
-from .formulas import at_the_limit, formula_of, spelled_out
-from .telling import Telling, aside, detail, method, names, outcome, say
+from .faces import dice_and_faces, faces, not_kept
+from .formulas import formula_of, limit_notice, spelled_out
+from .telling import StepContext, detail, method, names, outcome, remark, say
 from .turns import cost_of_attack
 
 
@@ -19,7 +19,7 @@ def term_label(term: Term, rules: RuleSet) -> str:
 
 
 def origin(roll: RollEvent | Rerolled) -> Line:
-    return aside(say(f"origin.{roll.origin}"))
+    return remark(say(f"origin.{roll.origin}"))
 
 
 def is_under_a_level(roll: RollEvent, rules: RuleSet) -> bool:
@@ -59,7 +59,7 @@ def _sum(roll: RollEvent, rules: RuleSet) -> Line:
     if isinstance(roll, Played):
         start = say("cards-worth" if roll.cards else "no-card", cards=cards(roll.cards), worth=roll.kept)
     else:
-        start = line(thrown(roll), _counted(roll))
+        start = line(dice_and_faces(roll), _counted(roll))
     if not is_under_a_level(roll, rules):
         return line(start, _added(roll, rules), total)
     first = [line(figure(term.amount), " ", faint(term_label(term, rules))) for term in roll.terms[:1]]
@@ -134,8 +134,8 @@ def _came_about(roll: RollEvent, result: str | None, rules: RuleSet) -> Iterator
         yield detail(say("came-about", stakes=text))
 
 
-def _attempted(roll: Tested | Played, telling: Telling) -> Iterator[Line]:
-    rules = telling.rules
+def _tested(roll: Tested | Played, context: StepContext) -> Iterator[Line]:
+    rules = context.rules
     if roll.withheld:
         yield _withheld(roll)
         return
@@ -156,16 +156,16 @@ def _attempted(roll: Tested | Played, telling: Telling) -> Iterator[Line]:
     )
     deed += _manner(roll, rules)
     said = line(deed, ".") if roll.approach is None else say("saying", deed=deed, text=roll.approach)
-    yield line(said, cost_of_attack(telling))
+    yield line(said, cost_of_attack(context))
     yield from stakes(roll.stakes, roll.stakes_by, rules)
     yield _result(roll, rules)
     yield from _came_about(roll, roll.outcome, rules)
 
 
-def _helped(roll: Helped, telling: Telling) -> Iterator[Line]:
+def _helped(roll: Helped, context: StepContext) -> Iterator[Line]:
     deed = say("helps", who=name(roll.who), helps=name(roll.helps), challenge=strong(roll.challenge))
-    yield line(deed, _manner(roll, telling.rules), ".")
-    yield _result(roll, telling.rules)
+    yield line(deed, _manner(roll, context.rules), ".")
+    yield _result(roll, context.rules)
     if effects := {gift.effect for gift in roll.gifts}:
         key = (
             "gift"
@@ -175,22 +175,22 @@ def _helped(roll: Helped, telling: Telling) -> Iterator[Line]:
         yield detail(say(key, who=name(roll.helps), amount=signed(sum(gift.amount for gift in roll.gifts))))
 
 
-def _rolled(roll: Rolled | Damaged, telling: Telling) -> Iterator[Line]:
+def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
     if roll.withheld:
         yield _withheld(roll)
         return
     deed = line(
         say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who)),
-        _manner(roll, telling.rules),
+        _manner(roll, context.rules),
     )
-    yield line(say("saying", deed=deed, text=_sum(roll, telling.rules)), origin(roll))
-    yield from map(detail, at_the_limit(roll))
-    last = next(event for event in reversed(telling.step.events) if type(event) is type(roll))
+    yield line(say("saying", deed=deed, text=_sum(roll, context.rules)), origin(roll))
+    yield from map(detail, limit_notice(roll))
+    last = next(event for event in reversed(context.step.events) if type(event) is type(roll))
     if roll is last:  # Once is enough for a roll that is repeated.
         yield from map(detail, spelled_out(formula_of(roll)))
 
 
-def _adjusted(event: Adjusted, _: Telling) -> Iterator[Line]:
+def _adjusted(event: Adjusted, _: StepContext) -> Iterator[Line]:
     if event.term is None:
         yield say("adjusted-unseen", who=name(event.who))
     else:
@@ -200,32 +200,32 @@ def _adjusted(event: Adjusted, _: Telling) -> Iterator[Line]:
         )
 
 
-def _rerolled(event: Rerolled, telling: Telling) -> Iterator[Line]:
+def _rerolled(event: Rerolled, context: StepContext) -> Iterator[Line]:
     if event.reason is None:
         yield line(say("rerolls-in-secret", who=name(event.who)), origin(event))
         return
     yield say("rerolls", who=name(event.who), reason=event.reason)
     # Only the held roll knows whether two dice are a pool, or the two throws of an advantage.
-    held = (character := telling.state.cast.get(event.who)) and character.held
-    roll = line(thrown(held.event if held else event), critical(event, telling.rules))
+    held = (character := context.state.cast.get(event.who)) and character.held
+    roll = line(dice_and_faces(held.event if held else event), critical(event, context.rules))
     if event.total is not None:
         roll = say("for-a-total", roll=roll, total=strong(figure(event.total)))
     yield detail(line(roll, origin(event)))
 
 
-def _settled(event: Settled, telling: Telling) -> Iterator[Line]:
-    roll = telling.state.cast[event.who].undamaged
+def _settled(event: Settled, context: StepContext) -> Iterator[Line]:
+    roll = context.state.cast[event.who].undamaged
     total = None if roll is None else roll.total
     key = "settles" if total is not None else "settles-unseen" if event.secret else "settles-veiled"
     deed = say(key, who=name(event.who), total=strong(figure(total)))
-    yield line(_verdict(deed, event.outcome, event.margin, telling.rules), ".")
+    yield line(_verdict(deed, event.outcome, event.margin, context.rules), ".")
     if roll is not None:
-        yield from _came_about(roll.event, event.outcome, telling.rules)
+        yield from _came_about(roll.event, event.outcome, context.rules)
 
 
 TELLERS = {
-    Tested: _attempted,
-    Played: _attempted,
+    Tested: _tested,
+    Played: _tested,
     Helped: _helped,
     Damaged: _rolled,
     Rolled: _rolled,

@@ -20,7 +20,7 @@ T = TypeVar("T")
 _LONGEST = 12
 
 
-def asked_of_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) -> T | None:
+def ask_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) -> T | None:
     """None if it is not installed, cannot read what the log holds, or crashes: the story must still be told.
 
     The audit reports the first two, and the conformance test the last.
@@ -33,7 +33,7 @@ def asked_of_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) ->
 
 def shapes_of(terms: Opened, standing: Standing, rules: RuleSet) -> Iterable[Shape]:
     """Without its kind, there are only the figures that the log holds."""
-    shapes = asked_of_kind(
+    shapes = ask_kind(
         terms, rules, lambda kind: list(kind.show(kind.unpacked(standing), kind.settings_of(terms)))
     )
     if shapes is not None:

@@ -8,15 +8,15 @@ from ....projections import State
 from ....scenes import Step
 from ....scenes.rules import RuleSet
 from ....text.messages import Catalogue
-from ..lines import Line, Span, Voice, joined, name
+from ..lines import Line, LineMaker, Span, joined, name
 
 words = Catalogue("story")
-say = Voice(words)
+say = LineMaker(words)
 
 _MOST_NAMES = 8
 
 
-class Telling(NamedTuple):
+class StepContext(NamedTuple):
     step: Step
     state: State
     """As the step left it."""
@@ -35,7 +35,7 @@ def detail(spans: Line) -> Line:
     return [Span("  "), *spans]
 
 
-def aside(spans: Line) -> Line:
+def remark(spans: Line) -> Line:
     """A faint remark at the end of a line."""
     return [Span(f"  {''.join(span.text for span in spans)}", "faint")] if spans else []
 

@@ -10,22 +10,22 @@ from ...scenes.lines.line import command_word, unknown_command
 from ...scenes.lines.main_fields import typed_commands
 from ...text.keywords import SHARED
 from ..narration import status
-from ..narration.lines import told
+from ..narration.lines import as_line
 from ..narration.status import sheets
 from . import manual
+from .active_scene import ActiveScene
 from .odds import show_odds
-from .output import say, show, words
-from .reports import say_if_prepared, show_audit, show_explanation, show_live_step, show_preview, show_story
-from .seat import Seat
+from .output import echo, show, words
+from .reports import note_if_prepared, show_audit, show_explanation, show_live_step, show_preview, show_story
 
 _CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
 """Words that people bring from elsewhere, which no likeness of spelling would lead them from."""
 _TAKE_NOTHING = ("status", "cast", "story", "quit")
 
 
-class Session:
-    def __init__(self, seat: Seat) -> None:
-        self.seat, self.over = seat, False
+class Interpreter:
+    def __init__(self, active: ActiveScene) -> None:
+        self.active, self.over = active, False
         self.asides: dict[str, Callable[[str], None]] = {
             "status": self._status,
             "cast": self._cast,
@@ -42,15 +42,15 @@ class Session:
         word, rest, *_ = (*text.strip().split(maxsplit=1), "", "")
         if not word or word.startswith("#"):
             return
-        do, after = command_word(text.split(), self.seat.rules)
+        do, after = command_word(text.split(), self.active.rules)
         # `help` is also a move in the game, which names a helper and more.
         if word == "?" or (do == "help" and "=" not in rest and self._is_topic(after)):
             self._help(rest)
         elif do is not None:
-            step = self.seat.take(self.seat.read([text]))
-            show_live_step(step, self.seat.state_after(step))
+            step = self.active.take(self.active.read([text]))
+            show_live_step(step, self.active.state_after(step))
             if step.number == 0:
-                say_if_prepared(self.seat.scene, self.seat.log)
+                note_if_prepared(self.active.scene, self.active.log)
             if step.number == 0:
                 self.suggest()
         elif (aside := self._aside(word)) is None:
@@ -61,12 +61,12 @@ class Session:
             self.asides[aside](rest)
 
     def suggest(self) -> None:
-        cast = list(self.seat.scene.current.cast) if self.seat.has_scene else []
-        show(manual.next_move(self.seat.rules, cast, follows=not cast and len(self.seat.scenes()) > 1))
+        cast = list(self.active.scene.current.cast) if self.active.has_scene else []
+        show(manual.next_move(self.active.rules, cast, follows=not cast and len(self.active.scenes()) > 1))
 
     def show_example(self, text: str) -> None:
         """How the command of a line that could not be read is written."""
-        show(manual.example(command_word(text.split(), self.seat.rules)[0] or "", self.seat.rules))
+        show(manual.example(command_word(text.split(), self.active.rules)[0] or "", self.active.rules))
 
     def _aside(self, word: str) -> str | None:
         return SHARED.english("do", word.removeprefix("/"), self.asides)
@@ -74,53 +74,53 @@ class Session:
     def _unknown(self, word: str) -> Malformed:
         if nearest := _CALLED_HERE.get(keyword(word)):
             return Malformed("unknown-command", name=word, nearest=nearest)
-        return unknown_command(word, (*typed_commands(self.seat.rules), *self.asides))
+        return unknown_command(word, (*typed_commands(self.active.rules), *self.asides))
 
     def _is_topic(self, typed: list[str]) -> bool:
-        return len(typed) < 2 or not command_word(typed, self.seat.rules)[1]
+        return len(typed) < 2 or not command_word(typed, self.active.rules)[1]
 
     def _help(self, topic: str) -> None:
-        rules = self.seat.rules
+        rules = self.active.rules
         do, after = command_word(topic.split(), rules)
         if not topic:
             show(manual.overview(rules, self.asides))
         elif do is not None and not after:
             show(manual.details(do, rules))
         elif aside := self._aside(topic):
-            say(manual.purpose(aside, rules))
+            echo(manual.purpose(aside, rules))
         else:
             raise self._unknown(topic)
 
     def _status(self, _: str) -> None:
-        show(status(self.seat.scene.current) or [told(words("all-quiet"))])
+        show(status(self.active.scene.current) or [as_line(words("all-quiet"))])
 
     def _cast(self, _: str) -> None:
-        show(sheets(self.seat.scene.current) or [told(words("no-cast"))])
+        show(sheets(self.active.scene.current) or [as_line(words("no-cast"))])
 
     def _story(self, _: str) -> None:
-        show_story(self.seat.scene)
+        show_story(self.active.scene)
 
     def _audit(self, step: str) -> None:
         field, _, value = step.replace("=", " ").partition(" ")
         if not step:
-            show_audit(self.seat.scene.audit())
+            show_audit(self.active.scene.audit())
         elif (number := as_integer(value if SHARED.english("field", field, ("step",)) else step)) is None:
             raise Malformed("needs-number", field="step", value=repr(step[:60]))
         else:
-            show_explanation(self.seat.scene, number)
+            show_explanation(self.active.scene, number)
 
     def _odds(self, question: str) -> None:
-        show_odds(self.seat.scene, question)
+        show_odds(self.active.scene, question)
 
     def _preview(self, text: str) -> None:
-        show_preview(self.seat.scene.preview(self.seat.read([text or "void"])))
+        show_preview(self.active.scene.preview(self.active.read([text or "void"])))
 
     def _scene(self, name: str) -> None:
         if name:
-            self.seat.switch(unquote(name))
+            self.active.switch(unquote(name))
             self._status("")
         else:
-            say(", ".join(scene.name for scene in self.seat.scenes()) or words("no-scenes"))
+            echo(", ".join(scene.name for scene in self.active.scenes()) or words("no-scenes"))
 
     def _quit(self, _: str) -> None:
         self.over = True

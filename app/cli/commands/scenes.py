@@ -1,21 +1,22 @@
+"""`scenelog list`."""
+
 from pathlib import Path
 
 import click
 
 from ....events import SceneStarted
 from ....scenes import Malformed, Recording, Scene
-from ...logs import recordings, words
-from ...narration.lines import faint, line, strong
-from ...narration.times import moment
-from ...terminal.output import say, show, show_json
-from ...terminal.output import words as sentences
-from ..options import json_option, log_argument
+from ...logs import open_campaign, recordings, words
+from ...narration.lines import faint, line, moment, strong
+from ...terminal.output import echo, show, show_json
+from ...terminal.output import words as terminal_words
+from . import json_option, log_argument
 
 
-@click.command("list")
+@click.command
 @log_argument
 @json_option
-def command(log: Path, as_json: bool) -> None:
+def list_command(log: Path, as_json: bool) -> None:
     """List the scenes of a log, oldest first."""
     with recordings(log, None, every=True) as scenes:
         rows = [(scene, _started(scene), scene.last_step) for scene in scenes]
@@ -35,11 +36,11 @@ def command(log: Path, as_json: bool) -> None:
             ]
         )
     elif not rows:
-        say(Malformed("no-scenes", place=log).told())
+        echo(Malformed("no-scenes", place=log).told())
     else:
         _show_table(rows)
         if prepared:
-            say(sentences("only-prepared", scenes=sorted(prepared)))
+            echo(terminal_words("only-prepared", scenes=sorted(prepared)))
 
 
 def _show_table(rows: list[tuple[Recording, SceneStarted, int]]) -> None:
@@ -58,3 +59,17 @@ def _show_table(rows: list[tuple[Recording, SceneStarted, int]]) -> None:
 
 def _started(scene: Recording) -> SceneStarted:
     return scene.replay(0).started
+
+
+@click.command
+@log_argument
+@click.argument("scene")
+@json_option
+def live_command(log: Path, scene: str, as_json: bool) -> None:
+    """Put a scene on the table, for every player to see."""
+    with open_campaign(log) as campaign:
+        live = campaign.go_live(scene)
+        if as_json:
+            show_json({"scene": live.name, "receipt": live.receipt})
+        else:
+            echo(terminal_words("gone-live", scene=live.name))

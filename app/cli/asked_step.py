@@ -20,14 +20,14 @@ from ..narration import narrate, status
 from ..narration.chances.odds import say as odds_say
 from ..narration.lines import Line, line
 from ..narration.story.telling import detail
-from ..terminal.odds import asked_step
-from ..terminal.output import say, show, warn
-from .exits import BAD_INPUT, exit_status
+from ..terminal.odds import read_asked_step
+from ..terminal.output import echo, show, warn
+from . import BAD_INPUT, exit_status
 
 _MOST_GIVEN = 8
 
 
-class Question(NamedTuple):
+class AskedStep(NamedTuple):
     scene: Recording
     """Played up to the step, as the player sees it."""
     command: Command
@@ -66,7 +66,7 @@ def fail(file: Path, refusal: Refused, place: int | None = None, *, status: int 
 @contextmanager
 def asking(
     source: Path, words: Sequence[str], scene: str | None, seed: str | None, player: str | None
-) -> Generator[Question]:
+) -> Generator[AskedStep]:
     """The `words` in a log, or else a file's last step. A refusal, here or in the block, ends the program."""
     if not words:
         with _last_step(source, seed, player) as question:
@@ -74,13 +74,13 @@ def asking(
         return
     with recordings(source, scene, player) as (seen,):
         try:
-            yield Question(seen, asked_step(seen, words))
+            yield AskedStep(seen, read_asked_step(seen, words))
         except Refused as refusal:
             fail(source, refusal)
 
 
 @contextmanager
-def _last_step(file: Path, seed: str | None, player: str | None) -> Generator[Question]:
+def _last_step(file: Path, seed: str | None, player: str | None) -> Generator[AskedStep]:
     try:
         written = read_scene_file(file)
         if not written.steps:
@@ -97,7 +97,7 @@ def _last_step(file: Path, seed: str | None, player: str | None) -> Generator[Qu
             raise last.command
         if not last.is_due(scene.state):
             raise NoOdds("not-due")
-        yield Question(seen, last.command, in_file=True)
+        yield AskedStep(seen, last.command, in_file=True)
     except Refused as refusal:
         fail(file, refusal, len(written.steps))
 
@@ -111,7 +111,7 @@ def _show_start(scene: Recording) -> None:
     ):
         if lines:
             show([heading, *lines], rest="  ")
-            say()
+            echo()
 
 
 def _given(scene: Recording) -> Iterator[Line]:

@@ -14,7 +14,7 @@ from ..logs import open_campaign
 from .output import words
 
 
-class Seat:
+class ActiveScene:
     """The file is created by the first scene that starts, so a mistyped path or line leaves none."""
 
     def __init__(self, log: Path, scene: str | None) -> None:

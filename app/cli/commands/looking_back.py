@@ -1,0 +1,73 @@
+"""`scenelog recap`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from ....scenes.looking_back import words
+from ....scenes.looking_back.luck import Luck, Stats, stats
+from ...logs import recordings
+from ...narration.looking_back.luck import luck_chart, luck_notes
+from ...narration.recap import recap
+from ...spreadsheets.cells import csv_lines, guarded
+from ...terminal.output import echo, show, show_json, write_file
+from ..saving import printing_to
+from . import json_option, log_argument, output_option, player_option, scene_option
+
+
+def luck_csv(stats: Stats) -> Iterator[str]:
+    rows = ((guarded(who), *luck) for who, luck in stats.characters.items())
+    return csv_lines(("who", *Luck._fields), rows)
+
+
+@click.command
+@log_argument
+@scene_option
+@player_option
+@click.option("--secrets", is_flag=True, help="Include what only the game master knows.")
+@json_option
+@output_option
+def recap_command(
+    log: Path, scene: str | None, player: str | None, secrets: bool, as_json: bool, output: Path | None
+) -> None:
+    """Write one page of Markdown on the last night, for the group's chat.
+
+    It holds only what every player knows. With --as or --secrets it may hold more, and then says so.
+    """
+    if secrets and player is not None:
+        raise click.UsageError(str(words("secrets-or-as")))
+    with recordings(log, scene, player, every=True) as scenes:
+        page = recap(scenes, secrets=secrets or player is not None)
+    with printing_to(output):
+        if as_json:
+            show_json(page.data())
+        else:
+            write_file([page.markdown])
+
+
+@click.command
+@log_argument
+@scene_option
+@player_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@json_option
+@output_option
+def stats_command(
+    log: Path, scene: str | None, player: str | None, as_csv: bool, as_json: bool, output: Path | None
+) -> None:
+    """Show each character's luck: their successes, against the exact chances that they had."""
+    if as_csv and as_json:
+        raise click.UsageError(str(words("csv-or-json")))
+    with recordings(log, scene, player, every=True) as scenes:
+        report = stats(scenes)
+    with printing_to(output):
+        if as_json:
+            show_json(report.data())
+        elif as_csv:
+            write_file(luck_csv(report))
+        else:
+            show(luck_chart(report))
+            if notes := list(luck_notes(report)):
+                echo()
+                show(notes)
