@@ -14,7 +14,7 @@ words = Catalogue("storage")
 
 
 def is_export(log: Path) -> bool:
-    """By its content, since people save exports under any name. One in UTF-16 is then refused as that."""
+    """True for an exported scene, known by its content. One in UTF-16 counts, to be refused as that."""
     if not log.is_file() or Campaign.is_at(log):
         return False
     with log.open("rb") as file:
@@ -35,7 +35,7 @@ def open_campaign(log: Path, *, create: bool = False) -> Campaign:
 def recordings(
     log: Path, scene: str | None, player: str | None = None, *, every: bool = False
 ) -> Generator[list[Recording]]:
-    """The named scene or else the one on the table, or with `every` all of them, as `player` may see them."""
+    """Open the named scene, or the one on the table, or with `every` all, as `player` may see them."""
     if is_export(log):
         export = Recording.load(log, scene)
         yield [export if player is None else export.seen_by(player)]
@@ -51,7 +51,7 @@ def recordings(
 
 
 def _check_is_player(player: str, campaign: Campaign) -> None:
-    """Anyone may watch the scene on the table, so a mistyped name would pass for a player with no secrets."""
+    """Refuse a name that plays in no scene, or a typo would pass for a player with no secrets."""
     players: list[str] = []
     for scene in reversed(campaign.scenes()):
         with suppress(Broken, Newer):

@@ -13,7 +13,7 @@ _NAMED = re.compile(r"(\w+) +(?:of|de) +(\S+)|(\w+) ([12])")
 
 
 def card_code(written: str) -> str | None:
-    """The card as the log spells it."""
+    """A card as the log spells it, or None if the text names no card."""
     if _CODE.fullmatch(written):
         return written.upper()
     found = _NAMED.fullmatch(loosely(written[:40].replace("\ufe0f", "").translate(_SIGNS)))
@@ -26,5 +26,5 @@ def card_code(written: str) -> str | None:
 
 
 def with_sign(code: str) -> str:
-    """`AC` as `A♣`, which reads the same in every language."""
+    """Write a card such as `AC` as `A♣`, which reads the same in every language."""
     return code[:-1] + SUIT_SIGNS.get(code[-1:], code[-1:])

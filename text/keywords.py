@@ -1,6 +1,6 @@
 """Commands, fields and keywords in every language. The log keeps the English ones.
 
-A catalogue lists the spellings of one under `typed.GROUP.NAME`, with commas between them and the usual one
+A catalogue lists the spellings of each under `typed.GROUP.NAME`, with commas between them and the usual one
 first. What a game calls a kind, an outcome, a word or a field in its story can be typed as well.
 """
 
@@ -24,12 +24,12 @@ _GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
 
 @lru_cache(maxsize=4096)
 def loosely(text: str) -> str:
-    """The same for spellings that differ in case, accents or word gaps, such as `Íris-2` and `iris2`."""
+    """A key that is equal for spellings that differ in case, accents or gaps, as `Íris-2` and `iris2` do."""
     return _GAP.sub(" ", unaccented(text))
 
 
 def unaccented(text: str) -> str:
-    """In lower case too."""
+    """The text in lower case and without accents."""
     if text.isascii():
         return text.lower().strip()
     letters = unicodedata.normalize("NFKD", name_key(text).translate(_LETTERS))
@@ -37,7 +37,7 @@ def unaccented(text: str) -> str:
 
 
 class Lexicon:
-    """The shared words, after those of a game's catalogues."""
+    """The words that can be typed in a game: those of its own catalogues, and then the shared ones."""
 
     def __init__(self, catalogues: Iterable[Catalogue] = ()) -> None:
         self._catalogues = (*catalogues, _SHARED)
@@ -45,7 +45,7 @@ class Lexicon:
         _every_catalogue.update(dict.fromkeys(self._catalogues))
 
     def english(self, group: Group, written: str, known: Container[str]) -> str | None:
-        """Which of the `known` names this is, in any language."""
+        """The one of the `known` English names that is written here, in any language."""
         if written in known:
             return written
         key = loosely(written[:_LONGEST])
@@ -56,11 +56,11 @@ class Lexicon:
         return next((name for name in self._meanings(group).get(key, ()) if name in known), None)
 
     def spoken(self, group: Group, name: str, locale: str | None = None) -> str:
-        """How the reader's language types it."""
+        """How an English name is typed in the reader's language."""
         return _spoken(self._catalogues, group, name, locale or language())
 
     def _meanings(self, group: Group) -> dict[str, list[str]]:
-        """Built at the first word of its group that is not English, so that English pays nothing."""
+        """The English names behind each spelling. The table is built late, so that English pays nothing."""
         if group not in self._by_group:
             meanings: dict[str, list[str]] = {}
             for catalogue in self._catalogues:
@@ -84,8 +84,8 @@ def _entries(catalogue: Catalogue, group: Group) -> Iterator[tuple[str, str]]:
 def _spoken(catalogues: Sequence[Catalogue], group: Group, name: str, locale: str) -> str:
     if locale == "en":
         return name
-    told = (f"{start}.{name}" for start, its_group in _GROUP_OF_PREFIX.items() if its_group == group)
-    for key in (f"typed.{group}.{name}", *told):
+    story_keys = (f"{start}.{name}" for start, its_group in _GROUP_OF_PREFIX.items() if its_group == group)
+    for key in (f"typed.{group}.{name}", *story_keys):
         for catalogue in catalogues:
             if forms := catalogue.forms(key, locale):
                 return forms[0].partition(",")[0].strip().replace(" ", "_" if group == "field" else "-")
@@ -112,4 +112,4 @@ class Keyword:
 
 _every_catalogue: dict[Catalogue, None] = {}
 SHARED = Lexicon()
-"""For where there is no game yet."""
+"""The lexicon to use where there is no game yet."""

@@ -28,7 +28,7 @@ _TONE = re.compile("<(/?[a-z]+)>")
 
 _language = ContextVar("language", default="en")
 language = _language.get
-"""The reader's language. It is English until `speaking` says otherwise."""
+"""The reader's language, which is English until `speaking` says otherwise."""
 
 
 @contextmanager
@@ -200,7 +200,7 @@ def _cause(english: str) -> str:
 
 
 def in_english(value: object) -> object:
-    """A parameter as it was given, unless it would be worded for the reader."""
+    """A parameter as it was given, or in English if it would be worded for the reader."""
     parts = cast("Sequence[object]", value) if isinstance(value, list | tuple) else [value]
     worded = any(isinstance(part, Message) or hasattr(part, "told") for part in parts)
     return _plain(cast("object", value)) if worded else cast("object", value)

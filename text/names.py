@@ -16,7 +16,7 @@ N = TypeVar("N", bound=_HasName)
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """The same text for spellings that differ only in letter case, outer spaces or Unicode form."""
+    """A key that is equal for spellings that differ only in letter case, outer spaces or Unicode form."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
@@ -25,7 +25,7 @@ def spelling_of(name: str, declared: Iterable[str]) -> str | None:
 
 
 def called(name: str, things: Iterable[N]) -> N | None:
-    """The first of a sheet's attributes, skills or the like that has this name."""
+    """The first of these things, such as a sheet's skills, that has this name."""
     key = name_key(name)
     for thing in things:
         if name_key(thing.name) == key:

@@ -1,16 +1,15 @@
-"""The `scenelog` command. This module imports next to nothing, so that Ctrl-C is handled from the start."""
+"""The `scenelog` command and its exit statuses. Imports are lazy, so that Ctrl-C is handled at once."""
+
+REFUSED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
 def __getattr__(name: str) -> object:
-    """`main` is the click group."""
+    """Import `main`, the click group, when it is first asked for."""
     if name != "main":
         raise AttributeError(name)
     from .group import main
 
     return main
-
-
-REFUSED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
 class ExitAfterOutput(SystemExit):

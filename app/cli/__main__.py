@@ -32,7 +32,7 @@ def run() -> None:
 
 
 def _interrupt(_number: int, frame: FrameType | None) -> None:
-    """An import can swallow the exception or turn it into another, so there the process just ends."""
+    """Raise `KeyboardInterrupt`, or end at once inside an import, which could swallow the exception."""
     while frame is not None:
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             os._exit(INTERRUPTED)
@@ -41,7 +41,7 @@ def _interrupt(_number: int, frame: FrameType | None) -> None:
 
 
 def _fill_closed_streams() -> None:
-    """A closed input is empty. A closed output refuses what is written to it, as a closed pipe does."""
+    """Make a closed input empty, and a closed output refuse what is written, as a closed pipe does."""
     streams = (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w"))
     for name, flags, mode in streams:
         if getattr(sys, name) is None:
@@ -49,7 +49,7 @@ def _fill_closed_streams() -> None:
 
 
 def _redirect_as_utf_8() -> None:
-    """For a file or a pipe, Windows would pick a code page that has no tick and no minus sign."""
+    """Write UTF-8 to a file or a pipe, for which Windows would pick a code page that lacks some signs."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

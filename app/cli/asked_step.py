@@ -18,8 +18,7 @@ from ...scenes.odds.drawn_steps import drawn_steps
 from ..logs import recordings
 from ..narration import narrate, status
 from ..narration.chances.odds import say as odds_say
-from ..narration.lines import Line, line
-from ..narration.story.telling import detail
+from ..narration.lines import Line, detail, line
 from ..terminal.odds import read_asked_step
 from ..terminal.output import echo, show, warn
 from . import BAD_INPUT, exit_status
@@ -29,13 +28,13 @@ _MOST_GIVEN = 8
 
 class AskedStep(NamedTuple):
     scene: Recording
-    """Played up to the step, as the player sees it."""
+    """The scene up to the step, as the player sees it."""
     command: Command
     in_file: bool = False
-    """A file's earlier steps have only just been played, so the answer says how they fell."""
+    """True for a scene file, whose earlier steps were only just played, so the answer shows their dice."""
 
     def given(self) -> dict[str, object]:
-        """For JSON: those of a file's earlier steps that drew dice or cards, if any did."""
+        """The earlier steps of a file that drew dice or cards, for JSON. It is empty if none did."""
         given = [
             {"step": step.number, "command": step.command, "events": to_builtins(step.events[1:-1])}
             for step, _ in (drawn_steps(self.scene) if self.in_file else ())
@@ -50,7 +49,7 @@ class AskedStep(NamedTuple):
 
 
 def only_with(form: str, options: Mapping[str, object]) -> None:
-    """Refuse any of these that was given, as it belongs to another form of the command."""
+    """Refuse any of the options that was given, as it belongs to another form of the command."""
     for option, value in options.items():
         if value not in (None, ()):
             raise NoOdds("option-unused", option=option, form=form)
@@ -67,7 +66,7 @@ def fail(file: Path, refusal: Refused, place: int | None = None, *, status: int 
 def asking(
     source: Path, words: Sequence[str], scene: str | None, seed: str | None, player: str | None
 ) -> Generator[AskedStep]:
-    """The `words` in a log, or else a file's last step. A refusal, here or in the block, ends the program."""
+    """The step that `words` ask of a log, or else a file's last step. Any refusal ends the program."""
     if not words:
         with _last_step(source, seed, player) as question:
             yield question
@@ -103,15 +102,13 @@ def _last_step(file: Path, seed: str | None, player: str | None) -> Generator[As
 
 
 def _show_start(scene: Recording) -> None:
-    """What is taken as given, and the table that the chances start from."""
-    state = scene.state
-    for heading, lines in (
-        (odds_say("given", "strong"), list(_given(scene))),
-        (odds_say("table-after", "strong", step=state.step), status(state)),
-    ):
-        if lines:
-            show([heading, *lines], rest="  ")
-            echo()
+    """Show what is taken as given, and the table that the chances start from."""
+    if given := list(_given(scene)):
+        show([odds_say("given", "strong"), *given], rest="  ")
+        echo()
+    if table := status(scene.state):
+        show([odds_say("table-after", "strong", step=scene.state.step), *table], rest="  ")
+        echo()
 
 
 def _given(scene: Recording) -> Iterator[Line]:

@@ -1,7 +1,7 @@
 """`simulate --whole`: setting a simulation up from the command line, and showing what it finds."""
 
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -9,14 +9,13 @@ from typing import NamedTuple
 from ...projections import report
 from ...scenes import Campaign, Refused
 from ...scenes.fields.types import as_integer
-from ...scenes.simulation import Comparison, Fact, NoForecast, Simulation, Variant
+from ...scenes.simulation import Comparison, Fact, Forecast, NoForecast, Simulation, Variant
 from ..logs import is_export, open_campaign, recordings
 from ..narration.chances import odds
 from ..narration.chances.chart import chart_svg
 from ..narration.chances.comparisons import comparison_lines, headline, value_of
 from ..narration.chances.forecasts import chance_groups, forecast_lines, say
-from ..narration.lines import line, plain, strong
-from ..narration.story.telling import remark
+from ..narration.lines import line, plain, remark, strong
 from ..spreadsheets.cells import csv_lines, guarded
 from ..terminal.odds import read_asked_step
 from ..terminal.output import progress_bar, show, show_json, warn, write_file
@@ -25,17 +24,9 @@ from . import BAD_INPUT, INTERRUPTED, ExitAfterOutput
 from .asked_step import fail
 from .saving import saving
 
-COLUMNS = (
-    *("value", "measure", "runs", "count", "estimate", "low", "high"),
-    *("change", "change_low", "change_high", "real"),
-)
-
-
-def forecast_csv(comparison: Comparison) -> Iterator[str]:
-    return csv_lines(COLUMNS, (_row(one, fact) for one in comparison.variants for fact in comparison.facts))
-
 
 def _row(variant: Variant, fact: Fact) -> list[object]:
+    """A row of CSV. Its estimate is a chance, or the mean of an amount."""
     forecast, difference = variant.forecast, variant.differences.get(fact)
     if not fact.is_amount:
         count = forecast.counts.get(fact, 0)
@@ -48,6 +39,12 @@ def _row(variant: Variant, fact: Fact) -> list[object]:
     value = guarded(value_of(variant)) if is_text else variant.value
     change = [None] * 4 if difference is None else [*difference, str(difference.real).lower()]
     return [value, guarded(fact.path), *found, *change]
+
+
+_COLUMNS = (
+    *("value", "measure", "runs", "count", "estimate", "low", "high"),
+    *("change", "change_low", "change_high", "real"),
+)
 
 
 class OutputFormat(NamedTuple):
@@ -64,7 +61,7 @@ def is_log(source: Path) -> bool:
 def simulating(
     source: Path, words: Sequence[str], seed: str, scene: str | None, player: str | None, after: Path | None
 ) -> Generator[Simulation]:
-    """A refusal, here or in the block, ends the program."""
+    """Set up the simulation of a log or a scene file. A refusal, here or in the block, ends the program."""
     with ExitStack() as stack:
         try:
             if is_log(source):
@@ -83,7 +80,7 @@ def simulating(
 def forecast(
     simulation: Simulation, runs: int, vary: str | None, cores: int | None, output: OutputFormat
 ) -> None:
-    """After Ctrl-C it shows the runs that were done, and exits as an interrupted program does."""
+    """Run a simulation and show it. After Ctrl-C, show the runs so far and exit as interrupted."""
     known: list[Comparison] = []
     stage, cores = plain(say("simulating")), cores or os.cpu_count() or 1
     interrupted = False
@@ -93,11 +90,12 @@ def forecast(
             known[:] = [so_far]
             bar(stage, so_far.variants[0].forecast.runs, runs)
 
+        def note_single(so_far: Forecast) -> None:
+            note(Comparison("", [Variant(None, so_far, {})]))
+
         try:
             if vary is None:
-                simulation.run(
-                    runs, cores=cores, progress=lambda one: note(Comparison("", [Variant(None, one, {})]))
-                )
+                simulation.run(runs, cores=cores, progress=note_single)
             else:
                 simulation.vary(*_variants(vary), runs, cores=cores, progress=note)
         except KeyboardInterrupt:
@@ -116,9 +114,8 @@ def _variants(vary: str) -> tuple[str, list[object]]:
     if not all(values):
         raise NoForecast("vary-needs-values", given=vary[:200])
     flags = {"true": True, "false": False}
-    return path.strip(), [
-        flags.get(one.lower(), one) if (n := as_integer(one)) is None else n for one in values
-    ]
+    typed = [flags.get(one.lower(), one) if (n := as_integer(one)) is None else n for one in values]
+    return path.strip(), [*typed]
 
 
 def _show(simulation: Simulation, found: Comparison, output: OutputFormat, *, interrupted: bool) -> None:
@@ -133,7 +130,7 @@ def _show(simulation: Simulation, found: Comparison, output: OutputFormat, *, in
     if output.as_json:
         show_json((found.data() if found.path else first.data()) | {"interrupted": interrupted})
     elif output.as_csv:
-        write_file(forecast_csv(found))
+        write_file(csv_lines(_COLUMNS, (_row(one, fact) for one in found.variants for fact in found.facts)))
     else:
         show([line(strong(simulation.title), remark(line(rules.name))), []])
         show(comparison_lines(found, rules) if found.path else forecast_lines(first, rules))
@@ -142,7 +139,7 @@ def _show(simulation: Simulation, found: Comparison, output: OutputFormat, *, in
 def show_run(
     simulation: Simulation, wanted: Sequence[str], runs: int, log: Path | None, as_json: bool
 ) -> None:
-    """`wanted` is a run's number, or what should happen in it."""
+    """Tell one run. `wanted` is its number, or what should happen in it."""
     number = as_integer(wanted[0]) if len(wanted) == 1 else None
     run = simulation.find(*wanted, runs=runs) if number is None else number
     scene = simulation.scene(run)

@@ -24,25 +24,33 @@ _OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
 """How an option starts. A negative amount or formula, such as `-1` or `-d4+9`, starts otherwise."""
 
 
-_MODULES = {
-    **{name: name for name in ("audit", "demo", "do", "fairness", "find", "odds", "play", "replay")},
-    **{name: name for name in ("backup", "rules", "run", "serve", "simulate", "whatif")},
-    **{"restore": "backup", "export": "replay", "import": "import_", "list": "scenes", "live": "scenes"},
-    **{"recap": "looking_back", "stats": "looking_back"},
+_SUBCOMMANDS = (
+    *("audit", "backup", "demo", "do", "export", "fairness", "find", "import", "list", "live", "odds"),
+    *("play", "recap", "replay", "restore", "rules", "run", "serve", "simulate", "stats", "whatif"),
+)
+"""A subcommand is `NAME_command` in the module `commands.NAME`, which is imported only when needed."""
+_KEPT_IN = {
+    "export": "replay",
+    "import": "import_",
+    "list": "scenes",
+    "live": "scenes",
+    "recap": "looking_back",
+    "restore": "backup",
+    "stats": "looking_back",
 }
-"""The module of `commands` that has each subcommand, as `NAME_command`. It is imported only when needed."""
+"""The subcommands whose module has another name."""
 
 
 class _Commands(Multilingual):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_MODULES)
+        return list(_SUBCOMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if (name := cmd_name.lower()) not in _MODULES:
-            near = "".join(difflib.get_close_matches(name, _MODULES, n=1))
+        if (name := cmd_name.lower()) not in _SUBCOMMANDS:
+            near = "".join(difflib.get_close_matches(name, _SUBCOMMANDS, n=1))
             key = "near-command" if near else "no-command"
             ctx.fail(str(words(key, name=repr(cmd_name), near=repr(near))))
-        module = importlib.import_module(f"{__package__}.commands.{_MODULES[name]}")
+        module = importlib.import_module(f"{__package__}.commands.{_KEPT_IN.get(name, name)}")
         return translated(getattr(module, f"{name}_command"))
 
     def resolve_command(
@@ -52,7 +60,7 @@ class _Commands(Multilingual):
         return name, command, rest if command is None else _options_first(command, rest)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _reporting_errors():  # It prints the help and the version.
+        with _reporting_errors():  # Parsing prints the help and the version.
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -61,7 +69,7 @@ class _Commands(Multilingual):
 
 
 def _options_first(command: click.Command, args: list[str]) -> list[str]:
-    """The options, then `--` and the other words, because click takes any word with a minus for an option."""
+    """Put the options before `--` and the other words, as click takes any word with a minus for one."""
     valued = (one for one in command.params if isinstance(one, click.Option) and not one.is_flag)
     takes_a_value = {name for option in valued for name in option.opts}
     options, others, rest = list[str](), list[str](), iter(args)

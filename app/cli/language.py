@@ -22,12 +22,14 @@ C = TypeVar("C", bound=click.Command)
 
 words = Catalogue("help")
 
+CLICK_MODULES = (click.core, click.decorators, click.exceptions, click.formatting, click.parser, click.types)
+"""The modules of click whose messages are translated."""
 _LOCALE = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 _PLACEHOLDER = re.compile(r"\b[A-Z]{2,}\b")
 
 
 def _supported(tag: str) -> str | None:
-    """`pt`, `pt-BR` and `pt_BR.UTF-8` are all Portuguese."""
+    """The supported language that a tag such as `pt`, `pt-BR` or `pt_BR.UTF-8` names, if any."""
     code = re.split("[-_.@]", tag.strip().lower())[0]
     return code if code in LANGUAGES else None
 
@@ -57,9 +59,8 @@ def _of_arguments(arguments: list[str]) -> str | None:
     """Take `--lang` out, wherever it is: click's own complaints about the others must follow it."""
     for at, argument in enumerate(arguments[: (*arguments, "--").index("--")]):
         flag, joined, value = argument.partition("=")
-        if flag == "--lang" and (
-            chosen := _supported(value if joined else "".join(arguments[at + 1 : at + 2]))
-        ):
+        chosen = _supported(value if joined else "".join(arguments[at + 1 : at + 2]))
+        if flag == "--lang" and chosen:
             del arguments[at : at + (1 if joined else 2)]
             return _of_arguments(arguments) or chosen
     return None
@@ -69,9 +70,8 @@ class Multilingual(click.Group):
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
         purpose = "The language to read. Otherwise SCENELOG_LANG or the locale decides."
-        self.params.append(
-            click.Option(["--lang"], type=click.Choice(LANGUAGES), expose_value=False, help=purpose)
-        )
+        option = click.Option(["--lang"], type=click.Choice(LANGUAGES), expose_value=False, help=purpose)
+        self.params.append(option)
 
     def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         arguments = list(sys.argv[1:] if args is None else args)
@@ -86,7 +86,7 @@ class Multilingual(click.Group):
 
 
 def translated(command: C) -> C:
-    """A copy with its help in the reader's language."""
+    """A copy of a command, with its help in the reader's language."""
     if language() == "en":
         return command
     _translate_click()
@@ -124,17 +124,10 @@ def _placeholders(text: str) -> str:
 
 @cache
 def _translate_click() -> None:
-    """click asks gettext's default domain, which takes only compiled files and one language a process."""
+    """Replace click's gettext, which takes only compiled files and one language for each process."""
 
     def plural(one: str, many: str, count: int) -> str:
         return _sentence(one if count == 1 else many, count)
 
-    for module in (
-        click.core,
-        click.decorators,
-        click.exceptions,
-        click.formatting,
-        click.parser,
-        click.types,
-    ):
+    for module in CLICK_MODULES:
         vars(module).update(_=_sentence, ngettext=plural)

@@ -38,17 +38,15 @@ def saving(path: Path) -> Generator[TextIO]:
     """A UTF-8 file to write `path` through. If the block fails, `path` stays as it was."""
     try:
         is_a_device = path.exists() and not path.is_file()  # A pipe or a device cannot be replaced.
-        with (
-            nullcontext(path) if is_a_device else replacing(path) as draft,
-            draft.open("w", encoding="utf-8", newline="") as file,
-        ):
+        place = nullcontext(path) if is_a_device else _replacing(path)
+        with place as draft, draft.open("w", encoding="utf-8", newline="") as file:
             yield file
     except OSError as error:
         raise LogError("not-written", place=path, cause=error.strerror) from None
 
 
 @contextmanager
-def replacing(path: Path) -> Generator[Path]:
+def _replacing(path: Path) -> Generator[Path]:
     """An empty file beside `path`, which takes its place only if the block ends well.
 
     A new file is its owner's alone, as it may hold secrets. One that is replaced keeps its mode.
@@ -79,7 +77,7 @@ def _check_replaceable(path: Path, target: Path) -> None:
 
 
 def _is_part_of_a_campaign(file: Path) -> bool:
-    """True also of a damaged campaign, which is known by the files beside it or by SQLite's header."""
+    """True for a campaign or a file beside one. A damaged campaign is known by those or by its header."""
     if file.name.lower().endswith(_BESIDE_A_CAMPAIGN) or Campaign.is_at(file):
         return True
     if any(Path(f"{file}{suffix}").exists() for suffix in _BESIDE_A_CAMPAIGN):

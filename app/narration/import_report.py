@@ -1,6 +1,7 @@
 """What came of an import."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from ...scenes.importing.messages import Added, Mistakes
 from ...text.messages import Message
@@ -49,15 +50,12 @@ def _faults(mistakes: Mistakes) -> Message:
 
 
 def players_of(players: Mapping[str, Sequence[str]]) -> list[Line]:
-    lines = [
-        line(
-            name(player),
-            faint(f"  {_first_few(others)}") if (others := [w for w in names if w != player]) else "",
-        )
-        for player, names in players.items()
-    ]
-    more = len(lines) - _MOST_LISTED
-    return lines[:_MOST_LISTED] + [say("more-players", "faint", count=more)] * (more > 0)
+    lines: list[Line] = []
+    for player, names in islice(players.items(), _MOST_LISTED):
+        others = [who for who in names if who != player]
+        lines.append(line(name(player), faint(f"  {_first_few(others)}") if others else ""))
+    more = len(players) - _MOST_LISTED
+    return lines + [say("more-players", "faint", count=more)] * (more > 0)
 
 
 def unused(columns: Sequence[str]) -> Iterator[str]:
@@ -69,9 +67,8 @@ def unused(columns: Sequence[str]) -> Iterator[str]:
 def unread(skipped: Sequence[tuple[str, str]], count: int) -> Iterator[str]:
     yield from (str(words("skipped", place=place, cause=cause)) for place, cause in skipped[:_MOST_LISTED])
     if count:
-        yield str(
-            words("unread-many" if count > _MOST_LISTED else "unread", count=count, listed=len(skipped))
-        )
+        key = "unread-many" if count > _MOST_LISTED else "unread"
+        yield str(words(key, count=count, listed=len(skipped)))
 
 
 def _first_few(names: Sequence[str]) -> str | Message:

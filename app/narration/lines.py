@@ -54,7 +54,7 @@ def as_line(message: Message, tone: Tone = "plain") -> Line:
 
 
 class LineMaker(NamedTuple):
-    """Says the sentences of one catalogue as lines."""
+    """Makes lines from the keys of one catalogue."""
 
     words: Catalogue
 
@@ -83,14 +83,25 @@ def notice(text: str) -> Span:
 
 
 def joined(parts: Iterable[Span | Line], separator: str = ", ") -> Line:
+    """Join parts with a separator, leaving out the empty lines."""
     spans: Line = []
-    for part in parts:
+    for part in filter(None, parts):
         spans += line(separator if spans else "", part)
     return spans
 
 
+def detail(spans: Line) -> Line:
+    """Indent a line that belongs to the one above."""
+    return [Span("  "), *spans]
+
+
+def remark(spans: Line) -> Line:
+    """A faint remark for the end of a line."""
+    return [faint(f"  {plain(spans)}")] if spans else []
+
+
 def column_width(labels: Iterable[str]) -> int:
-    """One very long name does not push every row aside."""
+    """The width of a column of labels, capped so that one very long name does not push every row aside."""
     return min(_WIDEST_COLUMN, max(map(len, labels), default=0))
 
 
@@ -107,11 +118,12 @@ def signed(number: int) -> str:
 
 
 def utc(milliseconds: int) -> datetime:
+    """A time of the log, which counts milliseconds since 1970."""
     return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=min(max(milliseconds, 0), LAST_MOMENT))
 
 
 def moment(milliseconds: int) -> str:
-    """As the reader's language writes a date and a time."""
+    """A time of the log, as the reader's language writes it."""
     at = utc(milliseconds)
     return str(
         _explanations("moment", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}", time=f"{at:%H:%M:%S}")

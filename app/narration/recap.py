@@ -1,4 +1,4 @@
-"""A night on one page, for a group's chat."""
+"""A night on one page of Markdown, for a group's chat, in which users' text must stay text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -18,13 +18,13 @@ from .looking_back.recap_lines import at_stake, downed, still_open, turning_poin
 from .story.telling import names
 
 _BLANK = re.compile(rf"[\s{CONTROLS}]+")
-"""A line end would start a new block."""
+"""Spaces and control characters, among which a line end would start a new block."""
 _NO_BREAK = ("\u00a0", "\u202f")
 _MARKUP = re.compile(r"[\\`*_~\[\]<>|#&$]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
-"""With the colon of an address or of an emoji's name."""
+"""The signs that Markdown acts on, with the colon of an address or of an emoji's name."""
 _STARTS_A_BLOCK = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?!\S))")
 _MENTION = re.compile(r"@(?=\S)")
-"""Chats take no notice of a backslash there, so a space of no width parts it from the name."""
+"""A mention. Chats ignore a backslash there, so a space of no width parts it from the name."""
 
 
 def escaped(text: str) -> str:
@@ -33,7 +33,7 @@ def escaped(text: str) -> str:
 
 
 def markdown(spans: Line) -> str:
-    """Names and what is `strong` are bold."""
+    """A line as Markdown, with names and what is `strong` in bold."""
     written = ""
     for bold, run in groupby(spans, lambda span: span.tone in ("name", "strong")):
         text = escaped("".join(span.text for span in run))
@@ -50,7 +50,7 @@ _LONGEST_TEXT = 160
 
 class RecapSection(NamedTuple):
     key: str
-    """`stakes`, `turns`, `rolls`, `fallen` or `open`."""
+    """One of `stakes`, `turns`, `rolls`, `fallen` and `open`."""
     heading: str
     lines: list[Line]
 
@@ -59,10 +59,10 @@ class Recap(NamedTuple):
     title: str
     summary: Line
     sections: list[RecapSection]
-    """Those that have something to tell."""
+    """The sections that have something to tell."""
     scenes: list[str]
     warning: str | None = None
-    """Set if the page says anything that is kept from some player."""
+    """A warning, if the page says anything that is kept from some player."""
     unreadable: tuple[UnreadableScene, ...] = ()
 
     @property
@@ -75,7 +75,7 @@ class Recap(NamedTuple):
         return "\n\n".join(blocks) + "\n"
 
     def data(self) -> dict[str, Any]:
-        """For JSON, with each line as plain text."""
+        """The recap for JSON, with each line as plain text."""
         sections = [one._asdict() | {"lines": list(map(plain, one.lines))} for one in self.sections]
         return self._asdict() | {
             "summary": plain(self.summary),
@@ -123,13 +123,12 @@ def _page(scenes: Sequence[Recording]) -> Recap:
     ]
     titles = [scene.state.title for scene in night]
     title = " · ".join(titles if len(titles) <= _MOST_TITLES else [*titles[:2], "…", titles[-1]])
-    return Recap(
-        plain(_clipped(line(title))), _summary(night, scenes[-1]), sections, [one.name for one in scenes]
-    )
+    played_scenes = [one.name for one in scenes]
+    return Recap(plain(_clipped(line(title))), _summary(night, scenes[-1]), sections, played_scenes)
 
 
 def _unlikeliest(night: Sequence[Highlights]) -> list[Line]:
-    """One for each character at most. A long shot makes a better story than a die that fell high or low."""
+    """The unlikeliest rolls, one at most for each character. A long shot outranks a high or low die."""
     surprises = [(one, scene.state) for scene in night for one in scene.surprises]
     surprises.sort(key=lambda pair: pair[0].chance * (1 if pair[0].high is None else _FACES_COUNT_LESS))
     best = {pair[0].roll.who: pair for pair in reversed(surprises)}
@@ -138,7 +137,7 @@ def _unlikeliest(night: Sequence[Highlights]) -> list[Line]:
 
 
 def _capped(ranked: Sequence[tuple[int, Line]]) -> list[Line]:
-    """The weightiest, and of those the latest, in the order of play."""
+    """The weightiest lines, and among equals the latest, in the order of play."""
     kept = sorted(sorted(range(len(ranked)), key=lambda at: ranked[at][0])[-_MOST_LINES:])
     more = len(ranked) - len(kept)
     return [ranked[at][1] for at in kept] + [say("and-more", "faint", count=more)] * (more > 0)

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from ...projections import Challenge, Character, State, Turns
 from ...scenes.rules import RuleSet
 from ...scenes.rules.installed import telling_rules
-from .lines import Line, column_width, joined, line, name, notice, padded, strong
+from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
 from .story.cards import cards
 from .story.challenges import awaited, difficulty
 from .story.corrections import appeals
 from .story.shapes import tracks
-from .story.sheets import amount, condition, health_bar, summary
-from .story.telling import detail, names, remark, say
+from .story.sheets import amount, condition, current_sheet, health_bar, summary
+from .story.telling import names, say
 
 
 def status(state: State) -> list[Line]:
@@ -27,21 +27,15 @@ def status(state: State) -> list[Line]:
             lines.append(say("holds-roll", who=name(character.name)))
         if state.decks:
             hand = cards(card.name for card in character.hand)
-            lines.append(
-                say("holds-cards" if hand else "holds-no-cards", who=name(character.name), cards=hand)
-            )
+            key = "holds-cards" if hand else "holds-no-cards"
+            lines.append(say(key, who=name(character.name), cards=hand))
     return [*lines, *appeals(state), *piles(state)]
 
 
 def piles(state: State) -> Iterator[Line]:
     for owner, deck in state.decks.items():
-        yield say(
-            "pile-own" if owner else "pile",
-            "faint",
-            who=owner,
-            count=len(deck.pile),
-            discards=len(deck.discards),
-        )
+        key = "pile-own" if owner else "pile"
+        yield say(key, "faint", who=owner, count=len(deck.pile), discards=len(deck.discards))
 
 
 def sheets(state: State) -> list[Line]:
@@ -49,8 +43,7 @@ def sheets(state: State) -> list[Line]:
 
 
 def _sheet(one: Character, state: State) -> Line:
-    spent = one.sheet.luck - one.luck
-    now = replace(one.sheet, luck_spent=spent, resources=one.resources, hidden=state.hides(one))
+    now = replace(current_sheet(one), hidden=state.hides(one))
     who = say("played-by", who=name(one.name), player=now.player) if now.player else name(one.name)
     return line(who, remark(line(summary(now, telling_rules(state.started)))))
 
@@ -62,7 +55,7 @@ def _health(character: Character, width: int) -> Line:
         say("down") if character.down else [],
         joined(map(condition, character.conditions)),
     )
-    shown = joined(filter(None, parts), "  ")
+    shown = joined(parts, "  ")
     return shown and line(padded(name(character.name), width), "  ", shown)
 
 
@@ -75,22 +68,13 @@ def _turns(turns: Turns) -> Iterator[Line]:
     for who in turns.order:
         if (act := turns.pending.get(who)) is not None:
             yield detail(say("needs-actions", who=name(who), name=strong(act.name), count=act.owed))
-    for effect in turns.effects:
-        yield detail(
-            say("effect-lasts", name=strong(effect.name), who=name(effect.target), count=effect.rounds)
-        )
+    for one in turns.effects:
+        yield detail(say("effect-lasts", name=strong(one.name), who=name(one.target), count=one.rounds))
 
 
 def _challenge(state: State, challenge: Challenge, rules: RuleSet) -> Line:
-    facts = (
-        line(str(rules.called("kind", challenge.kind))),
-        difficulty(challenge.nd, hidden=state.is_hidden(challenge)),
-    )
-    waits = say(
-        "waits-for",
-        challenge=strong(challenge.id),
-        facts=joined(filter(None, facts)),
-        who=names(awaited(challenge)),
-    )
+    nd = difficulty(challenge.nd, hidden=state.is_hidden(challenge))
+    facts = joined([line(str(rules.called("kind", challenge.kind))), nd])
+    waits = say("waits-for", challenge=strong(challenge.id), facts=facts, who=names(awaited(challenge)))
     drawn = tracks(challenge.terms, challenge.standing, rules)
     return line(waits, detail(drawn) if drawn else "")

@@ -1,10 +1,11 @@
 """Writing CSV, with people's text made safe for a spreadsheet."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from types import SimpleNamespace
+from typing import Any, cast
 
 from ..controls import safe
 
@@ -14,7 +15,7 @@ _GUARD = re.compile(r"""(?:^|(?<=;))'(?=['"\s]*[-=+@＝＋－＠])""")
 
 
 def guarded(text: str) -> str:
-    """With an apostrophe before whatever could be run, which makes a spreadsheet take it as text."""
+    """Put an apostrophe before whatever could be run, which makes a spreadsheet take it as text."""
     return _GUARD_HERE.sub("'", safe(text))
 
 
@@ -24,10 +25,6 @@ def unguarded(cell: str) -> str:
 
 def csv_lines(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     yield "\ufeff"  # Without the mark, Excel misreads every accent.
-    line = io.StringIO()
-    writer = csv.writer(line)
+    writer = csv.writer(cast("Any", SimpleNamespace(write=str)))  # `writerow` returns what `write` does.
     for row in chain([columns], rows):
-        line.seek(0)
-        line.truncate()
-        writer.writerow([round(cell, 6) if isinstance(cell, float) else cell for cell in row])
-        yield line.getvalue()
+        yield writer.writerow([round(cell, 6) if isinstance(cell, float) else cell for cell in row])

@@ -1,4 +1,4 @@
-"""A row for each roll, which the importer of sheets can read back."""
+"""Writing CSV, and a sheet of rolls that the importer of sheets can read back."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,11 +44,8 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
         at, text = steps[roll.step]
         imported = event if isinstance(event, RolledElsewhere) else None
         # A correction may have given the roll to another character, whose player is then today's.
-        player = (
-            imported.player
-            if imported
-            else players.get((roll.step, roll.who), state and _player(roll, state))
-        )
+        then = players.get((roll.step, roll.who), state and _player(roll, state))
+        player = imported.player if imported else then
         veiled = imported is not None and imported.veiled
         yield (
             guarded(recording.name),
@@ -88,7 +85,7 @@ def _player(roll: Roll, state: State) -> str | None:
 
 
 def _dice_and_faces(roll: Roll) -> tuple[str, str]:
-    """`3d20` and `(4) (9) 14`: faces that a reroll replaced come first, and all but the kept in brackets."""
+    """A roll's dice and faces, as `3d20` and `(4) (9) 14`. Faces that do not count are in brackets."""
     event, dropped = roll.event, not_kept(roll.event)
     faces = [f"({face})" for earlier in roll.superseded for face in earlier]
     faces += (f"({face})" if at in dropped else str(face) for at, face in enumerate(event.faces))

@@ -1,4 +1,4 @@
-"""The game master's seat at a campaign file: the scene in play, and the lines that start or continue one."""
+"""The scene that `do` and `play` act on as the game master, and the lines that start or continue one."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from .output import words
 
 
 class ActiveScene:
-    """The file is created by the first scene that starts, so a mistyped path or line leaves none."""
+    """A campaign file and its scene in play. Only a `start` creates the file, so a typo leaves none."""
 
     def __init__(self, log: Path, scene: str | None) -> None:
         self.log = log
@@ -47,11 +47,10 @@ class ActiveScene:
 
     @property
     def where(self) -> str:
-        """The step that a refused line would have been."""
-        scene = self._scene
-        return (
-            "" if scene is None else f"{words('at-scene-step', scene=scene.name, step=scene.last_step + 1)} "
-        )
+        """The scene and step to put before the refusal of a line."""
+        if (scene := self._scene) is None:
+            return ""
+        return f"{words('at-scene-step', scene=scene.name, step=scene.last_step + 1)} "
 
     @property
     def rules(self) -> RuleSet | None:
@@ -85,6 +84,6 @@ class ActiveScene:
         return next(self._scene.steps())
 
     def state_after(self, step: Step) -> State:
-        """A repeated request, or another writer, can make the step older than the scene's latest."""
+        """The state that a step left. A repeated request or another writer can make that an older one."""
         state = self.scene.current
         return state if state.step == step.number else self.scene.replay(step.number)

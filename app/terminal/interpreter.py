@@ -1,4 +1,4 @@
-"""What a typed line does: take a step, or ask something that stores nothing."""
+"""What a typed line does: take a step, or run an aside, which is a question that stores nothing."""
 
 from collections.abc import Callable
 
@@ -10,12 +10,11 @@ from ...scenes.lines.line import command_word, unknown_command
 from ...scenes.lines.main_fields import typed_commands
 from ...text.keywords import SHARED
 from ..narration import status
-from ..narration.lines import as_line
 from ..narration.status import sheets
 from . import manual
 from .active_scene import ActiveScene
 from .odds import show_odds
-from .output import echo, show, words
+from .output import echo, say, show, words
 from .reports import note_if_prepared, show_audit, show_explanation, show_live_step, show_preview, show_story
 
 _CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
@@ -27,16 +26,16 @@ class Interpreter:
     def __init__(self, active: ActiveScene) -> None:
         self.active, self.over = active, False
         self.asides: dict[str, Callable[[str], None]] = {
-            "status": self._status,
-            "cast": self._cast,
-            "story": self._story,
+            "status": lambda _: self._status(),
+            "cast": lambda _: show(sheets(self.active.scene.current) or [say("no-cast")]),
+            "story": lambda _: show_story(self.active.scene),
             "audit": self._audit,
-            "odds": self._odds,
+            "odds": lambda question: show_odds(self.active.scene, question),
             "preview": self._preview,
             "scene": self._scene,
             "quit": self._quit,
         }
-        """Each takes the rest of the line."""
+        """The function of each aside, which takes the rest of the line."""
 
     def answer(self, text: str) -> None:
         word, rest, *_ = (*text.strip().split(maxsplit=1), "", "")
@@ -51,7 +50,6 @@ class Interpreter:
             show_live_step(step, self.active.state_after(step))
             if step.number == 0:
                 note_if_prepared(self.active.scene, self.active.log)
-            if step.number == 0:
                 self.suggest()
         elif (aside := self._aside(word)) is None:
             raise self._unknown(word)
@@ -65,7 +63,7 @@ class Interpreter:
         show(manual.next_move(self.active.rules, cast, follows=not cast and len(self.active.scenes()) > 1))
 
     def show_example(self, text: str) -> None:
-        """How the command of a line that could not be read is written."""
+        """Show an example of the command in a line that could not be read."""
         show(manual.example(command_word(text.split(), self.active.rules)[0] or "", self.active.rules))
 
     def _aside(self, word: str) -> str | None:
@@ -91,14 +89,8 @@ class Interpreter:
         else:
             raise self._unknown(topic)
 
-    def _status(self, _: str) -> None:
-        show(status(self.active.scene.current) or [as_line(words("all-quiet"))])
-
-    def _cast(self, _: str) -> None:
-        show(sheets(self.active.scene.current) or [as_line(words("no-cast"))])
-
-    def _story(self, _: str) -> None:
-        show_story(self.active.scene)
+    def _status(self) -> None:
+        show(status(self.active.scene.current) or [say("all-quiet")])
 
     def _audit(self, step: str) -> None:
         field, _, value = step.replace("=", " ").partition(" ")
@@ -109,16 +101,13 @@ class Interpreter:
         else:
             show_explanation(self.active.scene, number)
 
-    def _odds(self, question: str) -> None:
-        show_odds(self.active.scene, question)
-
     def _preview(self, text: str) -> None:
         show_preview(self.active.scene.preview(self.active.read([text or "void"])))
 
     def _scene(self, name: str) -> None:
         if name:
             self.active.switch(unquote(name))
-            self._status("")
+            self._status()
         else:
             echo(", ".join(scene.name for scene in self.active.scenes()) or words("no-scenes"))
 

@@ -7,14 +7,14 @@ from ...scenes.lines.main_fields import bare_form, offered_fields, plays_cards, 
 from ...scenes.rules import RuleSet
 from ...scenes.rules.engine.translating import lexicon_of
 from ...scenes.rules.installed import rule_set_names
-from ..narration.lines import Line, as_line, faint, line, strong
-from .output import words
+from ..narration.lines import Line, faint, line, strong
+from .output import say, words
 
 _HEADINGS = ("typed-as", "needs", "may-have", "rules", "kinds", "example")
 
 
 def purpose(word: str, rules: RuleSet | None) -> str:
-    """Of a command or an aside. A game words its own under the same key, or else by their docstrings."""
+    """What a command or an aside is for. A game words its own under the same key, or in their docstrings."""
     key = f"about.{word}"
     if (about := words(key) if key in words else rules and rules.say(key)) is not None:
         return str(about)
@@ -26,8 +26,8 @@ def overview(rules: RuleSet | None, asides: Iterable[str]) -> Iterator[Line]:
     spoken = {word: lexicon_of(rules).spoken("do", word) for word in (*commands, *asides)}
     width = max(map(len, spoken.values())) + 1
     rows = [line(strong(typed.ljust(width)), purpose(word, rules)) for word, typed in spoken.items()]
-    yield from (*rows[: len(commands)], [], as_line(words("asides"), "faint"), *rows[len(commands) :])
-    yield from ([], as_line(words("keys")))
+    yield from (*rows[: len(commands)], [], say("asides", "faint"), *rows[len(commands) :])
+    yield from ([], say("keys"))
 
 
 def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
@@ -66,8 +66,8 @@ def example_line(word: str, rules: RuleSet | None) -> str:
 def next_move(rules: RuleSet | None, cast: list[str], *, follows: bool = False) -> Iterator[Line]:
     """What a first-timer should type next, for as long as the scene has not begun."""
     if rules is None:
-        yield as_line(words("first-start", rules=tuple(rule_set_names())))
+        yield say("first-start", rules=tuple(rule_set_names()))
         yield line("  ", strong(example_line("start", rules)))
     elif not cast:
-        yield as_line(words("first-carry" if follows else "first-join"))
+        yield say("first-carry" if follows else "first-join")
         yield line("  ", strong(example_line("join", rules)))

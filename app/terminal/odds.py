@@ -18,7 +18,7 @@ from .reports import show_section
 
 
 def show_odds(scene: Scene, text: str) -> None:
-    """With no text, the odds of finishing the challenge that was opened last."""
+    """Show the odds of a typed line, or with none, of finishing the challenge that was opened last."""
     if text:
         step = read_asked_step(scene, [text])
     elif challenges := scene.current.open_challenges:
@@ -32,9 +32,8 @@ def show_odds(scene: Scene, text: str) -> None:
     except NoOdds as refusal:
         if not refusal.can_be_simulated:
             raise
-        show(
-            [say("estimate-instead", "faint"), *estimated(simulate(scene, step), scene.rule_set)], first="  "
-        )
+        estimate = estimated(simulate(scene, step), scene.rule_set)
+        show([say("estimate-instead", "faint"), *estimate], first="  ")
     else:
         show_chances(odds, chart_of(scene, step), scene.rule_set)
 
@@ -45,7 +44,7 @@ def show_chances(odds: Odds, by_nd: Mapping[int, Fraction], rules: RuleSet) -> N
 
 
 def read_asked_step(scene: Recording, words: Sequence[str]) -> Command:
-    """A typed line, or a challenge's id and any fields of its `finish`.
+    """Read a typed line, or a challenge's id and any fields of its `finish`.
 
     A lone word is a whole line. Several were already split and unquoted by the shell.
     """

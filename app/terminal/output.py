@@ -1,4 +1,4 @@
-"""Writing to a terminal, where users' text must stay text."""
+"""Writing to a terminal, where users' text must stay text and the encoding may lack some signs."""
 
 import codecs
 import json
@@ -13,7 +13,7 @@ import click
 
 from ...text.messages import Catalogue
 from ..controls import LEFT_BY_JSON, safe
-from ..narration.lines import Line, Tone
+from ..narration.lines import Line, LineMaker, Tone
 
 _LOOKS_LIKE = {
     "ok": "✓",
@@ -45,10 +45,11 @@ _LOOKS_LIKE = {
     "C": "♣",
 }
 _STAND_INS = {sign: text for text, signs in _LOOKS_LIKE.items() for sign in signs}
+"""What is written in place of each sign that a stream's encoding lacks."""
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
-    """Never a question mark, which in an audit means “cannot be checked”. Other letters become escapes."""
+    """Replace a sign or escape a letter, but never with `?`, which in an audit means “cannot be checked”."""
     assert isinstance(error, UnicodeEncodeError)
     sign = error.object[error.start]
     return _STAND_INS.get(sign) or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
@@ -64,6 +65,7 @@ def write(stream: TextIO, text: str) -> None:
 
 
 words = Catalogue("terminal")
+say = LineMaker(words)
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "name": {"fg": "cyan"},
@@ -78,13 +80,9 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 }
 
 
-def _coloured() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-
-
 def show(lines: Iterable[Line], *, first: str = "", rest: str | None = None) -> None:
     """Print lines, the first after one margin and the others after another."""
-    coloured, margin = _coloured(), first
+    coloured, margin = sys.stdout.isatty() and not os.environ.get("NO_COLOR"), first
     for spans in lines:
         texts = (
             click.style(safe(text), **_STYLES[tone]) if coloured and tone in _STYLES else safe(text)
@@ -104,7 +102,7 @@ def echo(text: object = "") -> None:
 
 
 def warn(*parts: object) -> None:
-    """On standard error, as `scenelog: FILE: what is wrong`."""
+    """Print `scenelog: FILE: what is wrong` on standard error."""
     sys.stdout.flush()
     write(sys.stderr, safe(": ".join(map(str, ("scenelog", *parts)))) + "\n")
 
@@ -126,12 +124,12 @@ def show_json(value: object) -> None:
 
 _STEPS = 1000
 _WIPE_LINE = "\r\x1b[K\x1b[?25h"
-"""It also shows the cursor, which the bar hides."""
+"""The codes that wipe the progress bar and show the cursor again."""
 
 
 @contextmanager
 def progress_bar() -> Generator[Callable[[str, int, int], None]]:
-    """Gives a function that takes the stage, how much is done and of how much. Only a terminal shows it."""
+    """A bar on a terminal's standard error, moved by a function of the stage, the work done and the total."""
     if not sys.stderr.isatty():
         yield lambda _stage, _done, _total: None
         return

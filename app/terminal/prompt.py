@@ -1,4 +1,4 @@
-"""The interactive prompt."""
+"""The interactive prompt, with its completion and history."""
 
 import sys
 from collections.abc import Iterator
@@ -13,11 +13,10 @@ from ...scenes.lines.completion import complete
 from ...scenes.lines.told_line import told_line
 from ..controls import safe
 from ..narration import plain, status
-from ..narration.lines import as_line
 from .active_scene import ActiveScene
 from .interpreter import Interpreter
 from .manual import purpose
-from .output import echo, show, words
+from .output import echo, say, show, words
 
 
 class LineCompleter(Completer):
@@ -39,10 +38,9 @@ _TOOLBAR_LINES = 8
 
 def run_prompt(interpreter: Interpreter) -> None:
     active = interpreter.active
-    prompt: PromptSession[str] = PromptSession(
-        history=InMemoryHistory(past_lines(active)), completer=LineCompleter(interpreter)
-    )
-    show([as_line(words("playing", log=active.log))])
+    history = InMemoryHistory(past_lines(active))
+    prompt = PromptSession[str](history=history, completer=LineCompleter(interpreter))
+    show([say("playing", log=active.log)])
     interpreter.suggest()
     while not interpreter.over:
         sys.stdout.flush()
@@ -53,7 +51,7 @@ def run_prompt(interpreter: Interpreter) -> None:
             text = prompt.prompt(f"{active.scene.name if active.has_scene else 'scenelog'}> ")
             interpreter.answer(text)
         except SceneLogError as error:
-            show([as_line(words("not-done", refusal=error))])
+            show([say("not-done", refusal=error)])
             if error.code in ("bad-line", "stray-word", "missing-key"):
                 interpreter.show_example(text)
         except KeyboardInterrupt:
@@ -63,9 +61,8 @@ def run_prompt(interpreter: Interpreter) -> None:
 
 
 def past_lines(active: ActiveScene) -> list[str]:
-    """The log already holds the history, so no second file needs to keep its secrets."""
-    steps = (
-        active.scene.steps(start=max(1, active.scene.last_step - _STEPS_RECALLED)) if active.has_scene else ()
-    )
-    rules = active.rules
-    return [safe(told_line(step.command, rules)) for step in steps]
+    """The history, read from the log so that no second file needs to keep its secrets."""
+    if not active.has_scene:
+        return []
+    steps = active.scene.steps(start=max(1, active.scene.last_step - _STEPS_RECALLED))
+    return [safe(told_line(step.command, active.rules)) for step in steps]

@@ -12,7 +12,7 @@ from ...scenes.commands.corrections import words as correction_words
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on
-from .output import echo, show, show_step, warn, words
+from .output import echo, say, show, show_step, warn, words
 
 if TYPE_CHECKING:
     from ...scenes import Audit, WhatIf
@@ -30,7 +30,7 @@ def show_story(recording: Recording, to: int | None = None) -> None:
 
 def show_live_step(step: Step, state: State) -> None:
     show_step(step.number, narrate(step, state))
-    show([*ran_on(step), as_line(words("receipt", receipt=step.receipt), "faint")], first=" " * 6)
+    show([*ran_on(step), say("receipt", "faint", receipt=step.receipt)], first=" " * 6)
 
 
 def note_if_prepared(scene: Scene, log: Path) -> None:
@@ -72,14 +72,13 @@ def show_preview(answer: "WhatIf") -> None:
 
 
 def show_audit(audit: "Audit", receipts: int = 0, *, only_step: int | None = None) -> None:
-    """The verdicts are always the whole scene's; `only_step` narrows the lists under them."""
+    """Show an audit. The verdicts are the whole scene's, and `only_step` narrows the lists under them."""
     from ..narration.audit import verdicts  # It loads the audit, which a step does not need.
 
     show([line(strong(words("audit-of", scene=audit.scene))), *verdicts.verdicts(audit, receipts)], rest="  ")
     if only_step is not None:
-        audit = replace(
-            audit, unchecked=[one for one in audit.unchecked if one.step == only_step], interventions=[]
-        )
+        unchecked = [one for one in audit.unchecked if one.step == only_step]
+        audit = replace(audit, unchecked=unchecked, interventions=[])
     show_section(words("not-checked"), list(verdicts.unchecked(audit)))
     show_section(words("interventions"), list(verdicts.interventions(audit)))
     if audit.ok:

@@ -69,8 +69,7 @@ def help_sentences():
 def test_the_help_catalogue_holds_exactly_the_help():
     sentences, catalogue = set(help_sentences()), CATALOGUES[HELP]
     assert sorted(one for one in sentences if cli_language.key_of(one) is None) == []
-    modules = (click.core, click.decorators, click.exceptions, click.formatting, click.parser, click.types)
-    of_click = "".join(map(inspect.getsource, modules))
+    of_click = "".join(map(inspect.getsource, cli_language.CLICK_MODULES))
     used = set(map(cli_language.key_of, sentences))
     left = [key for key in catalogue.keys() if key not in used and key != "no-language"]  # noqa: SIM118
     assert [key for key in left if f'"{catalogue.forms(key, "en")[0]}"' not in of_click] == []

@@ -1,4 +1,4 @@
-"""One module for each subcommand, with its click command as `command`."""
+"""The subcommands, and the arguments and options that they share."""
 
 import os
 from glob import glob
@@ -9,9 +9,7 @@ import click
 PATH = click.Path(path_type=Path, readable=False)
 
 
-def _expanded(
-    _context: click.Context, _parameter: click.Parameter, names: tuple[Path, ...]
-) -> tuple[Path, ...]:
+def _expanded(_context: object, _parameter: object, names: tuple[Path, ...]) -> tuple[Path, ...]:
     """The files that patterns such as `*.toml` stand for, by name. Windows shells leave this to programs."""
     files: list[Path] = []
     for name in names:

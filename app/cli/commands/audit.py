@@ -1,5 +1,6 @@
 """`scenelog audit`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,7 @@ from . import json_option, log_argument, player_option, scene_option
 @player_option
 @json_option
 def audit_command(
-    log: Path,
-    scene: str | None,
-    step: int | None,
-    receipts: tuple[str, ...],
-    player: str | None,
-    as_json: bool,
+    log: Path, scene: str | None, step: int | None, receipts: Sequence[str], player: str | None, as_json: bool
 ) -> None:
     """Check the chain, the dice and the rules of every scene.
 
@@ -48,19 +44,16 @@ def audit_command(
             audits = _audits(log, scenes, parsed)
             if step is not None and _could_be_read(audits[0][0]):
                 if as_json:
-                    sections = explain(scenes[0], step)
-                    explanation = [
-                        {"heading": one.heading, "lines": list(map(plain, one.lines))} for one in sections
-                    ]
+                    for heading, lines, _ in explain(scenes[0], step):
+                        explanation.append({"heading": heading, "lines": list(map(plain, lines))})
                 else:
                     show_explanation(scenes[0], step)
                     echo()
     except Broken as broken:  # Not even the scene's name can be read.
         audits = [(_failed(log.name, broken.step, "broken", cause=broken.message), 0)]
     if as_json:
-        show_json(
-            _summary([audit for audit, _ in audits]) | ({"explanation": explanation} if explanation else {})
-        )
+        summary = _summary([audit for audit, _ in audits])
+        show_json(summary | ({"explanation": explanation} if explanation else {}))
     else:
         for number, (audit, checked) in enumerate(audits):
             if number:
@@ -76,7 +69,7 @@ def _could_be_read(audit: Audit) -> bool:
 
 
 def _audits(log: Path, scenes: list[Recording], receipts: list[Receipt]) -> list[tuple[Audit, int]]:
-    """Each audit, with how many receipts it was checked against."""
+    """Audit each scene, and count the receipts that it was checked against."""
     if not scenes and not receipts:
         raise Malformed("no-scenes", place=log)
     names = {scene.name for scene in scenes}
@@ -99,12 +92,11 @@ def _failed(scene: str, step: int, code: str, **params: Any) -> Audit:
 
 
 def _summary(audits: list[Audit]) -> dict[str, Any]:
-    return msgspec.to_builtins(
-        {
-            "ok": all(audit.ok for audit in audits),
-            "problems": [problem for audit in audits for problem in audit.problems],
-            "unchecked": [entry for audit in audits for entry in audit.unchecked],
-            "interventions": [entry for audit in audits for entry in audit.interventions],
-            "receipts": {audit.scene: audit.receipt for audit in audits if audit.ok},
-        }
-    )
+    summary = {
+        "ok": all(audit.ok for audit in audits),
+        "problems": [problem for audit in audits for problem in audit.problems],
+        "unchecked": [entry for audit in audits for entry in audit.unchecked],
+        "interventions": [entry for audit in audits for entry in audit.interventions],
+        "receipts": {audit.scene: audit.receipt for audit in audits if audit.ok},
+    }
+    return msgspec.to_builtins(summary)

@@ -1,4 +1,4 @@
-"""`scenelog backup`."""
+"""`scenelog backup` and `scenelog restore`."""
 
 from pathlib import Path
 

@@ -19,15 +19,11 @@ from ..saving import printing_to
 from . import PATH, output_option
 
 _TOURS = {"en": "the-vault", "pt": "o-farol", "fr": "la-station"}
+_BUNDLED = click.Choice(sorted(bundled_scenes()), case_sensitive=False)
 
 
 @click.command
-@click.argument(
-    "name",
-    required=False,
-    type=click.Choice(sorted(bundled_scenes()), case_sensitive=False),
-    metavar="[SCENE]",
-)
+@click.argument("name", required=False, type=_BUNDLED, metavar="[SCENE]")
 @click.option("--log", type=PATH, help="Keep the scene in this campaign file.")
 @click.option("--source", is_flag=True, help="Print the scene's file, to start your own from.")
 @output_option
@@ -59,9 +55,8 @@ def demo_command(name: str | None, log: Path | None, source: bool, output: Path 
         "demo --log game.db": words("tour.keep"),
         f"demo {words('tour.scene')}": ", ".join(sorted(bundled_scenes())),
     }
-    show_section(
-        words("tour.next"), [line(f"scenelog {typed:<20}", faint(str(why))) for typed, why in ideas.items()]
-    )
+    lines = [line(f"scenelog {typed:<20}", faint(str(why))) for typed, why in ideas.items()]
+    show_section(words("tour.next"), lines)
 
 
 def _play(files: list[Path], campaign: Campaign) -> Iterator[Scene]:

@@ -7,7 +7,7 @@ import click
 from msgspec import to_builtins
 
 from ....projections import report
-from ....scenes import Refused
+from ....scenes import Refused, Scene, Step
 from ....scenes.rules.common.warnings import warnings_of
 from ...narration import status
 from ...terminal.active_scene import ActiveScene
@@ -53,20 +53,7 @@ def do_command(
                 show_json({"refused": [refusal.data()], "state": None})
             raise SystemExit(exit_status(refusal)) from None
         if as_json:
-            after = active.scene.replay(step.number)
-            show_json(
-                {
-                    "scene": active.scene.name,
-                    "step": step.number,
-                    "receipt": step.receipt,
-                    **({"prepared": True} if active.scene.prepared else {}),
-                    "ran_on": step.ran_on,
-                    "refused": [],
-                    "events": to_builtins(step.events),
-                    "warnings": [one.data() for one in warnings_of(step.events, after)],
-                    "state": report(after),
-                }
-            )
+            show_json(_as_json(active.scene, step))
         else:
             show_live_step(step, active.state_after(step))
             show_section(terminal_words("the-table"), status(active.scene.current))
@@ -74,8 +61,23 @@ def do_command(
                 note_if_prepared(active.scene, log)
 
 
+def _as_json(scene: Scene, step: Step) -> dict[str, object]:
+    after = scene.replay(step.number)
+    return {
+        "scene": scene.name,
+        "step": step.number,
+        "receipt": step.receipt,
+        **({"prepared": True} if scene.prepared else {}),
+        "ran_on": step.ran_on,
+        "refused": [],
+        "events": to_builtins(step.events),
+        "warnings": [one.data() for one in warnings_of(step.events, after)],
+        "state": report(after),
+    }
+
+
 def _preview(answer: "WhatIf", *, as_json: bool) -> NoReturn:
-    """It ends with the status that the step itself would."""
+    """Show a preview, and exit with the status that the step itself would have."""
     if as_json:
         show_json(answer.data())
     else:

@@ -8,7 +8,7 @@ import click
 
 from ....scenes.fairness import DieTest, Fairness, fairness
 from ...logs import recordings
-from ...narration.lines import Line, line
+from ...narration.lines import Line, detail
 from ...narration.looking_back.fairness import answer, histogram, roller, summary, words
 from ...terminal.output import show, show_json
 from ...terminal.reports import show_section
@@ -37,10 +37,8 @@ def fairness_command(
     show_section(words("by-die"), _die_lines(report.dice, ("fair", "suspect"), histograms))
     players: list[Line] = []
     for one in report.players:
-        players += [
-            roller(one),
-            *(line("  ", told) for told in _die_lines(one.dice, ("suspect",), histograms)),
-        ]
+        players.append(roller(one))
+        players += map(detail, _die_lines(one.dice, ("suspect",), histograms))
     show_section(words("by-player"), players)
 
 
@@ -49,7 +47,7 @@ def _die_lines(dice: Iterable[DieTest], drawn: tuple[str, ...], draw_all: bool) 
     for die in dice:
         lines.append(summary(die))
         if draw_all or die.verdict in drawn:
-            lines += (line("  ", bar) for bar in histogram(die))
+            lines += map(detail, histogram(die))
     return lines
 
 
@@ -70,15 +68,9 @@ def _as_json(report: Fairness) -> dict[str, Any]:
 
 
 def _dice(dice: Iterable[DieTest]) -> dict[int, Any]:
+    fields = ("count", "chi2", "p", "verdict", "mean", "expected_mean")
     return {
-        die.sides: {
-            "count": die.count,
-            "chi2": die.chi2,
-            "p": die.p,
-            "verdict": die.verdict,
-            "mean": die.mean,
-            "expected_mean": die.expected_mean,
-            "histogram": [bar._asdict() for bar in die.histogram],
-        }
+        die.sides: {field: getattr(die, field) for field in fields}
+        | {"histogram": [bar._asdict() for bar in die.histogram]}
         for die in dice
     }

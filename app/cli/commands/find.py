@@ -1,7 +1,9 @@
 """`scenelog find`."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -23,7 +25,7 @@ class _FoundStep(msgspec.Struct, gc=False):
 
 @click.command
 @log_argument
-@click.argument("sought", nargs=-1, metavar="[WORD]...")
+@click.argument("typed", nargs=-1, metavar="[WORD]...")
 @click.option("--who", metavar="NAME", help="Only the steps that this character took or rolled in.")
 @click.option("--kind", metavar="COMMAND", help="Only steps of this kind, such as test or note.")
 @click.option(
@@ -38,29 +40,25 @@ class _FoundStep(msgspec.Struct, gc=False):
 @json_option
 def find_command(
     log: Path,
-    sought: tuple[str, ...],
-    who: str | None,
-    kind: str | None,
+    typed: Sequence[str],
     limit: int,
     scene: str | None,
     player: str | None,
     as_json: bool,
+    **only: Any,
 ) -> None:
     """Search every scene for the steps that have all of these words.
 
     Accents and letter case do not matter. The first search makes an index beside the campaign, which can be
     deleted at any time.
     """
-    text = " ".join(sought)
+    text = " ".join(typed)
     with recordings(log, scene, player, every=True) as scenes, progress_bar() as bar:
-        found = find(
-            scenes,
-            text,
-            who=who,
-            kind=kind,
-            limit=0 if as_json else limit,
-            progress=lambda done, total: bar(str(words("indexing")), done, total),
-        )
+
+        def progress(done: int, total: int) -> None:
+            bar(str(words("indexing")), done, total)
+
+        found = find(scenes, text, limit=0 if as_json else limit, progress=progress, **only)
     if as_json:
         steps, unreadable = (
             [_FoundStep(*one) for one in found.steps],
@@ -69,7 +67,7 @@ def find_command(
         answer = {"steps": steps, "unreadable": unreadable} if unreadable else {"steps": steps}
         write_json_text(msgspec.json.encode(answer).decode() + "\n")
     else:
-        _show(found, text or who or "")
+        _show(found, text or only["who"] or "")
 
 
 def _show(found: Found, text: str) -> None:

@@ -1,10 +1,8 @@
 """`scenelog import`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +13,6 @@ from ...narration.story.imports import words
 from ...terminal.output import progress_bar, show, show_json, warn
 from ...terminal.reports import show_section
 from . import PATH, json_option
-
-if TYPE_CHECKING:
-    from ...importers.sheets.dates import DateOrder
 
 
 def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -61,16 +56,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
     help="Replace scenes in which an earlier import doubled dice or left secrets public.",
 )
 @json_option
-def import_command(
-    file: Path,
-    log: Path,
-    players: dict[str, str],
-    date_order: DateOrder | None,
-    die: str | None,
-    columns: dict[str, str],
-    repair: bool,
-    as_json: bool,
-) -> None:
+def import_command(file: Path, log: Path, repair: bool, as_json: bool, **reading: Any) -> None:
     """Bring in a Foundry or Roll20 chat log, a CSV roll sheet or a scenelog export.
 
     FILE may also be a Foundry world's folder. It is never changed, and only what is new in it is added.
@@ -81,16 +67,7 @@ def import_command(
         def progress(stage: str, done: int, total: int) -> None:
             bar(str(words(f"stage-{stage}")), done, total)
 
-        imported = import_log(
-            file,
-            log,
-            players=players,
-            date_order=date_order,
-            die=die,
-            columns=columns,
-            progress=progress,
-            repair=repair,
-        )
+        imported = import_log(file, log, progress=progress, repair=repair, **reading)
     if as_json:
         show_json(_as_json(imported))
     else:

@@ -1,12 +1,11 @@
-"""`scenelog recap`."""
+"""`scenelog recap` and `scenelog stats`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from ....scenes.looking_back import words
-from ....scenes.looking_back.luck import Luck, Stats, stats
+from ....scenes.looking_back.luck import Luck, stats
 from ...logs import recordings
 from ...narration.looking_back.luck import luck_chart, luck_notes
 from ...narration.recap import recap
@@ -14,11 +13,6 @@ from ...spreadsheets.cells import csv_lines, guarded
 from ...terminal.output import echo, show, show_json, write_file
 from ..saving import printing_to
 from . import json_option, log_argument, output_option, player_option, scene_option
-
-
-def luck_csv(stats: Stats) -> Iterator[str]:
-    rows = ((guarded(who), *luck) for who, luck in stats.characters.items())
-    return csv_lines(("who", *Luck._fields), rows)
 
 
 @click.command
@@ -65,7 +59,8 @@ def stats_command(
         if as_json:
             show_json(report.data())
         elif as_csv:
-            write_file(luck_csv(report))
+            rows = ((guarded(who), *luck) for who, luck in report.characters.items())
+            write_file(csv_lines(("who", *Luck._fields), rows))
         else:
             show(luck_chart(report))
             if notes := list(luck_notes(report)):

@@ -1,6 +1,7 @@
 """`scenelog odds`."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -26,12 +27,7 @@ from . import json_option, player_option, scene_option
 @player_option
 @json_option
 def odds_command(
-    source: str,
-    words: tuple[str, ...],
-    scene: str | None,
-    seed: str | None,
-    player: str | None,
-    as_json: bool,
+    source: str, words: Sequence[str], scene: str | None, seed: str | None, player: str | None, as_json: bool
 ) -> None:
     """Give the exact chances of a scene file's last step, a line in a stored scene, or a formula.
 
@@ -59,8 +55,8 @@ def odds_command(
             show_chances(odds, by_nd, asked.scene.rule_set)
 
 
-def _is_a_formula(source: str, words: tuple[str, ...]) -> bool:
-    """A file wins over a formula, and so does what is named like one, such as a missing `d20.toml`."""
+def _is_a_formula(source: str, words: Sequence[str]) -> bool:
+    """True unless the source is a file, or is named like one, as a missing `d20.toml` is."""
     is_a_file = os.path.exists(source) or Path(source).suffix[1:2].isalpha()  # noqa: PTH110 (no error if too long)
     return not is_a_file and formula_end(" ".join((source, *words))) > 0
 

@@ -33,7 +33,7 @@ def play_command(log: Path, scene: str | None) -> None:
 
 
 def _answer_piped(interpreter: Interpreter) -> int:
-    """The exit status of the worst line."""
+    """Answer each line of standard input, and return the exit status of the worst."""
     worst = 0
     for number, written in enumerate(sys.stdin.buffer, 1):
         try:

@@ -1,4 +1,4 @@
-"""`scenelog replay`."""
+"""`scenelog replay` and `scenelog export`."""
 
 from pathlib import Path
 
@@ -50,13 +50,8 @@ def _write_page(recording: Recording, to: int | None, out: Path) -> None:
         if out.is_file() and not _is_page(out):  # `saving` has made sure that it is no open campaign.
             raise LogError("exists", place=out)
         file.write(replay_page(recording, to))
-    echo(
-        words(
-            "page-written" if recording.viewer is None else "players-page",
-            out=out,
-            player=recording.viewer,
-        )
-    )
+    key = "page-written" if recording.viewer is None else "players-page"
+    echo(words(key, out=out, player=recording.viewer))
 
 
 def _is_page(file: Path) -> bool:
@@ -84,7 +79,7 @@ def export_command(
         if player is not None:
             warn_if_seeded(scenes)
         if as_csv:
-            from ...spreadsheets.rolls import rolls_csv
+            from ...spreadsheets.rolls import rolls_csv  # It loads the importing code.
 
             write_file(rolls_csv(scenes))
         else:

@@ -9,11 +9,11 @@ from ....scenes.fields.specs import specs_of
 from ....scenes.rules import RuleSet, Spec, installed_rules
 from ....scenes.rules.installed import Installed
 from ....text.messages import Catalogue
-from ...narration.lines import Line, as_line, faint, line, strong
+from ...narration.lines import Line, LineMaker, detail, faint, line, strong
 from ...terminal.output import show, show_json
 from . import json_option
 
-_words = Catalogue("rules")
+_say = LineMaker(Catalogue("rules"))
 
 
 @click.command
@@ -21,17 +21,12 @@ _words = Catalogue("rules")
 def rules_command(as_json: bool) -> None:
     """List the rule sets that are installed."""
     installed = installed_rules()
-    if not as_json:
+    if as_json:
+        working = {one.name: {"source": one.source, **_data(one.rules)} for one in installed if one.rules}
+        broken = [{"name": it.name, "source": it.source, "fault": it.fault} for it in installed if it.fault]
+        show_json({"rules": working, "broken": broken})
+    else:
         show(spans for one in installed for spans in _lines(one))
-        return
-    show_json(
-        {
-            "rules": {one.name: {"source": one.source, **_data(one.rules)} for one in installed if one.rules},
-            "broken": [
-                {"name": one.name, "source": one.source, "fault": one.fault} for one in installed if one.fault
-            ],
-        }
-    )
 
 
 def _data(rules: RuleSet) -> dict[str, Any]:
@@ -49,25 +44,18 @@ def _data(rules: RuleSet) -> dict[str, Any]:
 
 
 def _fields(specs: Mapping[str, Spec]) -> dict[str, Any]:
-    return {
-        name: {
-            "shape": spec.shape,
-            "required": spec.required,
-            "default": spec.default,
-            "choices": spec.choices,
-        }
-        for name, spec in specs.items()
-    }
+    shown = ("shape", "required", "default", "choices")
+    return {name: {key: getattr(spec, key) for key in shown} for name, spec in specs.items()}
 
 
 def _lines(one: Installed) -> Iterator[Line]:
     yield line(strong(one.name), faint(f"  {one.source}"))
     if one.rules is None:
-        yield line("  ", as_line(_words("listed-broken", fault=one.fault), "bad"))
+        yield detail(_say("listed-broken", "bad", fault=one.fault))
         return
     spoken = one.rules.lexicon.spoken
     kinds = tuple(spoken("word", kind) for kind in one.rules.kind_named)
-    yield line("  ", as_line(_words("listed-kinds", kinds=kinds)))
+    yield detail(_say("listed-kinds", kinds=kinds))
     if options := specs_of(one.rules.options):
         shown = (
             spoken("field", name)
@@ -75,4 +63,4 @@ def _lines(one: Installed) -> Iterator[Line]:
             + "|".join(spoken("word", word) for word in spec.choices)
             for name, spec in options.items()
         )
-        yield line("  ", as_line(_words("listed-options", options=tuple(shown))))
+        yield detail(_say("listed-options", options=tuple(shown)))

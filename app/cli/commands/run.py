@@ -1,7 +1,9 @@
 """`scenelog run`."""
 
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,77 +25,77 @@ from . import PATH, files_argument, json_option
 @click.option("--seed", help="Make the dice repeat. Whoever knows the seed can foresee them.")
 @click.option("--keep-going", is_flag=True, help="Skip and list refused or malformed steps.")
 @json_option
-def run_command(
-    files: tuple[Path, ...], log: Path | None, seed: str | None, keep_going: bool, as_json: bool
-) -> None:
+def run_command(files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Play scene files and tell their stories.
 
     Each file is stored whole or not at all. Without --log, it is played in memory.
     A file can carry characters from the log, or from a file before it.
     """
     with ExitStack() as stack:
-        run, statuses = _Run(stack, log, seed, keep_going, as_json), list[int]()
+        runner, statuses = _FileRunner(stack, as_json, **options), list[int]()
         for file in files:
             if statuses and not as_json:
                 echo()
-            statuses.append(run.play(file))
+            statuses.append(runner.play(file))
     raise SystemExit(max(statuses))
 
 
-class _Run:
+@dataclass
+class _FileRunner:
     """Plays one file after another. A log that is new is made only once there is a scene to store."""
 
-    def __init__(
-        self, stack: ExitStack, log: Path | None, seed: str | None, keep_going: bool, as_json: bool
-    ) -> None:
-        self._stack, self._log, self._seed = stack, log, seed
-        self._keep_going, self._as_json = keep_going, as_json
-        self._campaign = stack.enter_context(open_campaign(log)) if log and log.exists() else None
-        self._follows: str | None = None
-        """The scene of the file before, while it is only prepared."""
+    stack: ExitStack
+    as_json: bool
+    log: Path | None
+    seed: str | None
+    keep_going: bool
+    campaign: Campaign | None = None
+    follows: str | None = None
+    """The scene of the file before, while it is only prepared."""
+
+    def __post_init__(self) -> None:
+        if self.log and self.log.exists():
+            self.campaign = self.stack.enter_context(open_campaign(self.log))
 
     def play(self, file: Path) -> int:
-        """Play, store and tell a file. Returns its exit status."""
+        """Play, store and tell a file, and return its exit status."""
         try:
+            written = read_scene_file(file)
             scene, skipped = run_file(
-                read_scene_file(file),
-                seed=self._seed,
-                keep_going=self._keep_going,
-                after=self._campaign,
-                follows=self._follows,
+                written, seed=self.seed, keep_going=self.keep_going, after=self.campaign, follows=self.follows
             )
         except Refused as refusal:
             warn(file, refusal.told())
-            if self._as_json:
+            if self.as_json:
                 show_json({"scene": None, "refused": [{"step": 0, **refusal.data()}], "state": None})
             return BAD_INPUT
 
-        stopped = bool(skipped) and not self._keep_going
+        stopped = bool(skipped) and not self.keep_going
         stored = None if stopped else self._store(scene)
-        if self._as_json:
+        if self.as_json:
             self._show_json(scene, stored, skipped)
         elif stored is not None:
             show_story(scene)
-            if self._log is not None:
+            if self.log is not None:
                 echo()
-                echo(words("stored", log=self._log, scene=stored.name))
-                note_if_prepared(stored, self._log)
-        if stopped or not self._as_json:
+                echo(words("stored", log=self.log, scene=stored.name))
+                note_if_prepared(stored, self.log)
+        if stopped or not self.as_json:
             for place, why in skipped:
                 warn(file, words("at-step" if stopped else "step-skipped", step=place, refusal=why))
         return exit_status(skipped[0].refusal) if stopped else REFUSED if skipped else 0
 
     def _store(self, scene: Scene) -> Scene:
-        if self._campaign is None:
-            opened = Campaign() if self._log is None else open_campaign(self._log, create=True)
-            self._campaign = self._stack.enter_context(opened)
-        stored = self._campaign.adopt(scene, prepared=True if self._follows else None)
-        self._follows = stored.name if stored.prepared else None
+        if self.campaign is None:
+            opened = Campaign() if self.log is None else open_campaign(self.log, create=True)
+            self.campaign = self.stack.enter_context(opened)
+        stored = self.campaign.adopt(scene, prepared=True if self.follows else None)
+        self.follows = stored.name if stored.prepared else None
         return stored
 
     def _show_json(self, scene: Scene, stored: Scene | None, skipped: list[SkippedStep]) -> None:
         # Dice that were meant for a log and never reached it are not shown: that would be a free try.
-        unseen = stored is None and self._log is not None
+        unseen = stored is None and self.log is not None
         show_json(
             {
                 "scene": (stored or scene).name,

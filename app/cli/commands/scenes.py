@@ -1,4 +1,4 @@
-"""`scenelog list`."""
+"""`scenelog list` and `scenelog live`."""
 
 from pathlib import Path
 
@@ -19,19 +19,14 @@ from . import json_option, log_argument
 def list_command(log: Path, as_json: bool) -> None:
     """List the scenes of a log, oldest first."""
     with recordings(log, None, every=True) as scenes:
-        rows = [(scene, _started(scene), scene.last_step) for scene in scenes]
+        rows = [(scene, scene.replay(0).started, scene.last_step) for scene in scenes]
         prepared = {scene.name for scene in scenes if isinstance(scene, Scene) and scene.prepared}
     if as_json:
         show_json(
             [
-                {
-                    "scene": scene.name,
-                    "title": first.title,
-                    "rules": first.rules,
-                    "started": first.at,
-                    "steps": steps,
-                    **({"prepared": True} if scene.name in prepared else {}),
-                }
+                {"scene": scene.name, "title": first.title, "rules": first.rules, "started": first.at}
+                | {"steps": steps}
+                | ({"prepared": True} if scene.name in prepared else {})
                 for scene, first, steps in rows
             ]
         )
@@ -49,16 +44,11 @@ def _show_table(rows: list[tuple[Recording, SceneStarted, int]]) -> None:
         [one.name, first.rules, str(steps), moment(first.at)[:16], first.title] for one, first, steps in rows
     ]
     widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+    specs = [f"{side}{width}" for side, width in zip("<<><<", widths, strict=True)]
     for row in (headings, *cells):
-        name, *rest = (
-            format(cell, f"{side}{width}") for cell, side, width in zip(row, "<<><<", widths, strict=True)
-        )
+        name, *rest = map(format, row, specs)
         others = f"  {'  '.join(rest)}".rstrip()
         show([line(faint(name + others)) if row is headings else line(strong(name), others)])
-
-
-def _started(scene: Recording) -> SceneStarted:
-    return scene.replay(0).started
 
 
 @click.command

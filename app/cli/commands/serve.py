@@ -52,9 +52,8 @@ def serve_command(
     listener, bound = listen(Address(**given) if given else last, last)
     with listener, _as_campaign(log) as file:
         (links := Links.beside(log)).remember(bound)
-        seats = {str(words("seat.game-master")): None} | {
-            str(words("seat.player", name=one)): one for one in players
-        }
+        seats: dict[str, str | None] = {str(words("seat.game-master")): None}
+        seats |= {str(words("seat.player", name=one)): one for one in players}
         echo(words("open" if name else "open-new", scene=name))
         width = min(30, max(map(len, seats)))
         for label, player in seats.items():
@@ -89,7 +88,7 @@ def _scene_and_players(log: Path, scene: str | None) -> tuple[str | None, list[s
 
 @contextmanager
 def _as_campaign(log: Path) -> Generator[Path]:
-    """An export is served from a copy in a campaign file of its own."""
+    """The campaign file to serve, which for an export is a temporary copy."""
     if not is_export(log):
         yield log
         return

@@ -110,9 +110,8 @@ def _not_together(these: dict[str, object], those: dict[str, object]) -> None:
 def _of_one_step(asked: AskedStep, runs: int, seed: str, as_json: bool) -> None:
     stage = plain(forecasts.say("simulating"))
     with progress_bar() as bar:
-        estimate = simulate(
-            asked.scene, asked.command, runs=runs, seed=seed, progress=lambda done: bar(stage, done, runs)
-        )
+        scene, step = asked.scene, asked.command
+        estimate = simulate(scene, step, runs=runs, seed=seed, progress=lambda done: bar(stage, done, runs))
     if as_json:
         show_json(estimate.data() | asked.given())
     else:

@@ -1,12 +1,12 @@
 """`scenelog whatif`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ....scenes import Malformed, Recording, Refused, WhatIf
+from ....scenes import Malformed, Recording, Refused
 from ....scenes.commands.corrections import words
 from ....scenes.fields.pairs import split, store, unquote
 from ...logs import recordings
@@ -65,7 +65,7 @@ def whatif_command(
 
 
 def _table(pairs: Sequence[str]) -> dict[str, Any]:
-    """Read as in a typed line, so that `modifiers.fog=-2` makes a table and a bare `hold` is a flag."""
+    """Read pairs as a typed line does, so that `modifiers.fog=-2` makes a table and `hold` is a flag."""
     table: dict[str, Any] = {}
     for pair in pairs:
         key, _, value = (pair if "=" in pair else f"{pair}=true").partition("=")
@@ -73,26 +73,20 @@ def _table(pairs: Sequence[str]) -> dict[str, Any]:
     return table
 
 
-def _answers(scenes: Sequence[Recording], question: dict[str, Any]) -> Iterator[tuple[str, WhatIf | Refused]]:
+def _ask_campaign(scenes: Sequence[Recording], question: dict[str, Any], *, as_json: bool) -> None:
+    """Ask every scene. One that cannot be decided so, such as another game's, is listed with the cause."""
+    found: dict[str, dict[str, Any]] = {"scenes": {}, "skipped": {}}
+    turned = 0
     for scene in scenes:
         scene.check_chain()
         try:
-            yield scene.name, scene.whatif(**question)
+            name, answer = scene.name, scene.whatif(**question)
         except Refused as refusal:
             if refusal.code in ("unknown-rules", "broken-rules"):
                 raise
-            yield scene.name, refusal
-
-
-def _ask_campaign(scenes: Sequence[Recording], question: dict[str, Any], *, as_json: bool) -> None:
-    """A scene that cannot be decided so, such as one of another game, is listed with the cause."""
-    found: dict[str, dict[str, Any]] = {"scenes": {}, "skipped": {}}
-    turned = 0
-    for name, answer in _answers(scenes, question):
-        if isinstance(answer, Refused):
-            found["skipped"][name] = answer.data()
+            found["skipped"][scene.name] = refusal.data()
             if not as_json:
-                show([as_line(words("skipped", scene=strong(name), cause=answer)), []])
+                show([as_line(words("skipped", scene=strong(scene.name), cause=refusal)), []])
             continue
         found["scenes"][name] = {key: one for key, one in answer.data().items() if key != "state"}
         turned += len(answer.turned)

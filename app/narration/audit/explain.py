@@ -17,9 +17,9 @@ from ....scenes.commands.corrections import words as correction_words
 from ....scenes.lines.told_line import told_line
 from ....scenes.rules.installed import telling_rules
 from ....scenes.steps import check_step
-from ..lines import Line, LineMaker, figure, line, moment, name, signed, strong
+from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
 from ..story import narrate
-from ..story.telling import StepContext, detail, say
+from ..story.telling import StepContext, say
 from .workings import words, workings
 
 _say = LineMaker(words)
@@ -29,7 +29,7 @@ class Section(NamedTuple):
     heading: str
     lines: list[Line]
     aligned: bool = False
-    """Whether the lines are columns, which need a fixed-width font."""
+    """True if the lines are columns, which need a fixed-width font."""
 
 
 _Worked = tuple[str, RollEvent | None, list[Harmed]]
@@ -42,7 +42,7 @@ def explain(recording: Recording, number: int) -> list[Section]:
     check_step(number, recording.last_step)
     timeline = recording.timeline(shared=True)
     step, state = next((step, state) for step, state in timeline if step.number == number)
-    # The timeline moves `state` on in step with the search, so each touch is told as it then stood.
+    # The timeline moves `state` on in step with the search, so each later step is told as it then stood.
     later_steps = later_related_steps(step, (other for other, _ in timeline))
     sections = explain_step(recording.name, step, state)
     later = what_followed((later_step.number, narrate(later_step, state)) for later_step in later_steps)
@@ -52,12 +52,10 @@ def explain(recording: Recording, number: int) -> list[Section]:
 
 
 def _as_corrected(recording: Recording, step: Step) -> Iterator[Section]:
-    """The same step as it now stands, unless the reader can see no difference."""
+    """The sections of a step as it now stands, unless the reader can see no difference."""
     state = recording.replay()
-    index = state.undo.index
-    if not index.stands(step.number) or as_seen(index.latest(step.number)) == as_seen(
-        index.original(step.number)
-    ):
+    index, number = state.undo.index, step.number
+    if not index.stands(number) or as_seen(index.latest(number)) == as_seen(index.original(number)):
         return
     _, version = next(retrace(state, step.number))
     for event in version[1:]:
@@ -98,13 +96,8 @@ def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> Section:
 def _asked(context: StepContext) -> Line:
     step = context.step
     sender = getattr(step.events[0], "sender", None)
-    asked = _say(
-        "asked-by" if sender else "asked",
-        "faint",
-        at=moment(step.at),
-        sender=sender,
-        line=line(told_line(step.command, context.rules)),
-    )
+    typed = line(told_line(step.command, context.rules))
+    asked = _say("asked-by" if sender else "asked", "faint", at=moment(step.at), sender=sender, line=typed)
     return line(asked, line(" ", _say("sealed-fields", "faint")) if step.events[0].seals else "")
 
 
@@ -112,8 +105,9 @@ def _hit_before(step: Step, state: State) -> Iterator[_Worked]:
     """The test that damage follows, when that was a step of its own."""
     damage = step.events[:2][-1]
     if isinstance(damage, Damaged):
-        theirs = (one for one in reversed(state.rolls) if one.who == damage.who and not one.voided)
-        hit = next((one for one in theirs if isinstance(one.event, Tested | Played)), None)
+        index = state.undo.index.indexed()
+        tests = (one for one in reversed(state.rolls) if isinstance(one.event, Tested | Played))
+        hit = next((one for one in tests if one.who == damage.who and index.stands(one.step)), None)
         if hit is not None and not hit.event.withheld:
             yield str(words("workings-hit", who=name(hit.who).text, step=hit.step)), hit.event, []
 
@@ -142,12 +136,10 @@ def _counted_for(context: StepContext) -> Iterator[Line]:
     challenge = context.state.challenges[progress.challenge]
     if (kind := context.rules.kind_named.get(challenge.kind)) is None:
         return
-    if why := context.rules.reason(f"kind.{kind.name}").words or (
-        type(kind).__doc__ or ""
-    ).strip().removesuffix("."):
-        yield _say(
-            "under-rule" if kind.rule else "under", challenge=strong(challenge.id), rule=kind.rule, why=why
-        )
+    docstring = (type(kind).__doc__ or "").strip().removesuffix(".")
+    if why := context.rules.reason(f"kind.{kind.name}").words or docstring:
+        key = "under-rule" if kind.rule else "under"
+        yield _say(key, challenge=strong(challenge.id), rule=kind.rule, why=why)
     if challenge.outcome is not None and kind.compares_rolls:
         yield from (detail(_share(who, roll)) for who, roll in challenge.latest.items())
 
@@ -160,12 +152,9 @@ def _share(who: str, roll: RollEvent) -> Line:
         return _say("share-secret", who=name(who))
     if isinstance(roll, Played):
         return _say("share-card", who=name(who), worth=roll.kept, bonuses=signed(roll.total - roll.kept))
-    skill, attribute = (
-        figure(None if roll.veiled_from_reader else roll.amount(source)) for source in ("skill", "attribute")
-    )
-    return _say(
-        "share", who=name(who), total=figure(roll.total), kept=roll.kept, skill=skill, attribute=attribute
-    )
+    veiled = roll.veiled_from_reader
+    terms = {source: figure(None if veiled else roll.amount(source)) for source in ("skill", "attribute")}
+    return _say("share", who=name(who), total=figure(roll.total), kept=roll.kept, **terms)
 
 
 def _origins(step: Step) -> Iterator[Line]:

@@ -2,34 +2,29 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 
 from ....scenes import Audit
 from ....scenes.audit.findings import Check, Intervention, words
 from ....text.keywords import Keyword
-from ..lines import Line, LineMaker, line, strong
-from ..story.telling import detail, names
+from ..lines import Line, LineMaker, detail, strong
+from ..story.telling import names
 
 _say = LineMaker(words)
 
 _MOST_PROBLEMS = 20
 _MOST_STEPS = 12
 
+_CARRY_LIMITS = ("carried", "carry-source-missing", "carry-source-damaged")
 _LIMITS: dict[Check, set[str]] = {
     "bytes": set(),
     "dice": {"typed-in", "imported", "sealed-dice", "deck", "unknown-algorithm"},
-    "rules": {
-        "sealed-result",
-        "unknown-rules",
-        "imported",
-        "carried",
-        "carry-source-missing",
-        "carry-source-damaged",
-    },
+    "rules": {"sealed-result", "unknown-rules", "imported", *_CARRY_LIMITS},
 }
 
 
 def verdicts(audit: Audit, receipts: int) -> Iterator[Line]:
-    """`receipts` is how many it was checked against."""
+    """The verdict of each check, and the problems. `receipts` is how many the log was checked against."""
     for check in _LIMITS:
         yield _verdict(audit, check)
     if any(entry.code == "carry-outdated" for entry in audit.unchecked):
@@ -53,15 +48,13 @@ def _verdict(audit: Audit, check: Check) -> Line:
         return _say(f"{check}.newer")
     if limits & {"imported", "unknown-rules"} or (check == "dice" and limits and not audit.dice):
         return _say(f"{check}.unchecked")
-    return _say(
-        f"{check}.{'partly' if limits else 'passed'}", count=audit.dice if check == "dice" else audit.steps
-    )
+    count = audit.dice if check == "dice" else audit.steps
+    return _say(f"{check}.{'partly' if limits else 'passed'}", count=count)
 
 
 def unchecked(audit: Audit) -> Iterator[Line]:
-    for what, entries in groupby(
-        sorted(audit.unchecked, key=lambda entry: entry.what), lambda entry: entry.what
-    ):
+    subject = attrgetter("what")
+    for what, entries in groupby(sorted(audit.unchecked, key=subject), subject):
         steps = [entry.step for entry in entries]
         more = len(steps) - _MOST_STEPS
         key, count = ("in-many-steps", more) if more > 0 else ("in-steps", len(steps))
@@ -69,7 +62,7 @@ def unchecked(audit: Audit) -> Iterator[Line]:
 
 
 def interventions(audit: Audit) -> Iterator[Line]:
-    """Grouped by whom they favoured."""
+    """The game master's interventions, grouped by whom they favoured."""
     groups: dict[tuple[tuple[str, ...], str], list[Intervention]] = {}
     for entry in audit.interventions:
         groups.setdefault((entry.who, entry.leaning), []).append(entry)
@@ -77,11 +70,5 @@ def interventions(audit: Audit) -> Iterator[Line]:
         yield _say(f"leaning.{leaning if who else 'nobody'}", who=names(who))
         for entry in entries:
             key = "intervention" if entry.reason else "intervention-unexplained"
-            yield detail(
-                _say(
-                    key,
-                    step=entry.step,
-                    kind=line(strong(Keyword(entry.kind, "do").told())),
-                    reason=entry.reason,
-                )
-            )
+            kind = strong(Keyword(entry.kind, "do").told())
+            yield detail(_say(key, step=entry.step, kind=kind, reason=entry.reason))

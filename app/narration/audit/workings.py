@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
 from ....scenes.rules import RuleSet
-from ....scenes.rules.engine.rule_set import Reason
 from ....text.messages import Catalogue
 from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
 from ..story.cards import card
@@ -20,9 +19,6 @@ words = Catalogue("explanations")
 _WIDEST_LABEL = 40
 
 
-_NO_REASON = Reason("", "")
-
-
 class _Row(NamedTuple):
     amount: str
     label: Line
@@ -30,7 +26,7 @@ class _Row(NamedTuple):
     why: object = ""
 
 
-def _own(amount: str, key: str, rule: str = "", **params: object) -> _Row:
+def _shared(amount: str, key: str, rule: str = "", **params: object) -> _Row:
     """A row of the rules that all games share."""
     why = f"{key}.why"
     return _Row(amount, as_line(words(key, **params)), rule, words(why, **params) if why in words else "")
@@ -41,30 +37,26 @@ def workings(roll: RollEvent | None, harms: Iterable[Harmed], context: StepConte
     rows = [] if roll is None else [*_sum(roll, context), *_verdict(roll, context)]
     rows += (row for harm in harms for row in _harm(roll, harm))
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
-    return [
-        line(
-            f"{amount:>6}  ",
-            label,
-            " " * (width - len(plain(label))),
-            faint(f"  {rule:<3} {why}") if why else "",
-        )
-        for amount, label, rule, why in rows
-    ]
+    lines: list[Line] = []
+    for amount, label, rule, why in rows:
+        gap, reason = " " * (width - len(plain(label))), faint(f"  {rule:<3} {why}") if why else ""
+        lines.append(line(f"{amount:>6}  ", label, gap, reason))
+    return lines
 
 
 def _sum(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
-    terms = [_own("?", "veiled", "P11")] if roll.veiled_from_reader else list(_terms(roll, context.rules))
+    terms = [_shared("?", "veiled", "P11")] if roll.veiled_from_reader else list(_terms(roll, context.rules))
     if under := is_under_a_level(roll, context.rules):
         yield from terms
-        yield _own(f"= {figure(roll.under)}", "level")
+        yield _shared(f"= {figure(roll.under)}", "level")
     yield from _chance(roll, context)
     if not under:
         yield from terms
     yield from _critical(roll, context.rules)
     if isinstance(roll, Damaged):
-        yield _own(f"= {figure(roll.total)}", "damage", "A3")
+        yield _shared(f"= {figure(roll.total)}", "damage", "A3")
     elif not under or roll.total != roll.kept:
-        yield _own(f"= {figure(roll.total)}", "total")
+        yield _shared(f"= {figure(roll.total)}", "total")
 
 
 def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
@@ -72,10 +64,8 @@ def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
     if isinstance(roll, Played):
         options = rules.options_of(context.state) if rules.name else None
         values = [rules.card_value(code, options) for code in roll.cards]
-        yield from (
-            _Row(figure(value), line(card(code)), *rules.reason("card"))
-            for code, value in zip(roll.cards, values, strict=True)
-        )
+        for code, value in zip(roll.cards, values, strict=True):
+            yield _Row(figure(value), line(card(code)), *rules.reason("card"))
         if len(values) != 1:
             how = "none" if not values else "sum" if sum(filter(None, values)) == roll.kept else "best"
             yield _Row(f"→ {roll.kept}", as_line(words("cards")), *rules.reason(f"cards.{how}"))
@@ -91,7 +81,7 @@ def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
 
 
 def _terms(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
-    """In a plain formula each group is a term, and its faces go beside it."""
+    """A row for each term. In a plain formula each group is a term, and its faces go beside it."""
     groups = iter(plain_groups_of(roll))
     for term in roll.terms:
         row, places = _term(term, rules), next(groups, None) if term.source == "dice" else None
@@ -107,10 +97,8 @@ def _term(term: Term, rules: RuleSet) -> _Row:
 
 def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
     if roll.critical is not None:
-        label = Span(
-            str(rules.say(f"why.label.{roll.critical}") or rules.called("critical", roll.critical)),
-            "good" if roll.critical == "high" else "bad",
-        )
+        text = str(rules.say(f"why.label.{roll.critical}") or rules.called("critical", roll.critical))
+        label = Span(text, "good" if roll.critical == "high" else "bad")
         subject = f"{'damage' if isinstance(roll, Damaged) else 'critical'}.{roll.critical}"
         yield _Row(str(rules.say(f"why.factor.{roll.critical}") or ""), line(label), *rules.reason(subject))
 
@@ -119,27 +107,20 @@ def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
     rules = context.rules
     if isinstance(roll, Helped) and roll.nd is not None:
         yield _Row(figure(roll.nd), as_line(words("nd")), *rules.reason("help-nd"))
+    elif roll.nd is not None and roll.target:
+        yield _shared(figure(roll.nd), "defence", "P3", who=roll.target)
     elif roll.nd is not None:
-        yield (
-            _own(figure(roll.nd), "defence", "P3", who=roll.target)
-            if roll.target
-            else _own(figure(roll.nd), "nd", "T3")
-        )
+        yield _shared(figure(roll.nd), "nd", "T3")
+    elif roll.hidden and roll.target:
+        yield _shared("?", "hidden-defence", "P11", who=roll.target)
     elif roll.hidden:
-        yield (
-            _own("?", "hidden-defence", "P11", who=roll.target)
-            if roll.target
-            else _own("?", "hidden-nd", "K9")
-        )
+        yield _shared("?", "hidden-nd", "K9")
     if roll.held:
-        yield _own("", "held", "T7")
+        yield _shared("", "held", "T7")
     elif roll.outcome is not None:
         result = outcome(roll.outcome, rules)
-        reason = (
-            rules.reason(rules.subject_of(roll, rules.options_of(context.state)))
-            if rules.name
-            else _NO_REASON
-        )
+        subject = rules.name and rules.subject_of(roll, rules.options_of(context.state))
+        reason = rules.reason(subject) if rules.name else ("", "")
         if roll.margin is None:
             yield _Row("", line(result), *reason)
         else:
@@ -149,18 +130,14 @@ def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
 def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:
     who = name(harm.who)
     if harm.dealt is None:
-        yield _own("?", "dealt-unseen", "P11", who=who)
+        yield _shared("?", "dealt-unseen", "P11", who=who)
         return
     if harm.response is not None:
         factor = {"immune": "× 0", "vulnerable": "× 2", "resists": "÷ 2", "both": "× 1"}[harm.response]
-        yield _own(factor, harm.response, "P4", who=who, type=damage_type(roll))
+        yield _shared(factor, harm.response, "P4", who=who, type=damage_type(roll))
     if harm.reduction:
-        yield _own(signed(-harm.reduction), "reduction", "P4", who=who)
-    yield _own(f"= {harm.dealt}", "dealt", who=strong(harm.who))
+        yield _shared(signed(-harm.reduction), "reduction", "P4", who=who)
+    yield _shared(f"= {harm.dealt}", "dealt", who=strong(harm.who))
     if harm.current is not None:
-        yield _own(
-            f"→ {harm.current}",
-            "health" if harm.current else "no-health",
-            "P4" if harm.current else "P5",
-            who=who,
-        )
+        key, rule = ("health", "P4") if harm.current else ("no-health", "P5")
+        yield _shared(f"→ {harm.current}", key, rule, who=who)

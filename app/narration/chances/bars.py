@@ -32,7 +32,7 @@ def shares(chances: Sequence[Fraction], among: Sequence[Fraction] = ()) -> list[
 
 
 def _tenths(chances: Sequence[Fraction], whole: int) -> list[int]:
-    """Round each down, and hand what is left to the largest remainders."""
+    """Each chance in thousandths, rounded down, with what is left handed to the largest remainders."""
     tenths = [int(chance * 1000) for chance in chances]
     by_remainder = sorted(range(len(chances)), key=lambda at: tenths[at] - chances[at] * 1000)
     for at in by_remainder[: whole - sum(tenths)]:
@@ -41,14 +41,14 @@ def _tenths(chances: Sequence[Fraction], whole: int) -> list[int]:
 
 
 def _written(tenths: int, chance: float | Fraction) -> str:
-    """Only what is certain reads as 100%, and only what is impossible as 0%."""
+    """A percentage. Only what is certain reads as 100%, and only what is impossible as 0%."""
     if chance in (0, 1):
         return written(float(chance), ".0%")
     return "<" * (tenths == 0) + ">" * (tenths == 1000) + written(min(999, max(1, tenths)) / 1000, ".1%")
 
 
 def bars(rows: Sequence[ChanceRow], full: Fraction | int = 1) -> Iterator[Line]:
-    """`full` is the chance that fills a bar."""
+    """A labelled bar for each row. `full` is the chance that fills a bar."""
     width = column_width(row.label.text for row in rows)
     for label, chance, shown, note in rows:
         filled = round(chance / full * _BAR)

@@ -57,7 +57,7 @@ def _section(section: ChanceGroup, left: int, top: int) -> Iterator[str]:
 
 
 def _width(texts: Iterable[str]) -> int:
-    """A guess: the reader's font is not known."""
+    """A guess at the widest text's width in pixels, as the reader's font is not known."""
     return round(max(map(len, texts), default=0) * _LETTER)
 
 
@@ -66,5 +66,5 @@ def _text(x: int, y: int, text: str, style: str, anchor: str = "start") -> str:
 
 
 def _escaped(text: str) -> str:
-    """XML has no way to write the last two code points of the first plane."""
+    """Escape text for XML, which has no way to write the last two code points of the first plane."""
     return escape(safe(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"))

@@ -6,8 +6,7 @@ from itertools import groupby
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Comparison, Fact, Variant
 from ....text.messages import written
-from ..lines import Line, Span, faint, line, padded, plain, strong
-from ..story.telling import detail
+from ..lines import Line, Span, detail, faint, line, padded, plain, strong
 from . import odds
 from .bars import ChanceRow, bars, percent
 from .forecasts import ChanceGroup, amount, chance_row, heading, is_charted, label, refusals, say
@@ -23,7 +22,7 @@ def _mark(variant: Variant, fact: Fact) -> str:
 
 
 def headline(comparison: Comparison, rules: RuleSet) -> Iterator[ChanceGroup]:
-    """What the first side wins, or else the best outcome of the last challenge."""
+    """The variants' chances that the first side wins, or else of the last challenge's best outcome."""
     facts = list(filter(is_charted, comparison.facts))
     challenges = [fact for fact in facts if fact.group == "challenges"]
     last = [fact for fact in challenges if fact.name == challenges[-1].name]
@@ -34,19 +33,17 @@ def headline(comparison: Comparison, rules: RuleSet) -> Iterator[ChanceGroup]:
             row = chance_row(strong(value_of(variant)), count, variant.forecast)
             rows.append(row._replace(note=f"{row.note}  {_change(variant, fact)}".rstrip()))
             intervals.append(variant.forecast.interval(count))
-        title = say(
-            f"headline.{fact.group}", "strong", name=fact.name, what=label(fact, rules), path=comparison.path
-        )
+        what = label(fact, rules)
+        title = say(f"headline.{fact.group}", "strong", name=fact.name, what=what, path=comparison.path)
         yield ChanceGroup(title, rows, intervals)
 
 
 def _change(variant: Variant, fact: Fact) -> str:
     if (difference := variant.differences.get(fact)) is None:
         return ""
-    points = written(abs(difference.by) * 100, ".1f")
-    return plain(
-        say("real", mark=_mark(variant, fact), points=points) if difference.real else say("not-real")
-    )
+    if not difference.real:
+        return plain(say("not-real"))
+    return plain(say("real", mark=_mark(variant, fact), points=written(abs(difference.by) * 100, ".1f")))
 
 
 def comparison_lines(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
 from ....text.messages import written
-from ..lines import Line, LineMaker, Span, column_width, faint, line, name, padded, plain, strong
-from ..story.telling import detail, outcome
+from ..lines import Line, LineMaker, Span, column_width, detail, faint, line, name, padded, plain, strong
+from ..story.telling import outcome
 from ..story.turns import side
 from . import odds
 from .bars import ChanceRow, bars, percent
@@ -28,7 +28,7 @@ class ChanceGroup(NamedTuple):
 
 
 def heading(fact: Fact) -> Line:
-    """It is the same for all that one section shows."""
+    """The heading of a fact, which all the facts of one group share."""
     return say(f"heading.{'sides' if fact.group == 'undecided' else fact.group}", "strong", name=fact.name)
 
 
@@ -47,15 +47,13 @@ def label(fact: Fact, rules: RuleSet) -> Span:
 
 
 def is_charted(fact: Fact) -> bool:
-    """An initiative that is put in order is none, and a refusal is told in words."""
+    """False for an initiative's order, which is no news, and for a refusal, which is told in words."""
     return fact.group != "refusals" and (fact.group, fact.detail) != ("challenges", "ordered")
 
 
 def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
     chance, (low, high) = Fraction(count, forecast.runs), forecast.interval(count)
-    return ChanceRow(
-        span, chance, percent(chance), plain(odds.say("interval", low=percent(low), high=percent(high)))
-    )
+    return ChanceRow(span, chance, percent(chance), odds.interval_text(percent(low), percent(high)))
 
 
 def chance_groups(forecast: Forecast, rules: RuleSet) -> Iterator[ChanceGroup]:
@@ -93,23 +91,20 @@ def amount(value: float) -> str:
 
 def _mean(spread: Spread) -> Line:
     low, high = spread.interval()
-    interval = plain(odds.say("interval", low=amount(low), high=amount(high)))
+    interval = odds.interval_text(amount(low), amount(high))
     return line(say("mean", mean=amount(spread.mean)), "  ", faint(interval))
 
 
 def _rounds(spread: Spread) -> Iterator[Line]:
-    """The rarest at each end share a row."""
+    """Bars for how many rounds a fight lasts. The rarest at each end share a row."""
     low, high = spread.percentile(1), spread.percentile(99)
     step = -(-(high - low + 1) // _MOST_ROUNDS)
     rows: list[ChanceRow] = []
     for _, alike in groupby(spread.counts, lambda value: (min(max(value, low), high) - low) // step):
         values = list(alike)
         chance = Fraction(sum(spread.counts[value] for value in values), spread.runs)
-        rows.append(
-            ChanceRow(
-                strong("…".join(map(str, dict.fromkeys((values[0], values[-1]))))), chance, percent(chance)
-            )
-        )
+        ends = "…".join(map(str, dict.fromkeys((values[0], values[-1]))))
+        rows.append(ChanceRow(strong(ends), chance, percent(chance)))
     return bars(rows, full=max(row.chance for row in rows))
 
 

@@ -21,7 +21,7 @@ _Note = Callable[[Fraction], str]
 
 
 def exact(odds: Odds, rules: RuleSet | None = None) -> Iterator[Line]:
-    """The odds of a formula need no rules."""
+    """Exact odds as bars. Those of a formula need no rules."""
 
     def fraction(chance: Fraction) -> str:
         return str(chance) if 0 < chance < 1 and len(str(chance)) <= _LONGEST_FRACTION else ""
@@ -31,17 +31,20 @@ def exact(odds: Odds, rules: RuleSet | None = None) -> Iterator[Line]:
         yield say("cut-off", "faint", depth=odds.cut_off.depth, chance=odds.cut_off.chance)
 
 
+def interval_text(low: str, high: str) -> str:
+    return plain(say("interval", low=low, high=high))
+
+
 def estimated(estimate: Estimate, rules: RuleSet) -> Iterator[Line]:
     def interval(chance: Fraction) -> str:
-        low, high = estimate.interval(int(chance * estimate.runs))
-        return plain(say("interval", low=percent(low), high=percent(high)))
+        return interval_text(*map(percent, estimate.interval(int(chance * estimate.runs))))
 
     yield from _answer(estimate, estimate.runs, interval, rules)
     yield say("runs", "faint", count=estimate.runs, seed=estimate.seed)
 
 
 def chart(chances: Mapping[int, Fraction]) -> Iterator[Line]:
-    """The ND that was asked about is the middle one."""
+    """A bar for each ND. The one that was asked about is in the middle."""
     rows: list[ChanceRow] = []
     for at, (nd, chance) in enumerate(chances.items()):
         asked = at == len(chances) // 2
@@ -91,7 +94,7 @@ def _outcomes(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet) 
 
 
 def _totals(totals: Mapping[int, Fraction], *, misses: bool) -> Iterator[Line]:
-    """With `misses`, 0 has a row to itself."""
+    """Bars for the totals. With `misses`, 0 has a row to itself."""
     others = {total: chance for total, chance in totals.items() if total or not misses}
     spans = [[0]] * misses + _spans(others, below=totals[0] if misses else Fraction())
     chances = [sum((totals[total] for total in span), Fraction()) for span in spans]
@@ -113,6 +116,5 @@ def _spans(totals: Mapping[int, Fraction], below: Fraction) -> list[list[int]]:
         (low if below + chance < _TAIL else high if 1 - below < _TAIL else middle).append(total)
         below += chance
     size = 1 + len(middle) // _MOST_TOTALS
-    return [
-        span for span in (low, *(middle[at : at + size] for at in range(0, len(middle), size)), high) if span
-    ]
+    middles = (middle[at : at + size] for at in range(0, len(middle), size))
+    return [span for span in (low, *middles, high) if span]

@@ -85,7 +85,7 @@ def bar_label(bar: Bar) -> str:
 
 
 def histogram(die: DieTest) -> list[Line]:
-    """Bars of text, for a fixed-width font."""
+    """A die's histogram as bars of text, for a fixed-width font."""
     size = -(-len(die.histogram) // _MOST_BARS)
     runs = (die.histogram[at : at + size] for at in range(0, len(die.histogram), size))
     bars = [

@@ -28,7 +28,7 @@ def luck_chart(stats: Stats) -> Iterator[Line]:
 
 
 def lean(luck: Luck) -> float:
-    """From -1 to 1. It is in standard deviations, so a long record and a short one compare."""
+    """How lucky a character was, from -1 to 1. It counts standard deviations, so any two records compare."""
     spreads = (luck.successes - luck.expected) / luck.spread if luck.spread else 0
     return max(-1, min(1, spreads / _SPREADS_IN_HALF_A_BAR))
 
@@ -42,10 +42,8 @@ def _bar(luck: Luck) -> Line:
 
 def luck_figures(luck: Luck) -> Line:
     figures = say("figures", count=luck.successes, tests=luck.tests, expected=luck.expected)
-    return line(
-        figures,
-        faint(f"  ▲{written(luck.high, ',')} ▼{written(luck.low, ',')}") if luck.high or luck.low else "",
-    )
+    criticals = faint(f"  ▲{written(luck.high, ',')} ▼{written(luck.low, ',')}")
+    return line(figures, criticals if luck.high or luck.low else "")
 
 
 def luck_verdict(luck: Luck) -> Line:

@@ -14,6 +14,7 @@ from ..story.challenges import awaited
 from ..story.corrections import consequences
 from ..story.rolls import consequence
 from ..story.shapes import tracks
+from ..story.sheets import amount
 from ..story.telling import method, names, outcome
 from ..story.turns import side
 from . import say
@@ -26,15 +27,14 @@ def _result(word: str | None, winner: str | None, rules: RuleSet) -> Line:
 
 
 def at_stake(state: State) -> Iterator[tuple[int, Line]]:
-    """What had stakes written down outweighs what had none."""
+    """The challenges and rolls that were decided. Those with written stakes outweigh the others."""
     rules, found = telling_rules(state.started), list[tuple[int, int, Line]]()
     for one in state.challenges.values():
         if one.outcome not in (None, "ordered"):
             result, stakes = _result(one.outcome, one.winner, rules), one.terms.stakes
             ending = say("ended", challenge=strong(one.id), who=names(one.terms.who), result=result)
-            found.append(
-                (one.opened, bool(stakes or one.came_about), _with_stakes(ending, stakes, one.came_about))
-            )
+            weight = bool(stakes or one.came_about)
+            found.append((one.opened, weight, _with_stakes(ending, stakes, one.came_about)))
     for roll in state.rolls:
         if not roll.voided and roll.outcome and ((event := roll.event).stakes or event.stakes_by):
             came_about = consequence(event, roll.outcome, rules)
@@ -62,8 +62,8 @@ def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
             return 2, say("ruled", challenge=strong(challenge), result=result, reason=reason)
         case Corrected(step=step, reason=reason):
             changes = consequences(state.undo.index.revisions(turn.step), rules, _MOST_CHANGES)
-            told = joined((one if plain(one).endswith(".") else line(one, ".") for one in changes), " ")
-            return 1, line(say("put-right", step=step, reason=reason), line(" (", told, ")") if told else [])
+            listed = joined((one if plain(one).endswith(".") else line(one, ".") for one in changes), " ")
+            return 1, line(say("put-right", step=step, reason=reason), listed and line(" (", listed, ")"))
         case Won(who=who, round=round_, side=its_side):
             key = "fight-won" if its_side else "fight-ended"
             return 3, say(key, round=round_, side=side(its_side or ""), who=names(who))
@@ -76,10 +76,8 @@ def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
 def unlikely(surprise: Surprise, state: State) -> Line:
     event, chance = surprise.roll.event, percent(surprise.chance)
     about = filter(None, (event.caption or event.challenge or event.attack, event.formula or method(event)))
-    who = line(
-        name(event.who or getattr(event, "player", None)),
-        f" ({listed})" if (listed := ", ".join(about)) else "",
-    )
+    listed = ", ".join(about)
+    who = line(name(event.who or getattr(event, "player", None)), listed and f" ({listed})")
     if surprise.high is None and isinstance(event, Tested | Played):
         result = outcome(event.outcome or "", telling_rules(state.started))
         return say("long-shot", who=who, total=figure(event.total), result=result, chance=chance)
@@ -93,7 +91,7 @@ def _latest(night: Sequence[Highlights]) -> dict[str, Character]:
 
 
 def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
-    """Players' characters outweigh the others."""
+    """The characters who went down. Players' characters outweigh the others."""
     for (who, blow), state in ((fall, scene.state) for scene in night for fall in scene.falls):
         character = state.cast[who]
         key = f"fell{'-to' if blow else ''}{'' if character.down else '-and-rose'}"
@@ -105,17 +103,13 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
         yield from ((2, _waiting(one, state)) for one in state.open_challenges)
         if state.turns is not None and not state.closed:
             yield 3, say("in-rounds", round=state.turns.round, who=name(state.turns.current))
-        yield from (
-            (1, say("appeal-open", who=name(one.who), step=one.step)) for one in state.appeals.values()
-        )
+        for appeal in state.appeals.values():
+            yield 1, say("appeal-open", who=name(appeal.who), step=appeal.step)
     for one in _latest(night).values():
         if one.held is not None:
             yield 1, say("roll-open", who=name(one.name))
         hurt = [one.health] if one.health and one.health.current < one.health.maximum else []
-        marks = [
-            *(f"{it.name} {it.current}/{it.maximum}" for it in hurt),
-            *(it.name for it in one.conditions),
-        ]
+        marks = [*map(amount, hurt), *(it.name for it in one.conditions)]
         if marks and not one.left and not one.down:
             yield bool(one.sheet.player), say("stands-at", who=name(one.name), marks=joined(map(Span, marks)))
 

@@ -26,17 +26,16 @@ def excerpt_lines(excerpt: Excerpt, text: str = "") -> list[Line]:
 
 def tally_of(found: Found) -> Line:
     count, shown = len(found.steps), len(found.excerpts)
-    return say(
-        "found-none" if not count else "found" if shown == count else "found-more", count=count, shown=shown
-    )
+    key = "found-none" if not count else "found" if shown == count else "found-more"
+    return say(key, count=count, shown=shown)
 
 
 def _matching(lines: list[Line], text: str) -> list[Line]:
-    """Those with one of the words, each with the indented lines that belong to it."""
+    """The lines that have one of the words, each with the indented lines that belong to it."""
     sought, blocks = set(query_tokens(text)), list[list[Line]]()
     for one in lines:
         if not blocks or not plain(one).startswith(" "):
             blocks.append([])
         blocks[-1].append(one)
-    told = ((block, text_tokens(" ".join(map(plain, block))).split()) for block in blocks)
-    return [one for block, tokens in told if sought.intersection(tokens) for one in block]
+    tokenised = ((block, text_tokens(" ".join(map(plain, block))).split()) for block in blocks)
+    return [one for block, tokens in tokenised if sought.intersection(tokens) for one in block]

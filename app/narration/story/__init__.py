@@ -10,9 +10,9 @@ from ....projections.fold import begin
 from ....scenes import Step
 from ....scenes.rules.common.warnings import warnings_of
 from ....scenes.rules.installed import telling_rules
-from ..lines import Line, as_line, line, name, strong
+from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import challenges, characters, corrections, imports, rolls, turns
-from .telling import StepContext, detail, names, remark, say
+from .telling import StepContext, names, say
 
 
 def _started(event: events.SceneStarted, _: StepContext) -> Iterator[Line]:

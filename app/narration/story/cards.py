@@ -1,18 +1,17 @@
-"""Cards as cards, and what happens to them."""
+"""Cards, with the signs and colours of their suits."""
 
 from collections.abc import Iterable
 
+from ....text.card_names import SUIT_SIGNS, with_sign
 from ..lines import Line, Span, faint, joined
-
-_SUITS = {"H": "♥", "D": "♦", "S": "♠", "C": "♣"}
 
 
 def card(code: str | None) -> Span:
     if code is None:
         return faint("▒▒")
-    if code[-1:] not in _SUITS:
+    if code[-1:] not in SUIT_SIGNS:
         return Span(f"★{code}", "red-card")
-    return Span(code[:-1] + _SUITS[code[-1]], "red-card" if code[-1] in "HD" else "black-card")
+    return Span(with_sign(code), "red-card" if code[-1] in "HD" else "black-card")
 
 
 def cards(codes: Iterable[str | None]) -> Line:

@@ -6,9 +6,9 @@ from ....events import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised,
 from ....projections import Challenge
 from ....scenes.rules import RuleSet
 from ....scenes.rules.engine.kind import AnyKind
-from ..lines import Line, figure, joined, line, name, strong
+from ..lines import Line, detail, figure, joined, line, name, strong
 from .shapes import ask_kind, label, tracks
-from .telling import StepContext, detail, method, names, outcome, say
+from .telling import StepContext, method, names, outcome, say
 
 
 def difficulty(nd: int | None, *, hidden: bool) -> Line:
@@ -18,7 +18,7 @@ def difficulty(nd: int | None, *, hidden: bool) -> Line:
 
 
 def awaited(challenge: Challenge) -> tuple[str, ...]:
-    """T7: while a roll is held, the challenge waits for its holder alone."""
+    """Whom a challenge waits for. While a roll is held, that is its holder alone (T7)."""
     return (challenge.held_by,) if challenge.held_by else tuple(challenge.waiting)
 
 
@@ -52,14 +52,9 @@ def facts(terms: Opened, rules: RuleSet) -> Iterator[Line]:
 
 def _opened(event: Opened, context: StepContext) -> Iterator[Line]:
     rules = context.rules
-    said = [
-        line(str(rules.called("kind", event.kind))),
-        difficulty(event.nd, hidden=event.hidden),
-        *facts(event, rules),
-    ]
-    yield say(
-        "opened", challenge=strong(event.challenge), who=names(event.who), facts=joined(filter(None, said))
-    )
+    kind, nd = line(str(rules.called("kind", event.kind))), difficulty(event.nd, hidden=event.hidden)
+    about = joined([kind, nd, *facts(event, rules)])
+    yield say("opened", challenge=strong(event.challenge), who=names(event.who), facts=about)
     if event.retry_of is not None:
         yield detail(say("new-try", challenge=strong(event.retry_of), reason=event.reason))
     yield from stakes(event.stakes, event.stakes_by, rules)
@@ -83,17 +78,13 @@ def _abstained(event: Abstained, _: StepContext) -> Iterator[Line]:
 
 
 def _raised(event: Raised, _: StepContext) -> Iterator[Line]:
+    challenge = strong(event.challenge)
     if event.by is None:
-        yield say("hidden-nd-changes", challenge=strong(event.challenge))
+        yield say("hidden-nd-changes", challenge=challenge)
     else:
         key = f"{'hidden-' * event.hidden}nd-{'falls' if event.by < 0 else 'rises'}"
-        yield say(
-            key,
-            challenge=strong(event.challenge),
-            by=abs(event.by),
-            nd=strong(figure(event.nd)),
-            reason=event.reason,
-        )
+        nd = strong(figure(event.nd))
+        yield say(key, challenge=challenge, by=abs(event.by), nd=nd, reason=event.reason)
 
 
 def _ended(event: Ended, context: StepContext) -> Iterator[Line]:
@@ -107,11 +98,8 @@ def _ended(event: Ended, context: StepContext) -> Iterator[Line]:
 
 
 def _ruled(event: Ruled, context: StepContext) -> Iterator[Line]:
-    result = (
-        outcome(event.outcome, context.rules)
-        if event.winner is None
-        else say("won-by", who=name(event.winner))
-    )
+    winner = event.winner
+    result = outcome(event.outcome, context.rules) if winner is None else say("won-by", who=name(winner))
     before = event.overrules and context.rules.called("outcome", event.overrules)
     key = "ruling-instead" if before else "ruling"
     yield say(key, challenge=strong(event.challenge), result=result, before=before, reason=event.reason)

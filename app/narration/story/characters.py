@@ -1,61 +1,38 @@
-"""Characters who come, change, get hurt and go."""
+"""Characters who come, change, draw cards, get hurt and go."""
 
 from collections.abc import Iterator
 
-from ....events import (
-    Carried,
-    Changed,
-    Cleared,
-    ConditionStarted,
-    Discarded,
-    Drew,
-    Edited,
-    GotUp,
-    Harmed,
-    Joined,
-    Left,
-    LuckSpent,
-    Resource,
-    Rested,
-    Shuffled,
-    WentDown,
-)
-from ..lines import Line, joined, line, name, signed, strong
+from .... import events
+from ..lines import Line, detail, joined, line, name, remark, signed, strong
 from .cards import cards
 from .sheets import amount, condition, entries, health_bar, resource_name, summary
-from .telling import StepContext, damage_type, detail, remark, say
+from .telling import StepContext, damage_type, say
 
 
-def _joined(event: Joined, context: StepContext) -> Iterator[Line]:
+def _joined(event: events.Joined, context: StepContext) -> Iterator[Line]:
     key = "joins" if event.player in (None, event.who) else "joins-played-by"
-    yield line(
-        say(key, who=name(event.who), player=event.player), remark(line(summary(event, context.rules)))
-    )
+    sheet = remark(line(summary(event, context.rules)))
+    yield line(say(key, who=name(event.who), player=event.player), sheet)
 
 
-def _edited(event: Edited, context: StepContext) -> Iterator[Line]:
+def _edited(event: events.Edited, context: StepContext) -> Iterator[Line]:
     if not (event.changed or event.renamed):
         yield say("edited-unseen", who=name(event.who))
         return
 
-    def touches(path: str, entry: str) -> bool:
+    def is_in(path: str, entry: str) -> bool:
         return path == entry or path.startswith(f"{entry}.")
 
     kept = [entry for entry, _, _ in entries(event, context.rules)]
-    gone = [
-        path.rpartition(".")[2] for path in event.changed if not any(touches(path, entry) for entry in kept)
-    ]
-    now = summary(event, context.rules, lambda entry: any(touches(path, entry) for path in event.changed))
+    gone = [path.rpartition(".")[2] for path in event.changed if not any(is_in(path, one) for one in kept)]
+    now = summary(event, context.rules, lambda entry: any(is_in(path, entry) for path in event.changed))
     for _, old, new in event.renamed:
         yield say("renamed", who=name(event.who), old=old, new=strong(new))
     if now:
         yield say("edited", who=name(event.who), changes=now)
     if gone:
-        yield say(
-            "edited-out",
-            who=name(event.who),
-            fields=tuple(context.rules.say(f"field.{one}") or one for one in gone),
-        )
+        fields = tuple(context.rules.say(f"field.{one}") or one for one in gone)
+        yield say("edited-out", who=name(event.who), fields=fields)
     yield from _because(event.reason)
 
 
@@ -64,7 +41,7 @@ def _because(reason: str | None) -> Iterator[Line]:
         yield detail(say("because", reason=reason))
 
 
-def _carried(event: Carried, _: StepContext) -> Iterator[Line]:
+def _carried(event: events.Carried, _: StepContext) -> Iterator[Line]:
     yield say("carried-rested" if event.rest else "carried", scene=strong(event.scene))
 
 
@@ -72,12 +49,12 @@ def _gauge(context: StepContext, who: str, resource: str | None, current: int | 
     character = context.state.cast[who]
     for one in character.resources if resource is None else character.spendable:
         if current is not None and resource in (None, one.name):
-            then = Resource(resource_name(one.name), one.maximum, current)
+            then = events.Resource(resource_name(one.name), one.maximum, current)
             return line("  ", line(health_bar(then), " ") if one == character.health else [], amount(then))
     return []
 
 
-def _changed(event: Changed, context: StepContext) -> Iterator[Line]:
+def _changed(event: events.Changed, context: StepContext) -> Iterator[Line]:
     if event.by is None:
         yield say("changed-unseen", who=name(event.who))
         return
@@ -87,7 +64,7 @@ def _changed(event: Changed, context: StepContext) -> Iterator[Line]:
     yield from _because(event.reason)
 
 
-def _harmed(event: Harmed, context: StepContext) -> Iterator[Line]:
+def _harmed(event: events.Harmed, context: StepContext) -> Iterator[Line]:
     who, cause = name(event.who), context.cause
     if event.dealt is None:
         key = "harmed-unseen" if event.hidden else "harmed-in-secret"
@@ -105,51 +82,48 @@ def _carries(context: StepContext) -> bool:
     return context.step.command.get("do") == "carry"
 
 
-def _condition_started(event: ConditionStarted, context: StepContext) -> Iterator[Line]:
+def _condition_started(event: events.ConditionStarted, context: StepContext) -> Iterator[Line]:
     key = "condition-still" if _carries(context) else "condition"
     yield say(key, who=name(event.who), condition=condition(event))
 
 
-def _went_down(event: WentDown, context: StepContext) -> Iterator[Line]:
+def _went_down(event: events.WentDown, context: StepContext) -> Iterator[Line]:
     yield say("down-still" if _carries(context) else "went-down", who=name(event.who))
 
 
-def _cleared(event: Cleared, _: StepContext) -> Iterator[Line]:
+def _cleared(event: events.Cleared, _: StepContext) -> Iterator[Line]:
     yield say("wears-off" if event.expired else "cleared", name=strong(event.name), who=name(event.who))
 
 
-def _plainly(event: Left | LuckSpent | Rested | GotUp, _: StepContext) -> Iterator[Line]:
+def _plainly(
+    event: events.Left | events.LuckSpent | events.Rested | events.GotUp, _: StepContext
+) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), who=name(event.who))
 
 
-def _shuffled(event: Shuffled, _: StepContext) -> Iterator[Line]:
+def _shuffled(event: events.Shuffled, _: StepContext) -> Iterator[Line]:
     key = f"shuffled-{event.source}{'-own' if event.deck else ''}"
     yield say(key, "faint", who=event.deck, count=event.count)
 
 
-def _moved(event: Drew | Discarded, context: StepContext) -> Iterator[Line]:
-    if isinstance(event, Discarded) and context.step.command["do"] not in ("discard", "leave"):
+def _moved(event: events.Drew | events.Discarded, context: StepContext) -> Iterator[Line]:
+    if isinstance(event, events.Discarded) and context.step.command["do"] not in ("discard", "leave"):
         return  # The play has just shown them.
-    key = "draws" if isinstance(event, Drew) else "discards"
-    yield say(
-        key if event.cards else f"{key}-unseen",
-        who=name(event.who),
-        cards=cards(event.cards),
-        count=event.count,
-    )
+    key = ("draws" if isinstance(event, events.Drew) else "discards") + ("" if event.cards else "-unseen")
+    yield say(key, who=name(event.who), cards=cards(event.cards), count=event.count)
 
 
 TELLERS = {
-    Joined: _joined,
-    Edited: _edited,
-    Carried: _carried,
-    Changed: _changed,
-    Harmed: _harmed,
-    ConditionStarted: _condition_started,
-    Cleared: _cleared,
-    WentDown: _went_down,
-    Shuffled: _shuffled,
-    Drew: _moved,
-    Discarded: _moved,
-    **dict.fromkeys((Left, LuckSpent, Rested, GotUp), _plainly),
+    events.Joined: _joined,
+    events.Edited: _edited,
+    events.Carried: _carried,
+    events.Changed: _changed,
+    events.Harmed: _harmed,
+    events.ConditionStarted: _condition_started,
+    events.Cleared: _cleared,
+    events.WentDown: _went_down,
+    events.Shuffled: _shuffled,
+    events.Drew: _moved,
+    events.Discarded: _moved,
+    **dict.fromkeys((events.Left, events.LuckSpent, events.Rested, events.GotUp), _plainly),
 }

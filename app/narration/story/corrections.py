@@ -11,15 +11,15 @@ from ....scenes.corrections.changes import Change, step_changes
 from ....scenes.lines.told_line import told_line
 from ....scenes.rules import RuleSet
 from ....scenes.rules.installed import telling_rules
-from ..lines import Line, LineMaker, figure, joined, line, name, strong
-from .telling import StepContext, detail, outcome
+from ..lines import Line, LineMaker, detail, figure, joined, line, name, strong
+from .telling import StepContext, outcome
 
 if TYPE_CHECKING:
     from ....scenes import Step, WhatIf
 
 _say = LineMaker(words)
 
-_MOST_IN_A_STORY = 12
+_MOST_TOLD = 12
 
 
 def _fields(do: str, fields: Mapping[str, Any], rules: RuleSet) -> Line:
@@ -63,23 +63,19 @@ def change_line(change: Change, rules: RuleSet) -> Line:
         what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
     else:
         before, after = (_value(change, value, rules) for value in (change.before, change.after))
-        what = _say(
-            f"change.{change.kind}", subject=subject, resource=change.resource, before=before, after=after
-        )
+        key = f"change.{change.kind}"
+        what = _say(key, subject=subject, resource=change.resource, before=before, after=after)
     return what if change.step is None else _say("at-step", step=change.step, what=what)
 
 
-def consequences(
-    revisions: Sequence[Revision], rules: RuleSet, most: int = _MOST_IN_A_STORY
-) -> Iterator[Line]:
-    """What a correction changed: the command, and then at `most` so many results."""
+def consequences(revisions: Sequence[Revision], rules: RuleSet, most: int = _MOST_TOLD) -> Iterator[Line]:
+    """What a correction changed: first the command, and then up to `most` results."""
     for _, before, after in revisions[:1]:
         old, new = (command_of(one) if one else {} for one in (before, after))
         was, now = ({key: one[key] for key in one if old.get(key) != new.get(key)} for one in (old, new))
         if old and new and (was or now):
-            yield _say(
-                "change.fields", before=_fields(old["do"], was, rules), after=_fields(old["do"], now, rules)
-            )
+            do = old["do"]
+            yield _say("change.fields", before=_fields(do, was, rules), after=_fields(do, now, rules))
     changes = list(step_changes(revisions))
     yield from (change_line(change, rules) for change in changes[:most])
     if (more := len(changes) - most) > 0:
@@ -113,9 +109,8 @@ def _appealed(event: Appealed, context: StepContext) -> Iterator[Line]:
     yield _say(key, who=name(event.who), step=event.step, reason=event.reason)
     if event.set or event.unset:
         asked = {"do": "correct", "step": event.step, "set": event.set, "unset": list(event.unset)}
-        yield detail(
-            _say("asks-for", line=told_line({key: one for key, one in asked.items() if one}, context.rules))
-        )
+        typed = told_line({key: one for key, one in asked.items() if one}, context.rules)
+        yield detail(_say("asks-for", line=typed))
 
 
 def _dismissed(event: Dismissed, _: StepContext) -> Iterator[Line]:
@@ -127,7 +122,7 @@ def appeals(state: State) -> Iterator[Line]:
 
 
 def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
-    """A preview or a what-if, under headings."""
+    """What a preview or a what-if finds, under headings."""
     rules = telling_rules(answer.state.started)
     differs, unseen = tuple(answer.differs), tuple(answer.unseen)
     summary = [_say("differs", steps=differs, count=len(differs))] if differs else []
@@ -157,7 +152,7 @@ def _obstacles(answer: "WhatIf") -> list[Line]:
 
 
 def ran_on(step: "Step") -> list[Line]:
-    """Where a correction that has just been made went on to."""
+    """A line that names the later scenes which a new correction went on to change."""
     scenes = list(dict.fromkeys(receipt.partition("/")[0] for receipt in step.ran_on))
     return [_say("ran-on", scenes=joined(map(strong, scenes)))] if scenes else []
 

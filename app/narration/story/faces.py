@@ -1,5 +1,6 @@
-"""The faces of a roll, each with what became of it."""
+"""The faces of dice and cards, each with what became of it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ....events import Fates, Rerolled, RollEvent
@@ -16,7 +17,7 @@ def not_kept(roll: RollEvent | Rerolled) -> set[int]:
 
 
 def faces(roll: RollEvent | Rerolled, places: range | None = None) -> Line:
-    """`[3 (1) 6!]`, with the dice that do not count in parentheses, and marks for what became of each."""
+    """Faces such as `[3 (1) 6!]`, with marks for what became of each. Dropped ones are in parentheses."""
     dropped = not_kept(roll)
     dice = _dice(roll.faces, (roll.fates if isinstance(roll, RollEvent) else None) or Fates())
     texts = ((at, text) for at, text in dice.items() if places is None or at in places)
@@ -25,7 +26,7 @@ def faces(roll: RollEvent | Rerolled, places: range | None = None) -> Line:
 
 
 def _dice(shown: Sequence[int], fates: Fates) -> dict[int, str]:
-    """Each die, by the place of its first face: `6!+4` compounded, and `1→2` was raised to a minimum."""
+    """Each die's text, by the place of its first face. `6!+4` compounded, and `1→2` rose to a minimum."""
     texts = dict(enumerate(map(figure, shown)))
 
     def mark(places: Iterable[int], sign: str) -> None:
@@ -47,10 +48,6 @@ def _dice(shown: Sequence[int], fates: Fates) -> dict[int, str]:
 def dice_and_faces(roll: RollEvent | Rerolled) -> Line:
     """The dice of the throw that counts, and every face. Of a formula's dice, none is a second throw."""
     dropped = not_kept(roll) if roll.kept is not None else set[int]()
-    kept = [sides for at, sides in enumerate(roll.dice) if at not in dropped]
-    counts = ((kept.count(sides), sides) for sides in dict.fromkeys(kept))
-    return line(
-        "+".join(f"{count if count > 1 else ''}{die_name(sides)}" for count, sides in counts),
-        " ",
-        faces(roll),
-    )
+    counts = Counter(sides for at, sides in enumerate(roll.dice) if at not in dropped)
+    dice = "+".join(f"{count if count > 1 else ''}{die_name(sides)}" for sides, count in counts.items())
+    return line(dice, " ", faces(roll))

@@ -18,7 +18,7 @@ _TESTS = {"=": "exactly", "<": "below", "<=": "at-most", ">": "above", ">=": "at
 
 
 def formula_of(roll: RollEvent) -> Formula | None:
-    """None if it is sealed, or if the log was edited."""
+    """A roll's formula, or None if it has none, it is sealed, or the log was edited."""
     try:
         return None if roll.formula is None else parse_formula(roll.formula)
     except BadFormula:
@@ -28,21 +28,21 @@ def formula_of(roll: RollEvent) -> Formula | None:
 def groups_of(roll: RollEvent) -> list[tuple[Group, range, int]]:
     """Each group with the places of its faces and its worth, where the terms do not say as much."""
     formula = formula_of(roll)
-    return [] if formula is None or formula.is_plain else _thrown_groups(formula, roll)
+    return [] if formula is None or formula.is_plain else _rolled_groups(formula, roll)
 
 
 def plain_groups_of(roll: RollEvent) -> list[range]:
     """The places of each group's faces, where each group is a term."""
     formula = formula_of(roll)
-    return [places for _, places, _ in _thrown_groups(formula, roll)] if formula and formula.is_plain else []
+    return [places for _, places, _ in _rolled_groups(formula, roll)] if formula and formula.is_plain else []
 
 
-def _thrown_groups(formula: Formula, roll: RollEvent) -> list[tuple[Group, range, int]]:
+def _rolled_groups(formula: Formula, roll: RollEvent) -> list[tuple[Group, range, int]]:
     try:
-        (thrown,) = typed_rolls(formula, roll.faces)
+        (rolled,) = typed_rolls(formula, roll.faces)
     except Refused:
         return []
-    return [(group, *worth) for group, worth in zip(formula.groups, thrown.worths, strict=True)]
+    return [(group, *worth) for group, worth in zip(formula.groups, rolled.worths, strict=True)]
 
 
 def spelled_out(formula: Formula | None) -> Iterator[Line]:

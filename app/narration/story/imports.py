@@ -13,7 +13,7 @@ say = LineMaker(words)
 
 
 def _speaker(event: Posted | RolledElsewhere) -> Span:
-    """A name that is sealed gives way to the player's, as it does in Foundry."""
+    """The speaker's name. One that is sealed gives way to the player's, as it does in Foundry."""
     if event.who is None and event.seals:
         return name(event.player or str(words("someone")))
     return name(event.who)
@@ -42,7 +42,7 @@ def _sum(roll: RolledElsewhere) -> Line:
         faces(roll) if roll.faces else [],
         line("[", joined(others, " "), "]") if others else [],
     )
-    workings = joined(filter(None, parts), " ")
+    workings = joined(parts, " ")
     if roll.decimal is None and roll.total is None:
         return workings
     total = figure(roll.total) if roll.decimal is None else written(float(roll.decimal)).replace("-", "−")

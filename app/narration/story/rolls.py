@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ....events import Adjusted, Damaged, Helped, Played, Rerolled, Rolled, RollEvent, Settled, Term, Tested
 from ....scenes.rules import RuleSet
-from ..lines import Line, Span, faint, figure, joined, line, name, signed, strong
+from ..lines import Line, Span, detail, faint, figure, joined, line, name, remark, signed, strong
 from .cards import cards
 from .challenges import difficulty, stakes
 from .faces import dice_and_faces, faces, not_kept
 from .formulas import formula_of, limit_notice, spelled_out
-from .telling import StepContext, detail, method, names, outcome, remark, say
+from .telling import StepContext, method, names, outcome, say
 from .turns import cost_of_attack
 
 
 def term_label(term: Term, rules: RuleSet) -> str:
-    """A game may have words for a source, such as a helper's gift. Otherwise the term's name will do."""
+    """A game's words for a term's source, such as a helper's gift, or else the term's name."""
     return str(rules.say(f"term.{term.source}", name=term.name) or term.name)
 
 
@@ -23,7 +23,7 @@ def origin(roll: RollEvent | Rerolled) -> Line:
 
 
 def is_under_a_level(roll: RollEvent, rules: RuleSet) -> bool:
-    """A hidden sheet's level is sealed, so then only the game can say."""
+    """True for a roll under a level. A hidden sheet's level is sealed, so then only the game can say."""
     sealed = roll.veiled_from_reader and rules.rolls_under and not isinstance(roll, Damaged)
     return roll.under is not None or sealed
 
@@ -31,23 +31,19 @@ def is_under_a_level(roll: RollEvent, rules: RuleSet) -> bool:
 def _added(roll: RollEvent, rules: RuleSet, first: int = 0) -> Line:
     if roll.veiled_from_reader:
         return line(" ", faint("+ …"))
-    return line(
-        *(
-            line(f" {'−' if term.amount < 0 else '+'} {abs(term.amount)} ", faint(term_label(term, rules)))
-            for term in roll.terms[first:]
-        )
-    )
+    spans: Line = []
+    for term in roll.terms[first:]:
+        sign = "−" if term.amount < 0 else "+"
+        spans += line(f" {sign} {abs(term.amount)} ", faint(term_label(term, rules)))
+    return spans
 
 
 def _counted(roll: RollEvent) -> str:
     """What a pool came to, if terms are added to it and that is not the sum of its faces."""
     dropped = not_kept(roll)
     as_a_sum = sum(face for at, face in enumerate(roll.faces) if at not in dropped)
-    return (
-        f" → {figure(roll.kept)}"
-        if roll.terms and roll.under is None and roll.kept not in (None, as_a_sum)
-        else ""
-    )
+    differs = roll.terms and roll.under is None and roll.kept not in (None, as_a_sum)
+    return f" → {figure(roll.kept)}" if differs else ""
 
 
 def _sum(roll: RollEvent, rules: RuleSet) -> Line:
@@ -75,9 +71,8 @@ def _sum(roll: RollEvent, rules: RuleSet) -> Line:
 def critical(roll: RollEvent | Rerolled, rules: RuleSet) -> Line:
     if roll.critical is None:
         return []
-    return line(
-        ", ", Span(str(rules.called("critical", roll.critical)), "good" if roll.critical == "high" else "bad")
-    )
+    tone = "good" if roll.critical == "high" else "bad"
+    return line(", ", Span(str(rules.called("critical", roll.critical)), tone))
 
 
 def _verdict(subject: Line, result: str | None, margin: int | None, rules: RuleSet) -> Line:
@@ -98,14 +93,12 @@ def _result(roll: RollEvent, rules: RuleSet) -> Line:
         result = say("against-unseen-defence" if roll.target else "against-unseen", roll=result)
     elif roll.nd is not None:
         result = say("against", roll=result, nd=difficulty(roll.nd, hidden=roll.hidden))
-    result = (
-        say("held-open", roll=result) if roll.held else _verdict(result, roll.outcome, roll.margin, rules)
-    )
-    return detail(line(result, origin(roll)))
+    said = say("held-open", roll=result) if roll.held else _verdict(result, roll.outcome, roll.margin, rules)
+    return detail(line(said, origin(roll)))
 
 
 def _manner(roll: RollEvent, rules: RuleSet) -> Line:
-    """A list in brackets, so that the sentence before it stays whole in any language."""
+    """Notes on how a roll was made, in brackets so that the sentence before stays whole in any language."""
     notes = [line(roll.caption or "")]
     if isinstance(roll, Damaged):
         notes.append(line(roll.damage_type or ""))
@@ -113,7 +106,7 @@ def _manner(roll: RollEvent, rules: RuleSet) -> Line:
         notes.append(say("advantage" if roll.keep == rules.advantage_keeps else "disadvantage"))
     if roll.secret:
         notes.append(say("shared-with", who=names(roll.to)) if roll.to else say("in-secret"))
-    return line(" (", listed, ")") if (listed := joined(filter(None, notes))) else []
+    return line(" (", listed, ")") if (listed := joined(notes)) else []
 
 
 def _withheld(roll: RollEvent) -> Line:
@@ -124,7 +117,7 @@ def _withheld(roll: RollEvent) -> Line:
 
 
 def consequence(roll: RollEvent, result: str, rules: RuleSet) -> str | None:
-    """An outcome with no stakes of its own has those of a plain success or failure."""
+    """The stakes that a result brings about. One with none of its own has a plain success's or failure's."""
     by_outcome, plainly = dict(roll.stakes_by), "success" if rules.outcomes.get(result, 0) > 0 else "failure"
     return by_outcome.get(result) or by_outcome.get(plainly)
 
@@ -141,19 +134,10 @@ def _tested(roll: Tested | Played, context: StepContext) -> Iterator[Line]:
         return
     using = method(roll)
     aim = "-for" if roll.challenge else "-at" if roll.target else ""
-    key = (
-        "attacks"
-        if roll.attack
-        else f"{'plays' if isinstance(roll, Played) else 'rolls'}{'-using' * bool(using)}{aim}"
-    )
-    deed = say(
-        key,
-        who=name(roll.who),
-        using=using,
-        attack=strong(roll.attack),
-        challenge=strong(roll.challenge),
-        target=name(roll.target),
-    )
+    verb = "plays" if isinstance(roll, Played) else "rolls"
+    key = "attacks" if roll.attack else f"{verb}{'-using' * bool(using)}{aim}"
+    attack, challenge, target = strong(roll.attack), strong(roll.challenge), name(roll.target)
+    deed = say(key, who=name(roll.who), using=using, attack=attack, challenge=challenge, target=target)
     deed += _manner(roll, rules)
     said = line(deed, ".") if roll.approach is None else say("saying", deed=deed, text=roll.approach)
     yield line(said, cost_of_attack(context))
@@ -167,11 +151,8 @@ def _helped(roll: Helped, context: StepContext) -> Iterator[Line]:
     yield line(deed, _manner(roll, context.rules), ".")
     yield _result(roll, context.rules)
     if effects := {gift.effect for gift in roll.gifts}:
-        key = (
-            "gift"
-            + "-cancels" * ("cancel-situation" in effects)
-            + "-adds" * bool(effects - {"cancel-situation"})
-        )
+        cancels, adds = "cancel-situation" in effects, bool(effects - {"cancel-situation"})
+        key = "gift" + "-cancels" * cancels + "-adds" * adds
         yield detail(say(key, who=name(roll.helps), amount=signed(sum(gift.amount for gift in roll.gifts))))
 
 
@@ -179,10 +160,8 @@ def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
     if roll.withheld:
         yield _withheld(roll)
         return
-    deed = line(
-        say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who)),
-        _manner(roll, context.rules),
-    )
+    deed = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
+    deed += _manner(roll, context.rules)
     yield line(say("saying", deed=deed, text=_sum(roll, context.rules)), origin(roll))
     yield from map(detail, limit_notice(roll))
     last = next(event for event in reversed(context.step.events) if type(event) is type(roll))
@@ -195,9 +174,8 @@ def _adjusted(event: Adjusted, _: StepContext) -> Iterator[Line]:
         yield say("adjusted-unseen", who=name(event.who))
     else:
         total = strong(figure(event.total if event.under is None else event.under))
-        yield say(
-            "adjusted", who=name(event.who), by=signed(event.term.amount), total=total, reason=event.term.name
-        )
+        by, reason = signed(event.term.amount), event.term.name
+        yield say("adjusted", who=name(event.who), by=by, total=total, reason=reason)
 
 
 def _rerolled(event: Rerolled, context: StepContext) -> Iterator[Line]:

@@ -21,9 +21,9 @@ _LONGEST = 12
 
 
 def ask_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) -> T | None:
-    """None if it is not installed, cannot read what the log holds, or crashes: the story must still be told.
+    """Ask a challenge's kind, or give None if it is not installed, cannot read the log, or crashes.
 
-    The audit reports the first two, and the conformance test the last.
+    The story must still be told. The audit reports the first two faults, and the conformance test the last.
     """
     if (kind := rules.kind_named.get(terms.kind)) is not None:
         with suppress(Refused, ValidationError), wrap_plugin_errors(rules):
@@ -32,16 +32,15 @@ def ask_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) -> T | 
 
 
 def shapes_of(terms: Opened, standing: Standing, rules: RuleSet) -> Iterable[Shape]:
-    """Without its kind, there are only the figures that the log holds."""
-    shapes = ask_kind(
-        terms, rules, lambda kind: list(kind.show(kind.unpacked(standing), kind.settings_of(terms)))
-    )
-    if shapes is not None:
+    """The shapes that a challenge's kind draws, or without the kind, the figures that the log holds."""
+
+    def drawn(kind: AnyKind) -> list[Shape]:
+        return list(kind.show(kind.unpacked(standing), kind.settings_of(terms)))
+
+    if (shapes := ask_kind(terms, rules, drawn)) is not None:
         return shapes
-    shared = {
-        name: getattr(standing, name) for name in ("successes", "failures", "balance", "elapsed", "total")
-    }
-    figures = {name: value for name, value in shared.items() if value} | (standing.extra or {})
+    shared = ("successes", "failures", "balance", "elapsed", "total")
+    figures = {name: value for name in shared if (value := getattr(standing, name))} | (standing.extra or {})
     return [Figures(tuple((name, str(value)) for name, value in figures.items()))] if figures else []
 
 
@@ -63,10 +62,8 @@ def _drawn(shape: Shape, rules: RuleSet) -> Line:
             return line(Span(marks, tone), faint("○" * (length - reached)), f" {figures}")
         case Balance(up, down, waiting):
             marks = line(Span("▲" * up, "good"), Span("▼" * down, "bad"), faint("○" * waiting), " ")
-            return line(
-                marks if up + down + waiting <= _LONGEST else "",
-                say("balance", value=strong(signed(up - down))),
-            )
+            balance = say("balance", value=strong(signed(up - down)))
+            return line(marks if up + down + waiting <= _LONGEST else "", balance)
         case Clock(elapsed, interval, deadline, unit):
             unit = unit or say("time")
             if deadline is None:

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from ....events import Attack, Attribute, ConditionStarted, Joined, Resource
 from ....events.characters import LUCK
+from ....projections import Character
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, Tone, faint, figure, joined, line, plain, signed, strong
 from .telling import method, say
@@ -41,16 +44,19 @@ def _attack(attack: Attack) -> str:
     return f"{attack.name} ({details})" if details else attack.name
 
 
+def current_sheet(character: Character) -> Joined:
+    """A character's sheet, with the luck and the resources that they have now."""
+    sheet = character.sheet
+    return replace(sheet, luck_spent=sheet.luck - character.luck, resources=character.resources)
+
+
 def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
     """Each path that an edit can name, its words, and whether it is worth saying unasked."""
     yield from ((f"attributes.{one.name}", f"{one.name} {rating(one)}", True) for one in sheet.attributes)
     yield from ((f"skills.{one.name}", f"{one.name} {figure(one.level)}", True) for one in sheet.skills)
     for one in sheet.resources:
-        yield (
-            f"resources.{one.name}",
-            f"{one.name} {one.maximum}" if one.current == one.maximum else amount(one),
-            True,
-        )
+        text = f"{one.name} {one.maximum}" if one.current == one.maximum else amount(one)
+        yield f"resources.{one.name}", text, True
     for field in ("defence", "reduction", "resists", "vulnerable", "immune", "luck", "extra_actions", "side"):
         if (value := getattr(sheet, field)) is not None:
             shown = signed(value) if field == "extra_actions" else value if value != () else "—"
@@ -58,10 +64,8 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
                 shown = f"{sheet.luck - sheet.luck_spent}/{sheet.luck}"
             yield field, plain(say(f"sheet.{field}", value=shown)), bool(value) or field == "defence"
     yield from ((f"attacks.{one.name}", _attack(one), True) for one in sheet.attacks)
-    yield from (
-        (field, f"{rules.called('field', field)} {value}", True)
-        for field, value in (sheet.extra or {}).items()
-    )
+    for field, value in (sheet.extra or {}).items():
+        yield field, f"{rules.called('field', field)} {value}", True
     yield "hand_size", plain(say("sheet.hand_size", value=sheet.hand_size)), False
     yield "hidden", plain(say("sheet.hidden" if sheet.hidden else "sheet.open")), sheet.hidden
     if sheet.player is not None:
@@ -69,13 +73,12 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
 
 
 def summary(sheet: Joined, rules: RuleSet, wanted: Callable[[str], bool] | None = None) -> str:
-    return ", ".join(
-        text for path, text, notable in entries(sheet, rules) if (wanted(path) if wanted else notable)
-    )
+    shown = (text for path, text, notable in entries(sheet, rules) if (wanted(path) if wanted else notable))
+    return ", ".join(shown)
 
 
 def condition(one: ConditionStarted) -> Line:
-    """Its name, and in brackets what it does and for how long."""
+    """A condition's name, and in brackets what it does and for how long."""
     reach = "to-attribute" if one.attribute else "to-unseen" if one.seals else "to-tests"
     effects = (
         say(reach, by=signed(one.modifier), attribute=one.attribute) if one.modifier else [],

@@ -1,4 +1,4 @@
-"""What every part of the story is told from."""
+"""The context that every teller gets, and the phrases that they share."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _MOST_NAMES = 8
 class StepContext(NamedTuple):
     step: Step
     state: State
-    """As the step left it."""
+    """The state that the step left."""
     rules: RuleSet
     cause: RollEvent | None = None
     """The roll behind the harm that is being told. Flat harm has none."""
@@ -30,18 +30,8 @@ def damage_type(cause: RollEvent | None) -> object:
     return cause.damage_type or "?" if isinstance(cause, Damaged) else words("this-damage")
 
 
-def detail(spans: Line) -> Line:
-    """A line that belongs to the one above."""
-    return [Span("  "), *spans]
-
-
-def remark(spans: Line) -> Line:
-    """A faint remark at the end of a line."""
-    return [Span(f"  {''.join(span.text for span in spans)}", "faint")] if spans else []
-
-
 def names(who: Sequence[str]) -> Line:
-    """`Ana, Bo and Cy`, cut short for a crowd."""
+    """A list of names such as `Ana, Bo and Cy`, cut short for a crowd."""
     if len(who) > _MOST_NAMES:
         return say("and-others", some=joined(map(name, who[:6])), count=len(who) - 6)
     if len(who) < 2:
@@ -50,7 +40,7 @@ def names(who: Sequence[str]) -> Line:
 
 
 def method(one: Attack | Opened | RollEvent) -> str:
-    """`Might + Climb`."""
+    """The attribute and skill that are used, such as `Might + Climb`."""
     return " + ".join(filter(None, (one.attribute, one.skill)))
 
 

@@ -2,24 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ....events import (
-    ActionBroken,
-    ActionSpent,
-    EffectsAged,
-    EffectStarted,
-    Reacted,
-    ReactionDeclared,
-    Reordered,
-    RollEvent,
-    RoundsEnded,
-    RoundsStarted,
-    Seated,
-    Triggered,
-    TurnStarted,
-    Won,
-)
-from ..lines import Line, Span, joined, line, name, signed, strong
-from .telling import StepContext, names, remark, say, words
+from .... import events
+from ..lines import Line, Span, joined, line, name, remark, signed, strong
+from .telling import StepContext, names, say, words
 
 
 def _order(who: Iterable[str]) -> Line:
@@ -30,7 +15,7 @@ def _aimed(key: str, target: str | None, **params: object) -> Line:
     return say(key if target is None else f"{key}-at", target=name(target), **params)
 
 
-def _cost(event: ActionSpent | Reacted, context: StepContext) -> Line:
+def _cost(event: events.ActionSpent | events.Reacted, context: StepContext) -> Line:
     if (turns := context.state.turns) is None:
         return []  # The rounds are over, or the step is told alone: either way, what is left is unknown.
     left = turns.actions.get(event.who, 0)
@@ -38,38 +23,34 @@ def _cost(event: ActionSpent | Reacted, context: StepContext) -> Line:
 
 
 def cost_of_attack(context: StepContext) -> Line:
-    """Only where the step is one attack: the state does not say what was left in the middle of a `fight`."""
+    """What an `attack` step cost. A `fight` shows none, as the state does not say what was left midway."""
     if context.step.command.get("do") != "attack":
         return []
-    return line(*(_cost(one, context) for one in context.step.events if isinstance(one, ActionSpent)))
+    return line(*(_cost(one, context) for one in context.step.events if isinstance(one, events.ActionSpent)))
 
 
-def _reaction_declared(event: ReactionDeclared, _: StepContext) -> Iterator[Line]:
+def _reaction_declared(event: events.ReactionDeclared, _: StepContext) -> Iterator[Line]:
     key = "reaction-targeted" if event.targeted else "reaction"
     yield say(key, name=strong(event.name), on=" / ".join(event.on), count=event.cost)
 
 
-def _rounds_started(event: RoundsStarted, _: StepContext) -> Iterator[Line]:
+def _rounds_started(event: events.RoundsStarted, _: StepContext) -> Iterator[Line]:
     yield say("order", order=_order(event.order))
 
 
-def _placed(event: Seated | Reordered, context: StepContext) -> Iterator[Line]:
+def _placed(event: events.Seated | events.Reordered, context: StepContext) -> Iterator[Line]:
     turns = context.state.turns
-    key = "seated" if isinstance(event, Seated) else "delays" if event.delay else "reordered"
+    key = "seated" if isinstance(event, events.Seated) else "delays" if event.delay else "reordered"
     yield say(key, who=name(event.who), order=_order([] if turns is None else turns.order))
 
 
-def _turn_started(event: TurnStarted, _: StepContext) -> Iterator[Line]:
-    yield say(
-        "turn-resumes" if event.resumed else "turn",
-        round=event.round,
-        who=name(event.who),
-        count=event.actions,
-    )
+def _turn_started(event: events.TurnStarted, _: StepContext) -> Iterator[Line]:
+    key = "turn-resumes" if event.resumed else "turn"
+    yield say(key, round=event.round, who=name(event.who), count=event.actions)
 
 
-def _action_spent(event: ActionSpent, context: StepContext) -> Iterator[Line]:
-    if any(isinstance(one, RollEvent) and one.attack for one in context.step.events):
+def _action_spent(event: events.ActionSpent, context: StepContext) -> Iterator[Line]:
+    if any(isinstance(one, events.RollEvent) and one.attack for one in context.step.events):
         return  # The attack tells it.
     if event.owed:
         key = "goes-on" if event.continued else "begins"
@@ -79,60 +60,55 @@ def _action_spent(event: ActionSpent, context: StepContext) -> Iterator[Line]:
     yield line(deed, _cost(event, context))
 
 
-def _action_broken(event: ActionBroken, _: StepContext) -> Iterator[Line]:
+def _action_broken(event: events.ActionBroken, _: StepContext) -> Iterator[Line]:
     yield say("broken", who=name(event.who), name=strong(event.name))
 
 
-def _triggered(event: Triggered, _: StepContext) -> Iterator[Line]:
+def _triggered(event: events.Triggered, _: StepContext) -> Iterator[Line]:
     yield _aimed("suddenly", event.target, name=strong(event.name))
 
 
-def _reacted(event: Reacted, context: StepContext) -> Iterator[Line]:
+def _reacted(event: events.Reacted, context: StepContext) -> Iterator[Line]:
     deed = _aimed("answers", event.target, who=name(event.who), prompt=event.answers, name=strong(event.name))
     yield line(deed, _cost(event, context))
 
 
-def _effect_started(event: EffectStarted, _: StepContext) -> Iterator[Line]:
-    yield say(
-        "effect-on-actions" if event.actions else "effect",
-        who=name(event.who),
-        name=strong(event.name),
-        target=name(event.target),
-        count=event.rounds,
-        by=signed(event.actions),
-    )
+def _effect_started(event: events.EffectStarted, _: StepContext) -> Iterator[Line]:
+    key, by = "effect-on-actions" if event.actions else "effect", signed(event.actions)
+    who, target = name(event.who), name(event.target)
+    yield say(key, who=who, name=strong(event.name), target=target, count=event.rounds, by=by)
 
 
-def _effects_aged(event: EffectsAged, _: StepContext) -> Iterator[Line]:
+def _effects_aged(event: events.EffectsAged, _: StepContext) -> Iterator[Line]:
     yield from (say("wears-off", name=strong(effect), who=name(target)) for effect, target in event.ended)
 
 
-def _won(event: Won, _: StepContext) -> Iterator[Line]:
+def _won(event: events.Won, _: StepContext) -> Iterator[Line]:
     key = "side-wins-unseen" if event.side is None else "side-wins"
     yield say(key, side=side(event.side or ""), who=names(event.who), round=event.round)
 
 
 def side(written: str) -> Span:
-    """The two sides that nobody named have the reader's words."""
+    """A side's name. The two sides that nobody named are in the reader's language."""
     return strong(words(f"side.{written}") if written in ("players", "foes") else written)
 
 
-def _rounds_ended(event: RoundsEnded, _: StepContext) -> Iterator[Line]:
+def _rounds_ended(event: events.RoundsEnded, _: StepContext) -> Iterator[Line]:
     yield say(f"rounds-end.{event.cause}")
 
 
 TELLERS = {
-    ReactionDeclared: _reaction_declared,
-    RoundsStarted: _rounds_started,
-    Seated: _placed,
-    Reordered: _placed,
-    TurnStarted: _turn_started,
-    ActionSpent: _action_spent,
-    ActionBroken: _action_broken,
-    Triggered: _triggered,
-    Reacted: _reacted,
-    EffectStarted: _effect_started,
-    EffectsAged: _effects_aged,
-    Won: _won,
-    RoundsEnded: _rounds_ended,
+    events.ReactionDeclared: _reaction_declared,
+    events.RoundsStarted: _rounds_started,
+    events.Seated: _placed,
+    events.Reordered: _placed,
+    events.TurnStarted: _turn_started,
+    events.ActionSpent: _action_spent,
+    events.ActionBroken: _action_broken,
+    events.Triggered: _triggered,
+    events.Reacted: _reacted,
+    events.EffectStarted: _effect_started,
+    events.EffectsAged: _effects_aged,
+    events.Won: _won,
+    events.RoundsEnded: _rounds_ended,
 }
