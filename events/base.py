@@ -1,6 +1,7 @@
 """What every event has in common."""
 
 import re
+from typing import Any
 
 from msgspec import Struct
 
@@ -33,3 +34,15 @@ class Event(Value, frozen=True, kw_only=True, tag_field="type", tag=_tag):
     def label(self) -> str | None:
         """A word under which the log indexes this event, for finding it without a replay."""
         return None
+
+
+_TABLES = ("event", "command", "standing", "extra", "methods")
+"""Only these are entered, so that any other name may have a dot in it."""
+
+
+def home_of(table: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
+    """The table that holds a field, within an event as JSON gives it, and the field's key there."""
+    for name in _TABLES:
+        if path.startswith(f"{name}."):
+            table, path = table[name], path.removeprefix(f"{name}.")
+    return table, path

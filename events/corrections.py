@@ -6,8 +6,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from . import cards, challenges, characters, imports, rolls, scene, turns
-from .base import Event, Value
-from .paths import home_of
+from .base import Event, Value, home_of
 
 Fact = (
     scene.SceneStarted

@@ -3,10 +3,10 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path, PurePath
-from threading import Lock
+from threading import Condition, Lock, RLock
 from typing import Any
 from urllib.parse import quote
 
@@ -14,8 +14,43 @@ from ..disk import private
 from ..errors import LogError, Newer
 from .codec import FORMAT_VERSION
 from .files import beside
-from .lock import ConnectionLock, pauses
 from .schema import APPLICATION_ID
+
+PATIENCE = 5.0
+"""Seconds to wait for someone who holds a lock and gets nothing done."""
+_LONGEST_WAIT = 150.0
+
+
+def pauses(progress: Callable[[], object]) -> Iterator[float]:
+    """How long to wait before each new try, for as long as `progress` keeps changing."""
+    began = changed = time.monotonic()
+    seen, pause = progress(), 0.0005
+    while (now := time.monotonic()) - changed < PATIENCE and now - began < _LONGEST_WAIT:
+        yield (pause := min(2 * pause, 0.02))
+        if seen != (seen := progress()):
+            changed = time.monotonic()
+
+
+class ConnectionLock:
+    """A reentrant lock that refuses where it would hang, as when a batch waits for another thread's step."""
+
+    def __init__(self, place: str) -> None:
+        self._place, self._lock, self._uses = place, RLock(), 0
+        self.lend = Condition(self._lock).wait
+        """Let other threads have the turn for some seconds."""
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(False):
+            self._wait()
+        self._uses += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def _wait(self) -> None:
+        if not any(self._lock.acquire(timeout=pause) for pause in pauses(lambda: self._uses)):
+            raise LogError("locked", place=self._place)
+
 
 OLDEST_SQLITE = (3, 37, 0)
 """The first with STRICT tables. An older one takes the schema for a damaged one."""
@@ -203,3 +238,15 @@ def is_in_use(path: Path) -> bool:
     except sqlite3.Error as error:
         return _fault(error, str(path)).code == "locked"
     return False
+
+
+def checkpoint(writer: Connection, reader: Connection, *, truncate: bool) -> None:
+    """Copy the log into the file, and empty it if asked. What cannot be copied now stays safe in the log."""
+    # Only a reader of the second kind lets the log be emptied, so the copying is a pass of its own.
+    for mode in ("PASSIVE", "TRUNCATE") if truncate else ("PASSIVE",):
+        try:
+            reader.attempt("BEGIN")
+            if reader.attempt("PRAGMA schema_version"):  # A transaction takes its lock at its first read.
+                writer.attempt(f"PRAGMA wal_checkpoint({mode})")
+        finally:
+            reader.attempt("ROLLBACK")

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..base import Event, Seal, Value
+from ..base import Event, Seal, Value, home_of
 from ..errors import Broken, Newer
-from ..paths import home_of
 from .chain import digest
 from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
 

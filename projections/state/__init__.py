@@ -9,9 +9,8 @@ from ...events import Appealed, ReactionDeclared, SceneStarted, Won
 from ...events.reveals import Reveals
 from ...text.names import name_key
 from ..revisions.undo_log import UndoLog
-from .cards import FACE_DOWN, Card, Deck
 from .challenges import Challenge
-from .characters import Character
+from .characters import FACE_DOWN, Card, Character, Deck
 from .rolls import Roll
 from .turns import Act, Turns
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from scenelog.events.store import lock as turn
+from scenelog.events.store import connection
 from scenelog.events.store.chain import EMPTY
 from scenelog.events.store.log import Stream
 from scenelog.scenes import Campaign, LogError
@@ -165,7 +165,7 @@ def test_a_read_only_file_can_be_audited_and_refuses_a_step(log, released, folde
 
 
 def test_a_locked_file_can_be_read_and_refuses_a_step(log, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE", 0.01)
+    monkeypatch.setattr(connection, "PATIENCE", 0.01)
     holder = sqlite3.connect(log, isolation_level=None)
     holder.execute("BEGIN IMMEDIATE")
     result = cli("do", log, "roll dice=d6")

@@ -10,7 +10,7 @@ from itertools import islice
 
 import pytest
 
-from scenelog.events.store import lock as turn
+from scenelog.events.store import connection
 from scenelog.scenes import Campaign, LogError, Malformed, Recording
 from support import SCENELOG, exported, play, start
 
@@ -68,7 +68,7 @@ def test_another_task_does_not_join_a_batch(campaign):
 
 
 def test_a_batch_that_waits_for_another_thread_is_told_so(campaign, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE", 0.05)
+    monkeypatch.setattr(connection, "PATIENCE", 0.05)
     scene = start("d10", campaign=campaign)
     with ThreadPoolExecutor() as threads, campaign.batch(), pytest.raises(LogError, match="locked"):
         threads.submit(scene.do, "note", text="x").result()
