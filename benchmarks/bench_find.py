@@ -1,9 +1,6 @@
 """Searching a million events, beside a bare FTS5 query: whole runs of the command, by processor time."""
 
-import os
 import sqlite3
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -11,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Row, race
+from harness import Row, processor_seconds, race
 from scenelog.scenes import Campaign
 from scenelog.scenes.looking_back.finding import find
 from workload import SETUP, TEST, played
@@ -19,15 +16,6 @@ from workload import SETUP, TEST, played
 _EVENTS = 1_000_000
 _ROUNDS = 3
 _BARE = "SELECT scene, step FROM words JOIN entries ON id = words.rowid WHERE words MATCH ?"
-
-
-def _processor_time(*arguments: object) -> float:
-    command = [sys.executable, "-m", "scenelog.app.cli", *map(str, arguments)]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode == 0
-    return usage.ru_utime + usage.ru_stime
 
 
 def _a_year_of_play(log: Path) -> int:
@@ -59,7 +47,7 @@ def rows() -> Iterator[Row]:
         for word, flags in (("ferryman", ["--json"]), ("ferryman", ["--as", "ana"]), ("climb", ["--json"])):
             [query] = race(partial(_bare, index, word))
             turns = [
-                (_processor_time("find", log, word, *flags), _processor_time("list", small))
+                (processor_seconds("find", log, word, *flags), processor_seconds("list", small))
                 for _ in range(_ROUNDS)
             ]
             ours, start_up = map(min, zip(*turns, strict=True))

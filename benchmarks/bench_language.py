@@ -1,34 +1,22 @@
 """What reading in another language costs: whole runs of the command line, by the processor's time."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from harness import Row
+from harness import Row, processor_seconds
 from scenelog.scenes import Campaign
 
 _STEPS = 3000
 
 
-def _processor_time(tongue: str, *arguments: str) -> float:
-    command = [sys.executable, "-m", "scenelog.app.cli", "--lang", tongue, *arguments]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode == 0
-    return usage.ru_utime + usage.ru_stime
-
-
-def _played(log: Path, steps: int) -> str:
+def _played(log: Path, steps: int) -> Path:
     with Campaign(log) as campaign, campaign.batch():
         scene = campaign.start(title="Long", rules="d20", cast={"Ana": {"attributes": {"DEX": 3}}}, seed=1)
         for _ in range(steps):
             scene.do("test", who="Ana", attribute="DEX", nd=12)
-    return str(log)
+    return log
 
 
 def rows() -> Iterator[Row]:
@@ -38,7 +26,8 @@ def rows() -> Iterator[Row]:
         for work, steps, rounds in works:
             log = _played(Path(folder, f"{steps}.db"), steps)
             turns = [
-                [_processor_time(one, "replay", log) for one in ("pt", "en", "fr")] for _ in range(rounds)
+                [processor_seconds("--lang", one, "replay", log) for one in ("pt", "en", "fr")]
+                for _ in range(rounds)
             ]
             portuguese, english, french = zip(*turns, strict=True)
             for name, times in (("Portuguese", portuguese), ("French", french)):

@@ -55,8 +55,8 @@ def rows() -> Iterator[Row]:
         rounds=3,
     )
     peer = 5000 / loop
-    yield _row("NumPy path, one core", 100_000 / one, "plain loop", peer, None)
-    yield _row(f"NumPy path, {cores} cores", 600_000 / every, "plain loop", peer, 5)
+    yield _row("NumPy path, one core", 100_000 / one, "plain loop", peer, 5)
+    yield _row(f"NumPy path, {cores} cores", 600_000 / every, "plain loop on one core", peer, None)
     yield from _general("own tactics", "d20", Simulation(encounter("d20"), seed=1, tactics=weakest_foe), 100)
     yield from _general("luck-cards", "luck-cards", Simulation(encounter("luck-cards"), seed=1), 60)
 
@@ -80,7 +80,7 @@ def _row(work: str, ours: float, peer: str, theirs: float, target: float | None)
 
 
 def plain_loop(runs: int) -> Counter[int]:
-    """It counts only wins, and knows that the weakest foe stays the weakest until they fall."""
+    """Count the wins of each side. The loop knows that the weakest foe stays so until they fall."""
     _, side, full, defence, bonus, dice, sides, plus = zip(*CAST, strict=True)
     wins = Counter[int]()
 

@@ -1,6 +1,9 @@
 """What the benchmarks share: timing rivals in turn, and the rows of the printed table."""
 
 import gc
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -28,6 +31,16 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def processor_seconds(*arguments: object) -> float:
+    """The processor time of one whole run of the command line."""
+    command = [sys.executable, "-m", "scenelog.app.cli", *map(str, arguments)]
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    assert child.returncode == 0
+    return usage.ru_utime + usage.ru_stime
 
 
 def race(*rivals: Callable[[], object], rounds: int = 5) -> list[float]:

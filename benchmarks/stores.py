@@ -21,7 +21,7 @@ from scenelog.events.store.chain import EMPTY
 from scenelog.events.store.codec import decode
 from scenelog.events.store.database import Database
 from scenelog.events.store.log import Log
-from scenelog.events.store.seals import seal
+from scenelog.events.store.seals import seal_step
 from scenelog.projections import fold
 
 encode = msgspec.json.Encoder().encode
@@ -41,7 +41,7 @@ class SceneLog:
 
     def append(self, events: Sequence[Event]) -> None:
         with self.database:
-            self.head = self.stream.append(self.head, [seal(0, one) for one in events])
+            self.head = self.stream.append(self.head, seal_step(0, events, [()] * len(events)))
 
     def replay(self) -> object:
         return fold(self.stream.events())
@@ -102,7 +102,7 @@ class Envelope(msgspec.Struct, frozen=True, gc=False):
 
 class MsgspecMapper(Mapper):
     def __init__(self) -> None:
-        """It needs no transcoder."""
+        """A msgspec mapper needs no transcoder."""
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         return StoredEvent(
@@ -131,6 +131,6 @@ class Store(Recorder):
 
 
 class UsualStore(Store):
-    """The same with what an application gets: UUIDs, and a recorder that numbers notifications."""
+    """eventsourcing's event store as an application gets it, with UUIDs and numbered notifications."""
 
     recorder_type, id_type, id = SQLiteApplicationRecorder, "uuid", uuid4()

@@ -25,7 +25,7 @@ VOID = {"do": "void", "reason": "the wrong character rolled"}
 
 
 def commands(steps: int) -> list[dict[str, Any]]:
-    """A fifth of them are voids."""
+    """The scene's first commands. A fifth of them are voids."""
     return list(islice(_endless(), steps))
 
 

@@ -16,9 +16,9 @@ class Seal(Value, frozen=True):
     hash: str
     players: tuple[str, ...] = ()
     who: str | None = None
-    """A `reveal` of this character opens it."""
+    """The character whose `reveal` opens the seal."""
     challenge: int | None = None
-    """A `reveal` of the challenge opened at this step opens it. An id would not do: `void` frees ids."""
+    """The challenge whose `reveal` opens the seal, as the step that opened it, because `void` frees ids."""
 
 
 def _tag(class_name: str) -> str:
@@ -26,7 +26,7 @@ def _tag(class_name: str) -> str:
 
 
 class Event(Value, frozen=True, kw_only=True, tag_field="type", tag=_tag):
-    """A fact. It is stored under its class name in kebab case."""
+    """Something that happened in a scene. It is stored under its class name in kebab case."""
 
     seals: tuple[Seal, ...] = ()
     """The seals that the reader cannot open. The fields behind them have their defaults."""
@@ -37,7 +37,7 @@ class Event(Value, frozen=True, kw_only=True, tag_field="type", tag=_tag):
 
 
 _TABLES = ("event", "command", "standing", "extra", "methods")
-"""Only these are entered, so that any other name may have a dot in it."""
+"""The fields that a path such as `command.nd` can lead into. Any other name may have a dot in it."""
 
 
 def home_of(table: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:

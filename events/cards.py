@@ -7,7 +7,7 @@ from .rolls import Origin
 
 
 class Shuffled(Event, frozen=True):
-    """A new pile, top card first, made of a `new` deck, the `discards` or the old `pile`.
+    """A pile was shuffled, from a `new` deck, the `discards` or the old `pile`. Its top card is first.
 
     `marks` commits to each place, and the salts open them. A physical deck has neither, and no known order.
     """

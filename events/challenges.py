@@ -16,9 +16,9 @@ class Standing(Value, frozen=True):
     elapsed: int | None = None
     total: int | None = None
     tiers: tuple[tuple[str, ...], ...] = ()
-    """During a tie-break: the contenders, best first, with those who are tied in one tier."""
+    """The contenders in a tie-break, best first. Those who are tied share a tier."""
     extra: dict[str, Any] | None = None
-    """The fields that a kind adds to these."""
+    """The fields that a kind adds for itself."""
 
 
 NAMED_SETTINGS = (
@@ -61,7 +61,7 @@ class Opened(Event, frozen=True):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Those of its kind, by name."""
+        """The settings that belong to the challenge's kind, by name."""
         named = ((name, getattr(self, name)) for name in NAMED_SETTINGS)
         given = {name: value for name, value in named if value is not None and value is not False}
         return given | (self.extra or {})
@@ -81,7 +81,7 @@ class Abstained(Event, frozen=True):
 
 
 class Progressed(Event, frozen=True):
-    """A contribution was counted. This is public even when the roll is secret."""
+    """A contribution was counted. The event is public even when the roll is secret."""
 
     challenge: str
     standing: Standing

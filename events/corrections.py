@@ -1,4 +1,4 @@
-"""K14: events that put an older step right, and a player's request for that."""
+"""Events that correct an earlier step, and a player's appeal for a correction (K14)."""
 
 from typing import Any
 
@@ -65,6 +65,7 @@ Fact = (
     | imports.Posted
     | imports.RolledElsewhere
 )
+"""Every event that a correction can restate. A new event type must be listed here to be read back."""
 
 
 class Restated(Event, frozen=True):
@@ -83,7 +84,7 @@ class Restated(Event, frozen=True):
 
 
 class Patch(Value, frozen=True, array_like=True):
-    """New values for sealed fields of the event at `place` in an earlier `step`. The `unset` lose theirs."""
+    """Sealed fields to `set` and `unset` in the event at `place` in an earlier `step`."""
 
     step: int
     place: int
@@ -111,7 +112,7 @@ class Patched(Event, frozen=True):
 
 
 class Corrected(Event, frozen=True):
-    """Ends a step that puts `step` right: the restated steps replace the old, and the `dropped` are void."""
+    """The last event of a correction. Restated steps replace the old, and the `dropped` ones are void."""
 
     step: int
     reason: str

@@ -1,4 +1,4 @@
-"""Errors as a stable code with parameters, and those that storage raises."""
+"""The base of all errors, which have a stable code with parameters, and the errors of storage."""
 
 from typing import ClassVar
 
@@ -18,15 +18,15 @@ class SceneLogError(Exception):
 
     @property
     def params(self) -> dict[str, object]:
-        """Those that are worded for a reader are given in English, so that a program can compare them."""
+        """The message's parameters. Any that are words are in English, so that a program can compare them."""
         return {name: in_english(value) for name, value in self.message.params.items()}
 
     def told(self) -> str:
-        """In the reader's language. `str` is always English."""
+        """The message in the reader's language. `str` always gives English."""
         return str(self.message)
 
     def data(self) -> dict[str, object]:
-        """For JSON: `code`, `params`, and the `message` in the reader's language."""
+        """The error for JSON: its `code`, its `params`, and its `message` in the reader's language."""
         return self.message.data() | {"message": self.told()}
 
     def __str__(self) -> str:

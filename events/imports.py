@@ -42,15 +42,15 @@ class RolledElsewhere(RollEvent, frozen=True):
     """A roll of an imported message. No rule gave its total, so it has no terms."""
 
     who: str | None = None
-    """It has a default because it can be sealed."""
+    """The character who rolled. The field has a default because it can be sealed."""
     origin: Origin = field(default_factory=lambda: "imported")  # A plain default would not be stored.
     message: str = ""
     player: str | None = None
     uncounted: tuple[Uncounted, ...] = ()
     decimal: _Decimal | None = None
-    """A total that `total` cannot hold, such as `21.14`. Text, as floats have no one spelling to hash."""
+    """A total that `total` cannot hold, such as `21.14`. It is text, so that it has one spelling."""
     veiled: bool = False
-    """Whether its formula and faces are sealed for the game master, though its total is not."""
+    """True if the formula and faces are sealed for the game master, though the total is not."""
 
     def label(self) -> str | None:
         return message_label(self.message)

@@ -17,8 +17,8 @@ def subject_of(event: Revealed) -> Subject:
     return event.opened if event.who is None else event.who
 
 
-def subjects_over(who: str | None, challenge: int | None) -> set[Subject]:
-    """Those whose reveal opens an earlier secret about this character or challenge."""
+def _subjects_opening(who: str | None, challenge: int | None) -> set[Subject]:
+    """The subjects whose reveal opens an earlier secret about this character or challenge."""
     return {None, who, challenge}
 
 
@@ -27,8 +27,8 @@ class Reveals(Struct):
     """The latest step at which each subject was revealed."""
 
     def opened(self, step: int, who: str | None, challenge: int | None) -> bool:
-        """Whether a secret made at `step`, about this character or challenge, has been revealed since."""
-        return any(step < self.latest.get(subject, -1) for subject in subjects_over(who, challenge))
+        """True if a secret made at `step`, about this character or challenge, has been revealed since."""
+        return any(step < self.latest.get(subject, -1) for subject in _subjects_opening(who, challenge))
 
 
 class RevealIndex:
@@ -63,4 +63,4 @@ class RevealIndex:
 
 
 def _subjects(seals: Iterable[Seal]) -> set[Subject]:
-    return {subject for seal in seals for subject in subjects_over(seal.who, seal.challenge)}
+    return {subject for seal in seals for subject in _subjects_opening(seal.who, seal.challenge)}

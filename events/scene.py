@@ -30,7 +30,7 @@ class SceneStarted(Event, frozen=True):
 
 
 class StepTaken(Event, frozen=True):
-    """Opens every later step, with the command that caused it. `at` is in milliseconds since 1970."""
+    """The first event of every later step, with its command. `at` is in milliseconds since 1970."""
 
     step: int
     at: int
@@ -38,7 +38,7 @@ class StepTaken(Event, frozen=True):
     request: str | None = None
     sender: str | None = None
     forked: bool = False
-    """Whether a copy of the scene leaves the real one here, to try something else."""
+    """True if a copy of the scene leaves the real one here, to try something else."""
 
     def label(self) -> str | None:
         return None if self.request is None else request_label(self.request)
@@ -49,7 +49,7 @@ class Noted(Event, frozen=True):
     secret: bool = False
     text: str | None = None
     to: tuple[str, ...] = ()
-    """Other characters whose players may read it, though it is secret."""
+    """Other characters whose players may read a secret note."""
 
 
 class Voided(Event, frozen=True):
@@ -80,7 +80,7 @@ class Reopened(Event, frozen=True):
 
 
 class KeyUsed(Event, frozen=True):
-    """Ends a step that drew: the key that was committed to, and the commitment to the next."""
+    """The last event of a step that drew from a key. It gives that key, and the commitment to the next."""
 
     commitment: str
     key: str | None = None

@@ -35,7 +35,7 @@ class Reordered(Event, frozen=True):
 
 
 class TurnStarted(Event, frozen=True):
-    """Unless the character was `chosen`, every place before theirs has had its turn this round."""
+    """A turn began. Unless the character was `chosen`, every earlier place has had its turn this round."""
 
     who: str
     round: int

@@ -1,4 +1,4 @@
-"""Hands, piles and discards."""
+"""Folds for hands, piles and discards."""
 
 from itertools import starmap, zip_longest
 

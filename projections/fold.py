@@ -1,4 +1,4 @@
-"""`evolve`: applying events to a state. No rule runs here, so an old log means the same forever."""
+"""Applying events to a state. No rule runs here, so an old log means the same forever."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -52,7 +52,7 @@ def _closed(state: State, event: Closed | Reopened) -> None:
 
 
 def _no_change(_state: State, _event: Event) -> None:
-    """For events that only the story or the ledger needs."""
+    """The fold of an event that only the story or the step index needs."""
 
 
 _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
@@ -77,6 +77,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
 
 
 def begin(event: SceneStarted) -> State:
+    """The state of a scene that has only just started."""
     return State(event, commitment=event.commitment, seeded=event.seeded)
 
 
@@ -87,7 +88,7 @@ def evolve(state: State, event: Event) -> None:
 
 
 def reapply(state: State, event: Event) -> None:
-    """Apply an event of a step that is being retraced."""
+    """Apply an event of a step that is being folded again."""
     _FOLDS[type(event)](state, event)
 
 
@@ -99,16 +100,16 @@ def fold(events: Iterable[Event], state: State | None = None, *, place: str = "t
         if not isinstance(first, SceneStarted):
             raise Broken("senseless", place=place, step=0)
         state = begin(first)
-    new, index, folds = list(remaining), state.undo.index, _FOLDS
+    new, index = list(remaining), state.undo.index
     known = len(index.events)
     index.events += new
     try:
         # However many corrections there are, each step is folded once, as the last of them leaves it.
-        revised = min(_reach(index, new)) if _revises(index, new) else None
+        revised = min(_steps_revised(index, new)) if _revises(index, new) else None
         if revised is not None:
             del new[max(0, index.indexed().start_of(revised) - known) :]
         for event in new:
-            folds[type(event)](state, event)
+            _FOLDS[type(event)](state, event)
         if revised is not None:
             refold(state, revised)
     except FOLD_ERRORS:
@@ -117,38 +118,37 @@ def fold(events: Iterable[Event], state: State | None = None, *, place: str = "t
 
 
 def _revises(index: StepIndex, events: Sequence[Event]) -> bool:
-    """Whether one of them makes or undoes a correction."""
+    """True if one of the events makes or undoes a correction."""
     if index.corrections:
         return any(map(index.is_revised_by, events))
     return Corrected in set(map(type, events))
 
 
-def _reach(index: StepIndex, events: Sequence[Event]) -> list[int]:
-    """The steps that the voids and corrections among them go back to."""
+def _steps_revised(index: StepIndex, events: Sequence[Event]) -> list[int]:
+    """The steps that the voids and corrections among the events go back to."""
     steps = [event.step for event in events if type(event) is Corrected or type(event) is Voided]
     return steps + [index.corrections[step].step for step in steps if step in index.corrections]
 
 
 def refold(state: State, first: int, last: int | None = None) -> None:
     """Fold the steps from `first` on again, as they now stand, through `last` or to the end."""
-    index, folds = state.undo.index, _FOLDS
     for step, version in retrace(state, first, last):
         for event in version[1:]:
-            folds[type(event)](state, event)
-        if version is index.restated(step):
+            _FOLDS[type(event)](state, event)
+        if version is state.undo.index.restated(step):
             mark_corrected(state, version)
 
 
 def rewind(state: State, step: int) -> None:
     """Put the state back, in place, as it was just before `step`, ready to fold on from there.
 
-    `LookupError` means that it never folded that step: it is 0, still to come, or from before a snapshot.
+    Raises `LookupError` for a step that was never folded: step 0, a later one, or one before a snapshot.
     """
     state.undo.rewind(step)
     state.step = step - 1
     index = state.undo.index
     start = index.find_start(step)
-    first = min(_reach(index, index.events[start:]), default=step) if index.retraced else step
+    first = min(_steps_revised(index, index.events[start:]), default=step) if index.retraced else step
     index.cut(start)
     if first < step:
         refold(state, first)

@@ -1,13 +1,13 @@
 """Copies of a state that never change, at a cost that follows what each step changed.
 
-A fold changes a state in place. Its journal says which parts a step touched, so only those are copied again,
+A fold changes a state in place. Its undo log says which parts a step touched, so only those are copied again,
 and successive copies share the rest. Nothing that has been handed out is ever written to.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Any, Generic, TypeVar, cast, overload
+from typing import Any, TypeVar, cast, overload
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
@@ -22,25 +22,25 @@ _Touched = list[tuple[object, object]]
 
 
 class Keeper:
-    """Call `copy_of` after every step of one fold."""
+    """Makes the copies of one state. Call `copy_of` after every step that is folded into it."""
 
     def __init__(self) -> None:
-        self._lists = {name: _ListKeeper() for name in ("rolls", "acts")}
-        self._tables = {name: _TableKeeper() for name in ("cast", "challenges", "ids", "names", "spellings")}
-        self._steps, self._begun = _ListKeeper(), False
+        self._lists = {name: _ListCopier() for name in ("rolls", "acts")}
+        self._dicts = {name: _DictCopier() for name in ("cast", "challenges", "ids", "names", "spellings")}
+        self._steps, self._begun = _ListCopier(), False
 
     def copy_of(self, state: State) -> State:
         fields, undo = asdict(state), UndoLog()
         index = undo.index = fields.pop("undo").index
         # A correction folds earlier steps again, so anything may have changed.
-        anew = not self._begun or index.is_revised_by(index.events[-1])
-        touched, self._begun = None if anew else state.undo.touched_by_latest(), True
+        copy_all = not self._begun or index.is_revised_by(index.events[-1])
+        touched, self._begun = None if copy_all else state.undo.touched_by_latest(), True
         undo.steps = self._steps.copy_of(state.undo.steps, touched, state.step)
         for name, value in fields.items():
             if name in self._lists:
                 fields[name] = self._lists[name].copy_of(value, touched, state.step)
-            elif name in self._tables:
-                fields[name] = self._tables[name].copy_of(value, touched)
+            elif name in self._dicts:
+                fields[name] = self._dicts[name].copy_of(value, touched)
             else:
                 fields[name] = _copied(value, [])
         return State(**fields, undo=undo)
@@ -61,7 +61,7 @@ def _copied(value: Any, parts: list[int]) -> Any:
 
 
 class _Owners(dict[int, Any]):
-    """For each changeable part, the key of the entry that holds it."""
+    """Maps the identity of each changeable part to the key of the entry that holds it."""
 
     def copied(self, key: object, value: object) -> Any:
         parts: list[int] = []
@@ -73,7 +73,7 @@ class _Owners(dict[int, Any]):
         return [self[id(target)] for target, _ in touched if id(target) in self]
 
 
-class _TableKeeper:
+class _DictCopier:
     def __init__(self) -> None:
         self._owners, self._copy = _Owners(), dict[Any, Any]()
 
@@ -90,13 +90,13 @@ class _TableKeeper:
         return self._copy
 
 
-class _ListKeeper:
-    """For a list that grows and shrinks only at its end."""
+class _ListCopier:
+    """Copies a list that grows and shrinks only at its end."""
 
     def __init__(self) -> None:
         self._owners, self._items = _Owners(), list[object]()
         self._slots: list[list[tuple[int, Any]]] = []
-        """For each place in the list, the copies that it has held, each with the step from which it did."""
+        """The copies that each place in the list has held, each with its first step."""
 
     def copy_of(self, items: list[Any], touched: _Touched | None, step: int) -> Any:
         same = 0 if touched is None else min(len(items), len(self._items))
@@ -109,10 +109,12 @@ class _ListKeeper:
             slot, copy = self._slots[place], self._owners.copied(place, items[place])
             if not slot or slot[-1][1] != copy:
                 slot.append((step, copy))
-        return _ListAsItWas(self._slots, len(items), step)
+        return _ListAtStep(self._slots, len(items), step)
 
 
-class _ListAsItWas(Sequence[T], Generic[T]):
+class _ListAtStep(Sequence[T]):
+    """A read-only list as it was at one step."""
+
     def __init__(self, slots: list[list[tuple[int, T]]], length: int, step: int) -> None:
         self._slots, self._length, self._step = slots, length, step
 
@@ -131,7 +133,7 @@ class _ListAsItWas(Sequence[T], Generic[T]):
         return map(self._at, range(self._length))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | _ListAsItWas) and list(self) == list(cast("Sequence[T]", other))
+        return isinstance(other, list | _ListAtStep) and list(self) == list(cast("Sequence[T]", other))
 
     def __repr__(self) -> str:
         return repr(list(self))

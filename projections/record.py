@@ -1,4 +1,4 @@
-"""What lasts whatever is voided or corrected: reveals, keys and appeals."""
+"""Folds for reveals, keys and appeals, which last whatever is voided or corrected."""
 
 from collections.abc import Callable
 from typing import Any

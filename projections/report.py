@@ -7,16 +7,16 @@ from msgspec import to_builtins
 from ..events import Damaged, Joined, Played, RolledElsewhere
 from .state import Challenge, Character, Roll, State, Turns
 
-_OF_A_CHALLENGE = (
+_CHALLENGE_FIELDS = (
     *("kind", "nd", "outcome", "winner", "successes", "failures", "waiting"),
     *("balance", "elapsed", "total", "came_about"),
 )
-_OF_ITS_TERMS = ("who", "attribute", "skill", "technical", "helpers", "retry_of", "settings")
-_OF_A_ROLL = (
+_OPENED_FIELDS = ("who", "attribute", "skill", "technical", "helpers", "retry_of", "settings")
+_ROLL_FIELDS = (
     *("kept", "total", "critical", "outcome", "margin", "voided"),
     *("origin", "secret", "dealt", "label", "corrected"),
 )
-_OF_ITS_EVENT = (
+_ROLL_EVENT_FIELDS = (
     *("challenge", "attribute", "skill", "approach", "formula"),
     *("nd", "under", "target", "attack", "held"),
 )
@@ -31,7 +31,7 @@ def report(state: State) -> dict[str, Any]:
         "challenges": {name: challenge_report(challenge) for name, challenge in state.challenges.items()},
         "turns": None if state.turns is None else turns_report(state.turns),
         "won": state.won and {"side": state.won.side, "who": list(state.won.who), "round": state.won.round},
-        "acts": [_some(act, ("who", "name", "status")) for act in state.acts],
+        "acts": [_fields(act, ("who", "name", "status")) for act in state.acts],
         "hands": state.hands,
         "decks": {
             owner: {"pile": len(deck.pile), "discards": [card.name for card in deck.discards]}
@@ -39,7 +39,7 @@ def report(state: State) -> dict[str, Any]:
         },
         "luck": state.luck,
         "appeals": [
-            {**_some(one, ("step", "who", "reason", "set")), "unset": list(one.unset)}
+            {**_fields(one, ("step", "who", "reason", "set")), "unset": list(one.unset)}
             for one in state.appeals.values()
         ],
         "reactions": {
@@ -49,7 +49,7 @@ def report(state: State) -> dict[str, Any]:
     }
 
 
-def _some(thing: object, names: tuple[str, ...]) -> dict[str, Any]:
+def _fields(thing: object, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: getattr(thing, name) for name in names}
 
 
@@ -60,7 +60,7 @@ def character_report(state: State, character: Character) -> dict[str, Any]:
         "resources": {one.name: one.current for one in character.resources} if seen else None,
         "conditions": [one.name for one in conditions],
         "condition_terms": {
-            one.name: _some(one, ("modifier", "attribute", "actions", "rounds")) for one in conditions
+            one.name: _fields(one, ("modifier", "attribute", "actions", "rounds")) for one in conditions
         },
         "down": character.down,
         "hidden": state.hides(character),
@@ -71,7 +71,7 @@ def character_report(state: State, character: Character) -> dict[str, Any]:
 def sheet_report(sheet: Joined) -> dict[str, Any]:
     """A sheet as `join` takes it."""
     return {
-        **_some(sheet, ("player", "luck", "hand_size", "extra_actions", "defence", "reduction", "side")),
+        **_fields(sheet, ("player", "luck", "hand_size", "extra_actions", "defence", "reduction", "side")),
         "attributes": {
             one.name: f"d{one.sides}{one.value:+}" if one.sides else one.value for one in sheet.attributes
         },
@@ -94,20 +94,20 @@ def roll_report(roll: Roll) -> dict[str, Any]:
         "who": roll.who,
         "type": event.__struct_config__.tag,
         **({"cards": roll.cards} if isinstance(event, Played) else {"faces": roll.faces}),
-        **_some(roll, _OF_A_ROLL),
-        **_some(event, _OF_ITS_EVENT),
+        **_fields(roll, _ROLL_FIELDS),
+        **_fields(event, _ROLL_EVENT_FIELDS),
         "superseded": [list(faces) for faces in roll.superseded],
         "dice": list(event.dice),
         "dropped": list(event.dropped),
         "fates": event.fates and to_builtins(event.fates),
-        "terms": None if unseen else [_some(term, ("source", "name", "amount")) for term in event.terms],
+        "terms": None if unseen else [_fields(term, ("source", "name", "amount")) for term in event.terms],
         "stakes": event.stakes or dict(event.stakes_by) or None,
         "to": list(event.to),
     }
     if isinstance(event, Damaged):
         found["damage_type"] = event.damage_type
         found["harm"] = roll.harm and {
-            **_some(roll.harm, ("response", "reduction")),
+            **_fields(roll.harm, ("response", "reduction")),
             "health": roll.harm.current,
         }
     elif isinstance(event, RolledElsewhere) and event.decimal is not None:
@@ -119,8 +119,8 @@ def challenge_report(challenge: Challenge) -> dict[str, Any]:
     terms = challenge.terms
     return {
         **(challenge.standing.extra or {}),
-        **_some(challenge, _OF_A_CHALLENGE),
-        **_some(terms, _OF_ITS_TERMS),
+        **_fields(challenge, _CHALLENGE_FIELDS),
+        **_fields(terms, _OPENED_FIELDS),
         "who": list(terms.who),
         "stakes": terms.stakes or dict(terms.stakes_by) or None,
     }
@@ -133,6 +133,6 @@ def turns_report(turns: Turns) -> dict[str, Any]:
         "current": turns.current,
         "due": [who for who in turns.due if who in turns.actions],
         "actions": {who: turns.actions[who] for who in turns.order},
-        "pending": {who: _some(act, ("name", "target", "owed")) for who, act in turns.pending.items()},
-        "effects": [_some(one, ("name", "target", "rounds")) for one in turns.effects],
+        "pending": {who: _fields(act, ("name", "target", "owed")) for who, act in turns.pending.items()},
+        "effects": [_fields(one, ("name", "target", "rounds")) for one in turns.effects],
     }

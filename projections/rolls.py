@@ -1,4 +1,4 @@
-"""The list of rolls, and those that are held open."""
+"""Folds for rolls, and for changes to a roll that is held open."""
 
 from msgspec.structs import replace
 
@@ -8,6 +8,8 @@ from .challenges import add_try, count, use_tries
 from .state import Roll, State
 from .state.challenges import Attempt
 from .state.rolls import AnyRoll
+
+_REROLLED_FIELDS = ("origin", "faces", "dropped", "kept", "critical", "total")
 
 
 def listed(state: State, event: AnyRoll) -> Roll:
@@ -52,7 +54,7 @@ def adjusted(state: State, event: Adjusted) -> None:
 
 
 def _discard_reroll(state: State, roll: Roll, place: int, faces: tuple[int, ...]) -> None:
-    """The earlier faces count again, and the voided ones stay on record."""
+    """Void a reroll: the earlier faces count again, and the voided ones stay on record."""
     state.undo.set(roll, "superseded", (*roll.superseded[:place], *roll.superseded[place + 1 :], faces))
 
 
@@ -62,10 +64,8 @@ def rerolled(state: State, event: Rerolled) -> None:
         state.undo.on_void(_discard_reroll, state, roll, len(roll.superseded), event.faces)
         state.undo.on_rewind(setattr, roll, "superseded", roll.superseded)
         roll.superseded += (roll.event.faces,)
-    thrown = replace(
-        roll.event, faces=event.faces, kept=event.kept, critical=event.critical, total=event.total
-    )
-    state.undo.set(roll, "event", replace(thrown, origin=event.origin, dropped=event.dropped))
+    changes = {name: getattr(event, name) for name in _REROLLED_FIELDS}
+    state.undo.set(roll, "event", replace(roll.event, **changes))
 
 
 def settled(state: State, event: Settled) -> None:

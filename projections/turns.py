@@ -1,4 +1,4 @@
-"""Rounds, turns, actions and reactions."""
+"""Folds for rounds, turns, actions and reactions."""
 
 from msgspec.structs import replace
 

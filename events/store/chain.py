@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import Broken
 
 Record = tuple[int, str, str, str | None]
-"""A stored event: its step, its JSON, its chain hash and its sealed parts. A bare tuple, for speed."""
+"""A stored event: its step, its JSON, its chain hash and its sealed parts. It is a bare tuple for speed."""
 
 
 class Head(NamedTuple):

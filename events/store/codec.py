@@ -1,6 +1,7 @@
 """Events to and from the JSON text that is stored and hashed."""
 
 import re
+from collections.abc import Iterable
 
 import msgspec
 
@@ -19,17 +20,22 @@ _UNKNOWN = re.compile(
     r"|Invalid value .* - at `\$[^`]*\.type`"
 )
 
-encode_bytes = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 decode = _decoder.decode
 decode_lines = _decoder.decode_lines
 
 
 def is_unknown(error: Exception) -> bool:
-    """Whether decoding met a type, field or value that it does not know, in text that is otherwise sound."""
+    """True if decoding met an unknown type, field or value in text that is otherwise sound."""
     return isinstance(error, msgspec.ValidationError) and _UNKNOWN.match(str(error)) is not None
 
 
 def encode(value: object) -> str:
     """Compact JSON: the one spelling that hashes are taken over."""
-    return encode_bytes(value).decode()
+    return _encoder.encode(value).decode()
+
+
+def encode_each(values: Iterable[object]) -> list[str]:
+    """The compact JSON of each value. One call is faster than many."""
+    return _encoder.encode_lines(values).decode().split("\n")[:-1]

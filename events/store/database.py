@@ -1,4 +1,4 @@
-"""The campaign file's transactions. One that returns is in the file at the path that was opened."""
+"""Write transactions. One that ends without an error is in the file at the path that was opened."""
 
 import time
 from contextvars import ContextVar
@@ -13,21 +13,21 @@ from .schema import upgrade_from
 _PAGE_BYTES = 8192
 """Twice SQLite's default: a batch needs half the writes. Larger pages slow a single step down."""
 _BURST = 0.001
-"""A transaction that begins within this many seconds of the last is a program's, in a loop. Any other
-is at once moved from the write-ahead log into the file, which costs several times what the commit did."""
+"""A transaction that begins within this many seconds of the last is part of a burst. Any other is at once
+moved from the write-ahead log into the file, which costs several times what the commit did."""
 
 _within: ContextVar[tuple[object, ...]] = ContextVar("within", default=())
 """The transactions that this thread or task is in."""
 
 
 class Database(Connection):
-    """`with database:` is a write transaction, and may nest. The first brings an older file up to date."""
+    """`with database:` is a write transaction, and may nest. The first one upgrades an older file."""
 
     def __init__(self, path: Path | None, *, create: bool) -> None:
         super().__init__(path, create=create)
         self.closed = False
         self._depth, self._idle_since = 0, 0.0
-        self._placement = self.path and FileMoveGuard(self, self.path)
+        self._guard = self.path and FileMoveGuard(self, self.path)
         try:
             if create and self._was_blank:
                 with self:
@@ -78,8 +78,8 @@ class Database(Connection):
             self.run("PRAGMA journal_mode = WAL")
             self._was_blank = False
         self.run("BEGIN IMMEDIATE", pause=self.lock.lend)  # Other threads may read while this one waits.
-        if self._placement is not None:
-            self._placement.prepare_to_write()
+        if self._guard is not None:
+            self._guard.prepare_to_write()
         self._in_burst, self._changes_when_upgraded = in_burst, None
         if (version := self.format()) < FORMAT_VERSION:
             for statement in upgrade_from(version):
@@ -94,16 +94,16 @@ class Database(Connection):
             _within.reset(self._entered)
             if keep:
                 self._check_not_rolled_back()
-                if self._placement is not None:
-                    self._placement.check_before_commit()
+                if self._guard is not None:
+                    self._guard.check_before_commit()
                 if self._sqlite.total_changes != self._changes_when_upgraded:  # Or the file keeps its format.
                     self.run("COMMIT")
                     committed = True
         finally:
             if not committed:
                 self.attempt("ROLLBACK")
-        if committed and self._placement is not None:
-            self._placement.check_after_commit(settle=not self._in_burst)
+        if committed and self._guard is not None:
+            self._guard.check_after_commit(in_burst=self._in_burst)
             self._idle_since = time.monotonic()
 
     def _check_not_rolled_back(self) -> None:
@@ -113,10 +113,10 @@ class Database(Connection):
     def check_in_place(self) -> None:
         """Raise unless the path still leads to this campaign. A transaction is checked as it ends."""
         with self.lock:
-            if self._placement is not None and not (self._depth or self.closed):
-                self._placement.check()
+            if self._guard is not None and not (self._depth or self.closed):
+                self._guard.check()
 
     def close(self) -> None:
         with self.lock:
-            (self._placement or self).disconnect()
+            (self._guard or self).disconnect()
             self.closed, self.moved = True, False

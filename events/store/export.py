@@ -14,7 +14,7 @@ from .codec import FORMAT_VERSION, UNREADABLE, encode
 from .source import Source
 
 MAX_LINE = 64_000_000
-"""Characters. Room for the largest event that a scene file can cause."""
+"""The most characters in a line, which leaves room for the largest event that a scene file can cause."""
 
 _WIDE_START = re.compile("\ufffd*\0?{\0")
 """How UTF-16, with or without its mark, starts when it is read as UTF-8."""

@@ -1,4 +1,4 @@
-"""A campaign as the file system sees it: the file, and SQLite's write-ahead log beside it."""
+"""The files that SQLite keeps beside a campaign file."""
 
 import os
 from pathlib import Path

@@ -1,11 +1,12 @@
-"""The append-only log: many scenes in one file, each its own chain. It knows no game."""
+"""The append-only log: many scenes in one file, each its own chain. The log knows no game."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, starmap, takewhile
+from math import nan
 
 from ..base import Event
 from .chain import EMPTY, Head, Record
@@ -15,21 +16,20 @@ from .schema import IDS_FOR_EACH_SCENE
 from .seals import Entry, unseal
 from .source import Source
 
-_PAGE = "events NOT INDEXED WHERE id > ? AND id <= ? AND step <= ? ORDER BY id"
+_PAGE = "events NOT INDEXED WHERE id > ? AND id <= ?"
 _LABELLED = "events INDEXED BY events_by_label WHERE label = ? AND id BETWEEN ? AND ? ORDER BY id"
 _PAGE_SIZE = 500
 _COLUMNS = 6
 _ROWS_AT_ONCE = 100
 _LAST_STEP = 2**62
+_NULL = nan
+"""SQLite stores this as NULL, and Python binds it far faster than None."""
 
 
 @cache
 def _insert(rows: int) -> str:
-    """SQLite sets up the trigger once for each statement, so rows go in together.
-
-    Python binds None far more slowly than a number, so the statement turns 0 into NULL.
-    """
-    return "INSERT INTO events VALUES " + ", ".join(["(?, ?, ?, ?, nullif(?, 0), nullif(?, 0))"] * rows)
+    """A statement that inserts several rows, as SQLite sets up the trigger once for each statement."""
+    return "INSERT INTO events VALUES " + ", ".join(["(?, ?, ?, ?, ?, ?)"] * rows)
 
 
 class Stream(Source):
@@ -49,7 +49,7 @@ class Stream(Source):
         return Head(*rows[0]) if rows else EMPTY
 
     def head_at(self, position: int) -> Head | None:
-        """What the head was when the scene had this many events."""
+        """The head as it was when the scene had this many events."""
         rows = self.database.run(
             "SELECT position, step, hash FROM events WHERE id = ?", (self._base + position,)
         )
@@ -77,7 +77,7 @@ class Stream(Source):
         for step, body, sealed, label in entries:
             last += 1
             link = sha256((link + body).encode()).hexdigest()
-            values += (last, step, body, link, sealed or 0, label or 0)
+            values += (last, step, body, link, sealed or _NULL, label or _NULL)
         size = _COLUMNS * _ROWS_AT_ONCE
         for start in range(0, len(values), size):
             some = values[start : start + size]
@@ -98,31 +98,38 @@ class Stream(Source):
             self.database.run(sql, (min(source.events_in_format(version), head.position), self.number))
 
     def records(self, to: int | None = None, *, after: int = 0) -> Iterator[Record]:
-        sql = f"SELECT step, body, hash, sealed FROM {_PAGE}"
-        return chain.from_iterable(
-            takewhile(bool, (self.database.run(sql, page) for page in self._pages(to, after)))
-        )
+        sql = f"SELECT step, body, hash, sealed FROM {_PAGE} AND step <= ? ORDER BY id"
+        last_step = _LAST_STEP if to is None else min(to, _LAST_STEP)
+        pages = (self.database.run(sql, (*page, last_step)) for page in self._pages(after))
+        return chain.from_iterable(takewhile(bool, pages))
 
     def events(self, to: int | None = None, *, after: int = 0) -> Iterator[Event]:
-        return chain.from_iterable(takewhile(bool, map(self._decoded, self._pages(to, after))))
+        return chain.from_iterable(takewhile(bool, starmap(self._decode_page, self._pages(after, to))))
 
-    def _pages(self, to: int | None, after: int) -> Iterator[tuple[int, int, int]]:
-        end, last_step = self._base + self.head().position, _LAST_STEP if to is None else min(to, _LAST_STEP)
+    def _pages(self, after: int, to: int | None = None) -> Iterator[tuple[int, int]]:
+        """Ranges of row ids, each as the id before its first row and that of its last."""
+        head = self.head()
+        end = self._base + (head if to is None or to >= head.step else self.head_before(to + 1)).position
         for start in range(self._base + after, end, _PAGE_SIZE):
-            yield start, min(start + _PAGE_SIZE, end), last_step
+            yield start, min(start + _PAGE_SIZE, end)
 
-    def _decoded(self, page: tuple[int, int, int]) -> list[Event]:
+    def _decode_page(self, start: int, end: int) -> list[Event]:
         # A page as one text spares a Python object for each row. A range of row ids is scanned in order.
-        [(text, count, with_seals)] = self.database.run(
-            f"SELECT CAST(group_concat(body, char(10)) AS BLOB), count(*), count(sealed) FROM {_PAGE}", page
-        )
-        if not with_seals:
-            with suppress(*UNREADABLE):  # The slow way names the step.
-                if len(events := decode_lines(text or b"")) == count:
-                    return events
-        rows = self.database.run(f"SELECT step, body, sealed FROM {_PAGE}", page)
+        sql = f"SELECT CAST(group_concat(body, '\n') AS BLOB), count(sealed) FROM {_PAGE}"
+        [(text, has_seals)] = self.database.run(sql, (start, end))
+        with suppress(*UNREADABLE):
+            if len(events := decode_lines(text or b"")) == end - start:
+                if has_seals:
+                    for row_id, event in self._decode_rows(start, end, "sealed IS NOT NULL"):
+                        events[row_id - start - 1] = event
+                return events
+        return [event for _, event in self._decode_rows(start, end)]  # Only this way names a bad step.
+
+    def _decode_rows(self, start: int, end: int, condition: str = "true") -> Iterator[tuple[int, Event]]:
+        sql = f"SELECT id, step, body, sealed FROM {_PAGE} AND {condition} ORDER BY id"
         with self.newer_only_if_intact():
-            return [unseal(body, sealed, place=self.place, step=step) for step, body, sealed in rows]
+            for row_id, step, body, sealed in self.database.run(sql, (start, end)):
+                yield row_id, unseal(body, sealed, place=self.place, step=step)
 
     def labelled(self, label: str, *, after: int = 0) -> Iterator[tuple[int, Event]]:
         ids = (self._base + after + 1, self._ids[1])
@@ -131,13 +138,13 @@ class Stream(Source):
                 yield step, unseal(body, None, place=self.place, step=step)
 
     def position_of(self, label: str) -> int | None:
-        """Where the first event with this label is."""
+        """The position of the first event that has this label."""
         rows = self.database.run(f"SELECT position FROM {_LABELLED} LIMIT 1", (label, *self._ids))
         return rows[0][0] if rows else None
 
 
 class Log:
-    """The scenes of a campaign file. One that is retired is found only by its name, uid or request."""
+    """The scenes of a campaign file. A retired scene is found only by its name, uid or request."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -179,14 +186,14 @@ class Log:
     def add(
         self, name: str, uid: str, title: str, viewer: str | None = None, request: str | None = None
     ) -> Stream:
-        """A new, empty scene, inside a transaction. A name that is taken gets a number."""
+        """Add an empty scene, inside a transaction. A name that is taken gets a number."""
         free = self._free_name(name)
         sql = "INSERT INTO scenes (name, uid, title, viewer, request) VALUES (?, ?, ?, ?, ?) RETURNING id"
         [(number,)] = self.database.run(sql, (free, uid, title, viewer, request))
         return Stream(self.database, number, free, uid, viewer)
 
     def retire(self, stream: Stream, suffix: str) -> str:
-        """Take a scene off the campaign's list, inside a transaction. Returns the name that it now has."""
+        """Take a scene off the campaign's list, inside a transaction. Returns its new name."""
         name = self._free_name(f"{stream.name}-{suffix}")
         self.database.run("UPDATE scenes SET name = ?, retired = 1 WHERE id = ?", (name, stream.number))
         return name

@@ -71,6 +71,6 @@ _UPGRADES = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 
 def upgrade_from(version: int) -> list[str]:
-    """What makes a file of this format one of the newest. A blank file is of format 0."""
+    """The statements that bring a file from this format to the newest. A blank file is of format 0."""
     statements = [statement for upgrade in _UPGRADES[version:] for statement in upgrade]
     return [*statements, f"PRAGMA user_version = {len(_UPGRADES)}"]

@@ -5,7 +5,7 @@ some of them still verifies.
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,11 +13,10 @@ import msgspec
 from ..base import Event, Seal, Value, home_of
 from ..errors import Broken, Newer
 from .chain import digest
-from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
+from .codec import UNREADABLE, decode, encode, encode_each, is_unknown
 
 Entry = tuple[int, str, str | None, str | None]
 """An event ready to append: its step, the JSON to chain, its sealed parts and its label."""
-
 
 Audience = tuple[tuple[str, ...], str | None, int | None]
 """Who may open a seal: its `players`, and the character and the challenge whose reveal opens it."""
@@ -36,7 +35,7 @@ class Secret(NamedTuple):
         return self.players, self.who, self.challenge
 
     def restated(self) -> "Secret":
-        """The same fields, of an event that is wrapped in a `Restated`."""
+        """This secret for an event that is wrapped in a `Restated`."""
         return self._replace(fields=tuple(f"event.{field}" for field in self.fields))
 
 
@@ -67,8 +66,9 @@ def outside(event: Event, hidden: Sequence[Secret] = ()) -> tuple[dict[str, Any]
 
 
 def seal(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
+    """Make an event ready to append, with each of its secrets taken out into a sealed part."""
     if not hidden:
-        return step, encode_bytes(event).decode(), None, event.label()
+        return step, encode(event), None, event.label()
     public, fields = split(event, hidden)
     parts = [_Part(secrets.token_hex(16), part) for part in fields]
     public["seals"] = [
@@ -78,19 +78,27 @@ def seal(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
     return step, encode(public), encode(parts), event.label()
 
 
+def seal_step(step: int, events: Sequence[Event], hidden: Iterable[Sequence[Secret]]) -> list[Entry]:
+    """Make a step's events ready to append. `hidden` has the secrets of each event."""
+    return [
+        seal(step, event, its_secrets) if its_secrets else (step, body, None, event.label())
+        for event, body, its_secrets in zip(events, encode_each(events), hidden, strict=True)
+    ]
+
+
 def unseal(body: str, sealed: str | None, *, place: str, step: int) -> Event:
     """The event, with each sealed part that is present checked and put back."""
-    event = _known(body, place, step)
+    event = _decode_event(body, place, step)
     if sealed is None:
         return event
     try:
         whole = _rejoin(_decode_table(body), event.seals, _decode_parts(sealed))
     except (*UNREADABLE, KeyError, TypeError):
         raise Broken("wrong-secret", place=place, step=step) from None
-    return _known(whole, place, step)
+    return _decode_event(whole, place, step)
 
 
-def _known(text: str, place: str, step: int) -> Event:
+def _decode_event(text: str, place: str, step: int) -> Event:
     try:
         return decode(text)
     except UNREADABLE as error:
@@ -100,17 +108,17 @@ def _known(text: str, place: str, step: int) -> Event:
 
 
 def _rejoin(table: dict[str, Any], seals: Sequence[Seal], parts: Sequence[_Part | None]) -> str:
-    shut: list[Seal] = []
-    table["seals"] = shut
+    unopened: list[Seal] = []
+    table["seals"] = unopened
     for stored, part in zip(seals, parts, strict=True):
         if part is None:
-            shut.append(stored)
+            unopened.append(stored)
             continue
         if digest(encode(part)) != stored.hash:
             raise ValueError("not the part that was committed to")
         for field, value in part.fields.items():
             home, key = home_of(table, field)
-            if key in home:  # It would let one event say different things to different readers.
+            if key in home:  # That would let one event say different things to different readers.
                 raise ValueError("a part overwrites a public field")
             home[key] = value
     return encode(table)

@@ -12,10 +12,12 @@ from .seals import unseal
 
 
 class Source(ABC):
+    """One scene in a campaign file or an export, or a player's view of either."""
+
     name: str
     """The scene's name, such as `the-vault`."""
     place: str
-    """The file, for messages."""
+    """The name of the file, for messages."""
     viewer: str | None
     """The player whose copy this is. None is the game master's, which has every sealed part."""
 
@@ -32,10 +34,10 @@ class Source(ABC):
 
     @abstractmethod
     def may_grow(self) -> bool:
-        """Whether steps can still land here."""
+        """True if steps can still be added to the scene."""
 
     def head_before(self, step: int) -> Head:
-        """What the head was before this step."""
+        """The head as it was before this step."""
         head = EMPTY
         for position, (number, _, link, _) in enumerate(self.records(step - 1) if step else (), 1):
             head = Head(position, number, link)
@@ -63,7 +65,7 @@ class Source(ABC):
 
     @contextmanager
     def newer_only_if_intact(self) -> Generator[None]:
-        """A damaged byte can look like a field from a newer scenelog, and only the chain can tell."""
+        """Check the chain before `Newer` is raised, as a damaged byte can look like a newer field."""
         try:
             yield
         except Newer:

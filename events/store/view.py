@@ -15,11 +15,11 @@ from .seals import keep_parts
 from .source import Source
 
 NOBODY = ""
-"""Stands for a player who has been told no secret. No real player has this name."""
+"""The name of a player who has been told no secret. No real player has it."""
 
 
 def may_see(player: str, reveals: Reveals, step: int, seal: Seal) -> bool:
-    """Whether a player may see a secret that was sealed at `step`."""
+    """True if a player may see a secret that was sealed at `step`."""
     addressed = name_key(player) in map(name_key, seal.players)
     return addressed or reveals.opened(step, seal.who, seal.challenge)
 

@@ -2,10 +2,10 @@
 
 There are two ways back, and each costs what the steps that it undoes did, however long the scene is. A void
 takes one step back as a change of its own, and leaves what lasts, such as the keys used. A rewind leaves no
-trace of the latest steps, so it needs every change to the state to be known here.
+trace of the latest steps, so every change to the state must go through the undo log.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from operator import indexOf
@@ -18,16 +18,14 @@ V = TypeVar("V")
 
 _ABSENT: Any = object()
 _LARGEST_ORDERED = 1000
-"""A dropped key goes back to its place. In a larger mapping, finding that would slow each drop."""
+"""In a mapping up to this size, a dropped key goes back to its place. In a larger one that is too slow."""
 
 _Entry = tuple[Callable[[Any, Any, Any], Any], Any, Any, Any]
-"""A function that undoes one change, and its arguments. It gives the entry that would undo that in turn."""
+"""A function that undoes one change, and its arguments. A reversible one returns its own undoing."""
 
 
-def _reset(target: object, name: str, old: object) -> _Entry:
-    entry = _reset, target, name, getattr(target, name)
+def _reset(target: object, name: str, old: object) -> None:
     setattr(target, name, old)
-    return entry
 
 
 def _restore(mapping: dict[K, V], key: K, old: V) -> _Entry:
@@ -57,18 +55,20 @@ def _insert(items: list[V], place: int, item: V) -> _Entry:
     return _remove, items, place, None
 
 
-_REVERSIBLE = frozenset((_reset, _restore, _reinstate, _remove, _insert))
+_REVERSIBLE = frozenset((_restore, _reinstate, _remove, _insert))
 
 
-def _unrecord(items: list[Any], _key: None, _item: object) -> None:
+def _remove_recorded(items: list[Any], _key: None, _item: object) -> None:
     items.pop()
 
 
 def _wait_for_void(_action: object, _arguments: object, _old: None) -> None:
-    """A rewind has nothing to undo."""
+    """Marks the entry of an `on_void`, for which a rewind has nothing to undo."""
 
 
 class UndoLog:
+    """The changes that each step made to a state. Folds make their changes through it."""
+
     __slots__ = ("_entries", "_latest", "_starts", "index", "steps")
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ class UndoLog:
         return isinstance(other, UndoLog) and self.steps == other.steps
 
     def __repr__(self) -> str:
-        return f"<Journal of {len(self.steps)} steps>"
+        return f"<UndoLog of {len(self.steps)} steps>"
 
     def begin(self, step: int, voidable: bool) -> None:
         self._latest = step
@@ -99,13 +99,11 @@ class UndoLog:
             raise LookupError(f"step {step} is not the latest that stands")
         entries, place = self._entries, self._place_of(step)
         entries += (_insert, self.steps, len(self.steps) - 1, self.steps.pop())
-        at, start = self._starts[place + 1], self._starts[place]
-        while (at := at - 4) >= start:
-            undo, target, key, old = entries[at], entries[at + 1], entries[at + 2], entries[at + 3]
-            if undo is _reset:  # Most entries are, and a replay is spared a call for each.
+        for old, key, target, undo in self._backwards(self._starts[place], self._starts[place + 1]):
+            if undo is _reset:
                 entries += (_reset, target, key, getattr(target, key))
                 setattr(target, key, old)
-            elif undo is _unrecord:
+            elif undo is _remove_recorded:
                 self.set(old, "voided", True)
             elif undo is _wait_for_void:
                 target(*key)
@@ -123,7 +121,7 @@ class UndoLog:
 
     @contextmanager
     def trial(self) -> Generator[None]:
-        """What is changed inside the block, which begins no step, is forgotten at its end."""
+        """Forget, when the block ends, all that was changed inside it. The block must begin no step."""
         start, events = len(self._entries), len(self.index.events)
         try:
             yield
@@ -149,17 +147,17 @@ class UndoLog:
 
     def record(self, items: list[V], item: V) -> None:
         """Append an item that a void leaves on the list, with its `voided` set."""
-        self._entries += (_unrecord, items, None, item)
+        self._entries += (_remove_recorded, items, None, item)
         items.append(item)
 
     def on_void(self, action: Callable[..., None], *arguments: object) -> None:
-        """Call `action` if this step is voided. It too makes its changes through the journal."""
+        """Call `action` if this step is voided. The action makes its changes through the undo log too."""
         self._entries += (_wait_for_void, action, arguments, None)
 
     def on_rewind(
         self, undo: Callable[[Any, Any, Any], None], target: object, key: object, old: object
     ) -> None:
-        """Say how to undo a change that a void leaves, which the caller makes for itself."""
+        """Say how a rewind undoes a change that the caller makes directly, and that a void leaves."""
         self._entries += (undo, target, key, old)
 
     def touched_by_latest(self) -> list[tuple[object, object]]:
@@ -169,12 +167,15 @@ class UndoLog:
 
     def _place_of(self, step: int) -> int:
         if step > self._latest or (place := len(self._starts) - 1 - self._latest + step) < 0:
-            raise LookupError(f"the journal does not hold step {step}")
+            raise LookupError(f"the undo log does not hold step {step}")
         return place
 
     def _forget(self, start: int) -> None:
-        entries = self._entries
-        for at in range(len(entries) - 4, start - 1, -4):
-            undo = entries[at]
-            (setattr if undo is _reset else undo)(entries[at + 1], entries[at + 2], entries[at + 3])
-        del entries[start:]
+        for old, key, target, undo in self._backwards(start, None):
+            (setattr if undo is _reset else undo)(target, key, old)  # Most entries are spared a call.
+        del self._entries[start:]
+
+    def _backwards(self, start: int, end: int | None) -> Iterator[tuple[Any, Any, Any, Any]]:
+        """A span of entries from last to first, each with its four items in reverse."""
+        items = reversed(self._entries[start:end])
+        return zip(items, items, items, items)  # noqa: B905  A keyword argument slows each void.

@@ -42,7 +42,7 @@ class State(Struct):
     acts: list[Act] = []
     decks: dict[str, Deck] = {}
     reactions: dict[str, ReactionDeclared] = {}
-    """By `name_key`."""
+    """The declared reactions, by `name_key`."""
     won: Won | None = None
     """How the latest rounds ended, if a side won them."""
 
@@ -50,7 +50,7 @@ class State(Struct):
     names: dict[str, str] = {}
     """The present cast's spellings, by `name_key`."""
     spellings: dict[str, str] = {}
-    """The same, with leavers."""
+    """The spellings of everyone who has joined, by `name_key`."""
     ids: dict[str, str] = {}
     """The challenges' spellings, by `name_key`."""
     unfinished: dict[str, int] = {}
@@ -101,25 +101,24 @@ class State(Struct):
 
     @property
     def characters(self) -> dict[str, Character]:
-        """Those who are in the scene, by name."""
+        """The characters who are in the scene, by name."""
         return {character.name: character for character in self.present}
 
     def hides(self, character: Character) -> bool:
-        """P11: whether other players are kept from knowing this character's sheet."""
+        """True if other players are kept from knowing this character's sheet (P11)."""
         at = character.hidden_at
         return at is not None and not self.reveals.opened(at, character.name, None)
 
     def is_hidden(self, challenge: Challenge) -> bool:
-        """Whether players are kept from knowing this challenge's ND."""
-        return challenge.hidden_at > 0 and not self.reveals.opened(
-            challenge.hidden_at, None, challenge.opened
-        )
+        """True if players are kept from knowing this challenge's ND."""
+        at = challenge.hidden_at
+        return at > 0 and not self.reveals.opened(at, None, challenge.opened)
 
 
 def without_history(state: State, also: Iterable[str] = ()) -> State:
-    """What the rules need for the next steps. It shares its parts with `state`, and can void nothing.
+    """A state with only what the rules need for the next steps. It shares its parts, and can void nothing.
 
-    Of the challenges it has those that are in play, and those in `also`.
+    The challenges that it keeps are those in play, and those in `also`.
     """
     kept = {*state.unfinished, *also}
     kept.update(one.undamaged.event.challenge or "" for one in state.cast.values() if one.undamaged)

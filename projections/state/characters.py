@@ -1,4 +1,4 @@
-"""A character, and what they have in play."""
+"""Characters, and the cards and decks that they play with."""
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from .rolls import Roll
 
 
 class Card(Struct, frozen=True, array_like=True, gc=False):
-    """A card, with the salt that proves its place in a shuffle. No name: the reader may not see it."""
+    """A card, with the salt that proves its place in a shuffle. A card that is face down has no name."""
 
     name: str | None = None
     salt: str | None = None
@@ -22,7 +22,7 @@ class Deck(Struct):
     origin: Origin
     shuffled_at: int
     pile: tuple[Card, ...]
-    """Top card first."""
+    """The cards left to draw, top card first."""
     discards: tuple[Card, ...] = ()
 
 
@@ -31,18 +31,18 @@ class Character(Struct):
     luck: int
     resources: tuple[Resource, ...] = ()
     conditions: tuple[ConditionStarted, ...] = ()
-    """Oldest first, each with the rounds that it has left."""
+    """The character's conditions, oldest first, each with the rounds that it has left."""
     down: bool = False
     hidden_at: int | None = None
-    """The step that hid their sheet."""
+    """The step that hid the sheet."""
     left: bool = False
     hand: tuple[Card, ...] = ()
     held: Roll | None = None
-    """Their roll that is still open."""
+    """The character's roll that is held open."""
     undamaged: Roll | None = None
-    """Their latest counted test, until damage has followed it."""
+    """The character's latest counted test, until damage has followed it."""
     helping: dict[str, None] = {}
-    """The challenges in which they have a try at help that is not used yet."""
+    """The challenges in which the character has a try at help that is not used yet."""
 
     @property
     def name(self) -> str:
@@ -50,12 +50,12 @@ class Character(Struct):
 
     @property
     def withheld(self) -> bool:
-        """Whether the reader may not see their sheet, which then looks blank."""
+        """True if the reader may not see the sheet, which then looks blank."""
         return bool(self.sheet.seals)
 
     @property
     def spendable(self) -> tuple[Resource, ...]:
-        """The resources of their sheet, and then their luck points if they have any."""
+        """The sheet's resources, followed by the character's luck points if there are any."""
         if not self.sheet.luck or called(LUCK, self.resources):
             return self.resources
         return (*self.resources, Resource(LUCK, self.sheet.luck, self.luck))

@@ -6,7 +6,7 @@ from ...events import Damaged, Harmed, Helped, Origin, Played, Rolled, RolledEls
 from ...events.rolls import Critical
 
 AnyRoll = Tested | Played | Helped | Damaged | Rolled | RolledElsewhere
-"""Spelt out, because a snapshot is decoded by these annotations."""
+"""Every event that makes a roll. They are spelt out because a snapshot is decoded by its annotations."""
 
 
 class Roll(Struct, gc=False):
@@ -14,18 +14,18 @@ class Roll(Struct, gc=False):
 
     step: int
     event: AnyRoll
-    """The event that made it, with later adjustments and rerolls applied."""
+    """The event that made the roll, with later adjustments and rerolls applied."""
     voided: bool = False
     superseded: tuple[tuple[int, ...], ...] = ()
-    """Faces that were rolled for it and no longer count."""
+    """Earlier faces of the roll that no longer count."""
     harm: Harmed | None = None
     """What damage did to its target."""
     corrected: bool = False
-    """Whether a correction has made it differ from what the table first saw."""
+    """True if a correction has made the roll differ from what the table first saw."""
 
     @property
     def dealt(self) -> int | None:
-        """What damage came to, once its target's sheet had had its say."""
+        """The damage that was dealt, after the target's resistance and reduction."""
         return None if self.harm is None else self.harm.dealt
 
     @property

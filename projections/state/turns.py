@@ -36,10 +36,10 @@ class Turns(Struct):
     round: int = 1
     current: str = ""
     effects: tuple[EffectStarted, ...] = ()
-    """Each with the rounds that it has left."""
+    """The running effects, each with the rounds that it has left."""
     have_begun: dict[str, None] = {}
     acted: bool = False
-    """Whether the current character has spent anything on an action this turn."""
+    """True if the current character has spent anything on an action this turn."""
     delayed: dict[str, None] = {}
     pending: dict[str, Act] = {}
     prompts: list[Prompt] = []

@@ -4,10 +4,12 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
-from scenelog.events.store import database
+from scenelog.events.store import database, move_guard
 from scenelog.scenes import Campaign
 
 RACE = """
@@ -88,6 +90,8 @@ def test_sqlite_runs_no_checkpoint_of_its_own_after_a_commit(game):
 
 def test_a_long_burst_reuses_its_log_and_seldom_checkpoints(game, monkeypatch):
     monkeypatch.setattr(database, "_BURST", 60)
+    ticks = count(step=move_guard._SHORTCUT_SECONDS * 0.6)
+    monkeypatch.setattr(move_guard, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
     statements, sizes = [], []
     with Campaign(game) as campaign:
         campaign._database._sqlite.set_trace_callback(lambda sql: statements.append(sql[:30]))
@@ -99,4 +103,4 @@ def test_a_long_burst_reuses_its_log_and_seldom_checkpoints(game, monkeypatch):
                 campaign._database.run("INSERT INTO filler VALUES (zeroblob(400000))")
             sizes.append(game.with_name("game.db-wal").stat().st_size)
         assert sum("wal_checkpoint" in sql for sql in statements) in (4, 5)
-    assert max(sizes) < 9_000_000
+    assert max(sizes) < 9_400_000

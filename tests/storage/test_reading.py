@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import verify_export
 from random_play import RULE_SETS, played_at_random
+from scenelog.events.store.source import Source
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, timeline
 from support import FIXTURES, cli, play, start
@@ -120,3 +121,17 @@ def test_an_export_saved_as_utf_16_is_refused_by_name(tmp_path, encoding):
     for result in (cli("replay", file), cli("audit", file), cli("import", file, "--log", tmp_path / "a.db")):
         assert (result.exit_code, "UTF-16" in result.stderr, "-o FILE" in result.stderr) == (2, True, True)
         assert "UTF-8" not in result.stderr  # Its accents are already changed, so it would read as forged.
+
+
+@pytest.mark.parametrize("to", [None, 0, 170, 10**30])
+def test_events_read_in_pages_are_those_of_the_records(to):
+    scene = start("d10", *(f"roll dice=d6 secret={str(step % 7 == 0).lower()}" for step in range(200)))
+    stream = scene._source
+    assert stream.head().position > 500
+    assert list(stream.events(to)) == list(Source.events(stream, to))
+
+
+@pytest.mark.parametrize("step", range(4))
+def test_a_source_gives_the_records_of_one_step(step):
+    stream = start("d10", "roll dice=d6", "note text=x")._source
+    assert list(stream.step_records(step)) == [record for record in stream.records() if record[0] == step]

@@ -1,12 +1,13 @@
 """No writer confirms a step that the file at its path will not hold."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from scenelog.events.store import database
+from scenelog.events.store import database, move_guard
 from scenelog.scenes import Campaign, LogError
 from support import SCENELOG, cli, start
 
@@ -79,6 +80,56 @@ def test_a_step_is_not_confirmed_if_the_file_goes_as_it_commits(log, monkeypatch
             return run(self, sql, *rest, **more)
 
         monkeypatch.setattr(database.Database, "run", renaming)
+        with pytest.raises(LogError, match="moved"):
+            scene.do("note", text="x")
+
+
+@pytest.fixture
+def long_burst(monkeypatch):
+    """Every step is part of a burst, in which an unchanged folder is trusted for as long as a test takes."""
+    monkeypatch.setattr(database, "_BURST", float("inf"))
+    monkeypatch.setattr(move_guard, "_SHORTCUT_SECONDS", 600)
+
+
+def warmed_up(campaign, folder, changed_at=1):
+    """The scene, after enough steps for the guard to have seen its folder with this time of last change."""
+    scene = campaign.scene()
+    scene.do("note", text="First")
+    os.utime(folder, (changed_at, changed_at))
+    for _ in range(3):
+        scene.do("note", text="Before")
+    return scene
+
+
+def test_a_burst_leaves_the_times_of_its_write_ahead_log_unread(log, long_burst, monkeypatch):
+    with Campaign(log) as campaign:
+        scene, seen, stat = warmed_up(campaign, log.parent), [], move_guard._stat
+        monkeypatch.setattr(move_guard, "_stat", lambda path: seen.append(path) or stat(path))
+        scene.do("note", text="x")
+        assert set(seen) == {str(log), str(log.parent)}
+
+
+@pytest.mark.parametrize("mishap", ["deleted", "replaced"])
+@pytest.mark.parametrize("place", ["a plain folder", "a folder whose time stands still", "behind a link"])
+def test_a_burst_notices_that_its_write_ahead_log_is_gone(log, long_burst, mishap, place, tmp_path_factory):
+    path, wal, other = log, log.with_name("game.db-wal"), log.with_name("other")
+    other.touch()
+    if place == "behind a link":
+        (path := tmp_path_factory.mktemp("links") / "game.db").symlink_to(log)
+    changed_at = 2**32 if "still" in place else 1
+    with Campaign(path) as campaign:
+        scene = warmed_up(campaign, path.parent, changed_at)
+        MISHAPS[mishap](wal, other)
+        if "still" in place:
+            os.utime(path.parent, (changed_at, changed_at))
+        with pytest.raises(LogError, match="moved"):
+            scene.do("note", text="After")
+
+
+def test_a_burst_does_not_confirm_a_step_if_the_file_goes_as_it_commits(log, long_burst):
+    with Campaign(log) as campaign:
+        scene = warmed_up(campaign, log.parent)
+        campaign._database._sqlite.set_trace_callback(lambda sql: sql == "COMMIT" and log.unlink())
         with pytest.raises(LogError, match="moved"):
             scene.do("note", text="x")
 
