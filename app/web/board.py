@@ -7,6 +7,7 @@ its pieces are the same for most viewers and steps, so each is cached by the byt
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from ...projections.report import sheet_report
 from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
 from ...scenes.rules.installed import rules_of, telling_rules
 from ...text.messages import language
-from ..narration import plain
+from ..narration import Span, plain
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles
 from ..narration.story.cards import card
@@ -25,8 +26,74 @@ from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.shapes import label, shapes_of
 from ..narration.story.sheets import condition, entries, health_tone, rating, resource_name
 from ..narration.story.telling import outcome, say
-from .board_pieces import Board, CardPiece, ChallengePiece, CharacterPiece, Gauge, SeatPiece, TurnsPiece
 from .rendering import words
+
+
+class Gauge(Struct, frozen=True):
+    """A bar of `parts`, each a tone and a count. Every shape and resource is drawn as one."""
+
+    label: str
+    figure: str
+    parts: tuple[tuple[str, int], ...] = ()
+
+
+class CardPiece(Struct, frozen=True):
+    code: str | None
+    face: Span
+    value: int | None
+
+
+class CharacterPiece(Struct, frozen=True):
+    name: str
+    player: str | None
+    attributes: tuple[tuple[str, str], ...]
+    skills: tuple[tuple[str, str], ...]
+    facts: tuple[str, ...]
+    """The rest of the sheet, in words."""
+    sheet: dict[str, Any]
+    """The sheet as `edit` takes it."""
+    names: dict[str, tuple[str, ...]]
+    """The choices of a blank that refers to something of theirs."""
+    side: str
+    hand: tuple[CardPiece, ...]
+    holding: bool
+    resources: tuple[Gauge, ...]
+    """The character's resources, health first. A hidden sheet shows none."""
+    conditions: tuple[tuple[Span, ...], ...]
+    down: bool
+    hidden: bool
+
+
+class ChallengePiece(Struct, frozen=True):
+    id: str
+    facts: str
+    difficulty: str
+    stakes: str | None
+    protagonist: str | None
+    gauges: tuple[Gauge, ...]
+    waiting: tuple[str, ...]
+    result: tuple[Span, ...]
+
+
+class SeatPiece(Struct, frozen=True):
+    who: str
+    actions: int
+    notes: tuple[str, ...]
+
+
+class TurnsPiece(Struct, frozen=True):
+    round: int
+    current: str
+    seats: tuple[SeatPiece, ...]
+
+
+class Board(Struct, frozen=True):
+    turns: TurnsPiece | None
+    challenges: tuple[ChallengePiece, ...]
+    cast: tuple[CharacterPiece, ...]
+    piles: tuple[str, ...]
+    closed: bool
+
 
 _OPEN, _ENDED = 50, 2
 """How many of the latest challenges are on the board."""

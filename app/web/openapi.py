@@ -1,15 +1,103 @@
 """The OpenAPI document. All of it is read from the routes' signatures and the installed rule sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from inspect import getdoc
+from typing import Any
 
 import msgspec
+from pydantic import BaseModel
 
+from ...scenes.commands import Command, Open
+from ...scenes.commands.challenges import Terms
+from ...scenes.fields.specs import Spec, specs_of
+from ...scenes.rules import RuleSet
+from ...scenes.rules.installed import installed_rules
 from ...text.messages import LANGUAGES
 from .errors import Refusal
 from .routes.endpoint import Endpoint, UrlParameter
-from .schemas import Schema, command_schemas, model_schema, reference
+
+Schema = dict[str, Any]
+
+_TYPES: Mapping[str, str | list[str]] = {
+    **dict.fromkeys(("name", "text", "formula", "word"), "string"),
+    "difficulty": ["integer", "string"],
+    "rating": ["integer", "string"],
+    "number": "integer",
+    "flag": "boolean",
+}
+
+
+def reference(name: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def model_schema(model: type[BaseModel]) -> Schema:
+    """The schema of a model. An extensible one, such as a sheet, allows the fields that a rule set adds."""
+    if model is Command:
+        return reference("Command")
+    return _object(specs_of(model)) | {"additionalProperties": model.model_config.get("extra") == "allow"}
+
+
+def command_schemas() -> dict[str, Schema]:
+    """Schemas for any command as `Command`, for a rule set's as `d20.command`, and for one as `d20.test`."""
+    schemas: dict[str, Schema] = {}
+    installed = [one.rules for one in installed_rules() if one.rules is not None]
+    for rules in installed:
+        own = {f"{rules.name}.{name}": schema for name, schema in _commands(rules)}
+        schemas |= own | {f"{rules.name}.command": {"oneOf": list(map(reference, own))}}
+    return schemas | {"Command": {"anyOf": [reference(f"{rules.name}.command") for rules in installed]}}
+
+
+def _commands(rules: RuleSet) -> Iterator[tuple[str, Schema]]:
+    for do, command in rules.vocabulary.items():
+        if command is Open:
+            for kind in rules.kinds:
+                fields = {**specs_of(Terms), **specs_of(kind.settings_type)}
+                yield f"open.{kind.name}", _command(command, fields, kind=kind.name)
+        elif rules.takes(command):
+            # A form may insist on a field that the rules can do without.
+            optional = {name for name, spec in specs_of(command).items() if not spec.required}
+            offered = rules.fields_of(command).items()
+            fields = {
+                name: replace(one, required=False) if name in optional else one for name, one in offered
+            }
+            yield do, _command(command, fields)
+
+
+def _command(command: type[Command], fields: Mapping[str, Spec], **fixed: str) -> Schema:
+    named = {
+        name: Spec("word", choices=(word,), required=True)
+        for name, word in {"do": command.do, **fixed}.items()
+    }
+    about = (command.__doc__ or "").partition("\n")[0]
+    return _object({**named, **fields, **named}) | {"description": about, "additionalProperties": False}
+
+
+def _object(fields: Mapping[str, Spec]) -> Schema:
+    return {
+        "type": "object",
+        "properties": {name: _field(spec) for name, spec in fields.items()},
+        "required": [name for name, spec in fields.items() if spec.required],
+    }
+
+
+def _field(spec: Spec) -> Schema:
+    if spec.model is not None:
+        return model_schema(spec.model)
+    if spec.inner is not None:
+        shape, entries = ("array", "items") if spec.shape == "list" else ("object", "additionalProperties")
+        return {"type": shape, entries: _field(spec.inner)}
+    if spec.shape == "text" and spec.refers == "outcome":  # Stakes: one text, or one for each outcome.
+        return {"type": ["string", "object"], "additionalProperties": {"type": "string"}}
+    numbers = [int(word) for word in spec.choices if word.isdecimal()]
+    return {
+        **({"type": _TYPES[spec.shape]} if spec.shape in _TYPES and not numbers else {}),
+        **({"enum": [*numbers, *spec.choices]} if spec.choices else {}),
+        **({"default": spec.default} if isinstance(spec.default, int | str) else {}),
+    }
+
 
 _COMMON_PARAMETERS = {
     "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},

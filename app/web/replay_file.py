@@ -13,8 +13,7 @@ from ...scenes.session.history import ViewerHistory
 from ...text.messages import LANGUAGES, language, speaking
 from ..narration import Line, narrate
 from ..narration.audit.explain import Section, explain_step, what_followed
-from .board import board
-from .board_pieces import Board
+from .board import Board, board
 from .rendering import STATIC, hash_source, render
 
 _STYLES = ("base.css", "table.css", "board.css")

@@ -2,11 +2,97 @@
 
 from typing import NamedTuple
 
-from ...projections import State
+from ...events import Attack, RollEvent
+from ...projections import Character, State, Turns
+from ...text.messages import Catalogue
 from ...text.names import name_key, spelling_of
+from .. import commands
 from ..commands import Command
-from .fair_play import Forbidden as Forbidden
-from .fair_play import within_reach
+from ..dice.formula import parse_formula
+from ..refusals import Refused
+from ..rules.common.health import check_standing
+
+
+class Forbidden(Refused):
+    """A command that the rules might accept, but not from this player."""
+
+    words = Catalogue("permissions")
+
+
+def within_reach(state: State, character: Character, command: Command) -> Command:
+    """A player's command for their character, unless it would do what only the game master may."""
+    match command:
+        case commands.Change() if command.by > 0:
+            raise Forbidden("spending-only")
+        case commands.Help() | commands.Test(target=str()) | commands.Play(target=str()):
+            check_standing(character)
+        case commands.Attack():
+            check_may_strike(state, character)
+        case commands.Damage():
+            return _damage(state, character, command)
+        case commands.EndTurn(next=str(chosen)) if name_key(chosen) == name_key(character.name):
+            raise Forbidden("next-is-another")
+        case _:
+            pass
+    return command
+
+
+def check_may_strike(state: State, character: Character) -> None:
+    """Refuse a blow from someone who is down, or before the order of turns has been settled."""
+    check_standing(character)
+    if any(one.kind == "initiative" for one in state.open_challenges):
+        raise Forbidden("order-first")
+
+
+def harmful_attacks(state: State, character: Character, test: RollEvent) -> list[Attack]:
+    """The attacks whose damage a player may deal after this test. Refused out of their turn."""
+    check_may_strike(state, character)
+    if state.turns is not None and not _was_set_in_these_rounds(state, state.turns, test.challenge):
+        if state.turns.current != character.name:
+            raise Refused("not-your-turn", who=character.name, current=state.turns.current)
+        if test.attack is None:  # A bare test costs no action, so it could be repeated without end.
+            raise Forbidden("attack-in-rounds")
+    return [one for one in character.sheet.attacks if one.damage and test.attack in (None, one.name)]
+
+
+def _was_set_in_these_rounds(state: State, turns: Turns, challenge: str | None) -> bool:
+    """True for a challenge that was set during rounds. Its winner may strike, in or out of turn."""
+    return (
+        challenge is not None
+        and state.challenges[challenge].opened > state.challenges[turns.challenge].opened
+    )
+
+
+def those_hit(state: State, test: RollEvent) -> list[str]:
+    """The target of a test, or the characters whom its roller beat in a challenge."""
+    challenge = state.challenges.get(test.challenge or "")
+    if challenge is None or challenge.winner != test.who:
+        return [test.target] if test.target else []
+    return [who for who in challenge.terms.who if who != test.who]
+
+
+def _damage(state: State, character: Character, command: commands.Damage) -> commands.Damage:
+    """Damage that falls on nobody is only a roll. Any other is the sheet's, and falls on whoever was hit."""
+    check_standing(character)
+    test = character.undamaged and character.undamaged.event
+    if test is None or (target := command.target or test.target) is None:
+        return command
+    if name_key(target) not in map(name_key, those_hit(state, test)):
+        raise Forbidden("not-the-one-hit", who=target)
+    attacks = harmful_attacks(state, character, test)
+    for attack in attacks:
+        same_dice = (
+            _canonical(command.dice) == _canonical(attack.damage) if command.dice else test.attack is not None
+        )
+        if same_dice and name_key(command.type or attack.type or "") == name_key(attack.type or ""):
+            return command if command.dice is None else command.model_copy(update={"type": attack.type})
+    choices = ", ".join(" ".join(filter(None, (one.damage, one.type))) for one in attacks)
+    raise Forbidden("sheets-damage-only", choices=choices)
+
+
+def _canonical(formula: str | None) -> str | None:
+    return formula and str(parse_formula(formula))
+
 
 TYPED_IN = ("faces", "damage_faces", "draws")
 

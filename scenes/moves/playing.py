@@ -14,8 +14,8 @@ from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
 from ..rules.engine.stage import Withheld, known
 from .builder import MOST, MoveBuilder, Offered
-from .fair_play import check_may_strike, harmful_attacks, those_hit
 from .forms import Blank, Move, one
+from .permissions import check_may_strike, harmful_attacks, those_hit
 
 _OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes")
 

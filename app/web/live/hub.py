@@ -13,10 +13,9 @@ from ....scenes import LogError, Recording, SceneLogError
 from ....scenes.session.viewers import Viewer
 from ..errors import WebError
 from ..limits import MAX_QUESTIONS
-from .news import gather
 from .reader import RequestView, reading
 from .served_file import ServedFile, WebAccess
-from .streams import Streams
+from .streams import Streams, gather
 
 T = TypeVar("T")
 

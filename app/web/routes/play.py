@@ -18,8 +18,8 @@ from ....text.messages import language
 from ...terminal.manual import purpose
 from ..errors import WebError
 from ..limits import LOOK, WORK
-from ..live.news import Place
 from ..live.reader import Entry, RequestView, TableView
+from ..live.streams import Place
 from .call import AnyCommand, Call
 from .endpoint import Endpoint
 
