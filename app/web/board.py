@@ -28,6 +28,9 @@ from ..narration.story.sheets import condition, entries, health_tone, rating, re
 from ..narration.story.telling import outcome, say
 from .rendering import words
 
+_OPEN, _ENDED = 50, 2
+"""How many of the latest challenges are on the board."""
+
 
 class Gauge(Struct, frozen=True):
     """A bar of `parts`, each a tone and a count. Every shape and resource is drawn as one."""
@@ -93,10 +96,6 @@ class Board(Struct, frozen=True):
     cast: tuple[CharacterPiece, ...]
     piles: tuple[str, ...]
     closed: bool
-
-
-_OPEN, _ENDED = 50, 2
-"""How many of the latest challenges are on the board."""
 
 
 def board(state: State) -> Board:

@@ -1,4 +1,4 @@
-"""The OpenAPI document. All of it is read from the routes' signatures and the installed rule sets."""
+"""The OpenAPI document. All of it is read from the routes' signatures and the rule sets' field specs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -27,27 +27,88 @@ _TYPES: Mapping[str, str | list[str]] = {
     "number": "integer",
     "flag": "boolean",
 }
+_COMMON_PARAMETERS = {
+    "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},
+    "lang": {"description": "It overrides `Accept-Language`.", "schema": {"enum": list(LANGUAGES)}},
+}
 
 
-def reference(name: str) -> Schema:
+def document(endpoints: Sequence[Endpoint]) -> Schema:
+    """The OpenAPI document for some routes. It names no link, so it can be passed on."""
+    types = [Refusal, *(one.gives for one in endpoints if one.gives is not None)]
+    (refusal, *schemas), answers = msgspec.json.schema_components(
+        types, ref_template=_reference("{name}")["$ref"]
+    )
+    given = dict(zip(types[1:], schemas, strict=True))
+    paths: dict[str, Schema] = {}
+    for one in endpoints:
+        paths.setdefault(f"/{one.path}", {})[one.method.lower()] = _operation(one, given.get(one.gives))
+    token = {"default": "", "description": "From a secret link. A program needs no other credential."}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "scenelog", "version": version("scenelog")},
+        "servers": [{"url": "/t/{token}", "variables": {"token": token}}],
+        "paths": paths,
+        "components": {
+            "schemas": answers | _command_schemas(),
+            "parameters": {
+                name: {"name": name, "in": "query", **rest} for name, rest in _COMMON_PARAMETERS.items()
+            },
+            "responses": {"Refusal": {"description": "Nothing was stored.", "content": _json(refusal)}},
+        },
+    }
+
+
+def _operation(endpoint: Endpoint, gives: Schema | None) -> Schema:
+    content = {endpoint.media_type: {"schema": {"type": "string"}}} if gives is None else _json(gives)
+    body = endpoint.takes and {"required": True, "content": _json(_model_schema(endpoint.takes))}
+    return {
+        "operationId": f"{endpoint.answer.__module__.rpartition('.')[2]}_{endpoint.answer.__name__}",
+        "description": (getdoc(endpoint.answer) or "") + " Game master only." * endpoint.game_master_only,
+        "parameters": [
+            *(_parameter(endpoint, name, asked) for name, asked in endpoint.asks.items()),
+            *({"$ref": f"#/components/parameters/{name}"} for name in _COMMON_PARAMETERS),
+        ],
+        **({"requestBody": body} if body else {}),
+        "responses": {
+            str(endpoint.status): {"description": "Done.", "content": content},
+            "default": {"$ref": "#/components/responses/Refusal"},
+        },
+    }
+
+
+def _parameter(endpoint: Endpoint, name: str, asked: UrlParameter) -> Schema:
+    return {
+        "name": name,
+        "in": "path" if f"{{{name}}}" in endpoint.path else "query",
+        "required": asked.required,
+        "schema": {"type": "integer", "minimum": 0} if asked.is_number else {"type": "string"},
+    }
+
+
+def _json(schema: Schema) -> Schema:
+    return {"application/json": {"schema": schema}}
+
+
+def _reference(name: str) -> Schema:
     return {"$ref": f"#/components/schemas/{name}"}
 
 
-def model_schema(model: type[BaseModel]) -> Schema:
+def _model_schema(model: type[BaseModel]) -> Schema:
     """The schema of a model. An extensible one, such as a sheet, allows the fields that a rule set adds."""
     if model is Command:
-        return reference("Command")
+        return _reference("Command")
     return _object(specs_of(model)) | {"additionalProperties": model.model_config.get("extra") == "allow"}
 
 
-def command_schemas() -> dict[str, Schema]:
+def _command_schemas() -> dict[str, Schema]:
     """Schemas for any command as `Command`, for a rule set's as `d20.command`, and for one as `d20.test`."""
     schemas: dict[str, Schema] = {}
     installed = [one.rules for one in installed_rules() if one.rules is not None]
     for rules in installed:
         own = {f"{rules.name}.{name}": schema for name, schema in _commands(rules)}
-        schemas |= own | {f"{rules.name}.command": {"oneOf": list(map(reference, own))}}
-    return schemas | {"Command": {"anyOf": [reference(f"{rules.name}.command") for rules in installed]}}
+        schemas |= own | {f"{rules.name}.command": {"oneOf": list(map(_reference, own))}}
+    return schemas | {"Command": {"anyOf": [_reference(f"{rules.name}.command") for rules in installed]}}
 
 
 def _commands(rules: RuleSet) -> Iterator[tuple[str, Schema]]:
@@ -85,7 +146,7 @@ def _object(fields: Mapping[str, Spec]) -> Schema:
 
 def _field(spec: Spec) -> Schema:
     if spec.model is not None:
-        return model_schema(spec.model)
+        return _model_schema(spec.model)
     if spec.inner is not None:
         shape, entries = ("array", "items") if spec.shape == "list" else ("object", "additionalProperties")
         return {"type": shape, entries: _field(spec.inner)}
@@ -97,66 +158,3 @@ def _field(spec: Spec) -> Schema:
         **({"enum": [*numbers, *spec.choices]} if spec.choices else {}),
         **({"default": spec.default} if isinstance(spec.default, int | str) else {}),
     }
-
-
-_COMMON_PARAMETERS = {
-    "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},
-    "lang": {"description": "It overrides `Accept-Language`.", "schema": {"enum": list(LANGUAGES)}},
-}
-
-
-def document(endpoints: Sequence[Endpoint]) -> Schema:
-    """The OpenAPI document for some routes. It names no link, so it can be passed on."""
-    types = [Refusal, *(one.gives for one in endpoints if one.gives is not None)]
-    (refusal, *schemas), answers = msgspec.json.schema_components(
-        types, ref_template=reference("{name}")["$ref"]
-    )
-    given = dict(zip(types[1:], schemas, strict=True))
-    paths: dict[str, Schema] = {}
-    for one in endpoints:
-        paths.setdefault(f"/{one.path}", {})[one.method.lower()] = _operation(one, given.get(one.gives))
-    token = {"default": "", "description": "From a secret link. A program needs no other credential."}
-    return {
-        "openapi": "3.1.0",
-        "info": {"title": "scenelog", "version": version("scenelog")},
-        "servers": [{"url": "/t/{token}", "variables": {"token": token}}],
-        "paths": paths,
-        "components": {
-            "schemas": answers | command_schemas(),
-            "parameters": {
-                name: {"name": name, "in": "query", **rest} for name, rest in _COMMON_PARAMETERS.items()
-            },
-            "responses": {"Refusal": {"description": "Nothing was stored.", "content": _json(refusal)}},
-        },
-    }
-
-
-def _operation(endpoint: Endpoint, gives: Schema | None) -> Schema:
-    content = {endpoint.media_type: {"schema": {"type": "string"}}} if gives is None else _json(gives)
-    body = endpoint.takes and {"required": True, "content": _json(model_schema(endpoint.takes))}
-    return {
-        "operationId": f"{endpoint.answer.__module__.rpartition('.')[2]}_{endpoint.answer.__name__}",
-        "description": (getdoc(endpoint.answer) or "") + " Game master only." * endpoint.game_master_only,
-        "parameters": [
-            *(_parameter(endpoint, name, asked) for name, asked in endpoint.asks.items()),
-            *({"$ref": f"#/components/parameters/{name}"} for name in _COMMON_PARAMETERS),
-        ],
-        **({"requestBody": body} if body else {}),
-        "responses": {
-            str(endpoint.status): {"description": "Done.", "content": content},
-            "default": {"$ref": "#/components/responses/Refusal"},
-        },
-    }
-
-
-def _parameter(endpoint: Endpoint, name: str, asked: UrlParameter) -> Schema:
-    return {
-        "name": name,
-        "in": "path" if f"{{{name}}}" in endpoint.path else "query",
-        "required": asked.required,
-        "schema": {"type": "integer", "minimum": 0} if asked.is_number else {"type": "string"},
-    }
-
-
-def _json(schema: Schema) -> Schema:
-    return {"application/json": {"schema": schema}}

@@ -20,6 +20,23 @@ words = Catalogue("page")
 
 _COUNTS = (0, 1, 2)
 """The counts for which each sentence is given. Any greater count reads as the last does."""
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+STATIC = Path(__file__).with_name("static")
+IMPORT_MAP = '{"imports": {"viewer/": "/static/viewer/"}}'
+"""The viewer's scripts go by names that the replay file can give a meaning of its own."""
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
 
 def script_words(rules: RuleSet | None = None) -> dict[str, list[str]]:
@@ -56,20 +73,6 @@ def _of_a_field(name: str, spec: Spec) -> Iterator[str]:
         yield from _of_a_field(field, one)
 
 
-STATIC = Path(__file__).with_name("static")
-IMPORT_MAP = '{"imports": {"viewer/": "/static/viewer/"}}'
-"""The viewer's scripts go by names that the replay file can give a meaning of its own."""
-
-_templates = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-
-
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -95,13 +98,6 @@ def render(template: str, rules: RuleSet | None = None, **values: object) -> str
 def hash_source(text: str) -> str:
     """What lets an inline script or style through a content security policy."""
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
-
-
-_MEDIA_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".svg": "image/svg+xml",
-}
 
 
 class TypedFiles(StaticFiles):

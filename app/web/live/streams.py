@@ -1,4 +1,4 @@
-"""The open event streams, and the loop that brings each its news."""
+"""The open event streams, and the loop that sends each what it has missed, as server-sent events."""
 
 import asyncio
 import time
@@ -22,6 +22,10 @@ from ..limits import MAX_STREAMS
 from .reader import RequestView, reading
 from .served_file import ServedFile
 
+_POLL_SECONDS = 0.2
+"""How often the file is checked for steps that another program took."""
+HEARTBEAT_SECONDS = 5
+_HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"x-accel-buffering", b"no")]
 _BATCH = 500
 _ID_DIGITS = 16
 
@@ -53,7 +57,7 @@ def gather(file: ServedFile, places: list[Place]) -> list[News]:
         return [_news_or_fault(view, place) for place in places]
 
 
-def status_event(error: ErrorData | None) -> bytes:
+def _status_event(error: ErrorData | None) -> bytes:
     return b"event: status\ndata: " + msgspec.json.encode({"error": error}) + b"\n\n"
 
 
@@ -112,12 +116,6 @@ def _event(kind: str, event_id: str, data: object) -> bytes:
     return f"id: {event_id}\nevent: {kind}\ndata: ".encode() + msgspec.json.encode(data) + b"\n\n"
 
 
-_POLL_SECONDS = 0.2
-"""How often the file is checked for steps that another program took."""
-HEARTBEAT_SECONDS = 5
-_HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"x-accel-buffering", b"no")]
-
-
 @dataclass(eq=False)
 class Listener:
     """An open stream. It has its own place, so joining late or reading slowly loses and repeats nothing."""
@@ -130,7 +128,7 @@ class Listener:
     def send(self, news: News, *, heartbeat: bool) -> None:
         data = news.data
         if self.wants_status and (heartbeat or news.error != self.error):
-            data += status_event(news.error)
+            data += _status_event(news.error)
         self.place, self.error = news.place, news.error
         if data or heartbeat:
             self.inbox.put_nowait(data or b":\n\n")

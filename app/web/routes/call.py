@@ -1,4 +1,4 @@
-"""A request that has shown its link or cookie. Every route gets one, so none can forget the checks."""
+"""A request that has shown its link or cookie. Every route runs from one, so none can skip the checks."""
 
 import re
 from contextlib import suppress

@@ -13,13 +13,14 @@ from ....scenes.moves.permissions import Role
 from ....scenes.odds import odds_of
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.session.acting import typed_command
+from ....scenes.session.viewers import Viewer
 from ....scenes.simulation import Forecast, Simulation
 from ...narration import Line
 from ...narration.chances.forecasts import forecast_lines
 from ...narration.chances.odds import exact
 from ..errors import WebError
 from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK
-from .call import AnyCommand, Call
+from .call import AnyCommand
 from .endpoint import Endpoint
 
 
@@ -52,47 +53,35 @@ class Rehearsal(Struct):
     cause: str | None = None
 
 
-async def odds(call: Call, asked: OddsBody) -> Chances:
+def odds(seen: Recording, viewer: Viewer, asked: OddsBody) -> Chances:
     """The exact chances of a typed `line`, or of the last of the `commands`, supposing those before it."""
     if asked.commands is not None and asked.line is not None:
         raise WebError("command-or-line")
-
-    def chances(seen: Recording) -> Chances:
-        if asked.line is None:
-            commands = [read_command(seen.rule_set, table) for table in asked.commands or ()]
-        else:
-            commands = [typed_command(asked.line, seen.state, Role(call.viewer.player))]
-        found = odds_of(seen, *commands)
-        return Chances(**found.data(), lines=list(exact(found, seen.rule_set)))
-
-    return await call.hub.study(call.viewer, chances)
+    if asked.line is None:
+        commands = [read_command(seen.rule_set, table) for table in asked.commands or ()]
+    else:
+        commands = [typed_command(asked.line, seen.state, Role(viewer.player))]
+    found = odds_of(seen, *commands)
+    return Chances(**found.data(), lines=list(exact(found, seen.rule_set)))
 
 
-async def rehearsal(call: Call, asked: RehearsalBody) -> Rehearsal:
+def rehearsal(seen: Recording, asked: RehearsalBody) -> Rehearsal:
     """Why the challenge that an `open` would set could never end, if so."""
-
-    def tried(seen: Recording) -> Rehearsal:
-        command = read_command(seen.rule_set, asked.command)
-        found = dead_end(seen.replay, seen.rule_set, command) if isinstance(command, Open) else None
-        return Rehearsal() if found is None else Rehearsal(found.who, found.why.told())
-
-    return await call.hub.study(call.viewer, tried)
+    command = read_command(seen.rule_set, asked.command)
+    found = dead_end(seen.replay, seen.rule_set, command) if isinstance(command, Open) else None
+    return Rehearsal() if found is None else Rehearsal(found.who, found.why.told())
 
 
-async def forecast(call: Call, *, runs: int = 2000) -> dict[str, Any]:
+def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:
     """How the open challenges and the fight end from here, as `simulate --whole --json` counts it.
 
     The answer has the story's `lines` too. If time runs out, it gives the `runs` that were done.
     """
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
-
-    def played(seen: Recording) -> dict[str, Any]:
-        # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
-        found = _within(FORECAST_SECONDS, Simulation(seen, seed=seen.receipt), runs)
-        return found.data() | {"lines": list(forecast_lines(found, seen.rule_set))}
-
-    return await call.hub.study(call.viewer, played)
+    # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
+    found = _within(FORECAST_SECONDS, Simulation(seen, seed=seen.receipt), runs)
+    return found.data() | {"lines": list(forecast_lines(found, seen.rule_set))}
 
 
 class _OutOfTime(Exception):

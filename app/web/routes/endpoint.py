@@ -1,15 +1,17 @@
 """A route is a typed function. How it is called and what OpenAPI says of it follow from its signature."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import Parameter, signature
+from inspect import signature
 from typing import Any, NamedTuple, get_args
 
 from starlette.responses import Response
 
-from ....scenes import Malformed
+from ....scenes import Malformed, Recording
 from ....scenes.fields.types import Written
+from ....scenes.session.viewers import Viewer
+from ..live.reader import RequestView
 from .call import Call, json_response
 
 
@@ -23,16 +25,22 @@ class UrlParameter(NamedTuple):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """One route. `answer` takes the `Call`, then any body, then by keyword what the address may hold.
+    """One route. The first parameter of `answer` says what it works on, and so which thread runs it.
 
-    What `answer` returns is sent as JSON, unless it is a `Response`.
+    - `Call`: nothing in particular. It is a coroutine, and runs on the event loop.
+    - `RequestView`: the scenes in memory, on the reader's thread.
+    - `Recording`: the viewer's view of their scene, on a thread for slow work.
+    - `list[Recording]`: likewise, but with no scene named, every scene that they may open.
+
+    It may then take the `Viewer` and a body, and by keyword what the address holds. What it returns is sent
+    as JSON, unless it is a `Response`.
     """
 
     method: str
     path: str
     """The address under the link."""
     cost: int
-    answer: Callable[..., Awaitable[Any]]
+    answer: Callable[..., Any]
     game_master_only: bool = False
     status: int = 200
     media_type: str = "text/html"
@@ -40,8 +48,7 @@ class Endpoint:
 
     @cached_property
     def takes(self) -> type[Written] | None:
-        positional = [one for one in self._parameters[1:] if one.kind != one.KEYWORD_ONLY]
-        return positional[0].annotation if positional else None
+        return next((kind for kind in self._positional[1:] if kind is not Viewer), None)
 
     @cached_property
     def asks(self) -> dict[str, UrlParameter]:
@@ -49,7 +56,7 @@ class Endpoint:
             one.name.removesuffix("_"): UrlParameter(
                 one.name, int in (one.annotation, *get_args(one.annotation)), one.default is one.empty
             )
-            for one in self._parameters
+            for one in signature(self.answer).parameters.values()
             if one.kind == one.KEYWORD_ONLY
         }
 
@@ -59,9 +66,10 @@ class Endpoint:
         returned = signature(self.answer).return_annotation
         return None if returned is Response else returned
 
-    @property
-    def _parameters(self) -> list[Parameter]:
-        return list(signature(self.answer).parameters.values())
+    @cached_property
+    def _positional(self) -> list[Any]:
+        parameters = signature(self.answer).parameters.values()
+        return [one.annotation for one in parameters if one.kind != one.KEYWORD_ONLY]
 
     async def respond(self, call: Call) -> Response:
         if self.game_master_only:
@@ -72,6 +80,14 @@ class Endpoint:
                 given[asked.argument] = value
             elif asked.required:
                 raise Malformed("missing-key", where=self.path, field=name)
-        body = () if self.takes is None else (await call.body(self.takes),)
-        answer = await self.answer(call, *body, **given)
+        subject, *kinds = self._positional
+        rest = [call.viewer if kind is Viewer else await call.body(kind) for kind in kinds]
+
+        def work(on: object) -> Any:
+            return self.answer(on, *rest, **given)
+
+        if subject in (Call, RequestView):
+            answer = await (work(call) if subject is Call else call.hub.read(work))
+        else:
+            answer = await (call.hub.study if subject is Recording else call.hub.look_back)(call.viewer, work)
         return answer if self.gives is None else json_response(answer, self.status)

@@ -30,26 +30,28 @@ class PlayerLinks(Struct):
 
 async def links(call: Call) -> PlayerLinks:
     """The path of each player's link, the `base` to put before it, and whether that is only `local`."""
-    scene_players = await call.hub.read(lambda view: _players(view.access, call))
-    return PlayerLinks(
-        {name: call.links.path(name) for name in scene_players}, call.base, is_local(call.base)
-    )
+    return _links_of(call, await call.hub.read(lambda view: _players(view.access, call)))
 
 
 async def withdraw(call: Call, asked: Withdrawal) -> PlayerLinks:
     """End one player's link and close their open pages. The answer has their new link."""
-    player = await _player_named(call, asked.player)
+    player = await call.hub.read(lambda view: _player_named(view.access, call, asked.player))
     call.links.withdraw(player)
     call.hub.streams.disconnect(name_key(player))
-    return PlayerLinks({player: call.links.path(player)}, call.base, is_local(call.base))
+    return _links_of(call, [player])
 
 
 async def qr_code(call: Call, *, player: str) -> Response:
     """A player's link as a QR code."""
-    link, image = call.base + call.links.path(await _player_named(call, player)), BytesIO()
+    known = await call.hub.read(lambda view: _player_named(view.access, call, player))
+    link, image = call.base + call.links.path(known), BytesIO()
     # A camera needs dark on light, whatever the page's colours are.
     await asyncio.to_thread(lambda: segno.make_qr(link).save(image, "svg", scale=6, light="white"))
     return Response(image.getvalue(), media_type="image/svg+xml")
+
+
+def _links_of(call: Call, players: list[str]) -> PlayerLinks:
+    return PlayerLinks({name: call.links.path(name) for name in players}, call.base, is_local(call.base))
 
 
 def _players(access: WebAccess, call: Call) -> list[str]:
@@ -57,18 +59,14 @@ def _players(access: WebAccess, call: Call) -> list[str]:
     return scene.players if scene.viewer is None else [scene.viewer]  # A player's copy is theirs alone.
 
 
-async def _player_named(call: Call, written: str) -> str:
+def _player_named(access: WebAccess, call: Call, written: str) -> str:
     """A player's name as the campaign spells it. A link outlasts a scene, so they need not be in this one."""
-
-    def spelt(access: WebAccess) -> str:
-        players = _players(access, call)
-        if spelling_of(written, players) is None:
-            players = [player for scene in access.campaign.scenes() for player in scene.players]
-        if (player := spelling_of(written, players)) is None:
-            raise Malformed("unknown-player", **misspelt(written, dict.fromkeys(players)))
-        return player
-
-    return await call.hub.read(lambda view: spelt(view.access))
+    players = _players(access, call)
+    if spelling_of(written, players) is None:
+        players = [player for scene in access.campaign.scenes() for player in scene.players]
+    if (player := spelling_of(written, players)) is None:
+        raise Malformed("unknown-player", **misspelt(written, dict.fromkeys(players)))
+    return player
 
 
 ENDPOINTS = (

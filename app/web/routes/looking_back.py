@@ -12,7 +12,6 @@ from ...narration.looking_back.luck import luck_notes
 from ...narration.looking_back.search import excerpt_lines
 from ..limits import MAX_FOUND, WORK
 from ..live.reader import SectionView
-from .call import Call
 from .endpoint import Endpoint
 
 
@@ -50,8 +49,8 @@ class Luck(Struct):
     lines: list[Line]
 
 
-async def find(
-    call: Call,
+def find(
+    scenes: list[Recording],
     *,
     words: str = "",
     who: str | None = None,
@@ -62,38 +61,30 @@ async def find(
     """The steps that have all of the `words`, by this character and of this kind. The latest come first."""
     if not 1 <= limit <= MAX_FOUND:
         raise Malformed("out-of-range", field="limit", low=1, high=MAX_FOUND)
-
-    def search(scenes: list[Recording]) -> Matches:
-        found = finding.find(scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset)
-        matches = [
-            Match(
-                one.scene,
-                one.started.title,
-                one.step.number,
-                excerpt_lines(one, words),
-                one.voided_at is not None,
-            )
-            for one in reversed(found.excerpts)
-        ]
-        return Matches(
-            matches, len(found.steps), offset + limit < len(found.steps), left_out(found.unreadable)
+    found = finding.find(scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset)
+    matches = [
+        Match(
+            one.scene,
+            one.started.title,
+            one.step.number,
+            excerpt_lines(one, words),
+            one.voided_at is not None,
         )
+        for one in reversed(found.excerpts)
+    ]
+    return Matches(matches, len(found.steps), offset + limit < len(found.steps), left_out(found.unreadable))
 
-    return await call.hub.look_back(call.viewer, search)
 
-
-async def recap(call: Call, *, secrets: int = 0) -> Recap:
+def recap(scenes: list[Recording], *, secrets: int = 0) -> Recap:
     """The last night on one page, with only what every player knows, unless `secrets` is 1."""
-    page = await call.hub.look_back(
-        call.viewer, lambda scenes: summing_up.recap(scenes, secrets=secrets == 1)
-    )
+    page = summing_up.recap(scenes, secrets=secrets == 1)
     sections = [SectionView(one.heading, one.lines) for one in page.sections]
     return Recap(page.title, page.summary, sections, page.scenes, page.warning, page.markdown)
 
 
-async def stats(call: Call) -> Luck:
+def stats(scenes: list[Recording]) -> Luck:
     """Each character's successes against the chances that they had, as `stats --json` gives them."""
-    report = await call.hub.look_back(call.viewer, tally.stats)
+    report = tally.stats(scenes)
     return Luck(**report.data(), lines=list(luck_notes(report)))
 
 

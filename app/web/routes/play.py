@@ -5,14 +5,13 @@ import re
 from msgspec import Struct
 from starlette.responses import Response
 
-from ....projections import State
 from ....scenes import Malformed
 from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.lines.completion import complete
 from ....scenes.lines.line import command_word
-from ....scenes.moves.permissions import Role
 from ....scenes.rules.installed import telling_rules
 from ....scenes.session.acting import SentMove
+from ....scenes.session.viewers import Viewer
 from ....scenes.steps import Receipt
 from ....text.messages import language
 from ...terminal.manual import purpose
@@ -23,7 +22,7 @@ from ..live.streams import Place
 from .call import AnyCommand, Call
 from .endpoint import Endpoint
 
-_MOST_SUGGESTIONS = 100
+_STORY_STEPS, _MOST_SUGGESTIONS = 40, 100
 
 
 class Suggestion(Struct):
@@ -31,22 +30,6 @@ class Suggestion(Struct):
     replaces: int
     name: str
     about: str
-
-
-def _suggestions(line: str, seen: State, role: Role) -> list[Suggestion]:
-    """The prompt's completions, less the commands and fields that this viewer may not send."""
-    rules, words = telling_rules(seen.started), line.split()
-    first_word = not words or (len(words) == 1 and not line[-1].isspace())
-    do = None if first_word else command_word(words, rules)[0]
-    found: list[Suggestion] = []
-    for text, replaces, name in complete(line, rules, seen):
-        command = rules.vocabulary.get(do or name)
-        if command is not None and role.may(command, "who" if first_word else name):
-            found.append(Suggestion(text, replaces, name, purpose(name, rules) if first_word else ""))
-    return found[:_MOST_SUGGESTIONS]
-
-
-STORY_STEPS = 40
 
 
 class MoveBody(Written):
@@ -70,23 +53,17 @@ class Completions(Struct):
     completions: list[Suggestion]
 
 
-def _story(view: RequestView, call: Call, to: int | None, before: int | None) -> list[Entry]:
-    seen = view.access.seen_by(call.viewer)
+def table(view: RequestView, viewer: Viewer, *, to: int | None = None) -> StoryAndTable:
+    """The table at step `to` or now, with the latest steps of its story."""
+    return StoryAndTable(story(view, viewer, to=to).story, view.table(viewer, to))
+
+
+def story(view: RequestView, viewer: Viewer, *, to: int | None = None, before: int | None = None) -> Story:
+    """The steps before step `before`, as they were known at step `to`."""
+    seen = view.access.seen_by(viewer)
     known = seen.history.step_or_last(to)
     end = known + 1 if before is None else min(before, known + 1)
-    return view.story(seen, range(max(0, end - STORY_STEPS), end), known)
-
-
-async def table(call: Call, *, to: int | None = None) -> StoryAndTable:
-    """The table at step `to` or now, with the latest steps of its story."""
-    return await call.hub.read(
-        lambda view: StoryAndTable(_story(view, call, to, None), view.table(call.viewer, to))
-    )
-
-
-async def story(call: Call, *, to: int | None = None, before: int | None = None) -> Story:
-    """The steps before step `before`, as they were known at step `to`."""
-    return Story(await call.hub.read(lambda view: _story(view, call, to, before)))
+    return Story(view.story(seen, range(max(0, end - _STORY_STEPS), end), known))
 
 
 async def take_step(call: Call, move: MoveBody) -> Entry:
@@ -105,14 +82,18 @@ async def take_step(call: Call, move: MoveBody) -> Entry:
     return await call.hub.read(entry)
 
 
-async def completions(call: Call, *, line: str = "") -> Completions:
+def completions(view: RequestView, viewer: Viewer, *, line: str = "") -> Completions:
     """The ways to finish a typed line. Each `text` takes the place of its last `replaces` characters."""
-
-    def found(view: RequestView) -> Completions:
-        state = view.access.seen_by(call.viewer).state()
-        return Completions(_suggestions(line, state, view.file.role(call.viewer)))
-
-    return await call.hub.read(found)
+    state, role = view.access.seen_by(viewer).state(), view.file.role(viewer)
+    rules, words = telling_rules(state.started), line.split()
+    first_word = not words or (len(words) == 1 and not line[-1].isspace())
+    do = None if first_word else command_word(words, rules)[0]
+    found: list[Suggestion] = []
+    for text, replaces, name in complete(line, rules, state):
+        command = rules.vocabulary.get(do or name)
+        if command is not None and role.may(command, "who" if first_word else name):
+            found.append(Suggestion(text, replaces, name, purpose(name, rules) if first_word else ""))
+    return Completions(found[:_MOST_SUGGESTIONS])
 
 
 async def events(call: Call, *, after: str | None = None, status: str | None = None) -> Response:

@@ -9,6 +9,7 @@ from ....projections import report
 from ....scenes import LogError, Malformed, Recording
 from ....scenes.audit.findings import Intervention, Problem, Unchecked
 from ....scenes.fields.types import Many, Text, Written
+from ....scenes.session.viewers import Viewer
 from ....scenes.steps import Receipt
 from ...narration import explain
 from ...narration.audit import verdicts
@@ -53,9 +54,9 @@ class Comparison(Struct):
     receipts: list[Compared]
 
 
-async def state(call: Call, *, to: int | None = None) -> SceneState:
+def state(seen: Recording, *, to: int | None = None) -> SceneState:
     """All that the events add up to, at step `to` or now: sheets, rolls with their terms, and challenges."""
-    return await call.hub.study(call.viewer, lambda seen: SceneState(seen.name, report(seen.replay(to))))
+    return SceneState(seen.name, report(seen.replay(to)))
 
 
 async def explanation(call: Call, *, step: int) -> Explanation:
@@ -65,37 +66,28 @@ async def explanation(call: Call, *, step: int) -> Explanation:
     return Explanation(entry, [SectionView(*section) for section in sections])
 
 
-async def audit(call: Call, asked: Receipts) -> Audited:
+def audit(seen: Recording, asked: Receipts) -> Audited:
     """Check the scene's bytes, dice and rules, and any receipts."""
     receipts = asked.receipts or []
-
-    def audited(seen: Recording) -> Audited:
-        found = seen.audit(receipts=receipts)
-        parts = {
-            "verdicts": list(verdicts.verdicts(found, len(receipts))),
-            "unchecked": list(verdicts.unchecked(found)),
-            "interventions": list(verdicts.interventions(found)),
-        }
-        sections = [SectionView(str(words(f"audit.{key}")), lines) for key, lines in parts.items() if lines]
-        return Audited(found.ok, found.problems, found.unchecked, found.interventions, sections)
-
-    return await call.hub.study(call.viewer, audited)
+    found = seen.audit(receipts=receipts)
+    parts = {
+        "verdicts": list(verdicts.verdicts(found, len(receipts))),
+        "unchecked": list(verdicts.unchecked(found)),
+        "interventions": list(verdicts.interventions(found)),
+    }
+    sections = [SectionView(str(words(f"audit.{key}")), lines) for key, lines in parts.items() if lines]
+    return Audited(found.ok, found.problems, found.unchecked, found.interventions, sections)
 
 
-async def check_receipts(call: Call, asked: Receipts) -> Comparison:
+def check_receipts(view: RequestView, viewer: Viewer, asked: Receipts) -> Comparison:
     """Say whether the log holds each receipt. This is quick, and runs no audit."""
     parsed = [Receipt.parse(text) for text in asked.receipts or []]
-
-    def compared(view: RequestView) -> Comparison:
-        history = view.access.seen_by(call.viewer).history
-        return Comparison(
-            [
-                Compared(str(one), history.holds(one), one.scene != history.name and _holds(view.access, one))
-                for one in parsed
-            ]
-        )
-
-    return await call.hub.read(compared)
+    history = view.access.seen_by(viewer).history
+    compared = (
+        Compared(str(one), history.holds(one), one.scene != history.name and _holds(view.access, one))
+        for one in parsed
+    )
+    return Comparison(list(compared))
 
 
 def _holds(access: WebAccess, receipt: Receipt) -> bool:

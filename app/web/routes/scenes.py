@@ -10,6 +10,7 @@ from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.files.runner import bundled_scenes
 from ....scenes.files.scene_file import SceneFile, read_scene_file
 from ....scenes.refusals import misspelt
+from ....scenes.session.viewers import Viewer
 from ..errors import WebError
 from ..limits import WORK
 from ..live.reader import RequestView
@@ -50,13 +51,9 @@ class Placed(Struct):
     on_table: bool
 
 
-async def scenes(call: Call) -> Scenes:
+def scenes(view: RequestView, viewer: Viewer) -> Scenes:
     """The scenes that this link may open, oldest first."""
-
-    def listed(view: RequestView) -> Scenes:
-        return Scenes([_listed(view.access, scene) for scene in view.access.views(call.viewer.player)])
-
-    return await call.hub.read(listed)
+    return Scenes([_listed(view.access, scene) for scene in view.access.views(viewer.player)])
 
 
 def _listed(access: WebAccess, scene: Recording) -> Listed:

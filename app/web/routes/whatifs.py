@@ -10,11 +10,11 @@ from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
 from ....scenes.lines.line import parse_line
 from ....scenes.moves.offers import CorrectionForm, correction_form
 from ....scenes.moves.permissions import Role
+from ....scenes.session.viewers import Viewer
 from ...narration.story.corrections import findings
 from ..errors import WebError
 from ..limits import WORK
 from ..live.reader import SectionView
-from .call import Call
 from .endpoint import Endpoint
 
 
@@ -47,31 +47,22 @@ class Otherwise(Struct):
     sections: list[SectionView]
 
 
-async def step_form(call: Call, *, step: int) -> CorrectionForm:
+def step_form(seen: Recording, viewer: Viewer, *, step: int) -> CorrectionForm:
     """A step's `command` as it stands, with the `blanks` in which to correct it or to ask for that."""
-    role = Role(call.viewer.player)
-    return await call.hub.study(
-        call.viewer, lambda seen: correction_form(seen.state, seen.rule_set, role, step)
-    )
+    return correction_form(seen.state, seen.rule_set, Role(viewer.player), step)
 
 
-async def preview(call: Call, draft: PreviewBody) -> Otherwise:
+def preview(seen: Recording, draft: PreviewBody) -> Otherwise:
     """What a `correct` or a `void` would change, and the steps in its way. It needs no reason yet."""
     if (draft.command is None) == (draft.line is None):
         raise WebError("command-or-line")
-
-    def previewed(seen: Recording) -> Otherwise:
-        written = draft.command if draft.line is None else parse_line(draft.line, seen.rule_set, seen.state)
-        return _otherwise(seen.receipt, seen.preview(written or {}))
-
-    return await call.hub.study(call.viewer, previewed)
+    written = draft.command if draft.line is None else parse_line(draft.line, seen.rule_set, seen.state)
+    return _otherwise(seen.receipt, seen.preview(written or {}))
 
 
-async def whatif(call: Call, asked: WhatIfBody) -> Otherwise:
+def whatif(seen: Recording, asked: WhatIfBody) -> Otherwise:
     """The scene with the same faces, but with other fields in a `step`, `without` steps, or other `rules`."""
-    return await call.hub.study(
-        call.viewer, lambda seen: _otherwise(seen.receipt, seen.whatif(**dict(asked)))
-    )
+    return _otherwise(seen.receipt, seen.whatif(**dict(asked)))
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:

@@ -4,7 +4,7 @@ import { say } from "viewer/words.js";
 import { get } from "./api.js";
 import { percentages } from "./odds.js";
 
-// It waits for a lull, so that the server's time goes first to the moves.
+// The forecast waits for a lull, so that the server's time goes first to the moves.
 const LULL_MS = 1000;
 const RUNS = 500;
 

@@ -33,7 +33,7 @@ export class MoveForm {
   #askedAboutCards = false;
 
   /**
-   * It starts with the fields in `start`, or with what was typed in an `earlier` form, as far as that fits.
+   * A form starts with the fields in `start`, or with what was typed in an `earlier` form, as far as that fits.
    * `send(command, initial, renamed)` is also given the command that it started as, before the changes in `asked`,
    * and the rows of each table that have new names.
    */

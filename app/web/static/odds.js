@@ -36,7 +36,7 @@ function chances({ outcomes, winners, target, down }) {
   ];
   const shown = percentages(rows.map(([, fraction]) => fraction));
   const chance = (figure, label) => el("span.chance", el("b", figure), ` ${label}`);
-  // It is part of the chance of a hit, so it stands apart from the figures that add up.
+  // This figure is part of the chance of a hit, so it stands apart from the figures that add up.
   const fall = down && down !== "0" && el("span.wide", say("brings-down", { who: target, chance: percentages([down])[0] }));
   return [rows.map(([label], at) => chance(shown[at], label)), fall];
 }

@@ -13,7 +13,7 @@ const unstored = new Map();
 const nameOf = (receipt) => receipt.split("/")[0];
 export const stepOf = (receipt) => Number(receipt.split("/")[1]);
 
-/** The same text for titles and names that a person would take for the same. */
+/** A key that is equal for titles and names that a person would take for the same. */
 const folded = (title) => title.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 
 /** Each receipt with whether the log `holds` it, or else the campaign does `elsewhere`. */

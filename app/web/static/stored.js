@@ -12,6 +12,6 @@ export const storedKeys = (storage) => attempt(() => Object.keys(window[storage]
 
 export const load = (storage, key) => attempt(() => JSON.parse(window[storage].getItem(key)));
 
-/** Null removes it. */
+/** Store a value under a key, or with null remove it. */
 export const save = (storage, key, value) =>
   attempt(() => (value === null ? window[storage].removeItem(key) : window[storage].setItem(key, JSON.stringify(value))));

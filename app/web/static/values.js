@@ -91,7 +91,7 @@ export function differences(before, after) {
   return { set, unset: Object.keys(before).filter((name) => !Object.hasOwn(after, name)) };
 }
 
-/** K14: a correction merges tables by key, so one that has lost an entry is unset, and then given whole. */
+/** What to `set` and `unset`. A correction merges tables by key, so one that lost an entry is unset and given whole (K14). */
 export function amendment(before, after) {
   const { set, unset } = differences(before, after);
   const shrank = (was, now) => isTable(was) && isTable(now) && Object.keys(was).some((key) => !Object.hasOwn(now, key) || shrank(was[key], now[key]));
@@ -125,7 +125,7 @@ function withNames(table, names) {
 }
 
 /**
- * P8: an edit merges tables by key, so it names only what has changed, and the paths to `remove`.
+ * An edit merges tables by key, so it names only what has changed, and the paths to `remove` (P8).
  * `renamed` has each table's `renamedRows`, which keep their places and what is left of them.
  */
 export function sheetEdit(before, after, renamed = {}) {
