@@ -82,7 +82,7 @@ def test_every_step_is_told_as_each_reader_knew_it(rules, seed):
                 assert narrate(step, state) + status(state) == story[number]
             assert all(explain(view, number) for number in range(0, view.last_step, 6))
     void = {roll.step for roll in scene.state.rolls if roll.voided}
-    assert void == {roll.step for roll in scene.state.rolls if history.voided_at(roll.step)}
+    assert void == {roll.step for roll in scene.state.rolls if history.is_voided(roll.step, history.last)}
 
 
 def test_the_sql_view_and_the_spreadsheet_list_each_roll_as_it_stands(rules, seed, tmp_path):
