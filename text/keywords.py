@@ -16,7 +16,7 @@ from .names import name_key
 Group = Literal["do", "field", "word", "rank", "suit"]
 
 _SHARED = Catalogue("typed")
-_GROUP_OF_PREFIX: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
+_STORY_GROUPS: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
 _LONGEST = 200
 _LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "’": "'"})
 _GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
@@ -73,9 +73,7 @@ class Lexicon:
 def _entries(catalogue: Catalogue, group: Group) -> Iterator[tuple[str, str]]:
     for key in catalogue.keys():  # noqa: SIM118
         start, _, name = key.removeprefix("typed.").partition(".")
-        if _GROUP_OF_PREFIX.get(start, start) == group and (
-            key.startswith("typed.") or start in _GROUP_OF_PREFIX
-        ):
+        if _STORY_GROUPS.get(start, start) == group and (key.startswith("typed.") or start in _STORY_GROUPS):
             for locale in LANGUAGES:
                 for listed in catalogue.forms(key, locale):
                     yield from ((name, one) for one in listed.split(","))
@@ -84,7 +82,7 @@ def _entries(catalogue: Catalogue, group: Group) -> Iterator[tuple[str, str]]:
 def _spoken(catalogues: Sequence[Catalogue], group: Group, name: str, locale: str) -> str:
     if locale == "en":
         return name
-    story_keys = (f"{start}.{name}" for start, its_group in _GROUP_OF_PREFIX.items() if its_group == group)
+    story_keys = (f"{start}.{name}" for start, its_group in _STORY_GROUPS.items() if its_group == group)
     for key in (f"typed.{group}.{name}", *story_keys):
         for catalogue in catalogues:
             if forms := catalogue.forms(key, locale):

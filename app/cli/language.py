@@ -78,9 +78,7 @@ class Multilingual(click.Group):
         try:
             with speaking(_of_arguments(arguments) or _of_environment()):
                 return click.Group.main(translated(self), arguments, *others, **settings)
-        except (
-            CatalogueError
-        ) as error:  # Caught outermost, as even the help and other errors read catalogues.
+        except CatalogueError as error:  # Caught here, as even the help and other errors read catalogues.
             click.echo(f"scenelog: {error}", err=True)
             raise SystemExit(BAD_INPUT) from None
 

@@ -37,9 +37,8 @@ def repaired(mistakes: Mistakes) -> Iterator[Line]:
 
 def unrepaired(log: str, mistakes: Mistakes) -> Iterator[str]:
     if mistakes.scenes and not mistakes.retired:
-        yield str(
-            words("holds-mistakes", log=log, faults=_faults(mistakes), names=_first_few(mistakes.scenes))
-        )
+        names = _first_few(mistakes.scenes)
+        yield str(words("holds-mistakes", log=log, faults=_faults(mistakes), names=names))
 
 
 def _faults(mistakes: Mistakes) -> Message:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, cast
 from ...events.scene import LAST_MOMENT
 from ...text.messages import Catalogue, Message, written
 
-_story, _explanations = Catalogue("story"), Catalogue("explanations")
+_story, _audit = Catalogue("story"), Catalogue("explanations")
 
 _WIDEST_COLUMN = 24
 
@@ -125,6 +125,4 @@ def utc(milliseconds: int) -> datetime:
 def moment(milliseconds: int) -> str:
     """A time of the log, as the reader's language writes it."""
     at = utc(milliseconds)
-    return str(
-        _explanations("moment", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}", time=f"{at:%H:%M:%S}")
-    )
+    return str(_audit("moment", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}", time=f"{at:%H:%M:%S}"))

@@ -9,13 +9,13 @@ from typing import Any, cast
 
 from ..controls import safe
 
-# A spreadsheet runs a cell that starts like a formula. One that splits at semicolons starts cells there too.
 _GUARD_HERE = re.compile(r"""(?:^|(?<=;))(?=['"\s]*[-=+@＝＋－＠])""")
 _GUARD = re.compile(r"""(?:^|(?<=;))'(?=['"\s]*[-=+@＝＋－＠])""")
 
 
 def guarded(text: str) -> str:
-    """Put an apostrophe before whatever could be run, which makes a spreadsheet take it as text."""
+    """Put an apostrophe before what a spreadsheet would run as a formula, so that it is taken as text."""
+    # A spreadsheet that splits at semicolons starts a cell after each of those too.
     return _GUARD_HERE.sub("'", safe(text))
 
 

@@ -60,11 +60,9 @@ def find_command(
 
         found = find(scenes, text, limit=0 if as_json else limit, progress=progress, **only)
     if as_json:
-        steps, unreadable = (
-            [_FoundStep(*one) for one in found.steps],
-            [one._asdict() for one in found.unreadable],
-        )
-        answer = {"steps": steps, "unreadable": unreadable} if unreadable else {"steps": steps}
+        answer: dict[str, object] = {"steps": [_FoundStep(*one) for one in found.steps]}
+        if found.unreadable:
+            answer["unreadable"] = [one._asdict() for one in found.unreadable]
         write_json_text(msgspec.json.encode(answer).decode() + "\n")
     else:
         _show(found, text or only["who"] or "")

@@ -73,7 +73,7 @@ class _FileRunner:
         stopped = bool(skipped) and not self.keep_going
         stored = None if stopped else self._store(scene)
         if self.as_json:
-            self._show_json(scene, stored, skipped)
+            show_json(self._as_json(scene, stored, skipped))
         elif stored is not None:
             show_story(scene)
             if self.log is not None:
@@ -93,23 +93,17 @@ class _FileRunner:
         self.follows = stored.name if stored.prepared else None
         return stored
 
-    def _show_json(self, scene: Scene, stored: Scene | None, skipped: list[SkippedStep]) -> None:
+    def _as_json(self, scene: Scene, stored: Scene | None, skipped: list[SkippedStep]) -> dict[str, object]:
         # Dice that were meant for a log and never reached it are not shown: that would be a free try.
         unseen = stored is None and self.log is not None
-        show_json(
-            {
-                "scene": (stored or scene).name,
-                **({"prepared": True} if stored is not None and stored.prepared else {}),
-                "refused": [{"step": place, **why.data()} for place, why in skipped],
-                "warnings": _warnings(scene),
-                "state": None if unseen else report(scene.state),
-            }
-        )
-
-
-def _warnings(scene: Scene) -> list[dict[str, object]]:
-    return [
-        {"step": step.number, **warning.data()}
-        for step, after in scene.timeline(shared=True)
-        for warning in warnings_of(step.events, after)
-    ]
+        return {
+            "scene": (stored or scene).name,
+            **({"prepared": True} if stored is not None and stored.prepared else {}),
+            "refused": [{"step": place, **why.data()} for place, why in skipped],
+            "warnings": [
+                {"step": step.number, **warning.data()}
+                for step, after in scene.timeline(shared=True)
+                for warning in warnings_of(step.events, after)
+            ],
+            "state": None if unseen else report(scene.state),
+        }

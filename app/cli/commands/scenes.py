@@ -1,10 +1,10 @@
 """`scenelog list` and `scenelog live`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from ....events import SceneStarted
 from ....scenes import Malformed, Recording, Scene
 from ...logs import open_campaign, recordings, words
 from ...narration.lines import faint, line, moment, strong
@@ -19,30 +19,28 @@ from . import json_option, log_argument
 def list_command(log: Path, as_json: bool) -> None:
     """List the scenes of a log, oldest first."""
     with recordings(log, None, every=True) as scenes:
-        rows = [(scene, scene.replay(0).started, scene.last_step) for scene in scenes]
-        prepared = {scene.name for scene in scenes if isinstance(scene, Scene) and scene.prepared}
+        rows = [_row(scene) for scene in scenes]
     if as_json:
-        show_json(
-            [
-                {"scene": scene.name, "title": first.title, "rules": first.rules, "started": first.at}
-                | {"steps": steps}
-                | ({"prepared": True} if scene.name in prepared else {})
-                for scene, first, steps in rows
-            ]
-        )
+        show_json(rows)
     elif not rows:
         echo(Malformed("no-scenes", place=log).told())
     else:
-        _show_table(rows)
-        if prepared:
-            echo(terminal_words("only-prepared", scenes=sorted(prepared)))
+        _show_table([row | {"started": moment(row["started"])[:16]} for row in rows])
+        if prepared := sorted(row["scene"] for row in rows if "prepared" in row):
+            echo(terminal_words("only-prepared", scenes=prepared))
 
 
-def _show_table(rows: list[tuple[Recording, SceneStarted, int]]) -> None:
-    headings = [str(words(f"heading-{name}")) for name in ("scene", "rules", "steps", "started", "title")]
-    cells = [
-        [one.name, first.rules, str(steps), moment(first.at)[:16], first.title] for one, first, steps in rows
-    ]
+def _row(scene: Recording) -> dict[str, Any]:
+    first = scene.replay(0).started
+    row = {"scene": scene.name, "title": first.title, "rules": first.rules, "started": first.at}
+    prepared = {"prepared": True} if isinstance(scene, Scene) and scene.prepared else {}
+    return row | {"steps": scene.last_step} | prepared
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    columns = ("scene", "rules", "steps", "started", "title")
+    headings = [str(words(f"heading-{column}")) for column in columns]
+    cells = [[str(row[column]) for column in columns] for row in rows]
     widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
     specs = [f"{side}{width}" for side, width in zip("<<><<", widths, strict=True)]
     for row in (headings, *cells):

@@ -30,15 +30,7 @@ from . import json_option, log_argument, player_option, scene_option
 @player_option
 @json_option
 def whatif_command(
-    log: Path,
-    more: tuple[str, ...],
-    scene: str | None,
-    every: bool,
-    fields: tuple[str, ...],
-    options: tuple[str, ...],
-    player: str | None,
-    as_json: bool,
-    **question: Any,
+    log: Path, scene: str | None, every: bool, player: str | None, as_json: bool, **question: Any
 ) -> None:
     """Decide a scene again with the same faces, and show what differs. Nothing is stored.
 
@@ -47,11 +39,12 @@ def whatif_command(
     scenelog whatif game.db --without 5
     scenelog whatif game.db --all --rules my-house-rules
     """
+    fields, more = question.pop("fields"), question.pop("more")
     if more and not fields:
         raise Malformed(words("stray-word", word=more[0][:60]))
     if every and (scene is not None or question["step"] is not None or question["without"] or fields):
         raise Malformed(words("all-is-for-rules"))
-    question |= {"set": _table([*fields, *more]), "options": _table(options)}
+    question |= {"set": _table([*fields, *more]), "options": _table(question["options"])}
     with recordings(log, scene, player, every=every) as scenes:
         if every:
             _ask_campaign(scenes, question, as_json=as_json)

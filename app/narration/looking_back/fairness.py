@@ -1,4 +1,4 @@
-"""Whether the dice are fair, in plain words. What is counted is faces: 3d6 shows three."""
+"""The report on the fairness of the dice, in plain words. It counts faces, so 3d6 shows three."""
 
 from collections.abc import Iterator
 
