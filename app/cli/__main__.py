@@ -7,7 +7,7 @@ import signal
 import sys
 from types import FrameType
 
-from . import INTERRUPTED
+from .exits import INTERRUPTED
 
 _FEW_COLLECTIONS = 100_000
 """Starting up makes about this many objects and no garbage. Looking for some would take a fifth of a step."""

@@ -21,7 +21,7 @@ from ..narration.chances.odds import say as odds_say
 from ..narration.lines import Line, detail, line
 from ..terminal.odds import read_asked_step
 from ..terminal.output import echo, show, warn
-from . import BAD_INPUT, exit_status
+from .exits import BAD_INPUT, exit_status
 
 _MOST_GIVEN = 8
 

@@ -20,8 +20,8 @@ from ..spreadsheets.cells import csv_lines, guarded
 from ..terminal.odds import read_asked_step
 from ..terminal.output import progress_bar, show, show_json, warn, write_file
 from ..terminal.reports import show_story
-from . import BAD_INPUT, INTERRUPTED, ExitAfterOutput
 from .asked_step import fail
+from .exits import BAD_INPUT, INTERRUPTED, ExitAfterOutput
 from .saving import saving
 
 

@@ -15,7 +15,7 @@ import click
 
 from ...events.errors import SceneLogError
 from ...text.messages import Catalogue
-from . import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
+from .exits import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
 from .language import Multilingual, translated
 
 words = Catalogue("storage")

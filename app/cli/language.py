@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import click
 
 from ...text.messages import LANGUAGES, Catalogue, CatalogueError, language, speaking
-from . import BAD_INPUT
+from .exits import BAD_INPUT
 
 C = TypeVar("C", bound=click.Command)
 

@@ -12,7 +12,7 @@ import click
 
 from ...events.disk import sync
 from ...scenes import Campaign, LogError
-from . import ExitAfterOutput
+from .exits import ExitAfterOutput
 
 _BESIDE_A_CAMPAIGN = (".keys", ".links", "-wal", "-shm")
 

@@ -15,7 +15,7 @@ from ...logs import is_export, recordings
 from ...narration import explain, plain
 from ...terminal.output import echo, show_json
 from ...terminal.reports import show_audit, show_explanation
-from .. import BAD_INPUT, REFUSED
+from ..exits import BAD_INPUT, REFUSED
 from . import json_option, log_argument, player_option, scene_option
 
 

@@ -7,7 +7,7 @@ import click
 from ....scenes import Campaign, LogError
 from ...logs import open_campaign, refuse_export, words
 from ...terminal.output import echo, warn
-from .. import exit_status
+from ..exits import exit_status
 from . import PATH, log_argument
 
 

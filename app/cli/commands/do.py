@@ -14,7 +14,7 @@ from ...terminal.active_scene import ActiveScene
 from ...terminal.output import show_json, warn
 from ...terminal.output import words as terminal_words
 from ...terminal.reports import note_if_prepared, show_live_step, show_preview, show_section
-from .. import REFUSED, exit_status
+from ..exits import REFUSED, exit_status
 from . import json_option, log_argument, scene_option
 
 if TYPE_CHECKING:

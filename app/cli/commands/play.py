@@ -10,7 +10,7 @@ from ...logs import words
 from ...terminal.active_scene import ActiveScene
 from ...terminal.interpreter import Interpreter
 from ...terminal.output import warn
-from .. import BAD_INPUT, exit_status
+from ..exits import BAD_INPUT, exit_status
 from . import log_argument, scene_option
 
 

@@ -15,7 +15,7 @@ from ....scenes.rules.common.warnings import warnings_of
 from ...logs import open_campaign
 from ...terminal.output import echo, show_json, warn, words
 from ...terminal.reports import note_if_prepared, show_story
-from .. import BAD_INPUT, REFUSED, exit_status
+from ..exits import BAD_INPUT, REFUSED, exit_status
 from . import PATH, files_argument, json_option
 
 
