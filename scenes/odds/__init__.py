@@ -5,8 +5,8 @@ means, and where it leads, is always asked of the rules themselves.
 """
 
 from .answers import Estimate, Odds
+from .budget import NoOdds
 from .estimate import simulate
 from .exact import odds_of, odds_of_formula
-from .refusals import NoOdds
 
 __all__ = ["Estimate", "NoOdds", "Odds", "odds_of", "odds_of_formula", "simulate"]

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple, TypeVar
 
 from ..rules.common.finish import MAX_ROLLS
-from .refusals import NoOdds
+from .budget import NoOdds
 
 N = TypeVar("N", int, Fraction)
 

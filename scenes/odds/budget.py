@@ -3,7 +3,19 @@
 from fractions import Fraction
 from typing import NoReturn
 
-from .refusals import NoOdds
+from ...text.messages import Catalogue
+from ..refusals import Malformed
+
+
+class NoOdds(Malformed):
+    """The question cannot be answered as it was put, though the rules would take its steps."""
+
+    words = Catalogue("odds")
+
+    @property
+    def can_be_simulated(self) -> bool:
+        return self.code in ("too-large", "card-ties")
+
 
 EXACT = 1_500_000
 """A unit is about one step of a loop, or a microsecond."""

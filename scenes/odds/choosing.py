@@ -1,15 +1,13 @@
 """Choosing the model for a question: the one that its rule set offers, or else the general walk."""
 
 from ..commands import Attack, Damage, Finish, Roll, Test
-from .budget import Budget
+from .budget import Budget, NoOdds
 from .faces import offered
 from .finishing import Finishing
-from .models.formula_rolls import formula_rolls
 from .models.model import Model
-from .models.one_roll import one_roll
+from .models.rolls import formula_rolls, one_roll
 from .models.walk import Walk
 from .question import Question
-from .refusals import NoOdds
 
 
 def model_of(question: Question, budget: Budget) -> Model:

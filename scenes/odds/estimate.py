@@ -2,18 +2,40 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
+from ..commands import Finish, Help, Test
 from ..refusals import Malformed
+from ..rules.common.rolling import judged, thrown
+from ..rules.engine.rule_set import Table
+from ..rules.engine.stage import known
 from ..scene import Recording
 from .answers import Ending, Estimate, summed_up
-from .budget import EXACT, SAMPLED, Budget
+from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import is_offered, model_of
-from .models.model import Batch
-from .models.played_out import played_out
+from .finishing import Finishing, rehearsal
+from .models.model import Batch, slow_sizes
+from .models.rolls import planned
 from .question import Asked, Question, asking
-from .refusals import NoOdds
 from .sampler import Sampler
+
+
+def played_out(question: Question, runs: int, sampler: Sampler, budget: Budget) -> Iterator[Batch]:
+    once = _once(question, sampler, budget)
+    for size in slow_sizes(runs):
+        yield Batch.of(once() for _ in range(size))
+
+
+def _once(question: Question, sampler: Sampler, budget: Budget) -> Callable[[], tuple[Ending, int]]:
+    command = question.command
+    if isinstance(command, Finish):
+        finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
+        return lambda: finishing.rehearsed(draft)
+    table, roll = planned(question, cast("Test | Help", command))
+    table = Table(table.state, table.rules, sampler)
+    return lambda: (Ending(known(judged(table, thrown(table, roll, None)).outcome)), 1)
+
 
 MAX_RUNS = 1_000_000_000
 

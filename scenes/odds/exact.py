@@ -9,11 +9,10 @@ from ..dice.formula import parse_formula
 from ..rules.engine.stage import known
 from ..scene import Recording
 from .answers import Odds, summed_up
-from .budget import EXACT, SAMPLED, Budget
+from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import model_of
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
-from .refusals import NoOdds
 
 _AROUND = range(-6, 7, 2)
 

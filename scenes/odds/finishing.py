@@ -16,10 +16,9 @@ from ..rules.engine.kind import Progress, Rolls
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
 from .answers import AT_THE_LIMIT, Ending
-from .budget import Budget
+from .budget import Budget, NoOdds
 from .faces import Falls, falls, verdicts
 from .question import draft, with_challenge
-from .refusals import NoOdds
 from .sampler import Sampler
 
 

@@ -23,7 +23,7 @@ from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import needed_rules
 from ..scene import Recording, Scene
-from .refusals import NoOdds
+from .budget import NoOdds
 
 Asked = Command | Mapping[str, Any]
 Chancy = Finish | Test | Play | Help | Attack | Damage | Roll

@@ -9,8 +9,7 @@ import pytest
 from scenelog.scenes import Refused
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
-from scenelog.scenes.rules.games.luck_cards.cards import DECK, value
-from scenelog.scenes.rules.games.luck_cards.options import CardOptions
+from scenelog.scenes.rules.games.luck_cards.cards import DECK, CardOptions, value
 from support import play, start
 
 FINISH = {"do": "finish", "challenge": "it"}

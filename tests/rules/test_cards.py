@@ -2,8 +2,7 @@
 
 import pytest
 
-from scenelog.scenes.rules.games.luck_cards.cards import DECK, value
-from scenelog.scenes.rules.games.luck_cards.options import CardOptions
+from scenelog.scenes.rules.games.luck_cards.cards import DECK, CardOptions, value
 from support import play, refusal, start
 
 HANDS = (

@@ -2,8 +2,7 @@
 
 import pytest
 
-from scenelog.scenes.rules.games.luck_cards.cards import value
-from scenelog.scenes.rules.games.luck_cards.options import CardOptions
+from scenelog.scenes.rules.games.luck_cards.cards import CardOptions, value
 from support import play, refusal, start
 
 

@@ -24,7 +24,7 @@ from scenelog.scenes.rules import (
     Written,
 )
 from scenelog.scenes.rules.games.d10 import D10
-from scenelog.scenes.rules.kinds.single import Single
+from scenelog.scenes.rules.kinds.one_round import Single
 from scenelog.scenes.simulation import Simulation
 from support import cli, fighters, play, refusal, start
 

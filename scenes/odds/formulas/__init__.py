@@ -9,8 +9,7 @@ from ...dice.arithmetic import Formula, Product, Sum
 from ...dice.groups import MAX_DICE, Group
 from ..answers import CutOff
 from ..budget import Budget
-from .groups import Die, group_ways
-from .ways import Ways, combined
+from .groups import Die, Ways, combined, group_ways
 
 _LEAST_DEPTH = 9
 _RARE = 1e-6

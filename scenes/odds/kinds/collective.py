@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import prod
 
 from ....events import RollEvent
-from ...rules.kinds.collective import verdict
+from ...rules.kinds.one_round import verdict
 from ..models import Batch, Budget, Chain, Ending, Finishing, Model, Sampler, Solution
 
 

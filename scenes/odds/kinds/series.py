@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ....events import RollEvent, Standing
-from ...rules.kinds.opposed import Opposed
+from ...rules.kinds.contests import SoleCriticalWins
 from ..models import NOBODY, Chain, Ending, Finishing, Fork, Move, joined, merged, met, turn_from
 
 
@@ -51,7 +51,7 @@ def _exchange(
         return _Exchange(list(plans), [(1, {who: one[0][1] for who, one in falls.items()})], stop or turn)
 
     def what_counts(rolls: dict[str, RollEvent]) -> Hashable:
-        leading = Opposed.leaders(rolls)
+        leading = SoleCriticalWins.leaders(rolls)
         return rolls[protagonist].critical, protagonist in leading, leading == [protagonist]
 
     rivals = joined(NOBODY, (one for who, one in falls.items() if who != protagonist), finishing.budget)

@@ -8,11 +8,10 @@ from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
 from ..faces import Falls, merged, rising
 from ..finishing import Finishing, rehearsal, stopped, turn_from
+from ..kinds.contest import best_rank, initiative
+from ..kinds.opposed import NOBODY, joined, met, one_each
 from ..sampler import Sampler
-from .chain import Chain, Fork, Move
-from .contest import best_rank, initiative
-from .model import Batch, Model, Solution, slow_sizes
-from .one_each import NOBODY, joined, met, one_each
+from .model import Batch, Chain, Fork, Model, Move, Solution, slow_sizes
 from .walk import Race, race
 
 __all__ = [

@@ -10,7 +10,7 @@ from ...rules.engine.kind import packed
 from ..answers import Ending
 from ..faces import Falls, falls, merged
 from ..finishing import Finishing, stopped, turn_from
-from .chain import Chain, Fork, Move
+from .model import Chain, Fork, Move
 
 _Rolls = tuple[tuple[str, RollEvent], ...]
 

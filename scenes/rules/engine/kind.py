@@ -230,7 +230,7 @@ def kinds_in(package: str) -> tuple[AnyKind, ...]:
     return tuple(found)
 
 
-def heard_from(standing: T, who: str) -> T:
+def stop_waiting_for(standing: T, who: str) -> T:
     return replace(standing, waiting=tuple(other for other in standing.waiting if other != who))
 
 

@@ -1,14 +1,17 @@
-"""K11 and D5: challenges in which characters roll against each other, each in their own way."""
+"""Challenges in which characters roll against each other: `opposed` in three forms, and `competitive`."""
 
 from collections.abc import Iterable
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from ....events import Opened, Standing
+from msgspec.structs import replace
+
+from ....events import Opened, RollEvent, Standing
+from ....projections import Challenge
 from ....text.names import spelling_of
-from ...fields.types import AttributeName, ByCharacter, SkillName, Written
+from ...fields.types import AttributeName, ByCharacter, Flag, SkillName, Written
 from ..common.bonuses import attribute_of, skills_in_cast
-from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, heard_from
-from ..engine.method import Method
+from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for, tallied
+from ..engine.method import Binding, Fixed, Method, terms_of
 from ..engine.shapes import Label
 from ..engine.stage import Stage, distinct, known, sheet_of
 
@@ -66,8 +69,77 @@ class HighestWins(Opposing[Methods]):
         return [who for who, roll in rolls.items() if roll.rank == best]
 
     def advance(self, standing: Standing, made: Contribution[Methods]) -> Progress[Standing]:
-        standing = heard_from(standing, made.who)
+        standing = stop_waiting_for(standing, made.who)
         if standing.waiting:
             return Progress(standing)
         ahead = self.leaders(made.rolls)
         return Progress(standing, "won", ahead[0]) if len(ahead) == 1 else Progress(standing, "tie")
+
+
+class SoleCriticalWins(HighestWins):
+    name = "opposed"
+    rule = "D2"
+
+    @staticmethod
+    def leaders(rolls: Rolls) -> list[str]:
+        """Whoever has the only natural 20, or else all who have the highest total."""
+        highest = HighestWins.leaders(rolls)
+        naturals = [who for who, roll in rolls.items() if roll.critical == "high"]
+        return naturals if len(naturals) == 1 else highest
+
+
+def rank_with_terms(roll: RollEvent) -> tuple[int, int, int]:
+    amounts = {term.source: term.amount for term in terms_of(roll)}
+    return known(roll.total), amounts.get("skill", 0), amounts.get("attribute", 0)
+
+
+def _decided(standing: Standing, made: Contribution[Any]) -> Progress[Standing]:
+    """The best rank wins. Those who share it roll again."""
+    if standing.waiting:
+        return Progress(standing)
+    rolls = made.rolls
+    ranks = {
+        who: rank_with_terms(rolls[who])
+        for who in (standing.tiers[0] if standing.tiers else made.participants)
+    }
+    best = max(ranks.values())
+    leaders = tuple(who for who in ranks if ranks[who] == best)
+    if len(leaders) == 1:
+        return Progress(standing, "won", leaders[0])
+    return Progress(replace(standing, waiting=leaders, tiers=(leaders,)))
+
+
+class Duel(Opposing[Methods]):
+    name = "opposed"
+    rule = "A4"
+    outcomes = {"won": 1}
+    most = 2
+    compares_rolls = True
+    win_is_a_hit = True
+
+    def advance(self, standing: Standing, made: Contribution[Methods]) -> Progress[Standing]:
+        return _decided(stop_waiting_for(standing, made.who), made)
+
+
+class Ranking(Written):
+    ranked: Flag = False
+
+
+class Competitive(Kind[Ranking, Standing]):
+    name = "competitive"
+    rule = "A5"
+    outcomes = {"won": 1, "failure": -1}
+    fewest = 2
+    same_nd_for_all = True
+    compares_rolls = True
+
+    def binding(self, challenge: Challenge, who: str) -> Binding:
+        return super().binding(challenge, who)._replace(skill=Fixed(challenge.terms.skill, "A5"))
+
+    def advance(self, standing: Standing, made: Contribution[Ranking]) -> Progress[Standing]:
+        standing = stop_waiting_for(standing, made.who)
+        if not standing.tiers:
+            standing = tallied(standing, success=made.succeeded)
+        if not (standing.waiting or standing.successes or made.settings.ranked):
+            return Progress(standing, "failure")
+        return _decided(standing, made)

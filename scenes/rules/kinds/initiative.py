@@ -12,7 +12,7 @@ from ....text.messages import Catalogue
 from ...fields.types import Count, Many, Named, Positive, Who, Written
 from ...refusals import Refused
 from ..common.turns import next_turn
-from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, heard_from
+from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for
 from ..engine.shapes import Label
 from ..engine.stage import Events, Stage, distinct, known
 
@@ -73,7 +73,7 @@ class Initiative(Kind[Rounds, Standing]):
 
     def advance(self, standing: Standing, made: Contribution[Rounds]) -> Progress[Standing]:
         """Once it is `ordered`, the tiers are the order and the winner goes first."""
-        standing = heard_from(standing, made.who)
+        standing = stop_waiting_for(standing, made.who)
         if standing.waiting:
             return Progress(standing)
         rolls = made.rolls

@@ -13,11 +13,11 @@ from .. import (
     Positive,
     Progress,
     Track,
-    heard_from,
     method_of,
+    stop_waiting_for,
     tallied,
 )
-from .opposed import Opposed
+from .contests import SoleCriticalWins
 
 
 class Exchanges(Methods):
@@ -38,11 +38,11 @@ class Series(Opposing[Exchanges]):
         protagonist = made.participants[0]
         if made.who == protagonist and made.roll.critical == "low":
             return Progress(tallied(standing, success=False), "failure")
-        standing = heard_from(standing, made.who)
+        standing = stop_waiting_for(standing, made.who)
         if standing.waiting:
             return Progress(standing)
         successes, failures, rolls = standing.successes, standing.failures, made.rolls
-        if (ahead := Opposed.leaders(rolls)) == [protagonist]:
+        if (ahead := SoleCriticalWins.leaders(rolls)) == [protagonist]:
             successes += 2 if rolls[protagonist].critical == "high" else 1
         elif protagonist not in ahead:
             failures += 1

@@ -6,9 +6,9 @@ from typing import Literal
 from .....events import Attribute
 from ....commands import Help
 from ... import COMMON_KINDS, Refused, RuleSet, Spec, Written, die_and_value, known
-from ...kinds.collective import Collective
+from ...kinds.contests import Competitive, Duel
 from ...kinds.extended import Extended
-from ...kinds.ranked import Competitive, Opposed
+from ...kinds.one_round import Collective
 from .help import HELP_NDS, give_help
 from .words import words
 
@@ -22,7 +22,7 @@ class AttributeDice(RuleSet):
     needs_attribute = True
     criticals_scale_damage = True
     sample_rating = "d8+3"
-    kinds = (*COMMON_KINDS, Collective(), Opposed(), Competitive(), Extended())
+    kinds = (*COMMON_KINDS, Collective(), Duel(), Competitive(), Extended())
     commands = {Help: give_help}
     words = words
     reasons = {
@@ -35,9 +35,9 @@ class AttributeDice(RuleSet):
         "test": "scenelog.scenes.odds.models:rising",
         "single": "scenelog.scenes.odds.models:race",
         "initiative": "scenelog.scenes.odds.models:initiative",
-        "opposed": "scenelog.scenes.odds.kinds.contests:contest",
-        "competitive": "scenelog.scenes.odds.kinds.contests:contest",
-        "extended": "scenelog.scenes.odds.kinds.extended:extended",
+        "opposed": "scenelog.scenes.odds.kinds.contest:contest",
+        "competitive": "scenelog.scenes.odds.kinds.contest:contest",
+        "extended": "scenelog.scenes.odds.kinds.races:extended",
         "collective": "scenelog.scenes.odds.kinds.collective:collective",
     }
 

@@ -3,7 +3,7 @@
 from ... import COMMON_KINDS, Catalogue, HighestWins, RuleSet
 
 
-class Opposed(HighestWins):
+class HighestTotalWins(HighestWins):
     rule = "D5"
 
 
@@ -12,7 +12,7 @@ class D10(RuleSet):
     versions = (1, 2)
     lends_skills_since = 2
     sides = 10
-    kinds = (*COMMON_KINDS, Opposed())
+    kinds = (*COMMON_KINDS, HighestTotalWins())
     words = Catalogue.beside(__file__)
     fast_odds = {
         "initiative": "scenelog.scenes.odds.models:initiative",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from .....events import RollEvent
 from ....commands import Help
 from ... import COMMON_KINDS, RuleSet, Spec, Written
-from ...kinds.opposed import Opposed
+from ...kinds.contests import SoleCriticalWins
 from ...kinds.series import ForgetfulSeries, Series
 from ...kinds.timed import Timed
 from .cooperation import HELP_ND, cooperate
@@ -19,7 +19,7 @@ class D20(RuleSet):
     lends_skills_since = 2
     sides = 20
     takes_situation = True
-    kinds = (*COMMON_KINDS, Opposed(), Series(), Timed())
+    kinds = (*COMMON_KINDS, SoleCriticalWins(), Series(), Timed())
     commands = {Help: cooperate}
     words = words
     reasons = {
@@ -32,7 +32,7 @@ class D20(RuleSet):
         "initiative": "scenelog.scenes.odds.models:initiative",
         "opposed": "scenelog.scenes.odds.models:one_each",
         "series": "scenelog.scenes.odds.kinds.series:series",
-        "timed": "scenelog.scenes.odds.kinds.timed:timed",
+        "timed": "scenelog.scenes.odds.kinds.races:timed",
     }
 
     def __init__(self, version: int | None = None) -> None:

@@ -7,11 +7,9 @@ from .....events import Joined, RollEvent
 from .....projections import Character
 from ....commands import Deal, Discard, Play
 from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, known
-from ...kinds.joint import Joint
+from ...kinds.one_round import Joint
 from . import deck, play
-from .cards import DECK, beats, value
-from .options import CardOptions
-from .words import words
+from .cards import DECK, CardOptions, beats, value, words
 
 
 class LuckCards(RuleSet):
@@ -25,10 +23,10 @@ class LuckCards(RuleSet):
     words = words
     reasons = {"card": "C1", **dict.fromkeys(("cards.sum", "cards.best", "cards.none"), "C2"), "beat": "C3"}
     fast_odds = {
-        "play": "scenelog.scenes.odds.kinds.hands:playable",
-        "single": "scenelog.scenes.odds.kinds.best_card:best_card",
-        "joint": "scenelog.scenes.odds.kinds.best_card:best_card",
-        "initiative": "scenelog.scenes.odds.kinds.card_initiative:initiative",
+        "play": "scenelog.scenes.odds.kinds.cards:playable",
+        "single": "scenelog.scenes.odds.kinds.cards:best_card",
+        "joint": "scenelog.scenes.odds.kinds.cards:best_card",
+        "initiative": "scenelog.scenes.odds.kinds.cards:initiative",
     }
 
     def outcome(self, roll: RollEvent, options: CardOptions) -> str:

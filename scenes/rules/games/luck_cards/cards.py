@@ -3,10 +3,25 @@
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Annotated
 
-from ... import Refused, distinct, misspelt
-from .options import CardOptions
-from .words import words
+from ... import Catalogue, Flag, Refused, Table, Written, distinct, misspelt, one_of
+
+words = Catalogue.beside(__file__)
+
+
+class CardOptions(Written):
+    meet_nd: Flag = False
+    cards_combine: Annotated[str, one_of("sum", "best")] = "sum"
+    worst_suit: Annotated[str, one_of("clubs", "spades", "diamonds")] = "clubs"
+    deck: Annotated[str, one_of("shared", "own")] = "shared"
+    joint_bonus: Annotated[str, one_of("sum", "best")] = "sum"
+    physical_deck: Flag = False
+
+
+def options_of(table: Table) -> CardOptions:
+    return table.options
+
 
 _RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 _JOKERS = ("JK1", "JK2")

@@ -7,9 +7,7 @@ from .....events import Discarded, Drew, Joined, Shuffled
 from .....projections import Card, Character
 from ....commands import Deal
 from ... import Events, Refused, Table, card_mark, known, sheet_of
-from .cards import DECK, read_cards
-from .options import options_of
-from .words import words
+from .cards import DECK, options_of, read_cards, words
 
 
 def deck_of(table: Table, who: str) -> str:

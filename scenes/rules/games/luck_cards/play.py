@@ -9,9 +9,7 @@ from .....projections import FACE_DOWN, Card, Character
 from ....commands import Discard, Play
 from ... import Events, Refused, Table, known, made, plan, sheet_of, totalled
 from . import deck
-from .cards import read_cards, worth
-from .options import options_of
-from .words import words
+from .cards import options_of, read_cards, words, worth
 
 
 def play(table: Table, command: Play) -> Events:

@@ -11,6 +11,8 @@ from fractions import Fraction
 from math import comb
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from ....events import RollEvent, Standing
 from ....projections import UNSEEN, approach_key
 from ...rules import Withheld
@@ -19,6 +21,7 @@ from ..models import (
     MAX_ROLLS,
     Batch,
     Budget,
+    Chain,
     Ending,
     Falls,
     Finishing,
@@ -115,3 +118,14 @@ def extended(finishing: Finishing) -> Model:
     )
     failures = _Track(ways.get("failure", 0), (terms.failures or 0) - challenge.failures, Ending("failure"))
     return _NegativeBinomial((successes, failures))
+
+
+class _Timed(Race):
+    def forget(self, standing: Standing) -> Standing:
+        """Failures end nothing, nor does time without a deadline. Without them, positions repeat."""
+        endless = self.finishing.challenge.terms.deadline is None
+        return replace(standing, failures=0, elapsed=0 if endless else standing.elapsed)
+
+
+def timed(finishing: Finishing) -> Chain:
+    return _Timed(finishing).chain(loops=finishing.challenge.terms.deadline is None)

@@ -8,26 +8,53 @@ from typing import NamedTuple, cast
 from ....events import Damaged, RollEvent
 from ....events.rolls import Critical
 from ....projections import Character
-from ...commands import Attack, Damage, Roll
+from ...commands import Attack, Damage, Help, Play, Roll, Test
 from ...dice.arithmetic import Formula
 from ...dice.formula import parse_formula
 from ...dice.sources import AllOnes
 from ...dice.typed import typed_rolls
+from ...lines.line import quoted
 from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
+from ...rules.common.rolling import has_outcome, judged
 from ...rules.consequences.health import suffered
 from ...rules.decide import decide
 from ...rules.engine.rule_set import Table
-from ...rules.engine.stage import known, sheet_of
+from ...rules.engine.stage import Withheld, known, sheet_of
 from ..answers import Ending
-from ..budget import Budget
-from ..faces import merged
+from ..budget import Budget, NoOdds
+from ..faces import Falls, falls, merged, offered, verdicts
 from ..formulas import Totals, totals_of
 from ..question import Question
-from ..refusals import NoOdds
 from ..sampler import Sampler
-from .chain import Chain
-from .model import Batch, Solution, slow_sizes
-from .one_roll import own_falls
+from .model import Batch, Chain, Solution, slow_sizes
+
+
+def one_roll(question: Question, command: Test | Play | Help, budget: Budget) -> Chain:
+    found = merged(own_falls(question, command, budget), lambda one: one.outcome)
+    return Chain.of_one((ways, 1, Ending(known(one.outcome))) for ways, one in found)
+
+
+def own_falls(question: Question, command: Test | Play | Help, budget: Budget) -> Falls:
+    table, roll = planned(question, command)
+    if isinstance(command, Play) or command.faces is not None:
+        return [(1, judged(table, roll))]
+    return (falls if question.general else verdicts)(table, roll, budget)
+
+
+def planned(question: Question, command: Test | Play | Help) -> tuple[Table, RollEvent]:
+    """The roll that the rules would make, with any faces on it."""
+    table = question.table
+    if isinstance(command, Play) and (prepare := offered(table, "play")) is not None:
+        table, command = prepare(table, command)
+    # A rule makes every check before its first event, and changes nothing itself.
+    roll = cast("RollEvent", next(decide(Table(table.state, table.rules, AllOnes()), command)))
+    if roll.hidden and question.viewer is not None and (roll.challenge or roll.target) is None:
+        raise Withheld
+    if roll.hidden and roll.nd is None:
+        raise Withheld
+    if not has_outcome(table, roll):
+        raise NoOdds("no-own-outcome", challenge=quoted(roll.challenge))
+    return table, roll
 
 
 class _Case(NamedTuple):

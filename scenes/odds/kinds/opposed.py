@@ -19,9 +19,8 @@ from ..answers import Ending
 from ..budget import Budget
 from ..faces import Falls
 from ..finishing import Finishing
+from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler
-from .chain import Chain
-from .model import Batch, Model, Solution
 
 Fields = dict[tuple[float, int], tuple[int, tuple[RollEvent, ...]]]
 """By best total and number of naturals: the ways in which they come about, and the rolls of one of those."""

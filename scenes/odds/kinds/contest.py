@@ -12,13 +12,12 @@ from ....events import RollEvent, Standing
 from ...refusals import Refused
 from ...rules.common.finish import MAX_ROLLS
 from ...rules.engine.stage import known
+from ...rules.kinds.contests import rank_with_terms
 from ..answers import AT_THE_LIMIT, Ending
-from ..budget import Budget
+from ..budget import Budget, NoOdds
 from ..finishing import Finishing
-from ..refusals import NoOdds
+from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler
-from .chain import Chain
-from .model import Batch, Model, Solution
 from .ties import Entrant, Rank, Ranks, Ties
 
 if TYPE_CHECKING:
@@ -148,3 +147,7 @@ def _places(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool
     np.put_along_axis(places, order, np.cumsum(~as_previous, axis=0), axis=0)
     np.put_along_axis(tied, order, as_previous | as_next, axis=0)
     return places, tied
+
+
+def contest(finishing: Finishing) -> Model:
+    return best_rank(finishing, rank_with_terms, "won", can_fail=not finishing.challenge.terms.ranked)
