@@ -10,7 +10,8 @@ no number of rolls, which scenelog works out in both rows.
 
 The loop is the least that one would write: `randint`, the critical and the comparison, with no events.
 A chain is simulated with one multinomial draw for all the runs at a position, so its ratio grows with the
-runs. The other kinds draw each run's rolls.
+runs. An extended or a collective test is such a chain, over its exact chances. A competitive test draws
+each run's rolls.
 """
 
 import random

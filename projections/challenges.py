@@ -1,9 +1,9 @@
-"""Challenges: extended-test progress, the collective balance, ties and pending help."""
+"""How events change a challenge: its standing, its ND, its rolls and the help that waits."""
 
 from ..events import Ended, Helped, HelpLapsed, Opened, Progressed, Raised, Ruled
 from ..text.names import name_key
 from .state import Challenge, State
-from .state.challenges import UNSEEN, Attempt, approach_key
+from .state.challenges import UNSEEN, Attempt, approach_key, with_outcome
 
 
 def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
@@ -14,8 +14,7 @@ def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
     if challenge.terms.form is not None:
         unseen = roll.seals and (roll.withheld or roll.veiled_from_reader)
         key = UNSEEN if unseen else approach_key(roll.attribute, roll.skill)
-        if not challenge.tried.get(key):
-            undo.put(challenge.tried, key, roll.outcome == "success")
+        undo.put(challenge.tried, key, with_outcome(challenge.tried.get(key, ()), roll.outcome))
 
 
 def add_try(state: State, event: Helped) -> None:

@@ -20,7 +20,7 @@ __all__ = ["check_rule_set"]
 
 _ENDS_PLAY = ("close", "leave")
 _FIXED_WORDS = ("about.", "example.", "typed.", "outcome.", "kind.", "field.", "label.")
-_WALK = 200_000
+_WALK_BUDGET = 200_000
 """A walk that is longer than this, about a fifth of a second, is not compared."""
 
 
@@ -89,7 +89,7 @@ def _faults_in_play(scene: Scene, chance: Random, steps: int) -> Iterator[str]:
 
 
 def _faults_in_drawing(scene: Scene) -> Iterator[str]:
-    """The story passes over these, so that a log stays readable."""
+    """Crashes in drawing a challenge. The story passes over them, so that a log stays readable."""
     for challenge in scene.state.challenges.values():
         kind, terms, standing = scene.rule_set.kind_named[challenge.kind], challenge.terms, challenge.standing
         try:
@@ -103,7 +103,7 @@ def _faults_in_drawing(scene: Scene) -> Iterator[str]:
 def _faults_in_odds(scene: Scene, finish: dict[str, Any]) -> Iterator[str]:
     try:
         odds = odds_of(scene, finish)
-        walked = walked_odds(scene, finish, units=_WALK) if scene.rule_set.fast_odds else odds
+        walked = walked_odds(scene, finish, units=_WALK_BUDGET)
     except (NoOdds, Refused):
         return
     if (odds.outcomes, odds.winners) != (walked.outcomes, walked.winners):

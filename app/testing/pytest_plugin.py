@@ -27,7 +27,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _is_campaign(path: Path) -> bool:
-    """Reading the file's bytes here would drop the locks of a campaign that `conftest.py` has open."""
+    """Ask SQLite, since reading the file would drop the locks of a campaign that `conftest.py` has open."""
     from ...scenes import Campaign
 
     return Campaign.is_at(path)
@@ -66,8 +66,8 @@ class _Replay(pytest.Item):
     def runtest(self) -> None:
         from .regression import differences
 
-        if told := differences(self.path, self._scene):
-            pytest.fail(told, pytrace=False)
+        if report := differences(self.path, self._scene):
+            pytest.fail(report, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, self.path.name if self._scene is None else f"{self.path.name}::{self._scene}"

@@ -1,4 +1,4 @@
-"""Whether a recorded scene still holds under today's rules, in the words of a test failure."""
+"""Checking a recorded scene against today's rules, and wording what differs as a test failure."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,7 +28,7 @@ def scenes_in(path: Path) -> Sequence[str | None]:
 
 
 def differences(path: Path, scene: str | None = None) -> str:
-    """Nothing if the scene is intact and today's rules give the same events."""
+    """A report on a scene, which is empty if the scene is intact and today's rules give the same events."""
     try:
         with recordings(path, scene, None) as [recording]:
             lines = list(_report(recording))

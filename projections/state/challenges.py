@@ -10,7 +10,7 @@ from ...text.names import name_key
 Attempt = Tested | Played
 
 UNSEEN = "unseen"
-"""In `Challenge.tried`: a secret roll whose approach the reader may not see."""
+"""The key in `Challenge.tried` for a secret roll whose approach the reader may not see."""
 
 
 class Challenge(Struct):
@@ -26,8 +26,8 @@ class Challenge(Struct):
     first: dict[str, Attempt] = {}
     latest: dict[str, Attempt] = {}
     """Each participant's latest counted roll."""
-    tried: dict[str, bool] = {}
-    """Whether each approach that was tried has ever succeeded, by `approach_key`."""
+    tried: dict[str, tuple[str, ...]] = {}
+    """The outcomes that each approach has had, by `approach_key`. The rules say what they are worth."""
     tries: dict[str, tuple[Helped, ...]] = {}
     """The tries at help that wait for each participant's next roll."""
     raised: dict[str, int] = {}
@@ -47,7 +47,7 @@ class Challenge(Struct):
 
     @property
     def came_about(self) -> str | None:
-        """The stakes of the outcome that it had."""
+        """The stakes of the outcome that the challenge had."""
         return dict(self.terms.stakes_by).get(self.outcome or "")
 
     @property
@@ -75,3 +75,8 @@ class Challenge(Struct):
 def approach_key(attribute: str | None, skill: str | None) -> str:
     """An approach is a skill, whatever its attribute, or an attribute used alone."""
     return f"attribute:{name_key(attribute or '')}" if skill is None else f"skill:{name_key(skill)}"
+
+
+def with_outcome(outcomes: tuple[str, ...], outcome: str | None) -> tuple[str, ...]:
+    """An approach's outcomes after one more roll, sorted and without repeats."""
+    return outcomes if outcome is None or outcome in outcomes else tuple(sorted((*outcomes, outcome)))

@@ -1,7 +1,7 @@
 """The chances of a step that has not been taken. The names exported here are public.
 
-A question becomes a *model* (see `models`), which is either solved in fractions or sampled. What a roll
-means, and where it leads, is always asked of the rules themselves.
+`choosing` turns a question into a *model*, which is either solved in fractions or sampled. `models/` has the
+general ones, and `kinds/` a faster one for each built-in kind of challenge.
 """
 
 from .answers import Estimate, Odds

@@ -32,7 +32,7 @@ class CutOff(NamedTuple):
 
     depth: int
     chance: float
-    """That some die would have gone on. No other chance is off by more than this."""
+    """The chance that some die would have gone on. No other chance is off by more than this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,8 @@ class Odds:
     """Exact chances. What cannot happen is left out."""
 
     outcomes: dict[str, Fraction]
-    """Best first, adding up to 1. `open` is the chance that `finish` stops before the challenge ends.
-    Those of a formula are its `totals`, as text."""
+    """The chance of each outcome, best first. `open` means that `finish` stops before the challenge ends.
+    The outcomes of a formula are its `totals`, as text."""
     winners: dict[str, Fraction]
     """Who wins, or goes first in an initiative."""
     rolls: float
@@ -52,16 +52,16 @@ class Odds:
     """What a formula comes to, lowest first. With a `target` it is the damage dealt, and a miss deals 0."""
     target: str | None = None
     down: Fraction | None = None
-    """That the target is down afterwards, if they have health."""
+    """The chance that the target is down afterwards, if they have health."""
     cut_off: CutOff | None = None
 
     @property
     def mean(self) -> Fraction:
-        """Of the `totals`."""
+        """The mean of the `totals`."""
         return sum((total * chance for total, chance in self.totals.items()), Fraction())
 
     def data(self) -> dict[str, Any]:
-        """For JSON. A chance is a fraction as text."""
+        """The odds as JSON data, with each chance as the text of a fraction."""
         tables = {
             key: {str(one): str(chance) for one, chance in table.items()} for key, table in _tables(self)
         }
@@ -93,7 +93,7 @@ class Estimate:
         return sum(total * count for total, count in self.totals.items()) / self.runs
 
     def data(self) -> dict[str, Any]:
-        """For JSON."""
+        """The estimate as JSON data."""
         tables = dict(_tables(self))
         intervals: dict[str, object] = {
             key: {one: self.interval(count) for one, count in table.items()} for key, table in tables.items()
@@ -107,7 +107,7 @@ class Estimate:
         )
 
     def interval(self, count: int, confidence: float = 0.95) -> tuple[float, float]:
-        """The chance of what happened `count` times, as a Wilson interval. It holds near 0 and 1 too."""
+        """The Wilson interval for the chance of something that happened `count` times."""
         return wilson(count, self.runs, confidence)
 
 
@@ -125,37 +125,29 @@ def summed_up(
     endings: Mapping[Ending, N], ranked: Iterable[str], participants: Sequence[str]
 ) -> dict[str, Any]:
     """The fields that `Odds` and `Estimate` share, from the chance or the count of each ending."""
-    outcomes: dict[str, N] = {}
-    winners: dict[str, N] = {}
-    stops: set[str] = set()
-    with_totals: dict[Ending, N] = {}
-    for ending, amount in endings.items():
-        if amount:
-            outcome, winner, stop, total, _, _ = ending
-            outcomes[outcome] = outcomes[outcome] + amount if outcome in outcomes else amount
-            if winner is not None:
-                winners[winner] = winners[winner] + amount if winner in winners else amount
-            if stop is not None:
-                stops.add(stop or str(NoOdds.words("stop-limit", limit=MAX_ROLLS)))
-            if total is not None:
-                with_totals[ending] = amount
-    fields = _totalled(with_totals) if with_totals else {}
-    order = (*ranked, *map(str, fields.get("totals", ())), *outcomes)
-    return fields | {
+    possible = {ending: amount for ending, amount in endings.items() if amount}
+    outcomes, winners, totals = (_summed_by(name, possible) for name in ("outcome", "winner", "total"))
+    stops = {
+        stop or str(NoOdds.words("stop-limit", limit=MAX_ROLLS)) for stop in _summed_by("stop", possible)
+    }
+    down, order = _summed_by("down", possible), (*ranked, *map(str, sorted(totals)), *outcomes)
+    return {
+        "totals": dict(sorted(totals.items())),
+        "target": next((ending.target for ending in possible if ending.target), None),
+        "down": down.get(True, 0 * down[False] if False in down else None),
         "outcomes": {outcome: outcomes[outcome] for outcome in order if outcome in outcomes},
         "winners": {who: winners[who] for who in participants if who in winners},
         "stops": tuple(sorted(stops)),
     }
 
 
-def _totalled(endings: Mapping[Ending, N]) -> dict[str, Any]:
-    totals: dict[int, N] = {}
+def _summed_by(name: str, endings: Mapping[Ending, N]) -> dict[Any, N]:
+    """The amount for each value that the endings have in one of their fields."""
+    sums: dict[Any, N] = {}
     for ending, amount in endings.items():
-        total = ending.total or 0
-        totals[total] = totals[total] + amount if total in totals else amount
-    first = next(iter(endings))
-    down = None if first.down is None else sum(amount * bool(one.down) for one, amount in endings.items())
-    return {"totals": dict(sorted(totals.items())), "target": first.target, "down": down}
+        if (value := getattr(ending, name)) is not None:
+            sums[value] = sums[value] + amount if value in sums else amount
+    return sums
 
 
 def wilson(count: int, runs: int, confidence: float = 0.95) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""A limit on work, so that a question that is too large is refused quickly, and alike on every machine."""
+"""Refusing a question, and the limit on work that refuses a large one alike on every machine."""
 
 from fractions import Fraction
 from typing import NoReturn
@@ -18,10 +18,10 @@ class NoOdds(Malformed):
 
 
 EXACT = 1_500_000
-"""A unit is about one step of a loop, or a microsecond."""
+"""The budget of exact odds. A unit is about one step of a loop, or a microsecond."""
 
 SAMPLED = 10_000_000
-"""For building the model that a simulation draws from. The runs themselves are not counted."""
+"""The budget for building the model that a simulation draws from. The runs themselves are not counted."""
 
 _MOST_BITS = 14_000
 """Python prints no integer of more than 4,300 digits."""

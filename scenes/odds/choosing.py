@@ -1,32 +1,82 @@
-"""Choosing the model for a question: the one that its rule set offers, or else the general walk."""
+"""Choosing the model for a question: the game's own, the fast one of its kind, or else the general walk."""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 from ..commands import Attack, Damage, Finish, Roll, Test
+from ..rules import kinds
+from ..rules.engine.kind import AnyKind
+from ..rules.kinds.series import ForgetfulSeries
 from .budget import Budget, NoOdds
-from .faces import offered
+from .faces import own_model
 from .finishing import Finishing
+from .kinds import cards, contest, opposed, series, successes
 from .models.model import Model
 from .models.rolls import formula_rolls, one_roll
 from .models.walk import Walk
 from .question import Question
 
+_WITH_DICE: dict[type, Callable[[Finishing], Model | None]] = {
+    kinds.Single: successes.single,
+    kinds.Extended: successes.extended,
+    kinds.Timed: successes.timed,
+    kinds.Collective: successes.collective,
+    kinds.Initiative: contest.initiative,
+    kinds.Duel: contest.duel,
+    kinds.Competitive: contest.competitive,
+    kinds.HighestWins: opposed.opposed,
+    kinds.SoleCriticalWins: opposed.opposed,
+    kinds.Series: series.series,
+    ForgetfulSeries: series.series,
+}
+"""The fast model of each built-in kind. A function returns None if the rolls are not as it assumes."""
 
-def model_of(question: Question, budget: Budget) -> Model:
-    table, command = question.table, question.command
+_NO_BEARING = {
+    *("name", "rule", "subject", "needs", "fewest", "most", "takes_help", "takes_ruling", "win_is_a_hit"),
+    *("show", "describe", "has_moved", "compares_rolls", "given_up"),
+}
+"""What a subclass of a kind may change, and still have the odds of its base."""
+
+
+def fast_model(question: Question, budget: Budget) -> Model | None:
+    """The model of any question but a `finish` that has to be walked."""
+    table, command, rules = question.table, question.command, question.table.rules
+    if isinstance(command, Roll | Damage | Attack):
+        return formula_rolls(question, command, budget)
     if not isinstance(command, Finish):
-        if isinstance(command, Roll | Damage | Attack):
-            return formula_rolls(question, command, budget)
         return one_roll(question, command, budget)
+    if question.general:
+        return None
     finishing = Finishing(table, command, budget)
-    if not question.general and (fast := offered(table, finishing.kind.name)) is not None:
-        return fast(finishing)
+    if (model := own_model(table, finishing.kind.name)) is not None:
+        return model(finishing)
+    if (built_in := _built_in_class(finishing.kind)) is None:
+        return None
+    if rules.attempt is not Test:
+        return cards.card_model(finishing)
+    # The fast models plan a character's roll once, and `automatic` could make it vary.
+    if Test in rules.commands or rules.overrides("automatic"):
+        return None
+    return _WITH_DICE[built_in](finishing)
+
+
+def general_model(question: Question, budget: Budget) -> Model:
+    """The walk of a `finish`."""
+    table, command = question.table, question.command
+    assert isinstance(command, Finish)
+    finishing = Finishing(table, command, budget, general=question.general)
     if table.rules.attempt is not Test or Test in table.rules.commands:
         raise NoOdds("no-model", kind=finishing.kind.name)
     return Walk(finishing).chain()
 
 
-def is_offered(question: Question) -> bool:
-    """Whether its model is a fast one, which is best sampled as it is."""
-    if isinstance(question.command, Roll | Damage | Attack):
-        return True
-    challenge = question.challenge if isinstance(question.command, Finish) else None
-    return question.table.rules.offers("test" if challenge is None else challenge.kind) is not None
+@lru_cache(maxsize=1024)
+def _built_in_class(kind: AnyKind) -> type | None:
+    """The built-in kind that a kind derives from, unless it changes how that one is decided."""
+    changed = set(vars(kind))
+    for base in type(kind).__mro__:
+        if base in _WITH_DICE or base is kinds.Joint:
+            bearing = (name for name in changed - _NO_BEARING if not name.startswith("__"))
+            return None if any(hasattr(base, name) for name in bearing) else base
+        changed |= vars(base).keys() - {"_abc_impl"}
+    return None

@@ -1,9 +1,8 @@
-"""Estimated odds: the same questions, answered by drawing lots."""
+"""Estimated odds: the same questions, answered by sampling."""
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import cast
+from collections.abc import Callable, Iterable
 
 from ..commands import Finish, Help, Test
 from ..refusals import Malformed
@@ -13,29 +12,12 @@ from ..rules.engine.stage import known
 from ..scene import Recording
 from .answers import Ending, Estimate, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
-from .choosing import is_offered, model_of
+from .choosing import fast_model, general_model
 from .finishing import Finishing, rehearsal
-from .models.model import Batch, slow_sizes
+from .models.model import Batch, Chain, slow_sizes
 from .models.rolls import planned
 from .question import Asked, Question, asking
 from .sampler import Sampler
-
-
-def played_out(question: Question, runs: int, sampler: Sampler, budget: Budget) -> Iterator[Batch]:
-    once = _once(question, sampler, budget)
-    for size in slow_sizes(runs):
-        yield Batch.of(once() for _ in range(size))
-
-
-def _once(question: Question, sampler: Sampler, budget: Budget) -> Callable[[], tuple[Ending, int]]:
-    command = question.command
-    if isinstance(command, Finish):
-        finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
-        return lambda: finishing.rehearsed(draft)
-    table, roll = planned(question, cast("Test | Help", command))
-    table = Table(table.state, table.rules, sampler)
-    return lambda: (Ending(known(judged(table, thrown(table, roll, None)).outcome)), 1)
-
 
 MAX_RUNS = 1_000_000_000
 
@@ -54,7 +36,7 @@ def simulate(
     """Take the last command `runs` times, each from the same start. The commands are those of `odds_of`.
 
     A seed repeats its counts; without one, a fresh one is made and returned. The scene's own keys are not
-    used. `progress` is told from time to time how many runs are done.
+    used. `progress` is called from time to time with the number of runs that are done.
     """
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
@@ -71,12 +53,26 @@ def simulate(
 
 
 def _batches(question: Question, runs: int, seed: str) -> Iterable[Batch]:
+    """Sample a model if one can be built, and otherwise play the runs out by the rules."""
     budget = Budget(SAMPLED, "beyond-reach")
-    if is_offered(question):
-        return model_of(question, budget).sample(runs, Sampler(seed))
-    try:  # The walk is much the faster, unless its positions are many.
-        return list(model_of(question, Budget(EXACT)).sample(runs, Sampler(seed)))
+    try:
+        model = fast_model(question, budget) or general_model(question, Budget(EXACT))
+        batches = model.sample(runs, Sampler(seed))
+        return list(batches) if isinstance(model, Chain) else batches  # A chain is built as it is sampled.
     except NoOdds as refusal:
         if not refusal.can_be_simulated:
             raise
-    return played_out(question, runs, Sampler(seed), budget)
+    once = _one_run(question, Sampler(seed), budget)
+    return (Batch.of(once() for _ in range(size)) for size in slow_sizes(runs))
+
+
+def _one_run(question: Question, sampler: Sampler, budget: Budget) -> Callable[[], tuple[Ending, int]]:
+    command = question.command
+    if isinstance(command, Finish):
+        finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
+        return lambda: finishing.played_out(draft)
+    if not isinstance(command, Test | Help):
+        raise NoOdds("beyond-reach")
+    table, roll = planned(question, command)
+    table = Table(table.state, table.rules, sampler)
+    return lambda: (Ending(known(judged(table, thrown(table, roll, None)).outcome)), 1)

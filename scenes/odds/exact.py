@@ -10,7 +10,8 @@ from ..rules.engine.stage import known
 from ..scene import Recording
 from .answers import Odds, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
-from .choosing import model_of
+from .choosing import fast_model, general_model
+from .faces import FacesNeeded
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
 
@@ -30,7 +31,7 @@ def odds_of(scene: Recording, *commands: Asked) -> Odds:
 def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
     """The chance of success at the question's ND and at some on each side.
 
-    It is empty if no ND bears on the question, if the rules fix it, or if the chart would take too long.
+    The chart is empty if no ND bears on the question, if the rules fix it, or if it would take too long.
     """
     with asking(scene, commands) as question:
         if (nd := _movable_nd(question)) is None:
@@ -45,7 +46,7 @@ def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
 
 
 def walked_odds(scene: Recording, *commands: Asked, units: int = SAMPLED) -> Odds:
-    """The same by the general walk, which a fast model must agree with."""
+    """The odds by the general walk over every face, which a fast model must agree with."""
     with asking(scene, commands) as question:
         return _solved(question._replace(general=True), Budget(units))
 
@@ -63,7 +64,11 @@ def odds_of_formula(formula: str) -> Odds:
 
 
 def _solved(question: Question, budget: Budget) -> Odds:
-    chances, rolls, cut_off = model_of(question, budget).solve(budget)
+    try:
+        model = fast_model(question, budget) or general_model(question, budget)
+        chances, rolls, cut_off = model.solve(budget)
+    except FacesNeeded:
+        return _solved(question._replace(general=True), budget)
     for chance in chances.values():
         budget.spend_on(chance)
     fields = summed_up(chances, question.outcomes, question.participants)

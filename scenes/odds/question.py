@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Drew
+from ...events import Drew, Event
 from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
 from ...projections.state import without_history
 from ...text.names import name_key
 from ..commands import COMMANDS, Attack, Command, Damage, Finish, Help, Open, Play, Roll, Test, parse_command
 from ..dice.sources import NoDice
-from ..rules.decide import check_not_closed, decide
+from ..rules.decide import check_not_closed, play
 from ..rules.engine.kind import Outcomes
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import Table
@@ -32,11 +32,11 @@ Chancy = Finish | Test | Play | Help | Attack | Damage | Roll
 
 class Question(NamedTuple):
     table: Table
-    """Its state may be the live one: read it, and change only a `draft` of it."""
+    """The table's state may be the live one. Read it, and change only a `draft` of it."""
     command: Chancy
     viewer: str | None
     general: bool = False
-    """Whether to leave out the fast models that the rule set offers."""
+    """True to take no shortcut, and walk the rules over every face."""
 
     @property
     def challenge(self) -> Challenge | None:
@@ -89,7 +89,7 @@ def draft(state: State, named: set[str]) -> State:
 
 
 def with_challenge(table: Table, challenge: Challenge) -> Table:
-    """The same table, with one challenge as it might be."""
+    """A copy of a table, with one challenge as it might be."""
     return Table(replace(table.state, challenges={challenge.id: challenge}), table.rules, table.dice)
 
 
@@ -99,7 +99,7 @@ def _challenges_named(commands: Sequence[Command]) -> set[str]:
 
 
 def _state_for(scene: Recording, commands: Sequence[Command]) -> State:
-    """`current` will do, unless a command points at a challenge that has ended and may have dropped out."""
+    """The current state, or the whole one if a command names an ended challenge that a snapshot omits."""
     if not isinstance(scene, Scene):
         return scene.state
     state = scene.current
@@ -110,16 +110,19 @@ def _state_for(scene: Recording, commands: Sequence[Command]) -> State:
 def _suppose(table: Table, command: Command) -> None:
     if command.do in PERMANENT:
         raise NoOdds("not-supposable", do=command.do)
-    table.state.step += 1
-    for event in decide(table, command):
+
+    def apply(state: State, event: Event) -> None:
         # A draw needs no dice, but the odds would then give away the order of the pile.
         if isinstance(event, Drew) and not table.rules.cards_are_typed_in(table.options):
             raise NoOdds("not-supposable", do=command.do)
-        evolve(table.state, event)
+        evolve(state, event)
+
+    table.state.step += 1
+    play(table, command, apply=apply)
 
 
 def _check_not_secret(table: Table, command: Chancy, viewer: str) -> None:
-    """The odds of someone else's secret roll would tell its modifiers."""
+    """Stop at someone else's secret roll, whose odds would give away its modifiers."""
     if isinstance(command, Finish):
         secret = [who for who, tactic in (command.tests or {}).items() if tactic.secret]
     else:

@@ -1,4 +1,4 @@
-"""Drawing lots for many runs at a time. NumPy is imported only when a simulation begins."""
+"""Random draws for many runs at a time. NumPy is imported only when a simulation begins."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _CELLS = 2**18
 
 
 class Sampler:
-    """It also serves as the rules' dice, for runs that are played out."""
+    """A seeded source of draws. It also serves as the rules' dice, for runs that are played out."""
 
     origin: Origin = "typed-in"
 
@@ -39,7 +39,7 @@ class Sampler:
         return tuple([self._one_by_one.choice(faces_of(sides)) for sides in dice])
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Nobody audits a run, so its cards need no salts."""
+        """Shuffle without salts, since nobody audits a run."""
         order: list[int] = self.rng.permutation(len(cards)).tolist()
         return tuple(cards[place] for place in order), ()
 
@@ -49,10 +49,11 @@ class Sampler:
         return self.rng.multinomial(crowd, [one / all_ways for one in ways]).tolist()
 
     def drawn(self, ways: Sequence[int], size: int) -> Ints:
-        """Places in `ways`, each as often as its number of ways."""
+        """Draw indexes into `ways`, each with a chance in proportion to its number of ways."""
         import numpy as np
 
-        bounds = np.cumsum(ways)
+        excess = max(0, sum(ways).bit_length() - 62)  # A pool can have more ways than NumPy's integers hold.
+        bounds = np.cumsum([one >> excess for one in ways])
         return np.searchsorted(bounds, self.rng.integers(int(bounds[-1]), size=size), side="right")
 
     @staticmethod
@@ -60,12 +61,6 @@ class Sampler:
         """The runs in each batch, when one run takes `width` numbers."""
         most = max(1, _CELLS // max(1, width))
         return (min(most, runs - done) for done in range(0, runs, most))
-
-    @staticmethod
-    def zeros(size: int) -> Ints:
-        import numpy as np
-
-        return np.zeros(size, np.int64)
 
     @staticmethod
     def tally(endings: Sequence[Ending], places: Ints) -> Counter[Ending]:

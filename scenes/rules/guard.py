@@ -17,12 +17,12 @@ from .engine.rule_set import RuleSet
 
 
 def is_third_party(rules: RuleSet) -> bool:
-    return not type(rules).__module__.startswith("scenelog.")
+    return not rules.built_in
 
 
 @contextmanager
 def wrap_plugin_errors(rules: RuleSet, *expected: type[Exception]) -> Generator[None]:
-    """Its crash becomes a refusal that names it. The traceback is the refusal's `__cause__`."""
+    """Turn a crash in a third-party game into a refusal that names it, with the crash as `__cause__`."""
     try:
         yield
     except (SceneLogError, *expected):
@@ -34,13 +34,13 @@ def wrap_plugin_errors(rules: RuleSet, *expected: type[Exception]) -> Generator[
 
 
 def check_readable(events: Iterable[Event]) -> None:
-    """An event is not checked when it is made, and one that cannot be read back would end its scene."""
+    """Raise if an event could not be read back. Once stored, it would make its scene unreadable."""
     for event in events:
         decode(encode(event))
 
 
 def check_declared(name: str, rules: Any) -> None:
-    """A slip in a declaration is named when the rule set loads, or it would surface in any command."""
+    """Raise for a mistake in what a game declares, so that it is named on loading, and not in play."""
     if not rules.name == name == keyword(name):
         raise ValueError(f"the entry point {name!r} and the name {rules.name!r} must be one lower-case-word")
     if not rules.versions:
@@ -60,6 +60,15 @@ def check_declared(name: str, rules: Any) -> None:
         raise TypeError("outcomes must map each name to its worth")
     if not isinstance(rules.words, Catalogue):
         raise TypeError("its words must be a Catalogue")
+
+
+def check_needs(rules: RuleSet) -> None:
+    """Raise if a game lists a kind whose needs it does not meet."""
+    for kind in rules.kinds:
+        if lacking := [need for need in kind.needs if need not in rules.features]:
+            raise ValueError(
+                f"its kinds include {kind.name}, which needs what it lacks: {', '.join(lacking)}"
+            )
 
 
 def _derives(declared: object, base: type) -> bool:

@@ -1,7 +1,6 @@
 """Finding rule sets. The built-in games come through the same entry points as anyone else's."""
 
 from collections.abc import Mapping
-from copy import copy
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, distributions, entry_points
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from ..fields.types import keyword
 from ..refusals import Malformed, Refused, misspelt
 from .engine.rule_set import COMMON_VERSION, RuleSet
 from .engine.translating import in_english
-from .guard import check_declared
+from .guard import check_declared, check_needs
 
 GROUP = "scenelog.rules"
 
@@ -22,28 +21,32 @@ GROUP = "scenelog.rules"
 class Installed(NamedTuple):
     name: str
     source: str
-    """The package that it comes from, and that package's version."""
+    """The name and version of the package that the rule set comes from."""
     rules: RuleSet | None
-    """Its newest version, or None if it is broken."""
+    """The newest version of the rule set, or None if it is broken."""
     fault: str | None = None
 
 
 class _Unknown(RuleSet):
-    """Stands in for a rule set that is not installed, so that its scenes can still be told."""
+    """Stands in for a rule set that is not installed, so that its scenes can still be narrated."""
 
     name = ""
 
 
 _UNKNOWN = _Unknown()
+_UNKNOWN.built_in = True
+_at_common_version = lru_cache(maxsize=1024)(RuleSet.at_common_version)
+
+
+def _is_built_in(entry: EntryPoint) -> bool:
+    return entry.value.startswith("scenelog.")
 
 
 @cache
 def _entries() -> dict[str, list[EntryPoint]]:
-    """Nothing is imported until a rule set is asked for. A built-in one keeps its name against a stranger."""
+    """The entry points under each name, with a built-in one first. None of them is imported."""
     found: dict[str, list[EntryPoint]] = {}
-    for entry in sorted(
-        entry_points(group=GROUP), key=lambda one: (not one.value.startswith("scenelog."), one.value)
-    ):
+    for entry in sorted(entry_points(group=GROUP), key=lambda one: (not _is_built_in(one), one.value)):
         found.setdefault(entry.name, []).append(entry)
     return found
 
@@ -55,21 +58,23 @@ def _built_in() -> dict[str, EntryPoint]:
 
 
 def _entry(name: str) -> EntryPoint | None:
-    """A built-in game is found without reading every other installed package."""
+    """The entry point that has a name. A built-in one is found without reading every installed package."""
     return _built_in().get(name) or next(iter(_entries().get(name, ())), None)
 
 
 @lru_cache(maxsize=1024)
-def _versions(name: str) -> dict[int, RuleSet] | str:
-    """Each version of a rule set, or else what is wrong with it. One that is not installed has none."""
-    if (entry := _entry(name)) is None:
-        return {}
+def _versions(source: EntryPoint) -> dict[int, RuleSet] | str:
+    """Each version of the rule set that a source gives, or else what is wrong with it."""
     try:
-        declared = entry.load()
+        declared = source.load()
         if not issubclass(declared, RuleSet):
             raise TypeError(f"{declared.__name__} is no RuleSet")
-        check_declared(name, declared)
-        return {version: declared(version) for version in sorted(declared.versions)}
+        check_declared(source.name, declared)
+        versions = {version: declared(version) for version in sorted(declared.versions)}
+        for rules in versions.values():
+            check_needs(rules)
+            rules.built_in = _is_built_in(source)
+        return versions
     except (Exception, SystemExit) as error:  # Someone else's code can fail in any way.
         return f"{type(error).__name__}: {error}"
 
@@ -83,12 +88,8 @@ def installed_rules() -> list[Installed]:
     listed: list[Installed] = []
     for name in rule_set_names():
         first, *others = _entries()[name]
-        versions = _versions(name)
-        listed.append(
-            Installed(
-                name, _source(first), newest_rules(name), versions if isinstance(versions, str) else None
-            )
-        )
+        fault = versions if isinstance(versions := _versions(first), str) else None
+        listed.append(Installed(name, _source(first), newest_rules(name), fault))
         taken = str(Refused.words("rules-name-taken", source=_source(first)))
         listed += (Installed(name, _source(other), None, taken) for other in others)
     return listed
@@ -99,7 +100,7 @@ def _source(entry: EntryPoint) -> str:
 
 
 def _working(name: str) -> dict[int, RuleSet]:
-    versions = _versions(name)
+    versions = {} if (entry := _entry(name)) is None else _versions(entry)
     return {} if isinstance(versions, str) else versions
 
 
@@ -111,7 +112,7 @@ def rules_named(written: str) -> RuleSet:
     if (rules := newest_rules(name := keyword(written))) is not None:
         return rules
     if entry := _entry(name):
-        raise Malformed("broken-rules", name=name, source=_source(entry), cause=_versions(name))
+        raise Malformed("broken-rules", name=name, source=_source(entry), cause=_versions(entry))
     raise Malformed("unknown-rules", **misspelt(written, rule_set_names()))
 
 
@@ -122,19 +123,13 @@ def rules_of(started: SceneStarted) -> RuleSet | None:
 
 
 def for_scene(rules: RuleSet, started: SceneStarted) -> RuleSet:
-    """A game, over the version of the common rules that a scene began under."""
-    return rules if rules.common_version == started.common_version else _over(rules, started.common_version)
-
-
-@cache
-def _over(rules: RuleSet, common_version: int) -> RuleSet:
-    older = copy(rules)
-    older.common_version = common_version
-    return older
+    """A game, with the version of the common rules that a scene began under."""
+    version = started.common_version
+    return rules if rules.common_version == version else _at_common_version(rules, version)
 
 
 def telling_rules(started: SceneStarted) -> RuleSet:
-    """For words and drawings, which any scene must have, even one whose options were tampered with."""
+    """The rules to narrate a scene with. A stand-in serves if they are missing, or refuse its options."""
     rules = rules_of(started) or _UNKNOWN
     try:
         rules.options_at(started)
@@ -149,20 +144,20 @@ def playable_rules(started: SceneStarted) -> RuleSet | None:
 
 
 def needed_rules(started: SceneStarted, *, to_play: bool = False) -> RuleSet:
-    """The scene's rules, or a refusal that says why not. `to_play`, its dice are needed too."""
+    """The scene's rules, or a refusal that says why not. With `to_play`, its dice are needed too."""
     if (rules := playable_rules(started) if to_play else rules_of(started)) is None:
         raise unplayable(started)
     return rules
 
 
 def is_newer(started: SceneStarted) -> bool:
-    """Whether its rules are installed, but only in older versions."""
+    """True if a scene's rules are installed, but only in older versions."""
     newest = max(_working(started.rules), default=started.rules_version)
     return started.rules_version > newest or started.common_version > COMMON_VERSION
 
 
 def unplayable(started: SceneStarted) -> Refused:
-    """Why a scene whose rules or dice are missing takes no step."""
+    """The refusal of a step in a scene whose rules or dice are missing."""
     if started.algorithm is None:
         return Refused("imported-scene")
     newer = is_newer(started) or started.algorithm not in ALGORITHMS
@@ -171,7 +166,7 @@ def unplayable(started: SceneStarted) -> Refused:
 
 
 def setup_in_english(table: Mapping[str, Any], *also: str) -> tuple[dict[str, Any], RuleSet | None]:
-    """With the rules that it names, which know their own options and sheets. `also` names further keys."""
+    """A scene's setup with English keys, and the rules that it names. `also` lists further keys."""
     extra = dict.fromkeys(also, Spec("any"))
     table = in_english(table, dict.fromkeys(Setup.model_fields, Spec("any")) | extra, None)
     rules = newest_rules(keyword(named)) if isinstance(named := table.get("rules"), str) else None

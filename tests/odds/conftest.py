@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import pytest
 
-from scenelog.projections.fold import evolve
 from scenelog.scenes.commands import parse_command
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.rules import Table
-from scenelog.scenes.rules.decide import decide
+from scenelog.scenes.rules.decide import play
 from scenelog.scenes.rules.installed import rules_of
 
 
@@ -25,7 +24,7 @@ class Script:
     def __init__(self, throws):
         self.throws = list(throws)
 
-    def roll(self, dice):
+    def roll(self, dice, label=None):
         if not self.throws:
             raise MoreFaces(dice)
         return self.throws.pop(0)
@@ -47,11 +46,10 @@ def _brute_force(scene, line):
         before = len(state.rolls)
         with state.undo.trial():
             try:
-                for event in decide(Table(state, rules_of(state.started), Script(throws)), command):
-                    evolve(state, event)
+                play(Table(state, rules_of(state.started), Script(throws)), command)
             except MoreFaces as more:
-                falls = list(product(*(range(1, sides + 1) for sides in more.args[0])))
-                scripts += [((*throws, faces), chance / len(falls)) for faces in falls]
+                possible = list(product(*(range(1, sides + 1) for sides in more.args[0])))
+                scripts += [((*throws, faces), chance / len(possible)) for faces in possible]
             else:
                 ended = state.challenges[command.challenge] if command.do == "finish" else state.rolls[-1]
                 outcomes[ended.outcome or "open"] += chance

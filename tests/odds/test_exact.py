@@ -213,15 +213,15 @@ def test_endless_odds_are_the_average_of_those_after_each_real_roll(case):
         test = {"do": "test", "who": who, "challenge": "it", **finish.get("tests", {}).get(who, {})}
         trial = scene.fork(dice=[2, 2])
         trial.do(test)
-        falls = list(product(*(range(1, sides + 1) for sides in trial.state.rolls[-1].event.dice)))
+        throws = list(product(*(range(1, sides + 1) for sides in trial.state.rolls[-1].event.dice)))
         odds, outcomes, winners, rolls = odds_of(scene, finish), Counter(), Counter(), 0
         goes_on = None
-        for faces in falls:
+        for faces in throws:
             scene.do(test, faces=list(faces))
             after = after_a_roll(scene, finish)
             for total, chances in zip((outcomes, winners), after[:2], strict=True):
-                total.update({key: Fraction(chance, len(falls)) for key, chance in chances.items()})
-            rolls += (1 + after[2]) / len(falls)
+                total.update({key: Fraction(chance, len(throws)) for key, chance in chances.items()})
+            rolls += (1 + after[2]) / len(throws)
             goes_on = faces if after[2] and (goes_on is None or faces[0] == 2) else goes_on
             scene.do("void", reason="the next face")
         assert (odds.outcomes, odds.winners) == (outcomes, winners)

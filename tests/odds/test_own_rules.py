@@ -1,4 +1,4 @@
-"""A rule set that offers no model, and rolls under, gets its odds from the general walk."""
+"""The odds of a game that rolls under, and has a kind of its own."""
 
 from fractions import Fraction
 
@@ -9,7 +9,8 @@ from scenelog.scenes.commands import Damage
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
 from scenelog.scenes.odds.exact import chart_of
-from scenelog.scenes.rules import COMMON_KINDS, HighestWins, Kind, NoFields, Progress, RuleSet
+from scenelog.scenes.rules import COMMON_KINDS, Kind, NoFields, Progress, RuleSet
+from scenelog.scenes.rules.kinds import HighestWins
 from support import start
 
 FINISH = "finish challenge=it"

@@ -91,7 +91,7 @@ def test_runs_stop_at_the_limit_of_finish(terms, size):
 
 def test_progress_climbs_to_the_runs():
     batches = []
-    simulate(start(*CASES["collective"]), FINISH, runs=150_000, seed=1, progress=batches.append)
+    simulate(start(*CASES["competitive"]), FINISH, runs=150_000, seed=1, progress=batches.append)
     assert len(batches) > 1
     assert batches == sorted(set(batches)) and batches[-1] == 150_000
 

@@ -24,7 +24,7 @@ from scenelog.scenes.rules import (
     Written,
 )
 from scenelog.scenes.rules.games.d10 import D10
-from scenelog.scenes.rules.kinds.one_round import Single
+from scenelog.scenes.rules.kinds import Single
 from scenelog.scenes.simulation import Simulation
 from support import cli, fighters, play, refusal, start
 
@@ -228,3 +228,14 @@ def test_the_conformance_test_finds_words_that_cannot_be_said(install, tmp_path)
     assert str(rules().say("example.pray")) == "pray {who}"
     with pytest.raises(AssertionError, match=r"example.pray has a placeholder.*\n.*no-answer has no words"):
         check_rule_set("game", cast={"Ana": {}}, steps=100)
+
+
+def test_a_game_is_guarded_by_where_it_came_from_and_not_by_its_module(install):
+    install(game(__module__="scenelog.scenes.rules.games.d10", worth=lambda *_: 1 / 0))
+    assert refusal(start("game"), "test who=Ada nd=5") == "rules-failed"
+
+
+def test_an_instance_can_declare_its_own_reasons():
+    rules = D10()
+    rules.reasons = {"term.skill": "X1"}
+    assert (rules.reason("term.skill").rule, D10().reason("term.skill").rule) == ("X1", "T1")

@@ -18,7 +18,7 @@ class Percentile(RuleSet):
     reasons = {f"outcome.{outcome}": "U1" for outcome in outcomes}
 
     def outcome(self, roll: RollEvent, options: NoFields) -> str:
-        """U1: the first that holds."""
+        """A 100 fumbles, and any other face has the best outcome that it is low enough for (U1)."""
         face, level = known(roll.total), known(roll.under)
         if face == 100:
             return "fumble"

@@ -1,4 +1,4 @@
-"""U2: a `clock`, whose segments fill faster with better rolls."""
+"""A `clock`, whose segments fill faster with better rolls (U2)."""
 
 from collections.abc import Iterator
 

@@ -49,7 +49,7 @@ def totals_of(formula: Formula, budget: Budget) -> Totals:
 
 
 def _cut_off(groups: list[tuple[int, Fraction]], budget: Budget) -> CutOff | None:
-    """From the number of dice in each group, and the chance that one of them explodes."""
+    """How far to follow exploding dice, given each group's size and the chance that a die explodes."""
     if not (exploding := [(number, chance) for number, chance in groups if chance]):
         return None
     depth = _LEAST_DEPTH
@@ -61,7 +61,7 @@ def _cut_off(groups: list[tuple[int, Fraction]], budget: Budget) -> CutOff | Non
 
 
 def _may_reach_limit(formula: Formula, dice: dict[Group, Die]) -> bool:
-    """Each die draws until a face calls for no other. Chernoff's bound says if there is room for them all."""
+    """True if rerolls and explosions may well reach the limit of dice, by Chernoff's bound."""
     if not (groups := [group for group in formula.groups if group.reroll or group.explode]):
         return False
     needed = sum(group.number for group in groups)

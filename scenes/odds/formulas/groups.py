@@ -1,4 +1,8 @@
-"""The ways in which one group of a formula comes to each worth."""
+"""The ways in which one group of a formula comes to each total.
+
+For speed, counts may be *packed* side by side in one long integer, `width` bytes to each total. Adding two
+of those adds their counts, shifting one raises every total, and multiplying two adds up their dice.
+"""
 
 import operator
 from collections import defaultdict
@@ -14,7 +18,7 @@ Ways = dict[int, int]
 
 
 def combined(first: Ways, second: Ways, operation: Callable[[int, int], int], budget: Budget) -> Ways:
-    """Every total of one with every total of the other."""
+    """Apply an operation to every total of one table with every total of the other."""
     sizes = (1 + max(ways.values()).bit_length() // 250 for ways in (first, second))
     budget.spend(len(first) * len(second) * next(sizes) * next(sizes) // 4)
     both: Ways = {}
@@ -26,7 +30,7 @@ def combined(first: Ways, second: Ways, operation: Callable[[int, int], int], bu
 
 
 def added_up(die: Ways, number: int, budget: Budget) -> Ways:
-    """Of so many like dice."""
+    """The ways of each sum of so many like dice."""
     if number == 1:
         return die
     common = gcd(*die.values())
@@ -53,7 +57,7 @@ class Die(NamedTuple):
     """One die of a group, once its rerolls are over."""
 
     ways: Ways
-    """By face."""
+    """The ways in which the die shows each face."""
     worths: dict[int, int]
     """What each face adds, if it is kept."""
     exploding: range
@@ -73,7 +77,7 @@ class Die(NamedTuple):
 
 
 def group_ways(group: Group, die: Die, depth: int, budget: Budget) -> Ways:
-    """Each die may add `depth` more. The last of those counts as it fell."""
+    """The ways of each total, when each die may add `depth` more and the last of those counts as it fell."""
     if not group.number:
         return {0: 1}
     depth = depth if die.explodes else 0

@@ -1,1 +1,1 @@
-"""Models that give exact odds faster than the general walk, for each kind of challenge."""
+"""Models that give exact odds faster than the general walk, for the built-in kinds of challenge."""

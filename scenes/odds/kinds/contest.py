@@ -1,4 +1,4 @@
-"""Contests in which the best rank wins and those who tie roll again. In an array, a row is a participant."""
+"""Contests in which the best rank wins and those who tie roll again: an initiative, A4 and A5."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from ...rules.engine.stage import known
 from ...rules.kinds.contests import rank_with_terms
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget, NoOdds
+from ..faces import Distribution, merged
 from ..finishing import Finishing
 from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler
@@ -24,17 +25,20 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_STEADY = 0.95
+"""Two rolls that each have one rank more often than this may go on tying to the limit of `finish`."""
+
 
 @dataclass(frozen=True, slots=True)
 class Contest:
     tiers: list[dict[str, Entrant]]
-    """Those who are level so far, best first."""
+    """The participants who are level so far, best first."""
     waiting: int
     outcome: str
     every_tie: bool = False
-    """Whether ties below the first place are broken too."""
+    """True if ties below the first place are broken too."""
     failing: frozenset[Rank] = frozenset()
-    """The ranks that end it as a failure if nobody does better in this round."""
+    """The ranks that end the contest as a failure if nobody does better in this round."""
 
     def solve(self, budget: Budget) -> Solution:
         ties = [Ties(tier, self.failing, budget) for tier in self.tiers]
@@ -47,7 +51,7 @@ class Contest:
         )
 
     def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
-        """Each participant has a key: their place so far, and within it the rank that they last rolled."""
+        """Sample with a row for each participant, whose key is their place and then their last rank."""
         import numpy as np
 
         seats = [(-place, who, one) for place, tier in enumerate(self.tiers) for who, one in tier.items()]
@@ -82,50 +86,59 @@ class Contest:
             yield Batch(endings, rolls)
 
 
-def initiative(finishing: Finishing) -> Model:
-    return best_rank(finishing, lambda roll: (known(roll.rank),), "ordered", every_tie=True)
+def initiative(finishing: Finishing) -> Model | None:
+    return _best_rank(finishing, lambda roll: (known(roll.rank),), "ordered")
 
 
-def best_rank(
-    finishing: Finishing,
-    rank_of: Callable[[RollEvent], Rank],
-    outcome: str,
-    *,
-    every_tie: bool = False,
-    can_fail: bool = False,
-) -> Model:
-    """With `can_fail`, nobody wins unless someone succeeds in the first round."""
+def duel(finishing: Finishing) -> Model | None:
+    return _best_rank(finishing, rank_with_terms, "won")
+
+
+def competitive(finishing: Finishing) -> Model | None:
+    can_fail = not (finishing.challenge.terms.ranked or finishing.challenge.standing.tiers)
+    return _best_rank(finishing, rank_with_terms, "won", can_fail=can_fail)
+
+
+def _best_rank(
+    finishing: Finishing, rank_of: Callable[[RollEvent], Rank], outcome: str, *, can_fail: bool = False
+) -> Model | None:
+    """Model a contest. With `can_fail`, nobody wins unless someone succeeds in the first round.
+
+    Returns None if a failure can rank as high as a success, or if ties may well outlast `finish`.
+    """
     challenge = finishing.challenge
     plans, stop = finishing.plan_each(challenge.waiting)
     if stop is not None:
         return Chain.of_one([(1, len(plans), stop)])
-    failing: set[Rank] = set()
-    can_fail &= not challenge.standing.tiers
+    failing, succeeding, steady = set[Rank](), set[Rank](), set[str]()
 
-    def ranks(falls: list[tuple[int, RollEvent]]) -> Ranks:
-        ways: Counter[Rank] = Counter()
-        for count, roll in falls:
-            ways[rank_of(roll)] += count
-        failing.update(rank_of(roll) for _, roll in falls if can_fail and roll.outcome == "failure")
-        return tuple(sorted(ways.items()))
+    def ranks(rolls: Distribution) -> Ranks:
+        return tuple(sorted((rank_of(roll), ways) for ways, roll in merged(rolls, rank_of)))
 
     def entrant(who: str) -> Entrant:
-        now = ranks(finishing.falls(plans[who]) if who in plans else [(1, challenge.latest[who])])
+        rolls = finishing.rolls_of(who, plans)
+        for _, roll in rolls if can_fail else ():
+            (succeeding if finishing.succeeds(roll) else failing).add(rank_of(roll))
         first = {who: challenge.first.get(who) or plans[who]}
         try:
-            again = finishing.plan(who, standing=Standing((who,), tiers=((who,),)), first=first, tries={})
+            plan = finishing.plan(who, standing=Standing((who,), tiers=((who,),)), first=first, tries={})
         except NoOdds:
             raise
         except Refused as refusal:
-            return Entrant(now, NoOdds("no-tie-break", who=who, why=refusal))
-        return Entrant(now, ranks(finishing.falls(again)))
+            return Entrant(ranks(rolls), NoOdds("no-tie-break", who=who, why=refusal))
+        again = ranks(finishing.roll_distribution(plan))
+        if max(ways for _, ways in again) / sum(ways for _, ways in again) > _STEADY:
+            steady.add(who)
+        return Entrant(ranks(rolls), again)
 
     placed = Entrant((((), 1),), ())
     tiers = [
         {who: entrant(who) if len(tier) > 1 else placed for who in tier}
         for tier in challenge.standing.tiers or (challenge.terms.standing.waiting,)
     ]
-    return Contest(tiers, len(plans), outcome, every_tie, frozenset(failing))
+    if len(steady) > 1 or (failing and succeeding and max(failing) >= min(succeeding)):
+        return None
+    return Contest(tiers, len(plans), outcome, outcome == "ordered", frozenset(failing))
 
 
 def _leaders(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
@@ -147,7 +160,3 @@ def _places(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool
     np.put_along_axis(places, order, np.cumsum(~as_previous, axis=0), axis=0)
     np.put_along_axis(tied, order, as_previous | as_next, axis=0)
     return places, tied
-
-
-def contest(finishing: Finishing) -> Model:
-    return best_rank(finishing, rank_with_terms, "won", can_fail=not finishing.challenge.terms.ranked)

@@ -1,11 +1,15 @@
-"""D3: a `series`, as a chain that moves an exchange at a time."""
+"""A `series`, as a chain that moves an exchange at a time (D3)."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from ....events import RollEvent, Standing
-from ...rules.kinds.contests import SoleCriticalWins
-from ..models import NOBODY, Chain, Ending, Finishing, Fork, Move, joined, merged, met, turn_from
+from ...rules.kinds import SoleCriticalWins
+from ..answers import Ending
+from ..faces import merged
+from ..finishing import Finishing, turn_from
+from ..models.model import Chain, Fork, Move
+from .opposed import NOBODY, against, joined
 
 
 class _Turn(NamedTuple):
@@ -18,7 +22,7 @@ class _Turn(NamedTuple):
 class _Exchange(NamedTuple):
     order: list[str]
     cases: list[tuple[int, dict[str, RollEvent]]]
-    """One set of rolls for each way in which it can go for the protagonist."""
+    """One set of rolls for each way in which the exchange can go for the protagonist."""
     then: _Turn | Ending
 
 
@@ -39,23 +43,23 @@ def series(finishing: Finishing) -> Chain:
 def _exchange(
     finishing: Finishing, standing: Standing, turn: _Turn, latest: dict[str, RollEvent]
 ) -> _Exchange:
-    """K11: `latest` keeps how each goes about it, which never changes after their first roll here."""
+    """Plan one exchange. `latest` keeps each one's method, which their first roll here settles (K11)."""
     challenge, everyone = finishing.challenge, finishing.challenge.terms.who
     order, protagonist = turn_from(challenge, standing.waiting, turn.seat), everyone[0]
     tries = {who: challenge.tries[who] for who in turn.helped}
     plans, stop = finishing.plan_each(order, begun=turn.begun, standing=standing, tries=tries, latest=latest)
     latest |= plans
-    falls = {who: finishing.falls(roll) for who, roll in plans.items()}
-    falls |= {who: [(1, challenge.latest[who])] for who in everyone if who not in order}
-    if protagonist not in falls:  # It stops before their roll, the only one that can end it early.
-        return _Exchange(list(plans), [(1, {who: one[0][1] for who, one in falls.items()})], stop or turn)
+    possible = {who: finishing.roll_distribution(roll) for who, roll in plans.items()}
+    possible |= {who: [(1, challenge.latest[who])] for who in everyone if who not in order}
+    if protagonist not in possible:  # The step stops before their roll, the only one that can end it early.
+        return _Exchange(list(plans), [(1, {who: one[0][1] for who, one in possible.items()})], stop or turn)
 
     def what_counts(rolls: dict[str, RollEvent]) -> Hashable:
         leading = SoleCriticalWins.leaders(rolls)
         return rolls[protagonist].critical, protagonist in leading, leading == [protagonist]
 
-    rivals = joined(NOBODY, (one for who, one in falls.items() if who != protagonist), finishing.budget)
-    cases = merged(met(falls[protagonist], rivals, finishing.budget), what_counts)
+    rivals = joined(NOBODY, (one for who, one in possible.items() if who != protagonist), finishing.budget)
+    cases = merged(against(possible[protagonist], rivals, finishing.budget), what_counts)
     following = _Turn(
         (everyone.index(order[-1]) + 1) % len(everyone), turn.helped.difference(order), begun=True
     )

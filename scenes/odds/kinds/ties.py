@@ -27,11 +27,11 @@ _TOO_RARE = 1e-18
 
 class Entrant(NamedTuple):
     first: Ranks
-    """In the round under way. One who has rolled in it has a single rank."""
+    """The ranks of the round under way. An entrant who has rolled in it has only one."""
     again: Ranks | Refused
 
     def tie_break(self) -> Ranks:
-        """Fields that fit no tie-break (K3) are a mistake in the question, once a tie can happen."""
+        """The ranks of a tie-break. Raises if the question's fields allow the entrant none (K3)."""
         if isinstance(self.again, Refused):
             raise self.again
         return self.again
@@ -39,9 +39,9 @@ class Entrant(NamedTuple):
 
 class _Round(NamedTuple):
     ways: int
-    """In all, less those in which a tie-break changes nothing."""
+    """All the ways, less those in which a tie-break changes nothing."""
     level: dict[Group, int]
-    """The ways in which just these share a rank."""
+    """The ways in which just the entrants of each group share a rank."""
 
 
 class Ties:
@@ -54,7 +54,7 @@ class Ties:
         self._rounds: dict[tuple[Group | None, bool], _Round] = {}
 
     def winners(self) -> dict[str, Fraction]:
-        """In whole numbers over one denominator. A tie within one sort is won by each of them alike."""
+        """Each entrant's chance of coming first. A tie within one sort is won by each of them alike."""
         denominator, level = self._round(None, on_top=True)
         ahead = defaultdict(int, level)
         while mixed := [group for group in ahead if len(group) > 1]:

@@ -1,4 +1,4 @@
-"""What every model can do."""
+"""What every model can do, and the model that most questions come to: a Markov chain."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, runs: Iterable[tuple[Ending, int]]) -> Self:
-        """From each run's ending and number of rolls."""
+        """Make a batch from each run's ending and number of rolls."""
         endings, rolls = zip(*runs, strict=True)
         return cls(Counter(endings), sum(rolls))
 
@@ -49,7 +49,7 @@ _NEGLIGIBLE = 1e-9
 """A loop that reaches the limit of `finish` less often than this is solved as if there were no limit."""
 
 _ROLLS = object()
-"""In an equation, the term that counts rolls."""
+"""The term of an equation that counts rolls."""
 
 Move = tuple[int, int, Hashable]
 """In how many ways, and after how many rolls, a position or an `Ending` is reached."""
@@ -67,12 +67,12 @@ class Fork(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Chain:
-    """Every path to a position of the same depth makes the same number of rolls."""
+    """Positions, each with a fork of weighted moves. All paths of one length make as many rolls."""
 
     start: Hashable
     fork: Callable[[Any], Fork]
     loops: bool = False
-    """Whether a position can come round again."""
+    """True if a position can come round again."""
 
     @classmethod
     def of_one(cls, moves: Iterable[Move]) -> Self:

@@ -1,4 +1,4 @@
-"""A `roll`, a `damage` or an `attack`: what its formula comes to, and what that does to a target."""
+"""The models of one step's rolls: the outcome of a test, the total of a formula, the harm to a target."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -22,32 +22,37 @@ from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld, known, sheet_of
 from ..answers import Ending
 from ..budget import Budget, NoOdds
-from ..faces import Falls, falls, merged, offered, verdicts
+from ..faces import Distribution, every_throw, merged, own_model, verdicts
 from ..formulas import Totals, totals_of
+from ..kinds.cards import as_if_dealt, check_could_hold
 from ..question import Question
 from ..sampler import Sampler
 from .model import Batch, Chain, Solution, slow_sizes
 
 
 def one_roll(question: Question, command: Test | Play | Help, budget: Budget) -> Chain:
-    found = merged(own_falls(question, command, budget), lambda one: one.outcome)
+    found = merged(_distribution(question, command, budget), lambda one: one.outcome)
     return Chain.of_one((ways, 1, Ending(known(one.outcome))) for ways, one in found)
 
 
-def own_falls(question: Question, command: Test | Play | Help, budget: Budget) -> Falls:
+def _distribution(question: Question, command: Test | Play | Help, budget: Budget) -> Distribution:
     table, roll = planned(question, command)
     if isinstance(command, Play) or command.faces is not None:
         return [(1, judged(table, roll))]
-    return (falls if question.general else verdicts)(table, roll, budget)
+    return (every_throw if question.general else verdicts)(table, roll, budget)
 
 
 def planned(question: Question, command: Test | Play | Help) -> tuple[Table, RollEvent]:
     """The roll that the rules would make, with any faces on it."""
     table = question.table
-    if isinstance(command, Play) and (prepare := offered(table, "play")) is not None:
+    if isinstance(command, Play) and (prepare := own_model(table, "play")) is not None:
         table, command = prepare(table, command)
+    elif isinstance(command, Play) and (dealt := as_if_dealt(table)).options != table.options:
+        table, command = dealt, command.model_copy(update={"draws": None})
     # A rule makes every check before its first event, and changes nothing itself.
     roll = cast("RollEvent", next(decide(Table(table.state, table.rules, AllOnes()), command)))
+    if table.rules.cards:
+        check_could_hold(table, roll)
     if roll.hidden and question.viewer is not None and (roll.challenge or roll.target) is None:
         raise Withheld
     if roll.hidden and roll.nd is None:
@@ -63,7 +68,7 @@ class _Case(NamedTuple):
     ways: int
     rolls: int
     ending: Callable[[int], Ending] | Ending
-    """From the formula's total, unless it is not rolled."""
+    """A function of the formula's total, or the ending itself if the formula is not rolled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +82,7 @@ class FormulaRolls:
         return self._chain(totals, budget).solve(budget)._replace(cut_off=totals.cut_off)
 
     def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
-        """The formula is really rolled, so nothing is cut off and none is too large."""
+        """Really roll the formula, so that nothing is cut off and none is too large."""
         for size in slow_sizes(runs):
             crowds = sampler.split(size, [case.ways for case in self.cases])
             for crowd, (_, rolls, ending) in zip(crowds, self.cases, strict=True):
@@ -115,17 +120,17 @@ def formula_rolls(question: Question, command: Roll | Damage | Attack, budget: B
         return _attack(question, command, budget)
     roll = cast("RollEvent", next(events))  # A rule makes every check before its first event.
     if isinstance(command, Roll):
-        return _of([_Case(1, command.times, _total)], command.dice, command.faces, command.times)
+        return _model([_Case(1, command.times, _total)], command.dice, command.faces, command.times)
     target = None if roll.target is None else table.character(roll.target)
     ending = _damage(table, None, roll.critical, target, cast("Damaged", roll).damage_type)
-    return _of([_Case(1, 1, ending)], known(roll.formula), command.faces)
+    return _model([_Case(1, 1, ending)], known(roll.formula), command.faces)
 
 
 def _attack(question: Question, command: Attack, budget: Budget) -> FormulaRolls:
     table = question.table
     (used, _, test), target = plan_attack(table, command), table.character(command.target)
     cases: list[_Case] = []
-    for ways, roll in merged(own_falls(question, test, budget), lambda one: (one.outcome, one.critical)):
+    for ways, roll in merged(_distribution(question, test, budget), lambda one: (one.outcome, one.critical)):
         outcome, critical = known(roll.outcome), damage_critical(table, roll)
         ending = _damage(table, outcome, critical, target, used.type)
         if used.damage is None:
@@ -134,10 +139,10 @@ def _attack(question: Question, command: Attack, budget: Budget) -> FormulaRolls
             cases.append(_Case(ways, 2, ending))
         else:
             cases.append(_Case(ways, 1, _harmed(outcome, target, 0)))
-    return _of(cases, used.damage, command.damage_faces)
+    return _model(cases, used.damage, command.damage_faces)
 
 
-def _of(cases: list[_Case], dice: str | None, faces: Sequence[int] | None, times: int = 1) -> FormulaRolls:
+def _model(cases: list[_Case], dice: str | None, faces: Sequence[int] | None, times: int = 1) -> FormulaRolls:
     formula = None if dice is None else parse_formula(dice)
     if formula is None or faces is None:
         return FormulaRolls(cases, formula, None)

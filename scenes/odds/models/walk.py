@@ -5,17 +5,19 @@ from typing import Any, NamedTuple
 
 from ....events import RollEvent, Standing, Tested
 from ....projections import approach_key
+from ....projections.state.challenges import with_outcome
 from ...refusals import Refused
 from ...rules.engine.kind import packed
 from ..answers import Ending
-from ..faces import Falls, falls, merged
+from ..faces import Distribution
 from ..finishing import Finishing, stopped, turn_from
-from .model import Chain, Fork, Move
+from .model import Chain, Fork
 
 _Rolls = tuple[tuple[str, RollEvent], ...]
+Tried = dict[str, tuple[str, ...]]
 
 
-class _Memory(NamedTuple):
+class Memory(NamedTuple):
     """What the rolls so far mean for planning the next."""
 
     seat: int
@@ -23,18 +25,18 @@ class _Memory(NamedTuple):
     helped: frozenset[str]
     first: _Rolls = ()
     latest: _Rolls = ()
-    """These two have only the attribute and the skill of each roll."""
-    tried: frozenset[tuple[str, bool]] = frozenset()
+    """`first` and `latest` have only the attribute and the skill of each roll."""
+    tried: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
 
 
 class _Position(NamedTuple):
     standing: Standing
-    memory: _Memory
+    memory: Memory
     counted: _Rolls
     """The rolls of those who are not waited for, which the kind may yet compare."""
 
 
-_Option = tuple[int, RollEvent, _Memory]
+_Option = tuple[int, RollEvent, Memory]
 """The ways of making a roll, the roll, and what is remembered after it."""
 
 
@@ -44,18 +46,18 @@ class Walk:
         self._options: dict[Hashable, list[_Option] | Ending] = {}
 
     def chain(self, *, loops: bool = True) -> Chain:
-        """Without `loops`, no position may come round again."""
+        """The walk as a chain. Pass `loops=False` only if no position can come round again."""
         challenge = self.finishing.challenge
         standing = self.finishing.kind.unpacked(challenge.standing)
-        memory = _Memory(0, frozenset(challenge.tries), tried=frozenset(challenge.tried.items()))
+        memory = Memory(0, frozenset(challenge.tries), tried=frozenset(challenge.tried.items()))
         return Chain(
             _Position(standing, memory, _not_waited_for(standing, challenge.latest)), self._fork, loops
         )
 
     # A subclass that knows its kind can make these coarser, and so have fewer positions.
 
-    def falls(self, changes: dict[str, Any], roll: RollEvent) -> Falls:
-        return falls(self.finishing.as_if(**changes), roll, self.finishing.budget)
+    def distribution(self, changes: dict[str, Any], roll: RollEvent) -> Distribution:
+        return self.finishing.roll_distribution(roll, **changes)
 
     def forget(self, standing: Standing) -> Standing:
         return standing
@@ -63,7 +65,7 @@ class Walk:
     def bearing_on_plans(self, standing: Standing) -> Hashable:
         return standing
 
-    def methods_after(self, memory: _Memory, who: str, roll: RollEvent) -> _Memory:
+    def methods_after(self, memory: Memory, who: str, roll: RollEvent) -> Memory:
         method = Tested(who, roll.origin, attribute=roll.attribute, skill=roll.skill)
         first = (
             memory.first
@@ -72,11 +74,11 @@ class Walk:
         )
         return memory._replace(first=first, latest=tuple((dict(memory.latest) | {who: method}).items()))
 
-    def tried_after(self, tried: dict[str, bool], roll: RollEvent) -> dict[str, bool]:
+    def tried_after(self, tried: Tried, roll: RollEvent) -> Tried:
         if self.finishing.challenge.terms.form is None:  # As in the projection.
             return tried
         approach = approach_key(roll.attribute, roll.skill)
-        return tried | {approach: tried.get(approach, False) or roll.outcome == "success"}
+        return tried | {approach: with_outcome(tried.get(approach, ()), roll.outcome)}
 
     def _fork(self, position: _Position) -> Fork:
         standing, memory, counted = position
@@ -96,10 +98,9 @@ class Walk:
             else:
                 target = Ending(outcome, winner)
             targets[target] = targets.get(target, 0) + ways
-        moves: list[Move] = [(ways, 1, target) for target, ways in targets.items()]
-        return Fork.of(moves)
+        return Fork.of((ways, 1, target) for target, ways in targets.items())
 
-    def _options_at(self, standing: Standing, memory: _Memory) -> list[_Option] | Ending:
+    def _options_at(self, standing: Standing, memory: Memory) -> list[_Option] | Ending:
         challenge, tried = self.finishing.challenge, dict(memory.tried)
         if not (due := turn_from(challenge, standing.waiting, memory.seat)):
             return Ending("open")
@@ -119,29 +120,9 @@ class Walk:
         memory = self.methods_after(memory._replace(seat=seat, helped=memory.helped - {who}), who, roll)
         return [
             (ways, one, memory._replace(tried=frozenset(self.tried_after(tried, one).items())))
-            for ways, one in self.falls(changes, roll)
+            for ways, one in self.distribution(changes, roll)
         ]
 
 
 def _not_waited_for(standing: Standing, rolls: dict[str, Any]) -> _Rolls:
     return tuple(sorted([pair for pair in rolls.items() if pair[0] not in standing.waiting]))
-
-
-class Race(Walk):
-    """For a kind that heeds only outcomes and criticals, and plans the same roll at any standing."""
-
-    def falls(self, changes: dict[str, Any], roll: RollEvent) -> Falls:
-        return merged(self.finishing.verdicts(roll), lambda one: (one.outcome, one.critical))
-
-    def bearing_on_plans(self, standing: Standing) -> Hashable:
-        return None
-
-    def methods_after(self, memory: _Memory, who: str, roll: RollEvent) -> _Memory:
-        return memory
-
-    def tried_after(self, tried: dict[str, bool], roll: RollEvent) -> dict[str, bool]:
-        return tried
-
-
-def race(finishing: Finishing) -> Chain:
-    return Race(finishing).chain(loops=False)

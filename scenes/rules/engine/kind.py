@@ -3,15 +3,17 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, get_args
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from ....events import Ended, Opened, Progressed, RollEvent, Standing
 from ....projections import Challenge
+from ....text.messages import Catalogue
 from ...fields.types import Written
 from ...refusals import Refused
 from .method import Binding, Fixed, Method, method_of
@@ -27,20 +29,23 @@ Outcomes = Mapping[str, int]
 
 SUCCESS_OR_FAILURE: Outcomes = {"success": 1, "failure": -1}
 
+WORDS = Catalogue("rules")
+"""The words that every game has, among them those of the built-in kinds."""
+
 
 class NoFields(Written):
-    """For a kind with no settings, or a game with no options."""
+    """The settings of a kind that has none, or the options of a game that has none."""
 
 
 @dataclass(slots=True)
 class Contribution(Generic[S]):
-    """A roll or an abstention, with all that a kind may take into account. The odds rely on that."""
+    """A roll or an abstention, with all that a kind may take into account. The odds vary nothing else."""
 
     who: str
     participants: tuple[str, ...]
     settings: S
     options: Any
-    """The scene's, as the rule set declares them."""
+    """The scene's options, as the rule set declares them."""
     nd: int | None
     outcomes: Outcomes
     _waiting: tuple[str, ...]
@@ -60,7 +65,7 @@ class Contribution(Generic[S]):
 
     @property
     def rolls(self) -> Rolls:
-        """This roll, and the latest of each participant who is not being waited for."""
+        """The roll just made, and the latest roll of each participant who is not being waited for."""
         waiting = set(self._waiting) - {self.who}
         return {who: roll for who, roll in self._latest.items() if who not in waiting}
 
@@ -72,33 +77,41 @@ class Progress(NamedTuple, Generic[T]):
 
 
 class Kind(ABC, Generic[S, T]):
-    """Subclass it as `Kind[Settings, Standing]`: a `Written` table, and `Standing` or a subclass of it."""
+    """A kind of challenge. Subclass `Kind[S, T]`, with `Written` settings as S and a `Standing` as T."""
 
     name: ClassVar[str]
     rule: ClassVar[str] = ""
-    """The number that explanations cite."""
+    """The rule number that explanations cite."""
+    subject: ClassVar[str | None] = None
+    """Explanations use the words of `why.SUBJECT`. The subject is `kind.NAME` unless one is set here."""
+    needs: ClassVar[Sequence[str]] = ()
+    """What a game must have to list the kind: `dice`, `cards`, `criticals`, `nd` or `options.NAME`."""
     outcomes: ClassVar[Outcomes] = SUCCESS_OR_FAILURE
     fewest: ClassVar[int] = 1
     most: ClassVar[int | None] = None
     judged: ClassVar[bool] = True
-    """Whether its rolls succeed or fail by themselves. It then has an ND, in a game that has any."""
+    """True if each roll succeeds or fails by itself. The challenge then has an ND, if the game uses NDs."""
     takes_help: ClassVar[bool] = True
     takes_abstaining: ClassVar[bool] = False
     takes_ruling: ClassVar[bool] = True
     same_nd_for_all: ClassVar[bool] = False
-    """K4: whether the ND is fixed by the first contribution."""
+    """True if the first contribution fixes the ND (K4)."""
     compares_rolls: ClassVar[bool] = False
-    """Whether an explanation sets everyone's rolls side by side."""
+    """True if an explanation sets everyone's rolls side by side."""
     win_is_a_hit: ClassVar[bool] = False
-    """A3: whether the winner may roll damage."""
+    """True if the winner may roll damage (A3)."""
     has_protagonist: ClassVar[bool] = False
-    """Whether the outcome is that of the first participant alone."""
+    """True if the outcome is that of the first participant alone."""
 
     settings_type: type[S]
     standing_type: type[T]
+    is_success: Callable[[str | None], bool]
+    """The `is_success` of the game that lists the kind."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if "name" in vars(cls):
+            cls.subject = vars(cls).get("subject")
         for base in vars(cls).get("__orig_bases__", ()):
             for argument in get_args(base):
                 if isinstance(argument, type):
@@ -109,12 +122,18 @@ class Kind(ABC, Generic[S, T]):
     def __init__(self) -> None:
         self._last_read: tuple[Opened, S] | None = None
 
+    def in_game(self, is_success: Callable[[str | None], bool]) -> Self:
+        """A copy of the kind for one game to play with."""
+        kind = copy(self)
+        kind.is_success = is_success
+        return kind
+
     @abstractmethod
     def advance(self, standing: T, made: Contribution[S]) -> Progress[T]:
-        """Where a standing leads after one contribution."""
+        """The standing after one contribution, with the outcome if that ends the challenge."""
 
     def check(self, stage: Stage, terms: Opened, settings: S) -> S:
-        """Refuse terms that do not fit the kind. It gives the settings to store."""
+        """Refuse terms that do not fit the kind, and return the settings to store."""
         return settings
 
     def start(self, terms: Opened, settings: S) -> T:
@@ -124,15 +143,15 @@ class Kind(ABC, Generic[S, T]):
         return ()
 
     def describe(self, settings: S) -> Iterable[Label] | None:
-        """What the story says of the settings when it opens. With None, it lists them."""
+        """What the story says of the settings as the challenge opens. With None, the story lists them."""
         return None
 
     def has_moved(self, standing: T, terms: Opened) -> bool:
-        """Whether the story shows the standing after a contribution."""
+        """True if the story shows the standing after a contribution."""
         return True
 
     def admit(self, stage: Stage, challenge: Challenge, who: str, *, hold: bool = False) -> None:
-        """K1: refuse someone who may not roll now."""
+        """Refuse someone who may not roll now (K1)."""
         if challenge.outcome is not None:
             raise Refused("challenge-ended", challenge=challenge.id, outcome=challenge.outcome)
         if who not in challenge.standing.waiting:
@@ -140,7 +159,7 @@ class Kind(ABC, Generic[S, T]):
             raise Refused(code, who=who, challenge=challenge.id, waiting=", ".join(challenge.waiting[:12]))
 
     def binding(self, challenge: Challenge, who: str) -> Binding:
-        """K2 and K3. Of earlier rolls, this and `method` may read only the attribute and the skill."""
+        """What is fixed about someone's next roll (K2, K3). Of earlier rolls, read only their method."""
         if challenge.standing.tiers and who in challenge.first:  # Only one of a group has rolled (R10).
             first = method_of(challenge.first[who])
             return Binding(Fixed(first.attribute, "K3"), Fixed(first.skill, "K3"))
@@ -166,11 +185,11 @@ class Kind(ABC, Generic[S, T]):
         )
 
     def judges_each_roll(self, standing: Standing) -> bool:
-        """K3: a tie-break is not judged."""
+        """True if the next roll succeeds or fails by itself. A tie-break does not (K3)."""
         return self.judged and not standing.tiers
 
     def nd_is_fixed(self, challenge: Challenge) -> bool:
-        """K4."""
+        """True once the ND can no longer be raised, because someone has rolled or abstained (K4)."""
         return self.same_nd_for_all and challenge.standing != challenge.terms.standing
 
     def check_cards(self, count: int) -> None:
@@ -178,7 +197,7 @@ class Kind(ABC, Generic[S, T]):
         return
 
     def given_up(self, challenge: Challenge) -> str:
-        """K5: how it ends when it is abandoned."""
+        """The outcome of a challenge that is abandoned (K5)."""
         return "abandoned"
 
     def count(self, stage: Stage, challenge: Challenge, made: Contribution[S]) -> Events:
@@ -207,7 +226,7 @@ AnyKind = Kind[Any, Any]
 
 
 def packed(standing: Standing) -> Standing:
-    """As the log keeps it, which must be readable without the class of its kind."""
+    """A standing as the log keeps it, so that it can be read without the class of its kind."""
     if type(standing) is Standing:
         return standing
     extra = msgspec.structs.asdict(standing)
@@ -216,7 +235,7 @@ def packed(standing: Standing) -> Standing:
 
 
 def as_stored(fields: Mapping[str, Any]) -> dict[str, Any] | None:
-    """What these fields will be when they are read back."""
+    """Fields as they will be when they are read back from the log."""
     return msgspec.json.decode(msgspec.json.encode(fields)) or None
 
 

@@ -1,4 +1,4 @@
-"""K2 and K3: the attribute and the skill of a roll, and how a challenge may fix them."""
+"""The attribute and the skill of a roll, and how a challenge may fix them (K2, K3)."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -18,7 +18,7 @@ class Method(NamedTuple):
 
 
 class Fixed(NamedTuple):
-    """The one attribute or skill that a roll may use, by this rule. With no name, it may use none."""
+    """The one attribute or skill that a roll may use, and the rule that says so. No name means none."""
 
     name: str | None
     rule: str
@@ -39,7 +39,7 @@ class Binding(NamedTuple):
     rule: str = ""
     """The rule that needs the approach."""
     usual: Callable[[], Method] | None = None
-    """Gives what a roll uses if it names no attribute and no skill."""
+    """Returns the method of a roll that names no attribute and no skill."""
 
 
 def check_method_in_clear(terms: Opened, who: str) -> None:
@@ -56,5 +56,5 @@ def terms_of(roll: RollEvent) -> tuple[Term, ...]:
 
 
 def method_of(roll: RollEvent) -> Method:
-    terms_of(roll)  # They are sealed together.
+    terms_of(roll)  # The method is sealed together with the terms.
     return Method(roll.attribute, roll.skill)

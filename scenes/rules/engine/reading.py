@@ -37,7 +37,7 @@ def _respelt(command: W, checked: Written) -> W:
 def _check_known(
     given: Mapping[str, Any], where: str, known: Mapping[str, object], tables: Sequence[str] = ()
 ) -> None:
-    """A name that is like no field may have been meant for one of the `tables`, as in `PV=4`."""
+    """Refuse an unknown field. One that resembles no other may be meant for the `tables`, as `PV=4` is."""
     for name in given:
         if name not in known:
             hints = misspelt(name, known, "field")
@@ -75,6 +75,6 @@ def check_fields(rules: RuleSet, given: Written) -> None:
 
 
 def stored_options(rules: RuleSet, given: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
-    """Checked, and with their defaults, as a scene's first event keeps them."""
+    """The options as a scene's first event keeps them: checked, and with their defaults."""
     chosen = rules.options.read(given, Refused.words("the-options", rules=rules.name))
     return tuple(chosen.model_dump(mode="json", exclude_none=True).items())

@@ -1,9 +1,10 @@
 """What a game declares, with the answers that most give, and the table that its rules are handed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple, NoReturn
+from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, TypeVar
 
 from ....events import Attribute, Event, Joined, Origin, RollEvent, SceneStarted, Standing
 from ....events.rolls import Critical
@@ -17,12 +18,12 @@ from ...dice.sources import Dice, DieLabel, check_faces
 from ...fields.specs import Spec, specs_of
 from ...fields.types import Written
 from ...refusals import Refused
-from .kind import SUCCESS_OR_FAILURE, AnyKind, Contribution, NoFields, Outcomes, Rolls
+from .kind import SUCCESS_OR_FAILURE, WORDS, AnyKind, Contribution, NoFields, Outcomes, Rolls
 from .stage import Events, Stage, known
 
 Rule = Callable[["Table", Any], Events]
-"""It takes the table and a command, and yields events. Each is applied to the state as it is yielded, so
-the lines after a `yield` see its effect. Every check comes before the first die and the first event."""
+"""A rule takes the table and a command, and yields events. Each is applied to the state as it is yielded,
+so the lines after a `yield` see its effect. Every check comes before the first die and the first event."""
 
 COMMON_VERSION = 3
 """Raise it when a rule that all games share gives other events for the same command. A scene keeps the
@@ -33,6 +34,15 @@ _OF_DICE = frozenset({"situation", "advantage", "disadvantage", "faces"})
 _OF_CARDS = frozenset({"cards", "draws"})
 
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def modelled(hook: F) -> F:
+    """Mark a hook whose behaviour a shortcut of the odds relies on. An override does not inherit the mark."""
+    vars(hook)["modelled"] = True
+    return hook
+
+
 class Reason(NamedTuple):
     """Why a term or an outcome is what it is."""
 
@@ -40,7 +50,7 @@ class Reason(NamedTuple):
     words: Message | str
 
 
-class _Given(dict[str, object]):
+class _Parameters(dict[str, object]):
     """A placeholder that nothing fills is shown as it was written, and the conformance test names it."""
 
     def __missing__(self, field: str) -> str:
@@ -48,7 +58,7 @@ class _Given(dict[str, object]):
 
 
 class RuleSet:
-    """Subclass it, and name the class under the entry point group `scenelog.rules`."""
+    """The rules of a game. Subclass it, and name the class under the entry point group `scenelog.rules`."""
 
     name: ClassVar[str]
     versions: ClassVar[Sequence[int]] = (1,)
@@ -56,29 +66,29 @@ class RuleSet:
     one its scene was begun under, so old scenes play on and audit as they did."""
     kinds: ClassVar[Sequence[AnyKind]] = ()
     commands: ClassVar[Mapping[type[Command], Rule]] = {}
-    """Its own, and any of the shared ones that it decides differently."""
+    """The rules for the game's own commands, and for any shared command that it decides differently."""
     options: ClassVar[type[Written]] = NoFields
     sheet: ClassVar[type[Written]] = NoFields
-    """The fields that it adds to a sheet. Each needs a default."""
+    """The fields that the game adds to a sheet. Each needs a default."""
 
     sides: ClassVar[int] = 20
     outcomes: ClassVar[Outcomes] = SUCCESS_OR_FAILURE
     takes_nd: ClassVar[bool] = True
     rolls_under: ClassVar[bool] = False
-    """Whether the terms make a level to stay under, instead of adding to the dice."""
+    """True if the terms make a level to stay under, instead of adding to the dice."""
     advantage_keeps: ClassVar[Literal["higher", "lower"]] = "higher"
     takes_situation: ClassVar[bool] = False
     needs_attribute: ClassVar[bool] = False
     adds_attribute: ClassVar[bool] = True
-    """Whether the attribute's value is a term. In a game of pools it only says how many `dice` there are."""
+    """True if the attribute's value is added to a roll. Set it to False where it only sizes a pool."""
     criticals_scale_damage: ClassVar[bool] = False
     sample_rating: ClassVar[str] = "3"
     """An attribute as a sheet writes it, for examples."""
     lends_skills_since: ClassVar[int] = 1
-    """T2: the first version in which a skill that only others have counts 0."""
+    """The first version in which a skill that only others have counts 0 (T2)."""
 
-    words: ClassVar[Catalogue] = Catalogue("rules")
-    """What it lacks is looked up in the catalogues of the classes that it derives from."""
+    words: ClassVar[Catalogue] = WORDS
+    """The game's catalogue. A key that it lacks is looked up in the catalogues of the base classes."""
     reasons: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("term.attribute", "term.skill", "term.modifier"), "T1"),
         **dict.fromkeys(("outcome.success", "outcome.failure"), "T4"),
@@ -87,15 +97,24 @@ class RuleSet:
     }
     """The rule number behind each subject. The words are those of the key `why.SUBJECT`."""
     fast_odds: ClassVar[Mapping[str, str]] = {}
-    """For a kind's name, the `module:function` that makes a faster model than the general walk. `test`
-    and `play` stand for one roll. A subclass inherits none of this."""
+    """Maps a kind's name to the `module:function` that makes the game's own model of its odds. The names
+    `test` and `play` stand for one roll. A subclass does not inherit these models."""
+    built_in = False
+    """True for an instance that was loaded from scenelog itself. Any other is guarded against crashes."""
 
     def __init__(self, version: int | None = None) -> None:
         self.version = max(self.versions) if version is None else version
         self.common_version = COMMON_VERSION
-        self.kind_named = {kind.name: kind for kind in self.kinds}
+        self.kind_named = {kind.name: kind.in_game(self.is_success) for kind in self.kinds}
         self._options: dict[object, Written] = {}
         self._unused: dict[type[Written], frozenset[str]] = {}
+
+    def at_common_version(self, common_version: int) -> Self:
+        """A copy of the game that plays by another version of the rules that all games share."""
+        older = copy(self)
+        older.common_version = common_version
+        older.kind_named = {name: kind.in_game(older.is_success) for name, kind in self.kind_named.items()}
+        return older
 
     # How a roll is made.
 
@@ -106,27 +125,31 @@ class RuleSet:
         return Attribute(name, written)
 
     def dice(self, attribute: Attribute | None) -> tuple[int, ...]:
-        """The sides of each die of one throw. With advantage or disadvantage there are two throws.
-
-        The attribute's value is a term all the same. Where it only sizes a pool, declare a rule for `Test`
-        that gives `plan`'s roll its `dice`, `keep` and `terms`, and yields `made(table, thrown(…))`.
-        """
+        """The sides of each die of one throw. With advantage or disadvantage there are two throws."""
         return (self.sides,)
 
+    @modelled
     def worth(self, faces: Sequence[int]) -> int:
         """What one throw comes to."""
         return sum(faces)
 
+    @modelled
     def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
-        """Of the throw that is kept."""
+        """The critical, if any, of the throw that is kept."""
         return None
 
+    @modelled
     def scaled(self, total: int, critical: Critical | None) -> int:
         return total
 
+    @modelled
     def outcome(self, roll: RollEvent, options: Any) -> str:
-        """T4. The roll has its `total`, and its `nd` or its `under`."""
+        """The outcome of a roll that has its `total`, and its `nd` or its `under` (T4)."""
         return "success" if known(roll.margin) >= 0 else "failure"
+
+    def is_success(self, outcome: str | None) -> bool:
+        """True if an outcome earns a helper's gift, or counts as the main skill's success (H4, H5, A7)."""
+        return self.outcomes.get(outcome or "", 0) > 0 if self.common_version > 2 else outcome == "success"
 
     def automatic(self, table: "Table", who: str, fields: Mapping[str, Any]) -> Mapping[str, Any]:
         """The fields of a test that nobody is asked about, as in `finish`."""
@@ -142,6 +165,10 @@ class RuleSet:
 
     def cards_are_typed_in(self, options: Any) -> bool:
         return False
+
+    def with_dealt_cards(self, options: Any) -> Any:
+        """The options as they would be if scenelog dealt the cards."""
+        return options
 
     # Characters.
 
@@ -162,15 +189,22 @@ class RuleSet:
         return f"outcome.{roll.outcome}"
 
     def say(self, key: str, /, **params: object) -> Message | None:
-        return next((Message(words, key, _Given(params)) for words in self._catalogues if key in words), None)
+        return next(
+            (Message(words, key, _Parameters(params)) for words in self._catalogues if key in words), None
+        )
 
     def called(self, group: str, name: str) -> Message | str:
         """The reader's word for a `kind`, an `outcome`, a `field` or a `word`, or else its bare name."""
         return self.say(f"{group}.{name}") or name.replace("-", " ").replace("_", " ")
 
     def reason(self, subject: str, /, **params: object) -> Reason:
+        subject = self._subjects.get(subject) or subject
         rule = next((table[subject] for table in self._declared("reasons") if subject in table), "")
         return Reason(rule, self.say(f"why.{subject}", **params) or "")
+
+    @cached_property
+    def _subjects(self) -> dict[str, str | None]:
+        return {f"kind.{name}": kind.subject for name, kind in self.kind_named.items()}
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -181,7 +215,7 @@ class RuleSet:
         return self._declared("words")
 
     def _declared(self, name: str) -> list[Any]:
-        return [vars(base)[name] for base in type(self).__mro__ if name in vars(base)]
+        return [vars(one)[name] for one in (self, *type(self).__mro__) if name in vars(one)]
 
     # What follows from the declarations.
 
@@ -193,6 +227,17 @@ class RuleSet:
     def vocabulary(self) -> dict[str, type[Command]]:
         """Every command that can be read, those of other games included."""
         return COMMANDS | {command.do: command for command in self.commands}
+
+    @cached_property
+    def features(self) -> set[str]:
+        """What the game has, in the words of `Kind.needs`."""
+        dice = self.attempt is Test
+        has = {"dice": dice, "cards": not dice, "nd": self.takes_nd}
+        has["criticals"] = dice and self.overrides("critical")
+        return {*filter(has.get, has), *(f"options.{name}" for name in self.options.model_fields)}
+
+    def overrides(self, hook: str) -> bool:
+        return getattr(getattr(self, hook), "__func__", None) is not getattr(RuleSet, hook)
 
     def takes(self, command: type[Command]) -> bool:
         if command is Test:
@@ -232,9 +277,9 @@ class RuleSet:
     def has_nd(self, kind: AnyKind) -> bool:
         return self.takes_nd and kind.judged
 
-    def offers(self, subject: str) -> str | None:
-        """A house rule may change what a fast model assumes, so only the class's own word counts."""
-        return vars(type(self)).get("fast_odds", {}).get(subject)
+    def own_model(self, subject: str) -> str | None:
+        """An entry of `fast_odds`. Inherited ones are ignored, since a house rule may make them wrong."""
+        return (vars(self).get("fast_odds") or vars(type(self)).get("fast_odds", {})).get(subject)
 
 
 def _no_past(_command: Carry) -> NoReturn:

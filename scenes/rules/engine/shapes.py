@@ -9,7 +9,7 @@ Label = Message | str
 
 
 class Track(NamedTuple):
-    """Boxes that fill up, towards something `good` or not."""
+    """A row of boxes that fill up, towards an end that is `good` or bad."""
 
     label: Label
     reached: int

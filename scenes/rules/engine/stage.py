@@ -18,7 +18,7 @@ class Withheld(Exception):
 
 
 def known(value: T | None) -> T:
-    """A value that the game master always has."""
+    """Return a value that the game master always has. If a player's copy lacks it, stop the rule."""
     if value is None:
         raise Withheld
     return value
@@ -65,7 +65,7 @@ class Stage:
         return who
 
     def challenge(self, name: str) -> Challenge:
-        """A challenge that may take a command: T7 bars one in which a roll is held."""
+        """A challenge that may take a command. One in which a roll is held is refused (T7)."""
         if (spelling := self.state.ids.get(name_key(name))) is None:
             raise Refused("unknown-challenge", **misspelt(name, reversed(self.state.ids.values())))
         challenge = self.state.challenges[spelling]

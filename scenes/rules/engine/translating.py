@@ -1,7 +1,7 @@
-"""A table written in any language, as the log keeps it. What is not recognised stays, to be refused."""
+"""Putting a table's keys and keywords into English. An unknown word is left as it is, to be refused."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any, cast
 
 from ....text.card_names import card_code
@@ -25,7 +25,7 @@ def lexicon_of(rules: RuleSet | None) -> Lexicon:
     return SHARED if rules is None else rules.lexicon
 
 
-@cache
+@lru_cache(maxsize=4096)
 def all_fields(model: type[Written], rules: RuleSet | None) -> Fields:
     """A table's own fields, and those that the game adds to it: a sheet's, or the settings of its kinds."""
     fields = dict(specs_of(model))
@@ -37,7 +37,7 @@ def all_fields(model: type[Written], rules: RuleSet | None) -> Fields:
     return fields
 
 
-@cache
+@lru_cache(maxsize=4096)
 def keywords_of(spec_choices: tuple[str, ...], refers: str | None, rules: RuleSet | None) -> Collection[str]:
     """The words that a field picks from, if it takes keywords."""
     if rules is not None and refers == "kind":
@@ -60,12 +60,12 @@ def step_in_english(step: object, rules: RuleSet | None) -> object:
     return in_english(table, _step_fields(known[do], rules), rules) | {"do": do}
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _step_fields(command: type[Written], rules: RuleSet | None) -> Fields:
     return {**all_fields(command, rules), **_OF_A_STEP}
 
 
-@cache
+@lru_cache(maxsize=4096)
 def any_field(rules: RuleSet | None) -> Fields:
     known = COMMANDS if rules is None else rules.vocabulary
     return {name: spec for one in reversed(known.values()) for name, spec in all_fields(one, rules).items()}

@@ -16,33 +16,33 @@ from ..engine.shapes import Label
 from ..engine.stage import Stage, distinct, known, sheet_of
 
 
-class _Way(Written):
+class _WrittenMethod(Written):
     attribute: AttributeName | None = None
     skill: SkillName | None = None
 
 
 class Methods(Written):
-    methods: ByCharacter[_Way] | None = None
+    methods: ByCharacter[_WrittenMethod] | None = None
 
 
 M = TypeVar("M", bound=Methods)
 
 
 class Opposing(Kind[M, Standing]):
-    """A base for kinds with no ND that take `methods`."""
+    """A base for kinds with no ND, in which `methods` can give each their own attribute and skill (K11)."""
 
     fewest = 2
     judged = False
 
     def check(self, stage: Stage, terms: Opened, settings: M) -> M:
         distinct(settings.methods or ())
-        methods: dict[str, _Way] = {}
+        methods: dict[str, _WrittenMethod] = {}
         for name, way in (settings.methods or {}).items():
             character = stage.state.cast[stage.participant(name, terms.challenge, terms.who)]
             skills = (*(skill.name for skill in sheet_of(character).skills), *skills_in_cast(stage.state))
             attribute = attribute_of(character, way.attribute)
             skill = way.skill and (spelling_of(way.skill, skills) or way.skill)
-            methods[character.name] = _Way(attribute=attribute and attribute.name, skill=skill)
+            methods[character.name] = _WrittenMethod(attribute=attribute and attribute.name, skill=skill)
         return settings.model_copy(update={"methods": methods or None})
 
     def named(self, terms: Opened, who: str) -> Method:
@@ -56,7 +56,7 @@ class Opposing(Kind[M, Standing]):
 
 
 class HighestWins(Opposing[Methods]):
-    """One roll each. The best wins, and a shared best is a tie."""
+    """Everyone rolls once. The best roll wins, and a shared best is a tie."""
 
     name = "opposed"
     outcomes: ClassVar[Outcomes] = {"won": 1, "tie": 0}
@@ -77,24 +77,26 @@ class HighestWins(Opposing[Methods]):
 
 
 class SoleCriticalWins(HighestWins):
-    name = "opposed"
+    """Everyone rolls once. The only high critical wins, or else the best roll does (D2)."""
+
     rule = "D2"
+    subject = "kind.sole-critical"
+    needs = ("criticals",)
 
     @staticmethod
     def leaders(rolls: Rolls) -> list[str]:
-        """Whoever has the only natural 20, or else all who have the highest total."""
         highest = HighestWins.leaders(rolls)
-        naturals = [who for who, roll in rolls.items() if roll.critical == "high"]
-        return naturals if len(naturals) == 1 else highest
+        criticals = [who for who, roll in rolls.items() if roll.critical == "high"]
+        return criticals if len(criticals) == 1 else highest
 
 
 def rank_with_terms(roll: RollEvent) -> tuple[int, int, int]:
     amounts = {term.source: term.amount for term in terms_of(roll)}
-    return known(roll.total), amounts.get("skill", 0), amounts.get("attribute", 0)
+    return known(roll.rank), amounts.get("skill", 0), amounts.get("attribute", 0)
 
 
-def _decided(standing: Standing, made: Contribution[Any]) -> Progress[Standing]:
-    """The best rank wins. Those who share it roll again."""
+def _best_rank_wins(standing: Standing, made: Contribution[Any]) -> Progress[Standing]:
+    """Once all have rolled, name the winner, or have everyone who shares the best rank roll again."""
     if standing.waiting:
         return Progress(standing)
     rolls = made.rolls
@@ -110,15 +112,18 @@ def _decided(standing: Standing, made: Contribution[Any]) -> Progress[Standing]:
 
 
 class Duel(Opposing[Methods]):
+    """Two characters roll. Ties go to the higher skill, then the higher attribute, then a new roll (A4)."""
+
     name = "opposed"
     rule = "A4"
+    subject = "kind.duel"
     outcomes = {"won": 1}
     most = 2
     compares_rolls = True
     win_is_a_hit = True
 
     def advance(self, standing: Standing, made: Contribution[Methods]) -> Progress[Standing]:
-        return _decided(stop_waiting_for(standing, made.who), made)
+        return _best_rank_wins(stop_waiting_for(standing, made.who), made)
 
 
 class Ranking(Written):
@@ -126,6 +131,8 @@ class Ranking(Written):
 
 
 class Competitive(Kind[Ranking, Standing]):
+    """Everyone attempts the same test, and is ranked as in a duel (A5)."""
+
     name = "competitive"
     rule = "A5"
     outcomes = {"won": 1, "failure": -1}
@@ -142,4 +149,4 @@ class Competitive(Kind[Ranking, Standing]):
             standing = tallied(standing, success=made.succeeded)
         if not (standing.waiting or standing.successes or made.settings.ranked):
             return Progress(standing, "failure")
-        return _decided(standing, made)
+        return _best_rank_wins(standing, made)

@@ -1,32 +1,20 @@
-"""A6-A8: `extended` tests, a race between successes and failures, in three forms."""
+"""An `extended` test: a race between successes and failures, in one of three forms (A6-A8)."""
 
 from collections.abc import Iterator
 from typing import Annotated
 
 from ....events import Opened, Standing
 from ....projections import UNSEEN, Challenge, approach_key
-from .. import (
-    Binding,
-    Clock,
-    Contribution,
-    Flag,
-    Kind,
-    Message,
-    Method,
-    Name,
-    Positive,
-    Progress,
-    Refused,
-    Shape,
-    Stage,
-    Track,
-    Written,
-    one_of,
-)
-from ..games.attribute_dice.words import words
+from ....text.messages import Message
+from ...fields.types import Flag, Name, Positive, Written, one_of
+from ...refusals import Refused
+from ..engine.kind import WORDS, Contribution, Kind, Progress
+from ..engine.method import Binding, Method
+from ..engine.shapes import Clock, Shape, Track
+from ..engine.stage import Stage
 
 
-class Race(Written):
+class ExtendedSettings(Written):
     form: Annotated[str, one_of("fixed-skill", "main-skill", "free")] = "fixed-skill"
     successes: Positive = 3
     failures: Positive = 3
@@ -35,11 +23,11 @@ class Race(Written):
     unit: Name | None = None
 
 
-class Extended(Kind[Race, Standing]):
+class Extended(Kind[ExtendedSettings, Standing]):
     name = "extended"
     rule = "A6"
 
-    def check(self, stage: Stage, terms: Opened, settings: Race) -> Race:
+    def check(self, stage: Stage, terms: Opened, settings: ExtendedSettings) -> ExtendedSettings:
         kind = f"{settings.form} extended"
         if settings.form == "free":
             if terms.skill or terms.attribute:
@@ -49,10 +37,10 @@ class Extended(Kind[Race, Standing]):
         if settings.form == "fixed-skill" and len(terms.who) > 1:
             raise Refused("too-many-participants", kind=kind, limit=1, count=1, given=len(terms.who))
         if settings.unit is not None and settings.interval is None:
-            raise Refused(words("unit-needs-interval"))
+            raise Refused(WORDS("unit-needs-interval"))
         return settings
 
-    def start(self, terms: Opened, settings: Race) -> Standing:
+    def start(self, terms: Opened, settings: ExtendedSettings) -> Standing:
         return Standing(terms.who, elapsed=None if settings.interval is None else 0)
 
     def binding(self, challenge: Challenge, who: str) -> Binding:
@@ -73,10 +61,23 @@ class Extended(Kind[Race, Standing]):
             approach_key(None, asked.skill) == main if asked.skill else asked.approach is None
         ):
             return method._replace(skill=terms.skill)
-        _check_alternative(challenge, settings, method, self.binding(challenge, who).rule)
+        self._check_alternative(challenge, method, self.binding(challenge, who).rule)
         return method
 
-    def advance(self, standing: Standing, made: Contribution[Race]) -> Progress[Standing]:
+    def _check_alternative(self, challenge: Challenge, method: Method, rule: str) -> None:
+        settings, tried = self.settings_of(challenge.terms), challenge.tried
+        if method.approach is None:
+            raise Refused("approach-needed", rule=rule)
+        if not settings.reuse and approach_key(method.attribute, method.skill) in tried:
+            name = method.skill or method.attribute
+            raise Refused(WORDS("approach-spent", name=name, challenge=challenge.id, rule=rule))
+        if (main := challenge.terms.skill) is not None and challenge.successes + 1 == settings.successes:
+            # In a player's copy, a roll that they cannot see may have been the main skill's success.
+            paid = UNSEEN in tried or any(map(self.is_success, tried.get(approach_key(None, main), ())))
+            if not paid:
+                raise Refused(WORDS("main-skill-owed", skill=main))
+
+    def advance(self, standing: Standing, made: Contribution[ExtendedSettings]) -> Progress[Standing]:
         settings, success = made.settings, made.succeeded
         successes, failures = standing.successes + success, standing.failures + (not success)
         elapsed = settings.interval and (standing.elapsed or 0) + settings.interval
@@ -88,24 +89,11 @@ class Extended(Kind[Race, Standing]):
     def given_up(self, challenge: Challenge) -> str:
         return "failure" if challenge.latest else "abandoned"
 
-    def describe(self, settings: Race) -> Iterator[Message]:
-        yield words(f"word.{settings.form}")
+    def describe(self, settings: ExtendedSettings) -> Iterator[Message]:
+        yield WORDS(f"word.{settings.form}")
 
-    def show(self, standing: Standing, settings: Race) -> Iterator[Shape]:
+    def show(self, standing: Standing, settings: ExtendedSettings) -> Iterator[Shape]:
         yield Track("successes", standing.successes, settings.successes)
         yield Track("failures", standing.failures, settings.failures, good=False)
         if settings.interval is not None:
             yield Clock(standing.elapsed or 0, settings.interval, unit=settings.unit)
-
-
-def _check_alternative(challenge: Challenge, settings: Race, method: Method, rule: str) -> None:
-    if method.approach is None:
-        raise Refused("approach-needed", rule=rule)
-    if not settings.reuse and approach_key(method.attribute, method.skill) in challenge.tried:
-        name = method.skill or method.attribute
-        raise Refused(words("approach-spent", name=name, challenge=challenge.id, rule=rule))
-    if (main := challenge.terms.skill) is not None and challenge.successes + 1 == settings.successes:
-        # In a player's copy, a roll that they cannot see may have been the main skill's success.
-        paid = challenge.tried.get(approach_key(None, main)) or UNSEEN in challenge.tried
-        if not paid:
-            raise Refused(words("main-skill-owed", skill=main))

@@ -1,4 +1,4 @@
-"""R1, R8 and R10: rolling for the turn order, alone or as a group, and joining it late."""
+"""Rolling for the turn order, alone or as a group, and joining it late (R1, R8, R10)."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -8,15 +8,12 @@ from pydantic import Field
 
 from ....events import Ended, Opened, Progressed, RoundsStarted, Seated, Standing
 from ....projections import Challenge, Turns
-from ....text.messages import Catalogue
 from ...fields.types import Count, Many, Named, Positive, Who, Written
 from ...refusals import Refused
 from ..common.turns import next_turn
-from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for
+from ..engine.kind import WORDS, Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for
 from ..engine.shapes import Label
 from ..engine.stage import Events, Stage, distinct, known
-
-_words = Catalogue("rules")
 
 
 class Rounds(Written):
@@ -57,11 +54,11 @@ class Initiative(Kind[Rounds, Standing]):
         return Standing(tuple(who for who in terms.who if who not in following))
 
     def describe(self, settings: Rounds) -> Iterable[Label]:
-        yield _words("actions-a-turn", count=settings.actions)
+        yield WORDS("actions-a-turn", count=settings.actions)
         if settings.rounds is not None:
-            yield _words("at-most-rounds", count=settings.rounds)
+            yield WORDS("at-most-rounds", count=settings.rounds)
         for group, members in (settings.groups or {}).items():
-            yield _words("rolls-for-group", who=members[0], group=group)
+            yield WORDS("rolls-for-group", who=members[0], group=group)
 
     def admit(self, stage: Stage, challenge: Challenge, who: str, *, hold: bool = False) -> None:
         if (turns := _running(stage, challenge)) is None:
@@ -72,7 +69,7 @@ class Initiative(Kind[Rounds, Standing]):
             raise Refused("late-roll-held")
 
     def advance(self, standing: Standing, made: Contribution[Rounds]) -> Progress[Standing]:
-        """Once it is `ordered`, the tiers are the order and the winner goes first."""
+        """Once the outcome is `ordered`, the tiers are the order and the winner goes first."""
         standing = stop_waiting_for(standing, made.who)
         if standing.waiting:
             return Progress(standing)

@@ -1,25 +1,16 @@
-"""`single`: one character, one roll."""
+"""Challenges that end once each participant has rolled: `single`, `collective` and `joint`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ....events import Opened, RollEvent, Standing
+from ....events import Opened, Standing
 from ....projections import Challenge
-from .. import (
-    Balance,
-    Binding,
-    Contribution,
-    Figures,
-    Kind,
-    NoFields,
-    Progress,
-    Refused,
-    known,
-    stop_waiting_for,
-)
-from ..engine.kind import Contribution, Kind, NoFields, Progress, tallied
-from ..games.luck_cards.cards import CardOptions, beats, words
+from ...refusals import Refused
+from ..engine.kind import WORDS, Contribution, Kind, NoFields, Progress, stop_waiting_for, tallied
+from ..engine.method import Binding
+from ..engine.shapes import Balance, Figures
+from ..engine.stage import known
 
 
 class Single(Kind[NoFields, Standing]):
@@ -31,6 +22,8 @@ class Single(Kind[NoFields, Standing]):
 
 
 class Collective(Kind[NoFields, Standing]):
+    """Everyone rolls once, and each roll moves one shared balance (A9)."""
+
     name = "collective"
     rule = "A9"
     outcomes = {"absolute-success": 2, "success": 1, "failure": -1, "grave-failure": -2}
@@ -49,14 +42,14 @@ class Collective(Kind[NoFields, Standing]):
     def advance(self, standing: Standing, made: Contribution[NoFields]) -> Progress[Standing]:
         successes, failures = standing.successes + made.succeeded, standing.failures + (not made.succeeded)
         waiting, balance = stop_waiting_for(standing, made.who).waiting, successes - failures
-        outcome = None if waiting else verdict(balance, len(made.participants))
+        outcome = None if waiting else collective_outcome(balance, len(made.participants))
         return Progress(Standing(waiting, successes, failures, balance), outcome)
 
     def show(self, standing: Standing, settings: NoFields) -> Iterator[Balance]:
         yield Balance(standing.successes, standing.failures, len(standing.waiting))
 
 
-def verdict(balance: int, participants: int) -> str:
+def collective_outcome(balance: int, participants: int) -> str:
     if balance == participants:
         return "absolute-success"
     if balance < 0:
@@ -65,8 +58,11 @@ def verdict(balance: int, participants: int) -> str:
 
 
 class Joint(Kind[NoFields, Standing]):
+    """Everyone plays one card, and the best of those counts (C6)."""
+
     name = "joint"
     rule = "C6"
+    needs = ("cards", "nd", "options.meet_nd", "options.joint_bonus")
     fewest = 2
     takes_abstaining = True
     same_nd_for_all = True
@@ -77,7 +73,7 @@ class Joint(Kind[NoFields, Standing]):
 
     def check_cards(self, count: int) -> None:
         if count != 1:
-            raise Refused(words("one-card"))
+            raise Refused(WORDS("one-card"))
 
     def advance(self, standing: Standing, made: Contribution[NoFields]) -> Progress[Standing]:
         standing = stop_waiting_for(standing, made.who)
@@ -85,17 +81,12 @@ class Joint(Kind[NoFields, Standing]):
             return Progress(standing)
         if not (plays := list(made.rolls.values())):
             return Progress(standing, "failure")
-        total = _joint_total(plays, made.options)
-        outcome = "success" if beats(total, known(made.nd), made.options) else "failure"
-        return Progress(replace(standing, total=total), outcome)
+        bonuses = [known(play.total) - known(play.kept) for play in plays]
+        bonus = sum(bonuses) if made.options.joint_bonus == "sum" else max(bonuses)
+        total, nd = max(known(play.kept) for play in plays) + bonus, known(made.nd)
+        succeeded = total >= nd if made.options.meet_nd else total > nd
+        return Progress(replace(standing, total=total), "success" if succeeded else "failure")
 
     def show(self, standing: Standing, settings: NoFields) -> Iterator[Figures]:
         if standing.total is not None:
             yield Figures((("joint-total", standing.total),))
-
-
-def _joint_total(plays: Sequence[RollEvent], options: CardOptions) -> int:
-    bonuses = [known(play.total) - known(play.kept) for play in plays]
-    return max(known(play.kept) for play in plays) + (
-        sum(bonuses) if options.joint_bonus == "sum" else max(bonuses)
-    )

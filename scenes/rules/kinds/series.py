@@ -1,23 +1,14 @@
-"""D3 and K11: a `series` of opposed exchanges, counted from the protagonist's side."""
+"""A `series` of opposed exchanges, counted from the protagonist's side (D3, K11)."""
 
 from collections.abc import Iterator
 
 from ....events import Opened, Standing
 from ....projections import Challenge
-from .. import (
-    Binding,
-    Contribution,
-    Count,
-    Methods,
-    Opposing,
-    Positive,
-    Progress,
-    Track,
-    method_of,
-    stop_waiting_for,
-    tallied,
-)
-from .contests import SoleCriticalWins
+from ...fields.types import Count, Positive
+from ..engine.kind import Contribution, Progress, stop_waiting_for, tallied
+from ..engine.method import Binding, method_of
+from ..engine.shapes import Track
+from .contests import Methods, Opposing, SoleCriticalWins
 
 
 class Exchanges(Methods):
@@ -61,7 +52,7 @@ class Series(Opposing[Exchanges]):
 
 
 class ForgetfulSeries(Series):
-    """Version 1, in which each roll had to name its attribute and skill anew."""
+    """The series of version 1 of `d20`, in which each roll names its attribute and skill anew."""
 
     def binding(self, challenge: Challenge, who: str) -> Binding:
         return super().binding(challenge, who)._replace(usual=None)

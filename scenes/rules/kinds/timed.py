@@ -1,23 +1,13 @@
-"""D4: a `timed` test, which asks how long the work takes."""
+"""A `timed` test, which asks how long the work takes (D4)."""
 
 from collections.abc import Iterator
 
 from ....events import Opened, Standing
-from .. import (
-    Clock,
-    Contribution,
-    Kind,
-    Name,
-    Positive,
-    Progress,
-    Refused,
-    Shape,
-    Stage,
-    Track,
-    Written,
-    known,
-)
-from ..games.d20.words import words
+from ...fields.types import Name, Positive, Written
+from ...refusals import Refused
+from ..engine.kind import WORDS, Contribution, Kind, Progress
+from ..engine.shapes import Clock, Shape, Track
+from ..engine.stage import Stage, known
 
 
 class Timing(Written):
@@ -37,7 +27,7 @@ class Timed(Kind[Timing, Standing]):
 
     def check(self, stage: Stage, terms: Opened, settings: Timing) -> Timing:
         if settings.leaves_no_time(0):
-            raise Refused(words("interval-too-long", interval=settings.interval, deadline=settings.deadline))
+            raise Refused(WORDS("interval-too-long", interval=settings.interval, deadline=settings.deadline))
         return settings
 
     def start(self, terms: Opened, settings: Timing) -> Standing:

@@ -1,18 +1,34 @@
 """`attribute-dice`: each attribute has its own die, and a critical doubles or halves the total."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
-from .....events import Attribute
+from msgspec.structs import replace
+
+from .....events import Attribute, Gift
+from .....events.rolls import Critical
 from ....commands import Help
-from ... import COMMON_KINDS, Refused, RuleSet, Spec, Written, die_and_value, known
-from ...kinds.contests import Competitive, Duel
-from ...kinds.extended import Extended
-from ...kinds.one_round import Collective
-from .help import HELP_NDS, give_help
-from .words import words
+from ....dice.formula import die_and_value
+from ... import COMMON_KINDS, Catalogue, Events, Refused, RuleSet, Spec, Table, Written, known
+from ...common.helping import helped_challenge, plan_help
+from ...common.rolling import judged, thrown
+from ...engine.rule_set import modelled
+from ...kinds import Collective, Competitive, Duel, Extended
 
-Critical = Literal["high", "low"]
+HELP_NDS = (10, 15)
+
+words = Catalogue.beside(__file__)
+
+
+def give_help(table: Table, command: Help) -> Events:
+    """Each successful helper gives +1 (H4)."""
+    if command.effects is not None:
+        raise Refused("other-rule-set", rules=table.rules.name, what="effects")
+    if (nd := HELP_NDS[0] if command.nd is None else command.nd) not in HELP_NDS:
+        raise Refused(words("help-nd", nd=nd))
+    challenge, helps = helped_challenge(table, command)
+    roll = plan_help(table, command, challenge, helps, command.attribute, nd)
+    roll = judged(table, thrown(table, roll, command.faces))
+    yield replace(roll, gifts=(Gift("bonus", 1),) if table.rules.is_success(roll.outcome) else ())
 
 
 class AttributeDice(RuleSet):
@@ -31,18 +47,9 @@ class AttributeDice(RuleSet):
         **dict.fromkeys(("damage.high", "damage.low"), "A3"),
         **dict.fromkeys(("term.help-bonus", "help-nd"), "H4"),
     }
-    fast_odds = {
-        "test": "scenelog.scenes.odds.models:rising",
-        "single": "scenelog.scenes.odds.models:race",
-        "initiative": "scenelog.scenes.odds.models:initiative",
-        "opposed": "scenelog.scenes.odds.kinds.contest:contest",
-        "competitive": "scenelog.scenes.odds.kinds.contest:contest",
-        "extended": "scenelog.scenes.odds.kinds.races:extended",
-        "collective": "scenelog.scenes.odds.kinds.collective:collective",
-    }
 
     def attribute(self, who: str, name: str, written: int | str) -> Attribute:
-        """A1."""
+        """Read a die and a value, such as `d8+3` (A1)."""
         sides, value = die_and_value(str(written)) or (0, 0)
         if sides < 2:
             raise Refused(words("attribute-needs-die", who=who, name=name, value=written))
@@ -51,12 +58,13 @@ class AttributeDice(RuleSet):
     def dice(self, attribute: Attribute | None) -> tuple[int, ...]:
         return (known(known(attribute).sides),)
 
+    @modelled
     def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
-        """A2."""
+        """The top face is a high critical, and a 1 is a low one (A2)."""
         return "high" if faces[0] == dice[0] else "low" if faces[0] == 1 else None
 
+    @modelled
     def scaled(self, total: int, critical: Critical | None) -> int:
-        """A2."""
         return total * 2 if critical == "high" else total // 2 if critical == "low" else total
 
     def fields_of(self, model: type[Written]) -> Mapping[str, Spec]:

@@ -1,6 +1,7 @@
 """`d10`: a ten-sided die plus bonuses, with no criticals."""
 
-from ... import COMMON_KINDS, Catalogue, HighestWins, RuleSet
+from ... import COMMON_KINDS, Catalogue, RuleSet
+from ...kinds import HighestWins
 
 
 class HighestTotalWins(HighestWins):
@@ -14,7 +15,3 @@ class D10(RuleSet):
     sides = 10
     kinds = (*COMMON_KINDS, HighestTotalWins())
     words = Catalogue.beside(__file__)
-    fast_odds = {
-        "initiative": "scenelog.scenes.odds.models:initiative",
-        "opposed": "scenelog.scenes.odds.models:one_each",
-    }

@@ -1,16 +1,51 @@
 """`d20`: a twenty-sided die plus bonuses, where a natural 20 or 1 decides by itself."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
-from .....events import RollEvent
+from msgspec.structs import replace
+
+from .....events import Gift, LuckSpent, RollEvent
+from .....events.rolls import Critical
 from ....commands import Help
-from ... import COMMON_KINDS, RuleSet, Spec, Written
-from ...kinds.contests import SoleCriticalWins
-from ...kinds.series import ForgetfulSeries, Series
-from ...kinds.timed import Timed
-from .cooperation import HELP_ND, cooperate
-from .words import words
+from ... import COMMON_KINDS, Catalogue, Events, Refused, RuleSet, Spec, Table, Written, sheet_of
+from ...common.bonuses import attribute_of
+from ...common.helping import helped_challenge, plan_help
+from ...common.rolling import attribute_named_by_helpers, judged, thrown
+from ...engine.method import Fixed
+from ...kinds import Series, SoleCriticalWins, Timed
+from ...kinds.series import ForgetfulSeries
+
+HELP_ND = 10
+
+words = Catalogue.beside(__file__)
+
+
+def cooperate(table: Table, command: Help) -> Events:
+    """Help earns one effect, or two on a natural 20 (H5)."""
+    if command.nd not in (None, HELP_ND):
+        raise Refused("other-rule-set", rules=table.rules.name, what="nd")
+    challenge, helps = helped_challenge(table, command)
+    helper, effects, attribute = table.character(command.who), command.effects or [], command.attribute
+    if not 1 <= len(set(effects)) == len(effects) <= 2:
+        raise Refused(words("effects-needed"))
+    if "skill" in effects and command.skill is None:
+        raise Refused(words("effect-needs-skill"))
+    if "luck" in effects and sheet_of(helper) and helper.luck < 1:
+        raise Refused(words("no-luck", who=helper.name))
+    named = table.kind(challenge).named(challenge.terms, helps).attribute
+    if (fixed := named or attribute_named_by_helpers(challenge, helps)) is not None:
+        attribute = Fixed(fixed, "H5").applied("attribute", attribute)
+    roll = plan_help(table, command, challenge, helps, attribute, HELP_ND)
+    if fixed is None:  # Binding an attribute that they lack would leave them no roll to make.
+        attribute_of(table.state.cast[helps], roll.attribute)
+    roll = judged(table, thrown(table, roll, command.faces))
+    given = effects[: 2 if roll.critical == "high" else 1] if table.rules.is_success(roll.outcome) else []
+    # What `cancel-situation` is worth is known only when the helped roll states its situation.
+    worth = {"cancel-situation": 0, "situation": 2, "skill": roll.amount("skill"), "luck": 5}
+    yield replace(roll, gifts=tuple(Gift(effect, worth[effect]) for effect in given), binds=True)
+    if "luck" in given:
+        yield LuckSpent(helper.name)
 
 
 class D20(RuleSet):
@@ -27,25 +62,17 @@ class D20(RuleSet):
         **dict.fromkeys(("term.help-situation", "term.help-cancel-situation", "term.help-skill"), "H5"),
         **dict.fromkeys(("term.help-luck", "help-nd"), "H5"),
     }
-    fast_odds = {
-        "test": "scenelog.scenes.odds.models:rising",
-        "initiative": "scenelog.scenes.odds.models:initiative",
-        "opposed": "scenelog.scenes.odds.models:one_each",
-        "series": "scenelog.scenes.odds.kinds.series:series",
-        "timed": "scenelog.scenes.odds.kinds.races:timed",
-    }
 
     def __init__(self, version: int | None = None) -> None:
         super().__init__(version)
         if self.version == 1:
-            self.kind_named["series"] = ForgetfulSeries()
+            self.kind_named["series"] = ForgetfulSeries().in_game(self.is_success)
 
-    def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Literal["high", "low"] | None:
-        """D1."""
+    def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
         return "high" if faces[0] == 20 else "low" if faces[0] == 1 else None
 
     def outcome(self, roll: RollEvent, options: Any) -> str:
-        """D1."""
+        """A natural 20 succeeds and a natural 1 fails, whatever the total (D1)."""
         if roll.critical is None:
             return super().outcome(roll, options)
         return "success" if roll.critical == "high" else "failure"

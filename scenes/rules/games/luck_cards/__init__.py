@@ -7,9 +7,10 @@ from .....events import Joined, RollEvent
 from .....projections import Character
 from ....commands import Deal, Discard, Play
 from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, known
-from ...kinds.one_round import Joint
+from ...engine.rule_set import modelled
+from ...kinds import Joint
 from . import deck, play
-from .cards import DECK, CardOptions, beats, value, words
+from .cards import DECK, CardOptions, value, words
 
 
 class LuckCards(RuleSet):
@@ -22,28 +23,29 @@ class LuckCards(RuleSet):
     commands = {Play: play.play, Deal: deck.deal, Discard: play.discard}
     words = words
     reasons = {"card": "C1", **dict.fromkeys(("cards.sum", "cards.best", "cards.none"), "C2"), "beat": "C3"}
-    fast_odds = {
-        "play": "scenelog.scenes.odds.kinds.cards:playable",
-        "single": "scenelog.scenes.odds.kinds.cards:best_card",
-        "joint": "scenelog.scenes.odds.kinds.cards:best_card",
-        "initiative": "scenelog.scenes.odds.kinds.cards:initiative",
-    }
 
+    @modelled
     def outcome(self, roll: RollEvent, options: CardOptions) -> str:
-        """C3."""
-        return "success" if beats(known(roll.total), known(roll.nd), options) else "failure"
+        """The total must exceed the ND, unless the table has chosen `meet_nd` (C3)."""
+        total, nd = known(roll.total), known(roll.nd)
+        return "success" if total > nd or (options.meet_nd and total == nd) else "failure"
 
     def subject_of(self, roll: RollEvent, options: CardOptions) -> str:
         return super().subject_of(roll, options) if options.meet_nd else "beat"
 
+    @modelled
     def card_value(self, card: str, options: CardOptions) -> int | None:
         return value(card, options) if card in DECK else None
 
     def cards_are_typed_in(self, options: CardOptions) -> bool:
         return options.physical_deck
 
+    def with_dealt_cards(self, options: CardOptions) -> CardOptions:
+        return options.model_copy(update={"physical_deck": False})
+
+    @modelled
     def automatic(self, table: Table, who: str, fields: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Their best card."""
+        """A character who is not asked plays their best card."""
         options: CardOptions = table.options
         if options.physical_deck:
             raise Refused(words("deck-is-physical"))

@@ -1,16 +1,20 @@
-"""C1-C3: the cards, what they are worth, and what beats an ND."""
+"""The cards, what they are worth, and the options of the game (C1, C2)."""
 
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated
 
-from ... import Catalogue, Flag, Refused, Table, Written, distinct, misspelt, one_of
+from ....refusals import misspelt
+from ... import Catalogue, Flag, Refused, Table, Written, one_of
+from ...engine.stage import distinct
 
 words = Catalogue.beside(__file__)
 
 
 class CardOptions(Written):
+    """The readings of the game that a table may choose between."""
+
     meet_nd: Flag = False
     cards_combine: Annotated[str, one_of("sum", "best")] = "sum"
     worst_suit: Annotated[str, one_of("clubs", "spades", "diamonds")] = "clubs"
@@ -58,7 +62,3 @@ def _value(card: str, worst_suit: str) -> int:
 def worth(cards: Iterable[str], options: CardOptions) -> int:
     values = [value(card, options) for card in cards]
     return sum(values) if options.cards_combine == "sum" else max(values, default=0)
-
-
-def beats(total: int, nd: int, options: CardOptions) -> bool:
-    return total >= nd if options.meet_nd else total > nd

@@ -1,4 +1,4 @@
-"""C4 and C5: dealing, drawing, discarding and shuffling, by scenelog or from a physical deck."""
+"""Dealing, drawing, discarding and shuffling, by scenelog or from a physical deck (C4, C5)."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -6,7 +6,8 @@ from typing import Literal
 from .....events import Discarded, Drew, Joined, Shuffled
 from .....projections import Card, Character
 from ....commands import Deal
-from ... import Events, Refused, Table, card_mark, known, sheet_of
+from ....dice.algorithm import card_mark
+from ... import Events, Refused, Table, known, sheet_of
 from .cards import DECK, options_of, read_cards, words
 
 

@@ -1,4 +1,4 @@
-"""C2 and C7: playing cards from the hand as a test, and discarding them."""
+"""Playing cards from the hand as a test, and discarding them (C2, C7)."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,15 @@ from msgspec.structs import replace
 from .....events import Played
 from .....projections import FACE_DOWN, Card, Character
 from ....commands import Discard, Play
-from ... import Events, Refused, Table, known, made, plan, sheet_of, totalled
+from ... import Events, Refused, Table, known, made, plan, sheet_of
+from ...common.rolling import totalled
+from ...engine.kind import WORDS
+from ...engine.rule_set import modelled
 from . import deck
 from .cards import options_of, read_cards, words, worth
 
 
+@modelled
 def play(table: Table, command: Play) -> Events:
     roll, cards = plan(table, command, Played), read_cards(command.cards)
     character = table.state.cast[known(roll.who)]
@@ -38,7 +42,7 @@ def discard(table: Table, command: Discard) -> Events:
 
 
 def _refill(table: Table, character: Character, gone: Sequence[str], draws: list[str] | None) -> Events:
-    """It checks now, and draws when it is read."""
+    """Check the typed draws now, and return the events that refill the hand when they are read."""
     count = max(0, sheet_of(character).hand_size - len(character.hand) + len(gone))
     return deck.draw(
         table, character.name, count, deck.typed_draws(table, character.name, draws, count, gone)
@@ -51,6 +55,6 @@ def _from_hand(character: Character, names: Sequence[str]) -> list[Card]:
     hand = {card.name: card for card in character.hand}
     for name in names:
         if name not in hand and None not in hand:
-            raise Refused(words("not-in-hand", who=character.name, card=name))
+            raise Refused(WORDS("not-in-hand", who=character.name, card=name))
     # In a player's audit, the deck's commitments vouch for a card that was face down.
     return [hand.get(name, FACE_DOWN) for name in names]
