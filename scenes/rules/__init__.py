@@ -5,9 +5,19 @@ from ..fields.specs import Spec
 from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who, Written, one_of
 from ..refusals import Refused
 from .common.rolling import made, plan, thrown
-from .engine.kind import Contribution, Kind, NoFields, Progress, kinds_in
+from .engine.kind import (
+    Balance,
+    Clock,
+    Contribution,
+    Figures,
+    Kind,
+    NoFields,
+    Progress,
+    Shape,
+    Track,
+    kinds_in,
+)
 from .engine.rule_set import RuleSet, Table
-from .engine.shapes import Balance, Clock, Figures, Shape, Track
 from .engine.stage import Events, known, sheet_of
 from .installed import installed_rules
 from .kinds import Initiative, Single

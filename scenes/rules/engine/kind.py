@@ -1,4 +1,4 @@
-"""What a kind of challenge declares, with the answers that most kinds give."""
+"""What a kind of challenge declares, and the shapes in which it shows where a challenge stands."""
 
 import importlib
 import pkgutil
@@ -13,12 +13,50 @@ from msgspec.structs import replace
 
 from ....events import Ended, Opened, Progressed, RollEvent, Standing
 from ....projections import Challenge
-from ....text.messages import Catalogue
+from ....text.messages import Catalogue, Message
 from ...fields.types import Written
 from ...refusals import Refused
 from .method import Binding, Fixed, Method, method_of
-from .shapes import Label, Shape
 from .stage import Events, Stage, in_clear
+
+Label = Message | str
+"""A bare word is looked up as `label.WORD` in the rule set's catalogue, and else shown as it is."""
+
+
+class Track(NamedTuple):
+    """A row of boxes that fill up, towards an end that is `good` or bad."""
+
+    label: Label
+    reached: int
+    length: int
+    good: bool = True
+
+
+class Balance(NamedTuple):
+    """Marks for and against, and those still to come."""
+
+    up: int
+    down: int
+    waiting: int = 0
+
+
+class Clock(NamedTuple):
+    """Time that passes an `interval` at a time, perhaps towards a deadline."""
+
+    elapsed: int
+    interval: int
+    deadline: int | None = None
+    unit: str | None = None
+
+
+class Figures(NamedTuple):
+    """A table of labelled values."""
+
+    rows: tuple[tuple[Label, int | str], ...]
+
+
+Shape = Track | Balance | Clock | Figures
+
 
 S = TypeVar("S", bound=Written)
 T = TypeVar("T", bound=Standing)

@@ -10,9 +10,8 @@ from ....projections import Challenge
 from ....text.names import spelling_of
 from ...fields.types import AttributeName, ByCharacter, Flag, SkillName, Written
 from ..common.bonuses import attribute_of, skills_in_cast
-from ..engine.kind import Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for, tallied
+from ..engine.kind import Contribution, Kind, Label, Outcomes, Progress, Rolls, stop_waiting_for, tallied
 from ..engine.method import Binding, Fixed, Method, terms_of
-from ..engine.shapes import Label
 from ..engine.stage import Stage, distinct, known, sheet_of
 
 

@@ -8,9 +8,8 @@ from ....projections import UNSEEN, Challenge, approach_key
 from ....text.messages import Message
 from ...fields.types import Flag, Name, Positive, Written, one_of
 from ...refusals import Refused
-from ..engine.kind import WORDS, Contribution, Kind, Progress
+from ..engine.kind import WORDS, Clock, Contribution, Kind, Progress, Shape, Track
 from ..engine.method import Binding, Method
-from ..engine.shapes import Clock, Shape, Track
 from ..engine.stage import Stage
 
 

@@ -11,8 +11,7 @@ from ....projections import Challenge, Turns
 from ...fields.types import Count, Many, Named, Positive, Who, Written
 from ...refusals import Refused
 from ..common.turns import next_turn
-from ..engine.kind import WORDS, Contribution, Kind, Outcomes, Progress, Rolls, stop_waiting_for
-from ..engine.shapes import Label
+from ..engine.kind import WORDS, Contribution, Kind, Label, Outcomes, Progress, Rolls, stop_waiting_for
 from ..engine.stage import Events, Stage, distinct, known
 
 

@@ -7,9 +7,18 @@ from msgspec.structs import replace
 from ....events import Opened, Standing
 from ....projections import Challenge
 from ...refusals import Refused
-from ..engine.kind import WORDS, Contribution, Kind, NoFields, Progress, stop_waiting_for, tallied
+from ..engine.kind import (
+    WORDS,
+    Balance,
+    Contribution,
+    Figures,
+    Kind,
+    NoFields,
+    Progress,
+    stop_waiting_for,
+    tallied,
+)
 from ..engine.method import Binding
-from ..engine.shapes import Balance, Figures
 from ..engine.stage import known
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from ....events import Opened, Standing
 from ....projections import Challenge
 from ...fields.types import Count, Positive
-from ..engine.kind import Contribution, Progress, stop_waiting_for, tallied
+from ..engine.kind import Contribution, Progress, Track, stop_waiting_for, tallied
 from ..engine.method import Binding, method_of
-from ..engine.shapes import Track
 from .contests import Methods, Opposing, SoleCriticalWins
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ....events import Opened, Standing
 from ...fields.types import Name, Positive, Written
 from ...refusals import Refused
-from ..engine.kind import WORDS, Contribution, Kind, Progress
-from ..engine.shapes import Clock, Shape, Track
+from ..engine.kind import WORDS, Clock, Contribution, Kind, Progress, Shape, Track
 from ..engine.stage import Stage, known
 
 
