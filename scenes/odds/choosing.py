@@ -4,9 +4,13 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ..commands import Attack, Damage, Finish, Roll, Test
-from ..rules import kinds
 from ..rules.engine.kind import AnyKind
-from ..rules.kinds.series import ForgetfulSeries
+from ..rules.kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
+from ..rules.kinds.extended import Extended
+from ..rules.kinds.initiative import Initiative
+from ..rules.kinds.one_round import Collective, Joint, Single
+from ..rules.kinds.series import ForgetfulSeries, Series
+from ..rules.kinds.timed import Timed
 from .budget import Budget, NoOdds
 from .faces import own_model
 from .finishing import Finishing
@@ -17,16 +21,16 @@ from .models.walk import Walk
 from .question import Question
 
 _WITH_DICE: dict[type, Callable[[Finishing], Model | None]] = {
-    kinds.Single: successes.single,
-    kinds.Extended: successes.extended,
-    kinds.Timed: successes.timed,
-    kinds.Collective: successes.collective,
-    kinds.Initiative: contest.initiative,
-    kinds.Duel: contest.duel,
-    kinds.Competitive: contest.competitive,
-    kinds.HighestWins: opposed.opposed,
-    kinds.SoleCriticalWins: opposed.opposed,
-    kinds.Series: series.series,
+    Single: successes.single,
+    Extended: successes.extended,
+    Timed: successes.timed,
+    Collective: successes.collective,
+    Initiative: contest.initiative,
+    Duel: contest.duel,
+    Competitive: contest.competitive,
+    HighestWins: opposed.opposed,
+    SoleCriticalWins: opposed.opposed,
+    Series: series.series,
     ForgetfulSeries: series.series,
 }
 """The fast model of each built-in kind. A function returns None if the rolls are not as it assumes."""
@@ -75,7 +79,7 @@ def _built_in_class(kind: AnyKind) -> type | None:
     """The built-in kind that a kind derives from, unless it changes how that one is decided."""
     changed = set(vars(kind))
     for base in type(kind).__mro__:
-        if base in _WITH_DICE or base is kinds.Joint:
+        if base in _WITH_DICE or base is Joint:
             bearing = (name for name in changed - _NO_BEARING if not name.startswith("__"))
             return None if any(hasattr(base, name) for name in bearing) else base
         changed |= vars(base).keys() - {"_abc_impl"}

@@ -1,10 +1,15 @@
-"""What the author of a game needs. docs/tutorials/rule-set.md shows how to use it."""
+"""What a game is built from. The names that docs/tutorials/rule-set.md shows are public."""
 
+from ...events.rolls import Critical
 from ...text.messages import Catalogue
+from ..dice.algorithm import card_mark
+from ..dice.formula import die_and_value
 from ..fields.specs import Spec
 from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who, Written, one_of
-from ..refusals import Refused
-from .common.rolling import made, plan, thrown
+from ..refusals import Refused, misspelt
+from .common.bonuses import attribute_of
+from .common.helping import helped_challenge, plan_help
+from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled
 from .engine.kind import (
     Balance,
     Clock,
@@ -17,17 +22,26 @@ from .engine.kind import (
     Track,
     kinds_in,
 )
-from .engine.rule_set import RuleSet, Table
-from .engine.stage import Events, known, sheet_of
+from .engine.method import Fixed
+from .engine.rule_set import RuleSet, Table, modelled
+from .engine.stage import Events, distinct, known, sheet_of
 from .installed import installed_rules
-from .kinds import Initiative, Single
+from .kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
+from .kinds.extended import Extended
+from .kinds.initiative import Initiative
+from .kinds.one_round import Collective, Joint, Single
+from .kinds.series import ForgetfulSeries, Series
+from .kinds.timed import Timed
 
 COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
 
 __all__ = [
-    "COMMON_KINDS", "Balance", "Catalogue", "Clock", "Contribution", "Count", "Events", "Figures", "Flag",
-    "Kind", "Many", "Name", "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Shape",
-    "Spec", "Table", "Text", "Track", "Who", "Written", "installed_rules", "kinds_in", "known", "made",
-    "one_of", "plan", "sheet_of", "thrown",
+    "COMMON_KINDS", "Balance", "Catalogue", "Clock", "Collective", "Competitive", "Contribution", "Count",
+    "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag", "ForgetfulSeries", "HighestWins",
+    "Initiative", "Joint", "Kind", "Many", "Name", "NoFields", "Number", "Positive", "Progress", "Refused",
+    "RuleSet", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Table", "Text", "Timed", "Track",
+    "Who", "Written", "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
+    "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "made", "misspelt", "modelled",
+    "one_of", "plan", "plan_help", "sheet_of", "thrown", "totalled",
 ]  # fmt: skip

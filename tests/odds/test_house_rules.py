@@ -4,11 +4,12 @@ from fractions import Fraction
 
 import pytest
 
+from scenelog.scenes import rules as contract
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
 from scenelog.scenes.odds.exact import walked_odds
 from scenelog.scenes.odds.models import Chain, Ending
-from scenelog.scenes.rules import Progress, kinds
+from scenelog.scenes.rules import Collective, Progress
 from scenelog.scenes.rules.games.attribute_dice import AttributeDice
 from scenelog.scenes.rules.games.d10 import D10
 from scenelog.scenes.rules.games.luck_cards import LuckCards
@@ -65,7 +66,7 @@ def house(game, **declared):
 @pytest.mark.parametrize("name", CHALLENGES)
 @pytest.mark.parametrize("rule", HOUSE_RULES)
 def test_the_fast_odds_equal_the_walk(install, rule, name):
-    kind = getattr(kinds, name)
+    kind = getattr(contract, name)
     declared = {"critical": two_is_high} if kind.needs else {}
     install(game := house(D10, sides=4, kinds=(kind(),), **declared | HOUSE_RULES[rule]))
     nd = "nd=4" * (game.takes_nd and kind.judged)
@@ -86,7 +87,7 @@ def test_the_fast_odds_equal_the_walk(install, rule, name):
         {"dice": lambda self, attribute: (12,)},
         HOUSE_RULES["worth"],
         HOUSE_RULES["more outcomes"],
-        {"kinds": (type("Team", (kinds.Collective,), {"rule": "X1", "show": lambda *_: ()})(),)},
+        {"kinds": (type("Team", (Collective,), {"rule": "X1", "show": lambda *_: ()})(),)},
     ],
 )
 def test_a_collective_of_six_needs_no_more_than_a_hundredth_of_the_budget(install, monkeypatch, declared):
@@ -97,7 +98,7 @@ def test_a_collective_of_six_needs_no_more_than_a_hundredth_of_the_budget(instal
     assert sum(odds_of(scene, FINISH).outcomes.values()) == 1
 
 
-class FirstFailureEnds(kinds.Collective):
+class FirstFailureEnds(Collective):
     def advance(self, standing, made):
         return super().advance(standing, made) if made.succeeded else Progress(standing, "grave-failure")
 

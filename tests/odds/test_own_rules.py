@@ -9,8 +9,7 @@ from scenelog.scenes.commands import Damage
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
 from scenelog.scenes.odds.exact import chart_of
-from scenelog.scenes.rules import COMMON_KINDS, Kind, NoFields, Progress, RuleSet
-from scenelog.scenes.rules.kinds import HighestWins
+from scenelog.scenes.rules import COMMON_KINDS, HighestWins, Kind, NoFields, Progress, RuleSet
 from support import start
 
 FINISH = "finish challenge=it"

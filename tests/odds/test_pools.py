@@ -10,7 +10,7 @@ import pytest
 from scenelog.events import Standing
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
-from scenelog.scenes.rules import Kind, NoFields, Progress, kinds
+from scenelog.scenes.rules import Collective, HighestWins, Kind, NoFields, Progress
 from scenelog.scenes.rules.games.d10 import D10
 from support import play, start
 
@@ -122,7 +122,7 @@ def test_a_kind_that_reads_faces_is_given_every_throw(pool):
 
 @pytest.mark.parametrize("kind", ["collective nd=4", "opposed"])
 def test_more_ways_than_numpy_can_count_are_sampled(pool, kind):
-    listed = kinds.Collective(), kinds.HighestWins()
+    listed = Collective(), HighestWins()
     scene = pool((10,) * 24, f"open id=it attribute=Wits kind={kind}", worth=hits, kinds=listed)
     estimate = simulate(scene, FINISH, seed=1)
     for outcome, chance in odds_of(scene, FINISH).outcomes.items():
@@ -133,4 +133,5 @@ def test_a_hook_with_a_cache_still_plays_after_it_was_counted(pool):
     cached = cache(sum)
     scene = pool((2, 2), worth=lambda self, faces: cached(faces))
     assert odds_of(scene, parse_line("test who=Ada nd=4")).outcomes["success"] == Fraction(1, 4)
+    assert {type(cached(faces)) for faces in ((1, 1), (1, 2), (2, 2))} == {int}
     assert play(scene, "test who=Ada nd=4 faces=1,1").rolls[-1].total == 2

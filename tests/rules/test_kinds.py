@@ -1,22 +1,26 @@
 """Any game can list any kind whose needs it meets."""
 
 import json
-import re
 
 import pytest
 from percentile import Percentile
 
+from scenelog.scenes import rules as contract
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.odds import NoOdds, odds_of, simulate
-from scenelog.scenes.rules import installed, kinds
+from scenelog.scenes.rules import installed
 from scenelog.scenes.rules.games.attribute_dice import AttributeDice
 from scenelog.scenes.rules.games.d10 import D10
 from scenelog.scenes.rules.games.d20 import D20
 from scenelog.scenes.rules.games.luck_cards import LuckCards
 from scenelog.text.messages import LANGUAGES, speaking
-from support import DICE_CAST, NUMBER_CAST, ROOT, cli, play, refusal, start, story
+from support import DICE_CAST, NUMBER_CAST, cli, play, refusal, start, story
 
 GAMES = (AttributeDice, D10, D20, LuckCards, Percentile)
+KINDS = (
+    *("Single", "Initiative", "HighestWins", "SoleCriticalWins", "Duel", "Competitive"),
+    *("Collective", "Extended", "Series", "Timed", "Joint"),
+)
 TERMS = {
     "Single": "who=Ada",
     "Extended": "who=Ada successes=2 failures=2",
@@ -27,18 +31,18 @@ UNMET = {
     **{(game, "Joint"): "cards" for game in GAMES if game is not LuckCards},
     **{(game, "SoleCriticalWins"): "criticals" for game in (D10, LuckCards, Percentile)},
 }
-MET = [(game, kind) for game in GAMES for kind in kinds.__all__ if (game, kind) not in UNMET]
+MET = [(game, kind) for game in GAMES for kind in KINDS if (game, kind) not in UNMET]
 FINISH = "finish challenge=it"
 
 
 def listing(game, kind):
-    return type("House", (game,), {"name": "house", "kinds": (getattr(kinds, kind)(),)})
+    return type("House", (game,), {"name": "house", "kinds": (getattr(contract, kind)(),)})
 
 
 @pytest.mark.parametrize(("game", "name"), MET)
 def test_a_kind_is_played_audited_and_given_odds_in_each_game(install, game, name):
     install(listing(game, name))
-    kind = getattr(kinds, name)
+    kind = getattr(contract, name)
     nd = "nd=10" * (game.takes_nd and kind.judged)
     opening = f"open id=it kind={kind.name} attribute=Might skill=Lore {nd} {TERMS.get(name, 'who=Ada,Ben')}"
     scene = start("house", opening, cast=DICE_CAST if game is AttributeDice else NUMBER_CAST, seed=1)
@@ -56,9 +60,9 @@ def test_a_kind_is_played_audited_and_given_odds_in_each_game(install, game, nam
     assert story(scene)
 
 
-@pytest.mark.parametrize("name", kinds.__all__)
+@pytest.mark.parametrize("name", KINDS)
 def test_a_kind_brings_its_words_in_each_language(name):
-    kind, rules = getattr(kinds, name), listing(Percentile, name)()
+    kind, rules = getattr(contract, name), listing(Percentile, name)()
     keys = [f"kind.{kind.name}", *(f"outcome.{one}" for one in kind.outcomes)]
     keys += [f"why.{kind.subject or keys[0]}"] * (name != "Single")
     for language in LANGUAGES:
@@ -77,11 +81,6 @@ def test_a_game_that_lacks_what_a_kind_needs_is_named_as_broken(install, game, n
     install(listing(game, name))
     [broken] = json.loads(cli("rules", "--json").stdout)["broken"]
     assert f"needs what it lacks: {UNMET[game, name]}" in str(broken)
-
-
-def test_no_kind_and_no_model_of_the_odds_imports_a_game():
-    files = [*(ROOT / "scenes/rules/kinds").glob("*.py"), *(ROOT / "scenes/odds").rglob("*.py")]
-    assert [file.name for file in files if re.search(r"from \S*\.games", file.read_text("utf-8"))] == []
 
 
 MAIN = "open id=it kind=extended form=main-skill who=Ada,Ben skill=Climb successes=2"

@@ -20,11 +20,11 @@ from scenelog.scenes.rules import (
     NoFields,
     Progress,
     RuleSet,
+    Single,
     Who,
     Written,
 )
 from scenelog.scenes.rules.games.d10 import D10
-from scenelog.scenes.rules.kinds import Single
 from scenelog.scenes.simulation import Simulation
 from support import cli, fighters, play, refusal, start
 

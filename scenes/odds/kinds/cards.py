@@ -10,7 +10,7 @@ from ....events import RollEvent
 from ....projections import FACE_DOWN, Card
 from ...commands import Play
 from ...refusals import Refused
-from ...rules import kinds
+from ...rules import Extended, Initiative, Joint, Series, Single, Timed
 from ...rules.engine.kind import WORDS
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
@@ -30,18 +30,18 @@ def card_model(finishing: Finishing) -> Model | None:
     table, rules = finishing.table, finishing.table.rules
     if not is_modelled(rules.commands[Play], rules.automatic, rules.card_value):
         return None
-    if isinstance(finishing.kind, kinds.Extended | kinds.Timed | kinds.Series):
+    if isinstance(finishing.kind, Extended | Timed | Series):
         return _Rehearsed(finishing, "too-large")
     held = Counter[str]()
     for who in finishing.challenge.waiting:
         held[_deck_of(table, who)] += table.state.cast[who].hand.count(FACE_DOWN)
     pools = {deck: _unseen(table, deck) for deck in +held}
-    if pools and isinstance(finishing.kind, kinds.Single | kinds.Joint):
+    if pools and isinstance(finishing.kind, Single | Joint):
         return _best_card(finishing, held, pools) or _Rehearsed(finishing, "too-large")
     result = _one_round(finishing, next(iter(pools.values()), rules.cards)[0])
     if result is not None and (not pools or result[0].outcome == "open"):
         return Chain.of_one([(1, result[1], result[0])])
-    ties = result is None or isinstance(finishing.kind, kinds.Initiative)
+    ties = result is None or isinstance(finishing.kind, Initiative)
     return _Rehearsed(finishing, "card-ties" if ties else "too-large")
 
 

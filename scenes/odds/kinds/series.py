@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ....events import RollEvent, Standing
-from ...rules.kinds import SoleCriticalWins
+from ...rules import SoleCriticalWins
 from ..answers import Ending
 from ..faces import merged
 from ..finishing import Finishing, turn_from

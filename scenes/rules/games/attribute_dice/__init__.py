@@ -5,14 +5,29 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from .....events import Attribute, Gift
-from .....events.rolls import Critical
 from ....commands import Help
-from ....dice.formula import die_and_value
-from ... import COMMON_KINDS, Catalogue, Events, Refused, RuleSet, Spec, Table, Written, known
-from ...common.helping import helped_challenge, plan_help
-from ...common.rolling import judged, thrown
-from ...engine.rule_set import modelled
-from ...kinds import Collective, Competitive, Duel, Extended
+from ... import (
+    COMMON_KINDS,
+    Catalogue,
+    Collective,
+    Competitive,
+    Critical,
+    Duel,
+    Events,
+    Extended,
+    Refused,
+    RuleSet,
+    Spec,
+    Table,
+    Written,
+    die_and_value,
+    helped_challenge,
+    judged,
+    known,
+    modelled,
+    plan_help,
+    thrown,
+)
 
 HELP_NDS = (10, 15)
 

@@ -1,7 +1,6 @@
 """`d10`: a ten-sided die plus bonuses, with no criticals."""
 
-from ... import COMMON_KINDS, Catalogue, RuleSet
-from ...kinds import HighestWins
+from ... import COMMON_KINDS, Catalogue, HighestWins, RuleSet
 
 
 class HighestTotalWins(HighestWins):

@@ -6,15 +6,30 @@ from typing import Any
 from msgspec.structs import replace
 
 from .....events import Gift, LuckSpent, RollEvent
-from .....events.rolls import Critical
 from ....commands import Help
-from ... import COMMON_KINDS, Catalogue, Events, Refused, RuleSet, Spec, Table, Written, sheet_of
-from ...common.bonuses import attribute_of
-from ...common.helping import helped_challenge, plan_help
-from ...common.rolling import attribute_named_by_helpers, judged, thrown
-from ...engine.method import Fixed
-from ...kinds import Series, SoleCriticalWins, Timed
-from ...kinds.series import ForgetfulSeries
+from ... import (
+    COMMON_KINDS,
+    Catalogue,
+    Critical,
+    Events,
+    Fixed,
+    ForgetfulSeries,
+    Refused,
+    RuleSet,
+    Series,
+    SoleCriticalWins,
+    Spec,
+    Table,
+    Timed,
+    Written,
+    attribute_named_by_helpers,
+    attribute_of,
+    helped_challenge,
+    judged,
+    plan_help,
+    sheet_of,
+    thrown,
+)
 
 HELP_ND = 10
 

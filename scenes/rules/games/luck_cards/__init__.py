@@ -6,9 +6,7 @@ from typing import Any
 from .....events import Joined, RollEvent
 from .....projections import Character
 from ....commands import Deal, Discard, Play
-from ... import COMMON_KINDS, Events, Refused, RuleSet, Table, known
-from ...engine.rule_set import modelled
-from ...kinds import Joint
+from ... import COMMON_KINDS, Events, Joint, Refused, RuleSet, Table, known, modelled
 from . import deck, play
 from .cards import DECK, CardOptions, value, words
 

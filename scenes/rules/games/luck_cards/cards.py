@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated
 
-from ....refusals import misspelt
-from ... import Catalogue, Flag, Refused, Table, Written, one_of
-from ...engine.stage import distinct
+from ... import Catalogue, Flag, Refused, Table, Written, distinct, misspelt, one_of
 
 words = Catalogue.beside(__file__)
 

@@ -6,8 +6,7 @@ from typing import Literal
 from .....events import Discarded, Drew, Joined, Shuffled
 from .....projections import Card, Character
 from ....commands import Deal
-from ....dice.algorithm import card_mark
-from ... import Events, Refused, Table, known, sheet_of
+from ... import Events, Refused, Table, card_mark, known, sheet_of
 from .cards import DECK, options_of, read_cards, words
 
 

@@ -7,10 +7,7 @@ from msgspec.structs import replace
 from .....events import Played
 from .....projections import FACE_DOWN, Card, Character
 from ....commands import Discard, Play
-from ... import Events, Refused, Table, known, made, plan, sheet_of
-from ...common.rolling import totalled
-from ...engine.kind import WORDS
-from ...engine.rule_set import modelled
+from ... import Events, Refused, RuleSet, Table, known, made, modelled, plan, sheet_of, totalled
 from . import deck
 from .cards import options_of, read_cards, words, worth
 
@@ -55,6 +52,6 @@ def _from_hand(character: Character, names: Sequence[str]) -> list[Card]:
     hand = {card.name: card for card in character.hand}
     for name in names:
         if name not in hand and None not in hand:
-            raise Refused(WORDS("not-in-hand", who=character.name, card=name))
+            raise Refused(RuleSet.words("not-in-hand", who=character.name, card=name))
     # In a player's audit, the deck's commitments vouch for a card that was face down.
     return [hand.get(name, FACE_DOWN) for name in names]
