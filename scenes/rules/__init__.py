@@ -22,9 +22,9 @@ from .engine.kind import (
     Track,
     kinds_in,
 )
-from .engine.method import Fixed
+from .engine.method import Binding, Fixed, Method
 from .engine.rule_set import RuleSet, Table, modelled
-from .engine.stage import Events, distinct, known, sheet_of
+from .engine.stage import Events, Stage, distinct, known, sheet_of
 from .installed import installed_rules
 from .kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from .kinds.extended import Extended
@@ -37,11 +37,11 @@ COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
 
 __all__ = [
-    "COMMON_KINDS", "Balance", "Catalogue", "Clock", "Collective", "Competitive", "Contribution", "Count",
-    "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag", "ForgetfulSeries", "HighestWins",
-    "Initiative", "Joint", "Kind", "Many", "Name", "NoFields", "Number", "Positive", "Progress", "Refused",
-    "RuleSet", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Table", "Text", "Timed", "Track",
-    "Who", "Written", "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
-    "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "made", "misspelt", "modelled",
-    "one_of", "plan", "plan_help", "sheet_of", "thrown", "totalled",
+    "COMMON_KINDS", "Balance", "Binding", "Catalogue", "Clock", "Collective", "Competitive", "Contribution",
+    "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag", "ForgetfulSeries",
+    "HighestWins", "Initiative", "Joint", "Kind", "Many", "Method", "Name", "NoFields", "Number", "Positive",
+    "Progress", "Refused", "RuleSet", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage",
+    "Table", "Text", "Timed", "Track", "Who", "Written", "attribute_named_by_helpers", "attribute_of",
+    "card_mark", "die_and_value", "distinct", "helped_challenge", "installed_rules", "judged", "kinds_in",
+    "known", "made", "misspelt", "modelled", "one_of", "plan", "plan_help", "sheet_of", "thrown", "totalled",
 ]  # fmt: skip
