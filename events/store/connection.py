@@ -58,20 +58,20 @@ class ConnectionLock:
     """A reentrant lock that refuses where it would hang, as when a batch waits for another thread's step."""
 
     def __init__(self, place: str) -> None:
-        self._place, self._lock, self._uses = place, RLock(), 0
-        self.lend = Condition(self._lock).wait
-        """Let other threads have the lock for some seconds."""
+        lock, self._place, self.uses = RLock(), place, 0
+        self.acquire, self.release, self.lend = lock.acquire, lock.release, Condition(lock).wait
 
     def __enter__(self) -> None:
-        if not self._lock.acquire(False):
-            self._wait()
-        self._uses += 1
+        if not self.acquire(False):
+            self.wait()
+        self.uses += 1
 
     def __exit__(self, *_: object) -> None:
-        self._lock.release()
+        self.release()
 
-    def _wait(self) -> None:
-        if not any(self._lock.acquire(timeout=pause) for pause in _pauses(lambda: self._uses)):
+    def wait(self) -> None:
+        """Take the lock, waiting for as long as whoever has it keeps using it."""
+        if not any(self.acquire(timeout=pause) for pause in _pauses(lambda: self.uses)):
             raise LogError("locked", place=self._place)
 
 
@@ -116,19 +116,24 @@ class Connection:
         self, sql: str, params: Sequence[object] = (), pause: Callable[[float], object] = time.sleep
     ) -> list[Any]:
         """Run a statement and fetch all its rows, as an open cursor would pin an old view of the file."""
-        waits = None
-        with self.lock:
+        lock, waits = self.lock, None
+        if not lock.acquire(False):  # `with lock` would add two Python calls to every statement.
+            lock.wait()
+        try:
+            lock.uses += 1
             while True:
                 try:
                     return self._sqlite.execute(sql, params).fetchall()
                 except sqlite3.Error as error:
-                    problem = (
-                        LogError("moved", place=self.place) if self.moved else _log_error(error, self.place)
-                    )
+                    problem = _log_error(error, self.place)
+                if self.moved:
+                    raise LogError("moved", place=self.place)
                 waits = waits or _pauses(self.data_version)
                 if problem.code != "locked" or (seconds := next(waits, None)) is None:
                     raise problem
                 pause(seconds)
+        finally:
+            lock.release()
 
     def attempt(self, sql: str) -> list[Any]:
         """Run a statement that may fail. It neither waits nor raises."""

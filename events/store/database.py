@@ -46,7 +46,7 @@ class Database(Connection):
         except BaseException:
             if not self._depth:
                 self.attempt("ROLLBACK")
-            self.lock.__exit__()
+            self.lock.release()
             raise
         self._depth += 1
 
@@ -60,7 +60,7 @@ class Database(Connection):
                     self.run("ROLLBACK TO nested")
                 self.run("RELEASE nested")
         finally:
-            self.lock.__exit__()
+            self.lock.release()
 
     def _nest(self) -> None:
         # Another task's step would be confirmed now, and might be undone with this one's batch.

@@ -14,7 +14,8 @@ import verify_export
 from random_play import RULE_SETS, played_at_random
 from scenelog.events.store.source import Source
 from scenelog.projections import report
-from scenelog.scenes import Campaign, Recording, timeline
+from scenelog.scenes import Campaign, Recording
+from scenelog.scenes import scene as scene_module
 from support import FIXTURES, cli, play, start
 
 IN_THE_VIEW = ("step", "who", "faces", "cards", "kept", "total", "critical", "outcome", "margin", "origin")
@@ -95,8 +96,10 @@ def test_a_timeline_gives_each_step_its_own_state(rules):
 
 @pytest.mark.parametrize(("shared", "passes"), [(False, 2), (True, 1)])
 def test_a_loop_over_a_timeline_folds_each_event_at_most_twice(monkeypatch, shared, passes):
-    scene, folded, fold = start("d10", *["roll dice=d6"] * 50), [], timeline.fold
-    monkeypatch.setattr(timeline, "fold", lambda new, *old, **at: folded.extend(new) or fold(new, *old, **at))
+    scene, folded, fold = start("d10", *["roll dice=d6"] * 50), [], scene_module.fold
+    monkeypatch.setattr(
+        scene_module, "fold", lambda new, *old, **at: folded.extend(new) or fold(new, *old, **at)
+    )
     assert [len(state.rolls) for _, state in scene.timeline(shared=shared)] == list(range(51))
     assert len(folded) <= passes * len(list(scene.events()))
 
