@@ -4,15 +4,25 @@ from importlib.metadata import EntryPoint
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis.internal.conjecture import engine, providers
 
 from scenelog.scenes.rules import installed
 
 os.environ.pop("PYTHONUNBUFFERED", None)  # It would hide a command that forgets to flush.
 os.environ["SCENELOG_LANG"] = "en"  # Whatever this machine speaks.
 
+# Hypothesis mixes in constants from whichever modules are loaded, so a test run alone would get other inputs.
+providers._get_local_constants = lambda: providers._local_constants
+engine.MAX_SHRINKING_SECONDS = 40  # One fault can fail dozens of property tests.
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=(Phase.explicit, Phase.generate, Phase.shrink),
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

@@ -1,5 +1,7 @@
 """Filling in the moves that the table offers, as someone with the form before them would."""
 
+from random import Random
+
 from scenelog.scenes import Refused
 from scenelog.scenes.dice.sources import AllOnes
 
@@ -42,14 +44,15 @@ def _value(blank, state, command, chance):
         return None
     if name in _WRITTEN or shape == "number":
         return _WRITTEN.get(name, 1)
-    return f"word{chance.randrange(10**6)}" if shape in ("name", "text", "list") else None
+    return f"word{chance.randrange(256)}" if shape in ("name", "text", "list") else None
 
 
-def why_not_accepted(scene, player, move, chance):
+def why_not_accepted(scene, player, move):
     """None if some way of filling in a move is accepted on a copy of the scene. Otherwise the refusals."""
     if move["command"]["do"] in _NEED_THE_CAMPAIGN:
         return None
     copy, refusals = scene.fork(dice=AllOnes()), set()
+    chance = Random(0)  # This is a search for one answer, not an input that could shrink.
     for _ in range(_TRIES):
         command = filled(move, copy.state, chance)
         try:

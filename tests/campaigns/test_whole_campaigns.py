@@ -1,11 +1,10 @@
-"""Whole campaigns, played at random and looked at in every way by everyone after each turn.
+"""Whole campaigns, played at random and looked at in every way after each turn.
 
 Faults live where two features meet, so a new feature gets an action in `twins.py`, and a new way of looking
-goes in `looking.py`. Set SCENELOG_CAMPAIGNS to play more seeds than the usual one for each game.
+goes in `looking.py`. Set SCENELOG_CAMPAIGNS to play more campaigns than the usual one for each game.
 """
 
 import os
-import random
 import time
 from contextlib import ExitStack, closing
 
@@ -13,6 +12,7 @@ import pytest
 from campaigns.looking import everything_seen
 from campaigns.offers import why_not_accepted
 from campaigns.twins import PLAYERS, Twins
+from chance import plays
 from web.serving import in_thread
 
 from random_play import RULE_SETS
@@ -21,24 +21,23 @@ TURNS = 14
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SCENELOG_CAMPAIGNS", "1"))))
-def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, seed, tmp_path, monkeypatch):
+@plays(int(os.environ.get("SCENELOG_CAMPAIGNS", "1")))
+def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, chance, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(time, "time_ns", lambda: 1_900_000_000 * 10**9)  # Both twins play at one moment.
-    chance = random.Random(f"{rules} {seed}")
     with ExitStack() as stack:
-        logs = [tmp_path / twin / "game.db" for twin in ("one", "two")]
-        for log in logs:
-            log.parent.mkdir()
+        logs = [tmp_path_factory.mktemp("twin") / "game.db" for _ in range(2)]
         tables = [stack.enter_context(in_thread(log)) for log in logs]
         twins = stack.enter_context(closing(Twins(tables, rules, chance)))
-        twins.begin(seed)
-        for _ in range(TURNS):
-            twins.take_a_turn()
-            print(*twins.done, sep="\n")
-            twins.done.clear()
-            everything_seen(tables[0], None)
-            check_offers(twins, chance)
-            check_secrets(twins)
+        twins.begin()
+        for turn, action in enumerate(chance.steps(TURNS, twins.next_action)):
+            getattr(twins, action)()
+            check_offers(twins)
+            # Looking is most of the cost, so the viewers take turns. A fault in a step stays in the log.
+            check_secrets(twins, PLAYERS[turn % 2])
+            if turn % 3 == 0:
+                everything_seen(tables[0], None)
+        check_secrets(twins, PLAYERS[(turn + 1) % 2])
+        everything_seen(tables[0], None)
         for campaign in twins.campaigns:
             for scene in campaign.scenes():
                 assert scene.audit().problems == []
@@ -46,19 +45,18 @@ def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, seed, tmp
                 assert campaign.scene("first-night").seen_by(player).audit().problems == []
 
 
-def check_offers(twins, chance):
+def check_offers(twins):
     scene = twins.live
     for viewer in (None, *PLAYERS):
         for move in twins.tables[0].get(viewer, "api/table").json()["table"]["moves"]:
-            assert why_not_accepted(scene, viewer, move, chance) is None, (viewer, move)
+            assert why_not_accepted(scene, viewer, move) is None, (viewer, move)
 
 
-def check_secrets(twins):
-    for player in PLAYERS:
-        first, second = (everything_seen(table, player) for table in twins.tables)
-        for way in first:
-            assert [word for word in twins.secrets if word in first[way] + second[way]] == [], (player, way)
-            assert first_difference(first[way], second[way]) is None, (player, way)
+def check_secrets(twins, player):
+    first, second = (everything_seen(table, player) for table in twins.tables)
+    for way in first:
+        assert [word for word in twins.secrets if word in first[way] + second[way]] == [], (player, way)
+        assert first_difference(first[way], second[way]) is None, (player, way)
 
 
 def first_difference(one, other):

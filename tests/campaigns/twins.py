@@ -3,6 +3,7 @@
 from itertools import count
 
 from campaigns.offers import filled
+from hypothesis import note
 
 from random_corrections import a_correction
 from random_play import Player
@@ -19,15 +20,13 @@ class Twins:
         self.tables, self.rules, self.chance = tables, rules, chance
         self.campaigns = [Campaign(table.log) for table in tables]
         self.prepared, self._numbers = [], count(1)
-        self.done = []
-        """What has happened so far, for the report of a failure."""
 
     def close(self):
         for campaign in self.campaigns:
             campaign.close()
 
-    def begin(self, seed):
-        cast = fighters(self.rules)
+    def begin(self):
+        cast, seed = fighters(self.rules), self.chance.randrange(256)
         for twin, campaign in enumerate(self.campaigns):
             setup = {"cast": cast | {"Ogre": self._ogre(twin) | {"hidden": True}}, "reactions": REACTIONS}
             campaign.start(title="First night", rules=self.rules, seed=seed, **setup)
@@ -42,17 +41,17 @@ class Twins:
         """The first twin's scene that is on the table."""
         return self.campaigns[0].scene(self.tables[0].get(None, "api/table").json()["table"]["scene"])
 
-    def take_a_turn(self):
-        actions = [self.play] * 3 + [self.players_move, self.keep_a_secret, self.correct] * 2
-        actions += [self.roll_initiative, self.go_live if self.prepared else self.prepare] * 2
-        self.chance.choice(actions)()
+    def next_action(self, chance):
+        """The name of the method to call next."""
+        actions = ["play"] * 3 + ["players_move", "keep_a_secret", "correct"] * 2
+        return chance.choice(actions + ["roll_initiative", "go_live" if self.prepared else "prepare"] * 2)
 
     def send(self, *commands, player=None, scene=None):
         """Send one command to both twins, or one to each. They must be answered alike."""
         path = "api/steps" if scene is None else f"api/steps?scene={scene}"
         pairs = zip(self.tables, (commands * 2)[:2], strict=True)
         first, second = (table.post(player, path, {"command": command}) for table, command in pairs)
-        self.done.append((player, scene, commands[0], first.status_code))
+        note((player, scene, commands[0], first.status_code))
         assert first.status_code == second.status_code < 500, (first.text, second.text)
         return first.is_success
 
@@ -151,7 +150,6 @@ class Twins:
     def go_live(self):
         name = self.prepared.pop()
         answers = [table.post(None, "api/live", {"scene": name}) for table in self.tables]
-        self.done.append(("live", name))
         assert [one.status_code for one in answers] == [200, 200], answers[0].text
 
     def _ogre(self, twin):

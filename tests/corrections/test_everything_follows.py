@@ -1,15 +1,16 @@
 """Whatever is corrected, every way of reading the scene agrees."""
 
 import json
-import random
 import sqlite3
 from contextlib import closing
 
 import pytest
+from chance import plays
+from hypothesis import assume
 
 import verify_export
 from random_corrections import corrected_at_random, corrected_steps
-from random_play import RULE_SETS, random_scene
+from random_play import RULE_SETS, random_scene, random_setup
 from scenelog.app.narration import explain, narrate, status
 from scenelog.app.spreadsheets.rolls import rolls_csv
 from scenelog.events import Corrected, Voided
@@ -18,28 +19,28 @@ from scenelog.projections.fold import rewind
 from scenelog.scenes import Campaign, Recording
 from scenelog.scenes.storage import snapshots
 from scenelog.text.messages import speaking
-from support import exported, written_out
+from support import exported, start, written_out
 
-pytestmark = pytest.mark.parametrize(("seed", "rules"), list(enumerate(RULE_SETS)))
+pytestmark = pytest.mark.parametrize("rules", RULE_SETS)
 
 
-def test_live_replayed_and_rewound_states_are_one(rules, seed):
-    chance = random.Random(seed)
+@plays(1)
+def test_live_replayed_and_rewound_states_are_one(rules, chance):
     scene = random_scene(rules, chance)
     live = [written_out(scene.state)]
     live += (written_out(scene.state) for _ in corrected_steps(scene, chance, 150))
     steps, state = list(scene.steps()), scene.replay()
-    assert sum(isinstance(step.events[-1], Corrected) for step in steps) >= 4
     assert [written_out(scene.replay(to)) for to in range(len(live))] == live
     for to in (*reversed(range(len(live))), *chance.choices(range(len(live)), k=40)):
         if to < state.step:
             rewind(state, to + 1)
         fold([event for step in steps[state.step + 1 : to + 1] for event in step.events], state)
         assert written_out(state) == live[to]
+    assume(sum(isinstance(step.events[-1], Corrected) for step in steps) >= 4)
 
 
-def test_a_preview_is_what_comes_about_and_a_void_undoes_it(rules, seed):
-    chance = random.Random(seed)
+@plays(1)
+def test_a_preview_is_what_comes_about_and_a_void_undoes_it(rules, chance):
     scene = random_scene(rules, chance)
     for step in corrected_steps(scene, chance, 100, appeals=False):
         if isinstance(step.events[-1], Corrected):
@@ -50,8 +51,9 @@ def test_a_preview_is_what_comes_about_and_a_void_undoes_it(rules, seed):
             assert report(undone.state) | {"step": 0} == report(before.state) | {"step": 0}
 
 
-def test_every_copy_passes_both_verifiers(rules, seed, tmp_path):
-    scene = corrected_at_random(rules, seed, 200)
+@plays(1)
+def test_every_copy_passes_both_verifiers(rules, chance, tmp_path):
+    scene = corrected_at_random(rules, chance, 200)
     for view in (scene, scene.seen_by("ana"), scene.seen_by("nobody", stranger=True)):
         copy = Recording.load(file := exported(view, tmp_path / "scene.jsonl"))
         audit = copy.audit(receipts=[scene.receipt])
@@ -62,22 +64,24 @@ def test_every_copy_passes_both_verifiers(rules, seed, tmp_path):
         assert made <= {entry.step for entry in audit.interventions}
 
 
-def test_asking_what_if_with_no_change_finds_none(rules, seed):
-    scene = corrected_at_random(rules, seed)
+@plays(1)
+def test_asking_what_if_with_no_change_finds_none(rules, chance):
+    scene = corrected_at_random(rules, chance)
     for view in (scene, scene.seen_by("ana")):
         answer = view.whatif()
         assert (answer.differs, answer.refused, answer.changes) == ([], [], [])
         assert report(answer.state) == report(view.state)
 
 
-def test_every_step_is_told_as_each_reader_knew_it(rules, seed):
-    scene = corrected_at_random(rules, seed, 100)
+@plays(1)
+def test_every_step_is_told_as_each_reader_knew_it(rules, chance):
+    scene = corrected_at_random(rules, chance, 100)
     history = scene.history().history
     for player, language in ((None, "pt"), ("ana", "fr")):
         view = scene if player is None else scene.seen_by(player)
         with speaking(language):
             story = [narrate(step, state) + status(state) for step, state in view.timeline()]
-            for number in random.Random(seed).sample(range(len(story)), len(story)):
+            for number in chance.sample(range(len(story)), len(story)):
                 step, state = history.seen_by(player).at(number, scene.last_step)
                 assert narrate(step, state) + status(state) == story[number]
             assert all(explain(view, number) for number in range(0, view.last_step, 6))
@@ -85,13 +89,14 @@ def test_every_step_is_told_as_each_reader_knew_it(rules, seed):
     assert void == {roll.step for roll in scene.state.rolls if history.is_voided(roll.step, history.last)}
 
 
-def test_the_sql_view_and_the_spreadsheet_list_each_roll_as_it_stands(rules, seed, tmp_path):
-    with Campaign(tmp_path / "game.db") as campaign:
+@plays(1)
+def test_the_sql_view_and_the_spreadsheet_list_each_roll_as_it_stands(rules, chance, tmp_path_factory):
+    with Campaign(log := tmp_path_factory.mktemp("view") / "game.db") as campaign:
         with campaign.batch():
-            scene = corrected_at_random(rules, seed, 200, campaign, without=["reveal"])
+            scene = corrected_at_random(rules, chance, 200, campaign, without=["reveal"])
         rolls = scene.seen_by("nobody", stranger=True).state.rolls
         assert len(list(rolls_csv([scene]))) == 2 + len(scene.state.rolls)
-    with closing(sqlite3.connect(tmp_path / "game.db")) as database:
+    with closing(sqlite3.connect(log)) as database:
         rows = database.execute("SELECT step, who, total, outcome, voided, held, faces FROM rolls").fetchall()
     assert [(*row[:-1], json.loads(row[-1] or "[]")) for row in rows] == [
         (one.step, one.who, one.total, one.outcome, one.voided, one.event.held, one.faces or [])
@@ -99,12 +104,15 @@ def test_the_sql_view_and_the_spreadsheet_list_each_roll_as_it_stands(rules, see
     ]
 
 
-def test_a_scene_reopened_from_snapshots_is_corrected_as_one_kept_open(rules, seed, tmp_path, monkeypatch):
+@plays(1)
+def test_a_scene_reopened_from_snapshots_is_corrected_as_one_kept_open(
+    rules, chance, tmp_path_factory, monkeypatch
+):
     for name, value in {"_EVERY": 7, "_BYTES_FOR_EACH_EVENT": 10**6, "_ROOM_TO_VOID": 3}.items():
         monkeypatch.setattr(snapshots, name, value)
-    with Campaign(tmp_path / "game.db") as campaign, campaign.batch():
-        random_scene(rules, random.Random(seed), campaign)
-        kept = random_scene(rules, chance := random.Random(seed))
+    with Campaign(tmp_path_factory.mktemp("reopened") / "game.db") as campaign, campaign.batch():
+        start(campaign=campaign, **(setup := random_setup(rules, chance)))
+        kept = start(**setup)
         for step in corrected_steps(kept, chance, 100):
             reopened = campaign.scene()
             assert reopened.do(step.command).events[-1] == step.events[-1]

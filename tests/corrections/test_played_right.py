@@ -1,14 +1,14 @@
 """K14: a corrected scene has the state of the same scene played right from the start."""
 
-import random
-
 import pytest
+from chance import play_until, plays
 
 from random_corrections import corrected_steps
-from random_play import RULE_SETS, random_scene
-from scenelog.events import Corrected, Drew, KeyUsed, Voided
+from random_play import RULE_SETS, random_setup
+from scenelog.events import Corrected, Drew, KeyUsed, RollEvent, Voided
 from scenelog.projections import report
 from scenelog.scenes import Refused
+from support import start
 
 FILLER = "filler"
 
@@ -37,12 +37,16 @@ def script(steps):
     return wanted
 
 
-def played_right(rules, seed, steps):
+def rolls(step):
+    return [(type(event), event.who) for event in step.events if isinstance(event, RollEvent)]
+
+
+def played_right(setup, steps):
     """The same seed gives the same faces, as long as each step uses the key that it used before.
 
     So a step that is left out, or voided later and now refused, gives way to one that only keeps the count.
     """
-    scene = random_scene(rules, random.Random(seed))
+    scene = start(**setup)
     voided = {step.events[-1].step for step in steps if isinstance(step.events[-1], Voided)}
     for step, command in zip(steps, script(steps).values(), strict=True):
         drew = isinstance(step.events[-1], KeyUsed)
@@ -57,6 +61,8 @@ def played_right(rules, seed, steps):
             taken = scene.do(filler)
         if isinstance(taken.events[-1], KeyUsed) != drew:
             return None
+        if taken.command["do"] in ("fight", "finish") and rolls(taken) != rolls(step)[: len(rolls(taken))]:
+            return None  # A key gives its faces in order, but a correction hands them out by label.
     return scene
 
 
@@ -74,16 +80,16 @@ def comparable(state):
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_a_corrected_scene_is_the_scene_played_right_for_every_reader(rules):
     compared = changed = 0
-    for seed in range(40):
-        if compared >= 20 and changed >= 2:
-            return
-        chance = random.Random(seed)
-        scene, steps = random_scene(rules, chance), []
+
+    @plays(1)
+    def check(chance):
+        nonlocal compared, changed
+        scene, steps = start(**(setup := random_setup(rules, chance))), []
         for step in corrected_steps(scene, chance, 130, appeals=False):
             steps.append(step)
             if not isinstance(made := step.events[-1], Corrected):
                 continue
-            if (right := played_right(rules, seed, steps)) is None:
+            if (right := played_right(setup, steps)) is None:
                 break
             assert comparable(scene.state) == comparable(right.state)
             assert comparable(scene.seen_by("bruno").state) == comparable(right.seen_by("bruno").state)
@@ -91,4 +97,6 @@ def test_a_corrected_scene_is_the_scene_played_right_for_every_reader(rules):
             changed += any(roll.corrected and roll.step > made.step for roll in scene.state.rolls)
             if any(isinstance(one, Drew) for number in made.dropped for one in steps[number - 1].events):
                 break  # The pile is shuffled before the next draw, as after any void of one.
-    pytest.fail("Too few corrections were made, or changed a later roll, to show anything.")
+
+    enough = play_until(lambda: compared >= 20 and changed >= 2, check)
+    assert enough, "too few corrections were made, or changed a later roll, to show anything"

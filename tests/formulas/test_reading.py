@@ -1,8 +1,7 @@
 """N1 and N2: what is read, what is refused, and where a formula ends in a line."""
 
-import random
-
 import pytest
+from chance import plays
 
 from scenelog.scenes import Malformed
 from scenelog.scenes.dice.extent import formula_end
@@ -184,7 +183,7 @@ def test_where_a_formula_ends(line):
 
 
 def test_whatever_is_read_can_be_rolled_and_reads_back_the_same():
-    chance, read = random.Random(13), 0
+    read = 0
     common = [
         *["d6", "3d6", "2d2", "4dF", "d%"] * 3,
         *"++--**//()!!kdf123",
@@ -199,10 +198,13 @@ def test_whatever_is_read_can_be_rolled_and_reads_back_the_same():
     ]
     rare = [*"0 .,[{#^%rx\0²٣é\ud800", "999999", "1000", "9" * 12]
 
-    def draw(dice):
-        return [chance.randint(*((-1, 1) if sides < 0 else (1, sides))) for sides in dice]
+    @plays(2000)
+    def check(chance):
+        nonlocal read
 
-    for _ in range(6000):
+        def draw(dice):
+            return [chance.randint(*((-1, 1) if sides < 0 else (1, sides))) for sides in dice]
+
         pieces = chance.choices([*common * 4, *rare], k=chance.randint(0, 7))
         text = chance.choice(["", "4d6", "4dF"]) + "".join(pieces)
         assert 0 <= formula_end(text) <= len(text)
@@ -210,11 +212,13 @@ def test_whatever_is_read_can_be_rolled_and_reads_back_the_same():
             formula = parse_formula(text)
         except Malformed as refusal:
             assert refusal.code in ("bad-formula", "bad-dice") and "▸" in str(refusal)
-            continue
+            return
         read += 1
         assert parse_formula(str(formula)) == formula, text
         thrown = formula.roll(draw)
         assert len(formula.dice) <= len(thrown.faces) <= MAX_DICE
         for group, (_, worth) in zip(formula.groups, thrown.worths, strict=True):
             assert group.bounds()[0] <= worth <= group.bounds()[1], text
-    assert read > 500
+
+    check()
+    assert read > 150

@@ -1,7 +1,5 @@
 """Random play in which the game master keeps putting older steps right."""
 
-import random
-
 from random_play import NAMES, Player, random_scene
 from scenelog.scenes import Refused
 
@@ -29,21 +27,26 @@ def a_correction(commands, chance):
     return {"do": "correct", "step": step, "set": other_fields(commands[step], chance), "reason": "misheard"}
 
 
+def _next_command(state, commands, chance, appeals):
+    luck = chance.random()
+    if commands and luck < 0.2:
+        command = a_correction(commands, chance)
+        if appeals and luck < 0.04 and "set" in command:
+            command |= {"do": "appeal", "who": commands[command["step"]].get("who")}
+        return command
+    if state.appeals and luck < 0.22:
+        return {"do": "dismiss", "step": min(state.appeals), "reason": "no"}
+    if state.turns and 0.22 <= luck < 0.27:
+        return {"do": "fight"}
+    if 0.22 <= luck < 0.24:
+        return {"do": "roll", "dice": "2d4!+dF+d6ro1", "times": 3}
+    return Player(state, chance).command()
+
+
 def corrected_steps(scene, chance, count, *, appeals=True, without=()):
-    """Try `count` commands, and yield each step that is taken. Steps in the way are dropped, at times."""
+    """Try up to `count` commands, and yield each step taken. Steps in the way are sometimes dropped."""
     commands = {}
-    for _ in range(count):
-        luck, command = chance.random(), Player(scene.state, chance).command()
-        if commands and luck < 0.2:
-            command = a_correction(commands, chance)
-            if appeals and luck < 0.04 and "set" in command:
-                command |= {"do": "appeal", "who": commands[command["step"]].get("who")}
-        elif scene.state.appeals and luck < 0.22:
-            command = {"do": "dismiss", "step": min(scene.state.appeals), "reason": "no"}
-        elif luck > 0.95 and scene.state.turns:
-            command = {"do": "fight"}
-        elif luck > 0.98:
-            command = {"do": "roll", "dice": "2d4!+dF+d6ro1", "times": 3}
+    for command in chance.steps(count, lambda chance: _next_command(scene.state, commands, chance, appeals)):
         if command["do"] in without:
             continue
         try:
@@ -56,8 +59,7 @@ def corrected_steps(scene, chance, count, *, appeals=True, without=()):
         yield step
 
 
-def corrected_at_random(rules, seed, count=150, campaign=None, without=()):
-    chance = random.Random(seed)
+def corrected_at_random(rules, chance, count=150, campaign=None, without=()):
     scene = random_scene(rules, chance, campaign)
     for _ in corrected_steps(scene, chance, count, without=without):
         pass

@@ -1,8 +1,6 @@
 """Random play for the property tests: commands that are often legal, and often enough not."""
 
-import random
-
-from scenelog.scenes import Campaign, Refused
+from scenelog.scenes import Refused
 from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.rules.installed import rules_named
 from support import fighters, start
@@ -11,19 +9,28 @@ RULE_SETS = ("attribute-dice", "luck-cards", "d20", "d10")
 NAMES = ("Ada", "Ben", "Cid", "Dot")
 
 
-def random_scene(rules, chance, campaign=None):
+def random_setup(rules, chance):
+    """The arguments of `start` for a scene. Scenes with one setup roll the same dice."""
     options = {}
     if rules == "luck-cards":
         options = {"deck": chance.choice(["shared", "shared", "own"]), "physical_deck": chance.random() < 0.3}
-    cast, seed = fighters(rules), chance.getrandbits(32)
-    cast["Cid"]["hidden"] = seed % 3 == 0
-    return start(rules, campaign=campaign or Campaign(), cast=cast, options=options, seed=seed)
+    cast = fighters(rules)
+    cast["Cid"]["hidden"] = chance.random() < 0.33
+    return {"rules": rules, "cast": cast, "options": options, "seed": chance.randrange(256)}
+
+
+def random_scene(rules, chance, campaign=None):
+    return start(campaign=campaign, **random_setup(rules, chance))
+
+
+def random_commands(scene, chance, count):
+    """Up to `count` commands, each drawn for the scene as it then stands."""
+    return chance.steps(count, lambda chance: Player(scene.state, chance).command())
 
 
 def random_steps(scene, chance, count, without=()):
-    """Try `count` commands, and yield each with its step, or with None if it was refused."""
-    for _ in range(count):
-        command = Player(scene.state, chance).command()
+    """Try up to `count` commands, and yield each with its step, or with None if it was refused."""
+    for command in random_commands(scene, chance, count):
         if command["do"] in without:
             continue
         try:
@@ -32,8 +39,7 @@ def random_steps(scene, chance, count, without=()):
             yield command, None
 
 
-def played_at_random(rules, seed, count=120, campaign=None, without=()):
-    chance = random.Random(seed)
+def played_at_random(rules, chance, count=120, campaign=None, without=()):
     scene = random_scene(rules, chance, campaign)
     for _ in random_steps(scene, chance, count, without):
         pass
@@ -64,20 +70,20 @@ class Player:
         command |= {"attribute": "Wits"} | self.maybe(0.4, skill="Lore")
         if self.rules.has_nd(kind):
             command |= {"nd": self.chance.randint(4, 14)} | self.maybe(0.3, hidden=True)
-        extras = {
-            "extended": self.pick(
-                [
-                    {"who": who[0], "skill": "Lore"},
-                    {"form": "main-skill", "skill": "Lore"},
-                    {"form": "free", "attribute": None, "skill": None},
-                ]
-            ),
-            "series": {"successes": 2, "tolerated": 1},
-            "timed": {"successes": 3, "interval": 2} | self.maybe(0.5, deadline=7),
-            "initiative": self.maybe(0.5, rounds=3) | self.maybe(0.3, groups={"pack": who[:2]}),
-            "opposed": self.maybe(0.5, methods={who[0]: {"attribute": "Might"}}),
-        }
-        return command | extras.get(kind.name, {})
+        match kind.name:
+            case "extended":
+                free = {"form": "free", "attribute": None, "skill": None}
+                forms = [{"who": who[0], "skill": "Lore"}, {"form": "main-skill", "skill": "Lore"}, free]
+                command |= self.pick(forms)
+            case "series":
+                command |= {"successes": 2, "tolerated": 1}
+            case "timed":
+                command |= {"successes": 3, "interval": 2} | self.maybe(0.5, deadline=7)
+            case "initiative":
+                command |= self.maybe(0.5, rounds=3) | self.maybe(0.3, groups={"pack": who[:2]})
+            case "opposed":
+                command |= self.maybe(0.5, methods={who[0]: {"attribute": "Might"}})
+        return command
 
     def attempt(self):
         target = self.pick(
@@ -109,8 +115,7 @@ class Player:
         pile, discards = (
             ([card.name for card in cards] for cards in (deck.pile, deck.discards)) if deck else ([], [])
         )
-        self.chance.shuffle(pile)
-        return [*pile, *played, *discards, *DECK][:count]
+        return [*self.chance.sample(pile, min(count, len(pile))), *played, *discards, *DECK][:count]
 
     def held(self):
         who = self.pick([one.name for one in self.state.present if one.held] or [self.who])

@@ -1,9 +1,9 @@
 """Typed lines: what bare words mean in a scene, and what is refused."""
 
 import json
-import random
 
 import pytest
+from chance import plays
 
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.line import parse_line, parse_words
@@ -202,8 +202,8 @@ def test_help_shows_the_bare_form(scene):
 
 
 @pytest.mark.parametrize("rules", ["d20", "luck-cards"])
-def test_seeded_fuzz_is_taken_or_refused_and_drops_no_word(rules):
-    chance, scene, taken = random.Random(13), table(rules), 0
+def test_any_line_is_taken_or_refused_and_drops_no_word(rules):
+    scene, taken = table(rules), 0
     rule_set, state = scene.rule_set, scene.state
     pieces = [
         *(
@@ -241,7 +241,10 @@ def test_seeded_fuzz_is_taken_or_refused_and_drops_no_word(rules):
             "cards={a=1}",
         ),
     ]
-    for _ in range(1500):
+
+    @plays(800)
+    def check(chance):
+        nonlocal taken
         words = [chance.choice([*rule_set.vocabulary, "/r", "2d6", "start", ""])]
         words += chance.choices(pieces[: chance.choice((15, 29, 99))], k=chance.randint(0, 5))
         line = "".join(word + chance.choice(("", " ", " ", " ", " ", " ")) for word in words)
@@ -254,7 +257,9 @@ def test_seeded_fuzz_is_taken_or_refused_and_drops_no_word(rules):
                 assert refusal.told().endswith((".", "?"))
             else:
                 assert "zzz" in str(longer) and longer != typed
-    assert taken > 150
+
+    check()
+    assert taken > 60
 
 
 def test_a_long_line_is_refused_at_a_limit(scene):

@@ -1,12 +1,12 @@
 """A pseudo-language blots out every word from a catalogue. Any English that is left was not in one."""
 
 import ast
-import random
 import re
 import tomllib
 
 import click
 import pytest
+from chance import plays
 
 from catalogues import calls_with_keys, spellings
 from scenelog.app.cli import main
@@ -163,8 +163,7 @@ def test_the_prompt(tmp_path, game):
 
 @pytest.mark.parametrize("game", ["attribute-dice", "d20", "luck-cards"])
 def test_the_refusals_of_random_lines(game):
-    chance, scene, codes = random.Random(13), start(game, title="X"), set()
-    rules = scene.rule_set
+    rules, codes = start(game).rule_set, set()
     values = [
         "Ada",
         "Ben",
@@ -182,7 +181,8 @@ def test_the_refusals_of_random_lines(game):
         *rules.kind_named,
     ]
     names = words_in([DICE_CAST, REACTIONS]) - any_field(rules).keys() - {"targeted"}
-    for _ in range(1200):
+
+    def line(chance):
         do = chance.choice(playable_commands(rules)[1:])
         fields = rules.fields_of(rules.vocabulary[do])
         given = {
@@ -190,19 +190,23 @@ def test_the_refusals_of_random_lines(game):
             for name, spec in fields.items()
             if spec.required or chance.random() < 0.08
         }
-        given |= {name: chance.choice(("Ada", "Ben")) for name in given.keys() & {"who", "helps"}}
-        given |= {name: chance.choice("xy") for name in given.keys() & {"id", "challenge"}}
+        given |= {name: chance.choice(("Ada", "Ben")) for name in sorted(given.keys() & {"who", "helps"})}
+        given |= {name: chance.choice("xy") for name in sorted(given.keys() & {"id", "challenge"})}
         given |= {name: chance.choice(list(rules.kind_named)) for name in given.keys() & {"kind"}}
-        try:
-            scene.do(
-                " ".join([do, *(f"{name}={value}" for name, value in given.items())])
-                if do != "close"
-                else "note x"
-            )
-        except Refused as refusal:
-            codes.add(refusal.code)
-            with speaking("pt"):
-                assert words_in(refusal.told()) - names - words_in(values) == set(), refusal.code
+        return "note x" if do == "close" else " ".join([do, *map("=".join, given.items())])
+
+    @plays(6)
+    def check(chance):
+        scene = start(game, title="X")
+        for typed in chance.steps(200, line):
+            try:
+                scene.do(typed)
+            except Refused as refusal:
+                codes.add(refusal.code)
+                with speaking("pt"):
+                    assert words_in(refusal.told()) - names - words_in(values) == set(), refusal.code
+
+    check()
     assert len(codes) > 25
 
 

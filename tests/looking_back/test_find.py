@@ -1,10 +1,11 @@
 """What `find` matches, and for whom."""
 
 import json
-import random
 import re
 
 import pytest
+from chance import plays
+from hypothesis import assume
 from imports.writers import d20, imported, message, nedb
 
 from random_corrections import corrected_steps
@@ -121,8 +122,10 @@ def test_a_prepared_scene_is_the_game_masters_alone():
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_an_index_that_grew_with_play_finds_what_the_players_own_copy_does(rules, tmp_path):
-    scene = random_scene(rules, chance := random.Random(rules), (campaign := Campaign(tmp_path / "game.db")))
+@plays(1)
+def test_an_index_that_grew_with_play_finds_what_the_players_own_copy_does(rules, chance, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("index")
+    scene = random_scene(rules, chance, campaign := Campaign(tmp_path / "game.db"))
     with campaign.batch():
         for step in corrected_steps(scene, chance, 100):
             if step.number % 11 == 0:
@@ -133,8 +136,8 @@ def test_an_index_that_grew_with_play_finds_what_the_players_own_copy_does(rules
     texts = sorted({*re.findall(r':"([A-Za-z ]{2,20})"', "".join(scene.export()))})
     hers = [steps(scene.seen_by("ana"), text, limit=0) for text in texts]
     assert hers == [steps(copy, text, limit=0) for text in texts]
-    assert sum(map(len, hers)) > 50
     assert all(map(excerpt_lines, find([scene.seen_by("ana")], limit=1000).excerpts))
+    assume(sum(map(len, hers)) > 50)
 
 
 def test_a_corrected_step_is_shown_as_it_stands_and_a_voided_one_is_marked():

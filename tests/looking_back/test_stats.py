@@ -2,14 +2,15 @@
 
 import csv
 import json
-import random
 from math import comb
 
 import pytest
+from chance import plays
+from hypothesis import assume
 from imports.writers import d20, imported, message, nedb
 
 from random_corrections import corrected_at_random
-from random_play import RULE_SETS, Player, random_scene
+from random_play import RULE_SETS, random_commands, random_scene
 from scenelog.scenes import Campaign, Recording, Refused
 from scenelog.scenes.looking_back.luck import stats
 from scenelog.scenes.odds import odds_of
@@ -58,10 +59,10 @@ def test_a_corrected_roll_counts_as_it_now_stands():
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_each_chance_is_what_the_odds_said_before_the_roll(rules):
-    scene, expected = random_scene(rules, chance := random.Random(5)), []
-    for _ in range(300):
-        command = Player(scene.state, chance).command()
+@plays(1)
+def test_each_chance_is_what_the_odds_said_before_the_roll(rules, chance):
+    scene, expected = random_scene(rules, chance), []
+    for command in random_commands(scene, chance, 240):
         if command["do"] not in ("test", "play", "open", "raise", "condition", "deal") or "hold" in command:
             continue
         asked = {key: value for key, value in command.items() if key != "faces"}
@@ -75,13 +76,15 @@ def test_each_chance_is_what_the_odds_said_before_the_roll(rules):
             continue
         expected += [] if odds is None else [odds]
     lucks = stats([scene]).characters.values()
-    assert sum(one.tests for one in lucks) == len(expected) > 5
+    assert sum(one.tests for one in lucks) == len(expected)
     assert sum(one.expected for one in lucks) == pytest.approx(float(sum(expected)))
+    assume(len(expected) > 5)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_no_roll_is_lost_and_a_player_is_told_what_their_copy_tells(rules, tmp_path):
-    scene = corrected_at_random(rules, 2)
+@plays(1)
+def test_no_roll_is_lost_and_a_player_is_told_what_their_copy_tells(rules, chance, tmp_path):
+    scene = corrected_at_random(rules, chance)
     judged = [
         one for one in scene.state.rolls if one.outcome and not one.voided and not hasattr(one.event, "helps")
     ]

@@ -1,8 +1,7 @@
 """Following a scene step by step gives what a fresh replay gives."""
 
-import random
-
 import pytest
+from chance import plays
 
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.app.narration import narrate
@@ -11,9 +10,8 @@ from support import start
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 @pytest.mark.parametrize("player", [None, "ana"])
-@pytest.mark.parametrize("seed", range(2))
-def test_every_step_is_as_the_viewer_knew_it_then(rules, player, seed):
-    chance = random.Random(seed)
+@plays(2)
+def test_every_step_is_as_the_viewer_knew_it_then(rules, player, chance):
     scene = random_scene(rules, chance)
     history = scene.history().history
     for _ in random_steps(scene, chance, 120):
@@ -26,7 +24,7 @@ def test_every_step_is_as_the_viewer_knew_it_then(rules, player, seed):
     seen, known = scene if player is None else scene.seen_by(player), history.seen_by(player)
     for to in chance.sample(range(scene.last_step + 1), scene.last_step + 1):
         assert known.at(to, to)[1] == seen.replay(to)
-    for to in (*chance.sample(range(scene.last_step), 5), scene.last_step):
+    for to in (*chance.sample(range(scene.last_step), min(5, scene.last_step)), scene.last_step):
         story = [narrate(step, state) for step, state in seen.timeline(to)]
         assert [narrate(*known.at(number, to)) for number in range(to + 1)] == story
 

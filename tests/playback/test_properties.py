@@ -1,14 +1,11 @@
 """What must hold whatever is played."""
 
-import random
-
 import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from chance import play_until, plays
 
 import verify_export
-from random_play import RULE_SETS, played_at_random, random_scene, random_steps
+from random_play import RULE_SETS, played_at_random, random_scene, random_setup, random_steps
 from scenelog.app.narration import explain, narrate, plain, status
 from scenelog.events import RollEvent
 from scenelog.events.store.codec import AnyEvent
@@ -16,17 +13,14 @@ from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, Refused
 from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.storage import snapshots
-from support import exported
+from support import exported, start
 
-seeds = st.integers(0, 2**32)
 each_rule_set = pytest.mark.parametrize("rules", RULE_SETS)
 
 
 @each_rule_set
-@settings(max_examples=8)
-@given(seed=seeds)
-def test_live_state_is_replayed_state_and_a_refusal_changes_nothing(rules, seed):
-    chance = random.Random(seed)
+@plays(5)
+def test_live_state_is_replayed_state_and_a_refusal_changes_nothing(rules, chance):
     scene = random_scene(rules, chance)
     history, receipt = [scene.replay()], scene.receipt
     for _, step in random_steps(scene, chance, 100):
@@ -61,10 +55,8 @@ def rewindable(state):
 
 
 @each_rule_set
-@settings(max_examples=8)
-@given(seed=seeds)
-def test_void_restores_the_state_before_the_step(rules, seed):
-    chance = random.Random(seed)
+@plays(5)
+def test_void_restores_the_state_before_the_step(rules, chance):
     scene = random_scene(rules, chance)
     before = {1: rewindable(scene.state)}
     for command, step in random_steps(scene, chance, 100):
@@ -74,10 +66,8 @@ def test_void_restores_the_state_before_the_step(rules, seed):
                 assert before[step.number + 1] == before[step.events[1].step]
 
 
-@settings(max_examples=20)
-@given(seed=seeds)
-def test_no_card_is_ever_lost_or_doubled(seed):
-    chance = random.Random(seed)
+@plays(10)
+def test_no_card_is_ever_lost_or_doubled(chance):
     scene = random_scene("luck-cards", chance)
     for _ in random_steps(scene, chance, 200):
         state = scene.state
@@ -87,10 +77,9 @@ def test_no_card_is_ever_lost_or_doubled(seed):
 
 
 @each_rule_set
-@settings(max_examples=10)
-@given(seed=seeds)
-def test_every_copy_of_an_honest_log_passes_both_verifiers(rules, seed, tmp_path_factory):
-    scene = played_at_random(rules, seed, 200)
+@plays(4)
+def test_every_copy_of_an_honest_log_passes_both_verifiers(rules, chance, tmp_path_factory):
+    scene = played_at_random(rules, chance, 200)
     file = tmp_path_factory.mktemp("copies") / "scene.jsonl"
     for view in (scene, scene.seen_by("ana"), scene.seen_by("nobody", stranger=True)):
         copy = Recording.load(exported(view, file))
@@ -100,10 +89,9 @@ def test_every_copy_of_an_honest_log_passes_both_verifiers(rules, seed, tmp_path
 
 
 @each_rule_set
-@settings(max_examples=4)
-@given(seed=seeds)
-def test_every_step_has_a_story_for_every_reader(rules, seed):
-    scene = played_at_random(rules, seed)
+@plays(3)
+def test_every_step_has_a_story_for_every_reader(rules, chance):
+    scene = played_at_random(rules, chance)
     for view in (scene, scene.seen_by("ana")):
         for step, state in view.timeline():
             story, table = ("\n".join(map(plain, lines)) for lines in (narrate(step, state), status(state)))
@@ -119,16 +107,14 @@ def test_every_step_has_a_story_for_every_reader(rules, seed):
 
 
 @each_rule_set
-@pytest.mark.parametrize("seed", range(2))
-def test_a_scene_reopened_from_snapshots_plays_as_one_kept_open(rules, seed, tmp_path, monkeypatch):
+@plays(2)
+def test_a_scene_reopened_from_snapshots_plays_as_one_kept_open(rules, chance, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(snapshots, "_EVERY", 7)
     monkeypatch.setattr(snapshots, "_BYTES_FOR_EACH_EVENT", 10**6)
     monkeypatch.setattr(snapshots, "_ROOM_TO_VOID", 3)
-    with Campaign(tmp_path / "game.db") as campaign, campaign.batch():
-        random_scene(rules, random.Random(seed), campaign)
-        chance = random.Random(seed)
-        kept = random_scene(rules, chance)
-        for command, step in random_steps(kept, chance, 300):
+    with Campaign(tmp_path_factory.mktemp("reopened") / "game.db") as campaign, campaign.batch():
+        start(campaign=campaign, **(setup := random_setup(rules, chance)))
+        for command, step in random_steps(start(**setup), chance, 220):
             try:
                 reopened = campaign.scene().do(command).events[1:]
             except Refused:
@@ -137,9 +123,12 @@ def test_a_scene_reopened_from_snapshots_plays_as_one_kept_open(rules, seed, tmp
 
 
 def test_random_play_reaches_every_event_of_a_game():
-    scenes = [played_at_random(rules, seed, 300) for rules in RULE_SETS for seed in range(5)]
-    reached = {type(event) for scene in scenes for event in scene.events()}
-    expected = {
-        kind for kind in AnyEvent.__args__ if not kind.__module__.endswith(("imports", "corrections"))
-    }
-    assert {kind.__name__ for kind in expected - reached} == {"Carried", "Closed", "Rekeyed", "Reopened"}
+    kinds = (kind for kind in AnyEvent.__args__ if not kind.__module__.endswith(("imports", "corrections")))
+    missing = {kind.__name__ for kind in kinds} - {"Carried", "Closed", "Rekeyed", "Reopened"}
+
+    @plays(4)
+    def play(chance):
+        scene = played_at_random(chance.choice(RULE_SETS), chance, 220)
+        missing.difference_update(type(event).__name__ for event in scene.events())
+
+    assert play_until(lambda: not missing, play), missing

@@ -1,6 +1,7 @@
 """What is kept from a timeline never changes."""
 
 import pytest
+from chance import plays
 
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS
@@ -21,9 +22,9 @@ def test_a_list_of_rolls_that_is_kept_stays_as_it_was():
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@pytest.mark.parametrize("seed", range(2))
-def test_every_part_of_every_state_stays_as_a_replay_to_its_step_has_it(rules, seed):
-    scene = corrected_at_random(rules, seed)
+@plays(2)
+def test_every_part_of_every_state_stays_as_a_replay_to_its_step_has_it(rules, chance):
+    scene = corrected_at_random(rules, chance)
     fields = ("rolls", "acts", "cast", "challenges", "turns", "decks", "appeals", "names", "ids")
     parts = [[getattr(state, name) for name in fields] for _, state in scene.timeline()]
     for step, kept in enumerate(parts):

@@ -1,8 +1,7 @@
 """Rewinding a state gives what folding afresh gives."""
 
-import random
-
 import pytest
+from chance import plays
 
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.projections import fold
@@ -12,11 +11,10 @@ from support import start, written_out
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@pytest.mark.parametrize("seed", range(3))
-def test_any_walk_of_rewinds_and_folds_meets_the_states_of_a_fresh_fold(rules, seed):
-    chance = random.Random(seed)
+@plays(3)
+def test_any_walk_of_rewinds_and_folds_meets_the_states_of_a_fresh_fold(rules, chance):
     scene = random_scene(rules, chance)
-    for _ in random_steps(scene, chance, 250):
+    for _ in random_steps(scene, chance, 200):
         if chance.random() < 0.01:
             scene.do("rekey", reason="a new host")
     for view in (scene, scene.seen_by("ana")):

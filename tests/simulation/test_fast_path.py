@@ -1,10 +1,10 @@
 """NumPy gives, run by run, what the ordinary rules give on the same faces; and both give the exact odds."""
 
-import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from chance import plays
 from simulation.encounters import FIGHT, LOCK, ORDER, by_the_rules, encounter, sheet
 
 from scenelog.scenes.commands import Test
@@ -46,8 +46,7 @@ def agree(script, runs):
     return sum(whole) / runs
 
 
-def any_fight(seed):
-    chance = random.Random(seed)
+def any_fight(chance):
     rules, cast, tactics = chance.choice(["attribute-dice", "d10", "d20"]), {}, {}
     sides = ["red", "blue", "green"][: chance.choice([2, 2, 3])]
     for number in range(chance.randint(3, 6)):
@@ -77,9 +76,9 @@ def any_fight(seed):
     return encounter(rules, steps, **cast)
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_any_fight_goes_as_the_rules_play_it(seed):
-    assert agree(of_file(any_fight(seed), "s", None, None), 16) < 0.2
+@plays(16)
+def test_any_fight_goes_as_the_rules_play_it(chance):
+    assert agree(of_file(any_fight(chance), "s", None, None), 16) < 0.2
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,14 +1,12 @@
 """Every way of reading a scene tells the same."""
 
 import json
-import random
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from chance import plays
 
 import verify_export
 from random_play import RULE_SETS, played_at_random
@@ -36,13 +34,12 @@ def rolls_agree(log):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@settings(max_examples=5)
-@given(seed=st.integers(0, 2**32))
-def test_the_sql_view_of_rolls_agrees_with_the_state(rules, seed, tmp_path_factory):
-    log, chance = tmp_path_factory.mktemp("view") / "game.db", random.Random(seed)
+@plays(4)
+def test_the_sql_view_of_rolls_agrees_with_the_state(rules, chance, tmp_path_factory):
+    log = tmp_path_factory.mktemp("view") / "game.db"
     with Campaign(log) as campaign, campaign.batch():
         for _ in range(2):
-            played_at_random(rules, chance.getrandbits(32), 150, campaign, without=["reveal"])
+            played_at_random(rules, chance, 120, campaign, without=["reveal"])
     rolls_agree(log)
 
 

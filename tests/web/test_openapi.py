@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from chance import plays
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 from web.serving import BODIES, in_thread
@@ -84,8 +85,9 @@ def test_a_step_gives_its_sheets_terms_and_harm_as_data(table):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_every_command_that_the_rules_took_fits_its_schema(document, rules):
-    for step in played_at_random(rules, seed=1).steps(start=1):
+@plays(1)
+def test_every_command_that_the_rules_took_fits_its_schema(document, rules, chance):
+    for step in played_at_random(rules, chance).steps(start=1):
         command = step.command
         name = f"{rules}.{command['do']}" + (f".{command['kind']}" if command["do"] == "open" else "")
         assert faults(document, named(name), command) == [], command
