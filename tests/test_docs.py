@@ -1,7 +1,8 @@
 """The examples in the README and docs run, and the docs leave nothing out.
 
 Each page runs in an empty folder, block by block. `file=NAME` saves a block, `python` executes it, and
-`console` runs each `$` line and compares the output, in which `…` stands for any text.
+`console` runs each `$` line and compares the output, in which `…` stands for any text. A command must
+exit with 0, unless the next line is `$ echo $?`, which shows its status.
 """
 
 import os
@@ -19,7 +20,8 @@ from scenelog.scenes.commands import COMMANDS, SheetFields
 from support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FOOTNOTES = str.maketrans({"¹": " --scene", "²": " --as", "³": " --json", "⁴": " --output"})
+EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.MULTILINE)
+"""A command, its output, and the exit status if the page shows one."""
 
 
 def page(name):
@@ -29,10 +31,15 @@ def page(name):
 def shell(command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "COLUMNS": "90", "SCENELOG_CHECKOUT": str(ROOT), "CI": ""}
-    done = subprocess.run(
-        ["bash", "-c", f"exec 2>&1; {command}"], env=environment, stdout=subprocess.PIPE, text=True
-    )
-    return done.stdout
+    bash = ["bash", "-e", "-o", "pipefail", "-c", f"exec 2>&1; {command}"]
+    return subprocess.run(bash, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def check_console(block):
+    for command, expected, status in re.findall(EXAMPLE, block):
+        done = shell(command)
+        assert matches(expected, done.stdout), f"$ {command}\n{done.stdout}"
+        assert done.returncode == int(status or 0), f"$ {command}\n{done.stdout}"
 
 
 def matches(expected, printed):
@@ -57,10 +64,16 @@ def test_the_examples_run(file, tmp_path, monkeypatch):
         elif info == "python":
             exec(compile(block, str(file), "exec"), namespace)
         elif info == "console":
-            for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-                command, _, expected = example.partition("\n")
-                printed = shell(command)
-                assert matches(expected, printed), f"$ {command}\n{printed}"
+            check_console(block)
+
+
+@pytest.mark.parametrize(
+    "block", ["$ true\n$ false\n$ true\n", "$ false | cat\n", "$ false; true\n", "$ true\n$ echo $?\n1\n"]
+)
+@pytest.mark.posix
+def test_an_example_with_another_exit_status_fails(block):
+    with pytest.raises(AssertionError):
+        check_console(block)
 
 
 def anchors(file):
@@ -90,15 +103,16 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
 def test_every_subcommand_and_option_is_documented(name):
     [row] = [line for line in page("cli.md").splitlines() if line.startswith(f"| `scenelog {name}")]
-    usage = row.split(" | ")[0].translate(FOOTNOTES)
+    usage, _, shared = row.split(" | ", 2)
     parameters = main.get_command(click.Context(main), name).params
     options = {one.opts[-1] for one in parameters if isinstance(one, click.Option)}
-    assert set(re.findall("--[a-z-]+", usage)) == options
+    assert set(re.findall("--[a-z-]+", usage + shared)) == options
 
 
 @pytest.mark.parametrize("word", COMMANDS)
 def test_every_command_and_field_is_documented(word):
     [row] = [line for line in page("commands.md").splitlines() if line.startswith(f"| `{word}` |")]
+    row = row.replace("#fields-of-each-kind", page("commands.md").split("\n### ")[1].split("\n## ")[0])
     row = row.replace("*sheet*", " ".join(SheetFields.model_fields))
     row = row.replace("*dice*", "dice attribute skill modifiers situation advantage disadvantage faces")
     row = row.replace("*manner*", "approach hold secret label hidden technical stakes")
