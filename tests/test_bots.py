@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from itertools import count
 
 import pytest
+from chance import plays
 
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS
@@ -150,8 +151,9 @@ def test_batches_and_players_in_other_threads_do_not_wait_for_each_other_for_eve
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 @pytest.mark.parametrize("player", [None, "ana"])
-def test_each_state_that_is_followed_is_the_replay_to_its_step(rules, player):
-    scene = corrected_at_random(rules, 0)
+@plays(1)
+def test_each_state_that_is_followed_is_the_replay_to_its_step(rules, player, chance):
+    scene = corrected_at_random(rules, chance)
     scene.do("reveal")
     view = scene if player is None else scene.seen_by(player)
     numbers = []

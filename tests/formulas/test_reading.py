@@ -2,6 +2,7 @@
 
 import pytest
 from chance import plays
+from hypothesis import note
 
 from scenelog.scenes import Malformed
 from scenelog.scenes.dice.extent import formula_end
@@ -207,6 +208,7 @@ def test_whatever_is_read_can_be_rolled_and_reads_back_the_same():
 
         pieces = chance.choices([*common * 4, *rare], k=chance.randint(0, 7))
         text = chance.choice(["", "4d6", "4dF"]) + "".join(pieces)
+        note(ascii(text))
         assert 0 <= formula_end(text) <= len(text)
         try:
             formula = parse_formula(text)

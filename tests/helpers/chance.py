@@ -3,7 +3,7 @@
 from functools import cache
 from random import Random
 
-from hypothesis import assume, given, seed, settings
+from hypothesis import assume, given, note, seed, settings
 from hypothesis import strategies as st
 
 _LENGTHS = st.binary(min_size=2, max_size=2).map(int.from_bytes)
@@ -47,10 +47,11 @@ class Chance(Random):
 
     def steps(self, most, make):
         """Yield `make(chance)` up to `most` times. A failure prints each, and shrinking can drop any."""
-        count, strategy = min(most, self._draw(_LENGTHS, label="at most this many steps")), _steps(make)
+        count, strategy = min(most, self._draw(_LENGTHS)), _steps(make)
         assume(count)
         for _ in range(count):
-            if (step := self._draw(strategy, label="step")) is not None:
+            if (step := self._draw(strategy)) is not None:
+                note(step)
                 yield step
 
 
@@ -61,7 +62,8 @@ def _below(limit):
 
 @st.composite
 def _chances(draw):
-    return Chance(draw(st.data()).draw)
+    # `data.draw` would print thousands of bare numbers with a failure. The steps are noted instead.
+    return Chance(draw(st.data()).conjecture_data.draw)
 
 
 @st.composite

@@ -1,5 +1,7 @@
 """Random play in which the game master keeps putting older steps right."""
 
+from hypothesis import note
+
 from random_play import NAMES, Player, random_scene
 from scenelog.scenes import Refused
 
@@ -54,6 +56,7 @@ def corrected_steps(scene, chance, count, *, appeals=True, without=()):
         except Refused as refusal:
             if refusal.code != "in-the-way" or chance.random() < 0.5:
                 continue
+            note("Sent again, dropping the steps in the way.")
             step = scene.do(command, drop=refusal.params["steps"])  # It named all that were in the way.
         commands[step.number] = step.command
         yield step

@@ -1,5 +1,7 @@
 """Random play for the property tests: commands that are often legal, and often enough not."""
 
+from hypothesis import note
+
 from scenelog.scenes import Refused
 from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.rules.installed import rules_named
@@ -14,9 +16,10 @@ def random_setup(rules, chance):
     options = {}
     if rules == "luck-cards":
         options = {"deck": chance.choice(["shared", "shared", "own"]), "physical_deck": chance.random() < 0.3}
-    cast = fighters(rules)
-    cast["Cid"]["hidden"] = chance.random() < 0.33
-    return {"rules": rules, "cast": cast, "options": options, "seed": chance.randrange(256)}
+    cast, seed = fighters(rules), chance.randrange(256)
+    cast["Cid"]["hidden"] = hidden = chance.random() < 0.33
+    note(f"{rules} with {options}, seed {seed}{', Cid hidden' * hidden}")
+    return {"rules": rules, "cast": cast, "options": options, "seed": seed}
 
 
 def random_scene(rules, chance, campaign=None):

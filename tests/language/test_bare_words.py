@@ -4,6 +4,7 @@ import json
 
 import pytest
 from chance import plays
+from hypothesis import note
 
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.line import parse_line, parse_words
@@ -248,6 +249,7 @@ def test_any_line_is_taken_or_refused_and_drops_no_word(rules):
         words = [chance.choice([*rule_set.vocabulary, "/r", "2d6", "start", ""])]
         words += chance.choices(pieces[: chance.choice((15, 29, 99))], k=chance.randint(0, 5))
         line = "".join(word + chance.choice(("", " ", " ", " ", " ", " ")) for word in words)
+        note(ascii(line))
         with speaking(chance.choice(LANGUAGES)):
             try:
                 typed = parse_line(line, rule_set, state)

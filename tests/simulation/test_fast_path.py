@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from chance import plays
+from hypothesis import note
 from simulation.encounters import FIGHT, LOCK, ORDER, by_the_rules, encounter, sheet
 
 from scenelog.scenes.commands import Test
@@ -73,6 +74,7 @@ def any_fight(chance):
         {"do": "fight", "tactics": tactics},
         {"do": "note", "text": "Silence."},
     ]
+    note((rules, cast, steps))
     return encounter(rules, steps, **cast)
 
 

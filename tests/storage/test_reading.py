@@ -82,8 +82,9 @@ def test_the_view_follows_corrections_and_their_undoing(tmp_path):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_a_timeline_gives_each_step_its_own_state(rules):
-    scene = played_at_random(rules, 1)
+@plays(1)
+def test_a_timeline_gives_each_step_its_own_state(rules, chance):
+    scene = played_at_random(rules, chance)
     states = [scene.replay(number) for number in range(scene.last_step + 1)]
     assert [state for _, state in list(scene.timeline())] == states
     assert [state for step, state in scene.timeline() if step.number % 5 == 0] == states[::5]
