@@ -139,11 +139,11 @@ def test_a_scene_that_went_live_is_not_mistaken_for_its_draft():
 
 
 def test_batches_and_players_in_other_threads_do_not_wait_for_each_other_for_ever():
-    scene = start("d20", campaign=(campaign := Campaign()))
+    start("d20", campaign=(campaign := Campaign()))
 
     def move(in_batch):
         with campaign.batch() if in_batch else nullcontext():
-            return scene.do_as("ana", "/r d6").number
+            return campaign.scene().do_as("ana", "/r d6").number
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(move, [True, False] * 30)) == [*range(1, 61)]
@@ -188,7 +188,7 @@ def calls_made_by(work):
     return next(calls)
 
 
-def play_rounds(scene, rounds, *, reveals=True):
+def play_rounds(scene, rounds):
     """Ten steps to a round, with secrets, an edited sheet, a void, a correction and a reveal."""
     for _ in range(rounds):
         first = scene.last_step + 1
@@ -196,7 +196,7 @@ def play_rounds(scene, rounds, *, reveals=True):
         play(scene, f"test who=Ada challenge=door{first}", f"edit who=Ada skills.Lore={first % 7 + 2}")
         play(scene, "note who=Ada text=mine secret", "roll dice=d6", "void reason=oops", "test who=Ada nd=5")
         scene.do("correct", step=first + 7, set={"nd": 6}, reason="misheard")
-        play(scene, "reveal who=Ben" if reveals else "note text=on")
+        play(scene, "reveal who=Ben")
     return scene
 
 
@@ -213,7 +213,7 @@ def test_a_players_move_costs_the_same_in_a_long_scene():
             assert refused(scene, "ana", "close").code == "game-master-only"
 
         moves()
-        play_rounds(scene, 1, reveals=False)
+        play_rounds(scene, 1)
         return calls_made_by(moves)
 
     assert cost(100) < 1.1 * cost(5)
@@ -221,9 +221,7 @@ def test_a_players_move_costs_the_same_in_a_long_scene():
 
 def test_following_states_costs_the_same_for_each_step_of_a_long_scene():
     def cost(rounds):
-        news = play_rounds(start("d20", seed=1), rounds, reveals=False).follow_states(
-            1, player="ana", timeout=0
-        )
+        news = play_rounds(start("d20", seed=1), rounds).follow_states(1, player="ana", timeout=0)
         return calls_made_by(lambda: list(news)) / rounds
 
     assert cost(100) < 1.1 * cost(10)

@@ -53,16 +53,6 @@ class StepIndex:
         self.events: list[Event] = []
         self.retraced = False
         """True once the state has been refolded, which passes over voided steps instead of undoing them."""
-        self._forget_index()
-
-    @classmethod
-    def of(cls, events: Iterable[Event]) -> "StepIndex":
-        """An index of a scene's events, for a reader who needs no state."""
-        index = cls()
-        index.events += events
-        return index.indexed()
-
-    def _forget_index(self) -> None:
         self._read = self.last = 0
         self._starts: dict[int, int] = {}
         self._versions: dict[int, Version] = {}
@@ -71,8 +61,17 @@ class StepIndex:
         """Every correction, by the step that made it. Undone ones are included."""
         self.ended: dict[int, int] = {}
         """The steps that no longer stand, each with the step that took it out."""
+        self._changes: list[tuple[int, dict[Any, Any], Any, Any]] = []
+        """What `cut` may undo: an event's place, and the mapping, key and old value that it changed."""
         self.reveals = Reveals()
         """All of them, even while the state is at an earlier step."""
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "StepIndex":
+        """An index of a scene's events, for a reader who needs no state."""
+        index = cls()
+        index.events += events
+        return index.indexed()
 
     def indexed(self) -> "StepIndex":
         """Call this before asking anything else. `LookupError` means that the events make no sense."""
@@ -80,15 +79,15 @@ class StepIndex:
         for at in range(self._read, len(events)):
             if type(event := events[at]) not in _INDEXED:
                 continue
+            self._read = at
             if isinstance(event, StepTaken):
                 self._starts[event.step], self.last = at, event.step
             elif isinstance(event, Voided):
                 self._void(event.step)
             elif isinstance(event, Revealed):
-                self.reveals.latest[subject_of(event)] = self.last
+                self._set(self.reveals.latest, subject_of(event), self.last)
             elif isinstance(event, Corrected):
                 self._correct(event, self._new_versions(events[self._starts[self.last] : at]))
-            self._read = at + 1
         self._read = len(events)
         return self
 
@@ -98,13 +97,14 @@ class StepIndex:
         return next(at for at in places if type(one := self.events[at]) is StepTaken and one.step == step)
 
     def cut(self, length: int) -> None:
-        """Forget all but the first events."""
+        """Forget all but the first events, at a cost that follows only how many go."""
         del self.events[length:]
-        if length < self._read:
-            corrected = bool(self.corrections)
-            self._forget_index()
-            if corrected:
-                self.indexed()
+        self._read = min(self._read, length)
+        while self._changes and self._changes[-1][0] >= length:
+            _assign(*self._changes.pop()[1:])
+        while self._starts and next(reversed(self._starts.values())) >= length:
+            self._starts.popitem()
+        self.last = next(reversed(self._starts), 0)
 
     def start_of(self, step: int) -> int:
         """The place of a step's first event."""
@@ -146,15 +146,19 @@ class StepIndex:
             return [Revision(one.step, one.after, one.before) for one in self._revisions[event.step]]
         return [Revision(event.step, self.original(event.step), ())] if event.step in self._starts else []
 
+    def _set(self, mapping: dict[Any, Any], key: object, value: object) -> None:
+        self._changes.append((self._read, mapping, key, mapping.get(key)))
+        _assign(mapping, key, value)
+
     def _void(self, step: int) -> None:
-        self.ended[step] = self.last
+        self._set(self.ended, step, self.last)
         for number, before, after in self._revisions.get(step, ()):
             if not after:
-                del self.ended[number]
-            elif before == self.original(number):
-                self._versions.pop(number, None)
+                if number not in self.ended:
+                    raise LookupError(f"step {number} was already put back")
+                self._set(self.ended, number, None)
             else:
-                self._versions[number] = before
+                self._set(self._versions, number, None if before == self.original(number) else before)
 
     def _new_versions(self, correction: Sequence[Event]) -> dict[int, Version]:
         """The steps that a correcting step restates or patches, as it leaves them."""
@@ -173,10 +177,21 @@ class StepIndex:
         for step, version in versions.items():
             if not self.stands(step) or (version and not _is_version_of(step, version)):
                 raise LookupError(f"step {step} cannot be corrected")
-        self.corrections[self.last] = event
-        self._revisions[self.last] = [Revision(n, self.latest(n), versions[n]) for n in sorted(versions)]
-        self._versions |= restated
-        self.ended |= dict.fromkeys(event.dropped, self.last)
+        revisions = [Revision(step, self.latest(step), versions[step]) for step in sorted(versions)]
+        self._set(self.corrections, self.last, event)
+        self._set(self._revisions, self.last, revisions)
+        for step, version in restated.items():
+            self._set(self._versions, step, version)
+        for step in event.dropped:
+            self._set(self.ended, step, self.last)
+
+
+def _assign(mapping: dict[Any, Any], key: object, value: object) -> None:
+    """Set an entry, or with None remove it."""
+    if value is None:
+        mapping.pop(key, None)
+    else:
+        mapping[key] = value
 
 
 def _is_version_of(step: int, version: Version) -> bool:

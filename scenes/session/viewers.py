@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from ...events import Joined, Restated
 from ...events.store.chain import EMPTY
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
-from ...text.names import name_key
 from ..storage.staging import Staging, not_open
 from ..storage.stepper import Stepper
+from ..storage.streams import players_of
 from .history import History, ViewerHistory, still_has
 
 _MOST_HISTORIES = 4
@@ -22,19 +21,17 @@ class Roster:
     """The players of one scene. Each sheet is read only once."""
 
     def __init__(self) -> None:
-        self._known = EMPTY, dict[str, str]()  # The pair is replaced whole, so threads need no lock.
+        self._known = EMPTY, list[str]()  # The pair is replaced whole, so threads need no lock.
 
     def players(self, source: Source) -> list[str]:
         """Everyone who has had a character in the scene, as their name was first spelt."""
-        head, spellings = self._known
+        head, players = self._known
         if (end := source.head()) != head:
-            after, spellings = (head.position, dict(spellings)) if still_has(source, head) else (0, {})
-            for _, event in source.labelled("player", after=after):
-                sheet = event.fact if isinstance(event, Restated) else event
-                if isinstance(sheet, Joined) and sheet.player is not None:
-                    spellings.setdefault(name_key(sheet.player), sheet.player)
-            self._known = end, spellings
-        return list(spellings.values())
+            players = (
+                players_of(source, head.position, players) if still_has(source, head) else players_of(source)
+            )
+            self._known = end, players
+        return list(players)
 
 
 class GameSession:
@@ -69,9 +66,8 @@ class Access:
 
     def __init__(self, session: GameSession) -> None:
         self.session, self._stage = session, Staging(session.log)
-        with session.lock:
-            self.live = self._stage.live
-            """The name of the scene on the table."""
+        self.live = self._stage.live
+        """The name of the scene on the table."""
         self._streams: dict[str, Stream] = {}
         self._histories: dict[str, History] = {}
 

@@ -39,9 +39,14 @@ class Staging:
     def __init__(self, log: Log) -> None:
         self._log, self._database = log, log.database
 
-    @cached_property
+    @property
     def live(self) -> str | None:
         """The name of the scene on the table. Until there is a table, the latest that is not prepared."""
+        with self._database.lock:  # Before Python 3.12 `cached_property` has a lock, which must come second.
+            return self._live
+
+    @cached_property
+    def _live(self) -> str | None:
         newest = self._log.latest()
         if newest is None or not self._exists():
             return newest and newest.name

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from ...events import Joined, Restated, SceneStarted
 from ...events.errors import Broken
@@ -44,11 +45,14 @@ def start_of(source: Source) -> SceneStarted:
     return started
 
 
-def players_of(source: Source) -> list[str]:
-    """Everyone who has had a character in the scene, as their name was first spelt."""
-    labelled = (one.fact if isinstance(one, Restated) else one for _, one in source.labelled("player"))
-    spellings: dict[str, str] = {}
-    for sheet in labelled:
+def players_of(source: Source, after: int = 0, known: Iterable[str] = ()) -> list[str]:
+    """Everyone who has had a character in the scene, as their name was first spelt.
+
+    The first `after` events are skipped, and `known` gives their players.
+    """
+    spellings = {name_key(player): player for player in known}
+    for _, event in source.labelled("player", after=after):
+        sheet = event.fact if isinstance(event, Restated) else event
         if isinstance(sheet, Joined) and sheet.player is not None:
             spellings.setdefault(name_key(sheet.player), sheet.player)
     return list(spellings.values())

@@ -1,11 +1,13 @@
 """Every valid spelling of a `.po` file is read, and a broken file is named with its line."""
 
+import json
 import re
 import shutil
 
 import pytest
 
 from scenelog.app.cli import language as cli_language
+from scenelog.scenes.rules import RuleSet
 from scenelog.text.messages import Catalogue, CatalogueError, speaking
 from support import ROOT, cli
 
@@ -81,3 +83,13 @@ def test_the_command_line_names_a_broken_catalogue_without_a_traceback(tmp_path,
     result = cli("--lang", "fr", "--help")
     assert result.exit_code == 2
     assert result.stderr.startswith(f"scenelog: {tmp_path / 'fr/help.po'}, line 2:")
+
+
+def test_a_game_with_a_broken_catalogue_is_named_and_starts_no_scene(install, tmp_path):
+    words = catalogue(tmp_path, en=PLAIN, fr=BROKEN["open quote"])
+    install(type("Garbled", (RuleSet,), {"name": "garbled", "words": words}))
+    said = cli("do", tmp_path / "game.db", "start title=T rules=garbled").stderr
+    assert "garbled" in said
+    assert f"{tmp_path / 'fr/rules.po'}, line 2:" in said
+    assert [one["name"] for one in json.loads(cli("rules", "--json").stdout)["broken"]] == ["garbled"]
+    assert not (tmp_path / "game.db").exists()

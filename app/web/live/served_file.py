@@ -44,8 +44,7 @@ class WebAccess(Access):
 
     def views(self, player: str | None) -> list[Recording]:
         """Every scene that a link may open, with only what its holder may know."""
-        with self.session.lock:
-            scenes = self.campaign.scenes() if player is None else self.campaign.views(player)
+        scenes = self.campaign.scenes() if player is None else self.campaign.views(player)
         if not scenes and self.live is None:
             raise WebError("no-scene-yet")
         return [*scenes]
