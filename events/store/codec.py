@@ -1,7 +1,6 @@
 """Events to and from the JSON text that is stored and hashed."""
 
 import re
-from collections.abc import Iterable
 
 import msgspec
 
@@ -20,7 +19,7 @@ _UNKNOWN = re.compile(
     r"|Invalid value .* - at `\$[^`]*\.type`"
 )
 
-_encoder = msgspec.json.Encoder()
+encode_bytes = msgspec.json.Encoder().encode
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 decode = _decoder.decode
 decode_lines = _decoder.decode_lines
@@ -33,9 +32,4 @@ def is_unknown(error: Exception) -> bool:
 
 def encode(value: object) -> str:
     """Compact JSON: the one spelling that hashes are taken over."""
-    return _encoder.encode(value).decode()
-
-
-def encode_each(values: Iterable[object]) -> list[str]:
-    """The compact JSON of each value. One call is faster than many."""
-    return _encoder.encode_lines(values).decode().split("\n")[:-1]
+    return encode_bytes(value).decode()

@@ -29,7 +29,8 @@ _NULL = nan
 @cache
 def _insert(rows: int) -> str:
     """A statement that inserts several rows, as SQLite sets up the trigger once for each statement."""
-    return "INSERT INTO events VALUES " + ", ".join(["(?, ?, ?, ?, ?, ?)"] * rows)
+    # ROLLBACK, unlike the default ABORT, spares SQLite a journal for the statement.
+    return "INSERT OR ROLLBACK INTO events VALUES " + ", ".join(["(?, ?, ?, ?, ?, ?)"] * rows)
 
 
 class Stream(Source):

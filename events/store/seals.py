@@ -13,7 +13,7 @@ import msgspec
 from ..base import Event, Seal, Value, home_of
 from ..errors import Broken, Newer
 from .chain import digest
-from .codec import UNREADABLE, decode, encode, encode_each, is_unknown
+from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
 
 Entry = tuple[int, str, str | None, str | None]
 """An event ready to append: its step, the JSON to chain, its sealed parts and its label."""
@@ -78,11 +78,11 @@ def seal(step: int, event: Event, hidden: Sequence[Secret] = ()) -> Entry:
     return step, encode(public), encode(parts), event.label()
 
 
-def seal_step(step: int, events: Sequence[Event], hidden: Iterable[Sequence[Secret]]) -> list[Entry]:
+def seal_step(step: int, events: Iterable[Event], hidden: Iterable[Sequence[Secret]]) -> list[Entry]:
     """Make a step's events ready to append. `hidden` has the secrets of each event."""
     return [
-        seal(step, event, its_secrets) if its_secrets else (step, body, None, event.label())
-        for event, body, its_secrets in zip(events, encode_each(events), hidden, strict=True)
+        seal(step, event, some) if some else (step, encode_bytes(event).decode(), None, event.label())
+        for event, some in zip(events, hidden, strict=True)
     ]
 
 
