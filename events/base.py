@@ -40,7 +40,7 @@ _TABLES = ("event", "command", "standing", "extra", "methods")
 """The fields that a path such as `command.nd` can lead into. Any other name may have a dot in it."""
 
 
-def home_of(table: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
+def locate_field(table: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
     """The table that holds a field, within an event as JSON gives it, and the field's key there."""
     for name in _TABLES:
         if path.startswith(f"{name}."):

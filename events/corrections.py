@@ -6,7 +6,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from . import cards, challenges, characters, imports, rolls, scene, turns
-from .base import Event, Value, home_of
+from .base import Event, Value, locate_field
 
 Fact = (
     scene.SceneStarted
@@ -94,11 +94,11 @@ class Patch(Value, frozen=True, array_like=True):
     def applied(self, event: Event) -> Event:
         table = json.decode(json.encode(event))
         for path in self.unset:
-            home, key = home_of(table, path)
-            del home[key]
+            holder, key = locate_field(table, path)
+            del holder[key]
         for path, value in self.set.items():
-            home, key = home_of(table, path)
-            home[key] = value
+            holder, key = locate_field(table, path)
+            holder[key] = value
         return json.decode(json.encode(table), type=type(event))
 
 

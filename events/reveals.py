@@ -17,18 +17,13 @@ def subject_of(event: Revealed) -> Subject:
     return event.opened if event.who is None else event.who
 
 
-def _subjects_opening(who: str | None, challenge: int | None) -> set[Subject]:
-    """The subjects whose reveal opens an earlier secret about this character or challenge."""
-    return {None, who, challenge}
-
-
 class Reveals(Struct):
     latest: dict[Subject, int] = {}
     """The latest step at which each subject was revealed."""
 
     def opened(self, step: int, who: str | None, challenge: int | None) -> bool:
         """True if a secret made at `step`, about this character or challenge, has been revealed since."""
-        return any(step < self.latest.get(subject, -1) for subject in _subjects_opening(who, challenge))
+        return any(step < self.latest.get(subject, -1) for subject in (None, who, challenge))
 
 
 class RevealIndex:
@@ -63,4 +58,5 @@ class RevealIndex:
 
 
 def _subjects(seals: Iterable[Seal]) -> set[Subject]:
-    return {subject for seal in seals for subject in _subjects_opening(seal.who, seal.challenge)}
+    """The subjects whose reveal would open one of these seals."""
+    return {subject for seal in seals for subject in (None, seal.who, seal.challenge)}

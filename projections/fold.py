@@ -59,14 +59,9 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     StepTaken: _step_taken,
     Voided: _voided,
     Corrected: _corrected,
-    Restated: _no_change,
-    Patched: _no_change,
     Closed: _closed,
     Reopened: _closed,
-    Carried: _no_change,
-    Noted: _no_change,
-    Posted: _no_change,
-    Abstained: _no_change,
+    **dict.fromkeys((Restated, Patched, Carried, Noted, Posted, Abstained), _no_change),
     **record.FOLDS,
     **characters.FOLDS,
     **rolls.FOLDS,
@@ -74,6 +69,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     **turns.FOLDS,
     **cards.FOLDS,
 }
+"""The function that applies each type of event. Every type needs one."""
 
 
 def begin(event: SceneStarted) -> State:

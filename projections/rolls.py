@@ -14,7 +14,7 @@ _REROLLED_FIELDS = ("origin", "faces", "dropped", "kept", "critical", "total")
 
 def listed(state: State, event: AnyRoll) -> Roll:
     roll = Roll(state.step, event)
-    state.undo.record(state.rolls, roll)
+    state.undo.append_lasting(state.rolls, roll)
     return roll
 
 

@@ -18,8 +18,7 @@ from ..events import (
     Won,
 )
 from ..text.names import name_key
-from .state import Act, State, Turns
-from .state.turns import Prompt
+from .state import Act, Prompt, State, Turns
 
 
 def _running(state: State) -> Turns:

@@ -109,7 +109,7 @@ class ExportFile(Source):
                 # Encoded afresh, so that spacing and escapes, which mean nothing, change nothing.
                 body, sealed = encode(line.event), None if line.sealed is None else encode(line.sealed)
             except UNREADABLE:
-                step = _step_claimed(text, step)
+                step = step if text.startswith(f'{{"step":{step},') else step + 1
                 raise Broken("unreadable-line", place=self.place, step=step, line=number) from None
             step = line.step
             yield step, body, line.hash, sealed
@@ -123,7 +123,3 @@ class ExportFile(Source):
                         yield number, text
         except OSError as error:
             raise LogError("cannot-open", place=self.place, cause=error.strerror) from None
-
-
-def _step_claimed(broken_line: str, last_step: int) -> int:
-    return last_step if broken_line.startswith(f'{{"step":{last_step},') else last_step + 1

@@ -16,6 +16,7 @@ from .schema import IDS_FOR_EACH_SCENE
 from .seals import Entry, unseal
 from .source import Source
 
+_HEAD = "SELECT position, step, hash FROM events"
 _PAGE = "events NOT INDEXED WHERE id > ? AND id <= ?"
 _LABELLED = "events INDEXED BY events_by_label WHERE label = ? AND id BETWEEN ? AND ? ORDER BY id"
 _PAGE_SIZE = 500
@@ -45,15 +46,12 @@ class Stream(Source):
         self._ids = (self._base, self._base + IDS_FOR_EACH_SCENE - 1)
 
     def head(self) -> Head:
-        sql = "SELECT position, step, hash FROM events WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
-        rows = self.database.run(sql, self._ids)
+        rows = self.database.run(f"{_HEAD} WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1", self._ids)
         return Head(*rows[0]) if rows else EMPTY
 
     def head_at(self, position: int) -> Head | None:
         """The head as it was when the scene had this many events."""
-        rows = self.database.run(
-            "SELECT position, step, hash FROM events WHERE id = ?", (self._base + position,)
-        )
+        rows = self.database.run(f"{_HEAD} WHERE id = ?", (self._base + position,))
         return Head(*rows[0]) if rows else None
 
     def head_before(self, step: int) -> Head:

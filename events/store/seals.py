@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..base import Event, Seal, Value, home_of
+from ..base import Event, Seal, Value, locate_field
 from ..errors import Broken, Newer
 from .chain import digest
 from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
@@ -35,7 +35,7 @@ class Secret(NamedTuple):
         return self.players, self.who, self.challenge
 
     def restated(self) -> "Secret":
-        """This secret for an event that is wrapped in a `Restated`."""
+        """The secret as it applies to an event that is wrapped in a `Restated`."""
         return self._replace(fields=tuple(f"event.{field}" for field in self.fields))
 
 
@@ -53,8 +53,8 @@ def split(event: Event, hidden: Sequence[Secret]) -> tuple[dict[str, Any], list[
     public = _decode_table(encode(event))
     parts: list[dict[str, Any]] = []
     for secret in hidden:
-        homes = ((field, *home_of(public, field)) for field in secret.fields)
-        parts.append({field: home.pop(key) for field, home, key in homes if key in home})
+        located = ((field, *locate_field(public, field)) for field in secret.fields)
+        parts.append({field: holder.pop(key) for field, holder, key in located if key in holder})
     return public, parts
 
 
@@ -117,10 +117,10 @@ def _rejoin(table: dict[str, Any], seals: Sequence[Seal], parts: Sequence[_Part 
         if digest(encode(part)) != stored.hash:
             raise ValueError("not the part that was committed to")
         for field, value in part.fields.items():
-            home, key = home_of(table, field)
-            if key in home:  # That would let one event say different things to different readers.
+            holder, key = locate_field(table, field)
+            if key in holder:  # That would let one event say different things to different readers.
                 raise ValueError("a part overwrites a public field")
-            home[key] = value
+            holder[key] = value
     return encode(table)
 
 

@@ -58,7 +58,7 @@ def _insert(items: list[V], place: int, item: V) -> _Entry:
 _REVERSIBLE = frozenset((_restore, _reinstate, _remove, _insert))
 
 
-def _remove_recorded(items: list[Any], _key: None, _item: object) -> None:
+def _remove_lasting(items: list[Any], _key: None, _item: object) -> None:
     items.pop()
 
 
@@ -103,7 +103,7 @@ class UndoLog:
             if undo is _reset:
                 entries += (_reset, target, key, getattr(target, key))
                 setattr(target, key, old)
-            elif undo is _remove_recorded:
+            elif undo is _remove_lasting:
                 self.set(old, "voided", True)
             elif undo is _wait_for_void:
                 target(*key)
@@ -145,9 +145,9 @@ class UndoLog:
         self._entries += (_remove, items, len(items), None)
         items.append(item)
 
-    def record(self, items: list[V], item: V) -> None:
+    def append_lasting(self, items: list[V], item: V) -> None:
         """Append an item that a void leaves on the list, with its `voided` set."""
-        self._entries += (_remove_recorded, items, None, item)
+        self._entries += (_remove_lasting, items, None, item)
         items.append(item)
 
     def on_void(self, action: Callable[..., None], *arguments: object) -> None:
