@@ -55,7 +55,7 @@ def rewindable(state):
 
 
 @each_rule_set
-@plays(5)
+@plays(8)
 def test_void_restores_the_state_before_the_step(rules, chance):
     scene = random_scene(rules, chance)
     before = {1: rewindable(scene.state)}
