@@ -9,7 +9,7 @@ from typing import Any
 from harness import Row, race
 from scenelog.projections import State
 from scenelog.scenes import Campaign, Scene
-from scenelog.scenes.commands.setup import Setup
+from scenelog.scenes.commands.record import Setup
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.files.scene_file import SceneFile
 from scenelog.scenes.simulation import Simulation

@@ -15,7 +15,7 @@ from ..events.store.log import Log
 from ..events.store.schema import APPLICATION_ID
 from ..events.store.source import Source
 from .commands import Reaction, Sheet
-from .commands.setup import Setup
+from .commands.record import Setup
 from .dice import algorithm
 from .dice.sources import ScriptedDice
 from .refusals import Refused
@@ -28,8 +28,7 @@ from .steps import now
 from .storage import backups, streams
 from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing, Master
-from .storage.serving import serving
-from .storage.staging import Staging
+from .storage.staging import Staging, serving
 from .storage.stepper import Envelope, Stepper
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ..events.errors import SceneLogError
-from ..text.card_names import with_sign
-from ..text.keywords import Group, Keyword, loosely
+from ..text.keywords import Group, Keyword, with_sign
 from ..text.messages import Catalogue, Message, language
+from ..text.names import loosely
 
 _KEYWORDS: dict[str, tuple[Group, ...]] = {
     "do": ("do",),

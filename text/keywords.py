@@ -5,35 +5,17 @@ first. What a game calls a kind, an outcome, a word or a field in its story can 
 """
 
 import re
-import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal
 
 from .messages import LANGUAGES, Catalogue, language
-from .names import name_key
+from .names import loosely
 
 Group = Literal["do", "field", "word", "rank", "suit"]
 
 _SHARED = Catalogue("typed")
 _STORY_GROUPS: dict[str, Group] = {"kind": "word", "outcome": "word", "word": "word", "field": "field"}
 _LONGEST = 200
-_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "’": "'"})
-_GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
-
-
-@lru_cache(maxsize=4096)
-def loosely(text: str) -> str:
-    """A key that is equal for spellings that differ in case, accents or gaps, as `Íris-2` and `iris2` do."""
-    return _GAP.sub(" ", unaccented(text))
-
-
-def unaccented(text: str) -> str:
-    """The text in lower case and without accents."""
-    if text.isascii():
-        return text.lower().strip()
-    letters = unicodedata.normalize("NFKD", name_key(text).translate(_LETTERS))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 class Lexicon:
@@ -111,3 +93,29 @@ class Keyword:
 _every_catalogue: dict[Catalogue, None] = {}
 SHARED = Lexicon()
 """The lexicon to use where there is no game yet."""
+
+
+SUIT_SIGNS = {"H": "♥", "D": "♦", "S": "♠", "C": "♣"}
+
+_RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+_CODE = re.compile("(?:[AJQK2-9]|10)[HDSC]|JK[12]", re.IGNORECASE | re.ASCII)
+_SIGNS = str.maketrans(dict(zip("♥♦♠♣♡♢♤♧❤", (f" of {suit}" for suit in "♥♦♠♣♥♦♠♣♥"), strict=True)))
+_NAMED = re.compile(r"(\w+) +(?:of|de) +(\S+)|(\w+) ([12])")
+
+
+def card_code(written: str) -> str | None:
+    """A card as the log spells it, or None if the text names no card."""
+    if _CODE.fullmatch(written):
+        return written.upper()
+    found = _NAMED.fullmatch(loosely(written[:40].replace("\ufe0f", "").translate(_SIGNS)))
+    if found is None:
+        return None
+    if found[3]:
+        return f"JK{found[4]}" if SHARED.english("rank", found[3], ("JK",)) else None
+    rank, suit = SHARED.english("rank", found[1], _RANKS), SHARED.english("suit", found[2], SUIT_SIGNS)
+    return rank and suit and rank + suit
+
+
+def with_sign(code: str) -> str:
+    """Write a card such as `AC` as `A♣`, which reads the same in every language."""
+    return code[:-1] + SUIT_SIGNS.get(code[-1:], code[-1:])

@@ -1,5 +1,6 @@
 """How names are compared."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -31,3 +32,23 @@ def called(name: str, things: Iterable[N]) -> N | None:
         if name_key(thing.name) == key:
             return thing
     return None
+
+
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "’": "'"})
+
+
+_GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
+
+
+@lru_cache(maxsize=4096)
+def loosely(text: str) -> str:
+    """A key that is equal for spellings that differ in case, accents or gaps, as `Íris-2` and `iris2` do."""
+    return _GAP.sub(" ", unaccented(text))
+
+
+def unaccented(text: str) -> str:
+    """The text in lower case and without accents."""
+    if text.isascii():
+        return text.lower().strip()
+    letters = unicodedata.normalize("NFKD", name_key(text).translate(_LETTERS))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -9,12 +9,11 @@ from msgspec import to_builtins
 
 from ...scenes import Recording, Refused
 from ...scenes.commands import Command
-from ...scenes.files.planned import planned
 from ...scenes.files.runner import run_file
-from ...scenes.files.scene_file import read_scene_file
-from ...scenes.lines.told_line import told_line
+from ...scenes.files.scene_file import planned, read_scene_file
+from ...scenes.lines.line import told_line
 from ...scenes.odds import NoOdds
-from ...scenes.odds.drawn_steps import drawn_steps
+from ...scenes.odds.question import drawn_steps
 from ..logs import recordings
 from ..narration import narrate, status
 from ..narration.chances.odds import say as odds_say

@@ -10,13 +10,14 @@ from ...projections import report
 from ...scenes import Campaign, Refused
 from ...scenes.fields.types import as_integer
 from ...scenes.simulation import Comparison, Fact, Forecast, NoForecast, Simulation, Variant
+from ..escaping import guarded
 from ..logs import is_export, open_campaign, recordings
 from ..narration.chances import odds
 from ..narration.chances.chart import chart_svg
 from ..narration.chances.comparisons import comparison_lines, headline, value_of
 from ..narration.chances.forecasts import chance_groups, forecast_lines, say
 from ..narration.lines import line, plain, remark, strong
-from ..spreadsheets.cells import csv_lines, guarded
+from ..spreadsheets import csv_lines
 from ..terminal.odds import read_asked_step
 from ..terminal.output import progress_bar, show, show_json, warn, write_file
 from ..terminal.reports import show_story

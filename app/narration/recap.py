@@ -11,11 +11,11 @@ from ...scenes.looking_back import words
 from ...scenes.looking_back.highlights import Highlights, as_all_know_it, highlights, last_night
 from ...scenes.selection import UnreadableScene, despite_damage, once_each, played
 from ...text.names import name_key
-from ..controls import CONTROLS
+from ..escaping import CONTROLS
 from .lines import Line, Span, joined, line, plain, strong, utc
 from .looking_back import left_out, say
 from .looking_back.recap_lines import at_stake, downed, still_open, turning_point, unlikely
-from .story.telling import names
+from .story.context import names
 
 _BLANK = re.compile(rf"[\s{CONTROLS}]+")
 """Spaces and control characters, among which a line end would start a new block."""

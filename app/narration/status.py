@@ -8,12 +8,12 @@ from ...projections import Challenge, Character, State, Turns
 from ...scenes.rules import RuleSet
 from ...scenes.rules.installed import telling_rules
 from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
-from .story.cards import cards
 from .story.challenges import awaited, difficulty
+from .story.context import names, say
 from .story.corrections import appeals
+from .story.faces import cards
 from .story.shapes import tracks
 from .story.sheets import amount, condition, current_sheet, health_bar, summary
-from .story.telling import names, say
 
 
 def status(state: State) -> list[Line]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ...projections import State
 from ...scenes import Campaign, Malformed, Scene, Step
-from ...scenes.commands.setup import Setup
+from ...scenes.commands.record import Setup
 from ...scenes.fields.types import keyword, tidy_keys
 from ...scenes.lines.line import parse_typed
 from ...scenes.rules import RuleSet

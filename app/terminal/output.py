@@ -12,7 +12,7 @@ from typing import Any, TextIO
 import click
 
 from ...text.messages import Catalogue
-from ..controls import LEFT_BY_JSON, safe
+from ..escaping import LEFT_BY_JSON, safe
 from ..narration.lines import Line, LineMaker, Tone
 
 _LOOKS_LIKE = {

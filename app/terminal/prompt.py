@@ -10,8 +10,8 @@ from prompt_toolkit.history import InMemoryHistory
 
 from ...scenes import SceneLogError
 from ...scenes.lines.completion import complete
-from ...scenes.lines.told_line import told_line
-from ..controls import safe
+from ...scenes.lines.line import told_line
+from ..escaping import safe
 from ..narration import plain, status
 from .active_scene import ActiveScene
 from .interpreter import Interpreter

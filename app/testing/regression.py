@@ -11,7 +11,7 @@ from ...scenes import Campaign, Recording, SceneLogError, Step
 from ...scenes.audit.findings import Problem
 from ...scenes.lines.line import format_line
 from ...text.messages import Catalogue
-from ..controls import safe
+from ..escaping import safe
 from ..logs import recordings
 
 words = Catalogue("testing")

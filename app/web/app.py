@@ -1,12 +1,14 @@
 """The web application: its routes behind their one gate, and its error answers."""
 
 import asyncio
+import socket
 from collections.abc import Mapping
 from functools import cache, partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -120,3 +122,22 @@ def _refusal(
     if status == 429:
         response.headers["retry-after"] = "1"
     return response
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: Starlette, hub: Hub) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                access_log=False,  # A link's address is a secret.
+                log_level="error",
+                server_header=False,
+                ws="none",
+                timeout_graceful_shutdown=3,
+            )
+        )
+        self._hub = hub
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._hub.streams.close_all()
+        await super().shutdown(sockets)

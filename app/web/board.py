@@ -21,11 +21,11 @@ from ...text.messages import language
 from ..narration import Span, plain
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles
-from ..narration.story.cards import card
 from ..narration.story.challenges import awaited, difficulty, facts
+from ..narration.story.context import outcome, say
+from ..narration.story.faces import card
 from ..narration.story.shapes import label, shapes_of
 from ..narration.story.sheets import condition, entries, health_tone, rating, resource_name
-from ..narration.story.telling import outcome, say
 from .rendering import words
 
 _OPEN, _ENDED = 50, 2

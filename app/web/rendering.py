@@ -14,7 +14,7 @@ from starlette.types import Scope
 from ...scenes.fields.specs import Spec, specs_of
 from ...scenes.rules import RuleSet
 from ...text.messages import LANGUAGES, Catalogue, language
-from ..narration.story.telling import words as story_words
+from ..narration.story.context import words as story_words
 
 words = Catalogue("page")
 

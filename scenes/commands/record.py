@@ -1,12 +1,14 @@
 """Commands that start a scene, end it and keep its record, without playing the game."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
-from ..fields.types import ChallengeId, Text, Who
+from ..fields.types import ChallengeId, Name, Named, Text, Who, Written
 from ..refusals import Malformed
 from .base import Command, Shareable
+from .characters import Sheet
+from .turns import Reaction
 
 
 class Note(Shareable):
@@ -50,3 +52,13 @@ class Reopen(Command):
 
     do = "reopen"
     reason: Text
+
+
+class Setup(Written):
+    """Start a scene."""
+
+    title: Name
+    rules: Name
+    options: Named[Any] | None = None
+    cast: Named[Sheet] | None = None
+    reactions: Named[Reaction] | None = None

@@ -18,7 +18,7 @@ from ..commands.corrections import words
 from ..fields.pairs import format_line
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in
-from ..rules.common.damage import attack_of
+from ..rules.consequences.damage import attack_of
 from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table

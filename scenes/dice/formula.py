@@ -2,14 +2,75 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...events.rolls import FATE, faces_of
-from ..fields.types import MAX_NUMBER
-from .arithmetic import Formula, Product, Sum
-from .cursor import BadFormula, Cursor
+from ...text.messages import Catalogue
+from ...text.names import name_key
+from ..fields.types import MAX_NUMBER, MAX_TEXT
+from ..refusals import Malformed, Refused
+from .arithmetic import Formula, Product, RolledFormula, Sum
 from .groups import MAX_DICE, FaceTest, Group, Selection
+from .sources import check_faces
+
+_PRINTED = str.maketrans("−–×÷", "--*/")
+_SHOWN = 30
+_MOST_DIGITS = 9
+
+
+class BadFormula(Malformed):
+    """A formula is refused: with `bad-formula` if it cannot be read, and `bad-dice` if it cannot be rolled.
+
+    Among its parameters, `at` counts characters from 1 and `cause` is a stable word for what is wrong.
+    """
+
+    words = Catalogue("dice")
+
+
+class Cursor:
+    """A place in a formula that is being read. It makes the refusals that mark a place."""
+
+    __slots__ = ("_written", "at", "dice", "text")
+
+    def __init__(self, written: str) -> None:
+        self._written, self.at, self.dice = written.strip(), 0, 0
+        self.text = name_key(self._written[: MAX_TEXT + 1]).translate(_PRINTED)
+        if len(self._written) > MAX_TEXT:
+            raise self.past_limit(MAX_TEXT, "long", limit=MAX_TEXT)
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
+        return found
+
+    def number(self, found: re.Match[str], group: int) -> int:
+        if len(found[group]) > _MOST_DIGITS:
+            raise self.past_limit(found.start(group), "large-number", limit=MAX_NUMBER)
+        return int(found[group])
+
+    def unexpected(self, cause: str, **params: object) -> BadFormula:
+        """The refusal of the text at the cursor. It names another tool's notation, or else gives `cause`."""
+        from .notation import foreign_notation  # Its patterns are slow to compile.
+
+        at, notation = foreign_notation(self.text, self.at) or (self.at, None)
+        return self.unreadable(at, cause if notation is None else f"foreign.{notation}", **params)
+
+    def unreadable(self, at: int, cause: str, **params: object) -> BadFormula:
+        return self._refusal("bad-formula", at, cause, params)
+
+    def past_limit(self, at: int, cause: str, **params: object) -> BadFormula:
+        return self._refusal("bad-dice", at, cause, params)
+
+    def _refusal(self, code: str, at: int, cause: str, params: dict[str, object]) -> BadFormula:
+        text = self._written if len(self._written) == len(self.text) else self.text
+        at = len(text) - len(text[at:].lstrip())
+        before, after = text[max(0, at - _SHOWN) : at], text[at : at + _SHOWN]
+        marked = f"{'…' if at > _SHOWN else ''}{before}▸{after}{'…' if at + _SHOWN < len(text) else ''}"
+        why = BadFormula.words(cause, **params)
+        return BadFormula(code, formula=self._written[:60], at=at + 1, marked=marked, cause=cause, why=why)
+
 
 # The lookaheads leave other tools' suffixes that begin like ours, such as `!p` and `df`, to be named.
 # After a space, `d` and a number could be dice that lack their plus. Nobody rolls a d1, so that one drops.
@@ -207,3 +268,24 @@ def _checked(cursor: Cursor, group: Group, places: dict[str, int]) -> Group:
         raise cursor.past_limit(places["selection"], "keep" if keeps else "drop", count=group.number)
     keeps_all = keeps and selection.dice == group.number and not more_may_come
     return group._replace(selection=None) if keeps_all else group
+
+
+def typed_rolls(formula: Formula, faces: Sequence[int], times: int = 1) -> list[RolledFormula]:
+    """Roll a formula with typed faces, which must all be used. How many it takes may depend on them."""
+    if not any(group.reroll or group.explode for group in formula.groups):
+        check_faces(formula.dice * times, faces)
+    used = 0
+
+    def draw(dice: Sequence[int]) -> Sequence[int]:
+        nonlocal used
+        drawn, used = faces[used : used + len(dice)], used + len(dice)
+        if len(drawn) < len(dice):
+            least = max(used, len(formula.dice) * times)
+            raise Refused(BadFormula.words("more-faces", formula=str(formula), least=least, given=len(faces)))
+        check_faces(dice, drawn)
+        return drawn
+
+    rolls = [formula.roll(draw) for _ in range(times)]
+    if used < len(faces):
+        raise Refused("wrong-face-count", expected=used, count=used, given=len(faces))
+    return rolls

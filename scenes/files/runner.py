@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ..campaign import Campaign
 from ..refusals import Malformed, Refused
 from ..scene import Scene
-from .planned import planned
-from .scene_file import SceneFile
+from .scene_file import SceneFile, planned
 
 
 def bundled_scenes() -> dict[str, Path]:

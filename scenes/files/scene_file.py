@@ -4,14 +4,22 @@ import io
 import json
 import re
 import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
+
+from pydantic import Field
 
 from ...events.store.connection import application_of
-from ..commands.setup import Setup
+from ...projections import State
+from ...text.names import name_key
+from ..commands import Command, Open
+from ..commands.record import Setup
 from ..fields.pairs import store
-from ..refusals import Malformed, misspelt
+from ..fields.types import Many, Name, Named, Written, field_name, keyword
+from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
+from ..rules.engine.reading import read_command
 from ..rules.engine.translating import step_in_english
 from ..rules.installed import setup_in_english
 
@@ -100,3 +108,80 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         store(table, [key], value)
     return table
+
+
+When = Mapping[str, frozenset[str]]
+"""The outcomes that let a step be taken, by the `name_key` of each challenge."""
+
+
+class _Branch(Written):
+    when: Named[Annotated[Many[Name], Field(min_length=1)]] = {}
+
+
+class FileStep(NamedTuple):
+    place: int
+    """The step's place in its file, from 1."""
+    command: Command | Refused
+    when: When
+
+    def is_due(self, state: State) -> bool:
+        """True if the step's `when` holds. A challenge that is open, or never opened, has no outcome."""
+        return all(
+            key in state.ids and state.challenges[state.ids[key]].outcome in outcomes
+            for key, outcomes in self.when.items()
+        )
+
+
+def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None) -> list[FileStep]:
+    """Read a file's steps. A `when` may name challenges of earlier steps, or of the state `before`."""
+    outcomes: dict[str, dict[str, None]] = {}
+    spellings: dict[str, str] = {}
+
+    def opens(challenge: str, kind_name: str) -> None:
+        kind = rules.kind_named.get(keyword(kind_name))
+        possible = (*(kind.outcomes if kind else ()), "abandoned")
+        outcomes.setdefault(name_key(challenge), {}).update(dict.fromkeys(possible))
+        spellings[name_key(challenge)] = challenge
+
+    for challenge in before.challenges.values() if before else ():
+        opens(challenge.id, challenge.kind)
+    listed: list[FileStep] = []
+    for place, written in enumerate(steps, 1):
+        when: When = {}
+        try:
+            fields, branch = without_when(written)
+            when = _checked(branch, outcomes, spellings)
+            command = read_command(rules, fields)
+        except Refused as refusal:
+            command = refusal.with_traceback(None)
+        if isinstance(command, Open):
+            opens(command.id, command.kind)
+        listed.append(FileStep(place, command, {} if isinstance(command, Malformed) else when))
+    return listed
+
+
+def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:
+    """Split a written step into its command and its `when`."""
+    if not isinstance(written, Mapping):
+        return written, {}
+    fields = dict(cast("Mapping[str, object]", written))
+    branch = {key: fields.pop(key) for key in list(fields) if field_name(key) == "when"}
+    return fields, _Branch.read(branch, Malformed.words("a-step")).when if branch else {}
+
+
+def _checked(
+    branch: Mapping[str, list[str]], outcomes: Mapping[str, Iterable[str]], spellings: Mapping[str, str]
+) -> When:
+    """Check a `when`, since a typo in it would silently skip the step in every run."""
+    when: dict[str, frozenset[str]] = {}
+    for challenge, wanted in branch.items():
+        if (key := name_key(challenge)) not in outcomes:
+            raise Malformed("when-unknown-challenge", **misspelt(challenge, spellings.values()))
+        if key in when:
+            raise Malformed("key-twice", name=challenge)
+        for outcome in wanted:
+            if keyword(outcome) not in outcomes[key]:
+                hints = misspelt(outcome, outcomes[key])
+                raise Malformed("when-unknown-outcome", challenge=spellings[key], **hints)
+        when[key] = frozenset(map(keyword, wanted))
+    return when

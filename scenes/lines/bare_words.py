@@ -55,7 +55,7 @@ def text_of(typed: Sequence[Word]) -> str:
 
 
 def _formula_end(text: str) -> int:
-    from ..dice.extent import formula_end  # Its patterns are slow to compile, and many lines have no dice.
+    from ..dice.notation import formula_end  # Its patterns are slow to compile, and many lines have no dice.
 
     return formula_end(text)
 

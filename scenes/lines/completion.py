@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...projections import State
-from ...text.card_names import with_sign
-from ...text.keywords import Group, loosely
+from ...text.keywords import Group, with_sign
 from ...text.messages import LANGUAGES, language
+from ...text.names import loosely
 from ..commands import Command
 from ..fields.pairs import PAIR, quoted
 from ..fields.specs import Spec

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from ...events.characters import LUCK
 from ...projections import Character, State
-from ...text.card_names import card_code, with_sign
-from ...text.keywords import SHARED, loosely
+from ...text.keywords import SHARED, card_code, with_sign
 from ...text.messages import LANGUAGES, Catalogue, language
-from ...text.names import name_key
+from ...text.names import loosely, name_key
 from ..fields.specs import Subject
 from ..refusals import Refused
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Container
 from functools import cache
 
 from ..commands import COMMANDS, Command
-from ..commands.setup import Setup
+from ..commands.record import Setup
 from ..fields.specs import Spec
 from ..fields.types import RUNGS, Written
 from ..rules import RuleSet

@@ -7,7 +7,8 @@ import re
 from collections.abc import Container, Iterator
 from difflib import get_close_matches
 
-from ...text.keywords import SHARED, Keyword, loosely
+from ...text.keywords import SHARED, Keyword
+from ...text.names import loosely
 from ..fields.pairs import WHOLLY_QUOTED
 from ..refusals import Refused, misspelt
 from .known_names import KnownNames, is_luck, listed, resource_as_typed, words

@@ -11,7 +11,7 @@ from ...projections import State
 from ..dice.sources import AllOnes
 from ..odds import NoOdds, odds_of_formula
 from ..odds.budget import EXACT, Budget
-from ..odds.faces import verdicts
+from ..odds.distributions import verdicts
 from ..refusals import Refused
 from ..rules.engine.rule_set import Table
 from ..rules.guard import wrap_plugin_errors

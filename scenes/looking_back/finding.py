@@ -26,7 +26,7 @@ from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
-from .tokens import index_entries, query_tokens, tag
+from .indexing import index_entries, query_tokens, tag
 
 LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000

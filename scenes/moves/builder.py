@@ -12,8 +12,8 @@ from ..commands import COMMANDS
 from ..fields.types import Written
 from ..rules.engine.rule_set import Table
 from .forms import Blank, Move, Sender, blanks_for, one
-from .objections import why_refused
 from .permissions import Role
+from .trials import why_refused
 
 MOST = 20
 """The most challenges or characters that get moves of their own. A typed command reaches the rest."""

@@ -13,10 +13,10 @@ from ..rules.common.appeals import standing_command
 from ..rules.engine.rule_set import RuleSet
 from .builder import MOST, MoveBuilder, MoveContext
 from .forms import Blank, Move, Sender, blanks_for
-from .objections import trial_table
 from .permissions import TYPED_IN, Role
 from .playing import playing
 from .refereeing import refereeing
+from .trials import trial_table
 
 
 def moves(state: State, role: Role) -> list[Move]:

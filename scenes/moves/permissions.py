@@ -13,7 +13,7 @@ from .. import commands
 from ..commands import Command
 from ..dice.formula import parse_formula
 from ..refusals import Refused
-from ..rules.common.health import check_standing
+from ..rules.common.turns import check_standing
 
 TYPED_IN = ("faces", "damage_faces", "draws")
 

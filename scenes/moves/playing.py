@@ -10,8 +10,8 @@ from .. import commands
 from ..commands import COMMANDS
 from ..refusals import Refused
 from ..rules.common.bonuses import attribute_of
-from ..rules.common.health import check_standing
 from ..rules.common.helping import helped_challenge
+from ..rules.common.turns import check_standing
 from ..rules.engine.stage import Withheld, known
 from .builder import MOST, MoveBuilder, Offered
 from .forms import Blank, Move, one

@@ -11,8 +11,8 @@ from .. import commands
 from ..rules.engine.kind import AnyKind
 from .builder import MOST, MoveBuilder, Offered
 from .forms import Blank, Move, one
-from .objections import why_refused
 from .playing import method_blanks
+from .trials import why_refused
 
 
 def refereeing(offer: MoveBuilder) -> Offered:

@@ -12,7 +12,7 @@ from ..rules.kinds.one_round import Collective, Joint, Single
 from ..rules.kinds.series import ForgetfulSeries, Series
 from ..rules.kinds.timed import Timed
 from .budget import Budget, NoOdds
-from .faces import own_model
+from .distributions import own_model
 from .finishing import Finishing
 from .kinds import cards, contest, opposed, series, successes
 from .models.model import Model

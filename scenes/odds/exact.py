@@ -11,7 +11,7 @@ from ..scene import Recording
 from .answers import Odds, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
-from .faces import FacesNeeded
+from .distributions import FacesNeeded
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
 

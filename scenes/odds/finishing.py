@@ -17,7 +17,7 @@ from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
 from .answers import AT_THE_LIMIT, Ending
 from .budget import Budget, NoOdds
-from .faces import Distribution, every_throw, roll_distribution
+from .distributions import Distribution, every_throw, roll_distribution
 from .question import draft, with_challenge
 from .sampler import Sampler
 

@@ -1,6 +1,6 @@
 """A question: a step that has not been taken, at a table where nothing that is done is kept."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Drew, Event
+from ...events import Drew, Event, KeyUsed
 from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
 from ...projections.state import without_history
@@ -23,6 +23,7 @@ from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import needed_rules
 from ..scene import Recording, Scene
+from ..steps import Step
 from .budget import NoOdds
 
 Asked = Command | Mapping[str, Any]
@@ -129,3 +130,10 @@ def _check_not_secret(table: Table, command: Chancy, viewer: str) -> None:
         secret = [command.who] if isinstance(command, Test | Play | Attack) and command.secret else []
     if any(name_key(table.character(who).sheet.player or "") != name_key(viewer) for who in secret):
         raise Withheld
+
+
+def drawn_steps(scene: Recording) -> Iterator[tuple[Step, State]]:
+    """Each step that drew dice or cards, with the state that it left. Step 0 draws when it deals."""
+    return (
+        (step, state) for step, state in scene.timeline(shared=True) if isinstance(step.events[-1], KeyUsed)
+    )

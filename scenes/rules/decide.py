@@ -9,24 +9,11 @@ from ...projections.fold import evolve
 from ...projections.report import sheet_report
 from .. import commands
 from ..commands import Command
-from ..commands.setup import Setup
+from ..commands.record import Setup
 from ..refusals import Refused
-from .common import (
-    actions,
-    appeals,
-    carrying,
-    cast,
-    challenges,
-    conditions,
-    damage,
-    fight,
-    finish,
-    health,
-    held,
-    record,
-    rolling,
-    turns,
-)
+from . import fight
+from .common import actions, appeals, carrying, cast, challenges, finish, held, record, rolling, turns
+from .consequences import conditions, damage, health
 from .engine.reading import check_fields
 from .engine.rule_set import Rule, Table
 from .engine.stage import Events, Withheld

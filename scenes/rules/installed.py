@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, distributions, entry_points
 from typing import Any, NamedTuple
 
 from ...events import SceneStarted
-from ..commands.setup import Setup
+from ..commands.record import Setup
 from ..dice.algorithm import ALGORITHMS
 from ..fields.specs import Spec, specs_of
 from ..fields.types import keyword

@@ -13,10 +13,10 @@ from ..commands import Command
 from ..lines.line import command_word, parse_words, quoted, words_of
 from ..moves.builder import MoveContext
 from ..moves.forms import Move
-from ..moves.objections import trial_table, why_refused
 from ..moves.offers import moves_in
 from ..moves.overtaking import still_stands
 from ..moves.permissions import Role
+from ..moves.trials import trial_table, why_refused
 from ..refusals import Refused
 from ..rules.engine.reading import read_command
 from ..rules.installed import telling_rules

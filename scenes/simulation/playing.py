@@ -12,19 +12,14 @@ from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
 from ..commands import Command, Declare, Fight, Join, Open
 from ..corrections.correcting import correct
-from ..files.planned import FileStep
+from ..files.scene_file import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
-from ..rules.common.fight import (
-    fighters_of,
-    is_decided,
-    moves_of,
-    sides_in_order,
-)
 from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Events, Withheld, known
+from ..rules.fight import fighters_of, is_decided, moves_of, sides_in_order
 from ..rules.guard import wrap_plugin_errors
 from .facts import Fact, Facts, FightResult, of_challenges, of_characters
 from .run_dice import RunDice

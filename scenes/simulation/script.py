@@ -11,9 +11,8 @@ from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..campaign import Campaign, log_of
 from ..commands import Appeal, Carry, Command, Correct, Fight, Finish, Reveal, Void
-from ..commands.setup import Setup
-from ..files.planned import FileStep, planned
-from ..files.scene_file import SceneFile
+from ..commands.record import Setup
+from ..files.scene_file import FileStep, SceneFile, planned
 from ..refusals import Malformed, Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import needed_rules

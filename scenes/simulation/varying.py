@@ -8,7 +8,7 @@ from ...projections import State
 from ...projections.report import sheet_report
 from ...text.names import name_key
 from ..commands import Command, Edit, Weapon
-from ..commands.setup import Setup
+from ..commands.record import Setup
 from ..fields.types import as_integer, field_name
 from ..files.scene_file import SceneFile
 from ..refusals import Malformed, misspelt

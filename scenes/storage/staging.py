@@ -4,17 +4,47 @@ The command line, Python and HTTP all ask here. The answer is kept in the campai
 rename cannot leave a prepared scene open. A scene with no row goes on the table by being the newest.
 """
 
-from contextlib import suppress
+import sqlite3
+from collections.abc import Generator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
-from ...events.errors import Broken, Newer
+from ...events.errors import Broken, LogError, Newer
+from ...events.store.connection import is_in_use
+from ...events.store.files import beside
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
 from ...text.names import name_key
 from ..refusals import Malformed
 from . import streams
-from .serving import is_served
+
+
+@contextmanager
+def serving(campaign: Path) -> Generator[None]:
+    """Mark a campaign as served for the length of the block."""
+    with ExitStack() as stack:
+        stack.callback(_tidy_up, campaign)
+        with suppress(sqlite3.Error):  # Where this file cannot be made, no scene can be started either.
+            mark = sqlite3.connect(_mark(campaign), isolation_level=None, check_same_thread=False)
+            stack.enter_context(closing(mark)).executescript("BEGIN; SELECT * FROM sqlite_master")
+        yield
+
+
+def is_served(campaign: Path) -> bool:
+    return _mark(campaign).exists() and is_in_use(_mark(campaign))
+
+
+def _tidy_up(campaign: Path) -> None:
+    with suppress(OSError, LogError):
+        if not is_served(campaign):  # A second server may still hold it.
+            _mark(campaign).unlink()
+
+
+def _mark(campaign: Path) -> Path:
+    return beside(campaign, ".served")
+
 
 _TABLE = """CREATE TABLE IF NOT EXISTS stage (
     scene INTEGER PRIMARY KEY REFERENCES scenes (id),

@@ -12,7 +12,7 @@ import verify_export
 from random_corrections import corrected_at_random, corrected_steps
 from random_play import RULE_SETS, random_scene, random_setup
 from scenelog.app.narration import explain, narrate, status
-from scenelog.app.spreadsheets.rolls import rolls_csv
+from scenelog.app.spreadsheets import rolls_csv
 from scenelog.events import Corrected, Voided
 from scenelog.projections import fold, report
 from scenelog.projections.fold import rewind

@@ -5,9 +5,9 @@ from chance import plays
 from hypothesis import note
 
 from scenelog.scenes import Malformed
-from scenelog.scenes.dice.extent import formula_end
 from scenelog.scenes.dice.formula import parse_formula
 from scenelog.scenes.dice.groups import MAX_DICE
+from scenelog.scenes.dice.notation import formula_end
 from scenelog.text.messages import LANGUAGES, speaking
 
 FOREIGN = {

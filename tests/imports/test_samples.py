@@ -5,7 +5,7 @@ import json
 import pytest
 from imports.writers import SAMPLES, imported, rolls_in
 
-from scenelog.app.spreadsheets.rolls import rolls_csv
+from scenelog.app.spreadsheets import rolls_csv
 from support import cli, story
 
 PLAYER = "PlayerTamsin0001"

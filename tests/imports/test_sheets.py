@@ -5,7 +5,7 @@ import pytest
 from imports.writers import EVENING, d20, imported, message, nedb, rolls_in
 
 from scenelog.app.importers import ImportFailed, import_log
-from scenelog.app.spreadsheets.rolls import rolls_csv
+from scenelog.app.spreadsheets import rolls_csv
 from scenelog.scenes import Campaign
 from scenelog.scenes.fairness import fairness
 from support import start

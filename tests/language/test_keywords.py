@@ -12,9 +12,8 @@ from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
 from scenelog.scenes.lines.completion import complete, playable_commands
-from scenelog.scenes.lines.line import parse_line
+from scenelog.scenes.lines.line import parse_line, told_line
 from scenelog.scenes.lines.main_fields import bare_form, each, offered_fields, typed_commands
-from scenelog.scenes.lines.told_line import told_line
 from scenelog.scenes.rules import RuleSet
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.scenes.rules.engine.translating import all_fields, keywords_of

@@ -4,8 +4,7 @@ import pytest
 
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.completion import complete
-from scenelog.scenes.lines.line import parse_line
-from scenelog.scenes.lines.told_line import told_line
+from scenelog.scenes.lines.line import parse_line, told_line
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.text.messages import speaking
 from support import cli

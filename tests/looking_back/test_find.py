@@ -11,7 +11,7 @@ from imports.writers import d20, imported, message, nedb
 from random_corrections import corrected_steps
 from random_play import RULE_SETS, random_scene
 from scenelog.app.narration.lines import plain
-from scenelog.app.narration.looking_back.search import excerpt_lines
+from scenelog.app.narration.looking_back import excerpt_lines
 from scenelog.scenes import Campaign, Malformed, Recording
 from scenelog.scenes.looking_back.finding import LONGEST_QUERY, find
 from support import FIXTURES, cli, exported, play, start

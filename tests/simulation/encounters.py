@@ -1,6 +1,6 @@
 """Scene files for the tests of simulations."""
 
-from scenelog.scenes.commands.setup import Setup
+from scenelog.scenes.commands.record import Setup
 from scenelog.scenes.files.scene_file import SceneFile
 from scenelog.scenes.simulation.arrays.fast_path import FastPath
 

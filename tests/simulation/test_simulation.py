@@ -252,7 +252,7 @@ def test_tactics_that_never_end_a_turn_are_stopped(monkeypatch):
         return {"do": "note", "text": "Wait!"}
 
     asked = []
-    monkeypatch.setattr("scenelog.scenes.rules.common.fight.MAX_TURNS", 20)
+    monkeypatch.setattr("scenelog.scenes.rules.fight.MAX_TURNS", 20)
     assert (Simulation(encounter(), tactics=talk).run(1).undecided, len(asked)) == (1, 20)
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from scenelog.scenes.rules.common.warnings import warnings_of
+from scenelog.scenes.rules.warnings import warnings_of
 from support import cli, fighters, start, story_text
 
 

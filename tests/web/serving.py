@@ -10,12 +10,11 @@ from threading import Thread
 import httpx
 
 from scenelog.app.web.address import Address, listen
-from scenelog.app.web.app import create_app
+from scenelog.app.web.app import Server, create_app
 from scenelog.app.web.limits import Allowance
 from scenelog.app.web.links import Links
 from scenelog.app.web.live.hub import Hub
 from scenelog.app.web.live.served_file import ServedFile
-from scenelog.app.web.server import Server
 
 PATIENCE = 60
 """Seconds after which a test that would hang fails instead."""

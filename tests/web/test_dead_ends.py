@@ -3,7 +3,7 @@
 import pytest
 
 from scenelog.scenes.lines.line import parse_line
-from scenelog.scenes.moves.dead_ends import dead_end
+from scenelog.scenes.moves.trials import dead_end
 from scenelog.scenes.rules.engine.reading import read_command
 from support import start
 

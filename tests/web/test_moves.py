@@ -7,9 +7,9 @@ from hypothesis import assume
 from random_play import RULE_SETS, random_commands, random_scene
 from scenelog.scenes import Refused
 from scenelog.scenes.commands import parse_command
-from scenelog.scenes.moves.objections import trial_table, why_refused
 from scenelog.scenes.moves.offers import moves
 from scenelog.scenes.moves.permissions import Forbidden, Role
+from scenelog.scenes.moves.trials import trial_table, why_refused
 from scenelog.scenes.rules.installed import rules_named
 from support import play, start
 

@@ -12,8 +12,7 @@ from ....scenes.looking_back import words
 from ....scenes.looking_back.finding import Found, find
 from ...logs import recordings
 from ...narration.lines import faint, line, strong
-from ...narration.looking_back import left_out
-from ...narration.looking_back.search import excerpt_lines, tally_of
+from ...narration.looking_back import excerpt_lines, left_out, tally_of
 from ...terminal.output import echo, progress_bar, show, show_step, write_json_text
 from . import json_option, log_argument, player_option, scene_option
 

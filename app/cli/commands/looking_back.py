@@ -6,10 +6,11 @@ import click
 
 from ....scenes.looking_back import words
 from ....scenes.looking_back.luck import Luck, stats
+from ...escaping import guarded
 from ...logs import recordings
 from ...narration.looking_back.luck import luck_chart, luck_notes
 from ...narration.recap import recap
-from ...spreadsheets.cells import csv_lines, guarded
+from ...spreadsheets import csv_lines
 from ...terminal.output import echo, show, show_json, write_file
 from ..saving import printing_to
 from . import json_option, log_argument, output_option, player_option, scene_option

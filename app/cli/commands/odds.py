@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from ....scenes.dice.extent import formula_end
 from ....scenes.dice.formula import parse_formula
+from ....scenes.dice.notation import formula_end
 from ....scenes.odds import odds_of, odds_of_formula
 from ....scenes.odds.exact import chart_of
 from ...narration.chances.odds import exact

@@ -79,7 +79,7 @@ def export_command(
         if player is not None:
             warn_if_seeded(scenes)
         if as_csv:
-            from ...spreadsheets.rolls import rolls_csv  # It loads the importing code.
+            from ...spreadsheets import rolls_csv  # It loads the importing code.
 
             write_file(rolls_csv(scenes))
         else:

@@ -38,12 +38,11 @@ def serve_command(
     """
     # Here, so that listing the subcommands does not import the web.
     from ...web.address import Address, listen, read_origin
-    from ...web.app import create_app
+    from ...web.app import Server, create_app
     from ...web.errors import words
     from ...web.links import Links
     from ...web.live.hub import Hub
     from ...web.live.served_file import ServedFile
-    from ...web.server import Server
 
     options: dict[str, Any] = {"host": address, "port": port, "origin": origin and read_origin(origin)}
     given = {option: value for option, value in options.items() if value is not None}

@@ -9,8 +9,7 @@ from ....events import RolledElsewhere
 from ....events.rolls import FATE, die_name, faces_of
 from ....scenes import Malformed
 from ....scenes.dice.arithmetic import Formula
-from ....scenes.dice.formula import parse_formula
-from ....scenes.dice.typed import typed_rolls
+from ....scenes.dice.formula import parse_formula, typed_rolls
 from ....text.names import name_key
 from ..common import LABEL, BadEntry, RollBuilder, as_whole
 from .cells import NO_VALUES

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....text.messages import Message
-from ...spreadsheets.cells import unguarded
+from ...escaping import unguarded
 from ..common import BadEntry, ImportFailed, as_whole, words
 from ..markup import squeezed
 from .cells import (

@@ -14,12 +14,12 @@ from ....projections.revisions.refold import retrace
 from ....projections.revisions.step_index import as_seen, command_of
 from ....scenes import Recording, Step
 from ....scenes.commands.corrections import words as correction_words
-from ....scenes.lines.told_line import told_line
+from ....scenes.lines.line import told_line
 from ....scenes.rules.installed import telling_rules
 from ....scenes.steps import check_step
 from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
 from ..story import narrate
-from ..story.telling import StepContext, say
+from ..story.context import StepContext, say
 from .workings import words, workings
 
 _say = LineMaker(words)

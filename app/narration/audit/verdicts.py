@@ -8,7 +8,7 @@ from ....scenes import Audit
 from ....scenes.audit.findings import Check, Intervention, words
 from ....text.keywords import Keyword
 from ..lines import Line, LineMaker, detail, strong
-from ..story.telling import names
+from ..story.context import names
 
 _say = LineMaker(words)
 

@@ -7,12 +7,11 @@ from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
 from ....scenes.rules import RuleSet
 from ....text.messages import Catalogue
 from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
-from ..story.cards import card
-from ..story.faces import dice_and_faces, faces
+from ..story.context import StepContext, damage_type, outcome
+from ..story.faces import card, dice_and_faces, faces
 from ..story.formulas import groups_of, plain_groups_of
 from ..story.formulas import words as dice_words
 from ..story.rolls import is_under_a_level, term_label
-from ..story.telling import StepContext, damage_type, outcome
 
 words = Catalogue("explanations")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from ....text.messages import written
-from ...controls import safe
+from ...escaping import safe
 from ..lines import plain
 from .forecasts import ChanceGroup
 

@@ -9,7 +9,7 @@ from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
 from ....text.messages import written
 from ..lines import Line, LineMaker, Span, column_width, detail, faint, line, name, padded, plain, strong
-from ..story.telling import outcome
+from ..story.context import outcome
 from ..story.turns import side
 from . import odds
 from .bars import ChanceRow, bars, percent

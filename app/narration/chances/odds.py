@@ -7,7 +7,7 @@ from ....scenes.odds import Estimate, NoOdds, Odds
 from ....scenes.rules import RuleSet
 from ..lines import Line, LineMaker, Span, figure, name, plain
 from ..story.challenges import difficulty
-from ..story.telling import outcome
+from ..story.context import outcome
 from .bars import ChanceRow, bars, percent, shares
 
 say = LineMaker(NoOdds.words)

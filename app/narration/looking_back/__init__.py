@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable
 
+from ....scenes.lines.line import told_line
 from ....scenes.looking_back import words
+from ....scenes.looking_back.finding import Excerpt, Found
+from ....scenes.looking_back.indexing import query_tokens, text_tokens
+from ....scenes.rules.installed import telling_rules
 from ....scenes.selection import UnreadableScene
-from ..lines import Line, LineMaker
+from ..lines import Line, LineMaker, faint, line, plain
+from ..story import narrate_alone
 
 say = LineMaker(words)
 
@@ -12,3 +17,36 @@ say = LineMaker(words)
 def left_out(unreadable: Iterable[UnreadableScene]) -> list[Line]:
     """A line for each scene that a report could not read."""
     return [say("unreadable", scene=one.scene, step=one.step) for one in unreadable]
+
+
+_MOST_LINES = 4
+
+
+def excerpt_lines(excerpt: Excerpt, text: str = "") -> list[Line]:
+    """A step in a few lines. Of a long one, such as a fight, it gives those with the words of `text`."""
+    step, started = excerpt.step, excerpt.started
+    lines = narrate_alone(step, started) or [line(told_line(step.command, telling_rules(started)))]
+    if len(lines) > _MOST_LINES:
+        lines = [*(_matching(lines, text) or lines)[:_MOST_LINES], line(faint("…"))]
+    if excerpt.voided_at is not None:
+        lines.append(say("voided-at", "notice", step=excerpt.voided_at))
+    elif excerpt.corrected_at is not None:
+        lines.append(say("corrected-at", "notice", step=excerpt.corrected_at))
+    return lines
+
+
+def tally_of(found: Found) -> Line:
+    count, shown = len(found.steps), len(found.excerpts)
+    key = "found-none" if not count else "found" if shown == count else "found-more"
+    return say(key, count=count, shown=shown)
+
+
+def _matching(lines: list[Line], text: str) -> list[Line]:
+    """The lines that have one of the words, each with the indented lines that belong to it."""
+    sought, blocks = set(query_tokens(text)), list[list[Line]]()
+    for one in lines:
+        if not blocks or not plain(one).startswith(" "):
+            blocks.append([])
+        blocks[-1].append(one)
+    tokenised = ((block, text_tokens(" ".join(map(plain, block))).split()) for block in blocks)
+    return [one for block, tokens in tokenised if sought.intersection(tokens) for one in block]

@@ -6,7 +6,7 @@ from ....scenes.looking_back import words
 from ....scenes.looking_back.luck import Luck, Stats
 from ....text.messages import written
 from ..lines import Line, Span, Tone, column_width, faint, line, name, padded, plain
-from ..story.telling import names
+from ..story.context import names
 from . import left_out, say
 
 _HALF_BAR = 12

@@ -11,11 +11,11 @@ from ....text.names import name_key
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
 from ..story.challenges import awaited
+from ..story.context import method, names, outcome
 from ..story.corrections import consequences
 from ..story.rolls import consequence
 from ..story.shapes import tracks
 from ..story.sheets import amount
-from ..story.telling import method, names, outcome
 from ..story.turns import side
 from . import say
 

@@ -8,11 +8,11 @@ from ....events.rolls import causes_of_harm
 from ....projections import State
 from ....projections.fold import begin
 from ....scenes import Step
-from ....scenes.rules.common.warnings import warnings_of
 from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.warnings import warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import challenges, characters, corrections, imports, rolls, turns
-from .telling import StepContext, names, say
+from .context import StepContext, names, say
 
 
 def _started(event: events.SceneStarted, _: StepContext) -> Iterator[Line]:

@@ -7,8 +7,8 @@ from ....projections import Challenge
 from ....scenes.rules import RuleSet
 from ....scenes.rules.engine.kind import AnyKind
 from ..lines import Line, detail, figure, joined, line, name, strong
+from .context import StepContext, method, names, outcome, say
 from .shapes import ask_kind, label, tracks
-from .telling import StepContext, method, names, outcome, say
 
 
 def difficulty(nd: int | None, *, hidden: bool) -> Line:

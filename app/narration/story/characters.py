@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from .... import events
 from ..lines import Line, detail, joined, line, name, remark, signed, strong
-from .cards import cards
+from .context import StepContext, damage_type, say
+from .faces import cards
 from .sheets import amount, condition, entries, health_bar, resource_name, summary
-from .telling import StepContext, damage_type, say
 
 
 def _joined(event: events.Joined, context: StepContext) -> Iterator[Line]:

@@ -8,11 +8,11 @@ from ....projections import State
 from ....projections.revisions.step_index import Revision, command_of
 from ....scenes.commands.corrections import words
 from ....scenes.corrections.changes import Change, step_changes
-from ....scenes.lines.told_line import told_line
+from ....scenes.lines.line import told_line
 from ....scenes.rules import RuleSet
 from ....scenes.rules.installed import telling_rules
 from ..lines import Line, LineMaker, detail, figure, joined, line, name, strong
-from .telling import StepContext, outcome
+from .context import StepContext, outcome
 
 if TYPE_CHECKING:
     from ....scenes import Step, WhatIf

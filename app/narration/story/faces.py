@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ....events import Fates, Rerolled, RollEvent
 from ....events.rolls import die_name
+from ....text.keywords import SUIT_SIGNS, with_sign
 from ..lines import Line, Span, faint, figure, joined, line
 
 
@@ -51,3 +52,15 @@ def dice_and_faces(roll: RollEvent | Rerolled) -> Line:
     counts = Counter(sides for at, sides in enumerate(roll.dice) if at not in dropped)
     dice = "+".join(f"{count if count > 1 else ''}{die_name(sides)}" for sides, count in counts.items())
     return line(dice, " ", faces(roll))
+
+
+def card(code: str | None) -> Span:
+    if code is None:
+        return faint("▒▒")
+    if code[-1:] not in SUIT_SIGNS:
+        return Span(f"★{code}", "red-card")
+    return Span(with_sign(code), "red-card" if code[-1] in "HD" else "black-card")
+
+
+def cards(codes: Iterable[str | None]) -> Line:
+    return joined(map(card, codes), " ")

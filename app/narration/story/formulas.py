@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from ....events import RollEvent
 from ....scenes import Refused
 from ....scenes.dice.arithmetic import Formula
-from ....scenes.dice.cursor import BadFormula
-from ....scenes.dice.formula import parse_formula
+from ....scenes.dice.formula import BadFormula, parse_formula, typed_rolls
 from ....scenes.dice.groups import MAX_DICE, FaceTest, Group
-from ....scenes.dice.typed import typed_rolls
 from ....text.messages import Message
 from ..lines import Line, as_line, figure
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ....events import Posted, RolledElsewhere
 from ....text.messages import Catalogue, written
 from ..lines import Line, LineMaker, Span, faint, figure, joined, line, name, strong
+from .context import StepContext
 from .faces import faces
-from .telling import StepContext
 
 words = Catalogue("import")
 say = LineMaker(words)

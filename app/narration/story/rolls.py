@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from ....events import Adjusted, Damaged, Helped, Played, Rerolled, Rolled, RollEvent, Settled, Term, Tested
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, detail, faint, figure, joined, line, name, remark, signed, strong
-from .cards import cards
 from .challenges import difficulty, stakes
-from .faces import dice_and_faces, faces, not_kept
+from .context import StepContext, method, names, outcome, say
+from .faces import cards, dice_and_faces, faces, not_kept
 from .formulas import formula_of, limit_notice, spelled_out
-from .telling import StepContext, method, names, outcome, say
 from .turns import cost_of_attack
 
 

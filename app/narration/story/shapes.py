@@ -13,7 +13,7 @@ from ....scenes.rules.engine.kind import AnyKind
 from ....scenes.rules.guard import wrap_plugin_errors
 from ....text.messages import Message
 from ..lines import Line, Span, faint, figure, joined, line, notice, signed, strong
-from .telling import say
+from .context import say
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from ....events.characters import LUCK
 from ....projections import Character
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, Tone, faint, figure, joined, line, plain, signed, strong
-from .telling import method, say
+from .context import method, say
 
 _BAR = 10
 

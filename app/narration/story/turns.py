@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from .... import events
 from ..lines import Line, Span, joined, line, name, remark, signed, strong
-from .telling import StepContext, names, say, words
+from .context import StepContext, names, say, words
 
 
 def _order(who: Iterable[str]) -> Line:

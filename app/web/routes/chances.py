@@ -8,8 +8,8 @@ from msgspec import Struct
 from ....scenes import Malformed, Recording
 from ....scenes.commands import Open
 from ....scenes.fields.types import Many, Text, Written
-from ....scenes.moves.dead_ends import dead_end
 from ....scenes.moves.permissions import Role
+from ....scenes.moves.trials import dead_end
 from ....scenes.odds import odds_of
 from ....scenes.rules.engine.reading import read_command
 from ....scenes.session.acting import typed_command

@@ -7,9 +7,8 @@ from ....scenes.looking_back import finding
 from ....scenes.looking_back import luck as tally
 from ...narration import Line
 from ...narration import recap as summing_up
-from ...narration.looking_back import left_out
+from ...narration.looking_back import excerpt_lines, left_out
 from ...narration.looking_back.luck import luck_notes
-from ...narration.looking_back.search import excerpt_lines
 from ..limits import MAX_FOUND, WORK
 from ..live.reader import SectionView
 from .endpoint import Endpoint

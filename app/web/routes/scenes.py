@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from ....scenes import LogError, Malformed, Recording, Scene
-from ....scenes.commands.setup import Setup
+from ....scenes.commands.record import Setup
 from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.files.runner import bundled_scenes
 from ....scenes.files.scene_file import SceneFile, read_scene_file

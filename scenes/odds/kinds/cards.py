@@ -16,7 +16,7 @@ from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ..answers import Ending
 from ..budget import Budget, NoOdds
-from ..faces import is_modelled
+from ..distributions import is_modelled
 from ..finishing import Finishing, rehearsal, stopped
 from ..models.model import Batch, Chain, Model, Move, Solution, slow_sizes
 from ..sampler import Sampler

@@ -15,7 +15,7 @@ from ...rules.engine.stage import known
 from ...rules.kinds.contests import rank_with_terms
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget, NoOdds
-from ..faces import Distribution, merged
+from ..distributions import Distribution, merged
 from ..finishing import Finishing
 from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler

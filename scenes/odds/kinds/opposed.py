@@ -17,7 +17,7 @@ from ...rules.engine.stage import known
 from ...rules.kinds.contests import HighestWins
 from ..answers import Ending
 from ..budget import Budget
-from ..faces import Distribution
+from ..distributions import Distribution
 from ..finishing import Finishing
 from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler

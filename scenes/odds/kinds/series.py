@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ....events import RollEvent, Standing
 from ...rules import SoleCriticalWins
 from ..answers import Ending
-from ..faces import merged
+from ..distributions import merged
 from ..finishing import Finishing, turn_from
 from ..models.model import Chain, Fork, Move
 from .opposed import NOBODY, against, joined

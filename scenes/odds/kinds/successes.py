@@ -13,7 +13,7 @@ from ...rules.engine.stage import Withheld
 from ...rules.kinds.one_round import collective_outcome
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
-from ..faces import Distribution, merged, verdicts
+from ..distributions import Distribution, merged, verdicts
 from ..finishing import Finishing
 from ..models.model import Chain, Model, Move
 from ..models.walk import Memory, Tried, Walk

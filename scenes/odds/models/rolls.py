@@ -10,19 +10,18 @@ from ....events.rolls import Critical
 from ....projections import Character
 from ...commands import Attack, Damage, Help, Play, Roll, Test
 from ...dice.arithmetic import Formula
-from ...dice.formula import parse_formula
+from ...dice.formula import parse_formula, typed_rolls
 from ...dice.sources import AllOnes
-from ...dice.typed import typed_rolls
 from ...lines.line import quoted
-from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
 from ...rules.common.rolling import has_outcome, judged
+from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
 from ...rules.consequences.health import suffered
 from ...rules.decide import decide
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld, known, sheet_of
 from ..answers import Ending
 from ..budget import Budget, NoOdds
-from ..faces import Distribution, every_throw, merged, own_model, verdicts
+from ..distributions import Distribution, every_throw, merged, own_model, verdicts
 from ..formulas import Totals, totals_of
 from ..kinds.cards import as_if_dealt, check_could_hold
 from ..question import Question

@@ -9,7 +9,7 @@ from ....projections.state.challenges import with_outcome
 from ...refusals import Refused
 from ...rules.engine.kind import packed
 from ..answers import Ending
-from ..faces import Distribution
+from ..distributions import Distribution
 from ..finishing import Finishing, stopped, turn_from
 from .model import Chain, Fork
 

@@ -7,8 +7,7 @@ from ...commands import Act, Continue, Declare, React, Trigger
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Events
-from .health import check_standing
-from .turns import break_pending, in_order, whose_turn
+from .turns import break_pending, check_standing, in_order, whose_turn
 
 
 def act(table: Table, command: Act) -> Events:

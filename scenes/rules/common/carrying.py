@@ -12,11 +12,11 @@ from ....text.names import name_key, spelling_of
 from ...commands import Carry
 from ...refusals import Refused, misspelt
 from ...steps import Receipt
-from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Withheld, distinct
 from .cast import admitted
 from .sheets import build_sheet, keeps_most_luck
+from .turns import fall_or_rise
 
 
 def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:

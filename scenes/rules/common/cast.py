@@ -10,11 +10,10 @@ from ....text.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
 from ...refusals import Malformed, Refused
-from ..consequences.health import fall_or_rise
 from ..engine.rule_set import Table
 from ..engine.stage import Events
 from .sheets import build_sheet, keeps_most_luck, merged, paths_in, remove, rename, written_sheet
-from .turns import break_pending, next_turn
+from .turns import break_pending, fall_or_rise, next_turn
 
 MAX_CAST = 500
 _NOT_OF_A_SHEET = ("who", "like", "count", "numbered_from", "rename", "remove", "reason")

@@ -9,7 +9,7 @@ from ...commands.corrections import words
 from ...refusals import Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct
-from .formulas import thrown_formula
+from .rolling import thrown_formula
 
 
 def roll(table: Table, command: Roll) -> Events:

@@ -4,7 +4,8 @@
 outcome.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from ....events import Helped, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ...commands import Help, Play, Test
+from ...dice.formula import parse_formula, typed_rolls
 from ...dice.sources import DieLabel
 from ...fields.types import keyword
 from ...refusals import Malformed, Refused, misspelt
@@ -208,3 +210,36 @@ def made(table: Table, roll: RollEvent) -> Events:
 def counted(table: Table, roll: RollEvent) -> Events:
     if roll.challenge is not None:
         yield from table.count(table.state.challenges[roll.challenge], known(roll.who))
+
+
+def check_typed(dice: str, typed: Sequence[int]) -> None:
+    typed_rolls(parse_formula(dice), typed)
+
+
+def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None, times: int = 1) -> list[R]:
+    """A planned roll with the faces that were typed in, or else fresh ones, once for each of `times`."""
+    formula = parse_formula(dice)
+    if typed is None:
+        draw = partial(table.dice.roll, label=DieLabel.of(roll))
+        throws, origin = [formula.roll(draw) for _ in range(times)], table.dice.origin
+    else:
+        throws, origin = typed_rolls(formula, typed, times), "typed-in"
+    return [
+        replace(
+            roll,
+            origin=origin,
+            formula=_spelt(dice),
+            dice=one.dice,
+            faces=one.faces,
+            dropped=one.dropped,
+            fates=one.fates,
+            terms=one.terms,
+            total=one.total,
+        )
+        for one in throws
+    ]
+
+
+@lru_cache(maxsize=256)
+def _spelt(dice: str) -> str:
+    return str(parse_formula(dice))

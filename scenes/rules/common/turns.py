@@ -8,11 +8,14 @@ from ....events import (
     ConditionsAged,
     EffectsAged,
     EffectStarted,
+    GotUp,
     HelpLapsed,
     Reordered,
     RoundsEnded,
     TurnStarted,
+    WentDown,
 )
+from ....projections import Character
 from ...commands import Delay, Effect, EndRounds, EndTurn, Reorder
 from ...refusals import Refused
 from ..engine.stage import Events, Stage, known, sheet_of
@@ -159,3 +162,22 @@ def effect(stage: Stage, command: Effect) -> Events:
     yield EffectStarted(
         who, command.name, in_order(stage, command.target or who), command.rounds, command.actions
     )
+
+
+def fall_or_rise(stage: Stage, character: Character) -> Events:
+    """Put a character down at no health, or get them up. Call it whenever health may have changed (P5)."""
+    who, turns = character.name, stage.state.turns
+    is_down = character.health is not None and character.health.current == 0
+    if character.down and not is_down:
+        yield GotUp(who)
+    elif is_down and not character.down:
+        yield WentDown(who)
+        if turns is not None:
+            yield from break_pending(stage, who)
+            if turns.current == who:
+                yield from pass_turn(stage)
+
+
+def check_standing(character: Character) -> None:
+    if character.down:
+        raise Refused("is-down", who=character.name)

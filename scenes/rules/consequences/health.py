@@ -2,12 +2,17 @@
 
 from msgspec.structs import replace
 
-from ....events import GotUp, Harmed, Joined, WentDown
+from ....events import Changed, Harmed, Joined, Resource, Rested
+from ....events.characters import LUCK
 from ....projections import Character
 from ....projections.characters import first_roll_of_step
-from ....text.names import spelling_of
-from ..common.turns import break_pending, pass_turn
-from ..engine.stage import Events, Stage, known, sheet_of
+from ....text.keywords import SHARED
+from ....text.names import called, spelling_of
+from ...commands import Change, Rest
+from ...refusals import Refused, misspelt
+from ..common.turns import fall_or_rise
+from ..engine.rule_set import Table
+from ..engine.stage import Events, Stage, distinct, known, sheet_of
 
 
 def suffered(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
@@ -43,15 +48,42 @@ def harm(stage: Stage, target: Character, total: int, damage_type: str | None, c
     yield from fall_or_rise(stage, target)
 
 
-def fall_or_rise(stage: Stage, character: Character) -> Events:
-    """Put a character down at no health, or get them up. Call it whenever health may have changed (P5)."""
-    who, turns = character.name, stage.state.turns
-    is_down = character.health is not None and character.health.current == 0
-    if character.down and not is_down:
-        yield GotUp(who)
-    elif is_down and not character.down:
-        yield WentDown(who)
-        if turns is not None:
-            yield from break_pending(stage, who)
-            if turns.current == who:
-                yield from pass_turn(stage)
+def change(table: Table, command: Change) -> Events:
+    character = table.character(command.who)
+    resource = _resource(character, command.resource)
+    if resource != character.health and resource.current + command.by < 0 and table.rules.common_version > 1:
+        raise Refused(
+            "too-little-left", who=character.name, name=resource.name, left=resource.current, cost=-command.by
+        )
+    current = max(0, min(resource.maximum, resource.current + command.by))
+    yield Changed(
+        character.name, table.state.hides(character), resource.name, command.by, current, command.reason
+    )
+    yield from fall_or_rise(table, character)
+
+
+def rest(stage: Stage, command: Rest) -> Events:
+    """Refill the resources of those named, or else of the party. In a scene with no players, all rest."""
+    present = stage.state.present
+    resting = [one for one in present if one.sheet.player is not None] or present
+    if command.who is not None:
+        resting = [stage.character(name) for name in command.who]
+        distinct(one.name for one in resting)
+    if not resting:
+        raise Refused("nobody-to-rest")
+    for character in resting:
+        yield Rested(character.name)
+        sheet_of(character)  # Whether they get up follows from their health, which may be sealed.
+        yield from fall_or_rise(stage, character)
+
+
+def _resource(character: Character, name: str | None) -> Resource:
+    sheet_of(character)
+    if found := character.health if name is None else called(name, character.spendable):
+        return found
+    if name and SHARED.english("field", name, {LUCK}) and (luck := called(LUCK, character.spendable)):
+        return luck
+    if not character.resources:
+        raise Refused("no-resources", who=character.name)
+    names = (resource.name for resource in character.spendable)
+    raise Refused("unknown-resource", who=character.name, **misspelt(name or "", names))

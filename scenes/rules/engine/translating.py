@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any, cast
 
-from ....text.card_names import card_code
-from ....text.keywords import SHARED, Lexicon
+from ....text.keywords import SHARED, Lexicon, card_code
 from ... import commands
 from ...commands import COMMANDS, Open
 from ...fields.specs import Spec, specs_of

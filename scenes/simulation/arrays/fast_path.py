@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ....text.names import name_key
 from ...commands import Attack, Close, Command, Damage, EndTurn, Fight, Finish, Note, Open, Test
-from ...moves.objections import why_refused
+from ...moves.trials import why_refused
 from ...refusals import Refused
 from ...rules.guard import wrap_plugin_errors
 from ..facts import ROUNDS, UNDECIDED, Fact

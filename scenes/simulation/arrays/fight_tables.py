@@ -14,13 +14,13 @@ from ...dice.formula import parse_formula
 from ...dice.groups import MAX_DICE, Group, Tray
 from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
-from ...rules.common.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.common.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
 from ...rules.common.rolling import judged, plan_test, thrown
 from ...rules.common.turns import actions_of
+from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
 from ...rules.consequences.health import suffered
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
+from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
 from ..run_dice import handfuls
 from .trees import CUT_SHORT, END, NotCovered, TreeBuilder, Trees
 

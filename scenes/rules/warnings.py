@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from ....events import Carried, Event, Opened, ReactionDeclared, SceneStarted
-from ....projections import State
-from ....text.keywords import SHARED
-from ....text.messages import Catalogue, Message
-from ....text.names import spelling_of
-from ...refusals import Refused, misspelt
-from ..engine.rule_set import RuleSet
-from ..installed import rules_of
-from .bonuses import skills_in_cast
+from ...events import Carried, Event, Opened, ReactionDeclared, SceneStarted
+from ...projections import State
+from ...text.keywords import SHARED
+from ...text.messages import Catalogue, Message
+from ...text.names import spelling_of
+from ..refusals import Refused, misspelt
+from .common.bonuses import skills_in_cast
+from .engine.rule_set import RuleSet
+from .installed import rules_of
 
 words = Catalogue("warnings")
 

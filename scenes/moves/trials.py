@@ -9,11 +9,32 @@ from typing import NamedTuple
 from ...events import StepTaken
 from ...projections import Character, State
 from ..commands import Abstain, Command, Open, Play
-from ..dice.sources import DieLabel, ScriptedDice
+from ..dice.sources import DieLabel, NoDice, ScriptedDice, WouldDraw
 from ..refusals import Refused
-from ..rules.decide import play
+from ..rules.decide import decide, play
 from ..rules.engine.rule_set import RuleSet, Table
-from .objections import trial_table, why_refused
+from ..rules.engine.stage import Withheld
+from ..rules.guard import wrap_plugin_errors
+from ..rules.installed import playable_rules
+
+
+def trial_table(state: State) -> Table | None:
+    """A table on which nothing can be rolled, or None for a scene that cannot be played on."""
+    rules = playable_rules(state.started)
+    return None if rules is None else Table(state, rules, NoDice(WouldDraw))
+
+
+def why_refused(table: Table, command: Command) -> Refused | None:
+    """Why the rules would refuse a command. In a player's state, only reasons that they can see count."""
+    try:
+        with wrap_plugin_errors(table.rules, WouldDraw, Withheld):
+            next(decide(table, command), None)  # The event is never applied, so the state stays as it is.
+    except Refused as refusal:
+        return refusal
+    except (WouldDraw, Withheld):
+        pass
+    return None
+
 
 _MOST_MOVES, _MOST_WAYS = 100, 500
 

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ....events import Attack, Won
-from ....projections import Character, State
-from ....text.names import name_key, spelling_of
-from ... import commands
-from ...commands import Command, EndTurn, Fight, FightTactic
-from ...dice.sources import NoDice, WouldDraw
-from ...refusals import Refused
-from ..engine.reading import check_fields
-from ..engine.rule_set import Table
-from ..engine.stage import Events, Stage, distinct, known, sheet_of
-from .damage import attack, attack_of
-from .finish import MAX_ROLLS
-from .rolling import defence_of
-from .turns import end_turn, in_order, stop_rounds
+from ...events import Attack, Won
+from ...projections import Character, State
+from ...text.names import name_key, spelling_of
+from .. import commands
+from ..commands import Command, EndTurn, Fight, FightTactic
+from ..dice.sources import NoDice, WouldDraw
+from ..refusals import Refused
+from .common.finish import MAX_ROLLS
+from .common.rolling import defence_of
+from .common.turns import end_turn, in_order, stop_rounds
+from .consequences.damage import attack, attack_of
+from .engine.reading import check_fields
+from .engine.rule_set import Table
+from .engine.stage import Events, Stage, distinct, known, sheet_of
 
 MAX_TURNS = 10 * MAX_ROLLS
 """In a crowd where few can attack, the limit on attacks alone would allow a step of any size."""

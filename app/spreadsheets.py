@@ -1,18 +1,29 @@
 """Writing CSV, and a sheet of rolls that the importer of sheets can read back."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
+from types import SimpleNamespace
+from typing import Any, cast
 
-from ...events import Played, Posted, RolledElsewhere, RollEvent
-from ...events.rolls import die_name
-from ...projections import Roll, State
-from ...scenes import Recording
-from ...scenes.importing.messages import own_ids
-from ...text.names import name_key
-from ..narration.lines import utc
-from ..narration.story.faces import not_kept
-from .cells import csv_lines, guarded
+from ..events import Played, Posted, RolledElsewhere, RollEvent
+from ..events.rolls import die_name
+from ..projections import Roll, State
+from ..scenes import Recording
+from ..scenes.importing.messages import own_ids
+from ..text.names import name_key
+from .escaping import guarded
+from .narration.lines import utc
+from .narration.story.faces import not_kept
+
+
+def csv_lines(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    yield "\ufeff"  # Without the mark, Excel misreads every accent.
+    writer = csv.writer(cast("Any", SimpleNamespace(write=str)))  # `writerow` returns what `write` does.
+    for row in chain([columns], rows):
+        yield writer.writerow([round(cell, 6) if isinstance(cell, float) else cell for cell in row])
+
 
 COLUMNS = (
     *("scene", "step", "time", "who", "player", "formula", "dice", "faces", "cards", "total", "outcome"),

@@ -4,8 +4,8 @@ from ....events import Cleared, ConditionStarted
 from ....text.names import spelling_of
 from ...commands import Clear, Condition
 from ...refusals import Refused, misspelt
+from ..common.bonuses import attribute_of
 from ..engine.stage import Events, Stage
-from .bonuses import attribute_of
 
 MAX_CONDITIONS = 100
 

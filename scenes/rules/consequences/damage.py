@@ -9,14 +9,13 @@ from ....text.names import called
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt
-from ..consequences.health import harm, latest_roll_as_cause
+from ..common.actions import act
+from ..common.held import still_secret
+from ..common.rolling import attempt, check_typed, free_to_roll, thrown_formula
+from ..common.turns import check_standing
 from ..engine.rule_set import Table
 from ..engine.stage import Events, in_clear, known, sheet_of
-from .actions import act
-from .formulas import check_typed, thrown_formula
-from .health import check_standing
-from .held import still_secret
-from .rolling import attempt, free_to_roll
+from .health import harm, latest_roll_as_cause
 
 _NOT_OF_A_TEST = {"name", "damage_faces"}
 

@@ -12,3 +12,19 @@ def safe(text: str) -> str:
     if text.isprintable():  # Most text is, and the pattern is then never compiled.
         return text
     return re.sub(f"[{CONTROLS}]", lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+_GUARD_HERE = re.compile(r"""(?:^|(?<=;))(?=['"\s]*[-=+@＝＋－＠])""")
+
+
+_GUARD = re.compile(r"""(?:^|(?<=;))'(?=['"\s]*[-=+@＝＋－＠])""")
+
+
+def guarded(text: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula, so that it is taken as text."""
+    # A spreadsheet that splits at semicolons starts a cell after each of those too.
+    return _GUARD_HERE.sub("'", safe(text))
+
+
+def unguarded(cell: str) -> str:
+    return _GUARD.sub("", cell) if "'" in cell else cell

@@ -32,8 +32,7 @@ from ...events.store.seals import unseal
 from ...events.store.source import Source
 from ...events.store.view import record_seen_by, reveals_in
 from ...projections.revisions.step_index import restated_in
-from ...text.keywords import loosely, unaccented
-from ...text.names import name_key
+from ...text.names import loosely, name_key, unaccented
 from ..steps import seals_in
 from ..storage.search_index import EVERYONE, GAME_MASTER, Entry, Revised
 

@@ -1,1 +1,0 @@
-"""Rolls and figures as CSV."""
