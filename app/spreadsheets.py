@@ -11,7 +11,7 @@ from ..events import Played, Posted, RolledElsewhere, RollEvent
 from ..events.rolls import die_name
 from ..projections import Roll, State
 from ..scenes import Recording
-from ..scenes.importing.messages import own_ids
+from ..scenes.importing.messages import own_id_prefix
 from ..text.names import name_key
 from .escaping import guarded
 from .narration.lines import utc
@@ -47,7 +47,7 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
         made = sum(isinstance(event, RollEvent) for event in step.events)
         for roll in state.rolls[len(state.rolls) - made :]:
             players[roll.step, roll.who] = _player(roll, state)
-    own, rolls = own_ids(recording), state.rolls if state else []
+    own, rolls = own_id_prefix(recording), state.rolls if state else []
     blind = set(_blind(recording, rolls))
     for number, roll in enumerate(rolls, 1):
         if (event := roll.event).withheld:

@@ -27,7 +27,7 @@ from .session.viewers import GameSession
 from .steps import now
 from .storage import backups, streams
 from .storage.carry_sources import CarrySources
-from .storage.keys import KeyRing, Master
+from .storage.keys import KeyRing, MasterKey
 from .storage.staging import Staging, serving
 from .storage.stepper import Envelope, Stepper
 
@@ -87,7 +87,7 @@ class Campaign:
             with Campaign() as drafts:
                 return self.adopt(drafts.start(**dict(setup), seed=seed), request=request, prepared=prepared)
         rule_set = rules_named(setup.rules)
-        master = Master.fresh() if seed is None else Master.seeded(seed)
+        master = MasterKey.fresh() if seed is None else MasterKey.seeded(seed)
         started = SceneStarted(
             master.uid,
             now(),

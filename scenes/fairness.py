@@ -14,7 +14,7 @@ from ..events.store.seals import unseal
 from ..events.store.source import Source
 from ..text.names import name_key
 from .scene import Recording, source_of
-from .selection import UnreadableScene, despite_damage
+from .selection import UnreadableScene, skipping_damaged
 
 LEVEL = 0.05
 """Fair dice get any flag at all in at most this share of reports, however many tests a report makes."""
@@ -137,7 +137,7 @@ class Fairness(Struct, frozen=True):
 
 def fairness(recordings: Iterable[Recording]) -> Fairness:
     """Test every face that these scenes show: of any origin, and dropped, rerolled or voided too."""
-    report, unreadable = despite_damage(recordings, _fairness)
+    report, unreadable = skipping_damaged(recordings, _fairness)
     return replace(report, unreadable=unreadable)
 
 

@@ -24,7 +24,7 @@ from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
 from .refusals import Malformed, Refused, misspelt
 from .rules.engine.rule_set import RuleSet
-from .rules.installed import telling_rules
+from .rules.installed import narration_rules
 from .session.following import Following, follow_states, follow_steps
 from .session.history import History, ViewerHistory
 from .session.viewers import GameSession, Roster
@@ -78,7 +78,7 @@ class Recording:
     @property
     def rule_set(self) -> RuleSet:
         """The scene's game in the version that it began under, or a blank one if that is not installed."""
-        self._rule_set = self._rule_set or telling_rules(streams.start_of(self._source))
+        self._rule_set = self._rule_set or narration_rules(streams.start_of(self._source))
         return self._rule_set
 
     @property

@@ -18,7 +18,7 @@ class UnreadableScene(NamedTuple):
     step: int
 
 
-def despite_damage(
+def skipping_damaged(
     recordings: Iterable[Recording], work: Callable[[list[Recording]], T]
 ) -> tuple[T, tuple[UnreadableScene, ...]]:
     """Do some work on the scenes that can be read, and list the rest. With none to read, it raises."""
@@ -49,7 +49,7 @@ def played(recordings: Iterable[Recording]) -> list[Recording]:
     return [one for one in recordings if not is_prepared(stored(one))]
 
 
-def once_each(recordings: Iterable[Recording]) -> list[Recording]:
+def distinct_scenes(recordings: Iterable[Recording]) -> list[Recording]:
     """One copy of each scene: the one that goes furthest, and then the game master's."""
     copies: dict[str, list[Recording]] = {}
     for recording in recordings:

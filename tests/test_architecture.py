@@ -18,56 +18,24 @@ from support import FIXTURES, ROOT
 LAYERS = ("text", "events", "projections", "scenes", "app")
 FLOORS = {
     "scenelog": LAYERS,
-    "scenelog.scenes": [
-        "refusals",
-        "steps",
-        "secrecy",
-        "timeline",
-        "fields",
-        "dice",
-        "commands",
-        "rules",
-        "lines",
-        "moves",
-        "corrections",
-        "storage",
-        "audit",
-        "session",
-        "scene",
-        "selection",
-        "campaign",
-        "odds",
-        "fairness",
-        "files",
-        "importing",
-        "simulation",
-        "looking_back",
-    ],
-    "scenelog.scenes.rules": [
-        "engine",
-        "common",
-        "kinds",
-        "consequences",
-        "fight",
-        "decide",
-        "guard",
-        "installed",
-        "warnings",
+    "scenelog.scenes": (
+        *("refusals", "steps", "secrecy", "fields", "dice", "commands", "rules", "lines", "moves"),
+        *("corrections", "storage", "audit", "session", "scene", "selection", "campaign", "odds"),
+        *("fairness", "files", "importing", "simulation", "looking_back"),
+    ),
+    "scenelog.scenes.rules": (
+        *("engine", "common", "kinds", "consequences", "fight", "decide", "guard", "installed", "warnings"),
         "games",
-    ],
-    "scenelog.app": [
-        "controls",
-        "logs",
-        "narration",
-        "spreadsheets",
-        "importers",
-        "terminal",
-        "web",
-        "cli",
-        "testing",
-    ],
+    ),
+    "scenelog.app": (
+        *("escaping", "logs", "narration", "spreadsheets", "importers", "terminal", "web", "cli", "testing"),
+    ),
 }
 """The parts of each package, lowest first. A part imports only those before it."""
+SIDE_DOORS = {
+    *("scenes.looking_back.finding", "scenes.looking_back.luck", "scenes.looking_back.highlights"),
+    "scenes.session.acting",
+}
 GAMES = ("attribute_dice", "luck_cards", "d20", "d10")
 EFFECTS = {"time", "datetime", "random", "secrets", "os", "pathlib", "sqlite3", "sys"}
 HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "prompt_toolkit"}
@@ -139,6 +107,12 @@ def test_folds_and_rules_have_no_storage_clock_or_chance(folder):
     }
 
 
+def is_front_door(module):
+    """A layer or a floor of `scenes`. A few modules are doors too, so that their floor stays quick to load."""
+    path = module.removeprefix("scenelog.")
+    return path in LAYERS or re.fullmatch(r"scenes\.\w+", path) or path in SIDE_DOORS
+
+
 def back_doors(folder):
     """What a folder takes from the rest of scenelog, other than the names in a front door's `__all__`."""
     own = module_of(ROOT / folder / "__init__.py").removeprefix("scenelog.")
@@ -147,7 +121,7 @@ def back_doors(folder):
         for file in (ROOT / folder).rglob("*.py")
         for module, name in imported_by(file)
         if module in MODULES and not within(module, own)
-        if module.count(".") > 2 or name not in getattr(import_module(module), "__all__", ())
+        if not is_front_door(module) or name not in getattr(import_module(module), "__all__", ())
     )
 
 

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from itertools import count
 
 import pytest
-from chance import plays
 
+from chance import plays
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS
 from scenelog.scenes import Campaign, LogError, Refused

@@ -11,7 +11,7 @@ from ...scenes import Recording, Refused
 from ...scenes.commands import Command
 from ...scenes.files.runner import run_file
 from ...scenes.files.scene_file import planned, read_scene_file
-from ...scenes.lines.line import told_line
+from ...scenes.lines.line import localised_line
 from ...scenes.odds import NoOdds
 from ...scenes.odds.question import drawn_steps
 from ..logs import recordings
@@ -43,7 +43,7 @@ class AskedStep(NamedTuple):
     def show(self) -> None:
         if self.in_file:
             _show_start(self.scene)
-        typed = told_line(self.command.recorded(), self.scene.rule_set)
+        typed = localised_line(self.command.recorded(), self.scene.rule_set)
         show([odds_say("question", step=self.scene.last_step + 1, line=line(typed))])
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from ...scenes import Recording
 from ...scenes.looking_back import words
-from ...scenes.looking_back.highlights import Highlights, as_all_know_it, highlights, last_night
-from ...scenes.selection import UnreadableScene, despite_damage, once_each, played
+from ...scenes.looking_back.highlights import Highlights, highlights, last_night, public_view
+from ...scenes.selection import UnreadableScene, distinct_scenes, played, skipping_damaged
 from ...text.names import name_key
 from ..escaping import CONTROLS
 from .lines import Line, Span, joined, line, plain, strong, utc
@@ -90,15 +90,15 @@ def recap(recordings: Iterable[Recording], *, secrets: bool = False) -> Recap:
 
     It holds only what every player knows, unless `secrets` lets it hold all that the recordings do.
     """
-    page, unreadable = despite_damage(played(recordings), partial(_recap, secrets=secrets))
+    page, unreadable = skipping_damaged(played(recordings), partial(_recap, secrets=secrets))
     return page._replace(summary=joined([page.summary, *left_out(unreadable)], " "), unreadable=unreadable)
 
 
 def _recap(recordings: list[Recording], *, secrets: bool) -> Recap:
     if not secrets:
-        return _page(last_night(map(as_all_know_it, recordings)))
+        return _page(last_night(map(public_view, recordings)))
     page = _page(night := last_night(recordings))
-    if page == _page(once_each(map(as_all_know_it, night))):
+    if page == _page(distinct_scenes(map(public_view, night))):
         return page
     player = night[0].viewer if all(one.viewer for one in night) else None
     warning = words("holds-secrets") if player is None else words("holds-secrets-of", player=player)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ...projections import Challenge, Character, State, Turns
 from ...scenes.rules import RuleSet
-from ...scenes.rules.installed import telling_rules
+from ...scenes.rules.installed import narration_rules
 from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
 from .story.challenges import awaited, difficulty
 from .story.context import names, say
@@ -17,7 +17,7 @@ from .story.sheets import amount, condition, current_sheet, health_bar, summary
 
 
 def status(state: State) -> list[Line]:
-    rules, cast = telling_rules(state.started), state.present
+    rules, cast = narration_rules(state.started), state.present
     lines = [] if state.turns is None else list(_turns(state.turns))
     width = column_width(character.name for character in cast)
     lines += filter(None, (_health(character, width) for character in cast))
@@ -45,7 +45,7 @@ def sheets(state: State) -> list[Line]:
 def _sheet(one: Character, state: State) -> Line:
     now = replace(current_sheet(one), hidden=state.hides(one))
     who = say("played-by", who=name(one.name), player=now.player) if now.player else name(one.name)
-    return line(who, remark(line(summary(now, telling_rules(state.started)))))
+    return line(who, remark(line(summary(now, narration_rules(state.started)))))
 
 
 def _health(character: Character, width: int) -> Line:

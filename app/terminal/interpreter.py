@@ -5,10 +5,10 @@ from collections.abc import Callable
 from ...scenes import Malformed
 from ...scenes.fields.pairs import unquote
 from ...scenes.fields.types import as_integer, keyword
-from ...scenes.lines.known_names import words as line_words
 from ...scenes.lines.line import command_word, unknown_command
 from ...scenes.lines.main_fields import typed_commands
 from ...text.keywords import SHARED
+from ...text.messages import Catalogue
 from ..narration import status
 from ..narration.status import sheets
 from . import manual
@@ -17,6 +17,7 @@ from .odds import show_odds
 from .output import echo, say, show, words
 from .reports import note_if_prepared, show_audit, show_explanation, show_live_step, show_preview, show_story
 
+line_words = Catalogue("lines")
 _CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
 """Words that people bring from elsewhere, which no likeness of spelling would lead them from."""
 _TAKE_NOTHING = ("status", "cast", "story", "quit")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...scenes.lines.completion import playable_commands
-from ...scenes.lines.main_fields import bare_form, offered_fields, plays_cards, typed_commands
+from ...scenes.lines.main_fields import offered_fields, plays_cards, typed_commands, usage_line
 from ...scenes.rules import RuleSet
 from ...scenes.rules.engine.translating import lexicon_of
 from ...scenes.rules.installed import rule_set_names
@@ -33,7 +33,7 @@ def overview(rules: RuleSet | None, asides: Iterable[str]) -> Iterator[Line]:
 def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
     lexicon, fields = lexicon_of(rules), offered_fields(typed_commands(rules)[word], rules)
     yield line(purpose(word, rules))
-    yield _row("typed-as", [bare_form(word, rules)])
+    yield _row("typed-as", [usage_line(word, rules)])
     for heading, needed in (("needs", True), ("may-have", False)):
         # What only some kinds of challenge need is not needed by all.
         own = typed_commands(rules)[word].model_fields

@@ -10,7 +10,7 @@ from prompt_toolkit.history import InMemoryHistory
 
 from ...scenes import SceneLogError
 from ...scenes.lines.completion import complete
-from ...scenes.lines.line import told_line
+from ...scenes.lines.line import localised_line
 from ..escaping import safe
 from ..narration import plain, status
 from .active_scene import ActiveScene
@@ -65,4 +65,4 @@ def past_lines(active: ActiveScene) -> list[str]:
     if not active.has_scene:
         return []
     steps = active.scene.steps(start=max(1, active.scene.last_step - _STEPS_RECALLED))
-    return [safe(told_line(step.command, active.rules)) for step in steps]
+    return [safe(localised_line(step.command, active.rules)) for step in steps]

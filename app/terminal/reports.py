@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from ...projections import State
 from ...scenes import Recording, Scene, Step
-from ...scenes.commands.corrections import words as correction_words
+from ...text.messages import Catalogue
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on
 from .output import echo, say, show, show_step, warn, words
+
+correction_words = Catalogue("corrections")
 
 if TYPE_CHECKING:
     from ...scenes import Audit, WhatIf

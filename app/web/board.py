@@ -16,7 +16,7 @@ from ...events import ConditionStarted, Edited, EffectStarted, Joined, Resource
 from ...projections import Challenge, Character, State, Turns
 from ...projections.report import sheet_report
 from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
-from ...scenes.rules.installed import rules_of, telling_rules
+from ...scenes.rules.installed import narration_rules, rules_of
 from ...text.messages import language
 from ..narration import Span, plain
 from ..narration.lines import figure, joined, line, name, signed
@@ -99,7 +99,7 @@ class Board(Struct, frozen=True):
 
 
 def board(state: State) -> Board:
-    rules = telling_rules(state.started)
+    rules = narration_rules(state.started)
     latest = islice(reversed(state.challenges.values()), _OPEN + _ENDED)
     ended = islice((one for one in latest if one.outcome not in (None, "ordered")), _ENDED)
     return Board(

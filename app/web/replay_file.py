@@ -8,11 +8,11 @@ import msgspec
 
 from ...scenes import Recording
 from ...scenes.audit.related_steps import all_related_steps
-from ...scenes.rules.installed import telling_rules
+from ...scenes.rules.installed import narration_rules
 from ...scenes.session.history import ViewerHistory
 from ...text.messages import LANGUAGES, language, speaking
 from ..narration import Line, narrate
-from ..narration.audit.explain import Section, explain_step, what_followed
+from ..narration.audit.explain import ExplanationSection, explain_step, what_followed
 from .board import Board, board
 from .rendering import STATIC, hash_source, render
 
@@ -39,7 +39,7 @@ def replay_page(recording: Recording, to: int | None = None) -> str:
     """The page for a scene through step `to`. It holds only what `recording` shows."""
     seen = recording.history(to)
     history, state = seen.history, seen.state()
-    title, rules, receipt = state.title, telling_rules(state.started), history.receipt(history.last)
+    title, rules, receipt = state.title, narration_rules(state.started), history.receipt(history.last)
     pages: dict[str, str] = {}
     for code in sorted(LANGUAGES, key=lambda code: code != language()):  # It opens in the first.
         with speaking(code):
@@ -98,7 +98,7 @@ def _pooled(shown: Board, pool: _Pool) -> object:
     return pool.add(shown.turns), challenges, cast, pool.add(shown.piles), shown.closed
 
 
-def _explanations(seen: ViewerHistory, narrations: list[_Narrations]) -> Iterator[list[Section]]:
+def _explanations(seen: ViewerHistory, narrations: list[_Narrations]) -> Iterator[list[ExplanationSection]]:
     """The explanation of each step, with all that is known at the end."""
     history, numbers = seen.history, range(len(narrations))
     related = all_related_steps(seen.at(number, history.last)[0] for number in numbers)

@@ -17,7 +17,7 @@ from ...events import (
 from ...events.rolls import FATE
 from ...projections import State
 from ..rules.engine.rule_set import RuleSet
-from ..rules.installed import telling_rules
+from ..rules.installed import narration_rules
 from ..steps import Step
 from .favour import favoured
 from .findings import Audit, Intervention, Leaning
@@ -42,7 +42,7 @@ class Interventions:
             who, gain = self._gains.pop(event.step, ((), 0))
             self._list(step, (who, -gain), event.reason)
             return
-        fortune = _gain_of(step, event, before, telling_rules(before.started))
+        fortune = _gain_of(step, event, before, narration_rules(before.started))
         if fortune[0]:
             self._gains[step.number] = fortune
         if isinstance(event, Adjusted):
@@ -59,7 +59,7 @@ class Interventions:
         if who and made.step in made.dropped and index.restated(made.step) is None:
             fortune = who, -gain  # As for a plain void of that step.
         else:
-            fortune = favoured(revisions, after, telling_rules(after.started))
+            fortune = favoured(revisions, after, narration_rules(after.started))
         self._gains[step.number] = fortune
         self._list(step, fortune, made.reason)
 

@@ -23,7 +23,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
-from ..rules.installed import for_scene, needed_rules, rules_named, unplayable
+from ..rules.installed import for_scene, require_rules, rules_named, unplayable_refusal
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import CopyAnew, draft_correction
 from .redeciding import Obstacle, redecide
@@ -74,7 +74,7 @@ class WhatIf(NamedTuple):
 
 def read_correction(state: State, written: Mapping[str, Any]) -> Correct | Void:
     """A `correct` or a `void` to preview, which needs no reason yet."""
-    rules = needed_rules(state.started)
+    rules = require_rules(state.started)
     fields = tidy_keys(cast("Mapping[str, Any]", step_in_english(written, rules)))
     if not issubclass(kind := command_named(fields.pop("do", None), rules.vocabulary), Correct | Void):
         raise Malformed(words("no-preview", do=kind.do))
@@ -83,7 +83,7 @@ def read_correction(state: State, written: Mapping[str, Any]) -> Correct | Void:
 
 def preview_in_scene(state: State, command: Correct | Void, copy_anew: CopyAnew | None) -> WhatIf:
     """What a `correct` or a `void` would do to its own scene. It is applied to the game master's `state`."""
-    rules, taken = needed_rules(state.started), StepTaken(state.step + 1, 0, command.recorded())
+    rules, taken = require_rules(state.started), StepTaken(state.step + 1, 0, command.recorded())
     table, before, obstacles = Table(state, rules, NoDice(Withheld)), outline(state), list[Obstacle]()
     with wrap_plugin_errors(rules):
         if is_correction(command, state):
@@ -107,8 +107,8 @@ def whatif(
     if (step is None) != (not new and not unset):
         raise Malformed(words("step-with-set"))
     if state.started.algorithm is None:
-        raise unplayable(state.started)
-    game = needed_rules(state.started) if rules is None else for_scene(rules_named(rules), state.started)
+        raise unplayable_refusal(state.started)
+    game = require_rules(state.started) if rules is None else for_scene(rules_named(rules), state.started)
     commands: dict[int, dict[str, Any]] = {}
     if step is not None:
         fields = {"step": step, "reason": "?", "set": new, "unset": unset}

@@ -81,7 +81,7 @@ def _night_counter() -> Callable[[ChatMessage], int]:
     return night_of
 
 
-def own_ids(recording: Recording) -> str:
+def own_id_prefix(recording: Recording) -> str:
     """The start of the id that a scene's rolls get in a sheet, so that they are known if imported again."""
     return f"scenelog:{_hash_prefix(source_of(recording))}:"
 

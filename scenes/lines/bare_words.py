@@ -14,7 +14,7 @@ from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
-from .main_fields import each, is_prose, known_words, still_open
+from .main_fields import is_prose, item_spec, known_words, still_open
 from .prose import asks_for_secrecy, cannot_be_secret, check_label, check_names_no_resource, check_secrecy
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
@@ -142,13 +142,13 @@ class BareWords:
             ahead = [one for one in meanings if one.field not in passed]
             return self._or_prose(prose, ahead, table, typed)
         due = next(iter(lacking or unfilled), None)
-        if due is not None and not self._is_recognised(each(self.main[due])) and due != prose:
+        if due is not None and not self._is_recognised(item_spec(self.main[due])) and due != prose:
             flags = [one for one in meanings if one.value is True]
             if typed[0].is_for_secrecy and {"secret", "hidden"} & self.fields.keys():
                 if not flags:
                     raise self._unknown_word(typed[0], table)
                 return flags
-            if lacking or (not flags and each(self.main[due]).refers not in IN_A_SCENE):
+            if lacking or (not flags and item_spec(self.main[due]).refers not in IN_A_SCENE):
                 return [Meaning(due, typed[0].text), *flags]
         if not meanings:
             raise self._unknown_word(typed[0], table)
@@ -223,11 +223,11 @@ class BareWords:
         if word.is_for_secrecy:
             return cannot_be_secret(word.text, self.do, self.fields)
         names, who = self.names, table.get("who")
-        specs = [each(spec) for spec in still_open(self.main, table).values()]
+        specs = [item_spec(spec) for spec in still_open(self.main, table).values()]
         known = [name for spec in specs if spec.refers for name in names.of(spec.refers, who)]
         near = misspelt(word.text, known)
         due = next(iter(self._lacking(table)), None)
-        subject = due and each(self.main[due]).refers
+        subject = due and item_spec(self.main[due]).refers
         if subject in ("character", "challenge", "reaction"):
             return Refused(f"unknown-{subject}", **misspelt(word.text, names.of(subject)))
         if subject in ("attack", "condition") and who is not None:
@@ -240,7 +240,7 @@ class BareWords:
         """Every possible meaning of the next words, given the fields that are already filled."""
         for name, spec in still_open(self.main, table).items():
             if not is_prose(name, spec):
-                yield from self._as_field(name, each(spec), typed, table)
+                yield from self._as_field(name, item_spec(spec), typed, table)
         if (flag := self._flag(typed[0])) is not None:
             yield Meaning(flag, True)
         # A field's name says what the next word is, as in `nd 15` or `after Bo`.
@@ -248,7 +248,7 @@ class BareWords:
         if name is not None and name not in table and typed[1:]:
             spec = self.fields[name]
             if spec.shape in ("number", "difficulty") or (name in self.main and spec.refers in IN_A_SCENE):
-                for meaning in self._as_field(name, each(spec), typed[1:], table):
+                for meaning in self._as_field(name, item_spec(spec), typed[1:], table):
                     yield meaning._replace(width=meaning.width + 1)
 
     def _flag(self, word: Word) -> str | None:
@@ -265,8 +265,8 @@ class BareWords:
         return bool(worded) or spec.shape in ("number", "formula")
 
     def _described(self, meaning: Meaning) -> object:
-        spec = each(self.fields[meaning.field])
-        alike = sum(each(one).refers == spec.refers for one in self.main.values())
+        spec = item_spec(self.fields[meaning.field])
+        alike = sum(item_spec(one).refers == spec.refers for one in self.main.values())
         if spec.refers in IN_A_SCENE and alike < 2:
             return words(f"is.{spec.refers}", name=meaning.value)
         key = "is.flag" if meaning.value is True else "is.field"

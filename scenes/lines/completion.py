@@ -19,7 +19,7 @@ from ..rules.installed import rule_set_names
 from .known_names import NO_CARDS, KnownNames, resource_as_typed
 from .line import MAX_LINE, command_word, fields_so_far
 from .main_fields import (
-    each,
+    item_spec,
     known_words,
     main_fields,
     offered_fields,
@@ -98,7 +98,7 @@ class _Suggestions(NamedTuple):
                 yield self._spoken("field", name) + ("" if spec.shape == "flag" else "="), name
 
     def _values(self, name: str, spec: Spec, table: dict[str, Any]) -> Iterable[str]:
-        spec, state = each(spec), self.state
+        spec, state = item_spec(spec), self.state
         if name == "rules":
             return rule_set_names()
         if spec.shape in ("text", "table"):

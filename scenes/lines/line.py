@@ -30,7 +30,7 @@ from ..rules.installed import setup_in_english
 from .bare_words import BareWords, Word, starts_with_dice
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
-from .main_fields import each, main_fields, offered_fields, plays_cards, typed_commands
+from .main_fields import item_spec, main_fields, offered_fields, plays_cards, typed_commands
 from .prose import asks_for_secrecy, check_secrecy
 
 __all__ = ["command_word", "format_line", "parse_line", "parse_typed", "parse_words", "quoted"]
@@ -158,7 +158,7 @@ class _LineReader:
             path = [unquote(part) for part in split(pair[1], ".")]
             path[0] = self._field(path[0]) or path[0]
             spec = reduce(inside, path[1:], self.fields.get(path[0], ANY))
-            more = self._rest_of_name(each(spec), pair[2], words[at : at + _WIDEST_VALUE])
+            more = self._rest_of_name(item_spec(spec), pair[2], words[at : at + _WIDEST_VALUE])
             store(table, path, value_of(spec, " ".join([pair[2], *more]), path))
             runs.append([])
             at += len(more)
@@ -206,7 +206,7 @@ class _LineReader:
     def _named(self, value: Any, spec: Spec, who: object) -> Any:
         """Spell out in full each name in a field's value."""
         if isinstance(value, list):
-            return [self._named(one, each(spec), who) for one in cast("list[object]", value)]
+            return [self._named(one, item_spec(spec), who) for one in cast("list[object]", value)]
         if isinstance(value, dict):
             named: dict[str, Any] = {}
             for key, one in cast("dict[str, Any]", value).items():
@@ -226,7 +226,7 @@ class _LineReader:
             return inside(spec, key)
         fields = any_field(self.rules)
         name = lexicon_of(self.rules).english("field", key, fields)
-        return ANY if name is None or name == "name" else each(fields[name])
+        return ANY if name is None or name == "name" else item_spec(fields[name])
 
     def _declares(self, spec: Spec) -> bool:
         return self.do == "start" or ("attributes" in self.fields and spec.refers != "character")
@@ -241,7 +241,7 @@ def _bare_words(word: str) -> Iterator[Word]:
         yield Word(unquote(part) or part or comma, raw, WHOLLY_QUOTED.fullmatch(part) is not None)
 
 
-def told_line(command: Mapping[str, Any], rules: RuleSet | None = None) -> str:
+def localised_line(command: Mapping[str, Any], rules: RuleSet | None = None) -> str:
     """Write a stored command as a line in the reader's language, which reads back as the same command."""
     model = typed_commands(rules).get(command["do"])
     if language() == "en" or model is None:
@@ -260,7 +260,7 @@ def _localised_table(table: Mapping[str, Any], fields: Fields, rules: RuleSet | 
 def _localised(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
     spoken = lexicon_of(rules).spoken
     if isinstance(value, list):
-        return [_localised(one, each(spec), rules) for one in cast("list[object]", value)]
+        return [_localised(one, item_spec(spec), rules) for one in cast("list[object]", value)]
     if isinstance(value, Mapping):
         table = cast("Mapping[str, Any]", value)
         if spec.model is not None or spec.refers == "field":

@@ -36,7 +36,7 @@ def main_fields(command: type[Written], rules: RuleSet | None) -> Fields:
     chosen = [
         (name, spec)
         for name, spec in fields.items()
-        if spec.shape not in ("table", "group", "flag") and (spec.required or _recognisable(each(spec)))
+        if spec.shape not in ("table", "group", "flag") and (spec.required or _recognisable(item_spec(spec)))
     ]
     return dict(
         sorted(chosen, key=lambda one: (one[0] != "who", one[1].shape == "text", not one[1].required))
@@ -49,7 +49,7 @@ def plays_cards(do: str, rules: RuleSet | None) -> bool:
     if rules is None or not issubclass(command, Command) or not rules.takes(command):
         return False
     cards = offered_fields(command, rules).get("cards")
-    return cards is not None and each(cards).refers == "card" and not cards.required
+    return cards is not None and item_spec(cards).refers == "card" and not cards.required
 
 
 def still_open(main: Fields, table: Container[str]) -> Fields:
@@ -61,7 +61,7 @@ def known_words(spec: Spec, rules: RuleSet | None) -> Collection[str]:
     return RUNGS if spec.shape == "difficulty" else keywords_of(spec.choices, spec.refers, rules)
 
 
-def each(spec: Spec) -> Spec:
+def item_spec(spec: Spec) -> Spec:
     """The spec of one item of a list, or of the field itself if it is no list."""
     return spec.inner if spec.shape == "list" and spec.inner is not None else spec
 
@@ -71,7 +71,7 @@ def _recognisable(spec: Spec) -> bool:
     return named or spec.shape in ("difficulty", "formula", "word")
 
 
-def bare_form(word: str, rules: RuleSet | None) -> str:
+def usage_line(word: str, rules: RuleSet | None) -> str:
     """A command's usage in the reader's language, such as `change WHO BY [RESOURCE] [REASON…]`."""
     lexicon, parts = lexicon_of(rules), list[str]()
     for name, spec in main_fields(typed_commands(rules)[word], rules).items():

@@ -15,7 +15,7 @@ from ..odds.distributions import verdicts
 from ..refusals import Refused
 from ..rules.engine.rule_set import Table
 from ..rules.guard import wrap_plugin_errors
-from ..rules.installed import rules_of, telling_rules
+from ..rules.installed import narration_rules, rules_of
 
 _SET_BEFORE_ROLLING = ("attribute", "skill", "keep", "dice", "terms", "nd", "target", "attack")
 """The fields of a test that its chances follow from."""
@@ -29,7 +29,7 @@ class RollChances:
     """The chances of one scene's tests. Rolls on the same terms are worked out once."""
 
     def __init__(self, state: State) -> None:
-        self.rules = telling_rules(state.started)
+        self.rules = narration_rules(state.started)
         self._table = Table(state, self.rules, AllOnes()) if self.rules is rules_of(state.started) else None
         self._known: dict[RollEvent, dict[str, Fraction] | None] = {}
 

@@ -21,7 +21,7 @@ from ..commands import COMMANDS
 from ..refusals import Malformed, misspelt
 from ..rules.installed import newest_rules, rule_set_names
 from ..scene import Recording, stored
-from ..selection import UnreadableScene, despite_damage
+from ..selection import UnreadableScene, skipping_damaged
 from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
@@ -73,7 +73,7 @@ def find(
     tokens = query_tokens(text)
     tokens += [] if who is None else [tag("who", who)]
     tokens += [] if kind is None else [tag("kind", _in_english(kind))]
-    found, unreadable = despite_damage(recordings, partial(_find, tokens, limit, offset, progress))
+    found, unreadable = skipping_damaged(recordings, partial(_find, tokens, limit, offset, progress))
     return found._replace(unreadable=unreadable)
 
 

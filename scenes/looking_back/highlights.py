@@ -27,7 +27,7 @@ from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
-from ..selection import once_each
+from ..selection import distinct_scenes
 from ..storage.search_index import EVERYONE
 from .chances import RollChances, rarity
 
@@ -67,17 +67,17 @@ class Highlights(NamedTuple):
     state: State
     turns: list[TurningPoint]
     surprises: list[Surprise]
-    falls: list[Casualty]
+    casualties: list[Casualty]
 
 
-def as_all_know_it(recording: Recording) -> Recording:
+def public_view(recording: Recording) -> Recording:
     """A view of a recording with nothing that is kept from any player."""
     return Recording(PlayerView(source_of(recording), EVERYONE))
 
 
 def last_night(recordings: Iterable[Recording]) -> list[Recording]:
     """The scene that was played last, after those that led up to it with no long silence between."""
-    scenes = once_each(recordings)
+    scenes = distinct_scenes(recordings)
     played = [one for one in scenes if one.last_step] or scenes[-1:]
     ended = {one: _ended(one) for one in played}
     night: list[Recording] = []
@@ -123,9 +123,9 @@ def highlights(recording: Recording) -> Highlights:
     turns += (one for one in corrections if not _is_from_earlier_scene(index.stored(one.step)))
     standing = ((step, event) for step, events in steps for event in events)
     turns += (TurningPoint(step, one) for step, one in standing if isinstance(one, Ruled | Won | GotUp))
-    falls = {fall.who: fall for _, events in steps for fall in _casualties(events)}
+    casualties = {fall.who: fall for _, events in steps for fall in _casualties(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]
-    return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(falls.values()))
+    return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(casualties.values()))
 
 
 def _decisions(

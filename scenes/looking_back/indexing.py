@@ -34,7 +34,7 @@ from ...events.store.view import record_seen_by, reveals_in
 from ...projections.revisions.step_index import restated_in
 from ...text.names import loosely, name_key, unaccented
 from ..steps import seals_in
-from ..storage.search_index import EVERYONE, GAME_MASTER, Entry, Revised
+from ..storage.search_index import EVERYONE, GAME_MASTER, IndexEntry, Revised
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that leave no gap between words. Each of their letters is a token."""
@@ -129,7 +129,7 @@ def _written_in(struct: type[Struct]) -> Callable[[Any], Iterable[Any]]:
 
 def index_entries(
     source: Source, known: Head, end: Head, advance: Callable[[int], None]
-) -> Iterator[Entry | Revised]:
+) -> Iterator[IndexEntry | Revised]:
     """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read.
 
     A step has an entry for each different reading of it, made through the one boundary that removes secrets.
@@ -145,9 +145,11 @@ def index_entries(
             if any(map(itemgetter(3), records)):
                 yield from _readings(records, reveals, place)
             elif type(events[-1]) in _REVISING:
-                yield from (Entry(at, EVERYONE, text) for at, text in _tokens_by_step(step, events).items())
+                yield from (
+                    IndexEntry(at, EVERYONE, text) for at, text in _tokens_by_step(step, events).items()
+                )
             else:
-                yield Entry(step, EVERYONE, step_tokens(events))
+                yield IndexEntry(step, EVERYONE, step_tokens(events))
             if isinstance(last := events[-1], Voided):
                 yield Revised(last.step, step, voids=True)
             elif isinstance(last, Corrected):
@@ -156,7 +158,7 @@ def index_entries(
             advance(len(records))
 
 
-def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[Entry]:
+def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[IndexEntry]:
     before, place = reveals_in(source, through), source.place
     for step, group in groupby(source.records(through), itemgetter(0)):
         records = list(group)
@@ -167,7 +169,7 @@ def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[
             yield from (one for one in _readings(records, reveals, place) if one.reader != GAME_MASTER)
 
 
-def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterator[Entry]:
+def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterator[IndexEntry]:
     """A step's entry for everyone, and then one for each reader who sees more of it."""
     step = records[0][0]
 
@@ -177,12 +179,12 @@ def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterat
         )
 
     public = seen_by(EVERYONE)
-    yield from (Entry(at, EVERYONE, text) for at, text in public.items())
+    yield from (IndexEntry(at, EVERYONE, text) for at, text in public.items())
     confided = {name_key(player) for seal in seals_in(records, place) for player in seal.players}
     others = {player: seen_by(player) for player in confided}
     others[GAME_MASTER] = _tokens_by_step(step, _events(records, place))
     for reader, reading in others.items():
-        yield from (Entry(at, reader, text) for at, text in reading.items() if text != public.get(at))
+        yield from (IndexEntry(at, reader, text) for at, text in reading.items() if text != public.get(at))
 
 
 def _tokens_by_step(step: int, events: Sequence[Event]) -> dict[int, str]:

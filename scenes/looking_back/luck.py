@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from ...events import Played, RolledElsewhere, Tested
 from ...text.names import name_key
 from ..scene import Recording
-from ..selection import UnreadableScene, despite_damage, once_each
+from ..selection import UnreadableScene, distinct_scenes, skipping_damaged
 from .chances import RollChances
 
 LEVEL = 0.05
@@ -66,14 +66,14 @@ class _Tally:
 
 def stats(recordings: Iterable[Recording]) -> Stats:
     """Measure luck over the judged tests and plays that stand. A name is one character in all scenes."""
-    report, unreadable = despite_damage(recordings, _stats)
+    report, unreadable = skipping_damaged(recordings, _stats)
     return report._replace(unreadable=unreadable)
 
 
 def _stats(recordings: list[Recording]) -> Stats:
     tallies: dict[str, _Tally] = {}
     unknown = imported = 0
-    for recording in once_each(recordings):
+    for recording in distinct_scenes(recordings):
         recording.check_chain()
         chances = RollChances(state := recording.replay())
         for roll in (one.event for one in state.rolls if not one.voided):

@@ -1,4 +1,4 @@
-"""Finding a challenge that could never end, because somebody in it has no roll to make."""
+"""Asking the rules without taking a step: why a command would be refused, and where a challenge would stall."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence

@@ -21,7 +21,7 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
-from ..rules.installed import needed_rules
+from ..rules.installed import require_rules
 from ..scene import Recording, Scene
 from ..steps import Step
 from .budget import NoOdds
@@ -68,7 +68,7 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
     if not isinstance(last, Chancy):
         raise NoOdds("no-odds", do=last.do)
     state = _state_for(scene, [*supposed, last])
-    rules = needed_rules(state.started)
+    rules = require_rules(state.started)
     try:
         if supposed:
             state = draft(state, _challenges_named([*supposed, last]))

@@ -1,4 +1,4 @@
-"""`decide`: from a command to the rule that answers it."""
+"""From a command to its events: `decide` finds the rule, and `play` is the one loop that applies them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -87,7 +87,8 @@ def play(
 
     The `opener` is applied once the rule has made its checks, so a refusal leaves the state untouched.
     """
-    state, facts, applied = table.state, decide(table, command), list[Event]()
+    state, facts = table.state, decide(table, command)
+    applied: list[Event] = []
     first = next(facts, None)
     if opener is not None:
         apply(state, opener)

@@ -60,8 +60,6 @@ def check_declared(name: str, rules: Any) -> None:
         raise TypeError("outcomes must map each name to its worth")
     if not isinstance(rules.words, Catalogue):
         raise TypeError("its words must be a Catalogue")
-    if not rules.__module__.startswith("scenelog."):  # The built-in catalogues are tested, and stay lazy.
-        rules.words.check()
 
 
 def check_needs(rules: RuleSet) -> None:

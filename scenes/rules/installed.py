@@ -70,6 +70,8 @@ def _versions(source: EntryPoint) -> dict[int, RuleSet] | str:
         if not issubclass(declared, RuleSet):
             raise TypeError(f"{declared.__name__} is no RuleSet")
         check_declared(source.name, declared)
+        if not _is_built_in(source):  # The built-in catalogues are tested, and are read only when needed.
+            declared.words.check()
         versions = {version: declared(version) for version in sorted(declared.versions)}
         for rules in versions.values():
             check_needs(rules)
@@ -128,7 +130,7 @@ def for_scene(rules: RuleSet, started: SceneStarted) -> RuleSet:
     return rules if rules.common_version == version else _at_common_version(rules, version)
 
 
-def telling_rules(started: SceneStarted) -> RuleSet:
+def narration_rules(started: SceneStarted) -> RuleSet:
     """The rules to narrate a scene with. A stand-in serves if they are missing, or refuse its options."""
     rules = rules_of(started) or _UNKNOWN
     try:
@@ -143,10 +145,10 @@ def playable_rules(started: SceneStarted) -> RuleSet | None:
     return rules_of(started) if started.algorithm in ALGORITHMS else None
 
 
-def needed_rules(started: SceneStarted, *, to_play: bool = False) -> RuleSet:
+def require_rules(started: SceneStarted, *, to_play: bool = False) -> RuleSet:
     """The scene's rules, or a refusal that says why not. With `to_play`, its dice are needed too."""
     if (rules := playable_rules(started) if to_play else rules_of(started)) is None:
-        raise unplayable(started)
+        raise unplayable_refusal(started)
     return rules
 
 
@@ -156,7 +158,7 @@ def is_newer(started: SceneStarted) -> bool:
     return started.rules_version > newest or started.common_version > COMMON_VERSION
 
 
-def unplayable(started: SceneStarted) -> Refused:
+def unplayable_refusal(started: SceneStarted) -> Refused:
     """The refusal of a step in a scene whose rules or dice are missing."""
     if started.algorithm is None:
         return Refused("imported-scene")

@@ -19,7 +19,7 @@ from ..moves.permissions import Role
 from ..moves.trials import trial_table, why_refused
 from ..refusals import Refused
 from ..rules.engine.reading import read_command
-from ..rules.installed import telling_rules
+from ..rules.installed import narration_rules
 from ..steps import Receipt, Step
 from ..storage.staging import Staging
 from ..storage.stepper import Stepper
@@ -60,7 +60,7 @@ class SentMove(NamedTuple):
     def read(self, state: State, role: Role) -> Command:
         """What the move means in the state that its sender sees."""
         if self.line is None:
-            return read_command(telling_rules(state.started), self.command)
+            return read_command(narration_rules(state.started), self.command)
         return typed_command(self.line, state, role)
 
 
@@ -118,7 +118,7 @@ def open_moves(seen: ViewerHistory, role: Role) -> list[Move]:
 
 def typed_command(line: str, seen: State, role: Role) -> Command:
     """Read a line, with names looked up only in `seen`. A player of one character need not name them."""
-    rules, words = telling_rules(seen.started), words_of(line)
+    rules, words = narration_rules(seen.started), words_of(line)
 
     def read(words: list[str]) -> Command:
         return read_command(rules, parse_words(words, rules, seen, shell=False))

@@ -15,7 +15,7 @@ from ..commands.record import Setup
 from ..files.scene_file import FileStep, SceneFile, planned
 from ..refusals import Malformed, Refused
 from ..rules.engine.rule_set import RuleSet
-from ..rules.installed import needed_rules
+from ..rules.installed import require_rules
 from ..scene import Recording
 from ..storage.carry_sources import CarrySources
 
@@ -47,7 +47,7 @@ class Script(NamedTuple):
 
     @property
     def rules(self) -> RuleSet:
-        return needed_rules(self.started, to_play=True)
+        return require_rules(self.started, to_play=True)
 
     def planned(self) -> list[FileStep]:
         """The steps as commands. A malformed one is refused, since every run would pass it over."""

@@ -10,7 +10,7 @@ from ...events.errors import LogError
 from ..dice.algorithm import commitment_to, derive
 
 
-class Master(NamedTuple):
+class MasterKey(NamedTuple):
     """A scene's secret, from which the key of each drawing step is derived."""
 
     uid: str
@@ -45,10 +45,10 @@ class KeyRing:
 
     def __init__(self, campaign: Path | None) -> None:
         self._path = campaign and keys_path(campaign.absolute())
-        self._in_memory: list[Master] = []
+        self._in_memory: list[MasterKey] = []
         self.place = "memory" if campaign is None else str(keys_path(campaign))
 
-    def add(self, master: Master) -> None:
+    def add(self, master: MasterKey) -> None:
         """On disk when it returns, which must be before the event that commits to it."""
         if self._path is None:
             self._in_memory.append(master._replace(first=()))
@@ -56,13 +56,13 @@ class KeyRing:
             # The leading newline keeps this line apart from one that a crash cut short.
             self._append(self._path, f"\n{master.uid} {master.secret.hex()}".encode())
 
-    def of(self, uid: str) -> list[Master]:
+    def of(self, uid: str) -> list[MasterKey]:
         if self._path is None:
             return [master for master in self._in_memory if master.uid == uid]
         found = re.findall(re.escape(uid.encode()) + rb" ([0-9a-f]{64})", self._read(self._path))
-        return [Master(uid, bytes.fromhex(secret.decode())) for secret in found]
+        return [MasterKey(uid, bytes.fromhex(secret.decode())) for secret in found]
 
-    def behind(self, uid: str, number: int, commitment: str | None) -> Master | None:
+    def behind(self, uid: str, number: int, commitment: str | None) -> MasterKey | None:
         """The master key whose key of this number was committed to."""
         return next((master for master in self.of(uid) if master.commitment(number) == commitment), None)
 

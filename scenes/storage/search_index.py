@@ -35,7 +35,7 @@ _TABLES = {
 }
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     step: int
     reader: str
     tokens: str
@@ -126,7 +126,7 @@ class SearchIndex:
         rows = self._run("SELECT scene, position, step, hash FROM scenes")
         return {number: Head(*head) for number, *head in rows}
 
-    def extend(self, stream: Stream, news: Callable[[Head, Head], Iterable[Entry | Revised]]) -> None:
+    def extend(self, stream: Stream, news: Callable[[Head, Head], Iterable[IndexEntry | Revised]]) -> None:
         """Add what `news` finds between the index's head and the scene's, whole or not at all."""
         scene = stream.number
         with self._writing():
@@ -134,7 +134,7 @@ class SearchIndex:
             remaining = iter(news(Head(*row) if row else EMPTY, end := stream.head()))
             while some := list(islice(remaining, _ENTRIES_AT_ONCE)):
                 [(first,)] = self._run("SELECT coalesce(max(id), 0) + 1 FROM entries")
-                entries = list(enumerate([one for one in some if isinstance(one, Entry)], first))
+                entries = list(enumerate([one for one in some if isinstance(one, IndexEntry)], first))
                 many = self._sqlite.executemany
                 many("INSERT INTO entries VALUES (?, ?, ?, ?)", [(n, scene, *one[:2]) for n, one in entries])
                 many("INSERT INTO words (rowid, tokens) VALUES (?, ?)", [(n, one[2]) for n, one in entries])

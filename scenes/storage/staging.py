@@ -2,6 +2,9 @@
 
 The command line, Python and HTTP all ask here. The answer is kept in the campaign file, so that a backup or a
 rename cannot leave a prepared scene open. A scene with no row goes on the table by being the newest.
+
+A server marks its campaign by a read lock on the empty file `LOG.served`. SQLite takes the lock, because it
+does so in the same way on every system, and the system lets go of it if the server dies.
 """
 
 import sqlite3

@@ -26,12 +26,12 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
 from ..rules.guard import check_readable, is_third_party, wrap_plugin_errors
-from ..rules.installed import needed_rules
+from ..rules.installed import require_rules
 from ..secrecy import Secrets
 from ..steps import RECEIPT_DIGITS, Receipt, Step, make_step, now, steps_of
 from . import snapshots, streams
 from .carry_sources import CarrySources
-from .keys import KeyRing, Master
+from .keys import KeyRing, MasterKey
 from .state_cache import StateCache
 
 _NEEDS_HISTORY = ("unknown-challenge", "nothing-to-void")
@@ -56,11 +56,11 @@ class Stepper:
         self.stream, self._keys, self._script = stream, keys, script
         self._cache = StateCache(stream)
         self._forked_at = None if script is None else stream.head().step
-        self._master: Master | None = None
+        self._master: MasterKey | None = None
 
     @cached_property
     def _rules(self) -> RuleSet:
-        return needed_rules(streams.start_of(self.stream), to_play=True)
+        return require_rules(streams.start_of(self.stream), to_play=True)
 
     @property
     def receipt(self) -> str:
@@ -164,7 +164,7 @@ class Stepper:
                 return self._store(table, [taken, *events], nonce, secrets)
             return self._store(table, [taken, *play(table, command, taken)], nonce)
 
-    def open(self, started: SceneStarted, master: Master, commands: Iterable[Command]) -> None:
+    def open(self, started: SceneStarted, master: MasterKey, commands: Iterable[Command]) -> None:
         """Store step 0, inside a transaction."""
         self._master = master
         table = self._table(begin(started), None)
@@ -181,7 +181,7 @@ class Stepper:
             return ALGORITHMS[known(started.algorithm)](key, started.uid, nonce or "")
 
         dice = self._script or KeyedDice(draws, keyed_origin(seeded=state.seeded, nonce=nonce))
-        rules = needed_rules(started, to_play=True)
+        rules = require_rules(started, to_play=True)
         return Table(
             state, rules, dice, partial(self.earlier.copy, into=started), partial(self._new_key, state)
         )
@@ -202,7 +202,7 @@ class Stepper:
             check_readable(events)
         return known(make_step(self.stream.name, events, self._cache.append(state, events, secrets).hash))
 
-    def _master_key(self, state: State) -> Master:
+    def _master_key(self, state: State) -> MasterKey:
         if self._master is None or self._master.commitment(state.keys_used) != state.commitment:
             self._master = self._keys.behind(state.started.uid, state.keys_used, state.commitment)
         if self._master is None:
@@ -210,7 +210,7 @@ class Stepper:
         return self._master
 
     def _new_key(self, state: State) -> str:
-        master = Master.fresh(state.started.uid)
+        master = MasterKey.fresh(state.started.uid)
         self._keys.add(master)
         return master.commitment(state.keys_used)
 

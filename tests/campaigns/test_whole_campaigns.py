@@ -12,9 +12,9 @@ import pytest
 from campaigns.looking import everything_seen
 from campaigns.offers import why_not_accepted
 from campaigns.twins import PLAYERS, Twins
-from chance import plays
 from web.serving import in_thread
 
+from chance import plays
 from random_play import RULE_SETS
 
 TURNS = 14

@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from chance import plays
 from hypothesis import assume
 
 import verify_export
+from chance import plays
 from random_corrections import corrected_at_random, corrected_steps
 from random_play import RULE_SETS, random_scene, random_setup
 from scenelog.app.narration import explain, narrate, status

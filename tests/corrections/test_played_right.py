@@ -1,8 +1,8 @@
 """K14: a corrected scene has the state of the same scene played right from the start."""
 
 import pytest
-from chance import play_until, plays
 
+from chance import play_until, plays
 from random_corrections import corrected_steps
 from random_play import RULE_SETS, random_setup
 from scenelog.events import Corrected, Drew, KeyUsed, RollEvent, Voided

@@ -1,9 +1,9 @@
 """N1 and N2: what is read, what is refused, and where a formula ends in a line."""
 
 import pytest
-from chance import plays
 from hypothesis import note
 
+from chance import plays
 from scenelog.scenes import Malformed
 from scenelog.scenes.dice.formula import parse_formula
 from scenelog.scenes.dice.groups import MAX_DICE

@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from chance import plays
 from hypothesis import note
 
+from chance import plays
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.line import parse_line, parse_words
-from scenelog.scenes.lines.main_fields import bare_form
+from scenelog.scenes.lines.main_fields import usage_line
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.text.messages import LANGUAGES, speaking
 from support import cli
@@ -197,9 +197,9 @@ def test_the_start_of_a_needed_name_may_spell_a_card():
 
 
 def test_help_shows_the_bare_form(scene):
-    assert bare_form("change", scene.rule_set) == "change WHO BY [RESOURCE] [REASON…]"
+    assert usage_line("change", scene.rule_set) == "change WHO BY [RESOURCE] [REASON…]"
     with speaking("pt"):
-        assert bare_form("attack", scene.rule_set) == "atacar QUEM NOME ALVO"
+        assert usage_line("attack", scene.rule_set) == "atacar QUEM NOME ALVO"
 
 
 @pytest.mark.parametrize("rules", ["d20", "luck-cards"])

@@ -12,8 +12,8 @@ from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
 from scenelog.scenes.lines.completion import complete, playable_commands
-from scenelog.scenes.lines.line import parse_line, told_line
-from scenelog.scenes.lines.main_fields import bare_form, each, offered_fields, typed_commands
+from scenelog.scenes.lines.line import localised_line, parse_line
+from scenelog.scenes.lines.main_fields import item_spec, offered_fields, typed_commands, usage_line
 from scenelog.scenes.rules import RuleSet
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.scenes.rules.engine.translating import all_fields, keywords_of
@@ -35,7 +35,7 @@ def choices_in(rules):
     tables.append(all_fields(rules.options, rules))
     for fields in tables:
         yield "field", (*fields, "do", "when")
-        for spec in map(each, fields.values()):
+        for spec in map(item_spec, fields.values()):
             yield "word", tuple(keywords_of(spec.choices, spec.refers, rules))
             if model := (spec.inner or spec).model:
                 tables.append(all_fields(model, rules))
@@ -128,7 +128,7 @@ def test_a_command_told_in_a_language_reads_back(word, tongue):
     rules = rules_named("luck-cards")
     command = read_command(rules, parse_line(EXAMPLES[word] + " cards=none" * (word == "attack"), rules))
     with speaking(tongue):
-        assert read_command(rules, parse_line(told_line(command.recorded(), rules), rules)) == command
+        assert read_command(rules, parse_line(localised_line(command.recorded(), rules), rules)) == command
 
 
 def test_a_refusal_names_fields_as_the_reader_types_them():
@@ -161,7 +161,7 @@ def test_a_games_own_command_is_typed_like_any_other(tmp_path):
         "candles": 3,
         "aloud": True,
     }
-    assert (bare_form("pray", rules), purpose("pray", rules)) == ("pray WHO CANDLES", "Ask for a sign.")
+    assert (usage_line("pray", rules), purpose("pray", rules)) == ("pray WHO CANDLES", "Ask for a sign.")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.lines.completion import complete
-from scenelog.scenes.lines.line import parse_line, told_line
+from scenelog.scenes.lines.line import localised_line, parse_line
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.text.messages import speaking
 from support import cli
@@ -195,7 +195,9 @@ def test_a_line_has_to_say_that_it_plays_no_cards(line):
     assert refused(scene, line).code == "say-which-cards"
     for none in ("none", "cards=none", "nenhuma", "cartes=aucune", "cards="):
         step = scene.fork().do(f"{line} {none}")
-        assert step.command["cards"] == read(scene, told_line(step.command, scene.rule_set))["cards"] == []
+        assert (
+            step.command["cards"] == read(scene, localised_line(step.command, scene.rule_set))["cards"] == []
+        )
     scene.do(f"{line} none")
     assert (scene.state.rolls[0].event.cards, scene.audit().ok) == ((), True)
 

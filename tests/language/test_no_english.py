@@ -6,9 +6,9 @@ import tomllib
 
 import click
 import pytest
-from chance import plays
 
 from catalogues import calls_with_keys, spellings
+from chance import plays
 from scenelog.app.cli import main
 from scenelog.scenes import Refused, refusals
 from scenelog.scenes.files.runner import bundled_scenes

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from chance import plays
 from hypothesis import assume
 from imports.writers import d20, imported, message, nedb
 
+from chance import plays
 from random_corrections import corrected_steps
 from random_play import RULE_SETS, random_scene
 from scenelog.app.narration.lines import plain

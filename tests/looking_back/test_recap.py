@@ -3,13 +3,13 @@
 import json
 
 import pytest
-from chance import plays
 from freezegun import freeze_time
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from imports.writers import d20, die, imported, message, nedb, roll
 from markdown_it import MarkdownIt
 
+from chance import plays
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS
 from scenelog.app.narration import plain
@@ -107,7 +107,7 @@ class Siege(RuleSet):
 @pytest.mark.parametrize(("command", "by"), [("volley", "Ada"), ("collapse", None)])
 def test_a_fall_is_put_down_to_the_roll_that_caused_it_and_not_to_the_latest(install, command, by):
     install(Siege)
-    [(who, blow)] = highlights(start("siege", command, cast=fighters("d20"))).falls
+    [(who, blow)] = highlights(start("siege", command, cast=fighters("d20"))).casualties
     assert (who, blow and blow.who) == ("Ben", by)
 
 

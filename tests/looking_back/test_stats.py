@@ -5,10 +5,10 @@ import json
 from math import comb
 
 import pytest
-from chance import plays
 from hypothesis import assume
 from imports.writers import d20, imported, message, nedb
 
+from chance import plays
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS, random_commands, random_scene
 from scenelog.scenes import Campaign, Recording, Refused

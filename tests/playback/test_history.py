@@ -1,8 +1,8 @@
 """Following a scene step by step gives what a fresh replay gives."""
 
 import pytest
-from chance import plays
 
+from chance import plays
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.app.narration import narrate
 from support import start

@@ -2,9 +2,9 @@
 
 import msgspec
 import pytest
-from chance import play_until, plays
 
 import verify_export
+from chance import play_until, plays
 from random_play import RULE_SETS, played_at_random, random_scene, random_setup, random_steps
 from scenelog.app.narration import explain, narrate, plain, status
 from scenelog.events import RollEvent

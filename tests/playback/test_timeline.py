@@ -1,8 +1,8 @@
 """What is kept from a timeline never changes."""
 
 import pytest
-from chance import plays
 
+from chance import plays
 from random_corrections import corrected_at_random
 from random_play import RULE_SETS
 from support import start, written_out

@@ -1,8 +1,8 @@
 """Rewinding a state gives what folding afresh gives."""
 
 import pytest
-from chance import plays
 
+from chance import plays
 from random_play import RULE_SETS, random_scene, random_steps
 from scenelog.projections import fold
 from scenelog.projections.fold import rewind

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from chance import plays
 from hypothesis import note
 from simulation.encounters import FIGHT, LOCK, ORDER, by_the_rules, encounter, sheet
 
+from chance import plays
 from scenelog.scenes.commands import Test
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.odds import odds_of

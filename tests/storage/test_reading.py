@@ -6,9 +6,9 @@ from contextlib import closing
 from itertools import pairwise
 
 import pytest
-from chance import plays
 
 import verify_export
+from chance import plays
 from random_play import RULE_SETS, played_at_random
 from scenelog.events.store.source import Source
 from scenelog.projections import report

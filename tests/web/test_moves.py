@@ -1,9 +1,9 @@
 """The moves on offer agree with the rules."""
 
 import pytest
-from chance import plays
 from hypothesis import assume
 
+from chance import plays
 from random_play import RULE_SETS, random_commands, random_scene
 from scenelog.scenes import Refused
 from scenelog.scenes.commands import parse_command

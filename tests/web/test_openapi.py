@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from chance import plays
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 from web.serving import BODIES, in_thread
 
+from chance import plays
 from random_play import RULE_SETS, played_at_random
 from scenelog.app.web.app import ENDPOINTS
 from scenelog.scenes import Campaign

@@ -7,13 +7,15 @@ from typing import Any
 import click
 
 from ....scenes import Malformed, Recording, Refused
-from ....scenes.commands.corrections import words
 from ....scenes.fields.pairs import split, store, unquote
+from ....text.messages import Catalogue
 from ...logs import recordings
 from ...narration.lines import as_line, strong
 from ...terminal.output import echo, show, show_json
 from ...terminal.reports import show_whatif
 from . import json_option, log_argument, player_option, scene_option
+
+words = Catalogue("corrections")
 
 
 @click.command

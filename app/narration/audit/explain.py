@@ -9,23 +9,23 @@ from msgspec.structs import replace
 from ....events import Amendment, Damaged, Harmed, KeyUsed, Played, Progressed, RollEvent, Tested
 from ....events.rolls import causes_of_harm
 from ....projections import State
-from ....projections.fold import reapply
-from ....projections.revisions.refold import retrace
+from ....projections.fold import refold
 from ....projections.revisions.step_index import as_seen, command_of
 from ....scenes import Recording, Step
-from ....scenes.commands.corrections import words as correction_words
-from ....scenes.lines.line import told_line
-from ....scenes.rules.installed import telling_rules
+from ....scenes.lines.line import localised_line
+from ....scenes.rules.installed import narration_rules
 from ....scenes.steps import check_step
+from ....text.messages import Catalogue
 from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
 from ..story import narrate
 from ..story.context import StepContext, say
 from .workings import words, workings
 
+correction_words = Catalogue("corrections")
 _say = LineMaker(words)
 
 
-class Section(NamedTuple):
+class ExplanationSection(NamedTuple):
     heading: str
     lines: list[Line]
     aligned: bool = False
@@ -36,7 +36,7 @@ _Worked = tuple[str, RollEvent | None, list[Harmed]]
 """A heading, the roll to work out under it, and the harm that the roll did. Flat harm has no roll."""
 
 
-def explain(recording: Recording, number: int) -> list[Section]:
+def explain(recording: Recording, number: int) -> list[ExplanationSection]:
     from ....scenes.audit.related_steps import later_related_steps  # Telling a step does not need the audit.
 
     check_step(number, recording.last_step)
@@ -51,15 +51,14 @@ def explain(recording: Recording, number: int) -> list[Section]:
     return [*sections, later]
 
 
-def _as_corrected(recording: Recording, step: Step) -> Iterator[Section]:
+def _as_corrected(recording: Recording, step: Step) -> Iterator[ExplanationSection]:
     """The sections of a step as it now stands, unless the reader can see no difference."""
     state = recording.replay()
     index, number = state.undo.index, step.number
     if not index.stands(number) or as_seen(index.latest(number)) == as_seen(index.original(number)):
         return
-    _, version = next(retrace(state, step.number))
-    for event in version[1:]:
-        reapply(state, event)
+    version = index.latest(number)
+    refold(state, number, number)
     now = replace(step, command=command_of(version), events=tuple(version))
     story, *others = explain_step(recording.name, now, state)
     yield story._replace(heading=str(correction_words("now-stands", step=step.number)))
@@ -67,36 +66,38 @@ def _as_corrected(recording: Recording, step: Step) -> Iterator[Section]:
         yield section._replace(heading=str(correction_words("now-workings", heading=section.heading)))
 
 
-def explain_step(scene: str, step: Step, state: State) -> list[Section]:
+def explain_step(scene: str, step: Step, state: State) -> list[ExplanationSection]:
     """All that can be said of a step from the state that it left."""
-    context = StepContext(step, state, telling_rules(state.started))
+    context = StepContext(step, state, narration_rules(state.started))
     sections = [
-        Section(str(words("step", step=step.number, scene=scene)), [_asked(context), *narrate(step, state)]),
+        ExplanationSection(
+            str(words("step", step=step.number, scene=scene)), [_asked(context), *narrate(step, state)]
+        ),
         *(
-            Section(heading, workings(roll, harms, context), aligned=True)
+            ExplanationSection(heading, workings(roll, harms, context), aligned=True)
             for heading, roll, harms in (*_hit_before(step, state), *_rolls_in(step, state))
             if roll is None or harms or roll.terms or roll.kept is not None or isinstance(roll, Damaged)
         ),
-        Section(str(words("counted-for")), list(_counted_for(context))),
-        Section(str(words("came-from")), list(_origins(step))),
+        ExplanationSection(str(words("counted-for")), list(_counted_for(context))),
+        ExplanationSection(str(words("came-from")), list(_origins(step))),
     ]
     return [section for section in sections if section.lines]
 
 
-def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> Section:
+def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> ExplanationSection:
     """The later steps that bear on one, each with its number and its story."""
     later = [
         detail(spans) if at else _say("later-step", step=number, story=spans)
         for number, lines in later_steps
         for at, spans in enumerate(lines)
     ]
-    return Section(str(words("later")), later or [_say("untouched")])
+    return ExplanationSection(str(words("later")), later or [_say("untouched")])
 
 
 def _asked(context: StepContext) -> Line:
     step = context.step
     sender = getattr(step.events[0], "sender", None)
-    typed = line(told_line(step.command, context.rules))
+    typed = line(localised_line(step.command, context.rules))
     asked = _say("asked-by" if sender else "asked", "faint", at=moment(step.at), sender=sender, line=typed)
     return line(asked, line(" ", _say("sealed-fields", "faint")) if step.events[0].seals else "")
 

@@ -5,11 +5,13 @@ from itertools import groupby
 from operator import attrgetter
 
 from ....scenes import Audit
-from ....scenes.audit.findings import Check, Intervention, words
+from ....scenes.audit.findings import Check, Intervention
 from ....text.keywords import Keyword
+from ....text.messages import Catalogue
 from ..lines import Line, LineMaker, detail, strong
 from ..story.context import names
 
+words = Catalogue("audit")
 _say = LineMaker(words)
 
 _MOST_PROBLEMS = 20

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ....scenes.lines.line import told_line
+from ....scenes.lines.line import localised_line
 from ....scenes.looking_back import words
 from ....scenes.looking_back.finding import Excerpt, Found
 from ....scenes.looking_back.indexing import query_tokens, text_tokens
-from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.installed import narration_rules
 from ....scenes.selection import UnreadableScene
 from ..lines import Line, LineMaker, faint, line, plain
 from ..story import narrate_alone
@@ -25,7 +25,7 @@ _MOST_LINES = 4
 def excerpt_lines(excerpt: Excerpt, text: str = "") -> list[Line]:
     """A step in a few lines. Of a long one, such as a fight, it gives those with the words of `text`."""
     step, started = excerpt.step, excerpt.started
-    lines = narrate_alone(step, started) or [line(told_line(step.command, telling_rules(started)))]
+    lines = narrate_alone(step, started) or [line(localised_line(step.command, narration_rules(started)))]
     if len(lines) > _MOST_LINES:
         lines = [*(_matching(lines, text) or lines)[:_MOST_LINES], line(faint("…"))]
     if excerpt.voided_at is not None:

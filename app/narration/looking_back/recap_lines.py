@@ -6,7 +6,7 @@ from ....events import Corrected, Damaged, GotUp, Played, Ruled, Tested, Won
 from ....projections import Challenge, Character, State
 from ....scenes.looking_back.highlights import Decided, Highlights, Surprise, TurningPoint
 from ....scenes.rules import RuleSet
-from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.installed import narration_rules
 from ....text.names import name_key
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
@@ -28,7 +28,7 @@ def _result(word: str | None, winner: str | None, rules: RuleSet) -> Line:
 
 def at_stake(state: State) -> Iterator[tuple[int, Line]]:
     """The challenges and rolls that were decided. Those with written stakes outweigh the others."""
-    rules, found = telling_rules(state.started), list[tuple[int, int, Line]]()
+    rules, found = narration_rules(state.started), list[tuple[int, int, Line]]()
     for one in state.challenges.values():
         if one.outcome not in (None, "ordered"):
             result, stakes = _result(one.outcome, one.winner, rules), one.terms.stakes
@@ -50,7 +50,7 @@ def _with_stakes(sentence: Line, stakes: str | None, came_about: str | None = No
 
 
 def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
-    rules = telling_rules(state.started)
+    rules = narration_rules(state.started)
     match turn.what:
         case Decided(challenge, roll, against):
             key = "decided" if not against else "decided-late"
@@ -79,7 +79,7 @@ def unlikely(surprise: Surprise, state: State) -> Line:
     listed = ", ".join(about)
     who = line(name(event.who or getattr(event, "player", None)), listed and f" ({listed})")
     if surprise.high is None and isinstance(event, Tested | Played):
-        result = outcome(event.outcome or "", telling_rules(state.started))
+        result = outcome(event.outcome or "", narration_rules(state.started))
         return say("long-shot", who=who, total=figure(event.total), result=result, chance=chance)
     faces = ", ".join(map(figure, event.faces))
     return say("fell-high" if surprise.high else "fell-low", who=who, faces=faces, chance=chance)
@@ -92,7 +92,7 @@ def _latest(night: Sequence[Highlights]) -> dict[str, Character]:
 
 def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
     """The characters who went down. Players' characters outweigh the others."""
-    for (who, blow), state in ((fall, scene.state) for scene in night for fall in scene.falls):
+    for (who, blow), state in ((fall, scene.state) for scene in night for fall in scene.casualties):
         character = state.cast[who]
         key = f"fell{'-to' if blow else ''}{'' if character.down else '-and-rose'}"
         yield bool(character.sheet.player), say(key, who=name(who), by=name(blow and blow.who))
@@ -116,7 +116,7 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
 
 def _waiting(challenge: Challenge, state: State) -> Line:
     terms = challenge.terms
-    drawn = tracks(terms, challenge.standing, telling_rules(state.started))
+    drawn = tracks(terms, challenge.standing, narration_rules(state.started))
     subject = line(strong(challenge.id), line(" (", plain(drawn), ")") if drawn else "")
     stakes = terms.stakes or " / ".join(text for _, text in terms.stakes_by)
     return _with_stakes(say("waits", challenge=subject, who=names(awaited(challenge) or terms.who)), stakes)

@@ -8,7 +8,7 @@ from ....events.rolls import causes_of_harm
 from ....projections import State
 from ....projections.fold import begin
 from ....scenes import Step
-from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.installed import narration_rules
 from ....scenes.rules.warnings import warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import challenges, characters, corrections, imports, rolls, turns
@@ -75,7 +75,7 @@ _SELF_CONTAINED = (
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    context, causes = StepContext(step, after, telling_rules(after.started)), causes_of_harm(step.events)
+    context, causes = StepContext(step, after, narration_rules(after.started)), causes_of_harm(step.events)
     story: list[Line] = []
     for place, event in enumerate(step.events):
         its_own = context._replace(cause=step.events[causes[place]]) if place in causes else context
@@ -91,6 +91,6 @@ def narrate(step: Step, after: State) -> list[Line]:
 
 def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
-    context = StepContext(step, begin(started), telling_rules(started))
+    context = StepContext(step, begin(started), narration_rules(started))
     tellable = (event for event in step.events if isinstance(event, _SELF_CONTAINED))
     return [spans for event in tellable for spans in TELLERS[type(event)](event, context)]

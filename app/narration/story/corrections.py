@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 from ....events import Appealed, Carried, Corrected, Dismissed, Voided
 from ....projections import State
 from ....projections.revisions.step_index import Revision, command_of
-from ....scenes.commands.corrections import words
 from ....scenes.corrections.changes import Change, step_changes
-from ....scenes.lines.line import told_line
+from ....scenes.lines.line import localised_line
 from ....scenes.rules import RuleSet
-from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.installed import narration_rules
+from ....text.messages import Catalogue
 from ..lines import Line, LineMaker, detail, figure, joined, line, name, strong
 from .context import StepContext, outcome
+
+words = Catalogue("corrections")
 
 if TYPE_CHECKING:
     from ....scenes import Step, WhatIf
@@ -23,7 +25,7 @@ _MOST_TOLD = 12
 
 
 def _fields(do: str, fields: Mapping[str, Any], rules: RuleSet) -> Line:
-    return line(told_line({**fields, "do": do}, rules).partition(" ")[2]) or _say("nothing", "faint")
+    return line(localised_line({**fields, "do": do}, rules).partition(" ")[2]) or _say("nothing", "faint")
 
 
 def _value(change: Change, value: Any, rules: RuleSet) -> Line:
@@ -109,7 +111,7 @@ def _appealed(event: Appealed, context: StepContext) -> Iterator[Line]:
     yield _say(key, who=name(event.who), step=event.step, reason=event.reason)
     if event.set or event.unset:
         asked = {"do": "correct", "step": event.step, "set": event.set, "unset": list(event.unset)}
-        typed = told_line({key: one for key, one in asked.items() if one}, context.rules)
+        typed = localised_line({key: one for key, one in asked.items() if one}, context.rules)
         yield detail(_say("asks-for", line=typed))
 
 
@@ -123,7 +125,7 @@ def appeals(state: State) -> Iterator[Line]:
 
 def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
     """What a preview or a what-if finds, under headings."""
-    rules = telling_rules(answer.state.started)
+    rules = narration_rules(answer.state.started)
     differs, unseen = tuple(answer.differs), tuple(answer.unseen)
     summary = [_say("differs", steps=differs, count=len(differs))] if differs else []
     if not differs and not answer.refused:

@@ -12,7 +12,7 @@ from ....scenes.fields.specs import specs_of
 from ....scenes.files.runner import bundled_scenes
 from ....scenes.files.scene_file import read_scene_file
 from ....scenes.looking_back.luck import stats
-from ....scenes.rules.installed import installed_rules, telling_rules
+from ....scenes.rules.installed import installed_rules, narration_rules
 from ...narration.looking_back import fairness as fairness_words
 from ...narration.looking_back import luck as luck_chart
 from ...narration.recap import recap
@@ -36,7 +36,7 @@ async def table(call: Call) -> Response:
         title, rules = scene.name, None
         with suppress(Broken):  # The page says so itself, and offers the audit.
             started = scene.replay(0).started
-            title, rules = started.title, telling_rules(started)
+            title, rules = started.title, narration_rules(started)
         has_past = call.viewer.player is None and view.access.campaign.scenes()[0].name != scene.name
         return {
             "scene": scene.name,

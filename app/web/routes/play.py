@@ -9,7 +9,7 @@ from ....scenes import Malformed
 from ....scenes.fields.types import Flag, Name, Text, Written
 from ....scenes.lines.completion import complete
 from ....scenes.lines.line import command_word
-from ....scenes.rules.installed import telling_rules
+from ....scenes.rules.installed import narration_rules
 from ....scenes.session.acting import SentMove
 from ....scenes.session.viewers import Viewer
 from ....scenes.steps import Receipt
@@ -85,7 +85,7 @@ async def take_step(call: Call, move: MoveBody) -> Entry:
 def completions(view: RequestView, viewer: Viewer, *, line: str = "") -> Completions:
     """The ways to finish a typed line. Each `text` takes the place of its last `replaces` characters."""
     state, role = view.access.seen_by(viewer).state(), view.file.role(viewer)
-    rules, words = telling_rules(state.started), line.split()
+    rules, words = narration_rules(state.started), line.split()
     first_word = not words or (len(words) == 1 and not line[-1].isspace())
     do = None if first_word else command_word(words, rules)[0]
     found: list[Suggestion] = []

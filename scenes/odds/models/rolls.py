@@ -15,7 +15,7 @@ from ...dice.sources import AllOnes
 from ...lines.line import quoted
 from ...rules.common.rolling import has_outcome, judged
 from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.consequences.health import suffered
+from ...rules.consequences.health import harm_to
 from ...rules.decide import decide
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld, known, sheet_of
@@ -163,7 +163,7 @@ def _damage(
         total = scaled_damage(table, total, critical)
         if target is None or sheet is None:
             return _total(total)
-        dealt = known(suffered(sheet, total, kind).dealt)
+        dealt = known(harm_to(sheet, total, kind).dealt)
         return _harmed(outcome or str(dealt), target, dealt)
 
     return ending

@@ -7,7 +7,7 @@ from ....events import RollEvent, Standing, Tested
 from ....projections import approach_key
 from ....projections.state.challenges import with_outcome
 from ...refusals import Refused
-from ...rules.engine.kind import packed
+from ...rules.engine.kind import stored_standing
 from ..answers import Ending
 from ..distributions import Distribution
 from ..finishing import Finishing, stopped, turn_from
@@ -106,7 +106,7 @@ class Walk:
             return Ending("open")
         who, everyone = due[0], challenge.terms.who
         changes = {
-            "standing": packed(standing),
+            "standing": stored_standing(standing),
             "first": dict(memory.first) | challenge.first,
             "latest": challenge.latest | dict(memory.latest),
             "tries": {name: challenge.tries[name] for name in memory.helped},

@@ -8,7 +8,7 @@ from ....text.names import name_key, spelling_of
 from ...commands import Abandon, Abstain, Help, Open, Raise, Ruling
 from ...fields.types import keyword
 from ...refusals import Refused, misspelt
-from ..engine.kind import AnyKind, packed
+from ..engine.kind import AnyKind, stored_standing
 from ..engine.reading import kind_of, settings_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known
@@ -44,7 +44,7 @@ def open_challenge(table: Table, command: Open) -> Events:
     settings = kind.check(table, terms, settings_of(table.rules, command))
     extra = settings.model_dump(mode="json", exclude_none=True)
     named = {name: extra.pop(name) for name in NAMED_SETTINGS if name in extra}
-    yield replace(terms, standing=packed(kind.start(terms, settings)), extra=extra or None, **named)
+    yield replace(terms, standing=stored_standing(kind.start(terms, settings)), extra=extra or None, **named)
 
 
 def _participants(table: Table, kind: AnyKind, names: list[str] | None) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ _NOT_OF_A_TEST = {"name", "damage_faces"}
 
 def damage(table: Table, command: commands.Damage) -> Events:
     character = free_to_roll(table, command.who)
-    if (test := character.undamaged) is None or not hit(table, test):
+    if (test := character.undamaged) is None or not is_hit(table, test):
         raise Refused("no-hit", who=character.name)
     dice, damage_type, aimed_at = command.dice, command.type, command.target or test.event.target
     if dice is None and test.event.attack is not None:
@@ -59,7 +59,7 @@ def scaled_damage(table: Table, total: int, critical: Critical | None) -> int:
     return max(0, table.rules.scaled(total, critical))
 
 
-def hit(table: Table, test: Roll) -> bool:
+def is_hit(table: Table, test: Roll) -> bool:
     roll = in_clear(test.event)
     challenge = None if roll.challenge is None else table.state.challenges[roll.challenge]
     won = challenge is not None and table.kind(challenge).win_is_a_hit and challenge.winner == roll.who
@@ -99,5 +99,5 @@ def attack(table: Table, command: commands.Attack) -> Events:
     yield replace(roll, attack=used.name)
     yield from events
     character = table.character(command.who)
-    if not command.hold and used.damage is not None and hit(table, known(character.undamaged)):
+    if not command.hold and used.damage is not None and is_hit(table, known(character.undamaged)):
         yield from damage(table, commands.Damage.made(who=character.name, faces=command.damage_faces))

@@ -1,4 +1,4 @@
-"""Damage as it reaches a character, and going down or getting up (P4 and P5)."""
+"""Changes to a character's resources: by hand, by rest and by harm (P2 and P4)."""
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known, sheet_of
 
 
-def suffered(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
+def harm_to(sheet: Joined, total: int, damage_type: str | None) -> Harmed:
     """What damage comes to for a sheet."""
     immune, vulnerable, resists = (
         damage_type is not None and spelling_of(damage_type, types) is not None
@@ -42,7 +42,7 @@ def latest_roll_as_cause(stage: Stage) -> int | None:
 
 def harm(stage: Stage, target: Character, total: int, damage_type: str | None, cause: int | None) -> Events:
     """Take damage from a character's health, once their sheet has resisted or reduced it."""
-    harmed, health = suffered(sheet_of(target), total, damage_type), target.health
+    harmed, health = harm_to(sheet_of(target), total, damage_type), target.health
     current = None if health is None else max(0, health.current - known(harmed.dealt))
     yield replace(harmed, hidden=stage.state.hides(target), current=current, cause=cause)
     yield from fall_or_rise(stage, target)

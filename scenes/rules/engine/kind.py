@@ -243,7 +243,7 @@ class Kind(ABC, Generic[S, T]):
         standing, outcome, winner = self.advance(self.unpacked(challenge.standing), made)
         if outcome is not None and outcome not in self.outcomes:
             raise ValueError(f"{outcome!r} is not among the outcomes of {self.name}")
-        stored = packed(standing)
+        stored = stored_standing(standing)
         yield Progressed(challenge.id, stored if outcome is None else replace(stored, waiting=(), tiers=()))
         if outcome is not None:
             yield Ended(challenge.id, outcome, winner)
@@ -263,7 +263,7 @@ class Kind(ABC, Generic[S, T]):
 AnyKind = Kind[Any, Any]
 
 
-def packed(standing: Standing) -> Standing:
+def stored_standing(standing: Standing) -> Standing:
     """A standing as the log keeps it, so that it can be read without the class of its kind."""
     if type(standing) is Standing:
         return standing

@@ -17,7 +17,7 @@ from ...fields.types import MAX_NUMBER
 from ...rules.common.rolling import judged, plan_test, thrown
 from ...rules.common.turns import actions_of
 from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.consequences.health import suffered
+from ...rules.consequences.health import harm_to
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
@@ -104,7 +104,7 @@ class FightTables:
 
     def _suffered(self, sheet: Joined, total: int, attack: Attack, critical: Critical | None) -> int:
         scaled = scaled_damage(self._table, total, critical)
-        return min(NO_HEALTH, known(suffered(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
+        return min(NO_HEALTH, known(harm_to(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
 
 
 def _affordable(attack: Attack | None, actions: int) -> int:

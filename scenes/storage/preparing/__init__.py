@@ -10,10 +10,10 @@ from ....events.store.log import Log, Stream
 from ....projections import State, fold
 from ...commands import Close
 from ...dice.algorithm import derive
-from ...rules.installed import needed_rules
+from ...rules.installed import require_rules
 from ...steps import now
 from ..carry_sources import CarrySources
-from ..keys import KeyRing, Master
+from ..keys import KeyRing, MasterKey
 from ..staging import Staging
 from ..stepper import Stepper
 from .rehearsal import Rehearsal, standing_steps
@@ -24,7 +24,7 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     """The scene that takes a prepared one's name and place. Call it inside a transaction."""
     draft.check_chain()
     log, state = Log(draft.database), fold(draft.events(), place=draft.place)
-    rules, sources = needed_rules(state.started, to_play=True), CarrySources(log, draft)
+    rules, sources = require_rules(state.started, to_play=True), CarrySources(log, draft)
     rehearsals = (Rehearsal(draft.name, state.started, rules, sources) for _ in range(2))
     opening, *steps = tidied(standing_steps(state), *rehearsals)
 
@@ -43,10 +43,10 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     return stepper.stream
 
 
-def _next_master(draft: State, keys: KeyRing, used: tuple[bytes, ...]) -> Master:
+def _next_master(draft: State, keys: KeyRing, used: tuple[bytes, ...]) -> MasterKey:
     """The source of the scene's further dice. Under a seed they still repeat, and no key comes twice."""
     uid = draft.started.uid
     if not draft.seeded or (old := keys.behind(uid, draft.keys_used, draft.commitment)) is None:
-        return Master.fresh(uid)
+        return MasterKey.fresh(uid)
     in_sequence = used == tuple(map(old.key, range(len(used))))
-    return old if in_sequence else Master(uid, derive(old.secret, "live"))
+    return old if in_sequence else MasterKey(uid, derive(old.secret, "live"))

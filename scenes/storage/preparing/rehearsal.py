@@ -19,7 +19,7 @@ from ...rules.engine.reading import read_command
 from ...rules.engine.rule_set import RuleSet, Table
 from ...rules.engine.stage import known
 from ...rules.guard import wrap_plugin_errors
-from ...rules.installed import needed_rules
+from ...rules.installed import require_rules
 from ..carry_sources import CarrySources
 
 
@@ -37,7 +37,7 @@ class DraftStep(NamedTuple):
 
 def standing_steps(draft: State) -> Iterator[DraftStep]:
     """The opening, each reveal, and each step that stands with its command as last corrected."""
-    index, rules = draft.undo.index.indexed(), needed_rules(draft.started)
+    index, rules = draft.undo.index.indexed(), require_rules(draft.started)
     opening = index.events[: index.start_of(1) if index.last else None]
     yield _planned(list(recorded_opening(opening)), 0, opening)
     for step in range(1, index.last + 1):
