@@ -4,11 +4,9 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..events.errors import Broken, LogError, Newer
-from ..scenes import Campaign, Malformed, Recording
-from ..scenes.refusals import misspelt
-from ..text.messages import Catalogue
-from ..text.names import name_key
+from ..events import Broken, LogError, Newer
+from ..scenes import Campaign, Malformed, Recording, misspelt
+from ..text import Catalogue, name_key
 
 words = Catalogue("storage")
 

@@ -7,12 +7,11 @@ from itertools import chain, groupby
 from types import SimpleNamespace
 from typing import Any, cast
 
-from ..events import Played, Posted, RolledElsewhere, RollEvent
-from ..events.rolls import die_name
+from ..events import Played, Posted, RolledElsewhere, RollEvent, die_name
 from ..projections import Roll, State
 from ..scenes import Recording
-from ..scenes.importing.messages import own_id_prefix
-from ..text.names import name_key
+from ..scenes.importing import own_id_prefix
+from ..text import name_key
 from .escaping import guarded
 from .narration.lines import utc
 from .narration.story.faces import not_kept

@@ -1,9 +1,10 @@
-"""The event types. The names exported here are public; the modules behind them are not."""
+"""Every type of event, and the errors of reading them. `store/` keeps them in a campaign file."""
 
 from .base import Event, Seal
 from .cards import CardsMoved, Discarded, Drew, Shuffled
 from .challenges import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing
 from .characters import (
+    LUCK,
     Attack,
     Attribute,
     Carried,
@@ -23,8 +24,11 @@ from .characters import (
     WentDown,
 )
 from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
+from .disk import private, sync
+from .errors import Broken, LogError, Newer, SceneLogError
 from .imports import Posted, RolledElsewhere, Uncounted
 from .rolls import (
+    FATE,
     Adjusted,
     Amendment,
     Damaged,
@@ -39,8 +43,12 @@ from .rolls import (
     Settled,
     Term,
     Tested,
+    causes_of_harm,
+    die_name,
+    faces_of,
 )
 from .scene import (
+    LAST_MOMENT,
     Closed,
     KeyUsed,
     Noted,
@@ -51,7 +59,7 @@ from .scene import (
     StepTaken,
     Voided,
 )
-from .store.codec import AnyEvent as AnyEvent
+from .store.codec import AnyEvent
 from .turns import (
     ActionBroken,
     ActionSpent,
@@ -69,80 +77,15 @@ from .turns import (
 )
 
 __all__ = [
-    "Abstained",
-    "ActionBroken",
-    "ActionSpent",
-    "Adjusted",
-    "Amendment",
-    "Appealed",
-    "Attack",
-    "Attribute",
-    "CardsMoved",
-    "Carried",
-    "Changed",
-    "Cleared",
-    "Closed",
-    "ConditionStarted",
-    "ConditionsAged",
-    "Corrected",
-    "Damaged",
-    "Discarded",
-    "Dismissed",
-    "Drew",
-    "Edited",
-    "EffectStarted",
-    "EffectsAged",
-    "Ended",
-    "Event",
-    "Fates",
-    "Gift",
-    "GotUp",
-    "Harmed",
-    "HelpLapsed",
-    "Helped",
-    "Joined",
-    "KeyUsed",
-    "Left",
-    "LuckSpent",
-    "Noted",
-    "Opened",
-    "Origin",
-    "Patch",
-    "Patched",
-    "Played",
-    "Posted",
-    "Progressed",
-    "Raised",
-    "Reacted",
-    "ReactionDeclared",
-    "Rekeyed",
-    "Reopened",
-    "Reordered",
-    "Rerolled",
-    "Resource",
-    "Restated",
-    "Rested",
-    "Revealed",
-    "RollEvent",
-    "Rolled",
-    "RolledElsewhere",
-    "RoundsEnded",
-    "RoundsStarted",
-    "Ruled",
-    "SceneStarted",
-    "Seal",
-    "Seated",
-    "Settled",
-    "Shuffled",
-    "Skill",
-    "Standing",
-    "StepTaken",
-    "Term",
-    "Tested",
-    "Triggered",
-    "TurnStarted",
-    "Uncounted",
-    "Voided",
-    "WentDown",
-    "Won",
-]
+    "FATE", "LAST_MOMENT", "LUCK", "Abstained", "ActionBroken", "ActionSpent", "Adjusted", "Amendment",
+    "AnyEvent", "Appealed", "Attack", "Attribute", "Broken", "CardsMoved", "Carried", "Changed", "Cleared",
+    "Closed", "ConditionStarted", "ConditionsAged", "Corrected", "Damaged", "Discarded", "Dismissed", "Drew",
+    "Edited", "EffectStarted", "EffectsAged", "Ended", "Event", "Fates", "Gift", "GotUp", "Harmed",
+    "HelpLapsed", "Helped", "Joined", "KeyUsed", "Left", "LogError", "LuckSpent", "Newer", "Noted", "Opened",
+    "Origin", "Patch", "Patched", "Played", "Posted", "Progressed", "Raised", "Reacted", "ReactionDeclared",
+    "Rekeyed", "Reopened", "Reordered", "Rerolled", "Resource", "Restated", "Rested", "Revealed", "RollEvent",
+    "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "SceneLogError", "SceneStarted",
+    "Seal", "Seated", "Settled", "Shuffled", "Skill", "Standing", "StepTaken", "Term", "Tested",
+    "Triggered", "TurnStarted", "Uncounted", "Voided", "WentDown", "Won", "causes_of_harm", "die_name",
+    "faces_of", "private", "sync",
+]  # fmt: skip

@@ -1,21 +1,13 @@
-"""Folds from events to state, with no I/O, clock or dice. The names exported here are public."""
+"""Folds from events to state, with no I/O, clock or dice."""
 
-from .fold import fold
-from .report import report
+from .fold import begin, fold, refold
+from .report import report, roll_report, sheet_report
+from .revisions.step_index import Revision, as_seen, command_of
 from .state import FACE_DOWN, Act, Card, Challenge, Character, Roll, State, Turns
 from .state.challenges import UNSEEN, approach_key
 
 __all__ = [
-    "FACE_DOWN",
-    "UNSEEN",
-    "Act",
-    "Card",
-    "Challenge",
-    "Character",
-    "Roll",
-    "State",
-    "Turns",
-    "approach_key",
-    "fold",
-    "report",
-]
+    "FACE_DOWN", "UNSEEN", "Act", "Card", "Challenge", "Character", "Revision", "Roll", "State", "Turns",
+    "approach_key", "as_seen", "begin", "command_of", "fold", "refold", "report", "roll_report",
+    "sheet_report",
+]  # fmt: skip

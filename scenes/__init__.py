@@ -1,4 +1,4 @@
-"""Playing, replaying and auditing scenes. The names exported here, and `commands`, are public."""
+"""Playing, replaying and auditing scenes. docs/reference/python.md says which names are public."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,30 +6,21 @@ from typing import TYPE_CHECKING
 from ..events.errors import LogError, SceneLogError
 from . import commands
 from .campaign import Campaign
-from .refusals import Malformed, Refused
+from .refusals import Malformed, Refused, misspelt
 from .scene import Recording, Scene
-from .steps import Step
+from .steps import Receipt, Step, check_step
 
 if TYPE_CHECKING:
     from .audit import Audit
     from .corrections.whatif import WhatIf
 
 __all__ = [
-    "Audit",
-    "Campaign",
-    "LogError",
-    "Malformed",
-    "Recording",
-    "Refused",
-    "Scene",
-    "SceneLogError",
-    "Step",
-    "WhatIf",
-    "commands",
-]
+    "Audit", "Campaign", "LogError", "Malformed", "Receipt", "Recording", "Refused", "Scene", "SceneLogError",
+    "Step", "WhatIf", "check_step", "commands", "misspelt",
+]  # fmt: skip
 
 _ON_DEMAND = {"Audit": ".audit", "WhatIf": ".corrections.whatif"}
-"""Taking a step needs neither, so it does not wait for them to load."""
+"""Names that are loaded when first used, because taking a step needs neither."""
 
 if not TYPE_CHECKING:  # Or a type checker would accept any name.
 

@@ -58,7 +58,8 @@ def imported_by(file):
         elif isinstance(node, ast.ImportFrom):
             source = resolve_name("." * node.level + (node.module or ""), package)
             for name in (alias.name for alias in node.names):
-                found.add((f"{source}.{name}", "") if f"{source}.{name}" in MODULES else (source, name))
+                is_module = f"{source}.{name}" in MODULES and name not in ("fold", "report")  # Functions too.
+                found.add((f"{source}.{name}", "") if is_module else (source, name))
     return found
 
 
@@ -108,7 +109,7 @@ def test_folds_and_rules_have_no_storage_clock_or_chance(folder):
 
 
 def is_front_door(module):
-    """A layer or a floor of `scenes`. A few modules are doors too, so that their floor stays quick to load."""
+    """A layer or a floor of `scenes`. A few modules are doors too, so that their floor loads quickly."""
     path = module.removeprefix("scenelog.")
     return path in LAYERS or re.fullmatch(r"scenes\.\w+", path) or path in SIDE_DOORS
 
@@ -121,7 +122,7 @@ def back_doors(folder):
         for file in (ROOT / folder).rglob("*.py")
         for module, name in imported_by(file)
         if module in MODULES and not within(module, own)
-        if not is_front_door(module) or name not in getattr(import_module(module), "__all__", ())
+        if not is_front_door(module) or name not in ("", *getattr(import_module(module), "__all__", ()))
     )
 
 

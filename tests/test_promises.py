@@ -1,16 +1,20 @@
 """What was released keeps working: the public API, and the files that people have stored.
 
-Nothing in fixtures/ is ever regenerated to make these pass. Names are only added to public-api.txt.
+Nothing in fixtures/ is ever regenerated to make these pass. public-api.txt lists what the docs show.
 """
 
 import json
+import re
 import shutil
+from typing import get_args
 
 import pytest
 
 from catalogues import is_used
-from public_api import promises, surface
+from public_api import CODE, is_shown, promises, surface
+from scenelog.events import AnyEvent
 from scenelog.scenes import Campaign
+from scenelog.scenes.commands import COMMANDS
 from support import FIXTURES, cli, still_says
 
 LISTED = [
@@ -20,10 +24,34 @@ LISTED = [
 ]
 
 
-def test_the_public_api_has_lost_nothing_and_gained_nothing_by_accident():
-    promised, present = set(promises(one for one in LISTED if one[0] != "errors")), set(promises(surface()))
-    assert sorted(promised - present) == [], "released names must keep working"
-    assert sorted(present - promised) == [], "add these to fixtures/public-api.txt if they are meant to last"
+PROMISED = set(promises(one for one in LISTED if one[0] != "errors"))
+
+
+def test_the_public_api_has_lost_nothing():
+    assert sorted(PROMISED - set(promises(surface()))) == [], "released names must keep working"
+
+
+def test_each_public_name_is_one_that_the_docs_show():
+    assert sorted(one for one in PROMISED if not is_shown(*one)) == []
+
+
+def test_each_name_that_the_docs_import_is_public():
+    imported = {
+        (f"{module}.{name}", "")
+        for module, names in re.findall(r"from scenelog\.([\w.]+) import (.+)", CODE)
+        for name in names.split(", ")
+    }
+    assert (len(imported) > 20, sorted(imported - PROMISED)) == (True, [])
+
+
+def test_each_command_event_flag_and_route_is_public():
+    classes = {f"scenes.commands.{one.__name__}" for one in COMMANDS.values()}
+    classes |= {f"events.{one.__name__}" for one in get_args(AnyEvent)}
+    whole = (line for line in surface() if line[0] in classes or line[0].startswith(("$", "routes")))
+    computed = {("events.Restated", "fact")}  # It is not stored.
+    assert sorted(set(promises(whole)) - PROMISED - computed) == [], (
+        "document these, and add them to public-api.txt"
+    )
 
 
 def test_each_error_keeps_its_code():

@@ -9,11 +9,9 @@ from msgspec import to_builtins
 
 from ...scenes import Recording, Refused
 from ...scenes.commands import Command
-from ...scenes.files.runner import run_file
-from ...scenes.files.scene_file import planned, read_scene_file
-from ...scenes.lines.line import localised_line
-from ...scenes.odds import NoOdds
-from ...scenes.odds.question import drawn_steps
+from ...scenes.files import planned, read_scene_file, run_file
+from ...scenes.lines import localised_line
+from ...scenes.odds import NoOdds, drawn_steps
 from ..logs import recordings
 from ..narration import narrate, status
 from ..narration.chances.odds import say as odds_say

@@ -8,7 +8,7 @@ class ExitAfterOutput(SystemExit):
 
 
 def exit_status(error: Exception) -> int:
-    from ...events.errors import Broken
+    from ...events import Broken
     from ...scenes import Malformed, Refused
 
     return REFUSED if isinstance(error, Refused | Broken) and not isinstance(error, Malformed) else BAD_INPUT

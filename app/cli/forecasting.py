@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...projections import report
 from ...scenes import Campaign, Refused
-from ...scenes.fields.types import as_integer
+from ...scenes.fields import as_integer
 from ...scenes.simulation import Comparison, Fact, Forecast, NoForecast, Simulation, Variant
 from ..escaping import guarded
 from ..logs import is_export, open_campaign, recordings

@@ -13,8 +13,8 @@ from typing import Any, cast
 
 import click
 
-from ...events.errors import SceneLogError
-from ...text.messages import Catalogue
+from ...events import SceneLogError
+from ...text import Catalogue
 from .exits import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, exit_status
 from .language import Multilingual, translated
 

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ...text.messages import LANGUAGES, Catalogue, CatalogueError, language, speaking
+from ...text import LANGUAGES, Catalogue, CatalogueError, language, speaking
 from .exits import BAD_INPUT
 
 C = TypeVar("C", bound=click.Command)

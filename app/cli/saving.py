@@ -10,7 +10,7 @@ from typing import TextIO
 
 import click
 
-from ...events.disk import sync
+from ...events import sync
 from ...scenes import Campaign, LogError
 from .exits import ExitAfterOutput
 

@@ -12,9 +12,8 @@ from typing import IO, Any, Literal, NamedTuple
 
 import msgspec
 
-from ...scenes.importing.nights import ChatMessage
-from ...text.messages import Message
-from ...text.names import name_key
+from ...scenes.importing import ChatMessage
+from ...text import Message, name_key
 from .common import BadEntry
 from .repeats import RepeatFinder, RollLink
 

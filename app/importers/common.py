@@ -3,9 +3,8 @@
 import re
 from decimal import Decimal
 
-from ...events import RolledElsewhere, Uncounted
-from ...events.errors import SceneLogError
-from ...text.messages import Catalogue
+from ...events import RolledElsewhere, SceneLogError, Uncounted
+from ...text import Catalogue
 
 words = Catalogue("import")
 

@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from ...events import Posted, RolledElsewhere
 from ...scenes import Campaign, Recording, Step
-from ...scenes.importing.nights import ChatMessage
-from ...text.names import name_key
+from ...scenes.importing import ChatMessage
+from ...text import name_key
 
 ROW, DRAWN = "row:", "roll20:drawn-"
 

@@ -10,10 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from ...events.errors import LogError
+from ...events import LogError
 from ...scenes import Campaign, Recording
-from ...scenes.importing.exports import add_export, check_export
-from ...scenes.importing.messages import Added, Mistakes, add_messages
+from ...scenes.importing import Added, Mistakes, add_export, add_messages, check_export
 from .buffer import MessageBuffer, Progress, Skipped
 from .common import ImportFailed, words
 from .foundry import chat_in, read_leveldb, read_nedb

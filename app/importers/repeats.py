@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...events import RolledElsewhere
-from ...scenes.importing.nights import ChatMessage, as_secret_as
+from ...scenes.importing import ChatMessage, as_secret_as
 
 _BEFORE, _AFTER = 3 * 60_000, 10 * 60_000
 """How long before and after a card, in milliseconds, a roller whom it names may have posted the roll.

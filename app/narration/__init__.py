@@ -1,6 +1,6 @@
 """Every word that describes play, as lines of toned spans that a terminal or a page can show."""
 
-from ...text.messages import speaking
+from ...text import speaking
 from .audit.explain import explain
 from .lines import Line, Span, plain
 from .status import status

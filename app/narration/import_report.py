@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from ...scenes.importing.messages import Added, Mistakes
-from ...text.messages import Message
+from ...scenes.importing import Added, Mistakes
+from ...text import Message
 from .lines import Line, faint, line, name
 from .story.imports import say, words
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, cast
 
-from ...events.scene import LAST_MOMENT
-from ...text.messages import Catalogue, Message, written
+from ...events import LAST_MOMENT
+from ...text import Catalogue, Message, written
 
 _story, _audit = Catalogue("story"), Catalogue("explanations")
 

@@ -7,10 +7,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...scenes import Recording
-from ...scenes.looking_back import words
+from ...scenes.looking_back import UnreadableScene, distinct_scenes, played, skipping_damaged, words
 from ...scenes.looking_back.highlights import Highlights, highlights, last_night, public_view
-from ...scenes.selection import UnreadableScene, distinct_scenes, played, skipping_damaged
-from ...text.names import name_key
+from ...text import name_key
 from ..escaping import CONTROLS
 from .lines import Line, Span, joined, line, plain, strong, utc
 from .looking_back import left_out, say

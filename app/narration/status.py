@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ...projections import Challenge, Character, State, Turns
-from ...scenes.rules import RuleSet
-from ...scenes.rules.installed import narration_rules
+from ...scenes.rules import RuleSet, narration_rules
 from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
 from .story.challenges import awaited, difficulty
 from .story.context import names, say

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ...projections import State
 from ...scenes import Campaign, Malformed, Scene, Step
-from ...scenes.commands.record import Setup
-from ...scenes.fields.types import keyword, tidy_keys
-from ...scenes.lines.line import parse_typed
+from ...scenes.commands import Setup
+from ...scenes.fields import keyword, tidy_keys
+from ...scenes.lines import parse_typed
 from ...scenes.rules import RuleSet
 from ..logs import open_campaign
 from .output import words

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 
 from ...scenes import Malformed
-from ...scenes.fields.pairs import unquote
-from ...scenes.fields.types import as_integer, keyword
-from ...scenes.lines.line import command_word, unknown_command
-from ...scenes.lines.main_fields import typed_commands
-from ...text.keywords import SHARED
-from ...text.messages import Catalogue
+from ...scenes.fields import as_integer, keyword, unquote
+from ...scenes.lines import command_word, typed_commands, unknown_command
+from ...text import SHARED, Catalogue
 from ..narration import status
 from ..narration.status import sheets
 from . import manual

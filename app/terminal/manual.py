@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...scenes.lines.completion import playable_commands
-from ...scenes.lines.main_fields import offered_fields, plays_cards, typed_commands, usage_line
-from ...scenes.rules import RuleSet
-from ...scenes.rules.engine.translating import lexicon_of
-from ...scenes.rules.installed import rule_set_names
+from ...scenes.lines import offered_fields, playable_commands, plays_cards, typed_commands, usage_line
+from ...scenes.rules import RuleSet, lexicon_of, rule_set_names
 from ..narration.lines import Line, faint, line, strong
 from .output import say, words
 

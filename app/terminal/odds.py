@@ -5,12 +5,10 @@ from fractions import Fraction
 
 from ...scenes import Recording, Scene
 from ...scenes.commands import Command, Finish
-from ...scenes.lines.line import command_word, parse_typed
-from ...scenes.odds import NoOdds, Odds, odds_of, simulate
-from ...scenes.odds.exact import chart_of
-from ...scenes.rules import RuleSet
-from ...scenes.rules.engine.reading import read_command
-from ...text.names import spelling_of
+from ...scenes.lines import command_word, parse_typed
+from ...scenes.odds import NoOdds, Odds, chart_of, odds_of, simulate
+from ...scenes.rules import RuleSet, read_command
+from ...text import spelling_of
 from ..narration.chances.odds import chart, estimated, exact, say
 from ..narration.lines import line, plain, strong
 from .output import show

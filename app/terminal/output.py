@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import click
 
-from ...text.messages import Catalogue
+from ...text import Catalogue
 from ..escaping import LEFT_BY_JSON, safe
 from ..narration.lines import Line, LineMaker, Tone
 

@@ -9,8 +9,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import InMemoryHistory
 
 from ...scenes import SceneLogError
-from ...scenes.lines.completion import complete
-from ...scenes.lines.line import localised_line
+from ...scenes.lines import complete, localised_line
 from ..escaping import safe
 from ..narration import plain, status
 from .active_scene import ActiveScene

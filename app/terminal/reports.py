@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...projections import State
 from ...scenes import Recording, Scene, Step
-from ...text.messages import Catalogue
+from ...text import Catalogue
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on

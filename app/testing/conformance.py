@@ -6,13 +6,10 @@ from typing import Any
 
 from ...projections import report
 from ...scenes import Campaign, Refused, Scene
-from ...scenes.moves.offers import moves
-from ...scenes.moves.permissions import Role
-from ...scenes.odds import NoOdds, odds_of
-from ...scenes.odds.exact import walked_odds
-from ...scenes.rules import RuleSet
-from ...scenes.rules.installed import rules_named
-from ...text.messages import LANGUAGES, pieces, speaking
+from ...scenes.moves import Role, moves
+from ...scenes.odds import NoOdds, odds_of, walked_odds
+from ...scenes.rules import RuleSet, rules_named
+from ...text import LANGUAGES, pieces, speaking
 from ..narration import explain, narrate, status
 from .random_moves import filled_in
 

@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from ...projections import State
-from ...scenes.moves.forms import Blank, Move
+from ...scenes.moves import Blank, Move
 
 _OFTEN = ("attribute", "skill", "cards", "who")
 

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from ...scenes import Campaign, Recording, SceneLogError, Step
-from ...scenes.audit.findings import Problem
-from ...scenes.lines.line import format_line
-from ...text.messages import Catalogue
+from ...scenes.audit import Problem
+from ...scenes.lines import format_line
+from ...text import Catalogue
 from ..escaping import safe
 from ..logs import recordings
 

@@ -16,9 +16,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
-from ...events.errors import SceneLogError
-from ...scenes.session.viewers import Viewer
-from ...text.messages import LANGUAGES
+from ...events import SceneLogError
+from ...scenes.session import Viewer
+from ...text import LANGUAGES
 from .address import Address
 from .errors import Refusal, WebError, error_data, log_fault, status_of
 from .headers import with_headers

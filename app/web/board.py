@@ -13,11 +13,9 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from ...events import ConditionStarted, Edited, EffectStarted, Joined, Resource
-from ...projections import Challenge, Character, State, Turns
-from ...projections.report import sheet_report
-from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
-from ...scenes.rules.installed import narration_rules, rules_of
-from ...text.messages import language
+from ...projections import Challenge, Character, State, Turns, sheet_report
+from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track, narration_rules, rules_of
+from ...text import language
 from ..narration import Span, plain
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles

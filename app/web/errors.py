@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...events.errors import Broken, LogError, SceneLogError
+from ...events import Broken, LogError, SceneLogError
 from ...scenes import Malformed
-from ...scenes.moves.permissions import Forbidden
-from ...text.messages import Catalogue
+from ...scenes.moves import Forbidden
+from ...text import Catalogue
 
 words = Catalogue("web")
 

@@ -5,7 +5,7 @@ import re
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...text.messages import LANGUAGES, speaking
+from ...text import LANGUAGES, speaking
 from .rendering import IMPORT_MAP, hash_source
 
 _POLICY = (

@@ -10,8 +10,8 @@ from typing import Self
 
 import msgspec
 
-from ...events.disk import private, sync
-from ...text.names import name_key
+from ...events import private, sync
+from ...text import name_key
 from .address import Address
 from .errors import WebError
 

@@ -9,12 +9,10 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel
 
-from ...scenes.commands import Command, Open
-from ...scenes.commands.challenges import Terms
-from ...scenes.fields.specs import Spec, specs_of
-from ...scenes.rules import RuleSet
-from ...scenes.rules.installed import installed_rules
-from ...text.messages import LANGUAGES
+from ...scenes.commands import Command, Open, Terms
+from ...scenes.fields import Spec, specs_of
+from ...scenes.rules import RuleSet, installed_rules
+from ...text import LANGUAGES
 from .errors import Refusal
 from .routes.endpoint import Endpoint, UrlParameter
 

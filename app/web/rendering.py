@@ -11,9 +11,9 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from ...scenes.fields.specs import Spec, specs_of
+from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet
-from ...text.messages import LANGUAGES, Catalogue, language
+from ...text import LANGUAGES, Catalogue, language
 from ..narration.story.context import words as story_words
 
 words = Catalogue("page")

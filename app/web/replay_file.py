@@ -7,10 +7,10 @@ from hashlib import sha256
 import msgspec
 
 from ...scenes import Recording
-from ...scenes.audit.related_steps import all_related_steps
-from ...scenes.rules.installed import narration_rules
-from ...scenes.session.history import ViewerHistory
-from ...text.messages import LANGUAGES, language, speaking
+from ...scenes.audit import all_related_steps
+from ...scenes.rules import narration_rules
+from ...scenes.session import ViewerHistory
+from ...text import LANGUAGES, language, speaking
 from ..narration import Line, narrate
 from ..narration.audit.explain import ExplanationSection, explain_step, what_followed
 from .board import Board, board

@@ -17,11 +17,15 @@ from .cards import CardCheck
 from .carrying import CarryCheck
 from .corrections import check_correction
 from .dice import check_dice
-from .findings import Audit, Findings
+from .findings import Audit, Check, Findings, Intervention, Problem, Unchecked
 from .interventions import Interventions
+from .related_steps import all_related_steps, later_related_steps
 from .rules import check_parts_present, check_rules, check_sealing
 
-__all__ = ["Audit", "audit"]
+__all__ = [
+    "Audit", "Check", "Findings", "Intervention", "Problem", "Unchecked", "all_related_steps", "audit",
+    "later_related_steps",
+]  # fmt: skip
 
 
 def audit(

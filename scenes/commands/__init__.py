@@ -7,11 +7,11 @@ from typing import cast
 from ..fields.types import keyword, tidy_keys
 from ..refusals import Malformed, misspelt
 from .base import Command
-from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling
+from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling, Terms
 from .characters import Carry, Change, Clear, Condition, Edit, Join, Leave, Rest, Sheet, Weapon
 from .characters import SheetFields as SheetFields
 from .corrections import Appeal, Correct, Dismiss, Void
-from .record import Close, Note, Rekey, Reopen, Reveal
+from .record import Close, Note, Rekey, Reopen, Reveal, Setup
 from .rolls import (
     Adjust,
     Attack,
@@ -47,7 +47,7 @@ __all__ = [
     "Condition", "Continue", "Correct", "Damage", "Deal", "Declare", "Delay", "Discard", "Dismiss", "Edit",
     "Effect", "EndRounds", "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note",
     "Open", "Play", "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal",
-    "Roll", "Ruling", "Settle", "Sheet", "Tactic", "Test", "Trigger", "Void", "Weapon",
+    "Roll", "Ruling", "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Trigger", "Void", "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {

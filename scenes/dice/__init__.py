@@ -1,1 +1,10 @@
 """Dice formulas, and the sources of chance: keys that are committed to beforehand, a script or a record."""
+
+from .arithmetic import Formula
+from .formula import BadFormula, parse_formula, typed_rolls
+from .groups import MAX_DICE, FaceTest, Group
+from .notation import formula_end
+
+__all__ = [
+    "MAX_DICE", "BadFormula", "FaceTest", "Formula", "Group", "formula_end", "parse_formula", "typed_rolls",
+]  # fmt: skip

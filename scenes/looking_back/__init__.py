@@ -5,5 +5,12 @@ search does not wait for the odds to load.
 """
 
 from ...text.messages import Catalogue
+from ..selection import UnreadableScene, distinct_scenes, played, skipping_damaged
+from .indexing import query_tokens, text_tokens
+
+__all__ = [
+    "UnreadableScene", "distinct_scenes", "played", "query_tokens", "skipping_damaged", "text_tokens",
+    "words",
+]  # fmt: skip
 
 words = Catalogue("looking_back")

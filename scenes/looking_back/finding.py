@@ -28,6 +28,8 @@ from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
 from . import words
 from .indexing import index_entries, query_tokens, tag
 
+__all__ = ["Excerpt", "Found", "find"]
+
 LONGEST_QUERY = 1000
 _EVENTS_BETWEEN_REPORTS = 2000
 

@@ -31,6 +31,8 @@ from ..selection import distinct_scenes
 from ..storage.search_index import EVERYONE
 from .chances import RollChances, rarity
 
+__all__ = ["Decided", "Highlights", "Surprise", "TurningPoint", "highlights", "last_night", "public_view"]
+
 _UNLIKELY_OUTCOME = Fraction(1, 2)
 _UNLIKELY_FACES = Fraction(1, 10)
 

@@ -13,6 +13,8 @@ from ..scene import Recording
 from ..selection import UnreadableScene, distinct_scenes, skipping_damaged
 from .chances import RollChances
 
+__all__ = ["Luck", "Stats", "stats"]
+
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""
 _BELL_SHAPED = 100

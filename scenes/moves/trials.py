@@ -1,4 +1,4 @@
-"""Asking the rules without taking a step: why a command would be refused, and where a challenge would stall."""
+"""Asking the rules without taking a step: why a command would be refused, or a challenge would stall."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The chances of a step that has not been taken. The names exported here are public.
+"""The chances of a step that has not been taken.
 
 `choosing` turns a question into a *model*, which is either solved in fractions or sampled. `models/` has the
 general ones, and `kinds/` a faster one for each built-in kind of challenge.
@@ -6,7 +6,11 @@ general ones, and `kinds/` a faster one for each built-in kind of challenge.
 
 from .answers import Estimate, Odds
 from .budget import NoOdds
-from .estimate import simulate
-from .exact import odds_of, odds_of_formula
+from .estimate import fresh_seed, simulate
+from .exact import chart_of, odds_of, odds_of_formula, walked_odds
+from .question import drawn_steps
 
-__all__ = ["Estimate", "NoOdds", "Odds", "odds_of", "odds_of_formula", "simulate"]
+__all__ = [
+    "Estimate", "NoOdds", "Odds", "chart_of", "drawn_steps", "fresh_seed", "odds_of", "odds_of_formula",
+    "simulate", "walked_odds",
+]  # fmt: skip

@@ -11,6 +11,7 @@ from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled
 from .engine.kind import (
+    AnyKind,
     Balance,
     Clock,
     Contribution,
@@ -23,25 +24,31 @@ from .engine.kind import (
     kinds_in,
 )
 from .engine.method import Binding, Fixed, Method
+from .engine.reading import read_command
 from .engine.rule_set import RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
-from .installed import installed_rules
+from .engine.translating import lexicon_of
+from .guard import wrap_plugin_errors
+from .installed import Installed, installed_rules, narration_rules, rule_set_names, rules_named, rules_of
 from .kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from .kinds.extended import Extended
 from .kinds.initiative import Initiative
 from .kinds.one_round import Collective, Joint, Single
 from .kinds.series import ForgetfulSeries, Series
 from .kinds.timed import Timed
+from .warnings import warnings_of
 
 COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
 
 __all__ = [
-    "COMMON_KINDS", "Balance", "Binding", "Catalogue", "Clock", "Collective", "Competitive", "Contribution",
-    "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag", "ForgetfulSeries",
-    "HighestWins", "Initiative", "Joint", "Kind", "Many", "Method", "Name", "NoFields", "Number", "Positive",
-    "Progress", "Refused", "RuleSet", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage",
-    "Table", "Text", "Timed", "Track", "Who", "Written", "attribute_named_by_helpers", "attribute_of",
-    "card_mark", "die_and_value", "distinct", "helped_challenge", "installed_rules", "judged", "kinds_in",
-    "known", "made", "misspelt", "modelled", "one_of", "plan", "plan_help", "sheet_of", "thrown", "totalled",
+    "COMMON_KINDS", "AnyKind", "Balance", "Binding", "Catalogue", "Clock", "Collective", "Competitive",
+    "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag",
+    "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
+    "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Series", "Shape", "Single",
+    "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written",
+    "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
+    "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
+    "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "rule_set_names",
+    "rules_named", "rules_of", "sheet_of", "thrown", "totalled", "warnings_of", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -26,6 +26,8 @@ from ..storage.stepper import Stepper
 from .history import History, ViewerHistory
 from .viewers import Access, Viewer
 
+__all__ = ["SentMove", "act_as", "move_context", "open_moves", "typed_command"]
+
 _FILLED_IN = ("who", "type")
 """The fields that a player may leave for their sheet to fill in."""
 _ABOUT_THE_REQUEST = (

@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 from ...events.store.chain import EMPTY
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
+from ..refusals import Malformed
 from ..storage.staging import Staging, not_open
 from ..storage.stepper import Stepper
 from ..storage.streams import players_of
@@ -74,12 +75,19 @@ class Access:
     def find(self, viewer: Viewer) -> Stream:
         """The scene that a viewer named, or else the one on the table. Refused if they may not open it."""
         player, name = viewer.player, self.live if viewer.scene is None else viewer.scene
-        if name is None:
-            raise not_open(None, player or "")
-        stream = self._streams.get(name)
-        if stream is None or not (player is None or self._stage.may_open(player, stream)):
-            stream = self._streams[name] = self._stage.find(name, player)
+        try:
+            if name is None:
+                raise not_open(None, player or "")
+            stream = self._streams.get(name)
+            if stream is None or not (player is None or self._stage.may_open(player, stream)):
+                stream = self._streams[name] = self._stage.find(name, player)
+        except Malformed as refusal:
+            raise self.missing_scene(viewer, refusal) from None
         return stream
+
+    def missing_scene(self, viewer: Viewer, refusal: Malformed) -> Exception:
+        """The error for a scene that a viewer cannot open. A front end may word its own."""
+        return refusal
 
     def seen_by(self, viewer: Viewer) -> ViewerHistory:
         """A viewer's scene through its latest step, with only what they may know."""

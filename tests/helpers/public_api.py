@@ -5,6 +5,7 @@ After a parameter, `@N` is its position and `?` means optional. After a command'
 
 import importlib
 import inspect
+import re
 
 import click
 import msgspec
@@ -12,37 +13,28 @@ from pydantic import BaseModel
 
 from scenelog.app.cli import main
 from scenelog.app.web.app import ENDPOINTS
-from scenelog.scenes import Campaign
+from scenelog.scenes import Campaign, commands
+from support import ROOT
 
-MODULES = """events projections scenes scenes.commands scenes.rules scenes.odds scenes.simulation
-    scenes.fairness app.importers app.testing.conformance"""
+MODULES = """events projections scenes scenes.commands scenes.rules scenes.odds scenes.odds.models
+    scenes.simulation scenes.fairness scenes.looking_back.finding scenes.looking_back.luck app.importers
+    app.narration app.testing.conformance"""
 FEW_OF = {
-    "scenes.looking_back.finding": "find Found",
-    "scenes.looking_back.luck": "stats Stats Luck",
-    "app.narration": "narrate plain speaking",
+    "scenes.rules.games.attribute_dice": "AttributeDice",
+    "scenes.rules.games.d10": "D10",
+    "scenes.rules.games.d20": "D20",
+    "scenes.rules.games.luck_cards": "LuckCards",
     "app.narration.recap": "recap Recap",
 }
-# The state's classes also carry what the rules need, which is not promised.
-OF_STATE = {
-    "State": "step closed characters rolls challenges turns acts hands decks luck",
-    "Character": "name sheet resources conditions down",
-    "Roll": "step who faces cards kept total critical outcome margin voided superseded origin secret "
-    "label dealt corrected",
-    "Challenge": "kind nd outcome winner successes failures waiting balance elapsed total",
-    "Turns": "round order current actions effects",
-    "Act": "who name status",
-    "Card": "name",
-}
-# These members are for the rest of scenelog. No page names them, and they may change.
-UNPROMISED = {
-    "Campaign": "check_in_place stage served",
-    "Catalogue": "keys key_of forms template",
-    "Message": "pieces catalogue",
-    "Kind": "unpacked",
-    "RuleSet": "lexicon vocabulary attempt takes unused options_of options_at has_nd offers",
-    "Table": "past new_key contribution",
-    "Simulation": "check_open_to",
-}
+NOT_FOR_USERS = ("architecture.md", "benchmarks.md")
+PAGES = [
+    page.read_text(encoding="utf-8")
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+    if page.name not in NOT_FOR_USERS
+]
+CODE = "\n".join(code for page in PAGES for code in re.findall(r"(?s)```.*?```|`[^`]+`", page))
+"""All that the user docs set as code."""
+_WORDS = {*re.findall(r"\w+", CODE), *re.findall(r"-*\w[\w-]*", CODE)}
 
 
 def parameters(function):
@@ -59,11 +51,8 @@ def lines_of(name, thing):
         yield name, []
     elif issubclass(thing, BaseModel):
         yield name, [f"{field}{'!' * info.is_required()}" for field, info in thing.model_fields.items()]
-    elif thing.__module__.startswith("scenelog.projections"):
-        yield name, [one for one in OF_STATE[thing.__name__].split() if hasattr(thing, one)]
     else:
-        internal = UNPROMISED.get(thing.__name__, "").split()
-        own = {key: one for key, one in vars(thing).items() if key[0] != "_" and key not in internal}
+        own = {key: one for key, one in vars(thing).items() if key[0] != "_"}
         if issubclass(thing, msgspec.Struct | tuple):
             fields = getattr(thing, "__struct_fields__", None) or getattr(thing, "_fields", ())
             yield name, [*fields, *(key for key, one in own.items() if isinstance(one, property))]
@@ -74,11 +63,18 @@ def lines_of(name, thing):
         yield name, [key if given is False else f"{key}({given})" for key, given in calls.items()]
 
 
+_THINGS = {
+    f"{name}.{public}": getattr(module, public)
+    for name in (*MODULES.split(), *FEW_OF)
+    for module in [importlib.import_module(f"scenelog.{name}")]
+    for public in (FEW_OF[name].split() if name in FEW_OF else module.__all__)
+}
+
+
 def surface():
-    for name in (*MODULES.split(), *FEW_OF):
-        module = importlib.import_module(f"scenelog.{name}")
-        for public in FEW_OF[name].split() if name in FEW_OF else module.__all__:
-            yield from lines_of(f"{name}.{public}", getattr(module, public))
+    """All that the front doors offer. What the docs show of it is public."""
+    for name, thing in _THINGS.items():
+        yield from lines_of(name, thing)
     context = click.Context(main)
     for name in main.list_commands(context):
         options = (one for one in main.get_command(context, name).params if isinstance(one, click.Option))
@@ -96,3 +92,15 @@ def promises(lines):
             if thing.startswith("scenes.commands") and not name.endswith("!"):
                 yield thing, f"{name} optional"
             yield from ((thing, f"{name}({one})") for one in given.split(",") if one)
+
+
+def is_shown(thing, member):
+    """True if the docs name a promise. A command's class is shown by its word."""
+    if thing == "routes":
+        return member == "" or member.partition("/")[2] in CODE
+    name = thing.removeprefix("$ ").rpartition(".")[2]
+    if thing.startswith("scenes.commands"):
+        name = getattr(getattr(commands, name, None), "do", name)
+    if member.endswith(")") or (member and inspect.isfunction(_THINGS.get(thing))):
+        return True  # A function that the docs show keeps its whole signature.
+    return member == "__init__" or (member.removesuffix(" optional") or name) in _WORDS

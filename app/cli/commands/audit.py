@@ -7,10 +7,9 @@ from typing import Any
 import click
 import msgspec
 
-from ....events.errors import Broken
-from ....scenes import Audit, Malformed, Recording
-from ....scenes.audit.findings import Findings
-from ....scenes.steps import Receipt
+from ....events import Broken
+from ....scenes import Audit, Malformed, Receipt, Recording
+from ....scenes.audit import Findings
 from ...logs import is_export, recordings
 from ...narration import explain, plain
 from ...terminal.output import echo, show_json

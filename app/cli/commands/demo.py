@@ -7,9 +7,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from ....scenes import Campaign, Scene
-from ....scenes.files.runner import bundled_scenes, run_file
-from ....scenes.files.scene_file import read_scene_file
-from ....text.messages import language
+from ....scenes.files import bundled_scenes, read_scene_file, run_file
+from ....text import language
 from ...logs import open_campaign
 from ...logs import words as log_words
 from ...narration.lines import faint, line, notice

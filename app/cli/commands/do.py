@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from ....projections import report
 from ....scenes import Refused, Scene, Step
-from ....scenes.rules.warnings import warnings_of
+from ....scenes.rules import warnings_of
 from ...narration import status
 from ...terminal.active_scene import ActiveScene
 from ...terminal.output import show_json, warn

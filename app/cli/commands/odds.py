@@ -6,10 +6,8 @@ from pathlib import Path
 
 import click
 
-from ....scenes.dice.formula import parse_formula
-from ....scenes.dice.notation import formula_end
-from ....scenes.odds import odds_of, odds_of_formula
-from ....scenes.odds.exact import chart_of
+from ....scenes.dice import formula_end, parse_formula
+from ....scenes.odds import chart_of, odds_of, odds_of_formula
 from ...narration.chances.odds import exact
 from ...narration.lines import line, strong
 from ...narration.story.formulas import spelled_out

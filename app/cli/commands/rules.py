@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from ....scenes.fields.specs import specs_of
-from ....scenes.rules import RuleSet, Spec, installed_rules
-from ....scenes.rules.installed import Installed
-from ....text.messages import Catalogue
+from ....scenes.fields import specs_of
+from ....scenes.rules import Installed, RuleSet, Spec, installed_rules
+from ....text import Catalogue
 from ...narration.lines import Line, LineMaker, detail, faint, line, strong
 from ...terminal.output import show, show_json
 from . import json_option

@@ -9,9 +9,8 @@ import click
 
 from ....projections import report
 from ....scenes import Campaign, Refused, Scene
-from ....scenes.files.runner import SkippedStep, run_file
-from ....scenes.files.scene_file import read_scene_file
-from ....scenes.rules.warnings import warnings_of
+from ....scenes.files import SkippedStep, read_scene_file, run_file
+from ....scenes.rules import warnings_of
 from ...logs import open_campaign
 from ...terminal.output import echo, show_json, warn, words
 from ...terminal.reports import note_if_prepared, show_story

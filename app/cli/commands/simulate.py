@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from ....scenes.odds import simulate
-from ....scenes.odds.estimate import fresh_seed
+from ....scenes.odds import fresh_seed, simulate
 from ....scenes.simulation import NoForecast, Simulation
 from ...narration.chances import forecasts
 from ...narration.chances.odds import estimated

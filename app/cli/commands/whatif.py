@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from ....scenes import Malformed, Recording, Refused
-from ....scenes.fields.pairs import split, store, unquote
-from ....text.messages import Catalogue
+from ....scenes.fields import split, store, unquote
+from ....text import Catalogue
 from ...logs import recordings
 from ...narration.lines import as_line, strong
 from ...terminal.output import echo, show, show_json

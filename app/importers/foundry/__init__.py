@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ....events.scene import LAST_MOMENT
-from ....scenes.importing.nights import ChatMessage
-from ....text.messages import Message
+from ....events import LAST_MOMENT
+from ....scenes.importing import ChatMessage
+from ....text import Message
 from ..buffer import MessageBuffer
 from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, ImportFailed, not_a_message, words
 from ..markup import VisibleText, words_of

@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
-from ....scenes.importing.nights import face_counts
+from ....scenes.importing import face_counts
 from ..common import BadEntry, dice_key
 from ..repeats import bare_formula
 from .card import ChatCard, DrawnRoll

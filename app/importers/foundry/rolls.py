@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
-from ....scenes.importing.nights import as_secret_as, face_counts
+from ....scenes.importing import as_secret_as, face_counts
 from ..common import DECODE_ERRORS, BadEntry, RollBuilder, as_whole
 from ..markup import SYSTEMS
 

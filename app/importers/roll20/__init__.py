@@ -9,8 +9,8 @@ from typing import Annotated, Any, BinaryIO
 import ijson  # pyright: ignore[reportMissingTypeStubs]
 import msgspec
 
-from ....events.scene import LAST_MOMENT
-from ....scenes.importing.nights import ChatMessage
+from ....events import LAST_MOMENT
+from ....scenes.importing import ChatMessage
 from ..buffer import MessageBuffer
 from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, ImportFailed, not_a_message, words
 from ..markup import VisibleText, squeezed, words_of

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ....events import RolledElsewhere
-from ....scenes.importing.nights import ChatMessage
+from ....scenes.importing import ChatMessage
 from ..buffer import MessageBuffer
 from ..common import LABEL, UNKNOWN, BadEntry, RollBuilder, words
 from ..ids import DRAWN, MessageIds

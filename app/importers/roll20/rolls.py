@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ....events import RolledElsewhere
-from ....scenes.importing.nights import as_secret_as
+from ....scenes.importing import as_secret_as
 from ..common import DECODE_ERRORS, BadEntry, RollBuilder, as_whole, dice_key
 from ..markup import VisibleText
 

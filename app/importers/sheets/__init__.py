@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ....scenes.importing.nights import ChatMessage
-from ....text.names import name_key
+from ....scenes.importing import ChatMessage
+from ....text import name_key
 from ..buffer import MessageBuffer
 from ..common import UNKNOWN, BadEntry, ImportFailed, words
 from ..ids import ROW, MessageIds

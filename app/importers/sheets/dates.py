@@ -8,7 +8,7 @@ from typing import Literal
 
 from dateutil import parser
 
-from ....events.scene import LAST_MOMENT
+from ....events import LAST_MOMENT
 from ..common import BadEntry, ImportFailed
 from .cells import DATE_FILLERS, MONTHS, WEEKDAYS, folded
 

@@ -12,7 +12,7 @@ A meaning is one of `PLAIN_HEADINGS`, or one of these:
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ....text.names import name_key
+from ....text import name_key
 from .cells import (
     A_DIE,
     ANSWERS,

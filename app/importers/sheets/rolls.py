@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from ....events import RolledElsewhere
-from ....events.rolls import FATE, die_name, faces_of
+from ....events import FATE, RolledElsewhere, die_name, faces_of
 from ....scenes import Malformed
-from ....scenes.dice.arithmetic import Formula
-from ....scenes.dice.formula import parse_formula, typed_rolls
-from ....text.names import name_key
+from ....scenes.dice import Formula, parse_formula, typed_rolls
+from ....text import name_key
 from ..common import LABEL, BadEntry, RollBuilder, as_whole
 from .cells import NO_VALUES
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ....text.messages import Message
+from ....text import Message
 from ...escaping import unguarded
 from ..common import BadEntry, ImportFailed, as_whole, words
 from ..markup import squeezed

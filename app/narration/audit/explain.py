@@ -6,16 +6,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ....events import Amendment, Damaged, Harmed, KeyUsed, Played, Progressed, RollEvent, Tested
-from ....events.rolls import causes_of_harm
-from ....projections import State
-from ....projections.fold import refold
-from ....projections.revisions.step_index import as_seen, command_of
-from ....scenes import Recording, Step
-from ....scenes.lines.line import localised_line
-from ....scenes.rules.installed import narration_rules
-from ....scenes.steps import check_step
-from ....text.messages import Catalogue
+from ....events import (
+    Amendment,
+    Damaged,
+    Harmed,
+    KeyUsed,
+    Played,
+    Progressed,
+    RollEvent,
+    Tested,
+    causes_of_harm,
+)
+from ....projections import State, as_seen, command_of, refold
+from ....scenes import Recording, Step, check_step
+from ....scenes.lines import localised_line
+from ....scenes.rules import narration_rules
+from ....text import Catalogue
 from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
 from ..story import narrate
 from ..story.context import StepContext, say
@@ -37,7 +43,7 @@ _Worked = tuple[str, RollEvent | None, list[Harmed]]
 
 
 def explain(recording: Recording, number: int) -> list[ExplanationSection]:
-    from ....scenes.audit.related_steps import later_related_steps  # Telling a step does not need the audit.
+    from ....scenes.audit import later_related_steps  # Telling a step does not need the audit.
 
     check_step(number, recording.last_step)
     timeline = recording.timeline(shared=True)

@@ -5,9 +5,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from ....scenes import Audit
-from ....scenes.audit.findings import Check, Intervention
-from ....text.keywords import Keyword
-from ....text.messages import Catalogue
+from ....scenes.audit import Check, Intervention
+from ....text import Catalogue, Keyword
 from ..lines import Line, LineMaker, detail, strong
 from ..story.context import names
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
 from ....scenes.rules import RuleSet
-from ....text.messages import Catalogue
+from ....text import Catalogue
 from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
 from ..story.context import StepContext, damage_type, outcome
 from ..story.faces import card, dice_and_faces, faces

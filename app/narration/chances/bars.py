@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ....text.messages import written
+from ....text import written
 from ..lines import Line, Span, column_width, faint, line, padded
 
 _BAR = 20

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from ....text.messages import written
+from ....text import written
 from ...escaping import safe
 from ..lines import plain
 from .forecasts import ChanceGroup

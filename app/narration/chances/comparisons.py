@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Comparison, Fact, Variant
-from ....text.messages import written
+from ....text import written
 from ..lines import Line, Span, detail, faint, line, padded, plain, strong
 from . import odds
 from .bars import ChanceRow, bars, percent

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
-from ....text.messages import written
+from ....text import written
 from ..lines import Line, LineMaker, Span, column_width, detail, faint, line, name, padded, plain, strong
 from ..story.context import outcome
 from ..story.turns import side

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from ....scenes.lines.line import localised_line
-from ....scenes.looking_back import words
+from ....scenes.lines import localised_line
+from ....scenes.looking_back import UnreadableScene, query_tokens, text_tokens, words
 from ....scenes.looking_back.finding import Excerpt, Found
-from ....scenes.looking_back.indexing import query_tokens, text_tokens
-from ....scenes.rules.installed import narration_rules
-from ....scenes.selection import UnreadableScene
+from ....scenes.rules import narration_rules
 from ..lines import Line, LineMaker, faint, line, plain
 from ..story import narrate_alone
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....scenes.fairness import Bar, DieTest, Fairness, PlayerDice
-from ....text.messages import Catalogue, written
+from ....text import Catalogue, written
 from ..lines import Line, LineMaker, Span, as_line, faint, joined, line, name, strong
 from . import left_out
 

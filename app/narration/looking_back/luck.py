@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....scenes.looking_back import words
 from ....scenes.looking_back.luck import Luck, Stats
-from ....text.messages import written
+from ....text import written
 from ..lines import Line, Span, Tone, column_width, faint, line, name, padded, plain
 from ..story.context import names
 from . import left_out, say

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from ....events import Corrected, Damaged, GotUp, Played, Ruled, Tested, Won
 from ....projections import Challenge, Character, State
 from ....scenes.looking_back.highlights import Decided, Highlights, Surprise, TurningPoint
-from ....scenes.rules import RuleSet
-from ....scenes.rules.installed import narration_rules
-from ....text.names import name_key
+from ....scenes.rules import RuleSet, narration_rules
+from ....text import name_key
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
 from ..story.challenges import awaited

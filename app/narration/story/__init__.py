@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .... import events
-from ....events.rolls import causes_of_harm
-from ....projections import State
-from ....projections.fold import begin
+from ....events import causes_of_harm
+from ....projections import State, begin
 from ....scenes import Step
-from ....scenes.rules.installed import narration_rules
-from ....scenes.rules.warnings import warnings_of
+from ....scenes.rules import narration_rules, warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ....events import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled
 from ....projections import Challenge
-from ....scenes.rules import RuleSet
-from ....scenes.rules.engine.kind import AnyKind
+from ....scenes.rules import AnyKind, RuleSet
 from ..lines import Line, detail, figure, joined, line, name, strong
 from .context import StepContext, method, names, outcome, say
 from .shapes import ask_kind, label, tracks

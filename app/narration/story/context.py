@@ -7,7 +7,7 @@ from ....events import Attack, Damaged, Opened, RollEvent
 from ....projections import State
 from ....scenes import Step
 from ....scenes.rules import RuleSet
-from ....text.messages import Catalogue
+from ....text import Catalogue
 from ..lines import Line, LineMaker, Span, joined, name
 
 words = Catalogue("story")

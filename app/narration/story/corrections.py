@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ....events import Appealed, Carried, Corrected, Dismissed, Voided
-from ....projections import State
-from ....projections.revisions.step_index import Revision, command_of
-from ....scenes.corrections.changes import Change, step_changes
-from ....scenes.lines.line import localised_line
-from ....scenes.rules import RuleSet
-from ....scenes.rules.installed import narration_rules
-from ....text.messages import Catalogue
+from ....projections import Revision, State, command_of
+from ....scenes.corrections import Change, step_changes
+from ....scenes.lines import localised_line
+from ....scenes.rules import RuleSet, narration_rules
+from ....text import Catalogue
 from ..lines import Line, LineMaker, detail, figure, joined, line, name, strong
 from .context import StepContext, outcome
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ....events import Fates, Rerolled, RollEvent
-from ....events.rolls import die_name
-from ....text.keywords import SUIT_SIGNS, with_sign
+from ....events import Fates, Rerolled, RollEvent, die_name
+from ....text import SUIT_SIGNS, with_sign
 from ..lines import Line, Span, faint, figure, joined, line
 
 

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from ....events import RollEvent
 from ....scenes import Refused
-from ....scenes.dice.arithmetic import Formula
-from ....scenes.dice.formula import BadFormula, parse_formula, typed_rolls
-from ....scenes.dice.groups import MAX_DICE, FaceTest, Group
-from ....text.messages import Message
+from ....scenes.dice import MAX_DICE, BadFormula, FaceTest, Formula, Group, parse_formula, typed_rolls
+from ....text import Message
 from ..lines import Line, as_line, figure
 
 words = BadFormula.words

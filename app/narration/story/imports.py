@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....events import Posted, RolledElsewhere
-from ....text.messages import Catalogue, written
+from ....text import Catalogue, written
 from ..lines import Line, LineMaker, Span, faint, figure, joined, line, name, strong
 from .context import StepContext
 from .faces import faces

@@ -8,10 +8,8 @@ from msgspec import ValidationError
 
 from ....events import Opened, Standing
 from ....scenes import Refused
-from ....scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track
-from ....scenes.rules.engine.kind import AnyKind
-from ....scenes.rules.guard import wrap_plugin_errors
-from ....text.messages import Message
+from ....scenes.rules import AnyKind, Balance, Clock, Figures, RuleSet, Shape, Track, wrap_plugin_errors
+from ....text import Message
 from ..lines import Line, Span, faint, figure, joined, line, notice, signed, strong
 from .context import say
 

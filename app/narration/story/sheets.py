@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from ....events import Attack, Attribute, ConditionStarted, Joined, Resource
-from ....events.characters import LUCK
+from ....events import LUCK, Attack, Attribute, ConditionStarted, Joined, Resource
 from ....projections import Character
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, Tone, faint, figure, joined, line, plain, signed, strong

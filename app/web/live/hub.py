@@ -10,7 +10,7 @@ from contextvars import copy_context
 from typing import TypeVar
 
 from ....scenes import LogError, Recording, SceneLogError
-from ....scenes.session.viewers import Viewer
+from ....scenes.session import Viewer
 from ..errors import WebError
 from ..limits import MAX_QUESTIONS
 from .reader import RequestView, reading

@@ -10,12 +10,11 @@ from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
-from ....projections.report import roll_report
-from ....scenes.moves.forms import Move
+from ....projections import roll_report
+from ....scenes.moves import Move
+from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
-from ....scenes.session.history import ViewerHistory
-from ....scenes.session.viewers import Viewer
-from ....text.messages import language
+from ....text import language
 from ...narration import Line, narrate
 from ..board import board
 from .served_file import ServedFile

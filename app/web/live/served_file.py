@@ -5,13 +5,11 @@ from pathlib import Path
 from threading import Lock
 from typing import Literal
 
-from ....events.store.log import Stream
 from ....scenes import Campaign, LogError, Malformed, Recording, Scene, Step
-from ....scenes.files.runner import run_file
-from ....scenes.files.scene_file import SceneFile
-from ....scenes.moves.permissions import Role
+from ....scenes.files import SceneFile, run_file
+from ....scenes.moves import Role
+from ....scenes.session import Access, Viewer
 from ....scenes.session.acting import SentMove, act_as
-from ....scenes.session.viewers import Access, Viewer
 from ..errors import WebError
 
 When = Literal["now", "if-free", "later"]
@@ -25,13 +23,10 @@ class WebAccess(Access):
         super().__init__(campaign.session)
         self.campaign = campaign
 
-    def find(self, viewer: Viewer) -> Stream:
-        try:
-            return super().find(viewer)
-        except Malformed:
-            if viewer.scene is None or self.live is None:
-                raise WebError("no-scene-yet") from None
-            raise WebError("scene-not-found", name=viewer.scene[:200]) from None
+    def missing_scene(self, viewer: Viewer, refusal: Malformed) -> WebError:
+        if viewer.scene is None or self.live is None:
+            return WebError("no-scene-yet")
+        return WebError("scene-not-found", name=viewer.scene[:200])
 
     def scene(self, viewer: Viewer) -> Scene:
         """The scene that a viewer may open, with all its secrets."""

@@ -14,9 +14,8 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ....scenes import SceneLogError
-from ....scenes.session.history import History
-from ....scenes.session.viewers import Viewer
-from ....text.messages import speaking
+from ....scenes.session import History, Viewer
+from ....text import speaking
 from ..errors import ErrorData, WebError, error_data, log_fault
 from ..limits import MAX_STREAMS
 from .reader import RequestView, reading

@@ -11,10 +11,9 @@ from starlette.responses import Response
 
 from ....scenes import Malformed
 from ....scenes.commands import Command
-from ....scenes.fields.specs import Spec
-from ....scenes.fields.types import Written
-from ....scenes.moves.permissions import Forbidden
-from ....scenes.session.viewers import Viewer
+from ....scenes.fields import Spec, Written
+from ....scenes.moves import Forbidden
+from ....scenes.session import Viewer
 from ..address import Address, is_local, read_origin
 from ..errors import WebError
 from ..limits import MAX_BODY

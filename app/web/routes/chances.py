@@ -7,13 +7,12 @@ from msgspec import Struct
 
 from ....scenes import Malformed, Recording
 from ....scenes.commands import Open
-from ....scenes.fields.types import Many, Text, Written
-from ....scenes.moves.permissions import Role
-from ....scenes.moves.trials import dead_end
+from ....scenes.fields import Many, Text, Written
+from ....scenes.moves import Role, dead_end
 from ....scenes.odds import odds_of
-from ....scenes.rules.engine.reading import read_command
+from ....scenes.rules import read_command
+from ....scenes.session import Viewer
 from ....scenes.session.acting import typed_command
-from ....scenes.session.viewers import Viewer
 from ....scenes.simulation import Forecast, Simulation
 from ...narration import Line
 from ...narration.chances.forecasts import forecast_lines

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_args
 from starlette.responses import Response
 
 from ....scenes import Malformed, Recording
-from ....scenes.fields.types import Written
-from ....scenes.session.viewers import Viewer
+from ....scenes.fields import Written
+from ....scenes.session import Viewer
 from ..live.reader import RequestView
 from .call import Call, json_response
 

@@ -7,10 +7,9 @@ import segno
 from msgspec import Struct
 from starlette.responses import Response
 
-from ....scenes import Malformed
-from ....scenes.fields.types import Name, Written
-from ....scenes.refusals import misspelt
-from ....text.names import name_key, spelling_of
+from ....scenes import Malformed, misspelt
+from ....scenes.fields import Name, Written
+from ....text import name_key, spelling_of
 from ..address import is_local
 from ..limits import LOOK, WORK
 from ..live.served_file import WebAccess

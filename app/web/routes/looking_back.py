@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from ....scenes import Malformed, Recording
-from ....scenes.looking_back import finding
-from ....scenes.looking_back import luck as tally
+from ....scenes.looking_back.finding import find as find_steps
+from ....scenes.looking_back.luck import stats as luck_stats
 from ...narration import Line
 from ...narration import recap as summing_up
 from ...narration.looking_back import excerpt_lines, left_out
@@ -60,7 +60,7 @@ def find(
     """The steps that have all of the `words`, by this character and of this kind. The latest come first."""
     if not 1 <= limit <= MAX_FOUND:
         raise Malformed("out-of-range", field="limit", low=1, high=MAX_FOUND)
-    found = finding.find(scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset)
+    found = find_steps(scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset)
     matches = [
         Match(
             one.scene,
@@ -83,7 +83,7 @@ def recap(scenes: list[Recording], *, secrets: int = 0) -> Recap:
 
 def stats(scenes: list[Recording]) -> Luck:
     """Each character's successes against the chances that they had, as `stats --json` gives them."""
-    report = tally.stats(scenes)
+    report = luck_stats(scenes)
     return Luck(**report.data(), lines=list(luck_notes(report)))
 
 

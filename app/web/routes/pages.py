@@ -6,13 +6,12 @@ from urllib.parse import urlencode
 
 from starlette.responses import HTMLResponse, Response
 
-from ....events.errors import Broken, LogError
+from ....events import Broken, LogError
 from ....scenes.fairness import fairness
-from ....scenes.fields.specs import specs_of
-from ....scenes.files.runner import bundled_scenes
-from ....scenes.files.scene_file import read_scene_file
+from ....scenes.fields import specs_of
+from ....scenes.files import bundled_scenes, read_scene_file
 from ....scenes.looking_back.luck import stats
-from ....scenes.rules.installed import installed_rules, narration_rules
+from ....scenes.rules import installed_rules, narration_rules
 from ...narration.looking_back import fairness as fairness_words
 from ...narration.looking_back import luck as luck_chart
 from ...narration.recap import recap

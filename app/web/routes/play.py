@@ -5,15 +5,13 @@ import re
 from msgspec import Struct
 from starlette.responses import Response
 
-from ....scenes import Malformed
-from ....scenes.fields.types import Flag, Name, Text, Written
-from ....scenes.lines.completion import complete
-from ....scenes.lines.line import command_word
-from ....scenes.rules.installed import narration_rules
+from ....scenes import Malformed, Receipt
+from ....scenes.fields import Flag, Name, Text, Written
+from ....scenes.lines import command_word, complete
+from ....scenes.rules import narration_rules
+from ....scenes.session import Viewer
 from ....scenes.session.acting import SentMove
-from ....scenes.session.viewers import Viewer
-from ....scenes.steps import Receipt
-from ....text.messages import language
+from ....text import language
 from ...terminal.manual import purpose
 from ..errors import WebError
 from ..limits import LOOK, WORK

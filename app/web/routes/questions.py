@@ -6,11 +6,10 @@ from typing import Any
 from msgspec import Struct
 
 from ....projections import report
-from ....scenes import LogError, Malformed, Recording
-from ....scenes.audit.findings import Intervention, Problem, Unchecked
-from ....scenes.fields.types import Many, Text, Written
-from ....scenes.session.viewers import Viewer
-from ....scenes.steps import Receipt
+from ....scenes import LogError, Malformed, Receipt, Recording
+from ....scenes.audit import Intervention, Problem, Unchecked
+from ....scenes.fields import Many, Text, Written
+from ....scenes.session import Viewer
 from ...narration import explain
 from ...narration.audit import verdicts
 from ..errors import words

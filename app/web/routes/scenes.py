@@ -4,13 +4,11 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from ....scenes import LogError, Malformed, Recording, Scene
-from ....scenes.commands.record import Setup
-from ....scenes.fields.types import Flag, Name, Text, Written
-from ....scenes.files.runner import bundled_scenes
-from ....scenes.files.scene_file import SceneFile, read_scene_file
-from ....scenes.refusals import misspelt
-from ....scenes.session.viewers import Viewer
+from ....scenes import LogError, Malformed, Recording, Scene, misspelt
+from ....scenes.commands import Setup
+from ....scenes.fields import Flag, Name, Text, Written
+from ....scenes.files import SceneFile, bundled_scenes, read_scene_file
+from ....scenes.session import Viewer
 from ..errors import WebError
 from ..limits import WORK
 from ..live.reader import RequestView

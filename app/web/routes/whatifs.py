@@ -5,12 +5,11 @@ from typing import Any
 from msgspec import Struct
 
 from ....scenes import Recording, WhatIf
-from ....scenes.corrections.changes import Change
-from ....scenes.fields.types import Count, Many, Name, Named, Text, Written
-from ....scenes.lines.line import parse_line
-from ....scenes.moves.offers import CorrectionForm, correction_form
-from ....scenes.moves.permissions import Role
-from ....scenes.session.viewers import Viewer
+from ....scenes.corrections import Change
+from ....scenes.fields import Count, Many, Name, Named, Text, Written
+from ....scenes.lines import parse_line
+from ....scenes.moves import CorrectionForm, Role, correction_form
+from ....scenes.session import Viewer
 from ...narration.story.corrections import findings
 from ..errors import WebError
 from ..limits import WORK
