@@ -160,10 +160,10 @@ def _excerpts(index: SearchIndex, scene: _Scene, steps: list[int]) -> Iterator[E
 
 def _may_be_revised(index: SearchIndex, stream: Stream, step: int) -> bool:
     """A quick test, so that a whole scene is read only for a step that a void or correction may touch."""
-    if index.revisions(stream.number, step):
+    if index.was_revised(stream.number, step):
         return True
     return index.may_be_patched(stream.number, step) and any(
-        sealed for *_, sealed in stream.records(step, after=stream.head_before(step).position)
+        sealed for *_, sealed in stream.step_records(step)
     )
 
 

@@ -151,10 +151,9 @@ def index_entries(
             else:
                 yield IndexEntry(step, EVERYONE, step_tokens(events))
             if isinstance(last := events[-1], Voided):
-                yield Revised(last.step, step, voids=True)
+                yield Revised(last.step, step)
             elif isinstance(last, Corrected):
-                yield from (Revised(number, step, voids=False) for number in restated_in(events))
-                yield from (Revised(number, step, voids=True) for number in last.dropped)
+                yield from (Revised(number, step) for number in (*restated_in(events), *last.dropped))
             advance(len(records))
 
 

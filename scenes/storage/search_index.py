@@ -22,7 +22,7 @@ EVERYONE, GAME_MASTER = "", "GM"
 """Readers who are no player. A player goes by their `name_key`, which is never empty or in capitals."""
 
 _APPLICATION_ID = int.from_bytes(b"SCIX")
-_LAYOUT = 1
+_LAYOUT = 2
 """Change it with the tables or the tokens, and older indexes are made anew."""
 _SECONDS_TO_WAIT = 30
 _ENTRIES_AT_ONCE = 5000
@@ -30,7 +30,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _TABLES = {
     "scenes": "TABLE scenes (scene INTEGER PRIMARY KEY, viewer, position, step, hash)",
     "entries": "TABLE entries (id INTEGER PRIMARY KEY, scene, step, reader)",
-    "revisions": "TABLE revisions (scene, step, by, voids, PRIMARY KEY (scene, step, by)) WITHOUT ROWID",
+    "revisions": "TABLE revisions (scene, step, by, PRIMARY KEY (scene, step, by)) WITHOUT ROWID",
     "words": "VIRTUAL TABLE words USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
 }
 
@@ -46,7 +46,6 @@ class Revised(NamedTuple):
 
     step: int
     by: int
-    voids: bool
 
 
 class _NotAnIndex(Exception):
@@ -139,7 +138,7 @@ class SearchIndex:
                 many("INSERT INTO entries VALUES (?, ?, ?, ?)", [(n, scene, *one[:2]) for n, one in entries])
                 many("INSERT INTO words (rowid, tokens) VALUES (?, ?)", [(n, one[2]) for n, one in entries])
                 revisions = [(scene, *one) for one in some if isinstance(one, Revised)]
-                many("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?)", revisions)
+                many("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?)", revisions)
             self._run("INSERT OR REPLACE INTO scenes VALUES (?, ?, ?, ?, ?)", (scene, stream.viewer, *end))
 
     def steps_with(self, tokens: Sequence[str], reader: str) -> dict[int, list[int]]:
@@ -157,9 +156,7 @@ class SearchIndex:
         sql = "SELECT 1 FROM revisions WHERE scene = ? AND step < ? AND by > ? LIMIT 1"
         return self._run(sql, (scene, step, step)).fetchone() is not None
 
-    def revisions(self, scene: int, step: int) -> list[Revised]:
-        """The voids and corrections of a step that were not undone, oldest first."""
-        sql = """SELECT step, by, voids FROM revisions AS one WHERE scene = ? AND step = ?
-                 AND NOT EXISTS (SELECT 1 FROM revisions WHERE scene = one.scene AND step = one.by)
-                 ORDER BY by"""
-        return [Revised(*row) for row in self._run(sql, (scene, step))]
+    def was_revised(self, scene: int, step: int) -> bool:
+        """True if a step was ever voided or restated. Only a `StepIndex` can say how it stands now."""
+        sql = "SELECT 1 FROM revisions WHERE scene = ? AND step = ? LIMIT 1"
+        return self._run(sql, (scene, step)).fetchone() is not None

@@ -5,7 +5,8 @@ from typing import get_args
 import pytest
 
 import verify_export
-from scenelog.events import AnyEvent, Damaged, Harmed, Rolled
+from scenelog.events import Amendment, AnyEvent, CardsMoved, Damaged, Event, Harmed, Rolled, RollEvent
+from scenelog.projections.fold import _FOLDS
 from scenelog.scenes import Refused, secrecy
 from scenelog.scenes.commands import Command
 from scenelog.scenes.rules import COMMON_KINDS, RuleSet, Who
@@ -144,8 +145,14 @@ def test_a_hit_that_becomes_a_miss_leaves_its_damage_to_no_later_hit():
         play(scene, "correct step=3 set.who=Ada set.defence=1 reason=x")
 
 
-def test_every_type_of_event_has_a_secrecy_rule():
-    assert set(secrecy.RULES) == set(get_args(AnyEvent))
+def _declared(base):
+    subclasses = [one for one in base.__subclasses__() if one.__module__.startswith("scenelog.events")]
+    return {*subclasses, *(further for one in subclasses for further in _declared(one))}
+
+
+def test_every_type_of_event_can_be_stored_and_has_a_fold_and_a_secrecy_rule():
+    declared = _declared(Event) - {RollEvent, Amendment, CardsMoved}  # These only hold shared fields.
+    assert declared == set(get_args(AnyEvent)) == set(_FOLDS) == set(secrecy.RULES)
 
 
 def test_an_event_with_no_secrecy_rule_is_never_stored(trapped, monkeypatch):
