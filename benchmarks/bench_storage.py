@@ -20,6 +20,7 @@ PEERS = (
     "bare sqlite3 + msgspec",
 )
 BATCH = 1000
+ROUNDS = 21
 
 
 def rows() -> Iterator[Row]:
@@ -30,16 +31,16 @@ def rows() -> Iterator[Row]:
         def stores(use: str) -> list[Any]:
             return [store(Path(folder, f"{use}-{store.__name__}.db")) for store in STORES]
 
-        times = race(*(partial(_append, store, events[:500], 1) for store in stores("single")), rounds=9)
+        times = race(*(partial(_append, store, events[:500], 1) for store in stores("single")), rounds=ROUNDS)
         yield from _rows("one durable append", 500, times, (1.1, 1, None, 0.85))
         times = race(
-            *(partial(_append, store, events[:20_000], BATCH) for store in stores("batched")), rounds=9
+            *(partial(_append, store, events[:20_000], BATCH) for store in stores("batched")), rounds=ROUNDS
         )
         yield from _rows("batched append", 20_000, times, (1.2, 1, None, 0.85))
         filled = stores("replayed")
         for store in filled:
             _append(store, events, BATCH)
-        times = race(*(store.replay for store in filled), rounds=9)
+        times = race(*(store.replay for store in filled), rounds=ROUNDS)
         yield from _rows("replay", len(events), times, (3.5, None, None, 0.5))
 
 

@@ -18,8 +18,8 @@ from .schema import APPLICATION_ID
 
 OLDEST_SQLITE = (3, 37, 0)
 """The first SQLite with STRICT tables. An older one takes the schema for a damaged one."""
-_PAGES_KEPT_WHILE_WRITING = 3000
-"""An import adds labels all over their index. With fewer pages in memory, it writes each one many times."""
+_KIB_KEPT_WHILE_WRITING = 24_000
+"""An import adds labels all over their index. With less in memory, it writes each page many times."""
 FULL_WAL = 8 * 2**20
 """A write-ahead log of more bytes than this is moved into the file, and cut back to this size."""
 PATIENCE = 5.0
@@ -91,7 +91,7 @@ class Connection:
             self.run("PRAGMA synchronous = FULL")
             self.run("PRAGMA wal_autocheckpoint = 0")  # `checkpoint` says why.
             self.run(f"PRAGMA journal_size_limit = {FULL_WAL}")
-            self.run(f"PRAGMA cache_spill = {_PAGES_KEPT_WHILE_WRITING}")
+            self.run(f"PRAGMA cache_spill = -{_KIB_KEPT_WHILE_WRITING}")
             [(owner, version, tables)] = self.run(
                 """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
                    FROM pragma_application_id, pragma_user_version"""

@@ -10,8 +10,6 @@ from .connection import Connection
 from .move_guard import FileMoveGuard
 from .schema import upgrade_from
 
-_PAGE_BYTES = 8192
-"""Twice SQLite's default: a batch needs half the writes. Larger pages slow a single step down."""
 _BURST = 0.001
 """A transaction that begins within this many seconds of the last is part of a burst. Any other is at once
 moved from the write-ahead log into the file, which costs several times what the commit did."""
@@ -74,7 +72,6 @@ class Database(Connection):
         if not in_burst:
             self.check_in_place()
         if self._was_blank:
-            self.run(f"PRAGMA page_size = {_PAGE_BYTES}")
             self.run("PRAGMA journal_mode = WAL")
             self._was_blank = False
         self.run("BEGIN IMMEDIATE", pause=self.lock.lend)  # Other threads may read while this one waits.

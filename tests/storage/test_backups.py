@@ -128,9 +128,9 @@ def test_whatever_page_is_damaged_a_copy_is_whole_or_refused(log, tmp_path, harm
     with Campaign(log) as campaign, campaign.batch():
         play(campaign.scene(), *["roll dice=d6"] * 70)
     whole, export, refusals = log.read_bytes(), cli("export", log).stdout, 0
-    for at in range(8192, len(whole), 8192):
-        page = bytes(8192) if harm == "zeros" else whole[at - 8192 : at]
-        log.write_bytes(whole[:at] if harm == "cut" else whole[:at] + page + whole[at + 8192 :])
+    for at in range(4096, len(whole), 4096):
+        page = bytes(4096) if harm == "zeros" else whole[at - 4096 : at]
+        log.write_bytes(whole[:at] if harm == "cut" else whole[:at] + page + whole[at + 4096 :])
         result, copy = cli("export", log), tmp_path / f"{at}.db"
         assert result.stdout == ("" if result.exit_code else export)
         refusals += cli("backup", log, copy).exit_code > 0
