@@ -17,11 +17,11 @@ from eventsourcing.persistence import EventStore, Mapper, StoredEvent
 from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteApplicationRecorder, SQLiteDatastore
 
 from scenelog.events import Event
-from scenelog.events.store.chain import EMPTY
 from scenelog.events.store.codec import decode
 from scenelog.events.store.database import Database
 from scenelog.events.store.log import Log
 from scenelog.events.store.seals import seal_step
+from scenelog.events.store.source import EMPTY
 from scenelog.projections import fold
 
 encode = msgspec.json.Encoder().encode

@@ -24,7 +24,7 @@ from .characters import (
     WentDown,
 )
 from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
-from .disk import private, sync
+from .disk import private_opener, sync
 from .errors import Broken, LogError, Newer, SceneLogError
 from .imports import Posted, RolledElsewhere, Uncounted
 from .rolls import (
@@ -87,5 +87,5 @@ __all__ = [
     "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "SceneLogError", "SceneStarted",
     "Seal", "Seated", "Settled", "Shuffled", "Skill", "Standing", "StepTaken", "Term", "Tested",
     "Triggered", "TurnStarted", "Uncounted", "Voided", "WentDown", "Won", "causes_of_harm", "die_name",
-    "faces_of", "private", "sync",
+    "faces_of", "private_opener", "sync",
 ]  # fmt: skip

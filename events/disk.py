@@ -1,4 +1,4 @@
-"""Files that only their owner can read, and writes that outlast a power cut."""
+"""Private files, writes that outlast a power cut, and the files that SQLite keeps beside a database."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 
-def private(path: str | Path, flags: int) -> int:
+def private_opener(path: str | Path, flags: int) -> int:
     """An `opener` for `open`. A file that it creates is its owner's alone; one that exists keeps its mode."""
     return os.open(path, flags, 0o600)
 
@@ -36,3 +36,11 @@ def _sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
     os.fsync(descriptor)
+
+
+SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def side_file(path: Path, suffix: str) -> Path:
+    """Where SQLite keeps one of a database's side files. It follows links."""
+    return Path(os.path.realpath(path) + suffix)

@@ -21,17 +21,17 @@ class SceneLogError(Exception):
         """The message's parameters. Any that are words are in English, so that a program can compare them."""
         return {name: in_english(value) for name, value in self.message.params.items()}
 
-    def told(self) -> str:
+    def localised(self) -> str:
         """The message in the reader's language. `str` always gives English."""
         return str(self.message)
 
     def data(self) -> dict[str, object]:
         """The error for JSON: its `code`, its `params`, and its `message` in the reader's language."""
-        return self.message.data() | {"message": self.told()}
+        return self.message.data() | {"message": self.localised()}
 
     def __str__(self) -> str:
         with speaking("en"):
-            return self.told()
+            return self.localised()
 
 
 class LogError(SceneLogError):
@@ -51,6 +51,6 @@ class Broken(LogError):
         super().__init__(code, place=place, step=step, **params)
         self.step = step
 
-    def told(self) -> str:
+    def localised(self) -> str:
         place = self.message.params["place"]
         return str(LogError.words("at-step", place=place, step=self.step, cause=self.message))

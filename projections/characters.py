@@ -21,7 +21,7 @@ from ..events import (
 )
 from ..events.characters import LUCK
 from ..events.rolls import implies_cause
-from ..text.names import called, name_key
+from ..text.names import find_named, name_key
 from .state import Character, Roll, State
 from .turns import unseat
 
@@ -73,7 +73,7 @@ def _set_resource(state: State, character: Character, name: str | None, current:
 
 def changed(state: State, event: Changed) -> None:
     character = state.cast[event.who]
-    if event.resource == LUCK and called(LUCK, character.resources) is None:
+    if event.resource == LUCK and find_named(LUCK, character.resources) is None:
         state.undo.set(character, "luck", event.current)
     else:
         _set_resource(state, character, event.resource, event.current)

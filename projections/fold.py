@@ -20,7 +20,7 @@ from ..events import (
 )
 from ..events.errors import Broken
 from . import cards, challenges, characters, record, rolls, turns
-from .revisions.refold import mark_corrected, retrace
+from .revisions.refold import mark_corrected, refold_steps
 from .revisions.step_index import PERMANENT, StepIndex
 from .state import State
 
@@ -128,7 +128,7 @@ def _steps_revised(index: StepIndex, events: Sequence[Event]) -> list[int]:
 
 def refold(state: State, first: int, last: int | None = None) -> None:
     """Fold the steps from `first` on again, as they now stand, through `last` or to the end."""
-    for step, version in retrace(state, first, last):
+    for step, version in refold_steps(state, first, last):
         for event in version[1:]:
             _FOLDS[type(event)](state, event)
         if version is state.undo.index.restated(step):
@@ -144,7 +144,7 @@ def rewind(state: State, step: int) -> None:
     state.step = step - 1
     index = state.undo.index
     start = index.find_start(step)
-    first = min(_steps_revised(index, index.events[start:]), default=step) if index.retraced else step
+    first = min(_steps_revised(index, index.events[start:]), default=step) if index.refolded else step
     index.cut(start)
     if first < step:
         refold(state, first)

@@ -12,14 +12,14 @@ from .state.rolls import AnyRoll
 _REROLLED_FIELDS = ("origin", "faces", "dropped", "kept", "critical", "total")
 
 
-def listed(state: State, event: AnyRoll) -> Roll:
+def add_roll(state: State, event: AnyRoll) -> Roll:
     roll = Roll(state.step, event)
     state.undo.append_lasting(state.rolls, roll)
     return roll
 
 
 def tested(state: State, event: Attempt) -> None:
-    roll, who = listed(state, event), event.who or ""
+    roll, who = add_roll(state, event), event.who or ""
     state.undo.set(state.cast[who], "held" if event.held else "undamaged", roll)
     if event.challenge is not None:
         challenge = state.challenges[event.challenge]
@@ -32,12 +32,12 @@ def tested(state: State, event: Attempt) -> None:
 
 
 def helped(state: State, event: Helped) -> None:
-    listed(state, event)
+    add_roll(state, event)
     add_try(state, event)
 
 
 def damaged(state: State, event: Damaged) -> None:
-    listed(state, event)
+    add_roll(state, event)
     state.undo.set(state.cast[event.who or ""], "undamaged", None)
 
 
@@ -84,8 +84,8 @@ FOLDS = {
     Played: tested,
     Helped: helped,
     Damaged: damaged,
-    Rolled: listed,
-    RolledElsewhere: listed,
+    Rolled: add_roll,
+    RolledElsewhere: add_roll,
     Adjusted: adjusted,
     Rerolled: rerolled,
     Settled: settled,

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ..events import Joined, ReactionDeclared, SceneStarted
 from ..events.errors import LogError
-from ..events.store.connection import application_of
+from ..events.store.connection import application_id_of
 from ..events.store.database import Database
 from ..events.store.log import Log
 from ..events.store.schema import APPLICATION_ID
@@ -29,7 +29,7 @@ from .storage import backups, streams
 from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing, MasterKey
 from .storage.staging import Staging, serving
-from .storage.stepper import Envelope, Stepper
+from .storage.step_writer import Envelope, StepWriter
 
 
 class Campaign:
@@ -39,12 +39,12 @@ class Campaign:
         self._path = None if path is None else Path(path)
         self._database = Database(self._path, create=create)
         self._log, self._keys = Log(self._database), KeyRing(self._path)
-        self._session = GameSession(self._log, partial(Stepper, keys=self._keys))
+        self._session = GameSession(self._log, partial(StepWriter, keys=self._keys))
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
         """True if a file is a campaign. Unlike reading its bytes, asking is safe while it is open."""
-        return application_of(Path(path)) == APPLICATION_ID
+        return application_id_of(Path(path)) == APPLICATION_ID
 
     @staticmethod
     def served(path: str | PathLike[str]) -> AbstractContextManager[None]:
@@ -106,7 +106,7 @@ class Campaign:
             if prepared:
                 self.stage.hold_back(stream.name)
             scene = Scene(self._session, stream)
-            scene._stepper.open(started, master, opening_commands(setup))  # pyright: ignore[reportPrivateUsage]
+            scene._writer.open(started, master, opening_commands(setup))  # pyright: ignore[reportPrivateUsage]
             self._keys.add(master)
         return scene
 
@@ -129,7 +129,7 @@ class Campaign:
         With `follows`, they carry from that scene by default, even if it is only prepared.
         """
         draft, earlier = Campaign(), CarrySources(self._log, follows=follows)
-        draft._session.new_stepper = partial(Stepper, keys=draft._keys, script=dice, earlier=earlier)
+        draft._session.new_writer = partial(StepWriter, keys=draft._keys, script=dice, earlier=earlier)
         return draft
 
     @property
@@ -189,7 +189,7 @@ class Campaign:
                 playable = source.viewer is None and streams.start_of(source).algorithm is not None
                 self.stage.hold_back(stream.name, "unseen" if playable else "aside")
             if isinstance(recording, Scene):
-                recording._stepper.hand_over(stream, self._keys)  # pyright: ignore[reportPrivateUsage]
+                recording._writer.hand_over(stream, self._keys)  # pyright: ignore[reportPrivateUsage]
         return Scene(self._session, stream)
 
     def backup(self, path: str | PathLike[str], *, check: bool = True) -> Path | None:

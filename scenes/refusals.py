@@ -7,7 +7,7 @@ from itertools import islice
 from ..events.errors import SceneLogError
 from ..text.keywords import Group, Keyword, with_sign
 from ..text.messages import Catalogue, Message, language
-from ..text.names import loosely
+from ..text.names import loose_key
 
 _KEYWORDS: dict[str, tuple[Group, ...]] = {
     "do": ("do",),
@@ -31,7 +31,7 @@ class Refused(SceneLogError):
 
     words = Catalogue("refusals")
 
-    def told(self) -> str:
+    def localised(self) -> str:
         given = self.message.params
         params = given if language() == "en" else dict(map(self._localised, given.items()))
         refusal = Message(self.message.catalogue, self.code, params)
@@ -61,8 +61,8 @@ def misspelt(name: str, known: Iterable[str], group: Group | None = None) -> dic
 
     If they are keywords of a `group`, it may also be near to how the reader's language spells one.
     """
-    names = {loosely(one[:200]): one for one in islice(known, 600)}
-    spellings = names | {loosely(Keyword(one, group).told()): one for one in names.values() if group}
-    if near := difflib.get_close_matches(loosely(name[:200]), spellings, n=1, cutoff=0.55):
+    names = {loose_key(one[:200]): one for one in islice(known, 600)}
+    spellings = names | {loose_key(Keyword(one, group).localised()): one for one in names.values() if group}
+    if near := difflib.get_close_matches(loose_key(name[:200]), spellings, n=1, cutoff=0.55):
         return {"name": name[:200], "nearest": spellings[near[0]]}
     return {"name": name[:200], "choices": ", ".join(names.values()) if len(names) <= 12 else ""}

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..events import Event
 from ..events.errors import LogError
-from ..events.store.chain import Head
-from ..events.store.connection import application_of
+from ..events.store.connection import application_id_of
 from ..events.store.database import Database
 from ..events.store.export import ExportFile, export_lines
 from ..events.store.log import Log, Stream
-from ..events.store.source import Source
+from ..events.store.source import Head, Source
 from ..events.store.view import PlayerView
 from ..projections import State, fold
-from ..projections.keeping import Keeper
+from ..projections.copies import StateCopier
 from ..text.names import name_key, spelling_of
 from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
@@ -33,7 +32,7 @@ from .storage import streams
 from .storage.carry_sources import CarrySources
 from .storage.keys import KeyRing
 from .storage.staging import Staging, is_prepared, not_open
-from .storage.stepper import Stepper
+from .storage.step_writer import StepWriter
 
 if TYPE_CHECKING:  # Taking a step needs none of these, so the methods that do import them.
     from .audit import Audit
@@ -48,7 +47,7 @@ class Recording:
         # Before Python 3.12, `cached_property` takes a lock, which can deadlock with the campaign's.
         self._rule_set: RuleSet | None = None
         stream = stored(self)
-        self._earlier = CarrySources(Log(stream.database), stream) if isinstance(stream, Stream) else None
+        self._sources = CarrySources(Log(stream.database), stream) if isinstance(stream, Stream) else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -58,7 +57,7 @@ class Recording:
         """An export, or the scene of a campaign file that is named or on the table. Nothing is written."""
         if not Path(path).exists():
             raise LogError("no-such-file", place=path)
-        if application_of(Path(path)) is not None:
+        if application_id_of(Path(path)) is not None:
             return Recording(_opened(Path(path), scene))
         source = ExportFile(Path(path))
         if scene is not None and streams.scene_name(scene) != source.name:
@@ -148,7 +147,7 @@ class Recording:
 
         With `shared`, the state is one object that changes as the steps go by, which is quicker.
         """
-        pairs, keeper = _with_states(self.steps(to), self._source.place), Keeper()
+        pairs, keeper = _with_states(self.steps(to), self._source.place), StateCopier()
         return pairs if shared else ((step, keeper.copy_of(state)) for step, state in pairs)
 
     def seen_by(self, player: str, *, stranger: bool = False) -> Recording:
@@ -183,7 +182,7 @@ class Recording:
             self._source,
             [Receipt.parse(text) for text in receipts],
             todays_rules=todays_rules,
-            earlier=self._earlier,
+            sources=self._sources,
         )
 
     def preview(self, command: str | Command | Mapping[str, Any], /, **fields: Any) -> WhatIf:
@@ -194,7 +193,7 @@ class Recording:
             raise Refused("players-copy", viewer=self.viewer)
         written = command.recorded() if isinstance(command, Command) else command
         table = {"do": written} if isinstance(written, str) else written
-        return preview(self.replay(), {**table, **fields}, self._earlier)
+        return preview(self.replay(), {**table, **fields}, self._sources)
 
     def whatif(
         self,
@@ -219,7 +218,7 @@ class Recording:
         with (database := Database(None, create=True)):
             stream = streams.copy(self._source, Log(database), self._checked(at))
         script = dice if isinstance(dice, ScriptedDice) else ScriptedDice(dice)
-        return Scene(GameSession(Log(database), lambda one: Stepper(one, KeyRing(None), script)), stream)
+        return Scene(GameSession(Log(database), lambda one: StepWriter(one, KeyRing(None), script)), stream)
 
     def _head_before(self, step: int | None) -> Head:
         if step is None:
@@ -239,24 +238,24 @@ class Scene(Recording):
 
     def __init__(self, session: GameSession, stream: Stream) -> None:
         super().__init__(stream, session.rosters[stream.number])
-        self._session, self._stepper = session, session.new_stepper(stream)
-        self._earlier = self._stepper.earlier
+        self._session, self._writer = session, session.new_writer(stream)
+        self._sources = self._writer.sources
         self._kept_history: History | None = None
 
     @property
     def state(self) -> State:
         """The state now. It is one object, which later steps change; `replay` gives one to keep."""
-        return self._stepper.state(whole=True)
+        return self._writer.state(whole=True)
 
     @property
     def prepared(self) -> bool:
         """True until `Campaign.go_live` has shown a prepared scene to the players."""
-        return is_prepared(self._stepper.stream)
+        return is_prepared(self._writer.stream)
 
     @property
     def current(self) -> State:
         """The state now, loaded in constant time. Unlike `state`, it may omit past rolls and challenges."""
-        return self._stepper.state(whole=False)
+        return self._writer.state(whole=False)
 
     def do(
         self,
@@ -285,7 +284,7 @@ class Scene(Recording):
                 else:
                     (history := self._history()).catch_up()
                     command = parse_line(command, self.rule_set, history.seen_by(str(sender)).state())
-            return self._stepper.do(self._stepper.read(command, fields), request, nonce, seen, sender)
+            return self._writer.do(self._writer.read(command, fields), request, nonce, seen, sender)
 
     def do_as(
         self,
@@ -304,11 +303,11 @@ class Scene(Recording):
         role = Role(self.seen_by(player).viewer)
         line = command if isinstance(command, str) else None
         written = dict(command) if isinstance(command, Mapping) else command
-        return act(self._history(), self._stepper, role, SentMove(written, line, request, nonce, seen))
+        return act(self._history(), self._writer, role, SentMove(written, line, request, nonce, seen))
 
     def _history(self) -> History:
         """The history that the campaign's viewers share. It stays in memory for as long as this does."""
-        self._kept_history = self._kept_history or self._session.history(self._stepper.stream)
+        self._kept_history = self._kept_history or self._session.history(self._writer.stream)
         return self._kept_history
 
 

@@ -35,7 +35,7 @@ from ..events import (
 from ..events.rolls import KEYED, causes_of_harm
 from ..events.store.seals import Secret
 from ..projections import State
-from ..text.names import called, name_key
+from ..text.names import find_named, name_key
 
 _PUBLIC = frozenset(
     {"do", "who", "origin", "challenge", "secret", "hidden", "veiled", "held", "hold", "seals"}
@@ -176,7 +176,7 @@ class _Sealer(NamedTuple):
             if self._spelt(name) in hidden
         ]
         seen = [self.state.cast[who].sheet for who in terms.who if who not in hidden]
-        if seen and (not terms.attribute or any(called(terms.attribute, one.attributes) for one in seen)):
+        if seen and (not terms.attribute or any(find_named(terms.attribute, one.attributes) for one in seen)):
             return found
         fields = (f"{at}attribute",) if seen else (f"{at}attribute", f"{at}skill")
         shared = self._for_owner(fields, hidden[0], to=hidden[1:])

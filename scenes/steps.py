@@ -11,9 +11,8 @@ from msgspec import Struct
 
 from ..events import Event, SceneStarted, Seal, StepTaken
 from ..events.errors import Broken
-from ..events.store.chain import Record
 from ..events.store.seals import unseal
-from ..events.store.source import Source
+from ..events.store.source import Record, Source
 from .refusals import Malformed
 
 RECEIPT_DIGITS = 32

@@ -121,7 +121,12 @@ def test_every_command_and_field_is_documented(word):
 
 def test_every_event_and_field_is_documented():
     text = page("log-format.md")
-    for name in scenelog.events.__all__:
+    stored = [
+        name
+        for name in scenelog.events.__all__
+        if hasattr(getattr(scenelog.events, name), "__struct_fields__")
+    ]
+    for name in stored:
         fields = getattr(getattr(scenelog.events, name), "__struct_fields__", ())
         assert [word for word in (name, *fields) if not re.search(f"`{word}[`(]", text)] == []
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal
 
 from .messages import LANGUAGES, Catalogue, language
-from .names import loosely
+from .names import loose_key
 
 Group = Literal["do", "field", "word", "rank", "suit"]
 
@@ -30,7 +30,7 @@ class Lexicon:
         """The one of the `known` English names that is written here, in any language."""
         if written in known:
             return written
-        key = loosely(written[:_LONGEST])
+        key = loose_key(written[:_LONGEST])
         # A name that a game declares wins over a foreign word that happens to be spelt like it.
         for name in (key.replace(" ", "-"), key.replace(" ", "_")):
             if name in known:
@@ -47,7 +47,7 @@ class Lexicon:
             meanings: dict[str, list[str]] = {}
             for catalogue in self._catalogues:
                 for name, spelling in _entries(catalogue, group):
-                    meanings.setdefault(loosely(spelling), []).append(name)
+                    meanings.setdefault(loose_key(spelling), []).append(name)
             self._by_group[group] = meanings
         return self._by_group[group]
 
@@ -81,7 +81,7 @@ class Keyword:
     def __str__(self) -> str:
         return self._name
 
-    def told(self) -> str:
+    def localised(self) -> str:
         return re.sub(r"[\w-]+", lambda part: self._part(part[0]), self._name)
 
     def _part(self, name: str) -> str:
@@ -107,7 +107,7 @@ def card_code(written: str) -> str | None:
     """A card as the log spells it, or None if the text names no card."""
     if _CODE.fullmatch(written):
         return written.upper()
-    found = _NAMED.fullmatch(loosely(written[:40].replace("\ufe0f", "").translate(_SIGNS)))
+    found = _NAMED.fullmatch(loose_key(written[:40].replace("\ufe0f", "").translate(_SIGNS)))
     if found is None:
         return None
     if found[3]:

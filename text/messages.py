@@ -202,7 +202,7 @@ def _cause(english: str) -> str:
 def in_english(value: object) -> object:
     """A parameter as it was given, or in English if it would be worded for the reader."""
     parts = cast("Sequence[object]", value) if isinstance(value, list | tuple) else [value]
-    worded = any(isinstance(part, Message) or hasattr(part, "told") for part in parts)
+    worded = any(isinstance(part, Message) or hasattr(part, "localised") for part in parts)
     return _plain(cast("object", value)) if worded else cast("object", value)
 
 
@@ -219,5 +219,5 @@ def written(value: object, spec: str = "") -> str:
         return format(value, spec).translate(_SEPARATORS.get(language(), {}))
     if isinstance(value, list | tuple):
         return ", ".join(map(written, cast("Sequence[object]", value)))
-    told = getattr(value, "told", None)  # An error, whose own `str` is always English.
+    told = getattr(value, "localised", None)  # An error, whose own `str` is always English.
     return str(value) if told is None else told()

@@ -25,7 +25,7 @@ def spelling_of(name: str, declared: Iterable[str]) -> str | None:
     return next((spelling for spelling in declared if name_key(spelling) == name_key(name)), None)
 
 
-def called(name: str, things: Iterable[N]) -> N | None:
+def find_named(name: str, things: Iterable[N]) -> N | None:
     """The first of these things, such as a sheet's skills, that has this name."""
     key = name_key(name)
     for thing in things:
@@ -41,7 +41,7 @@ _GAP = re.compile(r"\s+|(?<=[^\W_])[-_](?=[^\W_])|(?<=[^\W\d_])(?=\d)")
 
 
 @lru_cache(maxsize=4096)
-def loosely(text: str) -> str:
+def loose_key(text: str) -> str:
     """A key that is equal for spellings that differ in case, accents or gaps, as `Íris-2` and `iris2` do."""
     return _GAP.sub(" ", unaccented(text))
 

@@ -54,7 +54,7 @@ def only_with(form: str, options: Mapping[str, object]) -> None:
 
 def fail(file: Path, refusal: Refused, place: int | None = None, *, status: int | None = None) -> NoReturn:
     """End the program as `run` would."""
-    why = refusal.told() if place is None else NoOdds.words("at-step", step=place, why=refusal)
+    why = refusal.localised() if place is None else NoOdds.words("at-step", step=place, why=refusal)
     warn(file, why)
     raise SystemExit(status or exit_status(refusal))
 

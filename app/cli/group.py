@@ -94,7 +94,7 @@ def _reporting_errors() -> Generator[None]:
             sys.stdout.flush()
         return
     except SceneLogError as error:
-        message, status = error.told(), exit_status(error)
+        message, status = error.localised(), exit_status(error)
     except KeyboardInterrupt:
         message, status = words("interrupted"), INTERRUPTED
     except OSError as error:

@@ -97,7 +97,7 @@ class MessageBuffer:
 
     def skip(self, place: Message | str, cause: BadEntry) -> None:
         self.first_skipped = self.first_skipped or (place, cause)
-        self._report(Skipped(str(place), cause.told()))
+        self._report(Skipped(str(place), cause.localised()))
 
     def report_progress(self, file: IO[Any]) -> None:
         """Report progress through the file that is being read. Call this for each entry."""
@@ -143,7 +143,7 @@ class MessageBuffer:
 
 
 def _causes(faults: Sequence[BadEntry]) -> str:
-    return "; ".join(islice(dict.fromkeys(fault.told() for fault in faults), _MOST_CAUSES))
+    return "; ".join(islice(dict.fromkeys(fault.localised() for fault in faults), _MOST_CAUSES))
 
 
 def _cut(text: str, most: int = _MOST_IN_A_TEXT) -> str:

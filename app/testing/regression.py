@@ -33,7 +33,7 @@ def differences(path: Path, scene: str | None = None) -> str:
         with recordings(path, scene, None) as [recording]:
             lines = list(_report(recording))
     except SceneLogError as error:
-        lines = [error.told()]
+        lines = [error.localised()]
     return "\n".join(safe(str(line)) for line in lines).strip()
 
 

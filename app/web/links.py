@@ -10,7 +10,7 @@ from typing import Self
 
 import msgspec
 
-from ...events import private, sync
+from ...events import private_opener, sync
 from ...text import name_key
 from .address import Address
 from .errors import WebError
@@ -105,6 +105,6 @@ def _read(path: Path) -> tuple[bytes, _Settings]:
 
 
 def _write(path: Path, mode: str, data: bytes) -> None:
-    with open(path, mode, opener=private) as file:
+    with open(path, mode, opener=private_opener) as file:
         file.write(data)
         sync(file)

@@ -1,6 +1,7 @@
 """Events to and from the JSON text that is stored and hashed."""
 
 import re
+from hashlib import sha256
 
 import msgspec
 
@@ -33,3 +34,7 @@ def is_unknown(error: Exception) -> bool:
 def encode(value: object) -> str:
     """Compact JSON: the one spelling that hashes are taken over."""
     return encode_bytes(value).decode()
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

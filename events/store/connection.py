@@ -10,10 +10,9 @@ from threading import Condition, Lock, RLock
 from typing import Any
 from urllib.parse import quote
 
-from ..disk import private
+from ..disk import private_opener, side_file
 from ..errors import LogError, Newer
 from .codec import FORMAT_VERSION
-from .files import beside
 from .schema import APPLICATION_ID
 
 OLDEST_SQLITE = (3, 37, 0)
@@ -217,14 +216,14 @@ def _create(path: Path, place: str) -> None:
     """Make the file its owner's alone, which SQLite would not. SQLite gives its side files the same mode."""
     try:
         with suppress(FileExistsError):
-            open(os.path.realpath(path), "xb", opener=private).close()
+            open(os.path.realpath(path), "xb", opener=private_opener).close()
     except OSError as error:
         raise LogError("cannot-open", place=place, cause=error.strerror) from None
 
 
 def _address(path: Path) -> str:
     protected = not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
-    if protected and not beside(path, "-wal").exists():
+    if protected and not side_file(path, "-wal").exists():
         return _read_only_uri(path)
     return f"{_uri(path.absolute())}?mode=rw"
 
@@ -239,7 +238,7 @@ def _uri(path: PurePath) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}"
 
 
-def application_of(path: Path) -> int | None:
+def application_id_of(path: Path) -> int | None:
     """A database's application id, 0 if that cannot be read, or None for any other file.
 
     SQLite is asked, because closing the file by other means would drop this process's locks on it.

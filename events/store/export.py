@@ -9,9 +9,8 @@ import msgspec
 
 from ..base import Value
 from ..errors import Broken, LogError, Newer
-from .chain import Head, Record, checked
 from .codec import FORMAT_VERSION, UNREADABLE, encode
-from .source import Source
+from .source import Head, Record, Source, checked
 
 MAX_LINE = 64_000_000
 """The most characters in a line, which leaves room for the largest event that a scene file can cause."""

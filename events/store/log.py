@@ -9,12 +9,11 @@ from itertools import chain, islice, starmap, takewhile
 from math import nan
 
 from ..base import Event
-from .chain import EMPTY, Head, Record
 from .codec import FORMAT_VERSION, UNREADABLE, decode_lines
 from .database import Database
 from .schema import IDS_FOR_EACH_SCENE
 from .seals import Entry, unseal
-from .source import Source
+from .source import EMPTY, Head, Record, Source
 
 _HEAD = "SELECT position, step, hash FROM events"
 _PAGE = "events NOT INDEXED WHERE id > ? AND id <= ?"

@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..disk import side_file
 from ..errors import LogError
 from .connection import FULL_WAL, Connection
-from .files import beside
 
 _GROWN_WAL = 2**20
 """A write-ahead log of this many bytes is not emptied. Only bursts make one, and regrowing it slows them."""
@@ -31,7 +31,7 @@ class FileWatch:
     """
 
     def __init__(self, path: Path) -> None:
-        self._path, self._wal_path, self._folder_path = map(str, (path, beside(path, "-wal"), path.parent))
+        self._path, self._wal_path, self._folder_path = map(str, (path, side_file(path, "-wal"), path.parent))
         self._file = _stat(self._path)
         self._identity = self._file[0]
         self._wal_identity, self.wal_bytes, self._wal_changed_at = _stat(self._wal_path)

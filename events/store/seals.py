@@ -12,8 +12,7 @@ import msgspec
 
 from ..base import Event, Seal, Value, locate_field
 from ..errors import Broken, Newer
-from .chain import digest
-from .codec import UNREADABLE, decode, encode, encode_bytes, is_unknown
+from .codec import UNREADABLE, decode, digest, encode, encode_bytes, is_unknown
 
 Entry = tuple[int, str, str | None, str | None]
 """An event ready to append: its step, the JSON to chain, its sealed parts and its label."""
@@ -58,7 +57,7 @@ def split(event: Event, hidden: Sequence[Secret]) -> tuple[dict[str, Any], list[
     return public, parts
 
 
-def outside(event: Event, hidden: Sequence[Secret] = ()) -> tuple[dict[str, Any], list[Audience]]:
+def public_side(event: Event, hidden: Sequence[Secret] = ()) -> tuple[dict[str, Any], list[Audience]]:
     """What a reader who can open nothing sees of an event: its public fields, and whom its seals are for."""
     public, _ = split(event, hidden)
     public.pop("seals", None)

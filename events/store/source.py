@@ -1,14 +1,41 @@
-"""A place that one scene's records can be read from."""
+"""Reading one scene's records, and checking the hash chain that ties each to all before it."""
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from ..base import Event
 from ..errors import Broken, Newer
-from .chain import EMPTY, Head, Record, checked
+from .codec import digest
 from .seals import unseal
+
+Record = tuple[int, str, str, str | None]
+"""A stored event: its step, its JSON, its chain hash and its sealed parts. It is a bare tuple for speed."""
+
+
+class Head(NamedTuple):
+    """The end of a scene's chain."""
+
+    position: int
+    step: int
+    hash: str
+
+
+EMPTY = Head(0, -1, "0" * 64)
+
+
+def checked(records: Iterable[Record], place: str, after: Head = EMPTY) -> Iterator[Record]:
+    """Pass records on for as long as each follows from the one before."""
+    last_step, previous = max(after.step, 0), after.hash
+    for record in records:
+        step, body, link, _ = record
+        if digest(previous + body) != link:
+            # A record that was moved here brings a step number from elsewhere.
+            raise Broken("broken-chain", place=place, step=max(last_step, min(step, last_step + 1)))
+        last_step, previous = step, link
+        yield record
 
 
 class Source(ABC):

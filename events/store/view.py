@@ -9,10 +9,9 @@ from ..base import Event, Seal
 from ..errors import Broken, Newer
 from ..reveals import Reveals, subject_of
 from ..scene import Revealed
-from .chain import Head, Record
 from .codec import UNREADABLE
 from .seals import keep_parts
-from .source import Source
+from .source import Head, Record, Source
 
 NOBODY = ""
 """The name of a player who has been told no secret. No real player has it."""

@@ -8,18 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ...events import (
-    Amendment,
-    Corrected,
-    Drew,
-    Event,
-    KeyUsed,
-    Played,
-    Rerolled,
-    RollEvent,
-    Tested,
-    Voided,
-)
+from ...events import Amendment, Corrected, Drew, Event, KeyUsed, Played, Rerolled, RollEvent, Tested, Voided
 from ...events.rolls import dealt_by_roll
 from .. import record, rolls
 from ..state import Roll, State
@@ -27,10 +16,10 @@ from ..state.rolls import AnyRoll
 from .step_index import Version
 
 
-def retrace(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
+def refold_steps(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
     """Each step that stands, with the state just before it. The caller applies its facts or leaves it out."""
     undo, index = state.undo, state.undo.index.indexed()
-    index.retraced = True
+    index.refolded = True
     if first <= state.step:
         undo.rewind(first)
     for step in range(first, (index.last if last is None else last) + 1):
@@ -83,7 +72,7 @@ def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | N
 def _pass_over(state: State, version: Version, *, dropped: bool) -> None:
     for event in version:
         if isinstance(event, AnyRoll):
-            rolls.listed(state, event).voided = True
+            rolls.add_roll(state, event).voided = True
         elif dropped and isinstance(event, Amendment) and (roll := _amended(state, event, state.step)):
             _supersede(state, roll, event)
             state.undo.set(roll, "corrected", not roll.voided)

@@ -51,7 +51,7 @@ def restated_in(events: Sequence[Event]) -> dict[int, Version]:
 class StepIndex:
     def __init__(self) -> None:
         self.events: list[Event] = []
-        self.retraced = False
+        self.refolded = False
         """True once the state has been refolded, which passes over voided steps instead of undoing them."""
         self._read = self.last = 0
         self._starts: dict[int, int] = {}

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ...events import ConditionStarted, Edited, Joined, Origin, Resource
 from ...events.characters import LUCK
-from ...text.names import called
+from ...text.names import find_named
 from .rolls import Roll
 
 
@@ -56,7 +56,7 @@ class Character(Struct):
     @property
     def spendable(self) -> tuple[Resource, ...]:
         """The sheet's resources, followed by the character's luck points if there are any."""
-        if not self.sheet.luck or called(LUCK, self.resources):
+        if not self.sheet.luck or find_named(LUCK, self.resources):
             return self.resources
         return (*self.resources, Resource(LUCK, self.sheet.luck, self.luck))
 

@@ -33,12 +33,12 @@ def audit(
     receipts: Sequence[Receipt] = (),
     *,
     todays_rules: bool = False,
-    earlier: CarrySources | None = None,
+    sources: CarrySources | None = None,
 ) -> Audit:
     found = Findings(Audit(source.name))
     try:
         try:
-            _check_steps(found, source, receipts, todays_rules, earlier)
+            _check_steps(found, source, receipts, todays_rules, sources)
         except Newer as newer:
             _check_bytes_from(newer, found, source, receipts)
     except Broken as broken:
@@ -57,11 +57,11 @@ def _check_steps(
     source: Source,
     receipts: Sequence[Receipt],
     todays_rules: bool,
-    earlier: CarrySources | None,
+    sources: CarrySources | None,
 ) -> None:
     reveals = Reveals() if source.viewer is None else reveals_in(source)
     cards, interventions = CardCheck(found), Interventions(found.audit)
-    carries = CarryCheck(found, earlier, source.viewer)
+    carries = CarryCheck(found, sources, source.viewer)
     state, rules, previous = None, None, ""
     for step, records in read_steps(source.checked_records(), source.name, source.place):
         found.step = step.number

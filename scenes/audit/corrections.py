@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from ...events import Corrected, Event, Patched, Restated
 from ...events.errors import Broken
 from ...events.rolls import KEYED
-from ...events.store.chain import Record
 from ...events.store.codec import decode
-from ...events.store.seals import Audience, outside
+from ...events.store.seals import Audience, public_side
+from ...events.store.source import Record
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS, reapply
-from ...projections.revisions.refold import mark_corrected, retrace
+from ...projections.revisions.refold import mark_corrected, refold_steps
 from ...projections.revisions.step_index import Revision, StepIndex, Version, as_seen, command_of
 from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, requested_changes
@@ -139,7 +139,7 @@ def _agree(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 def _check_later_steps(found: Findings, made: Corrected, state: State, rules: RuleSet) -> Iterator[_Decided]:
     """Decide each step again, from the corrected one on. One that was not restated may have needed to be."""
     index, apply = state.undo.index, partial(reapply, state)
-    for number, version in retrace(state, made.step):
+    for number, version in refold_steps(state, made.step):
         recorded = deque[Event](version[1:])
         with reporting(found):
             command, original = visible_command(version), index.original(number)
@@ -157,7 +157,7 @@ def _check_later_steps(found: Findings, made: Corrected, state: State, rules: Ru
 def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], index: StepIndex) -> bool:
     """True if a correction seals what it should, as far as the reader can tell."""
     patched = [
-        (event, outside(decode(body))[1])
+        (event, public_side(decode(body))[1])
         for event, (_, body, _, _) in zip(step.events, records, strict=True)
         if isinstance(event, Patched)
     ]

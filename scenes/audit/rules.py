@@ -10,9 +10,9 @@ import msgspec
 
 from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled
 from ...events.errors import Newer
-from ...events.store.chain import Record
 from ...events.store.codec import decode, encode
-from ...events.store.seals import outside
+from ...events.store.seals import public_side
+from ...events.store.source import Record
 from ...events.store.view import Reveals, may_see
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS
@@ -89,7 +89,7 @@ def reporting(found: Findings, *, as_played: bool = False) -> Generator[None]:
     except Withheld:
         found.unchecked("sealed-result")
     except Refused as refusal:
-        cause = refusal.told().removesuffix(".")
+        cause = refusal.localised().removesuffix(".")
         if as_played and refusal.code in _UNKNOWN_WORDS:
             raise Newer("newer-event", place=found.audit.scene, step=found.step, cause=cause) from None
         found.problem("rules", "refused", cause=cause)
@@ -191,6 +191,6 @@ def check_sealing(found: Findings, step: Step, records: list[Record], after: Sta
 
 def is_sealed_as(step: Step, records: list[Record], expected: Secrets) -> bool:
     for event, secrets, (_, body, _, sealed) in zip(step.events, expected, records, strict=True):
-        if (secrets or sealed is not None) and outside(event, secrets) != outside(decode(body)):
+        if (secrets or sealed is not None) and public_side(event, secrets) != public_side(decode(body)):
             return False
     return True

@@ -40,7 +40,7 @@ class InTheWay(Refused):
         told = (words("obstacle", step=step, cause=why) for step, why in self.obstacles[:_MOST_LISTED])
         return " ".join(map(str, told))
 
-    def told(self) -> str:
+    def localised(self) -> str:
         advice = words("drop-them", drop=self._drop, count=len(self.obstacles))
         return f"{self.message} {self.causes} {advice}"
 

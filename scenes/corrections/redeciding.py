@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...events import Event, Opened, RollEvent, StepTaken
 from ...projections import State
 from ...projections.fold import FOLD_ERRORS, reapply
-from ...projections.revisions.refold import leave_out, retrace
+from ...projections.revisions.refold import leave_out, refold_steps
 from ...projections.revisions.step_index import Version, command_of
 from ...text.messages import Message
 from ..commands import Command
@@ -103,7 +103,7 @@ def redecide(
     The state is left as the steps now come out, which its index knows nothing of. `refold` puts it back.
     """
     index = state.undo.index
-    for step, before in retrace(state, first):
+    for step, before in refold_steps(state, first):
         if step in without:
             leave_out(state, before)
             yield Redecided(step, before, ())

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...events import CardsMoved, Event, Patch, Patched, Restated, Shuffled, StepTaken
 from ...events.corrections import Fact
-from ...events.store.seals import Audience, Secret, outside, split
+from ...events.store.seals import Audience, Secret, public_side, split
 from ...projections import State
 from ...projections.revisions.step_index import StepIndex, Version, command_of
 from ..secrecy import Secrets, secrets_of
@@ -80,8 +80,8 @@ class Restatement:
         return [*self._restated, *patched]
 
     def _looks_the_same(self, step: int, version: Version, secrets: Secrets) -> bool:
-        shown = [outside(_without_request(event)) for event in self._shown.latest(step)]
-        return shown == list(map(outside, map(_without_request, version), secrets))
+        shown = [public_side(_without_request(event)) for event in self._shown.latest(step)]
+        return shown == list(map(public_side, map(_without_request, version), secrets))
 
     @cached_property
     def _shown(self) -> StepIndex:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, cast
 
 from pydantic import Field
 
-from ...events.store.connection import application_of
+from ...events.store.connection import application_id_of
 from ...projections import State
 from ...text.names import name_key
 from ..commands import Command, Open
@@ -71,7 +71,7 @@ def _step(written: object, rules: RuleSet | None) -> object:
 def _text(path: Path) -> str:
     limit = MAX_MEGABYTES * 2**20
     try:
-        if application_of(path) is not None:  # A look at a campaign's bytes would drop its locks.
+        if application_id_of(path) is not None:  # A look at a campaign's bytes would drop its locks.
             raise Malformed("not-a-scene-file")
         with path.open("rb") as file:
             data = file.read(limit + 1)

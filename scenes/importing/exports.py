@@ -2,10 +2,9 @@
 
 from ...events import StepTaken
 from ...events.errors import Broken
-from ...events.store.chain import Record
 from ...events.store.log import Log, Stream
 from ...events.store.seals import unseal
-from ...events.store.source import Source
+from ...events.store.source import Record, Source
 from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..campaign import Campaign, log_of

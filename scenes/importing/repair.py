@@ -14,9 +14,9 @@ from msgspec.structs import replace
 
 from ...events import Event, Joined, Posted, RolledElsewhere, StepTaken
 from ...events.errors import Broken
-from ...events.store.chain import Record
 from ...events.store.log import Log, Stream
 from ...events.store.seals import keep_parts, unseal
+from ...events.store.source import Record
 from ..storage.staging import Staging
 from ..storage.streams import start_of
 from .nights import IMPORTED, ChatMessage, as_secret_as, face_counts, start_night

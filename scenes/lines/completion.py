@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...projections import State
 from ...text.keywords import Group, with_sign
 from ...text.messages import LANGUAGES, language
-from ...text.names import loosely
+from ...text.names import loose_key
 from ..commands import Command
 from ..fields.pairs import PAIR, quoted
 from ..fields.specs import Spec
@@ -59,11 +59,11 @@ def complete(
     typing = words.pop() if words and line.endswith(words[-1]) else ""
     pair = PAIR.fullmatch(typing) if words else None
     typing = (typing if pair is None else pair[2]).rpartition(",")[2].removeprefix("/")
-    start, also = loosely(typing.strip('"')), tuple(also)
+    start, also = loose_key(typing.strip('"')), tuple(also)
     for locale in dict.fromkeys((language(), *LANGUAGES)):
         suggestions = _Suggestions(rules, state, locale)
         options = suggestions.after(words, pair and pair[1]) if words else suggestions.first(also)
-        if fitting := {text: name for text, name in options if loosely(text.lstrip('"')).startswith(start)}:
+        if fitting := {text: name for text, name in options if loose_key(text.lstrip('"')).startswith(start)}:
             return [Completion(text, len(typing), name) for text, name in fitting.items()]
     return []
 

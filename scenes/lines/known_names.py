@@ -10,7 +10,7 @@ from ...events.characters import LUCK
 from ...projections import Character, State
 from ...text.keywords import SHARED, card_code, with_sign
 from ...text.messages import LANGUAGES, Catalogue, language
-from ...text.names import loosely, name_key
+from ...text.names import loose_key, name_key
 from ..fields.specs import Subject
 from ..refusals import Refused
 
@@ -55,12 +55,12 @@ class KnownNames:
         """Every name that the first of these words, or the first few, could be."""
         owner = who if isinstance(who, str) else None
         if (fitting := self._keys.get((subject, owner))) is None:
-            fitting = self._keys[subject, owner] = [(one, loosely(one)) for one in self.of(subject, who)]
-        if subject == "resource" and is_luck(typed[0]) and loosely(typed[0]) not in dict(fitting).values():
+            fitting = self._keys[subject, owner] = [(one, loose_key(one)) for one in self.of(subject, who)]
+        if subject == "resource" and is_luck(typed[0]) and loose_key(typed[0]) not in dict(fitting).values():
             yield NameMatch(LUCK, Fit.LOOSE, 1)
         for width in range(1, len(typed) + 1):
             text = " ".join(typed[:width])
-            key, number_follows = loosely(text[:400]), "".join(typed[width : width + 1]).isdecimal()
+            key, number_follows = loose_key(text[:400]), "".join(typed[width : width + 1]).isdecimal()
             if not key or not (fitting := [one for one in fitting if one[1].startswith(key)]):
                 return
             for name, whole in fitting:
@@ -130,7 +130,7 @@ def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str
 def listed(key: str) -> frozenset[str]:
     """The words that the catalogue lists under a key, in all languages, spelt as `loosely` gives them."""
     lists = (form for locale in LANGUAGES for form in words.forms(key, locale))
-    return frozenset(loosely(word) for form in lists for word in form.split(","))
+    return frozenset(loose_key(word) for form in lists for word in form.split(","))
 
 
 def is_luck(word: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from difflib import get_close_matches
 
 from ...text.keywords import SHARED, Keyword
-from ...text.names import loosely
+from ...text.names import loose_key
 from ..fields.pairs import WHOLLY_QUOTED
 from ..refusals import Refused, misspelt
 from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
@@ -33,7 +33,7 @@ _SHOWN = 60
 
 def asks_for_secrecy(word: str) -> bool:
     """True for a word such as `private` or `oculto`, or another tool's command such as `/w`."""
-    key, known = loosely(word[:60]), listed("words.secrecy")
+    key, known = loose_key(word[:60]), listed("words.secrecy")
     return key in known or key.removeprefix("/") in known or SHARED.english("field", key, _FLAGS) is not None
 
 
@@ -56,17 +56,17 @@ def check_label(typed: str) -> None:
         raise Refused(words("not-a-label", word=notation[0][:_SHOWN]))
     for place, word in enumerate(_unquoted_words(typed)):
         if SHARED.english("field", word, ("advantage", "disadvantage")) or (
-            place == 0 and loosely(word[:_SHOWN]) in listed("words.changing-a-roll")
+            place == 0 and loose_key(word[:_SHOWN]) in listed("words.changing-a-roll")
         ):
             raise Refused(words("not-a-label", word=word))
 
 
 def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
     """Refuse a reason that seems to name a resource, since the change would then fall on health."""
-    known = {*map(loosely, names.of("resource")), *listed("words.resources")}
+    known = {*map(loose_key, names.of("resource")), *listed("words.resources")}
     if names.state is None or not (bare := list(_unquoted_words(typed))):
         return
-    suspects = [word for word in bare if loosely(word[:_SHOWN]) in known or is_luck(word)]
+    suspects = [word for word in bare if loose_key(word[:_SHOWN]) in known or is_luck(word)]
     if _may_be_a_resource(bare[0], names, who, alone=len(bare) == 1):
         suspects.insert(0, bare[0])
     if suspects:
@@ -76,12 +76,12 @@ def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
 
 def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool) -> bool:
     """True if the word after an amount is an abbreviation, a near miss, or another score of the sheet."""
-    key = loosely(word[:_SHOWN])
+    key = loose_key(word[:_SHOWN])
     if (word.isupper() and len(word) > 1) or (alone and len(word) <= 2):
         return True
-    if alone and key in map(loosely, (*names.of("attribute", who), *names.of("skill", who))):
+    if alone and key in map(loose_key, (*names.of("attribute", who), *names.of("skill", who))):
         return True
-    spellings = {loosely(one) for name in names.of("resource") for one in (name, resource_as_typed(name))}
+    spellings = {loose_key(one) for name in names.of("resource") for one in (name, resource_as_typed(name))}
     return bool(get_close_matches(key, spellings, cutoff=0.75))
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...events import SceneStarted
-from ...events.store.chain import EMPTY
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
+from ...events.store.source import EMPTY
 from ...events.store.view import PlayerView
 from ...projections.revisions.step_index import StepIndex, command_of
 from ...text.keywords import SHARED

@@ -27,12 +27,11 @@ from ...events import (
     Voided,
 )
 from ...events.reveals import Reveals
-from ...events.store.chain import Head, Record
 from ...events.store.seals import unseal
-from ...events.store.source import Source
+from ...events.store.source import Head, Record, Source
 from ...events.store.view import record_seen_by, reveals_in
 from ...projections.revisions.step_index import restated_in
-from ...text.names import loosely, name_key, unaccented
+from ...text.names import loose_key, name_key, unaccented
 from ..steps import seals_in
 from ..storage.search_index import EVERYONE, GAME_MASTER, IndexEntry, Revised
 
@@ -72,7 +71,7 @@ def _signs(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def tag(group: str, name: str) -> str:
     """The one token for a `who` or a `kind`."""
-    return f"§{group}{loosely(name).encode(errors='replace').hex()}"
+    return f"§{group}{loose_key(name).encode(errors='replace').hex()}"
 
 
 def step_tokens(events: Sequence[Event]) -> str:

@@ -22,7 +22,7 @@ from ..rules.engine.reading import read_command
 from ..rules.installed import narration_rules
 from ..steps import Receipt, Step
 from ..storage.staging import Staging
-from ..storage.stepper import Stepper
+from ..storage.step_writer import StepWriter
 from .history import History, ViewerHistory
 from .viewers import Access, Viewer
 
@@ -66,9 +66,9 @@ class SentMove(NamedTuple):
         return typed_command(self.line, state, role)
 
 
-def act(history: History, stepper: Stepper, role: Role, move: SentMove) -> Step:
+def act(history: History, writer: StepWriter, role: Role, move: SentMove) -> Step:
     """Take a step with only the rights of a role. The step, or the refusal, is the sender's view of it."""
-    database = stepper.stream.database
+    database = writer.stream.database
     with database.lock:
         database.check_in_place()
         history.catch_up()  # A broken log is refused before a step is added, and with no write lock held.
@@ -80,11 +80,11 @@ def act(history: History, stepper: Stepper, role: Role, move: SentMove) -> Step:
         if first is not None and _is_repeat(history.step(first, None, first), role, meant):
             return history.step(first, role.player, first)
         with database:  # Who plays whom cannot change between the check and the step.
-            state = stepper.state(whole=False)
+            state = writer.state(whole=False)
             command, now = role.permitted(state, meant), state.step
             sender = role.player and state.cast[role.characters(state)[0]].sheet.player
             try:
-                result = stepper.do(stepper.read(command, {}), move.request, move.nonce, move.seen, sender)
+                result = writer.do(writer.read(command, {}), move.request, move.nonce, move.seen, sender)
             except Refused as refusal:
                 result = refusal
         history.catch_up()
@@ -101,8 +101,8 @@ def act_as(access: Access, viewer: Viewer, role: Role, move: SentMove) -> Step:
     """`act` in a viewer's scene, for a caller who holds no `Scene`."""
     with access.session.lock:
         history = access.seen_by(viewer).history
-        history.stepper = history.stepper or access.session.new_stepper(access.find(viewer))
-        return act(history, history.stepper, role, move)
+        history.writer = history.writer or access.session.new_writer(access.find(viewer))
+        return act(history, history.writer, role, move)
 
 
 def move_context(seen: ViewerHistory, step: int | None = None) -> MoveContext | None:

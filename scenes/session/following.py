@@ -8,8 +8,7 @@ from threading import Lock
 from typing import Generic, Self, TypeVar
 
 from ...events.errors import LogError
-from ...events.store.chain import Head
-from ...events.store.source import Source
+from ...events.store.source import Head, Source
 from ...projections import State
 from ..steps import Step
 from .history import History, LogCursor

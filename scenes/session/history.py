@@ -15,15 +15,14 @@ from ...events.base import Seal
 from ...events.errors import Broken, LogError
 from ...events.reveals import RevealIndex
 from ...events.scene import request_label
-from ...events.store.chain import EMPTY, Head, Record
-from ...events.store.source import Source
+from ...events.store.source import EMPTY, Head, Record, Source
 from ...events.store.view import NOBODY, may_see, record_seen_by
 from ...projections.fold import FOLD_ERRORS, fold, rewind
 from ...projections.revisions.step_index import StepIndex
 from ...projections.state import State
 from ...text.names import name_key
 from ..steps import Receipt, Step, check_step, read_steps, seals_in, steps_of
-from ..storage.stepper import Stepper
+from ..storage.step_writer import StepWriter
 from ..storage.streams import start_of
 
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ class History:
         self._marked_through = 0
         self._with_secrets: set[str] = set()
         self._views: dict[str | None, ViewerHistory] = {}
-        self.stepper: Stepper | None = None
+        self.writer: StepWriter | None = None
         """The writer for those who bring none of their own. It is forgotten along with the steps."""
 
     @property

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from ...events.store.chain import EMPTY
 from ...events.store.log import Log, Stream
-from ...events.store.source import Source
+from ...events.store.source import EMPTY, Source
 from ..refusals import Malformed
 from ..storage.staging import Staging, not_open
-from ..storage.stepper import Stepper
+from ..storage.step_writer import StepWriter
 from ..storage.streams import players_of
 from .history import History, ViewerHistory, still_has
 
@@ -38,8 +37,8 @@ class Roster:
 class GameSession:
     """The histories and rosters of a campaign's scenes. Hold `lock` while you use a history or its states."""
 
-    def __init__(self, log: Log, new_stepper: Callable[[Stream], Stepper]) -> None:
-        self.log, self.lock, self.new_stepper = log, log.database.lock, new_stepper
+    def __init__(self, log: Log, new_writer: Callable[[Stream], StepWriter]) -> None:
+        self.log, self.lock, self.new_writer = log, log.database.lock, new_writer
         self.rosters = defaultdict[int, Roster](Roster)
         """By the scene's number."""
         self._histories = WeakValueDictionary[tuple[int, str, str | None], History]()

@@ -4,11 +4,10 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-from ...events.disk import sync_folder
+from ...events.disk import SIDE_FILES, side_file, sync_folder
 from ...events.errors import LogError, Newer
 from ...events.store.connection import is_in_use
 from ...events.store.database import Database
-from ...events.store.files import SIDE_FILES, beside
 from ...events.store.log import Log
 from ..steps import check_whole
 from .keys import KeyRing, keys_path
@@ -46,7 +45,7 @@ def restore(backup: Path, path: Path, *, check: bool) -> Path | None:
         if not Log(source).latest():
             raise LogError("empty-backup", place=backup)
         _check_replaceable(path, backup)
-        file = beside(path, "")
+        file = side_file(path, "")
         draft = _free_name(file, "restoring")
         try:
             source.copy_to(draft, str(path))
@@ -80,18 +79,18 @@ def _check_replaceable(path: Path, backup: Path) -> None:
 
 def _set_aside(path: Path) -> Path | None:
     """The write-ahead log goes with its file. Left behind, SQLite would apply it to the restored one."""
-    file = beside(path, "")
+    file = side_file(path, "")
     kept = _free_name(file, "replaced")
     if file.exists():
         KeyRing(path).copy_to(kept)
     for suffix in ("", *SIDE_FILES):
         with suppress(FileNotFoundError):
-            beside(file, suffix).rename(beside(kept, suffix))
+            side_file(file, suffix).rename(side_file(kept, suffix))
     return kept if kept.exists() else None
 
 
 def _files_of(campaign: Path) -> list[Path]:
-    return [campaign, keys_path(campaign), *(beside(campaign, suffix) for suffix in SIDE_FILES)]
+    return [campaign, keys_path(campaign), *(side_file(campaign, suffix) for suffix in SIDE_FILES)]
 
 
 def _free_name(file: Path, word: str) -> Path:

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ...events.disk import private, sync, sync_folder
+from ...events.disk import private_opener, sync, sync_folder
 from ...events.errors import LogError
 from ..dice.algorithm import commitment_to, derive
 
@@ -85,7 +85,7 @@ class KeyRing:
     @staticmethod
     def _append(path: Path, data: bytes) -> None:
         try:
-            with open(path, "ab", opener=private) as file:
+            with open(path, "ab", opener=private_opener) as file:
                 is_new = not file.tell()
                 file.write(data)
                 sync(file)

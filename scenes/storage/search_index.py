@@ -11,10 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ...events.disk import side_file
 from ...events.errors import LogError
-from ...events.store.chain import EMPTY, Head
-from ...events.store.files import beside
 from ...events.store.log import Log, Stream
+from ...events.store.source import EMPTY, Head
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class _NotAnIndex(Exception):
 def with_index(log: Log, work: Callable[["SearchIndex"], T]) -> T:
     """A damaged index is made anew. Where none can be kept, one is made in memory for this search alone."""
     if (campaign := log.database.path) is not None:
-        path = beside(campaign, ".index")
+        path = side_file(campaign, ".index")
         with suppress(OSError, sqlite3.Error, _NotAnIndex):
             try:
                 return _work_in(path, log, work)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...events.store.chain import Head
 from ...events.store.log import Stream
+from ...events.store.source import Head
 from ...projections import State
 from ...projections.revisions.undo_log import UndoLog
 from ...projections.state import without_history

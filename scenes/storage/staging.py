@@ -14,9 +14,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from ...events.disk import side_file
 from ...events.errors import Broken, LogError, Newer
 from ...events.store.connection import is_in_use
-from ...events.store.files import beside
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
 from ...text.names import name_key
@@ -46,7 +46,7 @@ def _tidy_up(campaign: Path) -> None:
 
 
 def _mark(campaign: Path) -> Path:
-    return beside(campaign, ".served")
+    return side_file(campaign, ".served")
 
 
 _TABLE = """CREATE TABLE IF NOT EXISTS stage (

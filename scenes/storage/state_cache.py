@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from ...events import Event
 from ...events.errors import Broken
-from ...events.store.chain import EMPTY, Head
 from ...events.store.log import Stream
-from ...events.store.seals import seal
+from ...events.store.seals import seal_step
+from ...events.store.source import EMPTY, Head
 from ...projections import State, fold
 from ..secrecy import Secrets, secrets_of
 from . import snapshots
@@ -50,8 +50,7 @@ class StateCache:
 
     def append(self, state: State, events: Sequence[Event], secrets: Secrets | None = None) -> Head:
         """Store a step whose events have been applied to `state`, inside a transaction."""
-        pairs = zip(events, secrets or secrets_of(state, events), strict=True)
-        entries = [seal(state.step, event, hidden) for event, hidden in pairs]
+        entries = seal_step(state.step, events, secrets or secrets_of(state, events))
         self.whole |= self.head is EMPTY
         self._state, self.head = state, self._stream.append(self.head, entries)
         if state.undo.index.is_revised_by(events[-1]):  # No earlier snapshot could be folded past it.

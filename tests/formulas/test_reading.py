@@ -134,7 +134,7 @@ def test_a_refusal_marks_the_place(marked, code, cause):
     )
     for language in LANGUAGES:
         with speaking(language):
-            assert marked in refusal.told()
+            assert marked in refusal.localised()
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from imports.writers import imported
 
 from scenelog.app.importers import import_log
-from scenelog.events.store.chain import EMPTY, digest
-from scenelog.events.store.codec import encode
+from scenelog.events.store.codec import digest, encode
+from scenelog.events.store.source import EMPTY
 from scenelog.scenes import Campaign, LogError
 from scenelog.scenes.fairness import fairness
 from support import exported, play, start

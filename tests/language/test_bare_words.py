@@ -256,7 +256,7 @@ def test_any_line_is_taken_or_refused_and_drops_no_word(rules):
                 taken += 1
                 longer = parse_line(f"{line} zzz", rule_set, state)
             except Refused as refusal:
-                assert refusal.told().endswith((".", "?"))
+                assert refusal.localised().endswith((".", "?"))
             else:
                 assert "zzz" in str(longer) and longer != typed
 

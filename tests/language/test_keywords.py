@@ -136,7 +136,7 @@ def test_a_refusal_names_fields_as_the_reader_types_them():
     with speaking("pt"), pytest.raises(Exception, match="Did you mean “skill”") as caught:
         scene.do("teste Ada 5 pericai=Lore")
     with speaking("pt"):
-        assert caught.value.told() == "teste não aceita o campo “pericai”. Você quis dizer “perícia”?"
+        assert caught.value.localised() == "teste não aceita o campo “pericai”. Você quis dizer “perícia”?"
 
 
 def test_a_games_own_command_is_typed_like_any_other(tmp_path):

@@ -181,7 +181,7 @@ def test_a_likely_resource_is_no_reason(scene, words):
 
 def test_mistyped_luck_is_suggested_in_the_readers_language(scene):
     with speaking("pt"):
-        assert refused(scene, "mudar Ana -1 sotre").told().endswith("“sorte”?")
+        assert refused(scene, "mudar Ana -1 sotre").localised().endswith("“sorte”?")
 
 
 @pytest.mark.parametrize("reason", ["poison", "a trap", "fell off the wall", '"bad luck"'])

@@ -204,7 +204,7 @@ def test_the_refusals_of_random_lines(game):
             except Refused as refusal:
                 codes.add(refusal.code)
                 with speaking("pt"):
-                    assert words_in(refusal.told()) - names - words_in(values) == set(), refusal.code
+                    assert words_in(refusal.localised()) - names - words_in(values) == set(), refusal.code
 
     check()
     assert len(codes) > 25

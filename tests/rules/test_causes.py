@@ -5,7 +5,17 @@ from typing import get_args
 import pytest
 
 import verify_export
-from scenelog.events import Amendment, AnyEvent, CardsMoved, Damaged, Event, Harmed, Rolled, RollEvent
+from scenelog.events import (
+    Amendment,
+    AnyEvent,
+    CardsMoved,
+    Damaged,
+    Event,
+    Harmed,
+    Rolled,
+    RollEvent,
+    SceneStarted,
+)
 from scenelog.projections.fold import _FOLDS
 from scenelog.scenes import Refused, secrecy
 from scenelog.scenes.commands import Command
@@ -152,7 +162,7 @@ def _declared(base):
 
 def test_every_type_of_event_can_be_stored_and_has_a_fold_and_a_secrecy_rule():
     declared = _declared(Event) - {RollEvent, Amendment, CardsMoved}  # These only hold shared fields.
-    assert declared == set(get_args(AnyEvent)) == set(_FOLDS) == set(secrecy.RULES)
+    assert declared == set(get_args(AnyEvent)) == {*_FOLDS, SceneStarted} == set(secrecy.RULES)
 
 
 def test_an_event_with_no_secrecy_rule_is_never_stored(trapped, monkeypatch):

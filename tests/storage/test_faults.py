@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from scenelog.events.store import connection
-from scenelog.events.store.chain import EMPTY
 from scenelog.events.store.log import Stream
+from scenelog.events.store.source import EMPTY
 from scenelog.scenes import Campaign, LogError
 from support import FIXTURES, SCENELOG, cli, play
 

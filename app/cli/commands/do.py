@@ -48,7 +48,7 @@ def do_command(
                 _preview(active.scene.preview(fields), as_json=as_json)
             step = active.take({key: value for key, value in envelope.items() if value is not None} | fields)
         except Refused as refusal:
-            warn(log, f"{active.where}{refusal.told()}")
+            warn(log, f"{active.where}{refusal.localised()}")
             if as_json:
                 show_json({"refused": [refusal.data()], "state": None})
             raise SystemExit(exit_status(refusal)) from None

@@ -39,7 +39,7 @@ def _answer_piped(interpreter: Interpreter) -> int:
         try:
             interpreter.answer(written.decode("utf-8-sig"))
         except UnicodeDecodeError:
-            warn(Malformed("not-utf-8", line=number).told())
+            warn(Malformed("not-utf-8", line=number).localised())
             worst = BAD_INPUT
         except SceneLogError as error:
             warn(words("at-line", line=number, error=error))

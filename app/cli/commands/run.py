@@ -64,7 +64,7 @@ class _FileRunner:
                 written, seed=self.seed, keep_going=self.keep_going, after=self.campaign, follows=self.follows
             )
         except Refused as refusal:
-            warn(file, refusal.told())
+            warn(file, refusal.localised())
             if self.as_json:
                 show_json({"scene": None, "refused": [{"step": 0, **refusal.data()}], "state": None})
             return BAD_INPUT

@@ -23,7 +23,7 @@ def list_command(log: Path, as_json: bool) -> None:
     if as_json:
         show_json(rows)
     elif not rows:
-        echo(Malformed("no-scenes", place=log).told())
+        echo(Malformed("no-scenes", place=log).localised())
     else:
         _show_table([row | {"started": moment(row["started"])[:16]} for row in rows])
         if prepared := sorted(row["scene"] for row in rows if "prepared" in row):

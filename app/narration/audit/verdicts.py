@@ -71,5 +71,5 @@ def interventions(audit: Audit) -> Iterator[Line]:
         yield _say(f"leaning.{leaning if who else 'nobody'}", who=names(who))
         for entry in entries:
             key = "intervention" if entry.reason else "intervention-unexplained"
-            kind = strong(Keyword(entry.kind, "do").told())
+            kind = strong(Keyword(entry.kind, "do").localised())
             yield detail(_say(key, step=entry.step, kind=kind, reason=entry.reason))

@@ -148,7 +148,7 @@ def _in_brief(answer: "WhatIf") -> list[Line]:
 
 
 def _obstacles(answer: "WhatIf") -> list[Line]:
-    return [_say("obstacle", step=step, cause=why.told()) for step, why in answer.refused]
+    return [_say("obstacle", step=step, cause=why.localised()) for step, why in answer.refused]
 
 
 def ran_on(step: "Step") -> list[Line]:

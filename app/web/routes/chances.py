@@ -68,7 +68,7 @@ def rehearsal(seen: Recording, asked: RehearsalBody) -> Rehearsal:
     """Why the challenge that an `open` would set could never end, if so."""
     command = read_command(seen.rule_set, asked.command)
     found = dead_end(seen.replay, seen.rule_set, command) if isinstance(command, Open) else None
-    return Rehearsal() if found is None else Rehearsal(found.who, found.why.told())
+    return Rehearsal() if found is None else Rehearsal(found.who, found.why.localised())
 
 
 def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:

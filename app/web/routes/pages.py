@@ -49,7 +49,7 @@ async def table(call: Call) -> Response:
         return page(call, "table.html", **await call.hub.read(heading))
     except WebError as error:
         if error.code == "no-campaign-file":
-            return page(call, "waiting.html", trouble=error.told())
+            return page(call, "waiting.html", trouble=error.localised())
         if error.code != "no-scene-yet":
             raise
     return await start(call) if call.viewer.player is None else page(call, "waiting.html", trouble=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ....events import Attribute, Skill, Term
 from ....projections import Challenge, Character, State
-from ....text.names import called, name_key, spelling_of
+from ....text.names import find_named, name_key, spelling_of
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Withheld, sheet_of
@@ -16,7 +16,7 @@ def attribute_of(character: Character, name: str | None) -> Attribute | None:
     if name is None:
         return None
     attributes = sheet_of(character).attributes
-    if attribute := called(name, attributes):
+    if attribute := find_named(name, attributes):
         return attribute
     raise Refused("unknown-attribute", who=character.name, **misspelt(name, (one.name for one in attributes)))
 
@@ -37,7 +37,7 @@ def skill_of(
     if name is None:
         return None
     skills = sheet_of(character).skills
-    if skill := called(name, skills):
+    if skill := find_named(name, skills):
         return skill
     named = challenge and (
         table.kind(challenge).named(challenge.terms, character.name).skill,

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ....events import Attack, Damaged, Event, RollEvent
 from ....events.rolls import Critical
 from ....projections import Character, Roll
-from ....text.names import called
+from ....text.names import find_named
 from ... import commands
 from ...commands import Play, Test
 from ...refusals import Refused, misspelt
@@ -68,7 +68,7 @@ def is_hit(table: Table, test: Roll) -> bool:
 
 def attack_of(character: Character, name: str) -> Attack:
     attacks = sheet_of(character).attacks
-    if found := called(name, attacks):
+    if found := find_named(name, attacks):
         return found
     raise Refused("unknown-attack", who=character.name, **misspelt(name, (one.name for one in attacks)))
 

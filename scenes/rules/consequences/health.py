@@ -7,7 +7,7 @@ from ....events.characters import LUCK
 from ....projections import Character
 from ....projections.characters import first_roll_of_step
 from ....text.keywords import SHARED
-from ....text.names import called, spelling_of
+from ....text.names import find_named, spelling_of
 from ...commands import Change, Rest
 from ...refusals import Refused, misspelt
 from ..common.turns import fall_or_rise
@@ -79,9 +79,9 @@ def rest(stage: Stage, command: Rest) -> Events:
 
 def _resource(character: Character, name: str | None) -> Resource:
     sheet_of(character)
-    if found := character.health if name is None else called(name, character.spendable):
+    if found := character.health if name is None else find_named(name, character.spendable):
         return found
-    if name and SHARED.english("field", name, {LUCK}) and (luck := called(LUCK, character.spendable)):
+    if name and SHARED.english("field", name, {LUCK}) and (luck := find_named(LUCK, character.spendable)):
         return luck
     if not character.resources:
         raise Refused("no-resources", who=character.name)

@@ -15,7 +15,7 @@ from ...steps import now
 from ..carry_sources import CarrySources
 from ..keys import KeyRing, MasterKey
 from ..staging import Staging
-from ..stepper import Stepper
+from ..step_writer import StepWriter
 from .rehearsal import Rehearsal, standing_steps
 from .tidying import tidied
 
@@ -31,16 +31,16 @@ def rebuilt(draft: Stream, keys: KeyRing) -> Stream:
     used = tuple(step.key for step in (opening, *steps) if step.key is not None)
     master = _next_master(state, keys, used)._replace(first=used)
     if not state.closed:  # Whoever still holds the draft is then told that it has been replaced.
-        Stepper(draft, keys).do(Close(), None, None, None, None)
+        StepWriter(draft, keys).do(Close(), None, None, None, None)
     Staging(log).retire(draft.name, "draft")
-    stepper = Stepper(log.add(draft.name, draft.uid, state.title), keys)
+    writer = StepWriter(log.add(draft.name, draft.uid, state.title), keys)
     started = replace(state.started, at=now(), commitment=master.commitment(0), seeded=state.seeded)
-    stepper.open(started, master, opening.commands)
+    writer.open(started, master, opening.commands)
     for step in steps:
         nonce = step.nonce if step.key else None
-        stepper.do(step.commands[0], None, nonce, nonce and stepper.receipt, None)
+        writer.do(step.commands[0], None, nonce, nonce and writer.receipt, None)
     keys.add(master)
-    return stepper.stream
+    return writer.stream
 
 
 def _next_master(draft: State, keys: KeyRing, used: tuple[bytes, ...]) -> MasterKey:

@@ -6,7 +6,7 @@ from typing import Any, cast
 from ....events import Changed, Edited, Event, Joined, Rested
 from ....projections import Character, State
 from ....projections.report import sheet_report
-from ....text.names import called, name_key, spelling_of
+from ....text.names import find_named, name_key, spelling_of
 from ...commands import Change, Clear, Command, Condition, Edit, Join, Rest
 from ...refusals import Refused
 from ...rules.common.sheets import Fields, rename, written_sheet
@@ -68,7 +68,7 @@ class Arrival:
         if carried and self._rested:
             yield Rest(who=[who])
         for one in wanted.spendable:
-            if (has := called(one.name, now.spendable)) and has.current != one.current:
+            if (has := find_named(one.name, now.spendable)) and has.current != one.current:
                 yield Change(
                     who=who, resource=one.name, by=one.current - has.current, reason=self._reason(one.name)
                 )

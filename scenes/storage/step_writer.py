@@ -46,13 +46,13 @@ class Envelope(Written):
     sender: Name | None = None
 
 
-class Stepper:
+class StepWriter:
     """The writer of one scene. With a `script`, it plays a fork, whose dice come from that."""
 
     def __init__(
-        self, stream: Stream, keys: KeyRing, script: Dice | None = None, earlier: CarrySources | None = None
+        self, stream: Stream, keys: KeyRing, script: Dice | None = None, sources: CarrySources | None = None
     ) -> None:
-        self.earlier = earlier or CarrySources(Log(stream.database), stream)
+        self.sources = sources or CarrySources(Log(stream.database), stream)
         self.stream, self._keys, self._script = stream, keys, script
         self._cache = StateCache(stream)
         self._forked_at = None if script is None else stream.head().step
@@ -135,9 +135,9 @@ class Stepper:
             return self._cache.state(whole=True).undo.index.indexed().revisions(step)
 
         def take(later: Stream, command: Correct) -> str:
-            stepper = Stepper(later, self._keys)
-            state = stepper.state(whole=True)
-            return stepper._take(
+            writer = StepWriter(later, self._keys)
+            state = writer.state(whole=True)
+            return writer._take(
                 state, StepTaken(state.step + 1, now(), command.recorded()), command, None
             ).receipt
 
@@ -158,7 +158,7 @@ class Stepper:
                 from ..corrections.correcting import correct  # Few steps need it.
 
                 public = PlayerView(self.stream, NOBODY)
-                events, secrets, _ = correct(table, command, self.earlier.copy_anew, public)
+                events, secrets, _ = correct(table, command, self.sources.copy_anew, public)
                 for event in (taken, *events):
                     evolve(state, event)
                 return self._store(table, [taken, *events], nonce, secrets)
@@ -183,7 +183,7 @@ class Stepper:
         dice = self._script or KeyedDice(draws, keyed_origin(seeded=state.seeded, nonce=nonce))
         rules = require_rules(started, to_play=True)
         return Table(
-            state, rules, dice, partial(self.earlier.copy, into=started), partial(self._new_key, state)
+            state, rules, dice, partial(self.sources.copy, into=started), partial(self._new_key, state)
         )
 
     def _store(

@@ -21,7 +21,7 @@ _Touched = list[tuple[object, object]]
 """The objects that a step changed, each with the key or the field."""
 
 
-class Keeper:
+class StateCopier:
     """Makes the copies of one state. Call `copy_of` after every step that is folded into it."""
 
     def __init__(self) -> None:
