@@ -128,8 +128,8 @@ class Campaign:
 
         With `follows`, they carry from that scene by default, even if it is only prepared.
         """
-        draft, earlier = Campaign(), CarrySources(self._log, follows=follows)
-        draft._session.new_writer = partial(StepWriter, keys=draft._keys, script=dice, earlier=earlier)
+        draft, sources = Campaign(), CarrySources(self._log, follows=follows)
+        draft._session.new_writer = partial(StepWriter, keys=draft._keys, script=dice, sources=sources)
         return draft
 
     @property
