@@ -85,7 +85,7 @@ __all__ = [
     "Origin", "Patch", "Patched", "Played", "Posted", "Progressed", "Raised", "Reacted", "ReactionDeclared",
     "Rekeyed", "Reopened", "Reordered", "Rerolled", "Resource", "Restated", "Rested", "Revealed", "RollEvent",
     "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "SceneLogError", "SceneStarted",
-    "Seal", "Seated", "Settled", "Shuffled", "Skill", "Standing", "StepTaken", "Term", "Tested",
-    "Triggered", "TurnStarted", "Uncounted", "Voided", "WentDown", "Won", "causes_of_harm", "die_name",
-    "faces_of", "private_opener", "sync",
+    "Seal", "Seated", "Settled", "Shuffled", "Skill", "Standing", "StepTaken", "Term", "Tested", "Triggered",
+    "TurnStarted", "Uncounted", "Voided", "WentDown", "Won", "causes_of_harm", "die_name", "faces_of",
+    "private_opener", "sync",
 ]  # fmt: skip

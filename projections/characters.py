@@ -99,8 +99,9 @@ def _cause_of(state: State, harm: Harmed) -> Roll | None:
             raise LookupError("no roll has that position")
         return state.rolls[first_roll_of_step(state) + harm.cause]
     latest = state.rolls[-1] if state.rolls else None
-    unspent = latest is not None and latest.step == state.step and latest.harm is None
-    return latest if latest and unspent and implies_cause(latest.event, harm) else None
+    if latest is None or latest.step != state.step or latest.harm is not None:
+        return None
+    return latest if state.started.common_version < 3 or implies_cause(latest.event, harm) else None
 
 
 def first_roll_of_step(state: State) -> int:

@@ -32,7 +32,7 @@ from ..events import (
     StepTaken,
     Won,
 )
-from ..events.rolls import KEYED, causes_of_harm
+from ..events.rolls import KEYED
 from ..events.store.seals import Secret
 from ..projections import State
 from ..text.names import find_named, name_key
@@ -75,8 +75,8 @@ class _Sealer(NamedTuple):
 
     def of_step(self, events: Sequence[Event]) -> Secrets:
         found = [[] if (rule := RULES[type(event)]) is None else rule(self, event) for event in events]
-        for place, roll in _secret_causes(events):
-            found[place] = [self._for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
+        for place, roll in _secret_causes(events, self.state.started.common_version):
+            found[place] = found[place] or [self._for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
         first, last = events[0], events[-1]
         if isinstance(first, StepTaken) and (
             any(found) or "tests" in first.command or "tactics" in first.command
@@ -100,11 +100,11 @@ class _Sealer(NamedTuple):
         return [self._for_game_master(("by", "nd", "reason"), None, event.challenge)] if event.hidden else []
 
     def of_sheet(self, event: Joined | Changed | Harmed) -> list[Secret]:
-        return (
-            [self._for_owner(_others(event.__struct_fields__, _PUBLIC_OF_A_SHEET), event.who)]
-            if event.hidden
-            else []
-        )
+        """A game's own rule may forget to mark a change to a hidden sheet, which is sealed all the same."""
+        unmarked = not isinstance(event, Joined) and self.state.started.common_version > 2
+        if not (event.hidden or (unmarked and self._hides(event.who))):
+            return []
+        return [self._for_owner(_others(event.__struct_fields__, _PUBLIC_OF_A_SHEET), event.who)]
 
     def of_condition(self, event: ConditionStarted) -> list[Secret]:
         return (
@@ -310,18 +310,24 @@ RULES: dict[type[Event], Callable[[_Sealer, Any], list[Secret]] | None] = {
 """The secrecy rule of every type of event. None means public. A step with an unlisted event is not stored."""
 
 
-def _secret_causes(events: Sequence[Event]) -> Iterator[tuple[int, RollEvent]]:
+def _secret_causes(events: Sequence[Event], common_version: int) -> Iterator[tuple[int, RollEvent]]:
     """The place of each harm to an open sheet that would give away a secret roll, with that roll.
 
-    Harm that names no cause may come of the latest roll all the same, so it is as secret as that.
+    Harm that names no cause may come of any roll before it, so it is as secret as the latest secret one.
+    Before version 3 of the common rules, it came of the roll just before it.
     """
-    causes, latest = None, None
+    rolls: list[RollEvent] = []
     for place, event in enumerate(events):
         if isinstance(event, RollEvent):
-            latest = place
-        elif isinstance(event, Harmed) and not event.hidden and latest is not None:
-            causes = causes or causes_of_harm(events)
-            if isinstance(roll := events[causes.get(place, latest)], RollEvent) and roll.secret:
+            rolls.append(event)
+        elif isinstance(event, Harmed) and not event.hidden:
+            if event.cause is not None:
+                suspects = [rolls[event.cause]]
+            else:
+                suspects = (
+                    rolls if common_version > 2 else [one for one in rolls[-1:] if one is events[place - 1]]
+                )
+            if roll := next((one for one in reversed(suspects) if one.secret), None):
                 yield place, roll
 
 

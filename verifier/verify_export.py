@@ -93,6 +93,16 @@ def has_faces_of(new: Json, old: Json) -> bool:
     return [next(left[sides], None) for sides in new.get("dice", ())] == new.get("faces", [])
 
 
+def are_among(throws: list[Json], had: list[Json]) -> bool:
+    """True if each roll shows the faces of an old one, in the old order."""
+    unused = iter(had)
+    return all(any(has_faces_of(new, old) for old in unused) for new in throws)
+
+
+def made_by(who: str | None, throws: list[Json]) -> list[Json]:
+    return [throw for throw in throws if throw.get("who") == who]
+
+
 class Verifier:
     def __init__(self) -> None:
         self.step = self.events = self.faces = 0
@@ -171,21 +181,21 @@ class Verifier:
                 self.faces += len(faces)
 
     def check_restated(self, events: list[Json]) -> None:
-        """A correction draws nothing: each drawn face in it is one that its roller had, and stays drawn."""
+        """A correction draws nothing: each drawn face in it is one that its step had, and stays drawn."""
         restated = (event for event in events if event["type"] == "restated")
         for step, group in groupby(restated, lambda event: event["step"]):
             require(0 < step < self.step, "a correction restates no earlier step")
             had = self.throws[int(step)]
-            rollers = {old.get("who") for old in had}
-            unused = {who: iter([old for old in had if old.get("who") == who]) for who in rollers}
-            for new in filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)):
+            throws = list(filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)))
+            drawn = [new for new in throws if new["origin"] in KEYED]
+            # The rolls keep their order, though another character may make one. Or else each roller's own do.
+            own = (
+                are_among(made_by(who, drawn), made_by(who, had)) for who in {new.get("who") for new in drawn}
+            )
+            require(are_among(drawn, had) or all(own), "a correction changed a drawn face")
+            for new in (new for new in throws if new["origin"] not in KEYED):
                 first = next((old for old in had if old["type"] == new["type"]), new)
-                if new["origin"] in KEYED:
-                    # A step with one roller may have been given to another character.
-                    own = unused.get(had[0].get("who") if len(rollers) == 1 else new.get("who"), ())
-                    require(any(has_faces_of(new, old) for old in own), "a correction changed a drawn face")
-                else:
-                    require(first["origin"] not in KEYED, "a correction typed over a drawn face")
+                require(first["origin"] not in KEYED, "a correction typed over a drawn face")
 
     def check_patches(self, events: list[Json]) -> None:
         """A patch to a secret may leave a roll fewer dice, but gives it no face that its step lacked."""

@@ -60,13 +60,17 @@ def _fields(forms: tuple[str, ...]) -> set[str]:
 
 def _faults_in_play(scene: Scene, chance: Random, steps: int) -> Iterator[str]:
     unopened = dict(scene.rule_set.kind_named)
+    untried = {command.do for command in scene.rule_set.commands}
     for _ in range(steps):
         offered = [move for move in moves(scene.state, Role(None)) if move.command["do"] not in _ENDS_PLAY]
-        wanted = [move for move in offered if move.command.get("kind") in unopened]
+        wanted = [
+            move for move in offered if move.command.get("kind") in unopened or move.command["do"] in untried
+        ]
         due = [move for move in offered if move.due]
         command = filled_in(
             chance.choice(chance.choice([due, wanted, offered]) or offered), scene.state, chance
         )
+        untried.discard(command["do"])
         state = scene.state
         before = report(state)
         try:

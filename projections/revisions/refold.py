@@ -13,10 +13,10 @@ from ...events.rolls import dealt_by_roll
 from .. import record, rolls
 from ..state import Roll, State
 from ..state.rolls import AnyRoll
-from .step_index import Version
+from .step_index import StepEvents
 
 
-def refold_steps(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, Version]]:
+def refold_steps(state: State, first: int, last: int | None = None) -> Iterator[tuple[int, StepEvents]]:
     """Each step that stands, with the state just before it. The caller applies its facts or leaves it out."""
     undo, index = state.undo, state.undo.index.indexed()
     index.refolded = True
@@ -39,14 +39,14 @@ def refold_steps(state: State, first: int, last: int | None = None) -> Iterator[
             record.key_used(state, key)
 
 
-def leave_out(state: State, version: Version) -> None:
+def leave_out(state: State, version: StepEvents) -> None:
     """Treat the step in hand as dropped, whatever has been applied of it."""
     state.undo.rewind(state.step)
     state.undo.begin(state.step, False)
     _pass_over(state, version, dropped=True)
 
 
-def mark_corrected(state: State, version: Version) -> None:
+def mark_corrected(state: State, version: StepEvents) -> None:
     """Flag the rolls that differ from the log's first telling, once the step in hand has been applied."""
     original, now = set(_readings(state.undo.index.original(state.step))), list(_readings(version))
     count = sum(isinstance(event, RollEvent) for event, _ in now)
@@ -60,7 +60,7 @@ def mark_corrected(state: State, version: Version) -> None:
             state.undo.set(roll, "corrected", True)
 
 
-def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
+def _readings(version: StepEvents) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
     """Each roll as the reader sees it, with the damage that it dealt. Secrets are never compared."""
     dealt = dealt_by_roll(version)
     for place, event in enumerate(version):
@@ -69,7 +69,7 @@ def _readings(version: Version) -> Iterator[tuple[RollEvent | Amendment, int | N
             yield replace(event, seals=()) if event.seals else event, dealt.get(place) if seen else None
 
 
-def _pass_over(state: State, version: Version, *, dropped: bool) -> None:
+def _pass_over(state: State, version: StepEvents, *, dropped: bool) -> None:
     for event in version:
         if isinstance(event, AnyRoll):
             rolls.add_roll(state, event).voided = True

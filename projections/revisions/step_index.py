@@ -19,7 +19,7 @@ PERMANENT = ("void", "correct", "reveal", "rekey", "appeal", "dismiss")
 _NEVER_RESTATED = frozenset((Voided, Revealed, Rekeyed, KeyUsed))
 _INDEXED = frozenset((StepTaken, Voided, Corrected, Revealed))
 
-Version = Sequence[Event]
+StepEvents = Sequence[Event]
 """A step's events from its `StepTaken` on, less its key. A step that does not stand has none."""
 
 
@@ -27,22 +27,22 @@ class Revision(NamedTuple):
     """What a void or a correction did to one earlier step."""
 
     step: int
-    before: Version
-    after: Version
+    before: StepEvents
+    after: StepEvents
 
 
-def command_of(version: Version) -> dict[str, Any]:
+def command_of(version: StepEvents) -> dict[str, Any]:
     first = version[0]
     return first.command if isinstance(first, StepTaken) else {"do": "start"}
 
 
-def as_seen(version: Version) -> list[Event]:
+def as_seen(version: StepEvents) -> list[Event]:
     """A step's events without their seals and request id, which differ each time that they are stored."""
     bare = [replace(event, seals=()) for event in version]
     return [replace(one, request=None) if isinstance(one, StepTaken) else one for one in bare]
 
 
-def restated_in(events: Sequence[Event]) -> dict[int, Version]:
+def restated_in(events: Sequence[Event]) -> dict[int, StepEvents]:
     """The versions that a correcting step gives, by step."""
     wrapped = (event for event in events if isinstance(event, Restated))
     return {step: [one.fact for one in group] for step, group in groupby(wrapped, lambda one: one.step)}
@@ -55,7 +55,7 @@ class StepIndex:
         """True once the state has been refolded, which passes over voided steps instead of undoing them."""
         self._read = self.last = 0
         self._starts: dict[int, int] = {}
-        self._versions: dict[int, Version] = {}
+        self._versions: dict[int, StepEvents] = {}
         self._revisions: dict[int, list[Revision]] = {}
         self.corrections: dict[int, Corrected] = {}
         """Every correction, by the step that made it. Undone ones are included."""
@@ -114,15 +114,15 @@ class StepIndex:
         """A step as the log has it."""
         return self.events[self._starts[step] : self._starts.get(step + 1)]
 
-    def original(self, step: int) -> Version:
+    def original(self, step: int) -> StepEvents:
         events = self.stored(step)
         return events[:-1] if isinstance(events[-1], KeyUsed) else events
 
-    def restated(self, step: int) -> Version | None:
+    def restated(self, step: int) -> StepEvents | None:
         """A step as the latest correction of it has it, if there is one."""
         return self._versions.get(step)
 
-    def latest(self, step: int) -> Version:
+    def latest(self, step: int) -> StepEvents:
         return self._versions.get(step) or self.original(step)
 
     def is_play(self, step: int) -> bool:
@@ -160,7 +160,7 @@ class StepIndex:
             else:
                 self._set(self._versions, number, None if before == self.original(number) else before)
 
-    def _new_versions(self, correction: Sequence[Event]) -> dict[int, Version]:
+    def _new_versions(self, correction: Sequence[Event]) -> dict[int, StepEvents]:
         """The steps that a correcting step restates or patches, as it leaves them."""
         patched: dict[int, list[Event]] = {}
         for patch in (one for event in correction if isinstance(event, Patched) for one in event.patches):
@@ -170,7 +170,7 @@ class StepIndex:
             version[patch.place] = patch.applied(version[patch.place])
         return {**patched, **restated_in(correction)}
 
-    def _correct(self, event: Corrected, restated: dict[int, Version]) -> None:
+    def _correct(self, event: Corrected, restated: dict[int, StepEvents]) -> None:
         versions = {**restated, **dict.fromkeys(event.dropped, ())}
         if min(versions, default=None) != event.step or len(versions) != len(restated) + len(event.dropped):
             raise LookupError(f"this is no correction of step {event.step}")
@@ -194,7 +194,7 @@ def _assign(mapping: dict[Any, Any], key: object, value: object) -> None:
         mapping[key] = value
 
 
-def _is_version_of(step: int, version: Version) -> bool:
+def _is_version_of(step: int, version: StepEvents) -> bool:
     first, *facts = version
     opens_it = (
         isinstance(first, StepTaken) and first.step == step and isinstance(first.command.get("do"), str)

@@ -10,7 +10,7 @@ from ...events.store.seals import unseal
 from ...events.store.source import Source
 from ...events.store.view import PlayerView
 from ...projections import State, fold
-from ...projections.revisions.step_index import Version
+from ...projections.revisions.step_index import StepEvents
 from ...text.names import name_key
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in, is_copy
@@ -28,7 +28,7 @@ class CarryCheck:
         self._compared: dict[int, Source] = {}
         """The source of each step whose copy was found to be true."""
 
-    def check(self, step: int, version: Version, state: State) -> None:
+    def check(self, step: int, version: StepEvents, state: State) -> None:
         """Compare a step, as first taken or as a correction restates it, with its source at that time."""
         if not isinstance(carried := version[:2][-1], Carried):
             return
@@ -87,7 +87,7 @@ class CarryCheck:
         return PlayerView(stream, self._viewer) if may_open else None
 
 
-def _copy_from(source: Source, known: int | None, version: Version, state: State) -> list[Event] | None:
+def _copy_from(source: Source, known: int | None, version: StepEvents, state: State) -> list[Event] | None:
     """What the step would take, given the source through step `known`. None if the reader cannot tell."""
     try:
         copy = corrected_copy(fold(source.events(known), place=source.place), version, state.started)

@@ -16,12 +16,12 @@ from ...events.store.source import Record
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import mark_corrected, refold_steps
-from ...projections.revisions.step_index import Revision, StepIndex, Version, as_seen, command_of
+from ...projections.revisions.step_index import Revision, StepEvents, StepIndex, as_seen, command_of
 from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, requested_changes
 from ..corrections.redeciding import decide_again
 from ..corrections.restating import audiences_of, has_effect, patched_secret, unrevealed_secrets
-from ..corrections.same_dice import has_cards_of, has_faces_of, is_unseen, throws_by_site, throws_in
+from ..corrections.same_dice import Throw, has_cards_of, has_faces_of, is_unseen, throws_in
 from ..dice.sources import NoDice
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -33,10 +33,10 @@ from .rules import compare, is_sealed_as, reporting, visible_command
 
 
 class _Decided(NamedTuple):
-    """A step that the reader can see all of, with what is secret in it now, and what was up to format 2."""
+    """A step that the reader can see all of, with its secrets under today's sealing and under format 2's."""
 
     step: int
-    version: Version
+    version: StepEvents
     secrets: Secrets
     secrets_of_format_2: Secrets
 
@@ -99,24 +99,35 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
     return requested_changes(table, command)[0].get(command.step)
 
 
-def _keeps_the_dice(new: Version, original: Version) -> bool:
+def _keeps_the_dice(new: StepEvents, original: StepEvents) -> bool:
     """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
-    rolled = throws_by_site(original, original)
-    drawn_for = {site.label.purpose for site, throw in rolled.items() if throw.origin in KEYED}
-    for site, throw in throws_by_site(new, original).items():
-        if throw.origin not in KEYED:
-            if site.label.purpose in drawn_for:
-                return False
-        elif (
-            (old := rolled.get(site)) is None
-            or (type(old), old.origin) != (type(throw), throw.origin)
-            or not (is_unseen(throw) or is_unseen(old) or has_faces_of(throw, old))
-        ):
-            return False
-    return has_cards_of(new, original)
+    old, throws = throws_in(original), throws_in(new)
+    drawn = [throw for throw in throws if throw.origin in KEYED]
+    was_drawn = {type(one) for one in old if one.origin in KEYED}
+    if any(throw.origin not in KEYED and type(throw) in was_drawn for throw in throws):
+        return False
+    # The rolls keep their order, though another character may make one. Or else each roller's own do.
+    in_order = _are_among(drawn, old) or all(
+        _are_among([one for one in drawn if one.who == who], [one for one in old if one.who == who])
+        for who in {throw.who for throw in drawn}
+    )
+    return in_order and has_cards_of(new, original)
 
 
-def _typed_in(version: Version) -> set[tuple[type, tuple[int, ...]]]:
+def _are_among(throws: list[Throw], old: list[Throw]) -> bool:
+    """True if each roll shows the faces of an old one, in the old order."""
+    unused = iter(old)
+    return all(
+        any(
+            (type(one), one.origin) == (type(throw), throw.origin)
+            and (is_unseen(throw) or is_unseen(one) or has_faces_of(throw, one))
+            for one in unused
+        )
+        for throw in throws
+    )
+
+
+def _typed_in(version: StepEvents) -> set[tuple[type, tuple[int, ...]]]:
     return {(type(throw), throw.faces) for throw in throws_in(version) if throw.origin == "typed-in"}
 
 

@@ -31,7 +31,7 @@ from ...events import (
     Tested,
     Voided,
 )
-from ...projections.revisions.step_index import Version, as_seen, restated_in
+from ...projections.revisions.step_index import StepEvents, as_seen, restated_in
 from ..steps import Step
 
 _Topic = tuple[object, ...]
@@ -96,7 +96,7 @@ class _Watch:
         challenge = first.challenge if isinstance(first, RollEvent | Amendment | Opened) else None
         self.number = step.number
         self._touching: set[_Topic] = {("void", step.number), ("dispute", step.number), ("ruling", challenge)}
-        self._versions: dict[int, Version] = {step.number: step.events}
+        self._versions: dict[int, StepEvents] = {step.number: step.events}
         """The step as it was first told, and as each correction that stands has restated it."""
         hidden = isinstance(first, RollEvent | Settled | Opened) and first.hidden
         if hidden or (isinstance(first, RollEvent | Amendment) and first.secret):
@@ -120,7 +120,7 @@ class _Watch:
         waiting = {self._moved_on} if self._moved_on else self._until_then | self._moving_on
         return {*self._touching, *waiting, ("restated", self.number)}
 
-    def note(self, number: int, topics: set[_Topic], restated: Version | None) -> bool:
+    def note(self, number: int, topics: set[_Topic], restated: StepEvents | None) -> bool:
         """Take in a later step that raised some of the topics, and say if it bears on the watched one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
         if restated is not None and _as_seen_without_key(restated) != _as_seen_without_key(
@@ -143,7 +143,7 @@ class _Watch:
         return touched
 
 
-def _as_seen_without_key(version: Version) -> list[Event]:
+def _as_seen_without_key(version: StepEvents) -> list[Event]:
     return as_seen([event for event in version if not isinstance(event, KeyUsed)])
 
 

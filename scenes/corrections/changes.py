@@ -19,7 +19,7 @@ from ...events import (
 )
 from ...events.rolls import dealt_by_roll
 from ...projections import State
-from ...projections.revisions.step_index import Revision, Version
+from ...projections.revisions.step_index import Revision, StepEvents
 
 ChangeKind = Literal[
     "roll", "damage", "challenge", "resource", "down", "conditions", "present", "order", "turn"
@@ -58,7 +58,7 @@ def differences(before: Outline, after: Outline, step: int | None = None) -> Ite
             yield Change(kind, subject, old, new, step, which if kind == "resource" else None)
 
 
-def _of_a_step(version: Version) -> Outline:
+def _of_a_step(version: StepEvents) -> Outline:
     found: Outline = {}
     made: dict[str | None, int] = {}
     dealt = dealt_by_roll(version)

@@ -8,7 +8,7 @@ from ...events.store.seals import Secret
 from ...events.store.source import Source
 from ...projections import State
 from ...projections.fold import refold
-from ...projections.revisions.step_index import Version, command_of
+from ...projections.revisions.step_index import StepEvents, command_of
 from ..commands import Correct, Void
 from ..commands.corrections import words
 from ..refusals import Refused
@@ -20,7 +20,7 @@ from ..secrecy import Secrets
 from .redeciding import Obstacle, redecide
 from .restating import Restatement, has_effect, unrevealed_secrets
 
-CopyAnew = Callable[[Version, SceneStarted], list[Event]]
+CopyAnew = Callable[[StepEvents, SceneStarted], list[Event]]
 """Gives what a recorded `carry` would bring into its scene, now that its source has been corrected."""
 
 _MOST_LISTED = 10

@@ -11,7 +11,7 @@ from ...events import Event, Opened, RollEvent, StepTaken
 from ...projections import State
 from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, refold_steps
-from ...projections.revisions.step_index import Version, command_of
+from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.messages import Message
 from ..commands import Command
 from ..commands.corrections import words
@@ -38,8 +38,8 @@ class Obstacle(NamedTuple):
 
 class Redecided(NamedTuple):
     step: int
-    before: Version
-    after: Version
+    before: StepEvents
+    after: StepEvents
     """The step's new events. A refused step has those that came before the refusal."""
     refusal: Refused | None = None
     unseen: bool = False
@@ -50,7 +50,7 @@ def decide_again(
     state: State,
     rules: RuleSet,
     written: Mapping[str, Any],
-    original: Version,
+    original: StepEvents,
     carried: Sequence[Event],
     apply: Apply,
     *,
@@ -64,7 +64,7 @@ def decide_again(
     table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, written)
 
     def checked(state: State, event: Event) -> None:
-        dice.see(event)
+        dice.check(event)
         facts.append(event)
         apply(state, event)
 
@@ -76,7 +76,7 @@ def decide_again(
         raise Refused(words("other-cards"))
 
 
-def _missing_die(table: Table, command: Command, facts: Version) -> Message:
+def _missing_die(table: Table, command: Command, facts: StepEvents) -> Message:
     """Why a step cannot be decided again, with the way out if its damage can be typed in."""
     hit = next((event for event in facts if isinstance(event, RollEvent)), None)
     if hit is None or hit.attack is None or "damage_faces" not in type(command).model_fields:
@@ -132,7 +132,7 @@ def _reapply_and_keep(kept: list[Event], state: State, event: Event) -> None:
     kept.append(event)
 
 
-def _apply_unchanged(state: State, rules: RuleSet, version: Version) -> Version:
+def _apply_unchanged(state: State, rules: RuleSet, version: StepEvents) -> StepEvents:
     """Apply a step that the reader cannot decide, unless it makes no sense here any more."""
     state.undo.rewind(state.step)
     state.undo.begin(state.step, True)

@@ -15,19 +15,19 @@ from ...events import CardsMoved, Event, Patch, Patched, Restated, Shuffled, Ste
 from ...events.corrections import Fact
 from ...events.store.seals import Audience, Secret, public_side, split
 from ...projections import State
-from ...projections.revisions.step_index import StepIndex, Version, command_of
+from ...projections.revisions.step_index import StepEvents, StepIndex, command_of
 from ..secrecy import Secrets, secrets_of
 
 _WITHOUT_EFFECT = ("note", "roll")
 _THROWN = ("dice", "faces")
 
 
-def has_effect(version: Version) -> bool:
+def has_effect(version: StepEvents) -> bool:
     """False for a note or a plain roll, which everyone knows that no later step depends on."""
     return command_of(version)["do"] not in _WITHOUT_EFFECT
 
 
-def unrevealed_secrets(state: State, version: Version, *, format_2: bool = False) -> Secrets:
+def unrevealed_secrets(state: State, version: StepEvents, *, format_2: bool = False) -> Secrets:
     """The secrets of the step in hand, less those that a later step has revealed."""
     found = secrets_of(state, version, format_2=format_2)
     if not any(found):
@@ -36,7 +36,7 @@ def unrevealed_secrets(state: State, version: Version, *, format_2: bool = False
     return [[one for one in some if not opened(step, one.who, one.challenge)] for some in found]
 
 
-def audiences_of(version: Version, secrets: Secrets) -> Iterator[Audience]:
+def audiences_of(version: StepEvents, secrets: Secrets) -> Iterator[Audience]:
     """The audiences whose secrets in a step an earlier correction could change. Cards never change."""
     for event, some in zip(version[1:], secrets[1:], strict=True):
         if not isinstance(event, CardsMoved | Shuffled):
@@ -56,12 +56,12 @@ class Restatement:
         self._restated: list[tuple[Event, list[Secret]]] = []
         self._patches: dict[Audience, list[Patch]] = {}
 
-    def restate(self, step: int, version: Version, secrets: Secrets) -> None:
+    def restate(self, step: int, version: StepEvents, secrets: Secrets) -> None:
         for event, some in zip(version, secrets, strict=True):
             restated = Restated(step, cast("Fact", _without_request(event)))
             self._restated.append((restated, [secret.restated() for secret in some]))
 
-    def add(self, step: int, before: Version, after: Version, secrets: Secrets) -> None:
+    def add(self, step: int, before: StepEvents, after: StepEvents, secrets: Secrets) -> None:
         """Take in a later step, which may have changed."""
         if self._public is None or not any(secrets):
             if after != before:
@@ -79,7 +79,7 @@ class Restatement:
         patched = ((Patched(tuple(some)), [patched_secret(who)]) for who, some in self._patches.items())
         return [*self._restated, *patched]
 
-    def _looks_the_same(self, step: int, version: Version, secrets: Secrets) -> bool:
+    def _looks_the_same(self, step: int, version: StepEvents, secrets: Secrets) -> bool:
         shown = [public_side(_without_request(event)) for event in self._shown.latest(step)]
         return shown == list(map(public_side, map(_without_request, version), secrets))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...events import CardsMoved, Event, Origin, Played, Rerolled, RollEvent, Shuffled
 from ...events.rolls import KEYED
-from ...projections.revisions.step_index import Version, command_of
+from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.names import name_key
 from ..commands.corrections import words
 from ..dice.sources import DieLabel
@@ -41,12 +41,15 @@ class Site(NamedTuple):
 class Sites:
     """Gives each roll of a step its site, as the step is decided under a new `command`."""
 
-    def __init__(self, original: Version, command: Mapping[str, Any]) -> None:
+    def __init__(self, original: StepEvents, command: Mapping[str, Any]) -> None:
         self._made = Counter[tuple[DieLabel, int]]()
-        was = _actor(command_of(original))
-        rolled = any(_key(throw.who) == was for throw in throws_in(original))
-        self._stands_in_for = {_actor(command): was} if rolled else {}
-        """A correction may give a step to another character, who then takes over its dice."""
+        rollers = {_key(throw.who) for throw in throws_in(original)}
+        fields = {"who": None, **command_of(original)}
+        named = ((_key(command.get(field)), _key(was), field) for field, was in fields.items())
+        self._stands_in_for = {
+            new: old for new, old, field in named if old in rollers and (old or field == "who")
+        }
+        """A correction may name another character in a roller's place, who then takes over the dice."""
 
     def peek(self, label: DieLabel) -> Site:
         """The site that the next roll with this label will have."""
@@ -62,21 +65,11 @@ class Sites:
         return site
 
 
-def _actor(command: Mapping[str, Any]) -> str | None:
-    return name_key(who) if isinstance(who := command.get("who"), str) else None
+def _key(who: object) -> str | None:
+    return name_key(who) if isinstance(who, str) else None
 
 
-def _key(who: str | None) -> str | None:
-    return who and name_key(who)
-
-
-def throws_by_site(version: Version, original: Version) -> dict[Site, Throw]:
-    """The rolls of any version of a step, at the sites that they have in the `original`."""
-    sites = Sites(original, command_of(version))
-    return {sites.take(throw): throw for throw in throws_in(version)}
-
-
-def throws_in(version: Version) -> list[Throw]:
+def throws_in(version: StepEvents) -> list[Throw]:
     return [event for event in version if isinstance(event, Throw)]
 
 
@@ -94,7 +87,7 @@ def has_faces_of(new: Throw, old: Throw) -> bool:
     return tuple(next(left[sides], None) for sides in new.dice) == new.faces
 
 
-def has_cards_of(new: Version, old: Version) -> bool:
+def has_cards_of(new: StepEvents, old: StepEvents) -> bool:
     """True if the same cards were played, drawn and shuffled, as far as the reader can see."""
     now, then = _cards_in(new), _cards_in(old)
     return len(now) == len(then) and all(
@@ -103,7 +96,7 @@ def has_cards_of(new: Version, old: Version) -> bool:
     )
 
 
-def _cards_in(version: Version) -> list[tuple[object, list[str] | None]]:
+def _cards_in(version: StepEvents) -> list[tuple[object, list[str] | None]]:
     found: list[tuple[object, list[str] | None]] = []
     for event in version:
         if isinstance(event, CardsMoved):
@@ -115,30 +108,31 @@ def _cards_in(version: Version) -> list[tuple[object, list[str] | None]]:
 
 
 class SameDice:
-    """Dice that show what an `original` step rolled, for its new `command`. Let them `see` each event."""
+    """Dice that show what an `original` step rolled, for its new `command`. Call `check` on each event."""
 
-    def __init__(self, original: Version, command: Mapping[str, Any], *, binding: bool) -> None:
+    def __init__(self, original: StepEvents, command: Mapping[str, Any], *, binding: bool) -> None:
         """Unless the dice are `binding`, faces may be typed in over drawn ones."""
         self.origin: Origin = "typed-in"
         self._original, self._binding = original, binding
-        self._throws, self._sites = throws_by_site(original, original), Sites(original, command)
+        self._sites, as_rolled = Sites(original, command), Sites(original, command_of(original))
+        self._throws = {as_rolled.take(throw): throw for throw in throws_in(original)}
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
-        self._unshown = deque[Site]()
+        self._pending = deque[Site]()
         """The rolls whose faces were handed out. A rule may throw for several before it yields the first."""
         self._spare: list[tuple[int, int]] = []
         """The sides and face of each die that is left of the last of those rolls."""
+        self._label: DieLabel | None = None
         self._shown = 0
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
-        site = self._next_site(label)
-        goes_on = self._unshown and (label is None or site is None or site.label == self._unshown[-1].label)
-        if goes_on and (faces := _taken(self._spare, dice)) is not None:
+        if self._pending and label == self._label and (faces := _taken(self._spare, dice)) is not None:
             return faces  # A formula takes the faces of one roll in several calls.
+        site, self._label = self._next_site(label), label
         if site is None or (throw := self._throws.get(site)) is None or self._was_typed(site, throw):
             raise NeedsDie
         if is_unseen(throw):
             raise Withheld
-        self._unshown.append(site)
+        self._pending.append(site)
         self.origin, self._spare = (
             throw.origin or "typed-in",
             list(zip(throw.dice, throw.faces, strict=False)),
@@ -150,9 +144,9 @@ class SameDice:
     def _next_site(self, label: DieLabel | None) -> Site | None:
         """The site of a new roll. A game's own rule may give no label, and then gets the next in order."""
         if label is None:
-            return next(islice(self._throws, self._shown + len(self._unshown), None), None)
+            return next(islice(self._throws, self._shown + len(self._pending), None), None)
         site = self._sites.peek(label)
-        return site._replace(repeat=site.repeat + sum(one.label == site.label for one in self._unshown))
+        return site._replace(repeat=site.repeat + sum(one.label == site.label for one in self._pending))
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if (shuffle := self._shuffles.popleft() if self._shuffles else None) is not None and shuffle.seals:
@@ -162,14 +156,14 @@ class SameDice:
         self.origin = shuffle.origin
         return shuffle.cards, shuffle.salts
 
-    def see(self, event: Event) -> None:
+    def check(self, event: Event) -> None:
         """Check that a new roll kept the faces that were rolled at its site."""
         if not isinstance(event, Throw):
             return
         old = self._throws.get(site := self._sites.take(event))
         self._shown += 1
-        if self._unshown:
-            if self._unshown.popleft() != site or old is None or not has_faces_of(event, old):
+        if self._pending:
+            if self._pending.popleft() != site or old is None or not has_faces_of(event, old):
                 raise NeedsDie
         elif self._binding and old is not None and old.origin in KEYED and event.faces:
             raise Refused(words("faces-were-drawn"))

@@ -20,11 +20,13 @@ class DieLabel(NamedTuple):
 
     purpose: Purpose
     who: str | None
+    nth: int = 0
+    """Which of several like rolls it is, where a rule makes them all at once."""
 
     @classmethod
-    def of(cls, roll: RollEvent | Rerolled) -> "DieLabel":
+    def of(cls, roll: RollEvent | Rerolled, nth: int = 0) -> "DieLabel":
         """The label of a roll, whether it is planned or recorded."""
-        return cls(_PURPOSES.get(type(roll), "test"), roll.who)
+        return cls(_PURPOSES.get(type(roll), "test"), roll.who, nth)
 
 
 class Dice(Protocol):

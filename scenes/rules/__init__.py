@@ -10,6 +10,8 @@ from ..refusals import Refused, misspelt
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled
+from .consequences.damage import roll_damage
+from .consequences.health import harm
 from .engine.kind import (
     AnyKind,
     Balance,
@@ -47,8 +49,9 @@ __all__ = [
     "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
     "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Series", "Shape", "Single",
     "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written",
-    "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
+    "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct", "harm",
     "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
-    "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "rule_set_names",
-    "rules_named", "rules_of", "sheet_of", "thrown", "totalled", "warnings_of", "wrap_plugin_errors",
+    "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
+    "rule_set_names", "rules_named", "rules_of", "sheet_of", "thrown", "totalled", "warnings_of",
+    "wrap_plugin_errors",
 ]  # fmt: skip

@@ -1,5 +1,6 @@
 """Keeping a faulty rule set from harming a log."""
 
+from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -53,6 +54,10 @@ def check_declared(name: str, rules: Any) -> None:
         raise TypeError("each key of its commands must be a subclass of Command, with a `do`")
     if not all(isinstance(kind, Kind) for kind in rules.kinds):
         raise TypeError("each of its kinds must be an instance of a Kind")
+    if not all(isinstance(command.for_players, tuple | None) for command in rules.commands):
+        raise TypeError("`for_players` must be a tuple of the fields that a player may give, or None")
+    if twice := [name for name, count in Counter(kind.name for kind in rules.kinds).items() if count > 1]:
+        raise ValueError(f"it lists two kinds that are both named {twice[0]!r}")
     for kind in rules.kinds:
         if shared := sorted(kind.settings_type.model_fields.keys() & Terms.model_fields.keys()):
             raise ValueError(f"every challenge has {shared[0]!r}, so {kind.name} cannot declare it")

@@ -9,7 +9,7 @@ from ...events import Carried, Event, SceneStarted
 from ...events.store.log import Log, Stream
 from ...projections import State
 from ...projections.fold import fold, refold
-from ...projections.revisions.step_index import PERMANENT, Version, command_of
+from ...projections.revisions.step_index import PERMANENT, StepEvents, command_of
 from ..commands import Carry
 from ..refusals import Refused
 from ..rules.common.carrying import copy_of
@@ -74,7 +74,7 @@ class CarrySources(NamedTuple):
         holding = [one for one in self.copies_of(carried) if holds(one, Receipt.parse(carried.receipt))]
         return min(holding, key=lambda one: (one.name != carried.scene, one.retired), default=None)
 
-    def copy_anew(self, version: Version, into: SceneStarted) -> list[Event]:
+    def copy_anew(self, version: StepEvents, into: SceneStarted) -> list[Event]:
         """What a recorded `carry` would take, given all that has been corrected in its source since."""
         if (source := self.source_of(carried := cast("Carried", version[1]))) is None:
             raise Refused("carry-source-missing", scene=carried.scene)
@@ -89,7 +89,7 @@ def holds(stream: Stream, receipt: Receipt) -> bool:
     return head.step == receipt.step and head.hash.startswith(receipt.hash)
 
 
-def corrected_copy(source: State, version: Version, into: SceneStarted) -> list[Event]:
+def corrected_copy(source: State, version: StepEvents, into: SceneStarted) -> list[Event]:
     """What a recorded `carry` takes from its source's steps as they now stand. It uses up `source`."""
     receipt = Receipt.parse(cast("Carried", version[1]).receipt)
     if source.step > receipt.step:

@@ -5,6 +5,7 @@ from typing import get_args
 import pytest
 
 import verify_export
+from scenelog.app.testing.conformance import check_rule_set
 from scenelog.events import (
     Amendment,
     AnyEvent,
@@ -19,7 +20,8 @@ from scenelog.events import (
 from scenelog.projections.fold import _FOLDS
 from scenelog.scenes import Refused, secrecy
 from scenelog.scenes.commands import Command
-from scenelog.scenes.rules import COMMON_KINDS, RuleSet, Who
+from scenelog.scenes.rules import COMMON_KINDS, RuleSet, Who, harm, roll_damage
+from scenelog.scenes.rules.common.rolling import thrown_formula
 from support import exported, fighters, play, start
 
 
@@ -58,13 +60,34 @@ def pit(table, command):
     """Harm that comes of a secret roll, and does not say so."""
     faces, origin = table.throw((4,), None)
     yield Rolled("Cid", origin, secret=True, dice=(4,), faces=faces, total=faces[0])
+    yield Rolled("Cid", "typed-in", dice=(4,), faces=(1,), total=1)
     yield _harm(table, command.who, faces[0])
+
+
+class Grapple(Trap):
+    do = "grapple"
+    target: Who
+
+
+class Blast(Grapple):
+    do = "blast"
+
+
+def grapple(table, command):
+    for who in (command.who, command.target):
+        yield from thrown_formula(table, Rolled(table.name(who), "typed-in"), "1d100", None)
+
+
+def blast(table, command):
+    caster, target = table.character(command.who), table.character(command.target)
+    yield from roll_damage(table, caster, target, "1d4+9", "fire")
+    yield from harm(table, caster, 1)
 
 
 class Trapped(RuleSet):
     name = "trapped"
     kinds = COMMON_KINDS
-    commands = {Trap: trap, Volley: volley, Pit: pit}
+    commands = {Trap: trap, Volley: volley, Pit: pit, Grapple: grapple, Blast: blast}
 
 
 @pytest.fixture
@@ -90,7 +113,7 @@ def test_harm_belongs_to_the_roll_that_it_names_and_is_as_secret(trapped):
     assert [harm.dealt is None for harm in harms] == [True, False]
 
 
-def test_harm_that_names_no_cause_is_as_secret_as_the_latest_roll(trapped):
+def test_harm_that_names_no_cause_is_as_secret_as_any_roll_before_it(trapped):
     play(trapped, "pit who=Ben")
     assert [event.dealt for event in trapped.seen_by("bruno").events() if isinstance(event, Harmed)] == [None]
 
@@ -111,8 +134,58 @@ def test_a_games_unlabelled_dice_are_kept_in_their_order_by_a_correction(trapped
 )
 def test_damage_is_named_by_its_place_among_the_rolls_of_its_own_step(lines, cause):
     scene = start("d20", "roll dice=d6 times=3", *lines, cast=fighters("d20"))
-    [harm] = [event for event in scene.events() if isinstance(event, Harmed)]
-    assert (harm.cause, scene.state.rolls[-1].harm) == (cause, harm)
+    [harmed] = [event for event in scene.events() if isinstance(event, Harmed)]
+    assert (harmed.cause, scene.state.rolls[-1].harm) == (cause, harmed)
+
+
+def test_a_change_to_a_hidden_sheet_is_sealed_though_its_rule_forgot(trapped):
+    play(trapped, "edit who=Cid hidden=true", "trap who=Cid")
+    [seen] = [event for event in trapped.seen_by("ana").events() if isinstance(event, Harmed)]
+    assert (seen.dealt, seen.current) == (None, None)
+
+
+def test_a_games_own_damage_keeps_secrets_and_fells_its_target(trapped):
+    state = play(trapped, "edit who=Cid hidden=true", "blast who=Cid target=Ben")
+    assert (state.cast["Ben"].down, state.cast["Cid"].health.current) == (True, 5)
+    view = trapped.seen_by("ana")
+    [roll] = view.state.rolls
+    assert (roll.faces, roll.dealt, view.state.cast["Cid"].health) == ([], state.rolls[0].total, None)
+    assert (trapped.audit().problems, view.audit().problems) == ([], [])
+
+
+@pytest.mark.parametrize("change", ["set.who=Cid", "set.target=Cid", "set.who=Ben set.target=Ada"])
+def test_whoever_is_named_in_a_rollers_place_takes_over_the_dice(trapped, change, tmp_path):
+    before = [roll.faces for roll in play(trapped, "grapple who=Ada target=Ben").rolls]
+    assert [roll.faces for roll in play(trapped, f"correct step=1 {change} reason=x").rolls] == before
+    assert trapped.audit().problems == []
+    assert verify_export.verify(exported(trapped, tmp_path / "copy.jsonl"), [])[0] == 0
+
+
+def test_each_of_several_like_rolls_keeps_its_own_first_faces():
+    scene = start("d20").fork(dice=[5, 1, 1, 6, 4, 4])
+    play(scene, "roll dice=3d6 times=2")
+    assert [roll.faces for roll in scene.whatif(step=1, set={"dice": "1d6"}).state.rolls] == [[5], [6]]
+    assert [roll.faces for roll in play(scene, "correct step=1 set.dice=1d6 reason=x").rolls] == [[5], [6]]
+
+
+@pytest.mark.parametrize(
+    ("declared", "fault"),
+    [
+        ({"commands": {type("Zap", (Trap,), {"do": "zap", "for_players": True}): trap}}, "must be a tuple"),
+        ({"kinds": COMMON_KINDS * 2}, "both named 'single'"),
+    ],
+)
+def test_a_slip_in_a_games_commands_or_kinds_is_named_as_it_loads(install, declared, fault):
+    install(type("Slipped", (Trapped,), declared))
+    with pytest.raises(Refused, match=fault):
+        start("trapped")
+
+
+def test_the_conformance_test_tries_each_of_a_games_own_commands(install):
+    install(type("Crashing", (Trapped,), {"commands": {Trap: lambda table, command: command.nothing}}))
+    for seed in range(4):
+        with pytest.raises(AssertionError, match="crashed"):
+            check_rule_set("trapped", cast=fighters("d20"), steps=15, seed=seed)
 
 
 def _faces_by_roller(state, step):

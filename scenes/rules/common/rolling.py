@@ -220,8 +220,8 @@ def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None
     """A planned roll with the faces that were typed in, or else fresh ones, once for each of `times`."""
     formula = parse_formula(dice)
     if typed is None:
-        draw = partial(table.dice.roll, label=DieLabel.of(roll))
-        throws, origin = [formula.roll(draw) for _ in range(times)], table.dice.origin
+        draws = (partial(table.dice.roll, label=DieLabel.of(roll, nth)) for nth in range(times))
+        throws, origin = list(map(formula.roll, draws)), table.dice.origin
     else:
         throws, origin = typed_rolls(formula, typed, times), "typed-in"
     return [

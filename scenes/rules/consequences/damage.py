@@ -43,11 +43,26 @@ def damage(table: Table, command: commands.Damage) -> Events:
         veiled=table.state.hides(character),
         damage_type=damage_type,
     )
-    (roll,) = thrown_formula(table, roll, dice, command.faces)
+    yield from _deal(table, roll, dice, command.faces)
+
+
+def roll_damage(
+    table: Table, roller: Character, target: Character, dice: str, damage_type: str | None = None
+) -> Events:
+    """Roll a formula as damage that follows no test, and harm the target with it."""
+    veiled = table.state.hides(roller)
+    planned = Damaged(roller.name, "typed-in", target=target.name, veiled=veiled, damage_type=damage_type)
+    yield from _deal(table, planned, dice, None)
+
+
+def _deal(table: Table, planned: Damaged, dice: str, typed: list[int] | None) -> Events:
+    (roll,) = thrown_formula(table, planned, dice, typed)
     total = scaled_damage(table, known(roll.total), roll.critical)
     yield replace(roll, total=total)
-    if target is not None:
-        yield from harm(table, target, total, damage_type, latest_roll_as_cause(table))
+    if roll.target is not None:
+        yield from harm(
+            table, table.state.cast[roll.target], total, roll.damage_type, latest_roll_as_cause(table)
+        )
 
 
 def damage_critical(table: Table, test: RollEvent) -> Critical | None:

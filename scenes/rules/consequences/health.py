@@ -40,7 +40,9 @@ def latest_roll_as_cause(stage: Stage) -> int | None:
     return len(state.rolls) - 1 - first_roll_of_step(state) if state.started.common_version > 2 else None
 
 
-def harm(stage: Stage, target: Character, total: int, damage_type: str | None, cause: int | None) -> Events:
+def harm(
+    stage: Stage, target: Character, total: int, damage_type: str | None = None, cause: int | None = None
+) -> Events:
     """Take damage from a character's health, once their sheet has resisted or reduced it."""
     harmed, health = harm_to(sheet_of(target), total, damage_type), target.health
     current = None if health is None else max(0, health.current - known(harmed.dealt))
