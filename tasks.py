@@ -53,7 +53,8 @@ def run_tests(python: Path, *arguments: str) -> None:
     os.environ["PYTHONUTF8"] = "1"  # The tests' own files and pipes are UTF-8 on every system.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each command that a test starts compiles everything.
     possible = ("-m", "not posix") if sys.platform == "win32" else ()
-    run(python, "pytest", "--numprocesses=auto", "--dist=worksteal", *possible, *arguments)
+    workers = (os.cpu_count() or 1) + 1  # Tests of the web table often wait, which leaves a core free.
+    run(python, "pytest", f"--numprocesses={workers}", "--dist=worksteal", *possible, *arguments)
 
 
 def with_extra(extra: str) -> Path:

@@ -59,14 +59,15 @@ def browser():
 
     `TEST_BROWSER=firefox-esr` picks Firefox. Playwright 1.58 drives it; 1.66 sends a command that it lacks.
     """
-    name = os.environ.get("TEST_BROWSER", "chromium")
+    quicker = "chromium-headless-shell"  # It draws no window, and takes a third less time.
+    name = os.environ.get("TEST_BROWSER", quicker if shutil.which(quicker) else "chromium")
     if (program := shutil.which(name)) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the browser tests need {name} on PATH")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 500)
     with sync_playwright() as playwright:
-        if name == "chromium":
+        if name.startswith("chromium"):
             launched = playwright.chromium.launch(executable_path=program, args=BROWSER_FLAGS)
         else:  # This channel drives a stock Firefox, by WebDriver BiDi.
             launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")

@@ -38,7 +38,8 @@ QUERIES = {"qr.svg": {"player": "ana"}}
 class Table:
     def __init__(self, log, port):
         self.log, self.origin = log, f"http://127.0.0.1:{port}"
-        self.http = httpx.Client(timeout=PATIENCE, trust_env=False)
+        # Plain HTTP needs no certificates, and loading them is slow.
+        self.http = httpx.Client(timeout=PATIENCE, trust_env=False, verify=False)
 
     @property
     def links(self):
