@@ -1,5 +1,14 @@
 """Every type of event, and the errors of reading them. `store/` keeps them in a campaign file."""
 
+from .abilities import (
+    ALWAYS,
+    CONSEQUENCE_KINDS,
+    Ability,
+    Check,
+    ConditionTerms,
+    Consequence,
+    every_consequence,
+)
 from .base import Event, Seal
 from .cards import CardsMoved, Discarded, Drew, Shuffled
 from .challenges import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing
@@ -23,6 +32,21 @@ from .characters import (
     Skill,
     WentDown,
 )
+from .consequences import (
+    AbilitiesDefined,
+    AutoSet,
+    Begun,
+    Buffered,
+    Cancelled,
+    ConditionDefined,
+    Resumed,
+    Said,
+    Spent,
+    Staked,
+    Stipulated,
+    Used,
+    Waiting,
+)
 from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
 from .disk import private_opener, sync
 from .errors import Broken, LogError, Newer, SceneLogError
@@ -31,12 +55,14 @@ from .rolls import (
     FATE,
     Adjusted,
     Amendment,
+    Call,
     Damaged,
     Fates,
     Gift,
     Helped,
     Origin,
     Played,
+    Rejudged,
     Rerolled,
     Rolled,
     RollEvent,
@@ -46,6 +72,8 @@ from .rolls import (
     causes_of_harm,
     die_name,
     faces_of,
+    is_bonus,
+    is_save,
 )
 from .scene import (
     LAST_MOMENT,
@@ -63,11 +91,14 @@ from .store.codec import AnyEvent
 from .turns import (
     ActionBroken,
     ActionSpent,
+    ActionsRecounted,
     EffectsAged,
     EffectStarted,
+    OrderReopened,
     Reacted,
     ReactionDeclared,
     Reordered,
+    Reseated,
     RoundsEnded,
     RoundsStarted,
     Seated,
@@ -77,15 +108,18 @@ from .turns import (
 )
 
 __all__ = [
-    "FATE", "LAST_MOMENT", "LUCK", "Abstained", "ActionBroken", "ActionSpent", "Adjusted", "Amendment",
-    "AnyEvent", "Appealed", "Attack", "Attribute", "Broken", "CardsMoved", "Carried", "Changed", "Cleared",
-    "Closed", "ConditionStarted", "ConditionsAged", "Corrected", "Damaged", "Discarded", "Dismissed", "Drew",
-    "Edited", "EffectStarted", "EffectsAged", "Ended", "Event", "Fates", "Gift", "GotUp", "Harmed",
+    "ALWAYS", "CONSEQUENCE_KINDS", "FATE", "LAST_MOMENT", "LUCK", "AbilitiesDefined", "Ability", "Abstained",
+    "ActionBroken", "ActionSpent", "ActionsRecounted", "Adjusted", "Amendment", "AnyEvent", "Appealed",
+    "Attack", "Attribute", "AutoSet", "Begun", "Broken", "Buffered", "Call", "Cancelled", "CardsMoved",
+    "Carried", "Changed", "Check", "Cleared", "Closed", "ConditionDefined", "ConditionStarted",
+    "ConditionTerms", "ConditionsAged", "Consequence", "Corrected", "Damaged", "Discarded", "Dismissed",
+    "Drew", "Edited", "EffectStarted", "EffectsAged", "Ended", "Event", "Fates", "Gift", "GotUp", "Harmed",
     "HelpLapsed", "Helped", "Joined", "KeyUsed", "Left", "LogError", "LuckSpent", "Newer", "Noted", "Opened",
-    "Origin", "Patch", "Patched", "Played", "Posted", "Progressed", "Raised", "Reacted", "ReactionDeclared",
-    "Rekeyed", "Reopened", "Reordered", "Rerolled", "Resource", "Restated", "Rested", "Revealed", "RollEvent",
-    "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "SceneLogError", "SceneStarted",
-    "Seal", "Seated", "Settled", "Shuffled", "Skill", "Standing", "StepTaken", "Term", "Tested", "Triggered",
-    "TurnStarted", "Uncounted", "Voided", "WentDown", "Won", "causes_of_harm", "die_name", "faces_of",
-    "private_opener", "sync",
+    "OrderReopened", "Origin", "Patch", "Patched", "Played", "Posted", "Progressed", "Raised", "Reacted",
+    "ReactionDeclared", "Rejudged", "Rekeyed", "Reopened", "Reordered", "Rerolled", "Reseated", "Resource",
+    "Restated", "Rested", "Resumed", "Revealed", "RollEvent", "Rolled", "RolledElsewhere", "RoundsEnded",
+    "RoundsStarted", "Ruled", "Said", "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled",
+    "Shuffled", "Skill", "Spent", "Staked", "Standing", "StepTaken", "Stipulated", "Term", "Tested",
+    "Triggered", "TurnStarted", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm",
+    "die_name", "every_consequence", "faces_of", "is_bonus", "is_save", "private_opener", "sync",
 ]  # fmt: skip

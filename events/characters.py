@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from .abilities import Ability, Check, Consequence, Edge, RollKind, Until
 from .base import Event, Value
 
 LUCK = "luck"
@@ -58,6 +59,7 @@ class Joined(Event, frozen=True):
     """The fields that the rule set adds to a sheet."""
     luck_spent: int = 0
     """How many of the sheet's `luck` points are gone."""
+    abilities: tuple[Ability, ...] = ()
 
     def label(self) -> str | None:
         return None if self.player is None else "player"
@@ -102,7 +104,7 @@ class LuckSpent(Event, frozen=True):
 
 
 class Changed(Event, frozen=True):
-    """`by` was added to a resource by hand, which brought it to `current`."""
+    """`by` was added to a resource, which brought it to `current`. A sheet that lacks it has no `current`."""
 
     who: str
     hidden: bool = False
@@ -124,6 +126,17 @@ class Harmed(Event, frozen=True):
     current: int | None = None
     cause: int | None = None
     """The position, from 0, of the roll that caused the harm among its step's rolls. Flat harm has none."""
+    total: int | None = None
+    """The damage that came in, if no roll of this step says so. Its type is then given too."""
+    damage_type: str | None = None
+    half: bool = False
+    """True if the damage was halved first, as after a successful save (E4)."""
+    halved_by: str | None = None
+    """The condition that halved the damage just before `reduction` (E7)."""
+    absorbed: int = 0
+    """How much of what was `dealt` came off temporary points."""
+    by: str | None = None
+    """The attacker, if the character may answer this damage with a reaction (E11)."""
 
 
 class WentDown(Event, frozen=True):
@@ -135,12 +148,35 @@ class GotUp(Event, frozen=True):
 
 
 class ConditionStarted(Event, frozen=True):
+    """A character got a condition, with all its terms. It replaces any of the same name."""
+
     who: str
     name: str
-    modifier: int = 0
+    modifier: int | str = 0
     attribute: str | None = None
     actions: int = 0
     rounds: int | None = None
+    until: Until | None = None
+    rolls: tuple[RollKind, ...] = ()
+    advantage: bool = False
+    disadvantage: bool = False
+    attackers: Edge | None = None
+    defence: int = 0
+    resists: tuple[str, ...] = ()
+    halves: bool = False
+    helpless: bool = False
+    each_turn: tuple[Consequence, ...] = ()
+    ends_on: Check | None = None
+    source: str | None = None
+    """The character whose ability gave the condition."""
+    sustained: str | None = None
+    """The source's ability, if the condition lasts only while they sustain that (E8)."""
+    hidden: bool = False
+    """True if the source's sheet was hidden."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.rounds is not None or self.until is not None
 
 
 class ConditionsAged(Event, frozen=True):

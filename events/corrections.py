@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import json
 from msgspec.structs import replace
 
-from . import cards, challenges, characters, imports, rolls, scene, turns
+from . import cards, challenges, characters, consequences, imports, rolls, scene, turns
 from .base import Event, Value, locate_field
 
 Fact = (
@@ -31,6 +31,18 @@ Fact = (
     | characters.ConditionStarted
     | characters.ConditionsAged
     | characters.Cleared
+    | consequences.AbilitiesDefined
+    | consequences.ConditionDefined
+    | consequences.Used
+    | consequences.Begun
+    | consequences.AutoSet
+    | consequences.Waiting
+    | consequences.Resumed
+    | consequences.Cancelled
+    | consequences.Buffered
+    | consequences.Said
+    | consequences.Stipulated
+    | consequences.Staked
     | rolls.Tested
     | rolls.Played
     | rolls.Helped
@@ -39,6 +51,7 @@ Fact = (
     | rolls.Adjusted
     | rolls.Rerolled
     | rolls.Settled
+    | rolls.Rejudged
     | challenges.Opened
     | challenges.Abstained
     | challenges.Progressed
@@ -48,6 +61,9 @@ Fact = (
     | challenges.HelpLapsed
     | turns.ReactionDeclared
     | turns.RoundsStarted
+    | turns.OrderReopened
+    | turns.Reseated
+    | turns.ActionsRecounted
     | turns.Seated
     | turns.Reordered
     | turns.TurnStarted

@@ -90,6 +90,8 @@ class RollEvent(Event, frozen=True):
     veiled: bool = False
     """True for a hidden sheet's roll. Others see no terms, and never both the faces and the total."""
     fates: Fates | None = None
+    site: str | None = None
+    """Where among some consequences the roll was made. A correction hands it the faces of that site."""
 
     @property
     def withheld(self) -> bool:
@@ -111,14 +113,26 @@ class RollEvent(Event, frozen=True):
         return sum(term.amount for term in self.terms if term.source == source)
 
 
+class Call(Value, frozen=True):
+    """What called for a save, or for a test against another's roll: its `name`, and whose that is."""
+
+    kind: Literal["save", "counter"]
+    name: str | None = None
+    source: str | None = None
+
+
 class Tested(RollEvent, frozen=True):
     """A character rolled a test."""
+
+    call: Call | None = None
 
     __test__ = False  # Keeps pytest from collecting it where users import it.
 
 
 class Played(RollEvent, frozen=True):
     """A character played cards as a test."""
+
+    call: Call | None = None
 
 
 class Gift(Value, frozen=True, array_like=True):
@@ -144,7 +158,18 @@ class Damaged(RollEvent, frozen=True):
 
 
 class Rolled(RollEvent, frozen=True):
-    """A formula was rolled outside any test."""
+    """A formula was rolled: freely, for a consequence, or as the `bonus` that a condition gives a test."""
+
+    purpose: Literal["heal", "temporary", "change", "bonus"] | None = None
+
+
+def is_bonus(event: Event) -> bool:
+    """True for the dice that a condition added to the roll before them. They are no roll of their own."""
+    return type(event) is Rolled and event.purpose == "bonus"
+
+
+def is_save(event: Event) -> bool:
+    return isinstance(event, Tested | Played) and event.call is not None and event.call.kind == "save"
 
 
 class Amendment(Event, frozen=True):
@@ -183,31 +208,39 @@ class Settled(Amendment, frozen=True):
     """True if the margin would give away the level of a hidden sheet."""
 
 
+class Rejudged(Settled, frozen=True):
+    """A hit was judged again after a reaction, against the defence as it then was (E9)."""
+
+    nd: int | None = None
+
+
 def implies_cause(roll: RollEvent, harm: Harmed) -> bool:
     """True if harm that names no cause belongs to its step's latest roll, which has harmed nobody yet.
 
     Scenes begun before version 3 of the common rules never name one.
     """
-    return isinstance(roll, Damaged) and roll.target in (None, harm.who)
+    return isinstance(roll, Damaged) and roll.target in (None, harm.who) and harm.total is None
 
 
 def causes_of_harm(events: Iterable[Event]) -> dict[int, int]:
     """Map the place of each `Harmed` in a step to the place of the roll behind it. Flat harm is left out."""
     rolls: list[tuple[int, RollEvent]] = []
     causes: dict[int, int] = {}
-    landed = None
+    landed: set[int] = set()
     for place, event in enumerate(events):
-        if isinstance(event, RollEvent):
+        if isinstance(event, RollEvent) and not is_bonus(event):
             rolls.append((place, event))
         elif isinstance(event, Harmed) and rolls:
             latest, roll = rolls[-1]
             if event.cause is not None and 0 <= event.cause < len(rolls):
-                causes[place] = landed = rolls[event.cause][0]
-            elif event.cause is None and landed != latest and implies_cause(roll, event):
-                causes[place] = landed = latest
+                causes[place] = rolls[event.cause][0]
+            elif event.cause is None and latest not in landed and implies_cause(roll, event):
+                causes[place] = latest
+            landed.add(causes.get(place, -1))
     return causes
 
 
 def dealt_by_roll(events: Sequence[Event]) -> dict[int, int | None]:
-    """The damage that each of a step's rolls dealt, by the roll's place among the events."""
-    return {roll: cast("Harmed", events[harm]).dealt for harm, roll in causes_of_harm(events).items()}
+    """The damage that each of a step's rolls dealt to its first target, by the roll's place in the step."""
+    causes = reversed(causes_of_harm(events).items())
+    return {roll: cast("Harmed", events[harm]).dealt for harm, roll in causes}

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from .abilities import Ability, Moment
 from .base import Event
 
 
@@ -10,6 +11,12 @@ class ReactionDeclared(Event, frozen=True):
     on: tuple[str, ...]
     targeted: bool = False
     cost: int = 1
+    ability: Ability | None = None
+    """The whole reaction, if there is more to it than the fields above."""
+
+    @property
+    def whole(self) -> Ability:
+        return self.ability or Ability(self.name, self.cost, on=self.on, targeted=self.targeted)
 
 
 class RoundsStarted(Event, frozen=True):
@@ -17,6 +24,19 @@ class RoundsStarted(Event, frozen=True):
     order: tuple[str, ...]
     follows: tuple[tuple[str, str], ...] = ()
     """Each member of a group who did not roll, with the one who did."""
+
+
+class OrderReopened(Event, frozen=True):
+    """A round is over, and those who are `waiting` roll initiative anew (R1)."""
+
+    waiting: tuple[str, ...]
+
+
+class Reseated(Event, frozen=True):
+    """The next round begins, in a new order. `follows` is as in `RoundsStarted`."""
+
+    order: tuple[str, ...]
+    follows: tuple[tuple[str, str], ...] = ()
 
 
 class Seated(Event, frozen=True):
@@ -44,6 +64,13 @@ class TurnStarted(Event, frozen=True):
     resumed: bool = False
 
 
+class ActionsRecounted(Event, frozen=True):
+    """What fell on a character as their turn started has left them another number of actions."""
+
+    who: str
+    actions: int
+
+
 class ActionSpent(Event, frozen=True):
     """`paid` actions went into an action. It is done once nothing is `owed`."""
 
@@ -68,14 +95,15 @@ class Triggered(Event, frozen=True):
 
 
 class Reacted(Event, frozen=True):
-    """A reaction to the prompt named `answers`, which is number `prompt`, from 0, of those open."""
+    """A reaction to `answers`, which is either number `prompt`, from 0, of those open, or a `moment`."""
 
     who: str
     name: str
     paid: int
     answers: str
-    prompt: int
+    prompt: int | None = None
     target: str | None = None
+    moment: Moment | None = None
 
 
 class EffectStarted(Event, frozen=True):

@@ -1,9 +1,10 @@
 """How events change a challenge: its standing, its ND, its rolls and the help that waits."""
 
-from ..events import Ended, Helped, HelpLapsed, Opened, Progressed, Raised, Ruled
+from ..events import Ended, Helped, HelpLapsed, Opened, Progressed, Raised, RollEvent, Ruled
 from ..text.names import name_key
-from .state import Challenge, State
+from .state import Challenge, Character, State
 from .state.challenges import UNSEEN, Attempt, approach_key, with_outcome
+from .state.characters import NEXT_ATTACK
 
 
 def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
@@ -18,9 +19,33 @@ def count(state: State, challenge: Challenge, who: str, roll: Attempt) -> None:
 
 
 def add_try(state: State, event: Helped) -> None:
-    challenge = state.challenges[event.challenge or ""]
-    state.undo.put(challenge.tries, event.helps, (*challenge.tries.get(event.helps, ()), event))
-    state.undo.put(state.cast[event.who or ""].helping, challenge.id, None)
+    if event.challenge is None:
+        helped = state.cast[event.helps]
+        state.undo.set(helped, "helped", (*helped.helped, event))
+    else:
+        tries = state.challenges[event.challenge].tries
+        state.undo.put(tries, event.helps, (*tries.get(event.helps, ()), event))
+    state.undo.put(state.cast[event.who or ""].helping, event.challenge or NEXT_ATTACK, None)
+
+
+def takes_help(character: Character, roll: RollEvent) -> bool:
+    """True for an attack that gets the help which waits for its roller. Help may fix an attribute (H5)."""
+    # All readers must agree on this, so it never rests on a field that may be sealed.
+    if roll.secret:
+        return roll.challenge is None
+    if roll.attack is None or roll.target is None:
+        return False
+    binding = (one for one in character.helped if one.binds and not one.veiled)
+    bound = (name_key(one.attribute) for one in binding if one.attribute)
+    return roll.veiled or all(key == name_key(roll.attribute or "") for key in bound)
+
+
+def use_help_for_attack(state: State, character: Character, roll: Attempt) -> None:
+    if takes_help(character, roll):
+        helpers = {one.who or "" for one in character.helped}
+        state.undo.set(character, "helped", ())
+        for who in helpers - {one.who for other in state.cast.values() for one in other.helped}:
+            state.undo.drop(state.cast[who].helping, NEXT_ATTACK)
 
 
 def use_tries(state: State, challenge: Challenge, helped: str) -> None:
@@ -33,9 +58,15 @@ def use_tries(state: State, challenge: Challenge, helped: str) -> None:
 
 
 def help_lapsed(state: State, event: HelpLapsed) -> None:
-    challenge = state.challenges[event.challenge]
-    for helped, tries in list(challenge.tries.items()):
-        state.undo.put(challenge.tries, helped, tuple(one for one in tries if one.who != event.who))
+    if event.challenge == NEXT_ATTACK:
+        for character in filter(lambda one: one.helped, state.cast.values()):
+            state.undo.set(
+                character, "helped", tuple(one for one in character.helped if one.who != event.who)
+            )
+    else:
+        waiting = state.challenges[event.challenge].tries
+        for helped, tries in list(waiting.items()):
+            state.undo.put(waiting, helped, tuple(one for one in tries if one.who != event.who))
     state.undo.drop(state.cast[event.who].helping, event.challenge)
 
 
@@ -47,7 +78,11 @@ def opened(state: State, event: Opened) -> None:
 
 
 def progressed(state: State, event: Progressed) -> None:
-    state.undo.set(state.challenges[event.challenge], "standing", event.standing)
+    challenge = state.challenges[event.challenge]
+    if (more := challenge.stipulated) is not None and more.nds and challenge.nd is not None:
+        before, after = (more.nd_after(one.successes) for one in (challenge.standing, event.standing))
+        state.undo.set(challenge, "nd", challenge.nd + after - before)
+    state.undo.set(challenge, "standing", event.standing)
 
 
 def raised(state: State, event: Raised) -> None:

@@ -44,6 +44,9 @@ def edited(state: State, event: Edited) -> None:
     undo.set(character, "luck", event.luck - event.luck_spent)
     undo.set(character, "resources", event.resources)
     undo.set(character, "hidden_at", state.step if event.hidden else None)
+    for key, chosen in list(character.auto.items()):  # An edit of a reaction has the last word on it.
+        if f"abilities.{chosen.name}" in event.changed:
+            undo.drop(character.auto, key)
     if names := {old: new for table, old, new in event.renamed if table == "attributes"}:
         followed = (
             replace(one, attribute=names[one.attribute]) if one.attribute in names else one
@@ -71,12 +74,16 @@ def _set_resource(state: State, character: Character, name: str | None, current:
         state.undo.set(character, "resources", tuple(resources))
 
 
-def changed(state: State, event: Changed) -> None:
-    character = state.cast[event.who]
-    if event.resource == LUCK and find_named(LUCK, character.resources) is None:
-        state.undo.set(character, "luck", event.current)
+def set_spendable(state: State, character: Character, name: str | None, current: int | None) -> None:
+    """Set one of a character's resources, or their luck points."""
+    if name == LUCK and current is not None and find_named(LUCK, character.resources) is None:
+        state.undo.set(character, "luck", current)
     else:
-        _set_resource(state, character, event.resource, event.current)
+        _set_resource(state, character, name, current)
+
+
+def changed(state: State, event: Changed) -> None:
+    set_spendable(state, state.cast[event.who], event.resource, event.current)
 
 
 def rested(state: State, event: Rested) -> None:
@@ -90,7 +97,11 @@ def harmed(state: State, event: Harmed) -> None:
     character = state.cast[event.who]
     _set_resource(state, character, character.health and character.health.name, event.current)
     if event.dealt is not None and (cause := _cause_of(state, event)) and not cause.event.withheld:
-        state.undo.set(cause, "harm", event)
+        state.undo.set(cause, "harms", (*cause.harms, event))
+    if event.absorbed:
+        state.undo.set(character, "temporary", character.temporary - event.absorbed)
+    if event.by is not None and state.turns is not None:
+        state.undo.put(state.turns.hurt, event.who, event.by)
 
 
 def _cause_of(state: State, harm: Harmed) -> Roll | None:
@@ -99,7 +110,7 @@ def _cause_of(state: State, harm: Harmed) -> Roll | None:
             raise LookupError("no roll has that position")
         return state.rolls[first_roll_of_step(state) + harm.cause]
     latest = state.rolls[-1] if state.rolls else None
-    if latest is None or latest.step != state.step or latest.harm is not None:
+    if latest is None or latest.step != state.step or latest.harms:
         return None
     return latest if state.started.common_version < 3 or implies_cause(latest.event, harm) else None
 
@@ -113,15 +124,19 @@ def went_down(state: State, event: WentDown) -> None:
     state.undo.set(state.cast[event.who], "down", True)
     if state.turns is not None and event.who in state.turns.actions:
         state.undo.put(state.turns.actions, event.who, 0)
+        state.undo.set(state.turns, "falls", state.turns.falls + 1)
 
 
 def got_up(state: State, event: GotUp) -> None:
     state.undo.set(state.cast[event.who], "down", False)
+    if state.turns is not None:
+        state.undo.set(state.turns, "falls", state.turns.falls + 1)
 
 
 def condition_started(state: State, event: ConditionStarted) -> None:
-    character = state.cast[event.who]
-    state.undo.set(character, "conditions", (*character.conditions, event))
+    character, key = state.cast[event.who], name_key(event.name)
+    others = (one for one in character.conditions if name_key(one.name) != key)
+    state.undo.set(character, "conditions", (*others, event))
 
 
 def conditions_aged(state: State, event: ConditionsAged) -> None:

@@ -14,12 +14,13 @@ from ..events import (
     Posted,
     Reopened,
     Restated,
+    Said,
     SceneStarted,
     StepTaken,
     Voided,
 )
 from ..events.errors import Broken
-from . import cards, challenges, characters, record, rolls, turns
+from . import cards, challenges, characters, consequences, record, rolls, turns
 from .revisions.refold import mark_corrected, refold_steps
 from .revisions.step_index import PERMANENT, StepIndex
 from .state import State
@@ -61,9 +62,10 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     Corrected: _corrected,
     Closed: _closed,
     Reopened: _closed,
-    **dict.fromkeys((Restated, Patched, Carried, Noted, Posted, Abstained), _no_change),
+    **dict.fromkeys((Restated, Patched, Carried, Noted, Said, Posted, Abstained), _no_change),
     **record.FOLDS,
     **characters.FOLDS,
+    **consequences.FOLDS,
     **rolls.FOLDS,
     **challenges.FOLDS,
     **turns.FOLDS,

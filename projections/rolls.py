@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from ..events import Adjusted, Amendment, Damaged, Helped, Played, Rerolled, Rolled, Settled, Tested
+from ..events import Adjusted, Damaged, Helped, Played, Rejudged, Rerolled, Rolled, Settled, Tested, is_save
 from ..events.imports import RolledElsewhere
-from .challenges import add_try, count, use_tries
+from .challenges import add_try, count, use_help_for_attack, use_tries
 from .state import Roll, State
 from .state.challenges import Attempt
 from .state.rolls import AnyRoll
@@ -13,6 +13,12 @@ _REROLLED_FIELDS = ("origin", "faces", "dropped", "kept", "critical", "total")
 
 
 def add_roll(state: State, event: AnyRoll) -> Roll:
+    """List a roll, and return it. A condition's dice join the roll that they add to."""
+    if type(event) is Rolled and event.purpose == "bonus":
+        roll = state.rolls[-1]
+        state.undo.on_rewind(setattr, roll, "bonuses", roll.bonuses)  # A void leaves them on record.
+        roll.bonuses += (event,)
+        return roll
     roll = Roll(state.step, event)
     state.undo.append_lasting(state.rolls, roll)
     return roll
@@ -20,7 +26,12 @@ def add_roll(state: State, event: AnyRoll) -> Roll:
 
 def tested(state: State, event: Attempt) -> None:
     roll, who = add_roll(state, event), event.who or ""
-    state.undo.set(state.cast[who], "held" if event.held else "undamaged", roll)
+    if is_save(event):
+        return
+    character = state.cast[who]
+    state.undo.set(character, "held" if event.held else "undamaged", roll)
+    if character.helped:
+        use_help_for_attack(state, character, event)
     if event.challenge is not None:
         challenge = state.challenges[event.challenge]
         if challenge.tries:
@@ -38,17 +49,31 @@ def helped(state: State, event: Helped) -> None:
 
 def damaged(state: State, event: Damaged) -> None:
     add_roll(state, event)
-    state.undo.set(state.cast[event.who or ""], "undamaged", None)
+    if event.who is not None and event.site is None:
+        state.undo.set(state.cast[event.who], "undamaged", None)
 
 
-def _held(state: State, event: Amendment) -> Roll:
-    if (roll := state.cast[event.who].held) is None:
-        raise LookupError(f"{event.who} holds no roll")
+def held_by(state: State, who: str) -> Roll:
+    if (roll := state.cast[who].held) is None:
+        raise LookupError(f"{who} holds no roll")
     return roll
 
 
+def latest_test(state: State, who: str) -> Roll:
+    if (roll := state.cast[who].undamaged) is None:
+        raise LookupError(f"{who} has made no test")
+    return roll
+
+
+def rejudged(state: State, event: Rejudged) -> None:
+    roll = latest_test(state, event.who)
+    state.undo.set(
+        roll, "event", replace(roll.event, nd=event.nd, outcome=event.outcome, margin=event.margin)
+    )
+
+
 def adjusted(state: State, event: Adjusted) -> None:
-    roll = _held(state, event)
+    roll = held_by(state, event.who)
     terms = roll.event.terms if event.term is None else (*roll.event.terms, event.term)
     state.undo.set(roll, "event", replace(roll.event, terms=terms, total=event.total, under=event.under))
 
@@ -59,7 +84,7 @@ def _discard_reroll(state: State, roll: Roll, place: int, faces: tuple[int, ...]
 
 
 def rerolled(state: State, event: Rerolled) -> None:
-    roll = _held(state, event)
+    roll = held_by(state, event.who)
     if not roll.event.withheld:
         state.undo.on_void(_discard_reroll, state, roll, len(roll.superseded), event.faces)
         state.undo.on_rewind(setattr, roll, "superseded", roll.superseded)
@@ -69,7 +94,7 @@ def rerolled(state: State, event: Rerolled) -> None:
 
 
 def settled(state: State, event: Settled) -> None:
-    roll, character = _held(state, event), state.cast[event.who]
+    roll, character = held_by(state, event.who), state.cast[event.who]
     state.undo.set(roll, "event", replace(roll.event, held=False, outcome=event.outcome, margin=event.margin))
     state.undo.set(character, "held", None)
     state.undo.set(character, "undamaged", roll)
@@ -89,4 +114,5 @@ FOLDS = {
     Adjusted: adjusted,
     Rerolled: rerolled,
     Settled: settled,
+    Rejudged: rejudged,
 }

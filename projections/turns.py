@@ -5,14 +5,19 @@ from msgspec.structs import replace
 from ..events import (
     ActionBroken,
     ActionSpent,
+    ActionsRecounted,
+    Begun,
     EffectsAged,
     EffectStarted,
+    OrderReopened,
     Reacted,
     ReactionDeclared,
     Reordered,
+    Reseated,
     RoundsEnded,
     RoundsStarted,
     Seated,
+    Standing,
     Triggered,
     TurnStarted,
     Won,
@@ -38,6 +43,29 @@ def rounds_started(state: State, event: RoundsStarted) -> None:
         state.undo.set(state, "won", None)
     for member, leader in event.follows:
         state.undo.put(first, member, first[leader])
+
+
+def order_reopened(state: State, event: OrderReopened) -> None:
+    undo, initiative = state.undo, state.challenges[_running(state).challenge]
+    undo.set(initiative, "outcome", None)
+    undo.set(initiative, "standing", Standing(event.waiting))
+    undo.put(state.unfinished, initiative.id, initiative.opened)
+    for who in event.waiting:
+        if who not in initiative.latest:  # They followed a group's leader, who has left.
+            undo.put(initiative.latest, who, initiative.first[who])
+        undo.drop(initiative.first, who)
+
+
+def reseated(state: State, event: Reseated) -> None:
+    turns, undo = _running(state), state.undo
+    seats = (*event.order, *(who for who in turns.seats if who not in turns.actions))
+    undo.set(turns, "seats", seats)
+    undo.set(turns, "due", seats)
+    undo.set(turns, "round", turns.round + 1)
+    undo.set(turns, "delayed", {})
+    first = state.challenges[turns.challenge].first
+    for member, leader in event.follows:
+        undo.put(first, member, first[leader])
 
 
 def won(state: State, event: Won) -> None:
@@ -94,17 +122,31 @@ def turn_started(state: State, event: TurnStarted) -> None:
     undo.set(turns, "due", due[:at] + due[at + 1 :] if event.chosen else due[at + 1 :])
     if turns.acted:
         undo.set(turns, "acted", False)
-    if turns.prompts:
-        undo.set(turns, "prompts", [])
+    if turns.prompts or turns.hurt:
+        _close_prompts(state, turns, [])
     if event.who not in turns.have_begun:
         undo.put(turns.have_begun, event.who, None)
+
+
+def _close_prompts(state: State, turns: Turns, instead: list[Prompt]) -> None:
+    state.undo.set(turns, "prompts", instead)
+    if turns.hurt:
+        state.undo.set(turns, "hurt", {})
+
+
+def actions_recounted(state: State, event: ActionsRecounted) -> None:
+    state.undo.put(_running(state).actions, event.who, event.actions)
+
+
+def begun(state: State, event: Begun) -> None:
+    state.undo.set(_running(state).pending[event.who], "begun", event)
 
 
 def action_spent(state: State, event: ActionSpent) -> None:
     turns, undo, who = _running(state), state.undo, event.who
     status = "pending" if event.owed else "done"
     undo.put(turns.actions, who, turns.actions[who] - event.paid)
-    undo.set(turns, "prompts", [] if event.owed else [Prompt(event.name, who, event.target)])
+    _close_prompts(state, turns, [] if event.owed else [Prompt(event.name, who, event.target)])
     if not turns.acted:
         undo.set(turns, "acted", True)
     if event.continued:
@@ -126,13 +168,16 @@ def action_broken(state: State, event: ActionBroken) -> None:
 
 
 def triggered(state: State, event: Triggered) -> None:
-    state.undo.set(_running(state), "prompts", [Prompt(event.name, None, event.target)])
+    _close_prompts(state, _running(state), [Prompt(event.name, None, event.target)])
 
 
 def reacted(state: State, event: Reacted) -> None:
     turns, undo, who = _running(state), state.undo, event.who
-    prompt = turns.prompts[event.prompt]
-    undo.set(prompt, "answered_by", (*prompt.answered_by, who))
+    if event.prompt is not None:
+        prompt = turns.prompts[event.prompt]
+        undo.set(prompt, "answered_by", (*prompt.answered_by, who))
+    elif event.moment == "hurt":
+        undo.drop(turns.hurt, who)
     undo.put(turns.actions, who, turns.actions[who] - event.paid)
     undo.append(turns.prompts, Prompt(event.name, who, event.target))
     undo.append(state.acts, Act(who, event.name, "done", event.target))
@@ -152,6 +197,10 @@ def effects_aged(state: State, event: EffectsAged) -> None:
 FOLDS = {
     ReactionDeclared: reaction_declared,
     RoundsStarted: rounds_started,
+    OrderReopened: order_reopened,
+    Reseated: reseated,
+    ActionsRecounted: actions_recounted,
+    Begun: begun,
     Won: won,
     RoundsEnded: rounds_ended,
     Seated: seated,

@@ -14,7 +14,7 @@ from ..events.store.database import Database
 from ..events.store.log import Log
 from ..events.store.schema import APPLICATION_ID
 from ..events.store.source import Source
-from .commands import Reaction, Sheet
+from .commands import Ability, Reaction, Sheet
 from .commands.record import Setup
 from .dice import algorithm
 from .dice.sources import ScriptedDice
@@ -71,6 +71,8 @@ class Campaign:
         rules: str,
         cast: Mapping[str, Sheet | Mapping[str, Any]] | None = None,
         reactions: Mapping[str, Reaction | Mapping[str, Any]] | None = None,
+        abilities: Mapping[str, Ability | Mapping[str, Any]] | None = None,
+        conditions: Mapping[str, Mapping[str, Any]] | None = None,
         options: Mapping[str, Any] | None = None,
         seed: str | int | None = None,
         request: str | None = None,
@@ -82,6 +84,7 @@ class Campaign:
         `go_live`. Unless told, a scene is prepared if another is on a table that is being served.
         """
         written = {"title": title, "rules": rules, "cast": cast, "reactions": reactions, "options": options}
+        written |= {"abilities": abilities, "conditions": conditions}
         setup = Setup.read(setup_in_english(written)[0], Refused.words("a-scene"))
         if request is not None:
             with Campaign() as drafts:
@@ -106,7 +109,7 @@ class Campaign:
             if prepared:
                 self.stage.hold_back(stream.name)
             scene = Scene(self._session, stream)
-            scene._writer.open(started, master, opening_commands(setup))  # pyright: ignore[reportPrivateUsage]
+            scene._writer.open(started, master, opening_commands(setup, rule_set))  # pyright: ignore[reportPrivateUsage]
             self._keys.add(master)
         return scene
 

@@ -22,7 +22,9 @@ _KEYWORDS: dict[str, tuple[Group, ...]] = {
 _SUGGESTS: dict[str, Group] = {
     "unknown-command": "do",
     **dict.fromkeys(("unknown-key", "unknown-path", "not-in-step"), "field"),
-    **dict.fromkeys(("unknown-word", "unknown-kind", "unknown-outcome", "unknown-stakes"), "word"),
+    **dict.fromkeys(
+        ("unknown-word", "unknown-kind", "unknown-outcome", "unknown-stakes", "unknown-when"), "word"
+    ),
 }
 
 
@@ -30,8 +32,21 @@ class Refused(SceneLogError):
     """A command was not accepted. Nothing was stored and no die was shown."""
 
     words = Catalogue("refusals")
+    path: str | None = None
+    """The dotted path of the fault, inside something that was written, such as an ability."""
+
+    def at(self, path: str) -> None:
+        self.path = self.path or path
+
+    def data(self) -> dict[str, object]:
+        return super().data() | ({} if self.path is None else {"path": self.path})
 
     def localised(self) -> str:
+        if self.path is None:
+            return self._sentence()
+        return str(Refused.words("at-path", path=Keyword(self.path, "field"), refusal=self._sentence()))
+
+    def _sentence(self) -> str:
         given = self.message.params
         params = given if language() == "en" else dict(map(self._localised, given.items()))
         refusal = Message(self.message.catalogue, self.code, params)

@@ -24,7 +24,18 @@ FLOORS = {
         *("fairness", "files", "importing", "simulation", "looking_back"),
     ),
     "scenelog.scenes.rules": (
-        *("engine", "common", "kinds", "consequences", "fight", "decide", "guard", "installed", "warnings"),
+        *(
+            "engine",
+            "common",
+            "kinds",
+            "consequences",
+            "finish",
+            "fight",
+            "decide",
+            "guard",
+            "installed",
+            "warnings",
+        ),
         "games",
     ),
     "scenelog.app": (

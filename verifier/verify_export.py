@@ -11,6 +11,7 @@ import hashlib
 import hmac
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count, groupby
 from pathlib import Path
@@ -99,8 +100,13 @@ def are_among(throws: list[Json], had: list[Json]) -> bool:
     return all(any(has_faces_of(new, old) for old in unused) for new in throws)
 
 
-def made_by(who: str | None, throws: list[Json]) -> list[Json]:
-    return [throw for throw in throws if throw.get("who") == who]
+def sort_of(throw: Json) -> tuple[object, ...]:
+    """A roll for an ability or a consequence has a site, and only a roll at that site can take its faces."""
+    return (throw["type"], *((throw.get("who"), throw["site"]) if "site" in throw else ()))
+
+
+def like(model: Json, throws: list[Json]) -> list[Json]:
+    return [one for one in throws if (one.get("who"), sort_of(one)) == (model.get("who"), sort_of(model))]
 
 
 class Verifier:
@@ -188,14 +194,15 @@ class Verifier:
             had = self.throws[int(step)]
             throws = list(filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)))
             drawn = [new for new in throws if new["origin"] in KEYED]
-            # The rolls keep their order, though another character may make one. Or else each roller's own do.
-            own = (
-                are_among(made_by(who, drawn), made_by(who, had)) for who in {new.get("who") for new in drawn}
-            )
+            # The rolls keep their order, though another character may make one. Or else each sort does.
+            own = (are_among(like(new, drawn), like(new, had)) for new in drawn)
             require(are_among(drawn, had) or all(own), "a correction changed a drawn face")
+            lost = Counter(sort_of(old) for old in had if old["origin"] in KEYED)
+            lost.subtract(
+                sort_of(new) for new in drawn if "site" in new or (new["seals"] and "attack" in new)
+            )
             for new in (new for new in throws if new["origin"] not in KEYED):
-                first = next((old for old in had if old["type"] == new["type"]), new)
-                require(first["origin"] not in KEYED, "a correction typed over a drawn face")
+                require(lost[sort_of(new)] <= 0, "a correction typed over a drawn face")
 
     def check_patches(self, events: list[Json]) -> None:
         """A patch to a secret may leave a roll fewer dice, but gives it no face that its step lacked."""

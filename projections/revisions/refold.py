@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ...events import Amendment, Corrected, Drew, Event, KeyUsed, Played, Rerolled, RollEvent, Tested, Voided
-from ...events.rolls import dealt_by_roll
+from ...events.rolls import dealt_by_roll, is_bonus
 from .. import record, rolls
 from ..state import Roll, State
 from ..state.rolls import AnyRoll
@@ -64,7 +64,7 @@ def _readings(version: StepEvents) -> Iterator[tuple[RollEvent | Amendment, int 
     """Each roll as the reader sees it, with the damage that it dealt. Secrets are never compared."""
     dealt = dealt_by_roll(version)
     for place, event in enumerate(version):
-        if isinstance(event, RollEvent | Amendment):
+        if isinstance(event, RollEvent | Amendment) and not is_bonus(event):
             seen = isinstance(event, RollEvent) and not event.withheld
             yield replace(event, seals=()) if event.seals else event, dealt.get(place) if seen else None
 

@@ -6,7 +6,17 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ...events import Appealed, EffectStarted, ReactionDeclared, SceneStarted, Won
+from ...events import (
+    AbilitiesDefined,
+    Appealed,
+    Begun,
+    ConditionDefined,
+    EffectStarted,
+    ReactionDeclared,
+    SceneStarted,
+    Waiting,
+    Won,
+)
 from ...events.reveals import Reveals
 from ...text.names import name_key
 from ..revisions.undo_log import UndoLog
@@ -25,6 +35,8 @@ class Act(Struct, gc=False):
     status: Literal["done", "pending", "broken"]
     target: str | None = None
     owed: int = 0
+    begun: Begun | None = None
+    """The `attack` or `use` that happens once the action is paid for."""
 
 
 class Prompt(Struct, gc=False):
@@ -53,6 +65,10 @@ class Turns(Struct):
     delayed: dict[str, None] = {}
     pending: dict[str, Act] = {}
     prompts: list[Prompt] = []
+    hurt: dict[str, str] = {}
+    """The characters who may still answer damage that they took, each with their attacker (E11)."""
+    falls: int = 0
+    """How many times someone has gone down or got up, so that a fight can tell when to look at the sides."""
 
     @property
     def order(self) -> list[str]:
@@ -74,6 +90,11 @@ class State(Struct):
     decks: dict[str, Deck] = {}
     reactions: dict[str, ReactionDeclared] = {}
     """The declared reactions, by `name_key`."""
+    conditions: dict[str, ConditionDefined] = {}
+    """The declared conditions, by `name_key`."""
+    abilities: tuple[AbilitiesDefined, ...] = ()
+    waiting: Waiting | None = None
+    """Whom a step has stopped for. Play goes on only with their answer (E9)."""
     won: Won | None = None
     """How the latest rounds ended, if a side won them."""
 

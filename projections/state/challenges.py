@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from ...events import Helped, Opened, Played, Standing, Tested
+from ...events import Helped, Opened, Played, Standing, Stipulated, Tested
 from ...text.names import name_key
 
 Attempt = Tested | Played
@@ -32,6 +32,7 @@ class Challenge(Struct):
     """The tries at help that wait for each participant's next roll."""
     raised: dict[str, int] = {}
     """The reasons for raises, by `name_key`: 0 for a visible one, else the step that hid it."""
+    stipulated: Stipulated | None = None
 
     @property
     def id(self) -> str:

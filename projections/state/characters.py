@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ...events import ConditionStarted, Edited, Joined, Origin, Resource
+from ...events import AutoSet, ConditionStarted, Edited, Helped, Joined, Origin, Resource
 from ...events.characters import LUCK
 from ...text.names import find_named
 from .rolls import Roll
@@ -16,6 +16,9 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
 
 
 FACE_DOWN = Card()
+
+NEXT_ATTACK = ""
+"""Stands for the challenge of help that is given to someone's next attack, which has none."""
 
 
 class Deck(Struct):
@@ -42,7 +45,13 @@ class Character(Struct):
     undamaged: Roll | None = None
     """The character's latest counted test, until damage has followed it."""
     helping: dict[str, None] = {}
-    """The challenges in which the character has a try at help that is not used yet."""
+    """The challenges in which the character has a try at help that is not used yet. See `NEXT_ATTACK`."""
+    helped: tuple[Helped, ...] = ()
+    """The tries at help that wait for the character's next attack (P6)."""
+    temporary: int = 0
+    """Points that damage takes before health."""
+    auto: dict[str, AutoSet] = {}
+    """What the character's player has said about reacting without being asked, by `name_key`."""
 
     @property
     def name(self) -> str:

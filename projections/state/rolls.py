@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ...events import Damaged, Harmed, Helped, Origin, Played, Rolled, RolledElsewhere, Tested
+from ...events import Damaged, Harmed, Helped, Origin, Played, Rolled, RolledElsewhere, Staked, Tested
 from ...events.rolls import Critical
 
 AnyRoll = Tested | Played | Helped | Damaged | Rolled | RolledElsewhere
@@ -18,14 +18,24 @@ class Roll(Struct, gc=False):
     voided: bool = False
     superseded: tuple[tuple[int, ...], ...] = ()
     """Earlier faces of the roll that no longer count."""
-    harm: Harmed | None = None
-    """What damage did to its target."""
+    harms: tuple[Harmed, ...] = ()
+    """What damage did to each of its targets."""
+    bonuses: tuple[Rolled, ...] = ()
+    """The dice that conditions added to a test."""
+    cancelled: bool = False
+    """True for a hit that a reaction left without consequences."""
+    staked: Staked | None = None
+    """The consequences of a test that is held."""
     corrected: bool = False
     """True if a correction has made the roll differ from what the table first saw."""
 
     @property
+    def harm(self) -> Harmed | None:
+        return self.harms[0] if self.harms else None
+
+    @property
     def dealt(self) -> int | None:
-        """The damage that was dealt, after the target's resistance and reduction."""
+        """The damage that was dealt to the first target, after their resistance and reduction."""
         return None if self.harm is None else self.harm.dealt
 
     @property

@@ -1,13 +1,13 @@
 """Checking that a correction kept every face and card, and decided each later step rightly (K14)."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Corrected, Event, Patched, Restated
+from ...events import Corrected, Event, Patched, Restated, RollEvent
 from ...events.errors import Broken
 from ...events.rolls import KEYED
 from ...events.store.codec import decode
@@ -22,7 +22,7 @@ from ..corrections.correcting import amendment_secrets, requested_changes
 from ..corrections.redeciding import decide_again
 from ..corrections.restating import audiences_of, has_effect, patched_secret, unrevealed_secrets
 from ..corrections.same_dice import Throw, has_cards_of, has_faces_of, is_unseen, throws_in
-from ..dice.sources import NoDice
+from ..dice.sources import DieLabel, NoDice
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
@@ -103,15 +103,27 @@ def _keeps_the_dice(new: StepEvents, original: StepEvents) -> bool:
     """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
     old, throws = throws_in(original), throws_in(new)
     drawn = [throw for throw in throws if throw.origin in KEYED]
-    was_drawn = {type(one) for one in old if one.origin in KEYED}
-    if any(throw.origin not in KEYED and type(throw) in was_drawn for throw in throws):
+    was_drawn = Counter(_sort_of(one) for one in old if one.origin in KEYED)
+    was_drawn.subtract(_sort_of(one) for one in drawn if _is_sited(one))  # Another of that sort may be new.
+    if any(throw.origin not in KEYED and was_drawn[_sort_of(throw)] > 0 for throw in throws):
         return False
-    # The rolls keep their order, though another character may make one. Or else each roller's own do.
+    # The rolls keep their order, though another character may make one. Or else those of each sort do.
     in_order = _are_among(drawn, old) or all(
-        _are_among([one for one in drawn if one.who == who], [one for one in old if one.who == who])
-        for who in {throw.who for throw in drawn}
+        _are_among(*([one for one in some if (one.who, _sort_of(one)) == sort] for some in (drawn, old)))
+        for sort in {(throw.who, _sort_of(throw)) for throw in drawn}
     )
     return in_order and has_cards_of(new, original)
+
+
+def _is_sited(throw: Throw) -> bool:
+    """True for a roll that has a site, or that may have one which is sealed."""
+    return isinstance(throw, RollEvent) and (throw.site is not None or bool(throw.seals and throw.attack))
+
+
+def _sort_of(throw: Throw) -> tuple[object, ...]:
+    """What tells a roll from the others of its step that could not take its faces."""
+    label = DieLabel.of(throw)
+    return (type(throw),) if label.site is None else (type(throw), label.who, label.site)
 
 
 def _are_among(throws: list[Throw], old: list[Throw]) -> bool:
@@ -155,7 +167,7 @@ def _check_later_steps(found: Findings, made: Corrected, state: State, rules: Ru
         with reporting(found):
             command, original = visible_command(version), index.original(number)
             run = partial(decide_again, state, rules, command, original, version, binding=True)
-            compare(found, run, recorded, apply)
+            compare(found, run, recorded, apply, version[0])
         for event in recorded:
             apply(event)
         if version is index.restated(number):

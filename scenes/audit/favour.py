@@ -52,7 +52,8 @@ def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, in
         case Harmed():
             yield event.who, _FIGURES, -(event.dealt or 0)
         case ConditionStarted():
-            yield event.who, _FIGURES, event.modifier + event.actions
+            modifier = event.modifier if isinstance(event.modifier, int) else 0
+            yield event.who, _FIGURES, modifier + event.actions + event.defence
         case WentDown():
             yield event.who, _OUTCOMES, -1
         case Ended(winner=str(winner)) | Ruled(winner=str(winner)):

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled
+from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled, Used
 from ...events.errors import Newer
 from ...events.store.codec import decode, encode
 from ...events.store.seals import public_side
@@ -18,6 +18,7 @@ from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS
 from ...projections.revisions.step_index import command_of
 from ..dice.sources import DieLabel, check_faces, keyed_origin
+from ..dice.typed import typed_throws
 from ..refusals import Refused
 from ..rules.common.carrying import copy_in
 from ..rules.decide import Apply, play, recorded_opening
@@ -45,10 +46,9 @@ class _RecordedDice:
         self.origin: Origin = (
             "typed-in" if key is None else keyed_origin(seeded=state.seeded, nonce=key.nonce)
         )
-        self._drawn = deque(drawn_in(step))
+        typed = {id(throw) for throw, field in typed_throws(step.command, step.events) if field}
+        self._drawn = deque(event for event in drawn_in(step) if id(event) not in typed)
         self._faces = deque[int]()
-        if self._drawn and "faces" in step.command:  # An attack may still draw its damage.
-            self._drawn.popleft()
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         """A formula takes the faces of one event in several calls."""
@@ -77,7 +77,8 @@ def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None
         dice = _RecordedDice(step, state)
         table = Table(state, rules, dice, lambda _: copy_in(step.events), lambda: _recorded_commitment(step))
         with reporting(found, as_played=as_played), wrap_plugin_errors(rules, Withheld, *_FORGED):
-            compare(found, partial(_run_again, table, step), recorded, lambda event: fold([event], state))
+            run = partial(_run_again, table, step)
+            compare(found, run, recorded, lambda event: fold([event], state), step.events[0])
     fold([*recorded, key] if key else recorded, state)
 
 
@@ -102,7 +103,11 @@ class _Differs(Exception):
 
 
 def compare(
-    found: Findings, run: Callable[[Apply], object], recorded: deque[Event], apply: Callable[[Event], object]
+    found: Findings,
+    run: Callable[[Apply], object],
+    recorded: deque[Event],
+    apply: Callable[[Event], object],
+    opener: Event,
 ) -> None:
     """`run` the rules. While they agree with the `recorded` events, take those off and apply them."""
 
@@ -117,6 +122,8 @@ def compare(
 
     with suppress(_Differs):
         run(lambda _state, event: check(event))
+        if recorded and opener.seals:  # What is sealed of the command may be the consequences that follow.
+            raise Withheld
         check(None)
 
 
@@ -142,7 +149,7 @@ def _fields(event: Event | None) -> dict[str, Any]:
 
 def _run_again(table: Table, step: Step, apply: Apply) -> None:
     if step.number == 0:
-        table.rules.options.read(table.state.options, "options")
+        table.rules.options_of(table.state)
         for command in recorded_opening(step.events):
             play(table, command, apply=apply)
     else:
@@ -156,6 +163,8 @@ def _recorded_commitment(step: Step) -> str:
 def visible_command(events: Sequence[Event]) -> dict[str, Any]:
     """A step's command, if the reader sees enough of it to run the rules. Otherwise raises `Withheld`."""
     command, shut = command_of(events), events[0].seals
+    if any(isinstance(event, Used) and event.seals for event in events):
+        raise Withheld  # It may be a hidden sheet's automatic reaction, which the rules cannot foresee.
     if not shut:
         return command
     veiled = any(isinstance(event, RollEvent) and event.veiled for event in events)

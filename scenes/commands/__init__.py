@@ -8,8 +8,22 @@ from ..fields.types import keyword, tidy_keys
 from ..refusals import Malformed, misspelt
 from .base import Command
 from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling, Terms
-from .characters import Carry, Change, Clear, Condition, Edit, Join, Leave, Rest, Sheet, Weapon
+from .characters import (
+    Automate,
+    Carry,
+    Change,
+    Clear,
+    Condition,
+    Define,
+    Edit,
+    Join,
+    Leave,
+    Rest,
+    Sheet,
+    Weapon,
+)
 from .characters import SheetFields as SheetFields
+from .consequences import Ability, Consequence
 from .corrections import Appeal, Correct, Dismiss, Void
 from .record import Close, Note, Rekey, Reopen, Reveal, Setup
 from .rolls import (
@@ -26,6 +40,7 @@ from .rolls import (
     Settle,
     Tactic,
     Test,
+    Use,
 )
 from .turns import (
     Act,
@@ -36,6 +51,7 @@ from .turns import (
     EndRounds,
     EndTurn,
     Fight,
+    Pass,
     React,
     Reaction,
     Reorder,
@@ -43,19 +59,21 @@ from .turns import (
 )
 
 __all__ = [
-    "Abandon", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Carry", "Change", "Clear", "Close", "Command",
-    "Condition", "Continue", "Correct", "Damage", "Deal", "Declare", "Delay", "Discard", "Dismiss", "Edit",
-    "Effect", "EndRounds", "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note",
-    "Open", "Play", "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal",
-    "Roll", "Ruling", "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Trigger", "Void", "Weapon",
+    "Abandon", "Ability", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Automate", "Carry", "Change",
+    "Clear", "Close", "Command", "Condition", "Consequence", "Continue", "Correct", "Damage", "Deal",
+    "Declare", "Define", "Delay", "Discard", "Dismiss", "Edit", "Effect", "EndRounds", "EndTurn", "Fight",
+    "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Pass", "Play", "Raise", "React",
+    "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling", "Settle", "Setup",
+    "Sheet", "Tactic", "Terms", "Test", "Trigger", "Use", "Void", "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {
     command.do: command
     for group in (
-        (Open, Test, Play, Deal, Discard, Help, Abstain, Adjust, Reroll, Settle, Attack, Damage, Roll),
+        (Open, Test, Play, Deal, Discard, Help, Abstain, Adjust, Reroll, Settle, Attack, Use, Damage, Roll),
         (Raise, Abandon, Ruling, Finish),
-        (Act, Continue, React, Trigger, Effect, EndTurn, Delay, Reorder, Fight, EndRounds, Declare),
+        (Act, Continue, React, Pass, Trigger, Effect, EndTurn, Delay, Reorder, Fight, EndRounds),
+        (Declare, Define, Automate),
         (Join, Carry, Edit, Change, Rest, Condition, Clear, Leave),
         (Note, Void, Correct, Appeal, Dismiss, Reveal, Rekey, Close, Reopen),
     )

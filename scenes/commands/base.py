@@ -1,19 +1,25 @@
 """The base class of commands, and the fields that several kinds of command share."""
 
+import re
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self, cast
 
 from msgspec import json
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from ..dice.amounts import check_amount
 from ..dice.formula import parse_formula
 from ..fields.specs import Spec
 from ..fields.types import (
     Flag,
     Many,
+    Number,
     Text,
     Who,
     Written,
+    as_integer,
+    as_number,
+    as_text,
 )
 from ..refusals import Malformed
 
@@ -48,6 +54,42 @@ def _readable(formula: str) -> str:
 
 
 Formula = Annotated[Text, AfterValidator(_readable), Spec("formula")]
+
+
+def _numeral_as_text(value: object) -> object:
+    return value if (number := as_integer(value)) is None else str(number)
+
+
+DamageFormula = Annotated[
+    Text, BeforeValidator(_numeral_as_text), AfterValidator(check_amount), Spec("formula")
+]
+"""A formula that may be a bare number, and may name attributes and skills (N5)."""
+
+
+def _amount(value: object) -> int | str:
+    if isinstance(value, str) and as_integer(value) is None:
+        return check_amount(as_text(value))
+    return as_number(value)
+
+
+Amount = Annotated[int | str, BeforeValidator(_amount), Spec("formula")]
+"""A number, or a formula that may name attributes and skills (N5)."""
+
+
+def _number_or_dice(value: object) -> int | str:
+    if isinstance(value, str) and re.search(r"d\s?[0-9%f]", value, re.IGNORECASE):
+        return _readable(as_text(value))
+    return as_number(value)
+
+
+NumberOrDice = Annotated[int | str, BeforeValidator(_number_or_dice), Spec("number")]
+
+
+class Faces(Written):
+    """Real dice, for the tests and saves of a step and for its consequences (E5)."""
+
+    faces: Many[Number] | None = None
+    damage_faces: Many[Number] | None = None
 
 
 class Shareable(Command):

@@ -8,7 +8,7 @@ from ..fields.types import (
     ByCharacter,
     ChallengeId,
     Count,
-    Difficulty,
+    Difficulties,
     Extensible,
     Flag,
     Many,
@@ -20,7 +20,8 @@ from ..fields.types import (
     Text,
     Who,
 )
-from .base import Command
+from .base import Command, Faces
+from .consequences import Consequences
 from .rolls import Tactic
 
 
@@ -30,15 +31,22 @@ class Terms(Extensible):
     id: Name
     kind: Annotated[Name, Spec("name", "kind")]
     who: Many[Who] | None = None
-    nd: Difficulty | None = None
+    nd: Difficulties | None = None
     hidden: Flag = False
     attribute: AttributeName | None = None
     skill: SkillName | None = None
     technical: Flag = False
     helpers: Count | None = None
     stakes: Stakes | None = None
+    each: Consequences | None = None
+    then: Consequences | None = None
+    cost: Count | None = None
     retry_of: ChallengeId | None = None
     reason: Text | None = None
+
+
+YIELDING_TERMS = frozenset({"each", "then", "cost"})
+"""A kind may declare a setting with one of these names, which then takes the term's place."""
 
 
 class Open(Command, Terms):
@@ -60,12 +68,12 @@ class Open(Command, Terms):
     rounds: Positive | None = None
 
 
-class Abstain(Command):
+class Abstain(Command, Faces):
     """Stay out of a collective or joint challenge."""
 
     do = "abstain"
     main = ("who", "challenge", "reason")
-    for_players = ("challenge", "reason")
+    for_players = ("challenge", "reason", "faces", "damage_faces")
     who: Who
     challenge: ChallengeId
     reason: Text | None = None

@@ -14,12 +14,14 @@ from ..fields.types import (
     Number,
     Positive,
     Rating,
+    Several,
     SkillName,
     Text,
     Who,
     Written,
 )
-from .base import Command, Formula
+from .base import Command, DamageFormula, Faces, NumberOrDice
+from .consequences import Abilities, Auto, ConditionFields, Conditions
 
 
 class Weapon(Written):
@@ -27,7 +29,7 @@ class Weapon(Written):
 
     attribute: AttributeName | None = None
     skill: SkillName | None = None
-    damage: Formula | None = None
+    damage: DamageFormula | None = None
     type: Name | None = None
     cost: Count | None = None
 
@@ -48,6 +50,8 @@ class SheetFields(Extensible):
     vulnerable: Many[Name] | None = None
     immune: Many[Name] | None = None
     attacks: Named[Weapon] | None = None
+    abilities: Abilities | None = None
+    knows: Many[Name] | None = None
     side: Name | None = None
     hidden: Flag = False
 
@@ -82,6 +86,7 @@ class Renamings(Written):
     skills: Named[Name] | None = None
     resources: Named[Name] | None = None
     attacks: Named[Name] | None = None
+    abilities: Named[Name] | None = None
 
 
 class Edit(Command, SheetFields):
@@ -108,21 +113,21 @@ class Carry(Command):
     hide: Many[Name] | None = None
 
 
-class Leave(Command):
+class Leave(Command, Faces):
     """Take a character out of the scene."""
 
     do = "leave"
     who: Who
 
 
-class Change(Command):
+class Change(Command, Faces):
     """Add to a resource, or take from it."""
 
     do = "change"
     main = ("who", "by", "resource", "reason")
-    for_players = ("by", "resource", "reason")
-    who: Who
-    by: Number
+    for_players = ("by", "resource", "reason", "faces", "damage_faces")
+    who: Several
+    by: NumberOrDice
     resource: Annotated[Name, Spec("name", "resource")] | None = None
     reason: Text | None = None
 
@@ -135,22 +140,39 @@ class Rest(Command):
     who: Many[Who] | None = None
 
 
-class Condition(Command):
+class Condition(Command, ConditionFields):
     """Put a condition on a character."""
 
     do = "condition"
     main = ("who", "name", "modifier", "attribute")
-    who: Who
+    who: Several
     name: Name
-    modifier: Number = 0
-    attribute: AttributeName | None = None
-    actions: Number = 0
-    rounds: Positive | None = None
+    modifier: NumberOrDice | None = None
 
 
 class Clear(Command):
     """End a condition, or the effects of that name."""
 
     do = "clear"
-    who: Who
+    who: Several
     name: Annotated[Name, Spec("name", "condition")]
+
+
+class Define(Command):
+    """Add abilities and conditions to the scene, for sheets and consequences to name."""
+
+    do = "define"
+
+    abilities: Abilities | None = None
+    conditions: Conditions | None = None
+
+
+class Automate(Command):
+    """Have a reaction made without asking."""
+
+    do = "auto"
+    for_players = ("name", "auto")
+
+    who: Who
+    name: Annotated[Name, Spec("name", "reaction")]
+    auto: Auto = "always"

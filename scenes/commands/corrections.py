@@ -23,10 +23,11 @@ from ..fields.types import (
 )
 from ..refusals import Malformed
 from .base import Command
+from .consequences import MAX_NESTING
 
 words = Catalogue("corrections")
 
-_DEEPEST = 6
+_DEEPEST = 6 + 2 * MAX_NESTING
 
 StepNumber = Annotated[Count, Spec("number", "step")]
 

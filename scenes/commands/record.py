@@ -8,6 +8,7 @@ from ..fields.types import ChallengeId, Name, Named, Text, Who, Written
 from ..refusals import Malformed
 from .base import Command, Shareable
 from .characters import Sheet
+from .consequences import Abilities, Conditions
 from .turns import Reaction
 
 
@@ -62,3 +63,5 @@ class Setup(Written):
     options: Named[Any] | None = None
     cast: Named[Sheet] | None = None
     reactions: Named[Reaction] | None = None
+    abilities: Abilities | None = None
+    conditions: Conditions | None = None

@@ -7,6 +7,7 @@ from pydantic import model_validator
 from ..fields.specs import Spec
 from ..fields.types import (
     AttributeName,
+    ByCharacter,
     CardName,
     ChallengeId,
     Difficulty,
@@ -16,6 +17,8 @@ from ..fields.types import (
     Name,
     Named,
     Number,
+    Positive,
+    Several,
     SkillName,
     Stakes,
     Text,
@@ -25,7 +28,8 @@ from ..fields.types import (
     one_of,
 )
 from ..refusals import Malformed
-from .base import Command, Formula, Shareable
+from .base import Command, DamageFormula, Faces, Formula, Shareable
+from .consequences import Consequences
 
 EFFECTS = ("cancel-situation", "situation", "skill", "luck")
 
@@ -60,18 +64,19 @@ class _RollOptions(Command, _Modifiers):
     label: Name | None = None
 
 
-class CheckFields(_RollOptions, _Traits):
+class CheckFields(_RollOptions, _Traits, Faces):
     """The fields that `test` and `play` share."""
 
     challenge: ChallengeId | None = None
     nd: Difficulty | None = None
     target: Who | None = None
+    then: Consequences | None = None
 
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
         if sum(aim is not None for aim in (self.challenge, self.nd, self.target)) > 1:
             raise Malformed("challenge-or-nd", do=self.do)
-        for field in ("hidden", "technical", "stakes"):
+        for field in ("hidden", "technical", "stakes", "then"):
             if self.challenge is not None and getattr(self, field):
                 raise Malformed("belongs-to-challenge", field=field)
         return self
@@ -82,30 +87,56 @@ class Test(_Die, CheckFields):
 
     __test__ = False  # Keeps pytest from collecting it where users import it.
     do = "test"
-    for_players = ("challenge", "nd", *_TRAITS, *_DIE, *_OPTIONS)
-    faces: Many[Number] | None = None
+    for_players = ("challenge", "nd", *_TRAITS, *_DIE, "damage_faces", *_OPTIONS)
 
 
 class Play(CheckFields):
     """Play cards in a challenge, against an ND, or against a target's defence."""
 
     do = "play"
-    for_players = ("challenge", "nd", "cards", "draws", *_TRAITS, *_OPTIONS)
+    for_players = ("challenge", "nd", "cards", "draws", "faces", "damage_faces", *_TRAITS, *_OPTIONS)
     cards: Many[CardName] | None = None
     draws: Many[DrawnCard] | None = None
 
 
-class Attack(_Die, _RollOptions):
+class Attack(_Die, _RollOptions, Faces):
     """Make one of a character's attacks, and deal its damage if it hits."""
 
     do = "attack"
-    for_players = ("name", "damage_faces", "cards", "draws", *_DIE, *_OPTIONS)
+    for_players = ("name", "spend", "damage_faces", "cards", "draws", *_DIE, *_OPTIONS)
     name: Annotated[Name, Spec("name", "attack")]
     target: Who
-    faces: Many[Number] | None = None
+    spend: Positive | None = None
     cards: Many[CardName] | None = None
     draws: Many[DrawnCard] | None = None
-    damage_faces: Many[Number] | None = None
+
+
+class Manner(_Die, _Modifiers):
+    """How a test or a save is rolled."""
+
+
+class Attempting(Manner, Faces):
+    """The fields of a command that may make the test of an ability."""
+
+    cards: Many[CardName] | None = None
+    draws: Many[DrawnCard] | None = None
+
+
+ATTEMPTING = ("modifiers", *_DIE, "damage_faces", "cards", "draws")
+
+
+class Use(Command, Attempting):
+    """Use one of a character's abilities, with all its rolls and consequences."""
+
+    do = "use"
+    main = ("who", "name", "target", "cards")
+    for_players = ("name", "target", "spend", *ATTEMPTING)
+
+    who: Who | None = None
+    name: Annotated[Name, Spec("name", "ability")]
+    target: Many[Who] | None = None
+    spend: Positive | None = None
+    saves: ByCharacter[Manner] | None = None
 
 
 class Deal(Command):
@@ -134,7 +165,7 @@ class Help(Command, _Die, _Modifiers, _Traits):
     for_players = ("helps", "challenge", "nd", "effects", "modifiers", *_TRAITS, *_DIE)
     who: Who
     helps: Who
-    challenge: ChallengeId
+    challenge: ChallengeId | None = None
     nd: Difficulty | None = None
     effects: Many[Annotated[str, one_of(*EFFECTS)]] | None = None
     faces: Many[Number] | None = None
@@ -158,23 +189,22 @@ class Reroll(Command):
     faces: Many[Number] | None = None
 
 
-class Settle(Command):
+class Settle(Command, Faces):
     """Count a held roll as it stands."""
 
     do = "settle"
-    for_players = ()
+    for_players = ("faces", "damage_faces")
     who: Who
 
 
-class Damage(Command):
-    """Roll the damage of a test that hit."""
+class Damage(Command, Faces):
+    """Roll the damage of a test that hit, or of a fall or a trap."""
 
     do = "damage"
     for_players = ("dice", "faces", "target", "type", "label")
-    dice: Formula | None = None
-    faces: Many[Number] | None = None
-    who: Who
-    target: Who | None = None
+    who: Who | None = None
+    dice: DamageFormula | None = None
+    target: Several | None = None
     type: Name | None = None
     label: Name | None = None
 

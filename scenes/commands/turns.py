@@ -2,13 +2,14 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from ..fields.specs import Spec
-from ..fields.types import ByCharacter, Count, Flag, Many, Name, Number, Positive, Who, Written
+from ..fields.types import ByCharacter, Count, Name, Number, Positive, Who
 from ..refusals import Malformed
-from .base import Command
-from .rolls import FightTactic
+from .base import Command, Faces
+from .consequences import Ability
+from .rolls import ATTEMPTING, Attempting, FightTactic
 
 
 class Act(Command):
@@ -23,23 +24,32 @@ class Act(Command):
     target: Who | None = None
 
 
-class Continue(Command):
+class Continue(Command, Attempting):
     """Go on with a long action."""
 
     do = "continue"
-    for_players = ("spend",)
+    for_players = ("spend", *ATTEMPTING)
     who: Who
     spend: Positive | None = None
 
 
-class React(Command):
-    """Answer an action, a reaction or a trigger."""
+class React(Command, Attempting):
+    """Answer a hit, an action, a reaction or a trigger."""
 
     do = "react"
-    for_players = ("name", "target")
+    for_players = ("name", "target", *ATTEMPTING)
     who: Who
     name: Annotated[Name, Spec("name", "reaction")]
     target: Who | None = None
+
+
+class Pass(Command, Faces):
+    """Take a hit without reacting to it."""
+
+    do = "pass"
+    for_players = ("faces", "damage_faces")
+
+    who: Who | None = None
 
 
 class Trigger(Command):
@@ -61,20 +71,20 @@ class Effect(Command):
     rounds: Positive = 1
 
 
-class EndTurn(Command):
+class EndTurn(Command, Faces):
     """Pass to the next character."""
 
     do = "end-turn"
-    for_players = ("next",)
+    for_players = ("next", "faces", "damage_faces")
     who: Who | None = None
     next: Who | None = None
 
 
-class Delay(Command):
+class Delay(Command, Faces):
     """Put your turn off until after someone else's."""
 
     do = "delay"
-    for_players = ("after",)
+    for_players = ("after", "faces", "damage_faces")
     who: Who
     after: Who
 
@@ -107,12 +117,8 @@ class EndRounds(Command):
     do = "end-rounds"
 
 
-class Reaction(Written):
-    """A reaction's triggers and its cost."""
-
-    on: Annotated[Many[Name], Field(min_length=1)]
-    targeted: Flag = False
-    cost: Count = 1
+class Reaction(Ability):
+    """A reaction that is open to everyone. It needs `on` or a `moment`."""
 
 
 class Declare(Command, Reaction):

@@ -13,12 +13,14 @@ from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, refold_steps
 from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.messages import Message
-from ..commands import Command
+from ..commands import Attack, Command
 from ..commands.corrections import words
+from ..dice.sources import DieLabel
 from ..fields.pairs import format_line
 from ..refusals import Refused
+from ..rules.common.abilities import bound
 from ..rules.common.carrying import copy_in
-from ..rules.consequences.damage import attack_of
+from ..rules.consequences.using import attack_of
 from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -61,7 +63,7 @@ def decide_again(
     A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
     """
     dice, facts = SameDice(original, written, binding=binding), list[Event]()
-    table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, written)
+    table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, dice.command)
 
     def checked(state: State, event: Event) -> None:
         dice.check(event)
@@ -70,18 +72,25 @@ def decide_again(
 
     try:
         play(table, command, apply=checked)
-    except NeedsDie:
-        raise Refused(_missing_die(table, command, facts)) from None
+    except NeedsDie as needed:
+        raise Refused(_missing_die(table, command, facts, needed.label)) from None
+    dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
 
 
-def _missing_die(table: Table, command: Command, facts: StepEvents) -> Message:
-    """Why a step cannot be decided again, with the way out if its damage can be typed in."""
+def _missing_die(table: Table, command: Command, facts: StepEvents, label: DieLabel | None) -> Message:
+    """Why a step cannot be decided again, with the way out if the die can be typed in."""
+    field = "damage_faces" if label and label.purpose in ("damage", "roll") else "faces"
+    plain_attack = isinstance(command, Attack) and field == "damage_faces" and label and label.site is None
+    typeable = label and (label.site or label.purpose == "damage") and field in type(command).model_fields
+    if typeable and not plain_attack:
+        return words("needs-typed-die", step=table.state.step, field=field)
     hit = next((event for event in facts if isinstance(event, RollEvent)), None)
-    if hit is None or hit.attack is None or "damage_faces" not in type(command).model_fields:
+    if hit is None or hit.attack is None or not plain_attack:
         return words("needs-a-die")
-    dice = attack_of(table.character(known(hit.who)), hit.attack).damage
+    attacker = table.character(known(hit.who))
+    dice = bound(known(attack_of(attacker, hit.attack).damage), attacker.sheet)
     secret = {"who": hit.who, "secret": True} if hit.secret or hit.veiled else {}
     roll = format_line({"do": "roll", "dice": dice, **secret})
     return words("needs-damage-faces", step=table.state.step, roll=roll)

@@ -8,17 +8,22 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...events import CardsMoved, Event, Origin, Played, Rerolled, RollEvent, Shuffled
+from ...events import CardsMoved, Event, Origin, Played, Rerolled, RollEvent, Shuffled, Waiting
 from ...events.rolls import KEYED
 from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.names import name_key
+from ..commands import COMMANDS
 from ..commands.corrections import words
 from ..dice.sources import DieLabel
+from ..dice.typed import TYPED_FIELDS, TypedFaces, field_for, typed_throws, unused_faces
+from ..fields.types import listed
 from ..refusals import Refused
 from ..rules.engine.stage import Withheld
 from ..secrecy import hides_faces
 
 Throw = RollEvent | Rerolled
+
+_ONE_ROLL = ("test", "play", "help", "attack", "damage", "reroll", "roll")
 
 
 class NeedsDie(Exception):
@@ -26,6 +31,10 @@ class NeedsDie(Exception):
 
     This is not a `Refused`, because `finish` and `fight` would take one as their cue to stop.
     """
+
+    def __init__(self, label: DieLabel | None) -> None:
+        super().__init__(label)
+        self.label = label
 
 
 class Site(NamedTuple):
@@ -50,13 +59,23 @@ class Sites:
             new: old for new, old, field in named if old in rollers and (old or field == "who")
         }
         """A correction may name another character in a roller's place, who then takes over the dice."""
+        now, then = ([_key(name) for name in listed(one.get("target"))] for one in (command, fields))
+        gone = [name for name in then if name not in now]
+        self._targets = dict(zip((name for name in now if name not in then), gone, strict=False))
+        self._stands_in_for |= {new: old for new, old in self._targets.items() if old in rollers}
 
     def peek(self, label: DieLabel) -> Site:
         """The site that the next roll with this label will have."""
         who = self._stands_in_for.get(key := _key(label.who), key)
-        label = DieLabel(label.purpose, who)
-        tests = 0 if label.purpose == "test" else self._made[DieLabel("test", who), 0]
+        label = DieLabel(label.purpose, who, site=label.site and self._as_it_was(label.site))
+        tests = 0 if label.purpose == "test" or label.site else self._made[DieLabel("test", who), 0]
         return Site(label, tests, self._made[label, tests])
+
+    def _as_it_was(self, site: str) -> str:
+        """A site begins with its target's name, if each target has one of their own."""
+        first, slash, rest = name_key(site).partition("/")
+        name, plus, condition = first.partition("+")
+        return f"{self._targets.get(name) or name}{plus}{condition}{slash}{rest}"
 
     def take(self, throw: Throw) -> Site:
         """Count a roll as made, and return its site."""
@@ -107,46 +126,108 @@ def _cards_in(version: StepEvents) -> list[tuple[object, list[str] | None]]:
     return found
 
 
+def _may_branch(original: StepEvents) -> bool:
+    """True for a step whose typed faces need not be those of one test and its damage (E5)."""
+    command = command_of(original)
+    if command["do"] in _ONE_ROLL or command["do"] not in COMMANDS:
+        asked = command.get("advantage") or command.get("disadvantage")
+        return any(
+            isinstance(event, Waiting)
+            or (isinstance(event, RollEvent) and (event.site or (event.keep and not asked)))
+            for event in original
+        )
+    return True
+
+
 class SameDice:
-    """Dice that show what an `original` step rolled, for its new `command`. Call `check` on each event."""
+    """Dice that show what an `original` step rolled, for a new command. Call `check` on each event."""
 
     def __init__(self, original: StepEvents, command: Mapping[str, Any], *, binding: bool) -> None:
         """Unless the dice are `binding`, faces may be typed in over drawn ones."""
         self.origin: Origin = "typed-in"
-        self._original, self._binding = original, binding
-        self._sites, as_rolled = Sites(original, command), Sites(original, command_of(original))
-        self._throws = {as_rolled.take(throw): throw for throw in throws_in(original)}
+        self._binding, self._asked, was = binding, command, command_of(original)
+        self._sites, as_rolled = Sites(original, command), Sites(original, was)
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
-        self._pending = deque[Site]()
-        """The rolls whose faces were handed out. A rule may throw for several before it yields the first."""
+        self._extra = self._faces_for_new_rolls(original, command) if _may_branch(original) else {}
+        self.command = {field: value for field, value in command.items() if field not in self._extra}
+        """The command to play. It lacks the fields whose faces these dice hand out, each at its own site."""
+        typed = {id(throw): field for throw, field in typed_throws(was, original) if field}
+        self._throws = {as_rolled.take(throw): throw for throw in throws_in(original)}
+        self._retyped = {
+            site
+            for site, throw in self._throws.items()
+            if isinstance(throw, Played) or (id(throw) in typed and typed[id(throw)] not in self._extra)
+        }
+        """The rolls whose faces came from the command, and must again."""
+        self._pending = deque[tuple[Site, bool]]()
+        """The rolls whose faces were handed out, each with whether those are all old ones.
+
+        A rule may throw for several before it yields the first.
+        """
         self._spare: list[tuple[int, int]] = []
         """The sides and face of each die that is left of the last of those rolls."""
         self._label: DieLabel | None = None
         self._shown = 0
+        self._kept: list[Throw] = []
+        """The new rolls that have drawn faces."""
+
+    def _faces_for_new_rolls(self, original: StepEvents, command: Mapping[str, Any]) -> dict[str, TypedFaces]:
+        """For each field that is matched by site, the faces that it offers to rolls which the step lacked.
+
+        Faces that were typed in stay with their rolls, unless they are typed anew. Where the step drew its
+        dice, a correction can type in those that are missing.
+        """
+        was = command_of(original)
+        unused, extra = unused_faces(was, original), dict[str, TypedFaces]()
+        for field in filter(command.__contains__, TYPED_FIELDS):
+            if command[field] == was.get(field):
+                extra[field] = TypedFaces(field, unused[field])
+            elif field not in was and self._binding:
+                extra[field] = TypedFaces(field, command[field])
+        return extra
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
-        if self._pending and label == self._label and (faces := _taken(self._spare, dice)) is not None:
+        goes_on = bool(self._pending) and label == self._label
+        if goes_on and (faces := _taken(self._spare, dice)) is not None:
             return faces  # A formula takes the faces of one roll in several calls.
         site, self._label = self._next_site(label), label
-        if site is None or (throw := self._throws.get(site)) is None or self._was_typed(site, throw):
-            raise NeedsDie
-        if is_unseen(throw):
-            raise Withheld
-        self._pending.append(site)
-        self.origin, self._spare = (
-            throw.origin or "typed-in",
-            list(zip(throw.dice, throw.faces, strict=False)),
+        if site is None:
+            raise NeedsDie(label)
+        if not (goes_on and site.label.site):
+            throw = None if site in self._retyped else self._throws.get(site)
+            if throw is not None and is_unseen(throw):
+                raise Withheld
+            self._pending.append((site, True))
+            self.origin = (throw and throw.origin) or "typed-in"
+            self._spare = [] if throw is None else list(zip(throw.dice, throw.faces, strict=False))
+        return tuple(
+            face for sides in dice for face in _taken(self._spare, [sides]) or self._new_face(sides, label)
         )
-        if (faces := _taken(self._spare, dice)) is None:
-            raise NeedsDie
-        return faces
+
+    def _new_face(self, sides: int, label: DieLabel | None) -> tuple[int, ...]:
+        """A typed face for a die that the step never rolled. No roll is part drawn and part typed in."""
+        field = label and field_for(self._asked, label, is_first=not self._shown)
+        if field not in self._extra or self.origin in KEYED:
+            raise NeedsDie(label)
+        self._pending[-1] = self._pending[-1][0], False
+        return self._extra[field].take([sides], label)
+
+    def check_typed_faces_served(self, original: StepEvents) -> None:
+        """Refuse faces that a correction adds and no roll takes. They were meant for dice that were drawn."""
+        was = command_of(original)
+        added = (faces for field, faces in self._extra.items() if field not in was and not faces.used)
+        for faces in added:
+            if any(
+                field_for(self._asked, DieLabel.of(one), is_first=True) == faces.field for one in self._kept
+            ):
+                raise Refused(words("faces-were-drawn"))
 
     def _next_site(self, label: DieLabel | None) -> Site | None:
         """The site of a new roll. A game's own rule may give no label, and then gets the next in order."""
         if label is None:
             return next(islice(self._throws, self._shown + len(self._pending), None), None)
         site = self._sites.peek(label)
-        return site._replace(repeat=site.repeat + sum(one.label == site.label for one in self._pending))
+        return site._replace(repeat=site.repeat + sum(one.label == site.label for one, _ in self._pending))
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if (shuffle := self._shuffles.popleft() if self._shuffles else None) is not None and shuffle.seals:
@@ -163,15 +244,12 @@ class SameDice:
         old = self._throws.get(site := self._sites.take(event))
         self._shown += 1
         if self._pending:
-            if self._pending.popleft() != site or old is None or not has_faces_of(event, old):
-                raise NeedsDie
+            handed, all_old = self._pending.popleft()
+            if handed != site or (all_old and (old is None or not has_faces_of(event, old))):
+                raise NeedsDie(None)
+            self._kept += [event] if event.origin in KEYED else []
         elif self._binding and old is not None and old.origin in KEYED and event.faces:
             raise Refused(words("faces-were-drawn"))
-
-    def _was_typed(self, site: Site, throw: Throw) -> bool:
-        """True if the command gave a roll's faces. Its origin would not tell, as a fork's count as typed."""
-        field = "damage_faces" if site.label.purpose == "damage" and site.after_tests else "faces"
-        return isinstance(throw, Played) or field in command_of(self._original)
 
 
 def _taken(spare: list[tuple[int, int]], dice: Sequence[int]) -> tuple[int, ...] | None:

@@ -170,8 +170,8 @@ def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> Stat
     """The scene after step 0, with the index of its later steps still to be gone through."""
     index = old.undo.index.indexed()
     opening: list[Event] = [old.started, *index.events[: index.start_of(1) if index.last else None]]
-    kept = {name: value for name, value in old.options.items() if name in rules.options.model_fields}
-    given = tidy_keys(in_english(options, all_fields(rules.options, rules), rules))
+    kept = {name: value for name, value in old.options.items() if name in rules.all_options.model_fields}
+    given = tidy_keys(in_english(options, all_fields(rules.all_options, rules), rules))
     written = stored_options(rules, kept | given)
     started = replace(old.started, rules=rules.name, rules_version=rules.version, options=written)
     state = begin(started)

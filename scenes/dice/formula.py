@@ -111,13 +111,13 @@ class _Bounded(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def parse_formula(written: str) -> Formula:
+def parse_formula(written: str, *, needs_dice: bool = True) -> Formula:
     """Parse a formula, or raise `BadFormula`, which marks the place of the fault."""
     cursor = Cursor(written)
     whole = _sum(cursor, 0).sum
     if cursor.at < len(cursor.text):
         raise cursor.unexpected("needs-operator")
-    if not cursor.dice:
+    if needs_dice and not cursor.dice:
         raise cursor.past_limit(0, "no-dice")
     return Formula.of(whole)
 

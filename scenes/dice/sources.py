@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from ...events import Damaged, Origin, Rerolled, Rolled, RollEvent
-from ...events.rolls import FATE, faces_of
+from ...events.rolls import FATE, faces_of, is_bonus, is_save
 from ..refusals import Refused
 from .algorithm import Draws
 
-Purpose = Literal["test", "damage", "roll"]
+Purpose = Literal["test", "save", "bonus", "damage", "roll"]
 
 _PURPOSES: dict[type, Purpose] = {Damaged: "damage", Rolled: "roll"}
 
@@ -22,11 +22,18 @@ class DieLabel(NamedTuple):
     who: str | None
     nth: int = 0
     """Which of several like rolls it is, where a rule makes them all at once."""
+    site: str | None = None
+    """The roll's place among the consequences that called for it."""
 
     @classmethod
     def of(cls, roll: RollEvent | Rerolled, nth: int = 0) -> "DieLabel":
         """The label of a roll, whether it is planned or recorded."""
-        return cls(_PURPOSES.get(type(roll), "test"), roll.who, nth)
+        purpose = _PURPOSES.get(type(roll), "test")
+        if isinstance(roll, Rerolled) or roll.site is None:
+            return cls(purpose, roll.who, nth)
+        return cls(
+            "save" if is_save(roll) else "bonus" if is_bonus(roll) else purpose, roll.who, nth, roll.site
+        )
 
 
 class Dice(Protocol):

@@ -1,6 +1,6 @@
 """A description of each field, read from its type, for forms, completion, typed lines and OpenAPI."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
@@ -24,7 +24,7 @@ Shape = Literal[
 ]
 Subject = Literal[
     "character", "challenge", "attribute", "skill", "card", "kind", "outcome", "reaction", "attack",
-    "resource", "condition", "scene", "step", "drawn", "field",
+    "ability", "resource", "condition", "scene", "step", "drawn", "field",
 ]  # fmt: skip
 
 
@@ -48,6 +48,13 @@ class Spec:
         return {} if self.model is None else specs_of(self.model)
 
 
+@dataclass(frozen=True, slots=True)
+class LateSpec:
+    """Stands for the spec of a group whose model may not exist yet, since it can hold the field itself."""
+
+    model: Callable[[], type[BaseModel]]
+
+
 _PLAIN: dict[object, Shape] = {bool: "flag", int: "number", str: "text"}
 
 
@@ -65,8 +72,9 @@ def specs_of(model: type[BaseModel]) -> Mapping[str, Spec]:
 
 def _spec(annotation: Any, marks: Sequence[object] = ()) -> Spec:
     origin, arguments = get_origin(annotation), get_args(annotation)
-    if declared := [mark for mark in marks if isinstance(mark, Spec)]:
-        return declared[-1]
+    if declared := [mark for mark in marks if isinstance(mark, Spec | LateSpec)]:
+        last = declared[-1]
+        return last if isinstance(last, Spec) else Spec("group", model=last.model())
     if origin is Annotated:
         return _spec(arguments[0], arguments[1:])
     if origin in (Union, UnionType):  # Of a text or a table, the table says more.

@@ -2,8 +2,9 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import (
@@ -21,13 +22,15 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 from ...text.keywords import SHARED
 from ...text.names import name_key
 from ..refusals import Malformed, misspelt
-from .specs import Spec
+from .specs import LateSpec, Spec
 
 MAX_NAME = 200
 MAX_TEXT = 10_000
 MAX_NUMBER = 1_000_000
 MAX_ENTRIES = 1000
 MAX_TIMES = 100
+
+LISTS_OF_CONSEQUENCES = ("then", "each", "each_turn")
 
 _LADDER = "easy common moderate challenging complex singular extreme epic mythic legendary"
 RUNGS = {word: 5 * height for height, word in enumerate(_LADDER.split(), 1)}
@@ -40,26 +43,26 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 T = TypeVar("T")
 
 
-def _problem(code: Any, **params: object) -> PydanticCustomError:
+def problem(code: Any, **params: object) -> PydanticCustomError:
     return PydanticCustomError(code, "{code}", {"code": code, **params})
 
 
 def _wrong_type(code: str, value: object) -> PydanticCustomError:
     huge = isinstance(value, int) and abs(value) > 10**18  # Python refuses to print the largest.
-    return _problem(code, value="…" if huge else reprlib.repr(value))
+    return problem(code, value="…" if huge else reprlib.repr(value))
 
 
-def _text(limit: int, *, strip: bool = True) -> BeforeValidator:
+def _text(limit: int, *, strip: bool = True) -> Callable[[object], str]:
     def check(value: object) -> str:
         if not isinstance(value, str) or _SURROGATE.search(value):
             raise _wrong_type("needs-text", value)
         if not (stripped := value.strip()):
-            raise _problem("blank")
+            raise problem("blank")
         if len(stripped) > limit:
-            raise _problem("too-long", limit=limit)
+            raise problem("too-long", limit=limit)
         return stripped if strip else value
 
-    return BeforeValidator(check)
+    return check
 
 
 def as_integer(value: object) -> int | None:
@@ -76,30 +79,35 @@ def _number(low: int, high: int = MAX_NUMBER) -> Callable[[object], int]:
         if (number := as_integer(value)) is None:
             raise _wrong_type("needs-number", value)
         if not low <= number <= high:
-            raise _problem("out-of-range", low=low, high=high)
+            raise problem("out-of-range", low=low, high=high)
         return number
 
     return check
 
 
-_signed = _number(-MAX_NUMBER)
+as_number = _number(-MAX_NUMBER)
+as_text = _text(MAX_TEXT)
 
 
-def _difficulty(value: object) -> int:
+def is_rung(word: str) -> bool:
+    return SHARED.english("word", word, RUNGS) is not None
+
+
+def as_difficulty(value: object) -> int:
     if isinstance(value, str) and as_integer(value) is None:
         if (rung := SHARED.english("word", value, RUNGS)) is None:
             # No likeness of spelling is offered: “difficile” is nearest to “fácil”, which is its opposite.
-            raise _problem("unknown-difficulty", name=value[:MAX_NAME], words=", ".join(RUNGS))
+            raise problem("unknown-difficulty", name=value[:MAX_NAME], words=", ".join(RUNGS))
         return RUNGS[rung]
-    return _signed(value)
+    return as_number(value)
 
 
 def _rating(value: object) -> object:
     """Check a rating: a number, or text such as "d8+3" that the rule set will read."""
     if not isinstance(value, str) or as_integer(value) is not None:
-        return _signed(value)
+        return as_number(value)
     if len(value) > MAX_NAME:
-        raise _problem("too-long", limit=MAX_NAME)
+        raise problem("too-long", limit=MAX_NAME)
     return value
 
 
@@ -113,8 +121,24 @@ def _flag(value: object) -> bool:
 def _many(value: Any) -> list[object]:
     values = list(cast("list[object]", value)) if isinstance(value, list | tuple) else [value]
     if len(values) > MAX_ENTRIES:
-        raise _problem("too-many", limit=MAX_ENTRIES)
+        raise problem("too-many", limit=MAX_ENTRIES)
     return values
+
+
+def _one_or_many(item: Callable[[object], T]) -> BeforeValidator:
+    """A list of one is read as that one, so that a command is stored alike whichever way it was written."""
+
+    def check(value: object) -> T | list[T]:
+        if not (values := list(map(item, _many(value)))):
+            raise problem("blank")
+        return values if values[1:] else values[0]
+
+    return BeforeValidator(check)
+
+
+def listed(value: T | list[T] | None) -> list[T]:
+    """The entries of a field that takes one thing or several."""
+    return [] if value is None else cast("list[T]", value) if isinstance(value, list) else [value]
 
 
 def _table(value: object) -> object:
@@ -122,7 +146,7 @@ def _table(value: object) -> object:
         raise _wrong_type("needs-table", value)
     table = cast("Mapping[object, object]", value)
     if len(table) > MAX_ENTRIES:
-        raise _problem("too-many", limit=MAX_ENTRIES)
+        raise problem("too-many", limit=MAX_ENTRIES)
     return table
 
 
@@ -140,7 +164,7 @@ class _OneOf(Spec):
         if not isinstance(value, str):
             raise _wrong_type("needs-text", value)
         if keyword(value) not in self.choices:
-            raise _problem("unknown-word", **misspelt(value, self.choices, "word"))
+            raise problem("unknown-word", **misspelt(value, self.choices, "word"))
         return keyword(value)
 
 
@@ -149,16 +173,25 @@ def one_of(*words: str) -> Spec:
     return _OneOf("word", choices=words)
 
 
-Name = Annotated[str, _text(MAX_NAME), Spec("name")]
-Text = Annotated[str, _text(MAX_TEXT), Spec("text")]
-Number = Annotated[int, BeforeValidator(_signed)]
+Name = Annotated[str, BeforeValidator(_text(MAX_NAME)), Spec("name")]
+Text = Annotated[str, BeforeValidator(as_text), Spec("text")]
+Number = Annotated[int, BeforeValidator(as_number)]
 Count = Annotated[int, BeforeValidator(_number(0))]
 Positive = Annotated[int, BeforeValidator(_number(1))]
 Times = Annotated[int, BeforeValidator(_number(1, MAX_TIMES))]
-Difficulty = Annotated[int, BeforeValidator(_difficulty), Spec("difficulty")]
+Difficulty = Annotated[int, BeforeValidator(as_difficulty), Spec("difficulty")]
+Difficulties = Annotated[
+    int | list[int],
+    _one_or_many(as_difficulty),
+    BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value),
+    Spec("difficulty"),
+]
+"""One ND, or a list of them."""
 Rating = Annotated[int | str, BeforeValidator(_rating), Spec("rating")]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Who = Annotated[Name, Spec("name", "character")]
+Several = Annotated[str | list[str], _one_or_many(_text(MAX_NAME)), Spec("name", "character")]
+"""One character, or a list of them."""
 ChallengeId = Annotated[Name, Spec("name", "challenge")]
 AttributeName = Annotated[Name, Spec("name", "attribute")]
 SkillName = Annotated[Name, Spec("name", "skill")]
@@ -166,7 +199,7 @@ CardName = Annotated[Name, Spec("name", "card")]
 DrawnCard = Annotated[Name, Spec("name", "drawn")]
 Many = Annotated[list[T], BeforeValidator(_many)]
 # Keys keep their spaces here, so that "fog" and "fog " stay two entries and are refused as a repeat.
-_Key = Annotated[str, _text(MAX_NAME, strip=False)]
+_Key = Annotated[str, BeforeValidator(_text(MAX_NAME, strip=False))]
 Named = Annotated[dict[_Key, T], BeforeValidator(_table)]
 ByCharacter = Annotated[dict[Annotated[_Key, Spec("name", "character")], T], BeforeValidator(_table)]
 Stakes = Annotated[
@@ -190,6 +223,16 @@ def tidy_keys(table: Mapping[Any, T]) -> dict[str, T]:
     return tidy
 
 
+def _path(parts: Sequence[int | str]) -> str:
+    """The dotted path of a field. An entry of a list of consequences is named by its place, from 1."""
+    named = (
+        str(part + 1) if isinstance(part, int) else part[:MAX_NAME]
+        for before, part in pairwise(("", *parts))
+        if part not in ("", "[key]") and (isinstance(part, str) or before in LISTS_OF_CONSEQUENCES)
+    )
+    return ".".join(named)
+
+
 class Written(BaseModel):
     """A table that a person wrote. Keys match in any letter case, and an unknown one is an error."""
 
@@ -205,7 +248,7 @@ class Written(BaseModel):
             table = tidy_keys(table)
             for key in table:
                 if key not in known and cls.model_config.get("extra") == "forbid":
-                    raise _problem("unknown-key", **misspelt(key, known, "field"))
+                    raise problem("unknown-key", **misspelt(key, known, "field"))
         return {key: given for key, given in table.items() if given is not None}
 
     @classmethod
@@ -214,19 +257,29 @@ class Written(BaseModel):
         try:
             return cls.model_validate(value)
         except ValidationError as error:
-            problem = error.errors(include_url=False, include_input=False)[0]
-        path = ".".join(
-            str(part)[:MAX_NAME]
-            for part in problem["loc"]
-            if isinstance(part, str) and part not in ("", "[key]")
-        )
-        params = dict(problem.get("ctx", {}))
+            first = error.errors(include_url=False, include_input=False)[0]
+        path = _path(first["loc"])
+        params = dict(first.get("ctx", {}))
         if "code" in params:
             raise Malformed(params.pop("code"), field=path or where, where=path or where, **params)
-        if problem["type"] == "missing":
+        if first["type"] == "missing":
             parent, _, field = path.rpartition(".")
             raise Malformed("missing-key", where=parent or where, field=field)
-        raise Malformed("bad-value", field=path or where, cause=problem["msg"])
+        raise Malformed("bad-value", field=path or where, cause=first["msg"])
+
+
+@dataclass(frozen=True, slots=True)
+class Nested(LateSpec):
+    """Marks a field that is checked by a `Written` model, and kept as a plain table of what was given.
+
+    The model is built only when the field is used, so a command that seldom has one starts no slower.
+    """
+
+    def __get_pydantic_core_schema__(self, _source: object, _handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self._check)
+
+    def _check(self, value: object) -> dict[str, Any]:
+        return self.model().model_validate(value).model_dump(exclude_none=True)
 
 
 class Extensible(Written):

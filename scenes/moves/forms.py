@@ -95,6 +95,7 @@ def blanks_for(
         for name, spec in specs.items()
         if (spec.required or len(spec.choices) != 1)
         and name not in left_out
+        and name not in ("then", "each", "each_turn", "abilities", "conditions")
         and (sender.physical or name != "draws")
     }
     if "who" in asked and asked["who"].shape == "one":

@@ -71,7 +71,7 @@ class Role(NamedTuple):
 def _within_reach(state: State, character: Character, command: Command) -> Command:
     """A player's command for their character, unless it would do what only the game master may."""
     match command:
-        case commands.Change() if command.by > 0:
+        case commands.Change() if isinstance(command.by, str) or command.by > 0:
             raise Forbidden("spending-only")
         case commands.Help() | commands.Test(target=str()) | commands.Play(target=str()):
             check_standing(character)
@@ -126,7 +126,7 @@ def _damage(state: State, character: Character, command: commands.Damage) -> com
     test = character.undamaged and character.undamaged.event
     if test is None or (target := command.target or test.target) is None:
         return command
-    if name_key(target) not in map(name_key, those_hit(state, test)):
+    if isinstance(target, list) or name_key(target) not in map(name_key, those_hit(state, test)):
         raise Forbidden("not-the-one-hit", who=target)
     attacks = harmful_attacks(state, character, test)
     for attack in attacks:

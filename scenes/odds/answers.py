@@ -7,7 +7,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple, TypeVar
 
-from ..rules.common.finish import MAX_ROLLS
+from ..rules.finish import MAX_ROLLS
 from .budget import NoOdds
 
 N = TypeVar("N", int, Fraction)

@@ -9,12 +9,12 @@ from ...events import RollEvent, Standing, Tested
 from ...projections import Challenge
 from ..commands import Finish, Test
 from ..refusals import Refused
-from ..rules.common.finish import MAX_ROLLS, command_for, tactics_of
 from ..rules.common.rolling import attempt, plan_test
 from ..rules.decide import play
 from ..rules.engine.kind import Progress, Rolls
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
+from ..rules.finish import MAX_ROLLS, command_for, tactics_of
 from .answers import AT_THE_LIMIT, Ending
 from .budget import Budget, NoOdds
 from .distributions import Distribution, every_throw, roll_distribution

@@ -9,9 +9,8 @@ from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who,
 from ..refusals import Refused, misspelt
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
-from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled
-from .consequences.damage import roll_damage
-from .consequences.health import harm
+from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
+from .consequences.by_hand import harm, roll_damage
 from .engine.kind import (
     AnyKind,
     Balance,
@@ -53,5 +52,5 @@ __all__ = [
     "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
     "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
     "rule_set_names", "rules_named", "rules_of", "sheet_of", "thrown", "totalled", "warnings_of",
-    "wrap_plugin_errors",
+    "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

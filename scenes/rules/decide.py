@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from ...events import Event, Joined, ReactionDeclared, StepTaken
+from ...events import AbilitiesDefined, ConditionDefined, Event, Joined, ReactionDeclared, StepTaken
+from ...events.agenda import Agenda
 from ...projections import State
-from ...projections.fold import evolve
-from ...projections.report import sheet_report
+from ...projections.fold import evolve, rewind
+from ...projections.report import ability_report, plain, sheet_report
 from .. import commands
 from ..commands import Command
 from ..commands.record import Setup
 from ..refusals import Refused
-from . import fight
-from .common import actions, appeals, carrying, cast, challenges, finish, held, record, rolling, turns
-from .consequences import conditions, damage, health
+from . import fight, finish
+from .common import actions, appeals, carrying, cast, challenges, defining, held, record, turns
+from .common.sheets import merged
+from .consequences import attempting, by_hand, reacting, using
+from .consequences.following import follow_through
+from .consequences.giving import given_by
 from .engine.reading import check_fields
-from .engine.rule_set import Rule, Table
+from .engine.rule_set import Rule, RuleSet, Table
 from .engine.stage import Events, Withheld
 
 Apply = Callable[[State, Event], object]
@@ -27,21 +31,24 @@ _SHARED: dict[type[Command], Rule] = {
     commands.Abandon: challenges.abandon,
     commands.Ruling: challenges.ruling,
     commands.Finish: finish.finish,
-    commands.Test: rolling.test,
     commands.Adjust: held.adjust,
     commands.Reroll: held.reroll,
-    commands.Settle: held.settle,
-    commands.Attack: damage.attack,
-    commands.Damage: damage.damage,
-    commands.Change: health.change,
-    commands.Rest: health.rest,
-    commands.Condition: conditions.condition,
-    commands.Clear: conditions.clear,
+    commands.Settle: attempting.settle,
+    commands.Attack: using.attack,
+    commands.Use: using.use,
+    commands.Damage: by_hand.damage,
+    commands.Change: by_hand.change,
+    commands.Rest: by_hand.rest,
+    commands.Condition: by_hand.condition,
+    commands.Clear: by_hand.clear,
     commands.Act: actions.act,
-    commands.Continue: actions.continue_action,
-    commands.React: actions.react,
+    commands.Continue: using.continue_action,
+    commands.React: reacting.react,
+    commands.Pass: reacting.pass_up,
+    commands.Automate: reacting.automate,
     commands.Trigger: actions.trigger,
-    commands.Declare: actions.declare,
+    commands.Declare: defining.declare,
+    commands.Define: defining.define,
     commands.Effect: turns.effect,
     commands.EndTurn: turns.end_turn,
     commands.Delay: turns.delay,
@@ -65,6 +72,10 @@ _SHARED: dict[type[Command], Rule] = {
 }
 
 
+_RECORD_KEEPING = frozenset((*reacting.BESIDE_PLAY, commands.Rekey, commands.Close, commands.Reopen))
+"""The commands that set nothing off."""
+
+
 def check_not_closed(table: Table, command: Command) -> None:
     if table.state.closed and not isinstance(command, commands.Reveal | commands.Reopen):
         raise Refused("scene-closed")
@@ -77,7 +88,16 @@ def decide(table: Table, command: Command) -> Events:
     if not rules.takes(kind):
         raise Refused("other-rule-set", rules=rules.name, what=command.do)
     check_fields(rules, command)
-    return (rules.commands.get(kind) or _SHARED[kind])(table, command)
+    if (waiting := table.state.waiting) is not None and kind not in reacting.BESIDE_PLAY:
+        reacting.check_is_answer(table, waiting, command)
+    if kind in _RECORD_KEEPING:
+        return (rules.commands.get(kind) or _SHARED[kind])(table, command)
+    table.agenda, table.given, table.unattended = Agenda(), given_by(table, command), False
+    if isinstance(command, commands.Test | commands.Play):
+        return chain(attempting.test_or_play(table, command), follow_through(table))
+    if isinstance(command, commands.Help) and table.given.faces is not command.faces:
+        command = command.model_copy(update={"faces": table.given.faces})
+    return chain((rules.commands.get(kind) or _SHARED[kind])(table, command), follow_through(table))
 
 
 def play(
@@ -85,35 +105,53 @@ def play(
 ) -> list[Event]:
     """Decide a command, and `apply` each of its events to the table's state as it comes. Returns them.
 
-    The `opener` is applied once the rule has made its checks, so a refusal leaves the state untouched.
+    The `opener` is applied once the rule has made its first checks. A step that is refused after that is
+    taken back, so a refusal leaves the state untouched.
     """
     state, facts = table.state, decide(table, command)
     applied: list[Event] = []
     first = next(facts, None)
     if opener is not None:
         apply(state, opener)
-    for event in facts if first is None else chain((first,), facts):
-        apply(state, event)
-        applied.append(event)
+    try:
+        for event in facts if first is None else chain((first,), facts):
+            apply(state, event)
+            applied.append(event)
+    except Refused:
+        if opener is not None:
+            rewind(state, opener.step)
+        raise
     return applied
 
 
-def opening_commands(setup: Setup) -> list[Command]:
+def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     """What step 0 does after the scene's first event."""
+    opening: list[Command] = []
+    for field in ("conditions", "abilities"):
+        if defined := merged(getattr(rules, field), getattr(setup, field) or {}):
+            opening.append(commands.Define.read({field: defined}, rules.name))
     reactions, sheets = (setup.reactions or {}).items(), (setup.cast or {}).items()
-    opening: list[Command] = [commands.Declare(name=name, **one.model_dump()) for name, one in reactions]
+    opening += [commands.Declare(name=name, **one.model_dump()) for name, one in reactions]
     return opening + [commands.Join.model_validate(sheet.given() | {"who": name}) for name, sheet in sheets]
 
 
 def recorded_opening(events: Iterable[Event]) -> Iterator[Command]:
-    """Step 0 records no command, but its sheets and reactions say what was asked for."""
+    """Step 0 records no command, but its sheets and declarations say what was asked for."""
     for event in events:
-        if isinstance(event, ReactionDeclared):
-            fields = {"name": event.name, "on": event.on, "targeted": event.targeted, "cost": event.cost}
-            yield commands.parse_command({"do": "declare", **fields})
-        elif isinstance(event, Joined):
-            if event.seals:
-                raise Withheld
-            yield commands.parse_command(
-                {"do": "join", "who": event.who, "hidden": event.hidden, **sheet_report(event)}
-            )
+        if isinstance(event, Joined | AbilitiesDefined) and event.seals:
+            raise Withheld
+        match event:
+            case ConditionDefined():
+                yield commands.parse_command({"do": "define", "conditions": {event.name: plain(event.terms)}})
+            case AbilitiesDefined():
+                written = {one.name: ability_report(one) for one in event.abilities}
+                yield commands.parse_command({"do": "define", "abilities": written})
+            case ReactionDeclared():
+                yield commands.parse_command(
+                    {"do": "declare", "name": event.name, **ability_report(event.whole)}
+                )
+            case Joined():
+                sheet = {"who": event.who, "hidden": event.hidden, **sheet_report(event)}
+                yield commands.parse_command({"do": "join", **sheet})
+            case _:
+                pass

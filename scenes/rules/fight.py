@@ -14,13 +14,14 @@ from .. import commands
 from ..commands import Command, EndTurn, Fight, FightTactic
 from ..dice.sources import NoDice, WouldDraw
 from ..refusals import Refused
-from .common.finish import MAX_ROLLS
 from .common.rolling import defence_of
 from .common.turns import end_turn, in_order, stop_rounds
-from .consequences.damage import attack, attack_of
+from .consequences.following import follow_through
+from .consequences.using import attack, attack_of
 from .engine.reading import check_fields
 from .engine.rule_set import Table
 from .engine.stage import Events, Stage, distinct, known, sheet_of
+from .finish import MAX_ROLLS
 
 MAX_TURNS = 10 * MAX_ROLLS
 """In a crowd where few can attack, the limit on attacks alone would allow a step of any size."""
@@ -45,17 +46,21 @@ def side_of(character: Character) -> str:
 
 def fight(table: Table, command: Fight) -> Events:
     check_fighters(table, fighters := fighters_of(table, command))
+    table.unattended = True
     for made, move in enumerate(moves_of(table, command)):
         try:
             rule = table.rules.commands.get(type(move), end_turn if isinstance(move, EndTurn) else attack)
             events = rule(table, move)
-            first = next(events)
+            first = next(events, None)
         except Refused:
             if made:  # Those rolls stand: refusing now would throw away dice that were drawn.
+                table.agenda.tasks.clear()
                 return
             raise
-        yield first
-        yield from events
+        if first is not None:
+            yield first
+            yield from events
+        yield from follow_through(table)
     if table.state.turns is not None and is_decided(table, fighters):
         yield victory(table)
         yield from stop_rounds(table, "won")
@@ -75,9 +80,11 @@ def check_fighters(table: Table, fighters: Mapping[str, Fighter]) -> None:
     armed = {fighter.side for fighter in standing.values() if fighter.attack is not None}
     for who, fighter in standing.items():
         if table.rules.takes_nd and armed - {fighter.side}:
-            defence_of(table.state.cast[who])
+            defence_of(table, table.state.cast[who])
     out_of_turn = Table(replace(table.state, turns=None), table.rules, NoDice(WouldDraw))
     for who, fighter in standing.items():
+        if _is_helpless(table, who):
+            continue
         if fighter.attack is not None and (target := target_of(table, fighters, who)) is not None:
             with suppress(WouldDraw):
                 rule = table.rules.commands.get(commands.Attack, attack)
@@ -135,7 +142,7 @@ def moves_of(
     """
     state, fighters = table.state, fighters_of(table, command)
     attacks = other_moves = idle_turns = 0
-    decided, acted = is_decided(table, fighters), False
+    decided, acted, falls = is_decided(table, fighters), False, table.turns().falls
     while state.turns is not None and not decided:
         if attacks == MAX_ROLLS or other_moves == MAX_TURNS or idle_turns > len(state.turns.seats):
             return
@@ -151,25 +158,40 @@ def moves_of(
         if type(move) is commands.Attack:
             attacks, idle_turns, acted = attacks + 1, 0, turns.current == who
             other_moves += not acted  # A game's own attack may fell the attacker, which ends the turn.
-            decided = (choose or state.cast[move.target].down) and is_decided(table, fighters)
         elif type(move) is not EndTurn:
             other_moves, acted = other_moves + 1, turns.current == who and turns.acted
             fighters = fighters_of(table, command)  # The move may have changed a sheet or the order.
-            decided = is_decided(table, fighters)
+        if choose or turns.falls != falls:
+            decided, falls = is_decided(table, fighters), turns.falls
 
 
 def _simple_move(table: Table, fighters: Mapping[str, Fighter], who: str, *, acted: bool) -> Command:
     """Attack while that can be paid for, or once if it is free. Then end the turn."""
     used = fighters[who].attack
-    if used is None or used.cost > table.turns().actions[who] or (acted and not used.cost):
+    if (
+        used is None
+        or used.cost > table.turns().actions[who]
+        or (acted and not used.cost)
+        or _is_helpless(table, who)
+    ):
         return END_TURN
     return attack_by(table, who, fighters[who], known(target_of(table, fighters, who)))
+
+
+def _is_helpless(stage: Stage, who: str) -> bool:
+    return (
+        any(one.helpless for one in conditions) if (conditions := stage.state.cast[who].conditions) else False
+    )
 
 
 def _has_timer(stage: Stage) -> bool:
     """Whether a round in which nobody attacks may still lead to something."""
     turns, state = stage.turns(), stage.state
-    timed = (one.rounds is not None for who in turns.actions for one in state.cast[who].conditions)
+    timed = (
+        one.is_timed or one.each_turn or one.ends_on
+        for who in turns.actions
+        for one in state.cast[who].conditions
+    )
     return bool(state.challenges[turns.challenge].terms.rounds or turns.effects or any(timed))
 
 

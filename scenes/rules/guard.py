@@ -10,7 +10,7 @@ from ...events.errors import SceneLogError
 from ...events.store.codec import decode, encode
 from ...text.messages import Catalogue
 from ..commands import Command
-from ..commands.challenges import Terms
+from ..commands.challenges import YIELDING_TERMS, Terms
 from ..fields.types import Written, keyword
 from ..refusals import Refused
 from .engine.kind import Kind
@@ -59,7 +59,9 @@ def check_declared(name: str, rules: Any) -> None:
     if twice := [name for name, count in Counter(kind.name for kind in rules.kinds).items() if count > 1]:
         raise ValueError(f"it lists two kinds that are both named {twice[0]!r}")
     for kind in rules.kinds:
-        if shared := sorted(kind.settings_type.model_fields.keys() & Terms.model_fields.keys()):
+        if shared := sorted(
+            kind.settings_type.model_fields.keys() & Terms.model_fields.keys() - YIELDING_TERMS
+        ):
             raise ValueError(f"every challenge has {shared[0]!r}, so {kind.name} cannot declare it")
     if not all(isinstance(one.outcomes, Mapping) for one in (rules, *rules.kinds)):
         raise TypeError("outcomes must map each name to its worth")

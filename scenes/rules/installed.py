@@ -172,5 +172,5 @@ def setup_in_english(table: Mapping[str, Any], *also: str) -> tuple[dict[str, An
     extra = dict.fromkeys(also, Spec("any"))
     table = in_english(table, dict.fromkeys(Setup.model_fields, Spec("any")) | extra, None)
     rules = newest_rules(keyword(named)) if isinstance(named := table.get("rules"), str) else None
-    options = {} if rules is None else {"options": Spec("group", model=rules.options)}
+    options = {} if rules is None else {"options": Spec("group", model=rules.all_options)}
     return in_english(table, {**specs_of(Setup), **options}, rules), rules

@@ -1,13 +1,16 @@
 """What was accepted, and may be a slip all the same."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from ...events import Carried, Event, Opened, ReactionDeclared, SceneStarted
+from ...events import Carried, Event, Opened, ReactionDeclared, RollEvent, SceneStarted, StepTaken
 from ...projections import State
-from ...text.keywords import SHARED
+from ...text.keywords import SHARED, Keyword
 from ...text.messages import Catalogue, Message
 from ...text.names import spelling_of
+from ..commands import COMMANDS
+from ..dice.typed import unused_faces
 from ..refusals import Refused, misspelt
+from .common.abilities import abilities_on
 from .common.bonuses import skills_in_cast
 from .engine.rule_set import RuleSet
 from .installed import rules_of
@@ -20,7 +23,8 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
 
     A reader from whom a sheet is withheld gets none about names, as it would tell what that sheet lacks.
     """
-    starting = False
+    starting, events = False, list(events)
+    yield from _unused_faces(events)
     for event in events:
         if isinstance(event, SceneStarted):
             starting = True
@@ -31,6 +35,16 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
             yield from _skills_nobody_has(event, after)
         elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
             yield from _prompts_nobody_makes(event, after, starting=starting)
+
+
+def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:
+    """A warning for typed faces that no roll took (E5). A reader who may not see every face gets none."""
+    if not events or not isinstance(taken := events[0], StepTaken) or taken.command["do"] not in COMMANDS:
+        return
+    if not any(isinstance(event, StepTaken | RollEvent) and event.seals for event in events):
+        for field, faces in unused_faces(taken.command, events).items():
+            if faces:
+                yield words("unused-faces", field=Keyword(field, "field"), faces=faces, count=len(faces))
 
 
 def _other_game(carried: Carried, state: State) -> Iterator[Message]:
@@ -57,7 +71,7 @@ def _prompts_nobody_makes(reaction: ReactionDeclared, state: State, *, starting:
 
     A scene starts with reactions to what its later steps bring, so there only the word `attack` is suspect.
     """
-    attacks = dict.fromkeys(attack.name for one in state.present for attack in one.sheet.attacks)
+    attacks = dict.fromkeys(attack.name for one in state.present for attack in abilities_on(one.sheet))
     known = [*attacks, *(one.name for one in state.reactions.values())]
     for name in reaction.on:
         if spelling_of(name, known) is None and (not starting or SHARED.english("do", name, ("attack",))):

@@ -6,7 +6,15 @@ from functools import lru_cache, partial
 
 from msgspec import json
 
-from ...events import Event, Joined, ReactionDeclared, StepTaken, TurnStarted
+from ...events import (
+    AbilitiesDefined,
+    ConditionDefined,
+    Event,
+    Joined,
+    ReactionDeclared,
+    StepTaken,
+    TurnStarted,
+)
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
@@ -15,6 +23,7 @@ from ..corrections.correcting import correct
 from ..files.scene_file import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
+from ..rules.common.defining import check_opening
 from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -28,6 +37,8 @@ from .script import Script, Tactics, reaches_back
 Taken = tuple[Command | None, slice]
 """A step's command, or None for the opening, and its slice of `RunDice.drawn`."""
 
+_OF_THE_OPENING = (Joined, ReactionDeclared, ConditionDefined, AbilitiesDefined)
+
 
 class RunSimulator:
     """Plays one run at a time on one state, which it rewinds to just before the first die."""
@@ -37,7 +48,7 @@ class RunSimulator:
         self.events = 0
         """The number of events played so far, as a measure of work."""
         rules, start = script.rules, script.start
-        opening = () if isinstance(start, State) else opening_commands(start)
+        opening = () if isinstance(start, State) else opening_commands(start, rules)
         self._opening = [read_command(rules, command) for command in opening]
         self._sheets: list[Event] = []
         self._place = self._at = self._round = 0
@@ -71,7 +82,9 @@ class RunSimulator:
             self.events += self._apply_all(self._with_new_deals(self._sheets)) + 1
         else:
             played = [event for one in self._opening for event in play(table, one, apply=self._apply)]
-            self._sheets = [event for event in played if type(event) in (Joined, ReactionDeclared)]
+            self._sheets = [event for event in played if type(event) in _OF_THE_OPENING]
+            if played:
+                check_opening(table.state, table.rules)
             self.events += len(played) + 1
 
     def _with_new_deals(self, sheets: Iterable[Event]) -> Events:

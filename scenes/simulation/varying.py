@@ -87,6 +87,6 @@ def _next_key(table: Mapping[str, object], parts: list[str], rules: RuleSet) -> 
 
 def _field(written: str, rules: RuleSet) -> str:
     """The English name of a field that is written in any language."""
-    known = {"step", *Setup.model_fields, *Weapon.model_fields, *rules.options.model_fields}
+    known = {"step", *Setup.model_fields, *Weapon.model_fields, *rules.all_options.model_fields}
     known.update(any_field(rules))
     return rules.lexicon.english("field", written, known) or written.strip()

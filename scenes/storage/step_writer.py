@@ -21,6 +21,7 @@ from ..dice.sources import Dice, KeyedDice, keyed_origin
 from ..fields.types import Name, Written
 from ..refusals import Malformed, Refused
 from ..rules.common.appeals import is_correction
+from ..rules.common.defining import check_opening
 from ..rules.decide import play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -171,6 +172,7 @@ class StepWriter:
         self._rules = table.rules
         with wrap_plugin_errors(table.rules):
             facts = [event for one in commands for event in play(table, read_command(table.rules, one))]
+            check_opening(table.state, table.rules)
             self._store(table, [started, *facts], None)
 
     def _table(self, state: State, nonce: str | None) -> Table:

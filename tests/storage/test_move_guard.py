@@ -193,7 +193,7 @@ def test_what_leaves_the_campaign_in_place_loses_nothing(log, harmless, monkeypa
 def test_looking_at_an_open_campaign_keeps_its_locks(log):
     def locks():
         with open("/proc/locks") as table:  # noqa: PTH123
-            return sum(f":{log.stat().st_ino} " in line for line in table)
+            return sum(f":{log.stat().st_ino} " in line and f" {os.getpid()} " in line for line in table)
 
     with Campaign(log) as campaign:
         campaign.scene().do("roll", dice="d6")

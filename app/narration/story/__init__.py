@@ -55,6 +55,27 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
     **turns.TELLERS,
     **corrections.TELLERS,
     **imports.TELLERS,
+    **dict.fromkeys(
+        (
+            events.AbilitiesDefined,
+            events.ConditionDefined,
+            events.Used,
+            events.Begun,
+            events.AutoSet,
+            events.Waiting,
+            events.Resumed,
+            events.Cancelled,
+            events.Buffered,
+            events.Said,
+            events.Stipulated,
+            events.Staked,
+            events.Rejudged,
+            events.OrderReopened,
+            events.Reseated,
+            events.ActionsRecounted,
+        ),
+        _silent,
+    ),
     events.StepTaken: _silent,  # The audit explains the command and the key.
     events.KeyUsed: _silent,
     events.Restated: _silent,  # `Corrected` tells what they changed.

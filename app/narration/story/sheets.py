@@ -80,7 +80,13 @@ def condition(one: ConditionStarted) -> Line:
     """A condition's name, and in brackets what it does and for how long."""
     reach = "to-attribute" if one.attribute else "to-unseen" if one.seals else "to-tests"
     effects = (
-        say(reach, by=signed(one.modifier), attribute=one.attribute) if one.modifier else [],
+        say(
+            reach,
+            by=signed(one.modifier) if isinstance(one.modifier, int) else one.modifier,
+            attribute=one.attribute,
+        )
+        if one.modifier
+        else [],
         say("to-actions", by=signed(one.actions)) if one.actions else [],
         [] if one.rounds is None else say("rounds" if one.rounds else "until-turn-ends", count=one.rounds),
     )

@@ -66,7 +66,7 @@ async def start(call: Call) -> Response:
         call,
         "start.html",
         games=games,
-        options={name: specs_of(rules.options) for name, rules in games.items()},
+        options={name: specs_of(rules.all_options) for name, rules in games.items()},
         examples=examples,
         chosen=latest if latest in games else next(iter(games)),
         has_table=has_table,

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from ....events import RollEvent, Standing
 from ...refusals import Refused
-from ...rules.common.finish import MAX_ROLLS
 from ...rules.engine.stage import known
+from ...rules.finish import MAX_ROLLS
 from ...rules.kinds.contests import rank_with_terms
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget, NoOdds

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from ....events import RollEvent, Standing
 from ....projections import UNSEEN, approach_key
-from ...rules.common.finish import MAX_ROLLS
 from ...rules.engine.stage import Withheld
+from ...rules.finish import MAX_ROLLS
 from ...rules.kinds.one_round import collective_outcome
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple, Protocol, Self
 
-from ...rules.common.finish import MAX_ROLLS
+from ...rules.finish import MAX_ROLLS
 from ..answers import AT_THE_LIMIT, CutOff, Ending
 from ..budget import Budget
 from ..sampler import Sampler

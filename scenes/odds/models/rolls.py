@@ -14,12 +14,12 @@ from ...dice.formula import parse_formula, typed_rolls
 from ...dice.sources import AllOnes
 from ...lines.line import quoted
 from ...rules.common.rolling import has_outcome, judged
-from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.consequences.health import harm_to
+from ...rules.consequences.changes import harm_to
 from ...rules.decide import decide
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld, known, sheet_of
 from ..answers import Ending
+from ..attacks import damage_critical, plan_attack, scaled_damage
 from ..budget import Budget, NoOdds
 from ..distributions import Distribution, every_throw, merged, own_model, verdicts
 from ..formulas import Totals, totals_of

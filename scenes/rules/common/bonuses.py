@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 
-from ....events import Attribute, Skill, Term
+from ....events import Attribute, ConditionStarted, RollEvent, Skill, Term, is_save
+from ....events.abilities import Edge, RollKind
 from ....projections import Challenge, Character, State
 from ....text.names import find_named, name_key, spelling_of
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
-from ..engine.stage import Withheld, sheet_of
+from ..engine.stage import Withheld, conditions_of, known, sheet_of
 
-_CIRCUMSTANCES = ("modifier", "adjustment", "condition")
+UNROLLED = "unrolled"
+"""The source of a condition's term in a planned roll, until the dice of its `modifier` are rolled."""
+
+_CIRCUMSTANCES = ("modifier", "adjustment", "condition", UNROLLED)
 
 
 def attribute_of(character: Character, name: str | None) -> Attribute | None:
@@ -44,6 +48,8 @@ def skill_of(
         challenge.terms.skill,
     )
     untrained = list(filter(None, named or ()))
+    if table.calling is not None and table.calling.site is not None:
+        return Skill(name, 0)  # An ability or a save names its skill, as a challenge does.
     if lent := table.rules.version >= table.rules.lends_skills_since:
         untrained += skills_in_cast(table.state)
     if (spelling := spelling_of(name, untrained)) is not None:
@@ -60,7 +66,11 @@ def check_trained(character: Character, skill: Skill | None) -> None:
 
 
 def own_terms(
-    table: Table, character: Character, attribute: Attribute | None, skill: Skill | None
+    table: Table,
+    character: Character,
+    attribute: Attribute | None,
+    skill: Skill | None,
+    kind: RollKind = "test",
 ) -> list[Term]:
     """What the character brings to a roll."""
     terms: list[Term] = []
@@ -68,15 +78,44 @@ def own_terms(
         terms.append(Term("attribute", attribute.name, attribute.value))
     if skill is not None:
         terms.append(Term("skill", skill.name, skill.level))
-    for condition in character.conditions:
-        if condition.modifier and condition.seals:  # It was put on while the sheet was hidden.
-            raise Withheld
-        applies = condition.attribute is None or (
-            attribute and name_key(attribute.name) == name_key(condition.attribute)
-        )
-        if condition.modifier and applies:
+    for condition in conditions_on(table, character, attribute and attribute.name, kind):
+        if isinstance(condition.modifier, str):
+            terms.append(Term(UNROLLED, condition.name, 0))
+        elif condition.modifier:
             terms.append(Term("condition", condition.name, condition.modifier))
     return terms
+
+
+def conditions_on(
+    table: Table, character: Character, attribute: str | None, kind: RollKind
+) -> list[ConditionStarted]:
+    """The conditions that bear on one of a character's rolls, oldest first (P7, E7)."""
+    found: list[ConditionStarted] = []
+    for condition in character.conditions and conditions_of(table.state, character):
+        if condition.modifier and condition.seals and table.rules.common_version < 3:
+            raise Withheld  # It was put on while the sheet was hidden.
+        if condition.rolls and kind not in condition.rolls:
+            continue
+        if condition.attribute is None or name_key(attribute or "") == name_key(condition.attribute):
+            found.append(condition)
+    return found
+
+
+def kind_of_roll(roll: RollEvent) -> RollKind:
+    return "save" if is_save(roll) else "test" if roll.target is None else "attack"
+
+
+def edges_of(table: Table, roll: RollEvent) -> set[Edge | None]:
+    """The advantage and the disadvantage that the roller's conditions, and the target's, give a roll (E7)."""
+    cast, edges = table.state.cast, set[Edge | None]()
+    for condition in conditions_on(table, cast[known(roll.who)], roll.attribute, kind_of_roll(roll)):
+        edges |= {
+            "advantage" if condition.advantage else None,
+            "disadvantage" if condition.disadvantage else None,
+        }
+    if roll.target is not None:
+        edges.update(one.attackers for one in conditions_of(table.state, cast[roll.target]))
+    return edges
 
 
 def modifier_terms(

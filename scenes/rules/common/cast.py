@@ -1,19 +1,31 @@
 """Joining the scene, changing a sheet, and leaving (P8, P9 and R9)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
-from ....events import Edited, Joined, Left, Resource
+from ....events import Ability, Edited, Joined, Left, Resource
 from ....events.characters import LUCK
+from ....projections import ability_report
 from ....text.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
 from ...refusals import Malformed, Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events
-from .sheets import build_sheet, keeps_most_luck, merged, paths_in, remove, rename, written_sheet
-from .turns import break_pending, fall_or_rise, next_turn
+from .sheets import (
+    build_sheet,
+    follow_renaming,
+    keeps_most_luck,
+    library_for,
+    merged,
+    paths_in,
+    remove,
+    rename,
+    written_sheet,
+)
+from .turns import break_pending, end_sustained, fall_or_rise, next_turn
+from .writing import check_resources_exist, consequences_of, stored_ability
 
 MAX_CAST = 500
 _NOT_OF_A_SHEET = ("who", "like", "count", "numbered_from", "rename", "remove", "reason")
@@ -24,11 +36,8 @@ def _changes(command: Join | Edit) -> dict[str, object]:
 
 
 def join(table: Table, command: Join) -> Events:
-    base = (
-        {}
-        if command.like is None
-        else written_sheet(table.state, table.character(command.like)) | {"player": None}
-    )
+    model = None if command.like is None else table.character(command.like)
+    base = {} if model is None else written_sheet(table.state, model) | {"player": None}
     fields, names, first = merged(base, _changes(command)), [command.who], command.numbered_from
     if command.count is not None:
         names = [
@@ -40,10 +49,12 @@ def join(table: Table, command: Join) -> Events:
         raise Malformed("too-long", field="who", limit=MAX_NAME)
     if command.count is not None:
         _check_numbers_free(table, command.who, names)
-    sheet = build_sheet(table.rules, command.who, fields)
+    sheet = build_sheet(table.rules, command.who, fields, library_for(table.state, model and model.sheet))
     for one in admitted(table, [replace(sheet, who=name) for name in names]):
         yield one
         yield from table.rules.on_sheet(table, table.state.cast[one.who])
+    if table.state.step and (command.abilities or command.knows):  # Step 0 is checked once all have joined.
+        check_resources_exist(table.state, consequences_of(sheet.abilities))
 
 
 def _check_numbers_free(table: Table, stem: str, names: Sequence[str]) -> None:
@@ -75,7 +86,9 @@ def edit(table: Table, command: Edit) -> Events:
     names = {name: rename(fields, name, some) for name, some in renamings.items()}
     removed = [remove(fields, path) for path in command.remove or ()]
     fields = merged(fields, changes)
-    sheet = build_sheet(table.rules, character.name, fields)
+    library = (_following(one, names) for one in library_for(table.state, character.sheet))
+    sheet = build_sheet(table.rules, character.name, fields, library)
+    rewritten = [one for one in sheet.abilities if one not in character.sheet.abilities]
     before = {
         name_key(names.get("resources", {}).get(one.name, one.name)): one for one in character.resources
     }
@@ -89,6 +102,16 @@ def edit(table: Table, command: Edit) -> Events:
     yield Edited(**asdict(sheet), changed=changed, reason=command.reason, renamed=renamed)
     yield from table.rules.on_sheet(table, character)
     yield from fall_or_rise(table, character)
+    if command.abilities or command.knows:
+        check_resources_exist(table.state, consequences_of(rewritten))
+
+
+def _following(ability: Ability, renamed: Mapping[str, Mapping[str, str]]) -> Ability:
+    """An ability that a sheet knows, as it reads once the sheet's entries are renamed."""
+    written = ability_report(ability)
+    for table, names in renamed.items() if ability.known else ():
+        follow_renaming(written, table, names)
+    return stored_ability(ability.name, written)
 
 
 def _kept(new: Resource, old: Resource) -> Resource:
@@ -106,6 +129,7 @@ def leave(table: Table, command: Leave) -> Events:
     if state.turns is not None:
         yield from break_pending(table, who)
     yield Left(who)
+    yield from end_sustained(table, who)
     yield from table.rules.on_leaving(table, character)
     if state.turns is not None and state.turns.current == who:
         yield from next_turn(table)

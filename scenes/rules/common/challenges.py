@@ -2,18 +2,23 @@
 
 from msgspec.structs import replace
 
-from ....events import Abstained, Ended, Opened, Raised, Ruled, Standing
+from ....events import Abstained, Ended, Opened, Raised, Ruled, Standing, Stipulated
 from ....events.challenges import NAMED_SETTINGS
 from ....text.names import name_key, spelling_of
 from ...commands import Abandon, Abstain, Help, Open, Raise, Ruling
-from ...fields.types import keyword
+from ...commands.challenges import YIELDING_TERMS
+from ...fields.types import keyword, listed
 from ...refusals import Refused, misspelt
 from ..engine.kind import AnyKind, stored_standing
 from ..engine.reading import kind_of, settings_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known
+from .abilities import words
 from .bonuses import check_no_sheet_is_withheld, skills_in_cast
+from .foreseeing import check_price
+from .prices import queue_price
 from .rolling import stakes_of
+from .writing import stored_consequences
 
 
 def open_challenge(table: Table, command: Open) -> Events:
@@ -30,7 +35,7 @@ def open_challenge(table: Table, command: Open) -> Events:
         kind.name,
         _participants(table, kind, command.who),
         Standing(),
-        nd=command.nd,
+        nd=next(iter(listed(command.nd)), None),
         hidden=command.hidden and has_nd,
         attribute=command.attribute and _attribute(table, command.attribute),
         skill=command.skill and _skill(table, command.skill),
@@ -44,7 +49,36 @@ def open_challenge(table: Table, command: Open) -> Events:
     settings = kind.check(table, terms, settings_of(table.rules, command))
     extra = settings.model_dump(mode="json", exclude_none=True)
     named = {name: extra.pop(name) for name in NAMED_SETTINGS if name in extra}
-    yield replace(terms, standing=stored_standing(kind.start(terms, settings)), extra=extra or None, **named)
+    terms = replace(
+        terms, standing=stored_standing(kind.start(terms, settings)), extra=extra or None, **named
+    )
+    more = _stipulations(table, command, kind, terms)
+    yield terms
+    if (
+        more.cost is not None
+        or more.each
+        or more.then
+        or more.nds
+        or (more.hidden and table.rules.common_version > 2)
+    ):
+        yield more
+
+
+def _stipulations(table: Table, command: Open, kind: AnyKind, terms: Opened) -> Stipulated:
+    """Check a challenge's consequences, its cost and its list of NDs (E12, E13 and K4)."""
+    given = command.model_dump(include=set(YIELDING_TERMS - kind.settings_type.model_fields.keys()))
+    each, then = stored_consequences(given.get("each")), stored_consequences(given.get("then"))
+    nds = tuple(command.nd) if isinstance(command.nd, list) else ()
+    if nds and kind.name != "extended":
+        raise Refused(words("one-nd", kind=kind.name))
+    if len(nds) > (terms.successes or 0):
+        raise Refused(words("too-many-nds", given=len(nds), count=terms.successes))
+    if given.get("cost") is not None and kind.name == "initiative":
+        raise Refused("field-not-used", kind=kind.name, field="cost")
+    judged = table.rules.outcomes if kind.judges_each_roll(terms.standing) else ()
+    check_price(table, each, "each", judged, terms.who)
+    check_price(table, then, "then", kind.outcomes, terms.who)
+    return Stipulated(terms.challenge, command.hidden, given.get("cost"), each, then, nds)
 
 
 def _participants(table: Table, kind: AnyKind, names: list[str] | None) -> tuple[str, ...]:
@@ -95,6 +129,7 @@ def abstain(table: Table, command: Abstain) -> Events:
     yield Abstained(challenge.id, who, command.reason)
     others = {other: roll for other, roll in challenge.latest.items() if other != who}
     yield from kind.count(table, challenge, table.contribution(challenge, challenge.standing, who, others))
+    queue_price(table, challenge, roller=None, ends=True)
 
 
 def raise_nd(table: Table, command: Raise) -> Events:

@@ -46,17 +46,21 @@ def reroll(table: Table, command: Reroll) -> Events:
 
 def settle(table: Table, command: Settle) -> Events:
     held = _held(table, command.who)
-    roll, challenge = judged(table, held.event), _challenge(table, held)
-    guarded = roll.target if roll.target and table.state.hides(table.state.cast[roll.target]) else None
-    if challenge is not None:
-        hidden = roll.hidden and table.state.is_hidden(challenge)
-    else:
-        opened = _revealed(table, held) or table.state.reveals.opened(held.step, roll.target, None)
-        hidden = roll.hidden and (guarded is not None or not opened)
+    roll, (hidden, guarded) = judged(table, held.event), nd_is_hidden(table, held)
     secret = still_secret(table, held)
     veiled = roll.under is not None and table.state.hides(table.state.cast[known(roll.who)])
     yield Settled(known(roll.who), roll.challenge, secret, hidden, roll.outcome, roll.margin, guarded, veiled)
     yield from counted(table, roll)
+
+
+def nd_is_hidden(table: Table, roll: Roll) -> tuple[bool, str | None]:
+    """Whether a roll's ND is still kept from players, and the hidden sheet whose defence it is."""
+    event, state = roll.event, table.state
+    guarded = event.target if event.target and state.hides(state.cast[event.target]) else None
+    if (challenge := _challenge(table, roll)) is not None:
+        return event.hidden and state.is_hidden(challenge), guarded
+    opened = _revealed(table, roll) or state.reveals.opened(roll.step, event.target, None)
+    return event.hidden and (guarded is not None or not opened), guarded
 
 
 def still_secret(table: Table, roll: Roll) -> bool:

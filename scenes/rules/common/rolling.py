@@ -8,19 +8,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from ....events import Helped, RollEvent, Term, Tested
+from ....events import Helped, Played, Rolled, RollEvent, Term, Tested
 from ....projections import Challenge, Character
+from ....projections.challenges import takes_help
+from ....text.names import find_named
 from ...commands import Help, Play, Test
-from ...dice.formula import parse_formula, typed_rolls
+from ...dice.amounts import parse_amount
+from ...dice.formula import typed_rolls
 from ...dice.sources import DieLabel
+from ...dice.typed import TypedFaces
 from ...fields.types import keyword
 from ...refusals import Malformed, Refused, misspelt
 from ..engine.method import Fixed, Method, check_method_in_clear
-from ..engine.rule_set import Table
-from ..engine.stage import Events, distinct, known, sheet_of
-from .bonuses import attribute_of, check_trained, modifier_terms, own_terms, skill_of
+from ..engine.rule_set import Calling, Table
+from ..engine.stage import Events, conditions_of, distinct, known, sheet_of
+from .bonuses import UNROLLED, attribute_of, check_trained, edges_of, modifier_terms, own_terms, skill_of
+from .prices import queue_price
 
 
 def stakes_of(
@@ -37,6 +42,7 @@ def stakes_of(
 
 R = TypeVar("R", bound=RollEvent)
 
+_UNCALLED = Calling()
 _OTHER_WAY = {"higher": "lower", "lower": "higher"}
 
 
@@ -63,10 +69,12 @@ def free_to_roll(table: Table, name: str) -> Character:
 def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     if table.rules.takes_nd and command.challenge is command.nd is command.target is None:
         raise Malformed("challenge-or-nd", do=command.do)
-    character = free_to_roll(table, command.who)
+    calling = table.calling or _UNCALLED
+    saves = calling.call is not None and calling.call.kind == "save"
+    character = table.character(command.who) if saves else free_to_roll(table, command.who)
     who, method = character.name, Method(command.attribute, command.skill, command.approach)
     challenge = None if command.challenge is None else table.challenge(command.challenge)
-    nd, hidden, technical = command.nd, command.hidden, command.technical
+    nd, hidden, technical = command.nd, command.hidden or calling.hidden, command.technical
     target = None if command.target is None else _target(table, who, command.target)
     if challenge is not None:
         kind = table.kind(challenge)
@@ -83,12 +91,14 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     skill = skill_of(table, character, method.skill, challenge)
     if technical:
         check_trained(character, skill)
-    terms = own_terms(table, character, attribute, skill)
+    terms = own_terms(table, character, attribute, skill, "save" if saves else "attack" if target else "test")
+    if calling.bonus is not None:
+        terms.append(calling.bonus)
     terms += modifier_terms(table, command.modifiers, challenge, beside=terms)
     stakes, stakes_by = stakes_of(command.stakes, table.rules.outcomes)
     if target is not None and table.rules.takes_nd:
-        nd, hidden = defence_of(target), hidden or table.state.hides(target)
-    return event(
+        nd, hidden = defence_of(table, target), hidden or table.state.hides(target)
+    roll = event(
         who,
         "typed-in",
         challenge=challenge and challenge.id,
@@ -105,7 +115,16 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
         caption=command.label,
         stakes_by=stakes_by,
         veiled=table.state.hides(character),
+        attack=calling.attack,
+        site=calling.site,
     )
+    if calling.call is not None and isinstance(roll, Tested | Played):
+        roll = replace(roll, call=calling.call)
+    if character.helped and takes_help(character, roll):
+        roll = replace(
+            roll, terms=roll.terms + _help_terms(character.helped, getattr(command, "situation", 0) or 0)
+        )
+    return roll
 
 
 def _target(table: Table, who: str, name: str) -> Character:
@@ -114,10 +133,11 @@ def _target(table: Table, who: str, name: str) -> Character:
     return target
 
 
-def defence_of(target: Character) -> int:
+def defence_of(table: Table, target: Character) -> int:
+    """The ND of a test against a character: their sheet's defence, and what their conditions add (P3, E7)."""
     if (defence := sheet_of(target).defence) is None:
         raise Refused("no-defence", who=target.name)
-    return defence
+    return defence + sum([one.defence for one in conditions_of(table.state, target)])
 
 
 def attribute_named_by_helpers(challenge: Challenge, helped: str) -> str | None:
@@ -135,16 +155,21 @@ def with_dice(table: Table, roll: R, command: Test | Help) -> R:
     if command.situation is not None:
         terms += (Term("situation", "situation", command.situation),)
     if isinstance(command, Test) and roll.challenge is not None:
-        terms += _help_terms(table.state.challenges[roll.challenge], character.name, command.situation or 0)
-    if command.advantage == command.disadvantage:
+        tries = table.state.challenges[roll.challenge].tries.get(character.name, ())
+        terms += _help_terms(tries, command.situation or 0)
+    advantage, disadvantage = command.advantage, command.disadvantage
+    if character.conditions or (roll.target is not None and table.state.cast[roll.target].conditions):
+        edges = edges_of(table, roll)
+        advantage, disadvantage = advantage or "advantage" in edges, disadvantage or "disadvantage" in edges
+    if advantage == disadvantage:
         return replace(roll, dice=dice, terms=terms)
-    keep = rules.advantage_keeps if command.advantage else _OTHER_WAY[rules.advantage_keeps]
+    keep = rules.advantage_keeps if advantage else _OTHER_WAY[rules.advantage_keeps]
     return replace(roll, dice=dice * 2, terms=terms, keep=keep)
 
 
-def _help_terms(challenge: Challenge, who: str, situation: int) -> tuple[Term, ...]:
+def _help_terms(tries: Iterable[Helped], situation: int) -> tuple[Term, ...]:
     terms: list[Term] = []
-    for attempt in challenge.tries.get(who, ()):
+    for attempt in tries:
         for gift in attempt.gifts:
             amount = gift.amount
             if gift.effect == "cancel-situation":
@@ -198,32 +223,54 @@ def judged(table: Table, roll: R) -> R:
     return replace(roll, outcome=outcome)
 
 
+def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Rolled]]:
+    """Roll what conditions add to a roll. Returns it with its total, and the events to follow it (E7)."""
+    character, terms, bonuses = table.state.cast[known(roll.who)], list(roll.terms), list[Rolled]()
+    for at, (source, name, _) in enumerate(map(astuple, roll.terms) if character.conditions else ()):
+        if source == UNROLLED:
+            planned = Rolled(
+                roll.who,
+                "typed-in",
+                challenge=roll.challenge,
+                secret=roll.secret,
+                caption=name,
+                veiled=roll.veiled,
+                site=f"{roll.site or ''}+{name}",
+                purpose="bonus",
+            )
+            formula = str(known(find_named(name, character.conditions)).modifier)
+            bonuses += thrown_formula(table, planned, formula, table.given.faces)
+            terms[at] = Term("condition", name, known(bonuses[-1].total))
+    return totalled(table, replace(roll, terms=tuple(terms))) if bonuses else roll, bonuses
+
+
 def made(table: Table, roll: RollEvent) -> Events:
     """A roll that has its total: held open, or judged and counted."""
-    if roll.held:
-        yield roll
-    else:
-        yield judged(table, roll)
+    roll, bonuses = with_bonus_dice(table, roll)
+    yield roll if roll.held else judged(table, roll)
+    yield from bonuses
+    if not roll.held:
         yield from counted(table, roll)
 
 
 def counted(table: Table, roll: RollEvent) -> Events:
     if roll.challenge is not None:
-        yield from table.count(table.state.challenges[roll.challenge], known(roll.who))
-
-
-def check_typed(dice: str, typed: Sequence[int]) -> None:
-    typed_rolls(parse_formula(dice), typed)
+        challenge, who = table.state.challenges[roll.challenge], known(roll.who)
+        was_open = challenge.outcome is None
+        yield from table.count(challenge, who)
+        if challenge.stipulated is not None:
+            queue_price(table, challenge, roller=who, ends=was_open)
 
 
 def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None, times: int = 1) -> list[R]:
     """A planned roll with the faces that were typed in, or else fresh ones, once for each of `times`."""
-    formula = parse_formula(dice)
-    if typed is None:
-        draws = (partial(table.dice.roll, label=DieLabel.of(roll, nth)) for nth in range(times))
-        throws, origin = list(map(formula.roll, draws)), table.dice.origin
+    formula = parse_amount(dice)
+    if typed is None or isinstance(typed, TypedFaces):
+        draw = table.dice.roll if typed is None else typed.take
+        throws = [formula.roll(partial(draw, label=DieLabel.of(roll, nth))) for nth in range(times)]
     else:
-        throws, origin = typed_rolls(formula, typed, times), "typed-in"
+        throws = typed_rolls(formula, typed, times)
+    origin = table.dice.origin if typed is None else "typed-in"
     return [
         replace(
             roll,
@@ -242,4 +289,4 @@ def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None
 
 @lru_cache(maxsize=256)
 def _spelt(dice: str) -> str:
-    return str(parse_formula(dice))
+    return str(parse_amount(dice))

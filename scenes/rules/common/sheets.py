@@ -1,18 +1,23 @@
 """A sheet as people write it, changes to one, and the event that holds it (P1 and P8)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
-from ....events import Attack, Joined, Resource, SceneStarted, Skill
+from msgspec.structs import replace
+
+from ....events import Ability, Attack, Joined, Resource, SceneStarted, Skill
 from ....projections import Character, State
 from ....projections.report import sheet_report
-from ....text.names import spelling_of
+from ....text.names import name_key, spelling_of
 from ...commands import SheetFields, Weapon
+from ...dice.amounts import with_names
 from ...fields.types import field_name
 from ...refusals import Refused, misspelt
 from ..engine.kind import as_stored
 from ..engine.rule_set import RuleSet
-from ..engine.stage import distinct, sheet_of
+from ..engine.stage import Withheld, distinct, sheet_of
+from .abilities import abilities_on, words
+from .writing import Checker, at_path, check_parts, stored_ability
 
 Fields = dict[str, Any]
 
@@ -39,11 +44,35 @@ def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str
     entries: Fields = sheet[table]
     distinct(spelt.get(name, name) for name in entries)
     sheet[table] = {spelt.get(name, name): value for name, value in entries.items()}
-    if field := {"attributes": "attribute", "skills": "skill"}.get(table):
-        for attack in sheet["attacks"].values():
-            if used := spelling_of(attack.get(field, ""), spelt):
-                attack[field] = spelt[used]
+    for written in (*sheet["attacks"].values(), *sheet["abilities"].values()):
+        follow_renaming(written, table, spelt)
     return spelt
+
+
+def follow_renaming(written: Fields, table: str, names: Mapping[str, str]) -> None:
+    """Change an attack or an ability, in place, so that it names its owner's renamed entries."""
+
+    def new(name: str) -> str | None:
+        return None if (old := spelling_of(name, names)) is None else names[old]
+
+    def follow(holder: Fields, *fields: str) -> None:
+        for field in filter(holder.__contains__, fields):
+            holder[field] = new(holder[field]) or holder[field]
+
+    if table in ("attacks", "abilities") and "parts" in written:
+        written["parts"] = [new(name) or name for name in written["parts"]]
+    elif table == "resources" and "uses" in written:
+        written["uses"] = {new(name) or name: amount for name, amount in written["uses"].items()}
+    elif table in ("attributes", "skills") and "condition" not in written:
+        follow(written.get("test", written), table.removesuffix("s"))
+    if written.get("to") == "self":
+        follow(written, *{"resources": ["resource"], "attributes": ["attribute"]}.get(table, ()))
+    for holder in (written, written.get("save", {}), written.get("ends_on", {})):
+        for field in ("damage", "heal", "temporary", "change", "modifier", "nd"):
+            if table in ("attributes", "skills") and isinstance(holder.get(field), str):
+                holder[field] = with_names(holder[field], new)
+    for inner in (*written.get("then", ()), *written.get("each_turn", ())):
+        follow_renaming(inner, table, names)
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Fields:
@@ -81,7 +110,10 @@ def remove(sheet: Fields, path: str) -> str:
 
 def _paths(value: Any, prefix: str = "") -> Iterator[tuple[str, tuple[Any, Any]]]:
     if isinstance(value, list):
-        yield from ((f"{prefix}{item}", (value, at)) for at, item in enumerate(cast("list[Any]", value)))
+        items = enumerate(cast("list[Any]", value))  # A consequence has no name, so it goes by its place.
+        yield from (
+            (f"{prefix}{item if isinstance(item, str) else at + 1}", (value, at)) for at, item in items
+        )
     elif isinstance(value, dict):
         for key, inner in cast("Fields", value).items():
             if inner is not None:
@@ -89,13 +121,15 @@ def _paths(value: Any, prefix: str = "") -> Iterator[tuple[str, tuple[Any, Any]]
                 yield from _paths(inner, f"{prefix}{key}.")
 
 
-def build_sheet(rules: RuleSet, who: str, fields: Mapping[str, Any]) -> Joined:
-    """Check a written sheet, and make its event, with every resource full."""
+def build_sheet(
+    rules: RuleSet, who: str, fields: Mapping[str, Any], library: Iterable[Ability] = ()
+) -> Joined:
+    """Check a written sheet, and make its event, with every resource full. `knows` picks from `library`."""
     sheet = SheetFields.read(fields, who)
     attributes = tuple(rules.attribute(who, name, one) for name, one in (sheet.attributes or {}).items())
     for types in (sheet.resists, sheet.vulnerable, sheet.immune):
         distinct(types or ())
-    return Joined(
+    joined = Joined(
         who,
         sheet.player,
         attributes,
@@ -113,7 +147,49 @@ def build_sheet(rules: RuleSet, who: str, fields: Mapping[str, Any]) -> Joined:
         sheet.side,
         sheet.hidden,
         as_stored(rules.sheet.read(sheet.model_extra, who).model_dump(mode="json", exclude_none=True)),
+        abilities=(
+            *(stored_ability(name, one) for name, one in (sheet.abilities or {}).items()),
+            *_known_abilities(sheet.knows or (), library),
+        ),
     )
+    _check_abilities(rules, joined)
+    return joined
+
+
+def _known_abilities(names: Sequence[str], library: Iterable[Ability]) -> Iterator[Ability]:
+    """A sheet holds its own copy of each ability that it knows, so it is whole in any scene."""
+    listed, found = iter(library), dict[str, Ability]()
+    for name in names:
+        while name_key(name) not in found:  # The rest of the library may be sealed from the reader.
+            if (ability := next(listed, None)) is None:
+                with at_path("knows"):
+                    raise Refused(
+                        words("undefined-ability", **misspelt(name, (one.name for one in found.values())))
+                    )
+            found.setdefault(name_key(ability.name), ability)
+        yield replace(found[name_key(name)], known=True)
+
+
+def library_for(state: State, sheet: Joined | None = None) -> Iterator[Ability]:
+    """The abilities that `knows` can name: those that a sheet already knows, and then the scene's."""
+    yield from (one for one in (sheet.abilities if sheet else ()) if one.known)
+    for defined in state.abilities:
+        if defined.seals:
+            raise Withheld
+        yield from defined.abilities
+
+
+def _check_abilities(rules: RuleSet, sheet: Joined) -> None:
+    checker = Checker(rules, sheet)
+    for attack in sheet.attacks:
+        if attack.damage is not None:
+            with at_path(f"attacks.{attack.name}.damage"):
+                checker.amount(attack.damage)
+    if sheet.abilities:
+        distinct(one.name for one in (*sheet.attacks, *sheet.abilities))
+        for ability in sheet.abilities:
+            checker.ability(ability, f"abilities.{ability.name}")
+        check_parts(list(abilities_on(sheet)))
 
 
 def _attack(who: str, name: str, weapon: Weapon, sheet: SheetFields) -> Attack:

@@ -3,9 +3,12 @@
 from typing import Literal
 
 from ....events import (
+    Ability,
     ActionBroken,
     Cleared,
     ConditionsAged,
+    ConditionStarted,
+    Consequence,
     EffectsAged,
     EffectStarted,
     GotUp,
@@ -15,10 +18,14 @@ from ....events import (
     TurnStarted,
     WentDown,
 )
+from ....events.abilities import Until
+from ....events.agenda import Aim, Job, PassTurn, Recount, RollOrder
 from ....projections import Character
 from ...commands import Delay, Effect, EndRounds, EndTurn, Reorder
 from ...refusals import Refused
-from ..engine.stage import Events, Stage, known, sheet_of
+from ..engine.rule_set import Table
+from ..engine.stage import Events, Stage, Withheld, conditions_of, known, sheet_of
+from .abilities import words
 
 
 def in_order(stage: Stage, name: str) -> str:
@@ -46,7 +53,7 @@ def stands(stage: Stage, who: str) -> bool:
     return who in stage.turns().actions and not stage.state.cast[who].down
 
 
-def end_turn(stage: Stage, command: EndTurn) -> Events:
+def end_turn(stage: Table, command: EndTurn) -> Events:
     turns = stage.turns()
     if command.who is not None:
         whose_turn(stage, command.who)
@@ -59,7 +66,42 @@ def end_turn(stage: Stage, command: EndTurn) -> Events:
         and (due := [who for who in turns.due if stands(stage, who)])
     ):
         raise Refused("had-their-turn", who=chosen, rule="R12", choices=", ".join(due[:12]))
-    yield from pass_turn(stage, chosen)
+    character = stage.state.cast[turns.current]
+    saves = [one for one in _with_open_terms(stage, character) if one.ends_on is not None]
+    if not saves:
+        yield from pass_turn(stage, chosen)
+        return
+    stage.agenda.tasks.append(PassTurn(chosen))
+    successes = tuple(outcome for outcome, worth in stage.rules.outcomes.items() if worth > 0)
+    for one in reversed(saves):
+        ending = (Consequence(when=successes, clear=one.name),)
+        _queue(stage, one, Ability(one.name, save=one.ends_on, then=ending), "end")
+
+
+def _with_open_terms(stage: Stage, character: Character) -> tuple[ConditionStarted, ...]:
+    """A character's conditions, for a rule that needs what they do at the start or the end of a turn."""
+    for one in character.conditions if stage.state.started.common_version > 2 else ():
+        if one.seals:
+            raise Withheld
+    return character.conditions
+
+
+def _queue(stage: Stage, condition: ConditionStarted, does: Ability, moment: str) -> None:
+    """Put what a condition does to its bearer on the agenda."""
+    site = f"{condition.who}/{condition.name}/{moment}"
+    source = condition.source and stage.state.cast[condition.source]
+    hidden = stage.state.hides(stage.state.cast[condition.who]) or (
+        stage.state.hides(source) if source else condition.hidden
+    )
+    job = Job("condition", condition.name, condition.source, (does,), site, hidden=hidden)
+    stage.agenda.tasks.append(Aim(stage.agenda.add(job), 0, condition.who))
+
+
+def _queue_turn_start(stage: Stage, character: Character) -> None:
+    if ticking := [one for one in _with_open_terms(stage, character) if one.each_turn]:
+        stage.agenda.tasks.append(Recount())
+        for one in reversed(ticking):
+            _queue(stage, one, Ability(one.name, then=one.each_turn), "start")
 
 
 def pass_turn(stage: Stage, chosen: str | None = None) -> Events:
@@ -73,10 +115,14 @@ def next_turn(stage: Stage, chosen: str | None = None) -> Events:
     if not (stands(stage, turns.current) or any(stands(stage, who) for who in turns.actions)):
         yield from stop_rounds(stage, "nobody-standing" if turns.actions else "nobody-left")
         return
-    limit = stage.state.challenges[turns.challenge].terms.rounds
+    terms = stage.state.challenges[turns.challenge].terms
+    limit = terms.rounds
     for number, places in ((turns.round, turns.due), (turns.round + 1, turns.seats)):
         if limit is not None and number > limit:
             break
+        if number > turns.round and terms.extra and terms.extra.get("each_round"):
+            stage.agenda.tasks.append(RollOrder(chosen))
+            return
         for who in (chosen,) if chosen is not None and chosen in places else places:
             resumed = number == turns.round and who in turns.delayed
             if not resumed and (turns.effects or cast[who].helping or cast[who].conditions):
@@ -84,6 +130,8 @@ def next_turn(stage: Stage, chosen: str | None = None) -> Events:
             if stands(stage, who):
                 actions = turns.actions[who] if resumed else actions_of(stage, who)
                 yield TurnStarted(who, number, actions, chosen is not None, resumed)
+                if cast[who].conditions and not resumed:
+                    _queue_turn_start(stage, cast[who])
                 return
             yield from _expire(stage, who)
     yield from stop_rounds(stage, "last-round")
@@ -98,6 +146,24 @@ def _reach(stage: Stage, who: str) -> Events:
         yield HelpLapsed(challenge, who)
     if not character.left and any(condition.rounds for condition in character.conditions):
         yield ConditionsAged(who)
+    yield from end_lasting(character, "turn")
+
+
+def end_lasting(character: Character, until: Until) -> Events:
+    """End a character's conditions that last `until` this moment (E7)."""
+    for condition in () if character.left else character.conditions:
+        if condition.until == until:
+            yield Cleared(character.name, condition.name, expired=True)
+
+
+def end_sustained(stage: Stage, who: str, ability: str | None = None) -> Events:
+    """End the conditions that a character sustains, or those of one of their abilities (E8)."""
+    for bearer in stage.state.cast.values():
+        for condition in () if bearer.left else bearer.conditions:
+            if condition.source == who and condition.hidden and condition.seals:
+                raise Withheld
+            if condition.source == who and condition.sustained and ability in (None, condition.sustained):
+                yield Cleared(bearer.name, condition.name, expired=True)
 
 
 def actions_of(stage: Stage, who: str) -> int:
@@ -124,6 +190,8 @@ def stop_rounds(
     for who in stage.turns().order:
         yield from break_pending(stage, who)
         yield from _expire(stage, who, all_timed=True)
+    for character in stage.state.present:
+        yield from end_lasting(character, "turn")
     yield RoundsEnded(cause)
 
 
@@ -165,7 +233,10 @@ def effect(stage: Stage, command: Effect) -> Events:
 
 
 def fall_or_rise(stage: Stage, character: Character) -> Events:
-    """Put a character down at no health, or get them up. Call it whenever health may have changed (P5)."""
+    """Put a character down at no health, or get them up. Call it whenever health may have changed (P5).
+
+    If it was their turn, that passes once the step's consequences have all fallen.
+    """
     who, turns = character.name, stage.state.turns
     is_down = character.health is not None and character.health.current == 0
     if character.down and not is_down:
@@ -174,10 +245,22 @@ def fall_or_rise(stage: Stage, character: Character) -> Events:
         yield WentDown(who)
         if turns is not None:
             yield from break_pending(stage, who)
-            if turns.current == who:
-                yield from pass_turn(stage)
+        yield from end_sustained(stage, who)
+
+
+def pass_turn_if_down(stage: Stage) -> Events:
+    if (turns := stage.state.turns) is not None and stage.state.cast[turns.current].down:
+        yield from pass_turn(stage)
 
 
 def check_standing(character: Character) -> None:
     if character.down:
         raise Refused("is-down", who=character.name)
+
+
+def check_able(stage: Stage, character: Character) -> None:
+    """Refuse an action or a reaction from someone who is down or helpless (P5, E7)."""
+    check_standing(character)
+    for condition in character.conditions and conditions_of(stage.state, character):
+        if condition.helpless:
+            raise Refused(words("is-helpless", who=character.name, name=condition.name))

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 from ....events.challenges import NAMED_SETTINGS
 from ...commands import Command, Open, SheetFields, parse_command
-from ...commands.challenges import Terms
+from ...commands.challenges import YIELDING_TERMS, Terms
 from ...fields.types import Written, keyword
 from ...refusals import Malformed, Refused, misspelt
 from .kind import AnyKind
-from .rule_set import RuleSet
+from .rule_set import OWN_SAVES, RuleSet
 from .translating import step_in_english
 
 W = TypeVar("W", bound=Written)
@@ -54,8 +54,9 @@ def kind_of(rules: RuleSet, command: Open) -> AnyKind:
 
 def settings_of(rules: RuleSet, command: Open) -> Written:
     kind = kind_of(rules, command)
-    given = command.model_dump(exclude_defaults=True, exclude=set(Terms.model_fields))
     declared: Mapping[str, Any] = kind.settings_type.model_fields
+    terms = Terms.model_fields.keys() - YIELDING_TERMS.intersection(declared)
+    given = command.model_dump(exclude_defaults=True, exclude=terms)
     for name in sorted(given.keys() - declared.keys()):
         if name in NAMED_SETTINGS or any(name in other.settings_type.model_fields for other in rules.kinds):
             raise Refused("field-not-used", kind=kind.name, field=name)
@@ -67,14 +68,15 @@ def settings_of(rules: RuleSet, command: Open) -> Written:
 
 
 def check_fields(rules: RuleSet, given: Written) -> None:
-    """Refuse a field that belongs to another game."""
+    """Refuse a field that belongs to another game. Even with cards, a condition's dice may need `faces`."""
     unused = rules.unused(type(given))
-    for name in unused and sorted(given.model_fields_set & unused):
+    for name in unused and sorted(given.model_fields_set & unused - {"faces"}):
         if getattr(given, name) is not type(given).model_fields[name].default:
             raise Refused("other-rule-set", rules=rules.name, what=name)
 
 
 def stored_options(rules: RuleSet, given: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
     """The options as a scene's first event keeps them: checked, and with their defaults."""
-    chosen = rules.options.read(given, Refused.words("the-options", rules=rules.name))
-    return tuple(chosen.model_dump(mode="json", exclude_none=True).items())
+    chosen = rules.all_options.read(given, Refused.words("the-options", rules=rules.name))
+    stored = chosen.model_dump(mode="json", exclude_none=True)
+    return tuple((name, value) for name, value in stored.items() if value or name != OWN_SAVES)

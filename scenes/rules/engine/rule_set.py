@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, TypeVar
 
-from ....events import Attribute, Event, Joined, Origin, RollEvent, SceneStarted, Standing
+from pydantic import create_model
+
+from ....events import Attribute, Call, Event, Joined, Origin, RollEvent, SceneStarted, Standing, Term
 from ....events.rolls import Critical
 from ....projections import Challenge, Character, State
 from ....text.keywords import Lexicon
 from ....text.messages import Catalogue, Message
 from ... import commands
 from ...commands import COMMANDS, Carry, Command, Play, Tactic, Test
+from ...commands.rolls import Manner
 from ...dice.groups import MAX_DICE
 from ...dice.sources import Dice, DieLabel, check_faces
+from ...dice.typed import TypedFaces
 from ...fields.specs import Spec, specs_of
-from ...fields.types import Written
+from ...fields.types import Flag, Written
 from ...refusals import Refused
 from .kind import SUCCESS_OR_FAILURE, WORDS, AnyKind, Contribution, NoFields, Outcomes, Rolls
 from .stage import Events, Stage, known
@@ -29,9 +33,16 @@ COMMON_VERSION = 3
 """Raise it when a rule that all games share gives other events for the same command. A scene keeps the
 version that it began under, so the old behaviour stays, behind a look at `RuleSet.common_version`."""
 
+OWN_SAVES = "own_saves"
+"""The option, of every game, by which a step waits for players to roll their own saves."""
+
 _ONLY_IF_DECLARED = (Play, commands.Deal, commands.Discard, commands.Help)
 _OF_DICE = frozenset({"situation", "advantage", "disadvantage", "faces"})
 _OF_CARDS = frozenset({"cards", "draws"})
+_ATTEMPTS = (
+    *(Test, Play, Tactic, commands.FightTactic, commands.Help),
+    *(commands.Attack, commands.Use, commands.Continue, commands.React, Manner),
+)
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -71,6 +82,10 @@ class RuleSet:
     sheet: ClassVar[type[Written]] = NoFields
     """The fields that the game adds to a sheet. Each needs a default."""
 
+    abilities: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    conditions: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Abilities and conditions, written as in a scene file, that each new scene of the game starts with."""
+
     sides: ClassVar[int] = 20
     outcomes: ClassVar[Outcomes] = SUCCESS_OR_FAILURE
     takes_nd: ClassVar[bool] = True
@@ -94,6 +109,7 @@ class RuleSet:
         **dict.fromkeys(("outcome.success", "outcome.failure"), "T4"),
         "term.adjustment": "T7",
         "term.condition": "P7",
+        "term.ability": "E1",
     }
     """The rule number behind each subject. The words are those of the key `why.SUBJECT`."""
     fast_odds: ClassVar[Mapping[str, str]] = {}
@@ -258,7 +274,7 @@ class RuleSet:
         return unused
 
     def _without(self, model: type[Written]) -> set[str]:
-        if model not in (Test, Play, Tactic, commands.FightTactic, commands.Attack, commands.Help):
+        if model not in _ATTEMPTS:
             return set()
         return {
             *(_OF_CARDS if self.attempt is Test else _OF_DICE),
@@ -266,12 +282,19 @@ class RuleSet:
             *(() if self.takes_nd else ("nd", "hidden")),
         }
 
+    @cached_property
+    def all_options(self) -> type[Written]:
+        """The game's options, with the one that every game has."""
+        fields: dict[str, Any] = {OWN_SAVES: (Flag, False)}
+        return create_model(self.options.__name__, __base__=self.options, **fields)
+
     def options_of(self, state: State) -> Any:
         return self.options_at(state.started)
 
     def options_at(self, started: SceneStarted) -> Any:
         if (options := self._options.get(written := started.options)) is None:
-            options = self._options[written] = self.options.read(dict(written), "options")
+            own = {name: value for name, value in written if name != OWN_SAVES}
+            options = self._options[written] = self.options.read(own, "options")
         return options
 
     def has_nd(self, kind: AnyKind) -> bool:
@@ -286,6 +309,31 @@ def _no_past(_command: Carry) -> NoReturn:
     raise Refused("nothing-to-carry-from")
 
 
+class Calling(NamedTuple):
+    """What an ability or a consequence adds to the test that it calls for."""
+
+    attack: str | None = None
+    site: str | None = None
+    call: Call | None = None
+    bonus: Term | None = None
+    hidden: bool = False
+    """True if the ND is kept from players."""
+
+
+@dataclass(slots=True)
+class Given:
+    """What the step's command gives to rolls that its rule does not make by itself."""
+
+    faces: list[int] | None = None
+    damage_faces: list[int] | None = None
+    own_faces: list[int] | None = None
+    """The faces of the command's own formula."""
+    play: Mapping[str, Any] | None = None
+    """The `cards` and `draws` for the next test of an ability."""
+    answer: Command | None = None
+    """The command, if it answers a step that stopped, until it has been taken."""
+
+
 @dataclass(slots=True)
 class Table(Stage):
     """What a rule is handed."""
@@ -296,6 +344,11 @@ class Table(Stage):
     """The copy that a `carry` asks for. Like the dice, it is the recorded one in an audit."""
     new_key: Callable[[], str] = lambda: ""
     """Makes the key that a `rekey` asks for, and gives its commitment. Only a stored scene has keys."""
+    given: Given = field(default_factory=Given, kw_only=True)
+    calling: Calling | None = field(default=None, kw_only=True)
+    """Set while a test that was called for is being planned."""
+    unattended: bool = field(default=False, kw_only=True)
+    """True while `fight` or `finish` plays for everyone, so that nothing waits for an answer (P14)."""
 
     @property
     def options(self) -> Any:
@@ -326,5 +379,7 @@ class Table(Stage):
             raise Refused("too-many", field="dice", limit=MAX_DICE)
         if typed is None:
             return self.dice.roll(dice, label), self.dice.origin
+        if isinstance(typed, TypedFaces):
+            return typed.take(dice, label), "typed-in"
         check_faces(dice, typed)
         return tuple(typed), "typed-in"

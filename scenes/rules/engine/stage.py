@@ -1,10 +1,11 @@
 """The state of a scene as a rule reads it: names are looked up, and what is sealed stops the rule."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ....events import Event, Joined, RollEvent
+from ....events import ConditionStarted, Event, Joined, RollEvent
+from ....events.agenda import Agenda
 from ....projections import Challenge, Character, State, Turns
 from ....text.names import name_key
 from ...refusals import Refused, misspelt
@@ -36,6 +37,14 @@ def sheet_of(character: Character) -> Joined:
     return character.sheet
 
 
+def conditions_of(state: State, character: Character) -> tuple[ConditionStarted, ...]:
+    """A character's conditions, for a rule that needs terms which are sealed on a hidden sheet (E7)."""
+    for one in character.conditions if state.started.common_version > 2 else ():
+        if one.seals and any(seal.who == character.name for seal in one.seals):
+            raise Withheld
+    return character.conditions
+
+
 def distinct(names: Iterable[str]) -> None:
     seen: set[str] = set()
     for name in names:
@@ -47,6 +56,8 @@ def distinct(names: Iterable[str]) -> None:
 @dataclass(slots=True)
 class Stage:
     state: State
+    agenda: Agenda = field(default_factory=Agenda, kw_only=True)
+    """What the step has yet to do once its rule has ended. `consequences/following.py` does it."""
 
     def character(self, name: str) -> Character:
         if (character := self.state.cast.get(name)) is not None and not character.left:

@@ -14,6 +14,9 @@ from .rule_set import RuleSet
 
 Fields = Mapping[str, Spec]
 
+_DEEPEST = 20
+"""A table that is nested deeper than this is past every limit, so it is left to be refused."""
+
 _OF_A_STEP: Fields = {
     "do": Spec("any"),
     "when": Spec("table", inner=Spec("list", inner=Spec("name", "outcome"))),
@@ -43,7 +46,7 @@ def keywords_of(spec_choices: tuple[str, ...], refers: str | None, rules: RuleSe
         return rules.kind_named.keys()
     if rules is not None and refers == "outcome":
         tables = (*(kind.outcomes for kind in rules.kinds), rules.outcomes, ("abandoned",))
-        return dict.fromkeys(outcome for table in tables for outcome in table).keys()
+        return dict.fromkeys(outcome for table in (*tables, spec_choices) for outcome in table).keys()
     return spec_choices
 
 
@@ -70,36 +73,42 @@ def any_field(rules: RuleSet | None) -> Fields:
     return {name: spec for one in reversed(known.values()) for name, spec in all_fields(one, rules).items()}
 
 
-def in_english(table: Mapping[Any, Any], fields: Fields, rules: RuleSet | None) -> dict[Any, Any]:
+def in_english(
+    table: Mapping[Any, Any], fields: Fields, rules: RuleSet | None, depth: int = 0
+) -> dict[Any, Any]:
     english: dict[Any, Any] = {}
     for key, value in table.items():
         if key not in fields and isinstance(key, str):
             key = lexicon_of(rules).english("field", key, fields) or key
         if key in english:
             raise Malformed("key-twice", name=key)
-        english[key] = _value(value, fields[key], rules) if key in fields else value
+        english[key] = _value(value, fields[key], rules, depth + 1) if key in fields else value
     return english
 
 
-def _value(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
+def _value(value: Any, spec: Spec, rules: RuleSet | None, depth: int) -> Any:
+    if depth > _DEEPEST:
+        return value
     if spec.shape == "list" and spec.inner is not None:
         if isinstance(value, list | tuple):
-            return [_value(one, spec.inner, rules) for one in cast("list[object]", value)]
-        return _value(value, spec.inner, rules)
+            return [_value(one, spec.inner, rules, depth) for one in cast("list[object]", value)]
+        return _value(value, spec.inner, rules, depth)
     if isinstance(value, str):
         return value if spec.shape == "text" and spec.refers != "field" else _word(value, spec, rules)
     if not isinstance(value, Mapping):
         return value
     table = cast("Mapping[Any, Any]", value)
     if spec.model is not None:
-        return in_english(table, all_fields(spec.model, rules), rules)
+        return in_english(table, all_fields(spec.model, rules), rules, depth)
     if spec.refers == "field":
-        return in_english(table, any_field(rules), rules)
+        return in_english(table, any_field(rules), rules, depth)
     if spec.refers == "outcome":
         named = {_word(key, spec, rules) if isinstance(key, str) else key: one for key, one in table.items()}
         return named if len(named) == len(table) else table
     return (
-        table if spec.inner is None else {key: _value(one, spec.inner, rules) for key, one in table.items()}
+        table
+        if spec.inner is None
+        else {key: _value(one, spec.inner, rules, depth) for key, one in table.items()}
     )
 
 

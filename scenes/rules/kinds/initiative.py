@@ -1,14 +1,15 @@
 """Rolling for the turn order, alone or as a group, and joining it late (R1, R8, R10)."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from ....events import Ended, Opened, Progressed, RoundsStarted, Seated, Standing
+from ....events import Ended, Opened, Progressed, Reseated, RoundsStarted, Seated, Standing
 from ....projections import Challenge, Turns
-from ...fields.types import Count, Many, Named, Positive, Who, Written
+from ...fields.types import Count, Flag, Many, Named, Positive, Who, Written
 from ...refusals import Refused
 from ..common.turns import next_turn
 from ..engine.kind import WORDS, Contribution, Kind, Label, Outcomes, Progress, Rolls, stop_waiting_for
@@ -18,11 +19,17 @@ from ..engine.stage import Events, Stage, distinct, known
 class Rounds(Written):
     actions: Count = 3
     rounds: Positive | None = None
+    each_round: Flag | None = None
     groups: Named[Annotated[Many[Who], Field(min_length=1)]] | None = None
 
-    def followers(self) -> dict[str, list[str]]:
-        """The rest of each group, by the member who rolls for it."""
-        return {first: rest for first, *rest in (self.groups or {}).values()}
+    def followers(self, among: Container[str]) -> dict[str, list[str]]:
+        """The rest of each group, by the member who rolls for it. Only those `among` the rollers count."""
+        groups = ([who for who in members if who in among] for members in (self.groups or {}).values())
+        return {first: rest for first, *rest in filter(None, groups)}
+
+    def rollers(self, among: Sequence[str]) -> tuple[str, ...]:
+        following = {who for rest in self.followers(set(among)).values() for who in rest}
+        return tuple(who for who in among if who not in following)
 
 
 class Initiative(Kind[Rounds, Standing]):
@@ -46,16 +53,19 @@ class Initiative(Kind[Rounds, Standing]):
             for group, members in (settings.groups or {}).items()
         }
         distinct(who for members in groups.values() for who in members)
-        return settings.model_copy(update={"groups": groups or None})
+        return settings.model_copy(
+            update={"groups": groups or None, "each_round": settings.each_round or None}
+        )
 
     def start(self, terms: Opened, settings: Rounds) -> Standing:
-        following = {who for rest in settings.followers().values() for who in rest}
-        return Standing(tuple(who for who in terms.who if who not in following))
+        return Standing(settings.rollers(terms.who))
 
     def describe(self, settings: Rounds) -> Iterable[Label]:
         yield WORDS("actions-a-turn", count=settings.actions)
         if settings.rounds is not None:
             yield WORDS("at-most-rounds", count=settings.rounds)
+        if settings.each_round:
+            yield WORDS("each-round")
         for group, members in (settings.groups or {}).items():
             yield WORDS("rolls-for-group", who=members[0], group=group)
 
@@ -73,7 +83,7 @@ class Initiative(Kind[Rounds, Standing]):
         if standing.waiting:
             return Progress(standing)
         rolls = made.rolls
-        rollers = tuple(who for who in made.participants if who in rolls)
+        rollers = tuple(who for who in made.settings.rollers(made.participants) if who in rolls)
         tiers = tuple(part for tier in standing.tiers or (rollers,) for part in _ranked(tier, rolls))
         tied = {name for tier in tiers if len(tier) > 1 for name in tier}
         if not tied:
@@ -86,20 +96,24 @@ class Initiative(Kind[Rounds, Standing]):
             behind = (at for at, who in enumerate(others, 1) if known(challenge.first[who].rank) >= rank)
             yield Seated(made.who, max(behind, default=0))
             return
+        if (anew := stage.state.turns) is not None:
+            made = replace(made, participants=tuple(anew.order))
         standing, outcome, _ = self.advance(challenge.standing, made)
         yield Progressed(challenge.id, standing if outcome is None else Standing())
         if outcome is not None:
-            followers = made.settings.followers()
+            followers = made.settings.followers(set(made.participants))
             order = tuple(who for (first,) in standing.tiers for who in (first, *followers.get(first, ())))
             follows = tuple((who, first) for first, rest in followers.items() for who in rest)
             yield Ended(challenge.id, outcome)
-            yield RoundsStarted(challenge.id, order, follows)
-            yield from next_turn(stage)
+            yield (RoundsStarted(challenge.id, order, follows) if anew is None else Reseated(order, follows))
+            if anew is None:
+                yield from next_turn(stage)
 
 
 def _running(stage: Stage, challenge: Challenge) -> Turns | None:
+    """The rounds that an initiative has started, unless their order is being rolled anew."""
     turns = stage.state.turns
-    return turns if turns is not None and turns.challenge == challenge.id else None
+    return turns if turns is not None and turns.challenge == challenge.id and challenge.outcome else None
 
 
 def _ranked(tier: tuple[str, ...], rolls: Rolls) -> list[tuple[str, ...]]:

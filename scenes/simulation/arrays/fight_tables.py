@@ -14,10 +14,10 @@ from ...dice.formula import parse_formula
 from ...dice.groups import MAX_DICE, Group, Tray
 from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
+from ...odds.attacks import damage_critical, plan_attack, scaled_damage
 from ...rules.common.rolling import judged, plan_test, thrown
 from ...rules.common.turns import actions_of
-from ...rules.consequences.damage import damage_critical, plan_attack, scaled_damage
-from ...rules.consequences.health import harm_to
+from ...rules.consequences.changes import harm_to
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order

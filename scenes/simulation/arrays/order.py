@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from ....events import Tested
 from ...commands import Finish, Test
 from ...dice.sources import Dice
-from ...rules.common.finish import MAX_ROLLS, command_for, tactics_of
 from ...rules.common.rolling import plan_test, thrown
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
+from ...rules.finish import MAX_ROLLS, command_for, tactics_of
 from ...rules.kinds.initiative import Initiative
 from .fight_tables import MOST_FIGHTERS
 from .trees import Ints, Keys, Narrow, NotCovered, TreeBuilder, Trees
@@ -25,7 +25,10 @@ class VectorInitiative:
         kind, tactics, trees = table.kind(challenge), tactics_of(table, challenge, command), TreeBuilder()
         if type(kind) is not Initiative or challenge.first or len(challenge.terms.who) > MOST_FIGHTERS:
             raise NotCovered
-        self._rollers, self._followers = challenge.waiting, kind.settings_of(challenge.terms).followers()
+        self._rollers, self._followers = (
+            challenge.waiting,
+            kind.settings_of(challenge.terms).followers(challenge.terms.who),
+        )
         self._roots: list[int] = []
         for who in self._rollers:
             if not isinstance(test := command_for(table, challenge, who, tactics.get(who)), Test):

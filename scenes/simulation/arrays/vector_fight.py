@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from ...rules.common.finish import MAX_ROLLS
 from ...rules.fight import MAX_TURNS
+from ...rules.finish import MAX_ROLLS
 from ..run_dice import address
 from .fight_tables import NO_HEALTH, FightTables
 from .trees import CUT_SHORT, Ints, Keys, Narrow

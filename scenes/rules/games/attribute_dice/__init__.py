@@ -27,6 +27,7 @@ from ... import (
     modelled,
     plan_help,
     thrown,
+    with_bonus_dice,
 )
 
 HELP_NDS = (10, 15)
@@ -42,8 +43,10 @@ def give_help(table: Table, command: Help) -> Events:
         raise Refused(words("help-nd", nd=nd))
     challenge, helps = helped_challenge(table, command)
     roll = plan_help(table, command, challenge, helps, command.attribute, nd)
-    roll = judged(table, thrown(table, roll, command.faces))
+    roll, bonuses = with_bonus_dice(table, thrown(table, roll, command.faces))
+    roll = judged(table, roll)
     yield replace(roll, gifts=(Gift("bonus", 1),) if table.rules.is_success(roll.outcome) else ())
+    yield from bonuses
 
 
 class AttributeDice(RuleSet):

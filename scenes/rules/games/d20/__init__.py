@@ -29,6 +29,7 @@ from ... import (
     plan_help,
     sheet_of,
     thrown,
+    with_bonus_dice,
 )
 
 HELP_ND = 10
@@ -54,11 +55,13 @@ def cooperate(table: Table, command: Help) -> Events:
     roll = plan_help(table, command, challenge, helps, attribute, HELP_ND)
     if fixed is None:  # Binding an attribute that they lack would leave them no roll to make.
         attribute_of(table.state.cast[helps], roll.attribute)
-    roll = judged(table, thrown(table, roll, command.faces))
+    roll, bonuses = with_bonus_dice(table, thrown(table, roll, command.faces))
+    roll = judged(table, roll)
     given = effects[: 2 if roll.critical == "high" else 1] if table.rules.is_success(roll.outcome) else []
     # What `cancel-situation` is worth is known only when the helped roll states its situation.
     worth = {"cancel-situation": 0, "situation": 2, "skill": roll.amount("skill"), "luck": 5}
     yield replace(roll, gifts=tuple(Gift(effect, worth[effect]) for effect in given), binds=True)
+    yield from bonuses
     if "luck" in given:
         yield LuckSpent(helper.name)
 

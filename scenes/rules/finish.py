@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from ....projections import Challenge
-from ...commands import Finish, Play, Tactic, Test
-from ...refusals import Refused
-from ..engine.reading import check_fields
-from ..engine.rule_set import Table
-from ..engine.stage import Events, distinct
-from .bonuses import attribute_of, skill_of
-from .rolling import attempt
+from ...projections import Challenge
+from ..commands import Finish, Play, Tactic, Test
+from ..refusals import Refused
+from .common.bonuses import attribute_of, skill_of
+from .consequences.attempting import test_or_play
+from .consequences.following import follow_through
+from .engine.reading import check_fields
+from .engine.rule_set import Table
+from .engine.stage import Events, distinct
 
 MAX_ROLLS = 1000
 
@@ -17,9 +18,10 @@ MAX_ROLLS = 1000
 def finish(table: Table, command: Finish) -> Events:
     challenge = table.challenge_in_play(command.challenge)
     tactics = tactics_of(table, challenge, command)
+    table.unattended = True
     for made, who in zip(range(MAX_ROLLS), _rollers(challenge), strict=False):
         try:
-            events = attempt(table, command_for(table, challenge, who, tactics.get(who)))
+            events = test_or_play(table, command_for(table, challenge, who, tactics.get(who)))
             first = next(events)
         except Refused:
             if made:  # Those rolls stand: refusing now would throw away dice that were drawn.
@@ -27,6 +29,8 @@ def finish(table: Table, command: Finish) -> Events:
             raise
         yield first
         yield from events
+        if table.agenda.tasks or table.state.turns is not None:
+            yield from follow_through(table)
 
 
 def command_for(table: Table, challenge: Challenge, who: str, tactic: Tactic | None) -> Test | Play:

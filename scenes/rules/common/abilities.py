@@ -1,0 +1,63 @@
+"""Abilities as the rules read them: finding one, its parts, and which of its consequences are due."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from ....events import ALWAYS, Ability, Attack, Check, Consequence, Joined
+from ....events.agenda import Verdict
+from ....text.messages import Catalogue
+from ....text.names import find_named
+from ...dice.amounts import names_in, with_values
+from ...refusals import Refused, misspelt
+
+words = Catalogue("abilities")
+
+
+@lru_cache(maxsize=1024)
+def as_ability(attack: Attack) -> Ability:
+    """An entry of `attacks` is the short way to write a test and its damage (E1)."""
+    damage = () if attack.damage is None else (Consequence(damage=attack.damage, type=attack.type),)
+    return Ability(attack.name, attack.cost, test=Check(attack.attribute, attack.skill), then=damage)
+
+
+def abilities_on(sheet: Joined) -> Iterator[Ability]:
+    """Everything on a sheet that can be used, or made as a reaction."""
+    yield from map(as_ability, sheet.attacks)
+    yield from sheet.abilities
+
+
+def parts_of(ability: Ability, sheet_or_scene: Sequence[Ability]) -> list[Ability]:
+    """The abilities that using one comes to, in order: its parts and theirs, or else itself (E6)."""
+    parts = filter(None, (find_named(name, sheet_or_scene) for name in ability.parts))
+    return [one for part in parts for one in parts_of(part, sheet_or_scene)] if ability.parts else [ability]
+
+
+def is_met(consequence: Consequence, verdict: Verdict) -> bool:
+    when = consequence.when
+    return verdict.follows if when is None else ALWAYS in when or verdict.outcome in when
+
+
+def due_among(consequences: Sequence[Consequence], verdict: Verdict) -> list[int]:
+    """The places of the consequences that fall after a verdict, whole or by half (E4)."""
+    return [at for at, one in enumerate(consequences) if one.half or is_met(one, verdict)]
+
+
+def values_for(amount: int | str, sheet: Joined | None) -> dict[str, int]:
+    """What each name in a formula stands for on a sheet: an attribute's value, or a skill's level (N5)."""
+    values: dict[str, int] = {}
+    for name in names_in(amount):
+        if sheet is None:
+            raise Refused(words("name-needs-sheet", name=name, formula=amount))
+        if attribute := find_named(name, sheet.attributes):
+            values[name] = attribute.value
+        elif skill := find_named(name, sheet.skills):
+            values[name] = skill.level
+        else:
+            names = (one.name for one in (*sheet.attributes, *sheet.skills))
+            raise Refused(words("unknown-name", who=sheet.who, formula=amount, **misspelt(name, names)))
+    return values
+
+
+def bound(amount: int | str, sheet: Joined | None) -> str:
+    """A formula with the numbers of a sheet in place of its names."""
+    return with_values(amount, values_for(amount, sheet)) if names_in(amount) else str(amount)

@@ -1,0 +1,175 @@
+"""What each task of a job does: the roll, the reaction to a hit, and the consequences (E2-E4, E9)."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ....events import Ability, Cleared, Consequence
+from ....events.agenda import Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge, Verdict
+from ....text.names import find_named
+from ..common.abilities import due_among, is_met
+from ..engine.stage import Events, known
+from .changes import CHANGES, Falling, terms_of
+from .port import Check, Mask, Result, World
+from .sites import site_of
+
+_NO_ROLL = Verdict()
+
+
+def perform(world: World, task: JobTask, where: Mask) -> Events:
+    """Do one task, in the lanes `where`. It may put others on the agenda."""
+    return _TASKS[type(task)](world, task, where)
+
+
+def _aim(world: World, aim: Aim, where: Mask) -> Events:
+    job = world.job(aim.job)
+    part, target = job.parts[aim.part], aim.target
+    if not world.any(where := _goes_ahead(world, job, target, where)):
+        return
+    if part.test is not None:
+        user, site = known(job.source), site_of(job, aim, afresh=True)
+        for result, lanes in (
+            yield from world.check(Check(job, part.name, user, part.test, site, target), where)
+        ):
+            verdict = _after_test(world, result)
+            if verdict.follows and job.kind != "reaction":
+                hit(world, aim, verdict, lanes)
+            else:
+                _queue(world, aim, part.then, (), verdict, lanes)
+    elif part.save is not None:
+        yield from _save(
+            world, aim, Check(job, part.name, known(target), part.save, site_of(job, aim)), (), where
+        )
+    else:
+        _queue(world, aim, part.then, (), _NO_ROLL, where)
+
+
+def _goes_ahead(world: World, job: Job, target: str | None, where: Mask) -> Mask:
+    """Where a part is made at all. Its user must be standing (E2), and so may its target (E6, E7)."""
+    if job.user is not None:
+        where = world.standing(job.user, where)
+    if job.in_parts or job.kind == "condition":
+        where = world.standing(known(target), where)
+    if job.kind == "condition":  # What fell before may have ended it.
+        for conditions, lanes in world.conditions(known(target), where):
+            if find_named(known(job.name), conditions) is None:
+                where = where ^ lanes
+    return where
+
+
+def _after_test(world: World, result: Result) -> Verdict:
+    critical = result.critical if world.rules.criticals_scale_damage else None
+    return Verdict(result.outcome, _succeeds(world, result), critical)
+
+
+def _succeeds(world: World, result: Result) -> bool:
+    return world.rules.outcomes.get(result.outcome or "", 0) > 0
+
+
+def hit(world: World, aim: Aim, verdict: Verdict, where: Mask) -> None:
+    """Put on the agenda what follows a test that beat a defence."""
+    world.later(CloseHit(aim), where)
+    if world.reactions(known(aim.target)):
+        world.later(Answer(aim, verdict), where)
+    else:
+        _queue(world, aim, world.job(aim.job).parts[aim.part].then, (), verdict, where)
+
+
+def _save(world: World, aim: Aim, check: Check, path: tuple[int, ...], where: Mask) -> Events:
+    then = _at(check.job, aim, path).then
+    for result, lanes in (yield from world.check(check, where)):
+        _queue(world, aim, then, path, Verdict(result.outcome, not _succeeds(world, result)), lanes)
+
+
+def _queue(
+    world: World, aim: Aim, then: Sequence[Consequence], path: tuple[int, ...], verdict: Verdict, where: Mask
+) -> None:
+    for at in reversed(due_among(then, verdict)):
+        world.later(Fall(aim, (*path, at), verdict), where)
+
+
+def _at(job: Job, aim: Aim, path: Sequence[int]) -> Ability | Consequence:
+    found: Ability | Consequence = job.parts[aim.part]
+    for at in path:
+        found = found.then[at]
+    return found
+
+
+def _answer(world: World, task: Answer, where: Mask) -> Events:
+    """The first automatic reaction that applies is made. Failing that, the target is asked (E9, P14)."""
+    aim, job = task.aim, world.job(task.aim.job)
+    part, target, attacker = job.parts[aim.part], known(aim.target), known(job.source)
+    made: list[tuple[Ability, Mask]] = []
+    choices: list[Ability] = []
+    for reaction, auto in world.reactions(target):
+        lanes = world.can_react(target, reaction, attacker, where)
+        if auto == "to-miss" and world.any(lanes):
+            lanes = _turns_to_miss(world, reaction, target, attacker, lanes)
+        if world.any(lanes) and auto == "never":
+            choices.append(reaction)
+        elif world.any(lanes):
+            made.append((reaction, lanes))
+            where = where ^ lanes
+    if choices and world.any(where) and (chosen := world.ask(target, job, part.name, choices)) is not None:
+        made.append((chosen, where))
+    elif world.any(where):
+        _queue(world, aim, part.then, (), task.verdict, where)
+    for reaction, lanes in made:
+        world.later(Rejudge(aim), lanes)
+        yield from world.react(target, reaction, part.name, attacker, lanes)
+
+
+def defence_from(world: World, reaction: Ability) -> dict[str, int]:
+    """The defence that each of a reaction's conditions gives to whoever makes it, by the condition's name."""
+    own = (one for one in reaction.then if one.condition is not None and one.to == "self")
+    return {name: terms.get("defence", 0) for name, terms in (terms_of(world, one) for one in own)}
+
+
+def _turns_to_miss(world: World, reaction: Ability, who: str, attacker: str, where: Mask) -> Mask:
+    gains, found = defence_from(world, reaction), where ^ where
+    for conditions, lanes in world.conditions(who, where):
+        replaced = filter(None, (find_named(name, conditions) for name in gains))
+        found = found | world.would_miss(
+            attacker, sum(gains.values()) - sum(one.defence for one in replaced), lanes
+        )
+    return found
+
+
+def _rejudge(world: World, task: Rejudge, where: Mask) -> Events:
+    job = world.job(task.aim.job)
+    for result, lanes in (yield from world.judge_again(known(job.source), where)):
+        _queue(world, task.aim, job.parts[task.aim.part].then, (), _after_test(world, result), lanes)
+
+
+def _close_hit(world: World, task: CloseHit, where: Mask) -> Events:
+    for who in (known(task.aim.target), known(world.job(task.aim.job).source)):
+        for conditions, lanes in world.conditions(who, where):
+            for condition in conditions:
+                if condition.until == "settled":
+                    yield world.written(Cleared(who, condition.name, expired=True), lanes)
+
+
+def _fall(world: World, task: Fall, where: Mask) -> Events:
+    aim, job = task.aim, world.job(task.aim.job)
+    consequence = _at(job, aim, task.path)
+    assert isinstance(consequence, Consequence)
+    who = job.user or aim.target if consequence.to == "self" else aim.target
+    if consequence.save is not None:
+        site = site_of(job, aim, task.path, afresh=who != aim.target)
+        return _save(
+            world,
+            aim,
+            Check(job, job.parts[aim.part].name or job.name, known(who), consequence.save, site),
+            task.path,
+            where,
+        )
+    halved = consequence.half and not is_met(consequence, task.verdict)
+    return CHANGES[consequence.kind](Falling(world, job, task, consequence, who, halved), where)
+
+
+_TASKS: dict[type[JobTask], Callable[[World, Any, Mask], Events]] = {
+    Aim: _aim,
+    Answer: _answer,
+    Rejudge: _rejudge,
+    Fall: _fall,
+    CloseHit: _close_hit,
+}
