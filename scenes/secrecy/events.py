@@ -1,0 +1,262 @@
+"""The secret fields of each type of event. `RULES` has a row for all, so none is public by oversight."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NoReturn
+
+from ... import events as types
+from ...events import (
+    Adjusted,
+    Appealed,
+    AutoSet,
+    Begun,
+    Buffered,
+    CardsMoved,
+    Changed,
+    ConditionStarted,
+    Damaged,
+    Event,
+    Harmed,
+    Joined,
+    KeyUsed,
+    Noted,
+    Opened,
+    Played,
+    Progressed,
+    Raised,
+    Rolled,
+    RollEvent,
+    Settled,
+    Shuffled,
+    Staked,
+    StepTaken,
+    Stipulated,
+    Tested,
+    Used,
+    Waiting,
+    Won,
+    is_bonus,
+)
+from ...events.agenda import Job
+from ...events.rolls import KEYED
+from ...events.store.seals import Secret
+from .sealer import (
+    APPEAL,
+    CARDS,
+    OF_A_BEARER,
+    PUBLIC,
+    PUBLIC_OF_A_SHEET,
+    Rolling,
+    Sealer,
+    also_for,
+    hides_faces,
+    is_veiled,
+    others,
+)
+
+_GIVE_AWAY_DAMAGE = ("response", "dealt", "total", "damage_type", "half", "halved_by")
+_GIVE_AWAY_SHEET = ("attribute", "skill", "terms", "term", "under", "formula", "site")
+_FACES = ("dice", "faces", "dropped", "fates")
+_OF_A_SOURCE = ("each_turn", "ends_on", "sustained")
+
+
+class EventSealer(Sealer):
+    def of_events(self, events: Sequence[Event]) -> list[list[Secret]]:
+        """The secrets of each event of a step, but for its command and its key."""
+        found = [[] if (rule := RULES[type(event)]) is None else rule(self, event) for event in events]
+        for place, roll in _secret_causes(events, self.state.started.common_version):
+            found[place] = found[place] or [self.for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
+        return found
+
+    def of_progress(self, event: Progressed) -> list[Secret]:
+        if event.standing.total is None or self.format_2:
+            return []
+        rolls = self.state.challenges[event.challenge].latest
+        return self.for_owners(("standing.total",), [who for who in rolls if rolls[who].veiled])
+
+    def of_opening(self, event: Opened) -> list[Secret]:
+        nd = [self.for_game_master(("nd",), None, event.challenge)] if event.hidden else []
+        return nd + self.of_methods(event, event.settings.get("methods", ()), "", "extra.")
+
+    def of_raise(self, event: Raised) -> list[Secret]:
+        return [self.for_game_master(("by", "nd", "reason"), None, event.challenge)] if event.hidden else []
+
+    def of_sheet(self, event: Joined | Changed | Harmed | Buffered | AutoSet) -> list[Secret]:
+        """A game's own rule may forget to mark a change to a hidden sheet, which is sealed all the same."""
+        unmarked = not isinstance(event, Joined) and self.state.started.common_version > 2
+        if not (event.hidden or (unmarked and self.hides(event.who))):
+            return []
+        return [self.for_owner(others(event.__struct_fields__, PUBLIC_OF_A_SHEET), event.who)]
+
+    def of_condition(self, event: ConditionStarted) -> list[Secret]:
+        """All see a condition's name and how long it lasts. What a hidden sheet gives or gets is sealed."""
+        source = event.source
+        found = [self.for_owner(_OF_A_SOURCE, source)] if event.hidden else []
+        if self.hides(event.who) and not self.format_2:
+            has_dice = source is not None or isinstance(event.modifier, str)
+            fields = (*OF_A_BEARER, *["modifier"] * has_dice, *(() if found else ("each_turn", "ends_on")))
+            found.append(self.for_owner(fields, event.who))
+        return found
+
+    def of_definitions(self, _: types.AbilitiesDefined) -> list[Secret]:
+        return [Secret(("abilities",))]
+
+    def of_use(self, event: Used) -> list[Secret]:
+        return [self.for_owner(("spent",), event.who)] if event.hidden else []
+
+    def of_long_action(self, event: Begun) -> list[Secret]:
+        if self.any_hidden((event.command or {}).get("saves", ())):
+            return [Secret(("command",))]
+        return [self.for_owner(("command",), event.who)] if event.secret or self.hides(event.who) else []
+
+    def of_waiting(self, event: Waiting) -> list[Secret]:
+        """Choices are their owner's. The rest of the step is secret if any of its abilities is."""
+        own = ("choices",) if event.awaits == "reaction" else ("attribute", "skill") * self.hides(event.who)
+        found = [self.for_owner(own, event.who)] if own else []
+        jobs = [job for job in (event.agenda.jobs if event.agenda else ()) if self._is_secret(job)]
+        if event.hidden:
+            found.append(self.for_owner(("nd",), event.source))
+        if event.awaits == "reaction" and jobs and jobs[-1].secret:
+            found.append(self.for_owner(("name",), jobs[-1].source))
+        if any("saves" in (job.manner or ()) or (job.kind == "condition" and job.hidden) for job in jobs):
+            return [*found, Secret(("agenda",))]
+        return found + self.for_owners(("agenda",), [job.source for job in jobs])
+
+    def _is_secret(self, job: Job) -> bool:
+        return job.secret or job.hidden or (job.source is not None and self.hides(job.source))
+
+    def of_stipulations(self, event: Stipulated) -> list[Secret]:
+        return [self.for_game_master(("each", "then", "nds"), None, event.challenge)] if event.hidden else []
+
+    def of_stakes(self, event: Staked) -> list[Secret]:
+        return [self.for_game_master(("then",), event.who, None)] if event.hidden else []
+
+    def of_victory(self, event: Won) -> list[Secret]:
+        return [self.for_owner(("side",), event.who[0])] if event.hidden else []
+
+    def of_note(self, event: Noted) -> list[Secret]:
+        return [self.for_owner(("text", "to"), event.who, to=event.to)] if event.secret else []
+
+    def of_appeal(self, event: Appealed) -> list[Secret]:
+        return [self.for_owner(APPEAL, event.who)]
+
+    def of_cards(self, event: CardsMoved) -> list[Secret]:
+        return [self.for_owner(CARDS, event.who)] if event.secret else []
+
+    def of_shuffle(self, _: Shuffled) -> list[Secret]:
+        return [Secret(CARDS)]
+
+    def sealed_elsewhere(self, event: Event) -> NoReturn:
+        raise TypeError(f"no rule may yield a {type(event).__name__}")
+
+    def of_roll(self, event: Rolling) -> list[Secret]:
+        """Each part is opened by its own reveal, so a challenge's gives away no hidden sheet."""
+        of_nd = ("nd", "margin") if isinstance(event, RollEvent | Settled) and event.hidden else ()
+        of_sheet, of_both = self._fields_of_sheet(event), ()
+        if of_nd and "margin" in of_sheet:
+            of_sheet = others(of_sheet, of_nd)
+            if not self.format_2:  # Beside either the ND or the total, the margin gives away the other.
+                of_nd, of_both = ("nd",), ("margin",)
+        if of_nd and "site" not in of_sheet and getattr(event, "site", None) is not None:
+            of_nd = (*of_nd, "site")
+        found: list[Secret] = []
+        if event.secret:
+            fields = others(event.__struct_fields__, {*PUBLIC, *of_nd, *of_sheet, *of_both})
+            found.append(self.for_owner(fields, event.who, event.challenge, also_for(event)))
+        if of_nd:
+            found.append(self._of_nd(of_nd, event))
+        if of_both:
+            found.append(Secret(of_both, who=event.who if found[-1].who == event.who else None))
+        if of_sheet:
+            found.append(self.for_owner(of_sheet, event.who))
+        return found
+
+    def _fields_of_sheet(self, event: Rolling) -> tuple[str, ...]:
+        """The fields of a hidden sheet's roll that would tell its numbers: never both faces and total."""
+        if self.format_2:
+            rolls_under = isinstance(event, Settled) or getattr(event, "under", None) is not None
+            return (*_GIVE_AWAY_SHEET, *["margin"] * rolls_under) if is_veiled(event) else ()
+        if not (event.veiled if isinstance(event, RollEvent) else self.hides(event.who)):
+            return ()
+        return (*_GIVE_AWAY_SHEET, *(_FACES if hides_faces(event) else ("total", "margin")))
+
+    def _of_nd(self, fields: tuple[str, ...], event: Rolling) -> Secret:
+        if isinstance(event, Tested | Played) and event.call is not None:
+            return self.for_owner(fields, event.call.source)
+        target: str | None = getattr(event, "target", None)
+        if target is not None and self.hides(target):
+            return self.for_owner(fields, target)
+        return self.for_game_master(fields, event.who, event.challenge)
+
+    def of_key(self, events: Sequence[Event]) -> list[Secret]:
+        """A key gives every face and shuffle of its step, so it is as secret as the most secret of them."""
+        if any(isinstance(event, Shuffled) for event in events):
+            return [Secret(("key",))]
+        secret = [event for event in events if isinstance(event, Rolling) and event.secret]
+        faceless = [one for one in events if isinstance(one, RollEvent) and hides_faces(one)]
+        if not self.format_2 and any(roll.origin in KEYED for roll in faceless):
+            return self.for_owners(("key",), [roll.who for roll in (*faceless, *secret)])
+        if not secret:
+            return []
+        if len({roll.who for roll in secret}) > 1:
+            return [self.for_game_master(("key",), None, secret[0].challenge)]
+        return [self.for_owner(("key",), secret[0].who, secret[0].challenge, also_for(secret[0]))]
+
+
+_PUBLIC_EVENTS = (
+    *(types.SceneStarted, types.Voided, types.Revealed, types.Closed, types.Reopened, types.Rekeyed),
+    *(types.Corrected, types.Dismissed, types.Carried, types.Rested, types.Left, types.LuckSpent),
+    *(types.WentDown, types.GotUp, types.ConditionsAged, types.Cleared, types.Abstained, types.Ended),
+    *(types.Ruled, types.HelpLapsed, types.ReactionDeclared, types.RoundsStarted, types.RoundsEnded),
+    *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
+    *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
+    *(types.ConditionDefined, types.Resumed, types.Cancelled, types.Said),
+    *(types.OrderReopened, types.Reseated, types.ActionsRecounted),
+)
+RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
+    **dict.fromkeys(_PUBLIC_EVENTS),
+    **dict.fromkeys((StepTaken, KeyUsed)),  # These are as secret as the rest of their step.
+    **dict.fromkeys((types.Tested, types.Played, types.Helped, Damaged, Rolled), EventSealer.of_roll),
+    **dict.fromkeys((Adjusted, types.Rerolled, Settled, types.Rejudged), EventSealer.of_roll),
+    **dict.fromkeys((Joined, types.Edited, Changed, Harmed, Buffered, AutoSet), EventSealer.of_sheet),
+    **dict.fromkeys((types.Drew, types.Discarded), EventSealer.of_cards),
+    Shuffled: EventSealer.of_shuffle,
+    Progressed: EventSealer.of_progress,
+    Opened: EventSealer.of_opening,
+    Raised: EventSealer.of_raise,
+    ConditionStarted: EventSealer.of_condition,
+    types.AbilitiesDefined: EventSealer.of_definitions,
+    Used: EventSealer.of_use,
+    Begun: EventSealer.of_long_action,
+    Waiting: EventSealer.of_waiting,
+    Stipulated: EventSealer.of_stipulations,
+    Staked: EventSealer.of_stakes,
+    Won: EventSealer.of_victory,
+    Noted: EventSealer.of_note,
+    Appealed: EventSealer.of_appeal,
+    # `corrections/` seals the first two as the steps that they stand for, and `importing/` the others.
+    **dict.fromkeys(
+        (types.Restated, types.Patched, types.Posted, types.RolledElsewhere), EventSealer.sealed_elsewhere
+    ),
+}
+"""The secrecy rule of every type of event. None means public. A step with an unlisted event is not stored."""
+
+
+def _secret_causes(events: Sequence[Event], common_version: int) -> Iterator[tuple[int, RollEvent]]:
+    """The place of each harm to an open sheet that would give away a secret roll, with that roll.
+
+    Harm that names no cause may come of any roll before it, so it is as secret as the latest secret one.
+    Before version 3 of the common rules, it came of the roll just before it.
+    """
+    rolls: list[RollEvent] = []
+    for place, event in enumerate(events):
+        if isinstance(event, RollEvent) and not is_bonus(event):
+            rolls.append(event)
+        elif isinstance(event, Harmed) and not event.hidden:
+            if event.cause is not None:
+                suspects = [rolls[event.cause]]
+            else:
+                suspects = (
+                    rolls if common_version > 2 else [one for one in rolls[-1:] if one is events[place - 1]]
+                )
+            if roll := next((one for one in reversed(suspects) if one.secret), None):
+                yield place, roll
