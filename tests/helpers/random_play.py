@@ -1,6 +1,7 @@
 """Random play for the property tests: commands that are often legal, and often enough not."""
 
 from hypothesis import note
+from random_abilities import PRICE, ability, answer, with_abilities
 
 from scenelog.scenes import Refused
 from scenelog.scenes.rules.games.luck_cards.cards import DECK
@@ -18,8 +19,11 @@ def random_setup(rules, chance):
         options = {"deck": chance.choice(["shared", "shared", "own"]), "physical_deck": chance.random() < 0.3}
     cast, seed = fighters(rules), chance.randrange(256)
     cast["Cid"]["hidden"] = hidden = chance.random() < 0.33
-    note(f"{rules} with {options}, seed {seed}{', Cid hidden' * hidden}")
-    return {"rules": rules, "cast": cast, "options": options, "seed": seed}
+    setup = {"rules": rules, "cast": cast, "options": options, "seed": seed}
+    if able := chance.random() < 0.5:
+        setup = with_abilities(setup, chance)
+    note(f"{rules} with {setup['options']}, seed {seed}{', Cid hidden' * hidden}{', abilities' * able}")
+    return setup
 
 
 def random_scene(rules, chance, campaign=None):
@@ -62,6 +66,10 @@ class Player:
         return fields if self.chance.random() < probability else {}
 
     def command(self):
+        if self.state.waiting is not None and self.chance.random() < 0.85:
+            return answer(self)
+        if self.state.conditions and self.chance.random() < 0.3:
+            return ability(self, NAMES)
         moves = [self.attempt] * 6 + [self.open, self.turn] * 3 + [self.held, self.help, self.void] * 2
         return self.pick([*moves, self.master, self.master, self.cast, self.aside, self.harm, self.sheet])()
 
@@ -73,6 +81,8 @@ class Player:
         command |= {"attribute": "Wits"} | self.maybe(0.4, skill="Lore")
         if self.rules.has_nd(kind):
             command |= {"nd": self.chance.randint(4, 14)} | self.maybe(0.3, hidden=True)
+        if self.state.conditions and "failure" in kind.outcomes and kind.name not in ("series", "joint"):
+            command |= self.maybe(0.4, each=PRICE) | self.maybe(0.4, then=PRICE) | self.maybe(0.1, cost=1)
         match kind.name:
             case "extended":
                 free = {"form": "free", "attribute": None, "skill": None}
@@ -84,6 +94,7 @@ class Player:
                 command |= {"successes": 3, "interval": 2} | self.maybe(0.5, deadline=7)
             case "initiative":
                 command |= self.maybe(0.5, rounds=3) | self.maybe(0.3, groups={"pack": who[:2]})
+                command |= self.maybe(0.3, each_round=True) if self.state.conditions else {}
             case "opposed":
                 command |= self.maybe(0.5, methods={who[0]: {"attribute": "Might"}})
         return command
@@ -94,6 +105,8 @@ class Player:
         )
         if self.state.turns and self.chance.random() < 0.1:
             self.who, target = self.pick(NAMES), {"challenge": self.state.turns.challenge}
+        if self.state.conditions and "nd" in target:
+            target = target | self.maybe(0.4, then=PRICE)
         command = {"who": self.who} | target | self.maybe(0.15, hold=True) | self.maybe(secret=True)
         command |= self.maybe(modifiers={"fog": -1}) | self.maybe(approach="sideways", attribute="Wits")
         if self.state.rules != "luck-cards":
