@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ...projections import Challenge, Character, State, Turns
 from ...scenes.rules import RuleSet, narration_rules
 from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
+from .story.abilities import waiting_line
 from .story.challenges import awaited, difficulty
 from .story.context import names, say
 from .story.corrections import appeals
@@ -28,6 +29,8 @@ def status(state: State) -> list[Line]:
             hand = cards(card.name for card in character.hand)
             key = "holds-cards" if hand else "holds-no-cards"
             lines.append(say(key, who=name(character.name), cards=hand))
+    if state.waiting is not None:
+        lines.append(waiting_line(state.waiting))
     return [*lines, *appeals(state), *piles(state)]
 
 

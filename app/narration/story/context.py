@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....events import Attack, Damaged, Opened, RollEvent
+from ....events import Attack, Damaged, Opened, RollEvent, Waiting
 from ....projections import State
 from ....scenes import Step
 from ....scenes.rules import RuleSet
@@ -39,7 +39,7 @@ def names(who: Sequence[str]) -> Line:
     return say("and", some=joined(map(name, who[:-1])), last=name(who[-1]))
 
 
-def method(one: Attack | Opened | RollEvent) -> str:
+def method(one: Attack | Opened | RollEvent | Waiting) -> str:
     """The attribute and skill that are used, such as `Might + Climb`."""
     return " + ".join(filter(None, (one.attribute, one.skill)))
 
