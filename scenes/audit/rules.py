@@ -17,6 +17,7 @@ from ...events.store.view import Reveals, may_see
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS
 from ...projections.revisions.step_index import command_of
+from ..corrections.same_dice import is_unseen
 from ..dice.sources import DieLabel, check_faces, keyed_origin
 from ..dice.typed import typed_throws
 from ..refusals import Refused
@@ -47,12 +48,16 @@ class _RecordedDice:
             "typed-in" if key is None else keyed_origin(seeded=state.seeded, nonce=key.nonce)
         )
         typed = {id(throw) for throw, field in typed_throws(step.command, step.events) if field}
-        self._drawn = deque(event for event in drawn_in(step) if id(event) not in typed)
+        # A physical deck is shuffled at the table, and has no marks.
+        drawn = (one for one in drawn_in(step) if not isinstance(one, Shuffled) or one.marks)
+        self._drawn = deque(event for event in drawn if id(event) not in typed)
         self._faces = deque[int]()
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         """A formula takes the faces of one event in several calls."""
         if not self._faces and self._drawn and not isinstance(event := self._drawn.popleft(), Shuffled):
+            if is_unseen(event):
+                raise Withheld
             self._faces += event.faces
         faces = tuple(self._faces.popleft() for _ in dice[: len(self._faces)])
         check_faces(dice, faces)

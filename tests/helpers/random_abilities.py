@@ -41,7 +41,8 @@ TRAP = {"targets": 3, "save": PLAIN_ROLL | {"nd": 9}, "then": [{"damage": "1d4",
 
 def with_abilities(setup, chance):
     """The arguments of `start`, with every ability on every sheet, and the conditions that they name."""
-    cast = {who: sheet | {"knows": list(ABILITIES)} for who, sheet in setup["cast"].items()}
+    hardy = {"knows": list(ABILITIES), "resources": {"PV": 14, "PM": 6}, "extra_actions": 1}
+    cast = {who: sheet | hardy for who, sheet in setup["cast"].items()}
     options = setup["options"] | ({"own_saves": True} if chance.random() < 0.4 else {})
     abilities = ABILITIES | {"Darts": TRAP}
     return setup | {"cast": cast, "abilities": abilities, "conditions": CONDITIONS, "options": options}
@@ -73,6 +74,8 @@ def ability(player, names):
             use | {"name": player.pick(["Mend", "Bless"]), "target": some},
             use | {"name": player.pick(["Bite", "Hex", "Strike"]), "target": player.pick(others)},
             use | {"name": "Maul", "target": others[:2]} | player.maybe(0.3, spend=1),
+            {"do": "end-turn"},
+            *[use | {"name": "Bite", "target": player.pick(others)}] * 2,
             {"do": "use", "name": "Darts", "target": some},
             {"do": "react", "who": hurt, "name": "Rebuke"},
             {"do": "auto", "who": player.who}
