@@ -4,7 +4,9 @@ from random import Random
 from typing import Any
 
 from ...projections import State
+from ...scenes.fields import listed
 from ...scenes.moves import Blank, Move
+from ...scenes.rules import Stage, sustained_by
 
 _OFTEN = ("attribute", "skill", "cards", "who")
 
@@ -21,14 +23,16 @@ def _value(blank: Blank, command: dict[str, Any], state: State, chance: Random) 
     choices = _choices(blank, command, state)
     match blank.shape:
         case "number":
-            return chance.randint(1, 3)
+            return chance.randint(1, blank.most or 3)
         case "difficulty":
             return chance.randint(4, 12)
         case "flag":
             return True
         case "many" | "cards":
-            return chance.sample(choices, min(len(choices), chance.randint(1, 3)))
-        case "list" | "table":
+            return chance.sample(choices, min(len(choices), chance.randint(1, blank.most or 3)))
+        case "each":
+            return [chance.choice(choices) for _ in blank.parts]
+        case "list" | "table" | "nested":
             return None
         case _ if choices or blank.shape == "one":
             return chance.choice(choices or [None])
@@ -37,7 +41,7 @@ def _value(blank: Blank, command: dict[str, Any], state: State, chance: Random) 
 
 
 def _choices(blank: Blank, command: dict[str, Any], state: State) -> list[str | None]:
-    who = command.get("who")
+    who = next(iter(listed(command.get("who"))), None)
     if blank.choices is not None or not isinstance(who, str) or who not in state.cast:
         return list(blank.choices or ())
     sheet, character = state.cast[who].sheet, state.cast[who]
@@ -47,6 +51,8 @@ def _choices(blank: Blank, command: dict[str, Any], state: State) -> list[str | 
         "attack": sheet.attacks,
         "resource": sheet.resources,
         "condition": character.conditions,
+        "reaction": (*(one for one in sheet.abilities if one.is_reaction), *state.reactions.values()),
         "card": character.hand,
     }
-    return [one.name for one in named.get(blank.refers or "", ())]
+    sustained = sustained_by(Stage(state), who) if blank.refers == "condition" else []
+    return [*(one.name for one in named.get(blank.refers or "", ())), *sustained]

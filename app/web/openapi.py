@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel
 
-from ...scenes.commands import Command, Open, Terms
+from ...scenes.commands import Ability, Command, Consequence, Open, Terms
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet, installed_rules
 from ...text import LANGUAGES
@@ -19,12 +19,15 @@ from .routes.endpoint import Endpoint, UrlParameter
 Schema = dict[str, Any]
 
 _TYPES: Mapping[str, str | list[str]] = {
-    **dict.fromkeys(("name", "text", "formula", "word"), "string"),
+    **dict.fromkeys(("name", "text", "word"), "string"),
+    "formula": ["integer", "string"],
     "difficulty": ["integer", "string"],
     "rating": ["integer", "string"],
     "number": "integer",
     "flag": "boolean",
 }
+_SHARED: Mapping[type[BaseModel], str] = {Ability: "WrittenAbility", Consequence: "WrittenConsequence"}
+"""The models that have schemas of their own. A consequence can hold more consequences."""
 _COMMON_PARAMETERS = {
     "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},
     "lang": {"description": "It overrides `Accept-Language`.", "schema": {"enum": list(LANGUAGES)}},
@@ -48,7 +51,9 @@ def document(endpoints: Sequence[Endpoint]) -> Schema:
         "servers": [{"url": "/t/{token}", "variables": {"token": token}}],
         "paths": paths,
         "components": {
-            "schemas": answers | _command_schemas(),
+            "schemas": answers
+            | _command_schemas()
+            | {name: _model_schema(one) for one, name in _SHARED.items()},
             "parameters": {
                 name: {"name": name, "in": "query", **rest} for name, rest in _COMMON_PARAMETERS.items()
             },
@@ -144,7 +149,7 @@ def _object(fields: Mapping[str, Spec]) -> Schema:
 
 def _field(spec: Spec) -> Schema:
     if spec.model is not None:
-        return _model_schema(spec.model)
+        return _reference(_SHARED[spec.model]) if spec.model in _SHARED else _model_schema(spec.model)
     if spec.inner is not None:
         shape, entries = ("array", "items") if spec.shape == "list" else ("object", "additionalProperties")
         return {"type": shape, entries: _field(spec.inner)}

@@ -84,6 +84,11 @@ COMMANDS: dict[str, type[Command]] = {
 Vocabulary = Mapping[str, type[Command]]
 
 
+def is_built_in(command: type[Command]) -> bool:
+    """False for a game's own command, even one that has the name of a built-in one."""
+    return issubclass(command, COMMANDS.get(command.do, ()))
+
+
 def command_named(word: object, known: Vocabulary = COMMANDS) -> type[Command]:
     if not isinstance(word, str):
         raise Malformed("missing-key", where=Malformed.words("a-step"), field="do")

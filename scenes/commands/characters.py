@@ -125,7 +125,7 @@ class Change(Command, Faces):
 
     do = "change"
     main = ("who", "by", "resource", "reason")
-    for_players = ("by", "resource", "reason", "faces", "damage_faces")
+    for_players = ("by", "resource", "reason")
     who: Several
     by: NumberOrDice
     resource: Annotated[Name, Spec("name", "resource")] | None = None

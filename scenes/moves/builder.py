@@ -1,18 +1,21 @@
 """Making one move for one person, out of the fields that its command declares."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from ...text.names import name_key
 from .. import commands
-from ..commands import COMMANDS
+from ..commands import COMMANDS, is_built_in
 from ..fields.types import Written
+from ..refusals import Refused
 from ..rules.engine.rule_set import Table
+from ..rules.engine.stage import Withheld
 from .forms import Blank, Move, Sender, blanks_for, one
 from .permissions import Role
+from .roll_fields import RollFields
 from .trials import why_refused
 
 MOST = 20
@@ -29,6 +32,7 @@ class MoveContext:
         self.open = [challenge for challenge in state.open_challenges[-MOST:] if not challenge.held_by]
         self.recent = list(islice(reversed(state.challenges.values()), MOST))
         self.physical = table.rules.cards_are_typed_in(table.options)
+        self.roll_fields = RollFields(table)
         unguarded = not table.rules.takes_nd
         self.targets = tuple(
             one.name for one in present if unguarded or one.withheld or one.sheet.defence is not None
@@ -54,6 +58,7 @@ class MoveBuilder:
         self.own = set(own := context.own(role))
         self.theirs = own if role.player else [*own, *(who for who in context.cast if who not in self.own)]
         self.free = [who for who in self.theirs if self.state.cast[who].held is None]
+        self.roll_fields = context.roll_fields
         self.attempt = self.rules.attempt.do
         challenges = tuple(one.id for one in context.open)
         self.sender = Sender(self.rules, role, tuple(self.theirs), context.cast, challenges, context.physical)
@@ -71,13 +76,13 @@ class MoveBuilder:
     ) -> Move | None:
         """A move that asks for each field that is not `fixed` or left out. A `given` blank overrides.
 
-        Returns None if the role may not send it, or if a blank that it needs has nothing to choose from.
+        Returns None if the role may not send it, if a blank that it needs has nothing to choose from, or if
+        the game has a command of its own by that name.
         """
-        if any(
-            field.unfillable for field in given
-        ):  # Such blanks would only crowd the cache of `blanks_for`.
-            return None
         command = self.rules.vocabulary[do]
+        # Unfillable blanks would only crowd the cache of `blanks_for`.
+        if not is_built_in(command) or any(field.unfillable for field in given):
+            return None
         if (blanks := blanks_for(self.sender, command, given, (*fixed, *without), settings)) is None:
             return None
         if due and command.for_players is not None:
@@ -85,11 +90,36 @@ class MoveBuilder:
             due = not self.own.isdisjoint(actors or [fixed.get("who")])
         return Move({"do": do, **fixed}, blanks, due, cost)
 
+    def games_own(self) -> Offered:
+        """A move for each command that the game adds."""
+        for command in self.rules.commands:
+            if not is_built_in(command) and (blanks := blanks_for(self.sender, command, (), ())) is not None:
+                yield Move({"do": command.do}, blanks)
+
+    def may(self, check: Callable[..., object], *arguments: object) -> bool:
+        """True if a check that binds only players lets the viewer through."""
+        return self.role.player is None or passes(check, *arguments)
+
+    def lacks_draws(self) -> bool:
+        """True if cards are real, and the viewer may not type in those that a play draws."""
+        return self.context.physical and not self.role.may(commands.Play, "draws")
+
     def able(self, do: str, among: Iterable[str], **fields: Any) -> Blank:
         """A choice of the characters from whom the rules would take this command."""
         return one(
             "who", [who for who in among if why_refused(self.table, _trial(do, who=who, **fields)) is None]
         )
+
+
+def passes(check: Callable[..., object], *arguments: object) -> bool:
+    """True if one of the rules' own checks passes, as far as the viewer can tell."""
+    try:
+        check(*arguments)
+    except Refused:
+        return False
+    except Withheld:
+        pass
+    return True
 
 
 @lru_cache(maxsize=1024)

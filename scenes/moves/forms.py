@@ -13,11 +13,17 @@ from ..fields.types import Written
 from ..rules.engine.rule_set import RuleSet
 from .permissions import Role
 
-Shape = Literal["name", "text", "number", "difficulty", "flag", "one", "many", "list", "table", "cards"]
+Shape = Literal[
+    "name", "text", "number", "difficulty", "flag", "one", "many", "each", "list", "table", "cards", "nested"
+]  # fmt: skip
 
 
 class Blank(Struct, frozen=True, omit_defaults=True):
-    """A field of a command. `one` and `many` pick from `choices`, and `cards` from the hand of `who`."""
+    """A field of a command. `one` and `many` pick from `choices`, and `cards` from the hand of `who`.
+
+    `each` is a list with one choice for each of its `parts`. `nested` is a tree, such as an ability or a list
+    of consequences, which a person writes as in a typed line.
+    """
 
     name: str
     shape: Shape
@@ -32,6 +38,9 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     """What each entry of a `table` or a `list` holds. A blank with no name is the entry's whole value."""
     led: bool = False
     """True if the first one picked in a `many` is the protagonist."""
+    most: int | None = None
+    """The most that a `many` may pick, or the highest that a `number` may be."""
+    parts: tuple[str, ...] = ()
 
     @property
     def unfillable(self) -> bool:
@@ -52,7 +61,7 @@ Names = Mapping[Subject, tuple[str, ...]]
 """What there is to choose from in a scene."""
 
 _LEADING = ("id", "who", "name", "helps", "target", "nd", "attribute", "skill", "approach", "cards", "dice")
-_OF_A_SHEET = ("attribute", "skill", "attack", "resource", "condition")
+_OF_A_SHEET = ("attribute", "skill", "attack", "resource", "condition", "reaction")
 _SHAPES_KEPT: Mapping[str, Shape] = {
     "text": "text",
     "number": "number",
@@ -91,14 +100,13 @@ def blanks_for(
     specs = rules.fields_of(command) if settings is None else {**specs_of(settings), **specs_of(Terms)}
     names: Names = {"character": sender.cast, "challenge": sender.challenges}
     asked = {
-        name: blank(name, spec, names)
+        name: blank(rules, name, spec, names)
         for name, spec in specs.items()
         if (spec.required or len(spec.choices) != 1)
         and name not in left_out
-        and name not in ("then", "each", "each_turn", "abilities", "conditions")
         and (sender.physical or name != "draws")
     }
-    if "who" in asked and asked["who"].shape == "one":
+    if "who" in asked and (asked["who"].shape == "one" or role.player is not None):
         asked["who"] = one("who", sender.theirs, required=asked["who"].required or role.player is not None)
     asked |= {field.name: field for field in given if field.of is None}
     fields = [*asked.values(), *(field for field in given if field.of)]
@@ -118,8 +126,10 @@ def _sort_order(field: Blank) -> int:
     return _LEADING.index(field.name) if field.name in _LEADING else 99 - field.required
 
 
-def blank(name: str, spec: Spec, names: Names) -> Blank:
+def blank(rules: RuleSet, name: str, spec: Spec, names: Names) -> Blank:
     inner = spec.inner or spec
+    if inner.model is not None and spec.shape != "table":
+        return Blank(name, "nested", spec.required)
     refers = spec.refers or (inner.refers if spec.shape == "list" else None)
     choices = (
         inner.choices if spec.shape != "table" and inner.choices else names.get(refers) if refers else None
@@ -128,16 +138,27 @@ def blank(name: str, spec: Spec, names: Names) -> Blank:
     entry: tuple[Blank, ...] = ()
     if spec.shape == "table":
         shape = "table"
-        fields = inner.fields or {"": inner}
-        entry = tuple(blank(field, one, names) for field, one in fields.items())
+        entry = tuple(blank(rules, field, one, names) for field, one in _entry_fields(rules, inner).items())
     elif spec.shape == "list":
         shape = "cards" if refers == "card" else "many" if picked else "list"
-        entry = (blank("", inner, names),) if shape == "list" else ()
+        entry = (blank(rules, "", inner, names),) if shape == "list" else ()
     else:
         shape = _SHAPES_KEPT.get(spec.shape) or ("one" if picked else "name")
     default = spec.default if type(spec.default) in (int, str) else None
     return Blank(name, shape, spec.required, choices, default, refers=refers, entry=entry)
 
 
+def _entry_fields(rules: RuleSet, entry: Spec) -> Mapping[str, Spec]:
+    """The fields of a table's entry. A plain value, or a tree, is one field with no name."""
+    is_tree = any((one.inner or one).model for one in entry.fields.values())
+    if entry.model is None or is_tree or not issubclass(entry.model, Written):
+        return {"": entry}
+    return rules.fields_of(entry.model)
+
+
 def one(name: str, choices: Iterable[str], *, required: bool = True, refers: Subject = "character") -> Blank:
     return Blank(name, "one", required, tuple(choices), refers=refers)
+
+
+def many(name: str, characters: Iterable[str], *, required: bool = True, most: int | None = None) -> Blank:
+    return Blank(name, "many", required, tuple(characters), refers="character", most=most)

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from ...projections import State
+from ..commands import Use
 from ..rules.common.appeals import standing_command
 from ..rules.engine.rule_set import RuleSet
 from .builder import MOST, MoveBuilder, MoveContext
@@ -51,5 +52,7 @@ def correction_form(state: State, rules: RuleSet, role: Role, step: int) -> Corr
     fixed = ("kind",) if role.player is None else ("kind", "who")
     left_out = (*fixed, *(one for one in TYPED_IN if one not in command))
     given = (Blank("cards", "list"),) if "cards" in command else ()  # The hand has changed since.
-    blanks = blanks_for(sender, rules.vocabulary[command["do"]], given, left_out, kind and kind.settings_type)
+    if (model := rules.vocabulary[command["do"]]) is Use:  # Targets have an order, and parts may share one.
+        given += (Blank("target", "list", choices=cast, refers="character", entry=(Blank("", "name"),)),)
+    blanks = blanks_for(sender, model, given, left_out, kind and kind.settings_type)
     return CorrectionForm(command, tuple(one for one in blanks or () if one.shape != "cards"))

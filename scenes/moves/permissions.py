@@ -5,15 +5,18 @@ The rules allow more than this does, because they trust the game master.
 
 from typing import NamedTuple
 
-from ...events import Attack, RollEvent
+from ...events import Ability, Attack, RollEvent
+from ...events.abilities import every_consequence
 from ...projections import Character, State, Turns
 from ...text.messages import Catalogue
-from ...text.names import name_key, spelling_of
+from ...text.names import find_named, name_key, spelling_of
 from .. import commands
 from ..commands import Command
-from ..dice.formula import parse_formula
+from ..dice.amounts import names_in, parse_amount
 from ..refusals import Refused
-from ..rules.common.turns import check_standing
+from ..rules.common.abilities import abilities_on, parts_of
+from ..rules.common.turns import check_able, check_standing
+from ..rules.engine.stage import Stage
 
 TYPED_IN = ("faces", "damage_faces", "draws")
 
@@ -59,7 +62,13 @@ class Role(NamedTuple):
         theirs = self.characters(state)
         if theirs and "who" not in type(command).model_fields:
             return command
+        if isinstance(fields.get("who"), list):
+            raise Forbidden("one-character-only")
+        if "damage_faces" in fields and _may_roll_secret_dice(state, command):
+            raise Forbidden("secret-dice")
         if "who" not in fields:
+            if isinstance(command, commands.Pass) and state.waiting and state.waiting.who in theirs:
+                theirs = [state.waiting.who]
             if len(theirs) != 1:
                 raise Forbidden("name-your-character")
             command = command.model_copy(update={"who": theirs[0]})
@@ -71,10 +80,14 @@ class Role(NamedTuple):
 def _within_reach(state: State, character: Character, command: Command) -> Command:
     """A player's command for their character, unless it would do what only the game master may."""
     match command:
-        case commands.Change() if isinstance(command.by, str) or command.by > 0:
+        case commands.Change(by=str()):
+            raise Forbidden("no-formula")
+        case commands.Change(by=int(by)) if by > 0:
             raise Forbidden("spending-only")
         case commands.Help() | commands.Test(target=str()) | commands.Play(target=str()):
-            check_standing(character)
+            check_able(Stage(state), character)
+        case commands.Use() if ability := find_named(command.name, abilities_on(character.sheet)):
+            check_may_use(state, character, ability)
         case commands.Attack():
             check_may_strike(state, character)
         case commands.Damage():
@@ -86,9 +99,42 @@ def _within_reach(state: State, character: Character, command: Command) -> Comma
     return command
 
 
+def _may_roll_secret_dice(state: State, command: Command) -> bool:
+    """True if a step may roll a formula that is kept from players, whose faces would then give it away.
+
+    Only what all can see counts, so that the refusal tells nothing.
+    """
+    if (waiting := state.waiting) is not None and waiting.agenda is not None:
+        sources = (state.cast[job.source] for job in waiting.agenda.jobs if job.source)
+        return any(job.hidden or job.secret for job in waiting.agenda.jobs) or any(map(state.hides, sources))
+    if isinstance(command, commands.EndTurn | commands.Delay):
+        return any(one.hidden or state.hides(who) for who in state.present for one in who.conditions)
+    challenge = state.challenges.get(state.ids.get(name_key(getattr(command, "challenge", None) or ""), ""))
+    return challenge is not None and state.is_hidden(challenge)
+
+
+def check_may_use(state: State, character: Character, ability: Ability) -> None:
+    """Hold an ability that harms to the limits of an attack."""
+    if any(_harms(state, part) for part in parts_of(ability, list(abilities_on(character.sheet)))):
+        check_may_strike(state, character)
+
+
+def _harms(state: State, ability: Ability) -> bool:
+    """True if an ability is rolled against its target, takes something from them, or leaves them helpless."""
+    on_target = list(every_consequence([one for one in ability.then if one.to != "self"]))
+    declared = [state.conditions.get(name_key(one.condition or "")) for one in on_target]
+    terms = [*on_target, *(one.terms for one in declared if one)]
+    falling = every_consequence([*on_target, *(tick for one in terms for tick in one.each_turn or ())])
+    return (
+        bool(ability.test or ability.save)
+        or any(one.helpless for one in terms)
+        or any(one.kind in ("damage", "save") or str(one.change).startswith("-") for one in falling)
+    )
+
+
 def check_may_strike(state: State, character: Character) -> None:
-    """Refuse a blow from someone who is down, or before the order of turns has been settled."""
-    check_standing(character)
+    """Refuse a blow from someone who is down or helpless, or before the order of turns has been settled."""
+    check_able(Stage(state), character)
     if any(one.kind == "initiative" for one in state.open_challenges):
         raise Forbidden("order-first")
 
@@ -130,14 +176,17 @@ def _damage(state: State, character: Character, command: commands.Damage) -> com
         raise Forbidden("not-the-one-hit", who=target)
     attacks = harmful_attacks(state, character, test)
     for attack in attacks:
-        same_dice = (
-            _canonical(command.dice) == _canonical(attack.damage) if command.dice else test.attack is not None
-        )
+        same_dice = test.attack is not None if command.dice is None else _is_damage_of(attack, command.dice)
         if same_dice and name_key(command.type or attack.type or "") == name_key(attack.type or ""):
             return command if command.dice is None else command.model_copy(update={"type": attack.type})
     choices = ", ".join(" ".join(filter(None, (one.damage, one.type))) for one in attacks)
     raise Forbidden("sheets-damage-only", choices=choices)
 
 
-def _canonical(formula: str | None) -> str | None:
-    return formula and str(parse_formula(formula))
+def _is_damage_of(attack: Attack, formula: str) -> bool:
+    """True if a formula is an attack's damage, however it is spaced or capitalised."""
+    return attack.damage is not None and _canonical(formula) == _canonical(attack.damage)
+
+
+def _canonical(formula: str) -> str:
+    return name_key(formula).replace(" ", "") if names_in(formula) else str(parse_amount(formula))

@@ -9,20 +9,26 @@ from msgspec.structs import replace
 from ...projections import Challenge
 from .. import commands
 from ..rules.engine.kind import AnyKind
+from .abilities import traps
 from .builder import MOST, MoveBuilder, Offered
-from .forms import Blank, Move, one
+from .forms import Blank, Move, many, one
 from .playing import method_blanks
+from .roll_fields import besides
 from .trials import why_refused
 
 
 def refereeing(offer: MoveBuilder) -> Offered:
-    if not offer.state.closed:
+    closed, waits = offer.state.closed, offer.state.waiting is not None
+    if not (closed or waits):
         yield from (_opening(offer, kind) for kind in offer.rules.kind_named.values())
-        for some in (_challenges, _rounds, _housekeeping, _appeals):
+        for some in (_challenges, _rounds, _hazards, _housekeeping):
             yield from some(offer)
+    if not closed:
+        yield from _corrections(offer)
     recent = (challenge.id for challenge in offer.context.recent)
     yield offer.move("reveal", one("challenge", recent, required=False, refers="challenge"))
-    yield offer.move("reopen" if offer.state.closed else "close")
+    if not waits:
+        yield offer.move("reopen" if closed else "close")
 
 
 def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
@@ -98,7 +104,14 @@ def _rounds(offer: MoveBuilder) -> Offered:
         if why_refused(offer.table, commands.Fight()) is None:
             yield offer.move("fight", without=["tactics"])
         yield offer.move("end-rounds")
-    yield offer.move("declare")
+    yield offer.move("declare", without=["targets", "parts"])
+
+
+def _hazards(offer: MoveBuilder) -> Offered:
+    """Harm that no character causes."""
+    dice, target = Blank("dice", "name", True), many("target", offer.context.cast)
+    yield offer.move("damage", dice, target, without=["who", "damage_faces"])
+    yield from traps(offer)
 
 
 def _housekeeping(offer: MoveBuilder) -> Offered:
@@ -108,18 +121,28 @@ def _housekeeping(offer: MoveBuilder) -> Offered:
     yield offer.move("edit", without=["rename", "remove", *no_cards])
     if any(one.spendable for one in offer.state.present):
         yield offer.move("rest")
-    yield offer.move("condition", without=["rounds"] if offer.state.turns is None else [])
-    effects = {one.target for one in offer.state.turns.effects} if offer.state.turns else set[str]()
+    yield offer.move("define")
+    yield from _conditions(offer)
     yield offer.move(
-        "clear",
-        one("who", (one.name for one in offer.state.present if one.conditions or one.name in effects)),
+        "leave", offer.able("leave", offer.context.cast), without=besides(offer.roll_fields.of_new_turn)
     )
-    yield offer.move("leave", offer.able("leave", offer.context.cast))
+
+
+def _conditions(offer: MoveBuilder) -> Offered:
+    state = offer.state
+    declared = tuple(condition.name for condition in state.conditions.values())
+    name = Blank("name", "name", True, declared or None)
+    without = ["rounds"] if state.turns is None else []
+    yield offer.move("condition", many("who", offer.context.cast), name, without=without)
+    effects = {effect.target for effect in state.turns.effects} if state.turns else set[str]()
+    sustainers = {each.source for who in state.present for each in who.conditions if each.sustained}
+    affected = (who.name for who in state.present if who.conditions or who.name in effects | sustainers)
+    yield offer.move("clear", many("who", affected))
+
+
+def _corrections(offer: MoveBuilder) -> Offered:
     if offer.state.undo.steps:
         yield offer.move("void", without=["step", "drop", "alone"])
-
-
-def _appeals(offer: MoveBuilder) -> Offered:
     for appeal in islice(offer.state.appeals.values(), MOST):
         asked: dict[str, Any] = {"reason": appeal.reason, "set": appeal.set, "unset": appeal.unset}
         yield offer.move("correct", without=["drop", "alone"], due=True, step=appeal.step, **asked)

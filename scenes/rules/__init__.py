@@ -10,7 +10,7 @@ from ..refusals import Refused, misspelt
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
-from .consequences.by_hand import harm, roll_damage
+from .consequences.by_hand import harm, roll_damage, sustained_by
 from .engine.kind import (
     AnyKind,
     Balance,
@@ -51,6 +51,6 @@ __all__ = [
     "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct", "harm",
     "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
     "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
-    "rule_set_names", "rules_named", "rules_of", "sheet_of", "thrown", "totalled", "warnings_of",
-    "with_bonus_dice", "wrap_plugin_errors",
+    "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by", "thrown", "totalled",
+    "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -4,11 +4,14 @@ from random import Random
 
 from scenelog.scenes import Refused
 from scenelog.scenes.dice.sources import AllOnes
+from scenelog.scenes.fields import listed
+from scenelog.scenes.rules import Stage, sustained_by
 
 _TRIES = 150
 _NEED_THE_CAMPAIGN = ("carry",)
 """A fork has no earlier scene to carry from."""
 _LEFT_TO_CHANCE = ("faces", "damage_faces")
+_DEFINED = {"abilities": {"then": [{"say": "Boo"}]}, "conditions": {"modifier": 1}}
 _WRITTEN = {"dice": "1d4", "by": -1, "deadline": 50, "nd": 10, "skill": "Lore"}
 
 
@@ -26,12 +29,16 @@ def filled(move, state, chance):
 
 def _value(blank, state, command, chance):
     name, shape, choices = blank["name"], blank["shape"], blank.get("choices")
-    character = state.cast.get(command["who"]) if isinstance(command.get("who"), str) else None
+    character = state.cast.get(next(iter(listed(command.get("who"))), None))
     if choices is None and character is not None:
         sheet, effects = character.sheet, state.turns.effects if state.turns else ()
         own = {"attribute": sheet.attributes, "skill": sheet.skills, "resource": sheet.resources}
         own["condition"] = (*character.conditions, *effects)
+        own["reaction"] = (*(one for one in sheet.abilities if one.is_reaction), *state.reactions.values())
         choices = [one.name for one in own.get(blank.get("refers"), ())]
+        choices += sustained_by(Stage(state), character.name) if blank.get("refers") == "condition" else []
+    if shape == "each":
+        return [chance.choice(choices) for _ in blank["parts"]]
     if shape == "cards":
         return [card.name for card in character.hand[:1]] if character else None
     if shape in ("one", "many") and choices:
@@ -40,6 +47,8 @@ def _value(blank, state, command, chance):
             if shape == "one"
             else chance.sample(choices, chance.randint(1, min(2, len(choices))))
         )
+    if name in _DEFINED and command["do"] == "define":
+        return {f"word{chance.randrange(256)}": _DEFINED[name]}
     if name in _LEFT_TO_CHANCE:
         return None
     if name in _WRITTEN or shape == "number":
