@@ -25,7 +25,7 @@ from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld, known
-from .same_dice import NeedsDie, SameDice, has_cards_of
+from .same_dice import NeedsDie, SameDice, has_cards_of, throws_in
 
 
 class Obstacle(NamedTuple):
@@ -73,6 +73,8 @@ def decide_again(
     try:
         play(table, command, apply=checked)
     except NeedsDie as needed:
+        if any(throw.seals for throw in throws_in(original)):  # The die may be there, at a sealed site.
+            raise Withheld from None
         raise Refused(_missing_die(table, command, facts, needed.label)) from None
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):

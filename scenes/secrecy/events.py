@@ -156,7 +156,7 @@ class EventSealer(Sealer):
             of_sheet = others(of_sheet, of_nd)
             if not self.format_2:  # Beside either the ND or the total, the margin gives away the other.
                 of_nd, of_both = ("nd",), ("margin",)
-        if of_nd and "site" not in of_sheet and getattr(event, "site", None) is not None:
+        if of_nd and "site" not in of_sheet and getattr(event, "call", None) is not None:
             of_nd = (*of_nd, "site")
         found: list[Secret] = []
         if event.secret:
@@ -191,7 +191,8 @@ class EventSealer(Sealer):
         """A key gives every face and shuffle of its step, so it is as secret as the most secret of them."""
         if any(isinstance(event, Shuffled) for event in events):
             return [Secret(("key",))]
-        secret = [event for event in events if isinstance(event, Rolling) and event.secret]
+        drawn = (one for one in events if isinstance(one, RollEvent | types.Rerolled) and one.origin in KEYED)
+        secret = [one for one in drawn if one.secret and not isinstance(one, Played)]
         faceless = [one for one in events if isinstance(one, RollEvent) and hides_faces(one)]
         if not self.format_2 and any(roll.origin in KEYED for roll in faceless):
             return self.for_owners(("key",), [roll.who for roll in (*faceless, *secret)])
