@@ -20,6 +20,7 @@ from ..fields.types import (
     as_integer,
     as_number,
     as_text,
+    problem,
 )
 from ..refusals import Malformed
 
@@ -56,19 +57,26 @@ def _readable(formula: str) -> str:
 Formula = Annotated[Text, AfterValidator(_readable), Spec("formula")]
 
 
+def _checked_amount(formula: str) -> str:
+    try:
+        return check_amount(formula)
+    except Malformed as refusal:
+        raise problem("refused", refusal=refusal) from None  # So that it is told with its path.
+
+
 def _numeral_as_text(value: object) -> object:
     return value if (number := as_integer(value)) is None else str(number)
 
 
 DamageFormula = Annotated[
-    Text, BeforeValidator(_numeral_as_text), AfterValidator(check_amount), Spec("formula")
+    Text, BeforeValidator(_numeral_as_text), AfterValidator(_checked_amount), Spec("formula")
 ]
 """A formula that may be a bare number, and may name attributes and skills (N5)."""
 
 
 def _amount(value: object) -> int | str:
     if isinstance(value, str) and as_integer(value) is None:
-        return check_amount(as_text(value))
+        return _checked_amount(as_text(value))
     return as_number(value)
 
 

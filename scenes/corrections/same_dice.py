@@ -62,11 +62,14 @@ class Sites:
         now, then = ([_key(name) for name in listed(one.get("target"))] for one in (command, fields))
         gone = [name for name in then if name not in now]
         self._targets = dict(zip((name for name in now if name not in then), gone, strict=False))
-        self._stands_in_for |= {new: old for new, old in self._targets.items() if old in rollers}
+        """A new target takes over the dice that were rolled by, or at, one who is no longer named."""
+        self._user = _key(command.get("who"))
 
     def peek(self, label: DieLabel) -> Site:
         """The site that the next roll with this label will have."""
-        who = self._stands_in_for.get(key := _key(label.who), key)
+        key = _key(label.who)
+        as_target = label.site is not None and (label.purpose == "save" or key != self._user)
+        who = (self._targets if as_target else self._stands_in_for).get(key, key)
         label = DieLabel(label.purpose, who, site=label.site and self._as_it_was(label.site))
         tests = 0 if label.purpose == "test" or label.site else self._made[DieLabel("test", who), 0]
         return Site(label, tests, self._made[label, tests])

@@ -260,6 +260,10 @@ class Written(BaseModel):
             first = error.errors(include_url=False, include_input=False)[0]
         path = _path(first["loc"])
         params = dict(first.get("ctx", {}))
+        if isinstance(refusal := params.get("refusal"), Malformed):
+            if "." in path:
+                refusal.at(path)
+            raise refusal
         if "code" in params:
             raise Malformed(params.pop("code"), field=path or where, where=path or where, **params)
         if first["type"] == "missing":

@@ -51,9 +51,9 @@ def test_a_target_who_is_taken_out_or_swapped_shifts_no_drawn_die():
     assert (faces(scene)["Ana", "roll"], audits(scene)) == (before["Orc", "roll"], True)
 
 
-@pytest.mark.parametrize("typed", [{}, {"faces": [15, 1], "damage_faces": [1, 4]}])
+@pytest.mark.parametrize("typed", [{}, {"faces": [15, 2], "damage_faces": [1, 4]}])
 def test_a_branch_that_is_no_longer_taken_shifts_no_later_die(typed):
-    scene = arena(ana={"abilities": {"Bite": BITE}}, seed=5)
+    scene = arena(ana={"abilities": {"Bite": BITE}}, seed=6)
     scene.do(
         "use", who="Ana", name="Bite", target="Orc", modifiers={"aim": 9}, saves=saving("Orc", -30), **typed
     )
@@ -65,7 +65,7 @@ def test_a_branch_that_is_no_longer_taken_shifts_no_later_die(typed):
 
 
 def test_a_branch_that_is_now_taken_gets_its_die_typed_in_beside_the_drawn_ones():
-    scene = arena(ana={"abilities": {"Bite": BITE}}, seed=5)
+    scene = arena(ana={"abilities": {"Bite": BITE}}, seed=6)
     scene.do("use", who="Ana", name="Bite", target="Orc", modifiers={"aim": 9}, saves=saving("Orc", 30))
     before, failing = faces(scene), {"saves": saving("Orc", -30)}
     assert "“damage_faces”" in str(refused(scene, "correct", step=1, set=failing, reason="r"))

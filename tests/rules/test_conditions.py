@@ -176,4 +176,4 @@ def test_a_fight_is_decided_by_a_tick_and_waits_out_helplessness():
     scene.do("condition", who=["Ana", "Bo", "Orc"], name="Held", helpless=True)
     scene.do("condition", who="Orc", name="Doom", each_turn=[{"damage": 4}])
     scene.do("fight")
-    assert (health(scene), scene.state.won.round) == ([20, 20, 0], 5)
+    assert (health(scene), scene.state.won.round) == ([20, 20, 0], 6)
