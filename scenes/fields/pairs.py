@@ -8,7 +8,8 @@ from ...text.keywords import SHARED
 from ..refusals import Malformed
 from .specs import Spec
 
-MAX_DEPTH = 6
+MAX_DEPTH = 20
+"""The most keys on the way to a value. The deepest lawful consequence has fewer."""
 ANY = Spec("any")
 
 _LEADING = {
@@ -28,10 +29,20 @@ PAIR = re.compile(
 WHOLLY_QUOTED = re.compile(_QUOTED, re.DOTALL)
 
 
+def item_spec(spec: Spec) -> Spec:
+    """The spec of one item of a list, or of the field itself if it is no list."""
+    return spec.inner if spec.shape == "list" and spec.inner is not None else spec
+
+
+def holds_tables(spec: Spec) -> bool:
+    return item_spec(spec).shape in ("table", "group")
+
+
 def inside(spec: Spec, key: str) -> Spec:
     if spec.shape == "table":
         return spec.inner or ANY
-    return spec.fields.get(SHARED.english("field", key, spec.fields) or "", ANY)
+    fields = item_spec(spec).fields
+    return fields.get(SHARED.english("field", key, fields) or "", ANY)
 
 
 def format_line(command: Mapping[str, Any], *, ordered: bool = False) -> str:
@@ -53,10 +64,20 @@ def _words(key: str, value: object) -> Iterator[str]:
             yield from _words(f"{key}.{quoted(name)}", inner)
         if not table:
             yield f"{key}={{}}"
-    elif isinstance(value, list):
+    elif isinstance(value, list) and not any(isinstance(one, Mapping) for one in cast("list[object]", value)):
         yield f"{key}={','.join(map(quoted, cast('list[object]', value)))}"
     else:
-        yield f"{key}={quoted(value)}"
+        yield f"{key}={format_value(cast('object', value))}"
+
+
+def format_value(value: object) -> str:
+    """A value as `value_of` reads it, such as `[{when:[failure], damage:1d6}]`."""
+    if isinstance(value, Mapping):
+        entries = cast("Mapping[str, object]", value).items()
+        return "{" + ", ".join(f"{quoted(key)}:{format_value(one)}" for key, one in entries) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(format_value, cast("list[object]", value))) + "]"
+    return quoted(value)
 
 
 def quoted(value: object) -> str:
@@ -70,12 +91,31 @@ def value_of(spec: Spec, text: str, path: list[str]) -> object:
         raise Malformed("too-deep")
     if spec.shape in ("table", "group") or (spec.refers == "outcome" and text.startswith("{")):
         return _table(spec, text.removeprefix("{").removesuffix("}"), path)
-    if spec.shape == "list":
-        return [unquote(item) for item in split(text.removeprefix("[").removesuffix("]"), ",") if item]
-    # A comma with a space after it was quoted, though a shell may have taken the quotes off.
-    if spec.shape == "name" and re.search(r",\S", text) and not WHOLLY_QUOTED.fullmatch(text):
+    if spec.shape == "list" and (not spec.usually_one or _names_several(text) or text.startswith("[")):
+        return _list(spec, text, path)
+    if spec.shape == "name" and _names_several(text):
         raise Malformed("one-name", field=path[-1][:60], value=text[:60])
     return unquote(text)
+
+
+def _names_several(text: str) -> bool:
+    # A comma with a space after it was quoted, though a shell may have taken the quotes off.
+    return re.search(r",\S", text) is not None and not WHOLLY_QUOTED.fullmatch(text)
+
+
+def _list(spec: Spec, text: str, path: list[str]) -> list[object]:
+    items = filter(None, split(text.removeprefix("[").removesuffix("]"), ","))
+    if not holds_tables(spec):
+        return list(map(unquote, items))
+    if text and not text.startswith(("[", "{")):  # One table may go without its braces.
+        return [_table(item_spec(spec), text, path)]
+    return [_braced_table(item_spec(spec), item, path) for item in items]
+
+
+def _braced_table(spec: Spec, text: str, path: list[str]) -> dict[str, Any]:
+    if not (text.startswith("{") and text.endswith("}")):
+        raise Malformed("needs-table", field=".".join(path)[:200], value=text[:60])
+    return _table(spec, text[1:-1], path)
 
 
 def _table(spec: Spec, text: str, path: list[str]) -> dict[str, Any]:

@@ -42,6 +42,8 @@ class Spec:
     """The fields of a `group`."""
     required: bool = False
     default: Any = None
+    usually_one: bool = False
+    """True for a `list` that is stored as its entry when it has only one."""
 
     @property
     def fields(self) -> Mapping[str, "Spec"]:

@@ -190,7 +190,11 @@ Difficulties = Annotated[
 Rating = Annotated[int | str, BeforeValidator(_rating), Spec("rating")]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Who = Annotated[Name, Spec("name", "character")]
-Several = Annotated[str | list[str], _one_or_many(_text(MAX_NAME)), Spec("name", "character")]
+Several = Annotated[
+    str | list[str],
+    _one_or_many(_text(MAX_NAME)),
+    Spec("list", "character", inner=Spec("name", "character"), usually_one=True),
+]
 """One character, or a list of them."""
 ChallengeId = Annotated[Name, Spec("name", "challenge")]
 AttributeName = Annotated[Name, Spec("name", "attribute")]

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from ...text.keywords import Group, Keyword
 from ..dice.formula import parse_formula
+from ..fields.pairs import item_spec
 from ..fields.specs import Spec
-from ..fields.types import as_integer
+from ..fields.types import as_integer, listed
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
-from .main_fields import is_prose, item_spec, known_words, still_open
+from .main_fields import is_prose, known_words, still_open
 from .prose import asks_for_secrecy, cannot_be_secret, check_label, check_names_no_resource, check_secrecy
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
@@ -48,6 +49,8 @@ class Meaning(NamedTuple):
     fit: Fit = Fit.EXACT
     times: str | None = None
     """The number of repeats before a formula: the 6 of `6x 4d6`."""
+    yields: bool = False
+    """True if the meaning stands only where the line has no whole reading without it."""
 
 
 def text_of(typed: Sequence[Word]) -> str:
@@ -85,9 +88,8 @@ class BareWords:
     names: KnownNames
     _tries: int = 0
 
-    def filled(self, table: Table, typed: Sequence[Word]) -> Table:
-        """Return the table with each of these words in its field."""
-        last = ""
+    def filled(self, table: Table, typed: Sequence[Word], last: str = "") -> Table:
+        """Return the table with each of these words in its field. The word before them filled `last`."""
         while typed:
             self._tries += 1
             if self._tries > MAX_TRIES:
@@ -105,7 +107,8 @@ class BareWords:
         refusals: list[Refused] = []
         for choice in choices:
             try:
-                readings.append((choice, self.filled(self._with(table, choice), typed[choice.width :])))
+                rest = typed[choice.width :]
+                readings.append((choice, self.filled(self._with(table, choice), rest, choice.field)))
             except Refused as refusal:
                 if self._tries > MAX_TRIES:
                     raise
@@ -113,6 +116,7 @@ class BareWords:
         if not readings:
             raise refusals[0]
         whole = [(choice, reading) for choice, reading in readings if not self._lacking(reading)]
+        whole = [one for one in whole if not one[0].yields] or whole
         if any(reading != whole[0][1] for _, reading in whole):
             raise self._ambiguous(typed, [choice for choice, _ in whole])
         return (whole or readings)[0][1]
@@ -122,6 +126,8 @@ class BareWords:
         spec = self.fields[field]
         if field != "who" and meaning.fit > (Fit.EXACT if spec.refers == "challenge" else Fit.LOOSE):
             self.names.guessed_challenge = True
+        if spec.usually_one and not isinstance(table.get(field), dict):
+            return table | {field: [*listed(table[field]), value] if field in table else value}
         if spec.shape == "list" and isinstance(table.get(field, []), list):
             return table | {field: [*table.get(field, ()), value]}
         added = {field: value} | ({} if meaning.times is None else {"times": meaning.times})
@@ -134,7 +140,7 @@ class BareWords:
 
     def _choices(self, table: Table, typed: Sequence[Word], last: str) -> list[Meaning]:
         """The meanings of the next words. There are several only if the rest of the line must decide."""
-        meanings, lacking = list(self._meanings(typed, table)), self._lacking(table)
+        meanings, lacking = list(self._meanings(typed, table, last)), self._lacking(table)
         unfilled = {name: spec for name, spec in self.main.items() if name not in table}
         prose = next((name for name, spec in unfilled.items() if is_prose(name, spec)), None)
         if prose is not None and lacking in ([], [prose]):
@@ -149,7 +155,8 @@ class BareWords:
                     raise self._unknown_word(typed[0], table)
                 return flags
             if lacking or (not flags and item_spec(self.main[due]).refers not in IN_A_SCENE):
-                return [Meaning(due, typed[0].text), *flags]
+                further = [one for one in meanings if one.field == last and one.yields]
+                return [*(further and self._best(further, table, typed)), Meaning(due, typed[0].text), *flags]
         if not meanings:
             raise self._unknown_word(typed[0], table)
         choices = self._best(meanings, table, typed)
@@ -165,6 +172,7 @@ class BareWords:
             if choices and fit > Fit.LOOSE:
                 continue
             tied = [one for one in meanings if (one.width, one.fit) == (width, fit)]
+            tied = [one for one in tied if not one.yields] or tied
             # Where a word fits several fields, the order decides in favour of one that must come first.
             first = next((name for name in self.main if name not in table), None)
             who_first = first == "who" and not typed[0].is_for_secrecy
@@ -231,16 +239,19 @@ class BareWords:
         if subject in ("character", "challenge", "reaction"):
             return Refused(f"unknown-{subject}", **misspelt(word.text, names.of(subject)))
         if subject in ("attack", "condition") and who is not None:
-            return Refused(f"unknown-{subject}", who=who, **misspelt(word.text, names.of(subject, who)))
+            return Refused(
+                f"unknown-{subject}", who=listed(who)[0], **misspelt(word.text, names.of(subject, who))
+            )
         if due and self.main[due].shape == "formula" and "nearest" not in near:
             parse_formula(word.text)  # It says best what is wrong with one.
         return Malformed(words("stray-word", name=word.text[:60], nearest=near.get("nearest", "")))
 
-    def _meanings(self, typed: Sequence[Word], table: Table) -> Iterator[Meaning]:
+    def _meanings(self, typed: Sequence[Word], table: Table, last: str) -> Iterator[Meaning]:
         """Every possible meaning of the next words, given the fields that are already filled."""
-        for name, spec in still_open(self.main, table).items():
+        for name, spec in still_open(self.main, table, last).items():
             if not is_prose(name, spec):
-                yield from self._as_field(name, item_spec(spec), typed, table)
+                for meaning in self._as_field(name, item_spec(spec), typed, table):
+                    yield meaning._replace(yields=spec.usually_one and name in table)
         if (flag := self._flag(typed[0])) is not None:
             yield Meaning(flag, True)
         # A field's name says what the next word is, as in `nd 15` or `after Bo`.

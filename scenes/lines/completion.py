@@ -10,7 +10,7 @@ from ...text.keywords import Group, with_sign
 from ...text.messages import LANGUAGES, language
 from ...text.names import loose_key
 from ..commands import Command
-from ..fields.pairs import PAIR, quoted
+from ..fields.pairs import PAIR, item_spec, quoted
 from ..fields.specs import Spec
 from ..refusals import Refused
 from ..rules import RuleSet
@@ -19,7 +19,6 @@ from ..rules.installed import rule_set_names
 from .known_names import NO_CARDS, KnownNames, resource_as_typed
 from .line import MAX_LINE, command_word, fields_so_far
 from .main_fields import (
-    item_spec,
     known_words,
     main_fields,
     offered_fields,

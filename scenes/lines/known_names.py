@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...events.characters import LUCK
 from ...projections import Character, State
@@ -45,15 +45,15 @@ class KnownNames:
         self.state = state
         self.guessed_challenge = False
         """True once a word matched loosely, as it may be the exact id of a challenge that is not loaded."""
-        self._keys: dict[tuple[Subject, str | None], list[tuple[str, str]]] = {}
+        self._keys: dict[tuple[Subject, tuple[str, ...]], list[tuple[str, str]]] = {}
 
     def of(self, subject: Subject, who: object = None) -> list[str]:
-        """The names of a subject: from one character's sheet if `who` names one, and else from anyone's."""
+        """The names of a subject: from the sheets of those whom `who` names, and else from anyone's."""
         return [] if self.state is None else list(dict.fromkeys(_names(self.state, subject, self._own(who))))
 
     def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[NameMatch]:
         """Every name that the first of these words, or the first few, could be."""
-        owner = who if isinstance(who, str) else None
+        owner = named_in(who)
         if (fitting := self._keys.get((subject, owner))) is None:
             fitting = self._keys[subject, owner] = [(one, loose_key(one)) for one in self.of(subject, who)]
         if subject == "resource" and is_luck(typed[0]) and loose_key(typed[0]) not in dict(fitting).values():
@@ -94,8 +94,13 @@ class KnownNames:
     def _own(self, who: object) -> list[Character]:
         if self.state is None:
             return []
-        name = self.state.names.get(name_key(who)) if isinstance(who, str) else None
-        return self.state.present if name is None else [self.state.cast[name]]
+        names = filter(None, (self.state.names.get(name_key(one)) for one in named_in(who)))
+        return [self.state.cast[name] for name in names] or self.state.present
+
+
+def named_in(who: object) -> tuple[str, ...]:
+    given = cast("list[object]", who) if isinstance(who, list) else [who]
+    return tuple(one for one in given if isinstance(one, str))
 
 
 def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str]:

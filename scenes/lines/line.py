@@ -9,13 +9,17 @@ from typing import Any, cast
 from ...projections import State
 from ...text.keywords import card_code, with_sign
 from ...text.messages import language
+from ..commands import Reaction
+from ..commands.consequences import Ability, AbilitySave, ConditionFields, Consequence
 from ..fields.pairs import (
     ANY,
     PAIR,
     WHOLLY_QUOTED,
     format_line,
+    holds_tables,
     in_reading_order,
     inside,
+    item_spec,
     quoted,
     split,
     store,
@@ -30,7 +34,7 @@ from ..rules.installed import setup_in_english
 from .bare_words import BareWords, Word, starts_with_dice
 from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
-from .main_fields import item_spec, main_fields, offered_fields, plays_cards, typed_commands
+from .main_fields import main_fields, offered_fields, plays_cards, typed_commands
 from .prose import asks_for_secrecy, check_secrecy
 
 __all__ = ["command_word", "format_line", "parse_line", "parse_typed", "parse_words", "quoted"]
@@ -41,6 +45,8 @@ _LABEL_SIGN = re.compile(r"(?:[0-9]+#)?+[^#]*+#(?![0-9])")
 _DECIMAL = re.compile(r"[-+−]?[0-9]+(?:,[0-9]+)+")
 _WIDEST_COMMAND = 3
 _WIDEST_VALUE = 6
+_FOR_ANY_SHEET = (Ability, AbilitySave, ConditionFields, Consequence, Reaction)
+"""Tables whose names are kept as typed, since they may be of a sheet that is not in the scene yet."""
 
 
 def parse_line(
@@ -157,7 +163,7 @@ class _LineReader:
                 continue
             path = [unquote(part) for part in split(pair[1], ".")]
             path[0] = self._field(path[0]) or path[0]
-            spec = reduce(inside, path[1:], self.fields.get(path[0], ANY))
+            spec = reduce(self._as_typed, path[1:], self.fields.get(path[0], ANY))
             more = self._rest_of_name(item_spec(spec), pair[2], words[at : at + _WIDEST_VALUE])
             store(table, path, value_of(spec, " ".join([pair[2], *more]), path))
             runs.append([])
@@ -205,6 +211,8 @@ class _LineReader:
 
     def _named(self, value: Any, spec: Spec, who: object) -> Any:
         """Spell out in full each name in a field's value."""
+        if item_spec(spec).model in _FOR_ANY_SHEET:
+            return value
         if isinstance(value, list):
             return [self._named(one, item_spec(spec), who) for one in cast("list[object]", value)]
         if isinstance(value, dict):
@@ -216,7 +224,7 @@ class _LineReader:
         if spec.refers in ("card", "drawn"):
             return typed_card(value) or lexicon_of(self.rules).english("word", value, (NO_CARDS,)) or value
         # What a sheet's own attack uses may be new in the same line.
-        if spec.shape == "name" and spec.refers in IN_A_SCENE and not self._declares(spec):
+        if item_spec(spec).shape == "name" and spec.refers in IN_A_SCENE and not self._declares(spec):
             return self.names.resolved(spec.refers, value, who)
         return value
 
@@ -226,7 +234,14 @@ class _LineReader:
             return inside(spec, key)
         fields = any_field(self.rules)
         name = lexicon_of(self.rules).english("field", key, fields)
-        return ANY if name is None or name == "name" else item_spec(fields[name])
+        if name is None or name == "name":
+            return ANY
+        return fields[name] if holds_tables(fields[name]) else item_spec(fields[name])
+
+    def _as_typed(self, spec: Spec, key: str) -> Spec:
+        """The spec that an entry's text is read by. Only the corrected step knows if a field is a list."""
+        entry = self._entry(spec, key)
+        return entry if spec.refers != "field" or holds_tables(entry) else ANY
 
     def _declares(self, spec: Spec) -> bool:
         return self.do == "start" or ("attributes" in self.fields and spec.refers != "character")
@@ -262,7 +277,7 @@ def _localised(value: Any, spec: Spec, rules: RuleSet | None) -> Any:
     if isinstance(value, list):
         return [_localised(one, item_spec(spec), rules) for one in cast("list[object]", value)]
     if isinstance(value, Mapping):
-        table = cast("Mapping[str, Any]", value)
+        table, spec = cast("Mapping[str, Any]", value), item_spec(spec)
         if spec.model is not None or spec.refers == "field":
             fields = any_field(rules) if spec.model is None else all_fields(spec.model, rules)
             return _localised_table(table, fields, rules)

@@ -5,6 +5,7 @@ from functools import cache
 
 from ..commands import COMMANDS, Command
 from ..commands.record import Setup
+from ..fields.pairs import holds_tables, item_spec
 from ..fields.specs import Spec
 from ..fields.types import RUNGS, Written
 from ..rules import RuleSet
@@ -36,7 +37,9 @@ def main_fields(command: type[Written], rules: RuleSet | None) -> Fields:
     chosen = [
         (name, spec)
         for name, spec in fields.items()
-        if spec.shape not in ("table", "group", "flag") and (spec.required or _recognisable(item_spec(spec)))
+        if spec.shape != "flag"
+        and not holds_tables(spec)
+        and (spec.required or _recognisable(item_spec(spec)))
     ]
     return dict(
         sorted(chosen, key=lambda one: (one[0] != "who", one[1].shape == "text", not one[1].required))
@@ -52,18 +55,17 @@ def plays_cards(do: str, rules: RuleSet | None) -> bool:
     return cards is not None and item_spec(cards).refers == "card" and not cards.required
 
 
-def still_open(main: Fields, table: Container[str]) -> Fields:
-    """The main fields that can take another word."""
-    return {name: spec for name, spec in main.items() if name not in table or spec.shape == "list"}
+def still_open(main: Fields, table: Container[str], last: str = "") -> Fields:
+    """The main fields that can take another word. One that is `usually_one` must be the `last`."""
+    return {
+        name: spec
+        for name, spec in main.items()
+        if name not in table or (spec.shape == "list" and (name == last or not spec.usually_one))
+    }
 
 
 def known_words(spec: Spec, rules: RuleSet | None) -> Collection[str]:
     return RUNGS if spec.shape == "difficulty" else keywords_of(spec.choices, spec.refers, rules)
-
-
-def item_spec(spec: Spec) -> Spec:
-    """The spec of one item of a list, or of the field itself if it is no list."""
-    return spec.inner if spec.shape == "list" and spec.inner is not None else spec
 
 
 def _recognisable(spec: Spec) -> bool:

@@ -11,7 +11,7 @@ from ...text.keywords import SHARED, Keyword
 from ...text.names import loose_key
 from ..fields.pairs import WHOLLY_QUOTED
 from ..refusals import Refused, misspelt
-from .known_names import KnownNames, is_luck, listed, resource_as_typed, words
+from .known_names import KnownNames, is_luck, listed, named_in, resource_as_typed, words
 
 _FLAGS = ("secret", "hidden")
 
@@ -71,7 +71,7 @@ def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
         suspects.insert(0, bare[0])
     if suspects:
         own = map(resource_as_typed, names.of("resource", who))
-        raise Refused(words("unknown-resource", who=who, **misspelt(suspects[0], own)))
+        raise Refused(words("unknown-resource", who=named_in(who), **misspelt(suspects[0], own)))
 
 
 def _may_be_a_resource(word: str, names: KnownNames, who: object, *, alone: bool) -> bool:

@@ -10,10 +10,11 @@ from scenelog.app.terminal.interpreter import Interpreter
 from scenelog.app.terminal.manual import example_line, purpose
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
+from scenelog.scenes.fields.pairs import item_spec
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
 from scenelog.scenes.lines.completion import complete, playable_commands
 from scenelog.scenes.lines.line import localised_line, parse_line
-from scenelog.scenes.lines.main_fields import item_spec, offered_fields, typed_commands, usage_line
+from scenelog.scenes.lines.main_fields import offered_fields, typed_commands, usage_line
 from scenelog.scenes.rules import RuleSet
 from scenelog.scenes.rules.engine.reading import read_command
 from scenelog.scenes.rules.engine.translating import all_fields, keywords_of
