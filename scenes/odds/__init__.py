@@ -1,16 +1,17 @@
 """The chances of a step that has not been taken.
 
 `choosing` turns a question into a *model*, which is either solved in fractions or sampled. `models/` has the
-general ones, and `kinds/` a faster one for each built-in kind of challenge.
+general ones, and `kinds/` a faster one for each built-in kind of challenge. A step that sets off
+consequences has no model: `consequences/` plays it by the real rules.
 """
 
-from .answers import Estimate, Odds
+from .answers import Estimate, Fate, Odds
 from .budget import NoOdds
 from .estimate import fresh_seed, simulate
 from .exact import chart_of, odds_of, odds_of_formula, walked_odds
 from .question import drawn_steps
 
 __all__ = [
-    "Estimate", "NoOdds", "Odds", "chart_of", "drawn_steps", "fresh_seed", "odds_of", "odds_of_formula",
-    "simulate", "walked_odds",
+    "Estimate", "Fate", "NoOdds", "Odds", "chart_of", "drawn_steps", "fresh_seed", "odds_of",
+    "odds_of_formula", "simulate", "walked_odds",
 ]  # fmt: skip

@@ -1,11 +1,11 @@
 """What a question is answered with."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import sqrt
 from statistics import NormalDist
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..rules.finish import MAX_ROLLS
 from .budget import NoOdds
@@ -19,9 +19,7 @@ class Ending(NamedTuple):
     stop: str | None = None
     """Why `finish` left the challenge open."""
     total: int | None = None
-    """What a formula came to or, with a `target`, what was dealt to them."""
-    target: str | None = None
-    down: bool | None = None
+    """What a formula came to."""
 
 
 AT_THE_LIMIT = Ending("open", stop="")
@@ -36,12 +34,25 @@ class CutOff(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Fate(Generic[N]):
+    """What a step does to one character."""
+
+    mean: float
+    """The damage that they are dealt, on average."""
+    healed: float
+    """The health that they gain, on average."""
+    down: N | None
+    """The chance, or in an estimate the count, that they are down afterwards, if they have health."""
+
+
+@dataclass(frozen=True, slots=True)
 class Odds:
     """Exact chances. What cannot happen is left out."""
 
     outcomes: dict[str, Fraction]
     """The chance of each outcome, best first. `open` means that `finish` stops before the challenge ends.
-    The outcomes of a formula are its `totals`, as text."""
+    A step with consequences has the outcomes of its first test or save, after any reaction to it.
+    Where there is no test, the outcomes are the `totals`, or else what is `healed`, as text."""
     winners: dict[str, Fraction]
     """Who wins, or goes first in an initiative."""
     rolls: float
@@ -54,6 +65,14 @@ class Odds:
     down: Fraction | None = None
     """The chance that the target is down afterwards, if they have health."""
     cut_off: CutOff | None = None
+    healed: dict[int, Fraction] = field(default_factory=dict[int, Fraction])
+    """The health that the target gains, lowest first, if they can gain any."""
+    fates: dict[str, Fate[Fraction]] = field(default_factory=dict[str, Fate[Fraction]])
+    """What happens to each target, and to anyone else who may be hurt or healed."""
+    cancelled: Fraction | None = None
+    """The chance that the first roll is a hit which a reaction leaves without consequences."""
+    assumed: tuple[str, ...] = ()
+    """A sentence for each choice that was made in someone's place."""
 
     @property
     def mean(self) -> Fraction:
@@ -71,7 +90,7 @@ class Odds:
             "down": None if self.down is None else str(self.down),
             "cut_off": self.cut_off and self.cut_off._asdict(),
         }
-        return tables | {"rolls": self.rolls} | _given(more)
+        return tables | {"rolls": self.rolls} | _given(more) | _consequences(self, str)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +106,10 @@ class Estimate:
     totals: dict[int, int] = field(default_factory=dict[int, int])
     target: str | None = None
     down: int | None = None
+    healed: dict[int, int] = field(default_factory=dict[int, int])
+    fates: dict[str, Fate[int]] = field(default_factory=dict[str, Fate[int]])
+    cancelled: int | None = None
+    assumed: tuple[str, ...] = ()
 
     @property
     def mean(self) -> float:
@@ -104,6 +127,7 @@ class Estimate:
             tables
             | {"intervals": intervals, "rolls": self.rolls, "runs": self.runs, "seed": self.seed}
             | _given(more)
+            | _consequences(self, int)
         )
 
     def interval(self, count: int, confidence: float = 0.95) -> tuple[float, float]:
@@ -113,8 +137,24 @@ class Estimate:
 
 def _tables(answer: Odds | Estimate) -> list[tuple[str, dict[Any, Any]]]:
     dealt = {} if answer.target is None else answer.totals
-    tables = ("outcomes", answer.outcomes), ("winners", answer.winners), ("dealt", dealt)
+    tables = (
+        ("outcomes", answer.outcomes),
+        ("winners", answer.winners),
+        ("dealt", dealt),
+        ("healed", answer.healed),
+    )
     return [(key, table) for key, table in tables if table]
+
+
+def _consequences(answer: Odds | Estimate, written: Callable[[Any], object]) -> dict[str, object]:
+    fates = {
+        who: _given(
+            {"mean": one.mean, "healed": one.healed, "down": None if one.down is None else written(one.down)}
+        )
+        for who, one in answer.fates.items()
+    }
+    cancelled = answer.cancelled and written(answer.cancelled)
+    return _given({"fates": fates or None, "cancelled": cancelled, "assumed": list(answer.assumed) or None})
 
 
 def _given(fields: Mapping[str, object]) -> dict[str, object]:
@@ -130,11 +170,9 @@ def summed_up(
     stops = {
         stop or str(NoOdds.words("stop-limit", limit=MAX_ROLLS)) for stop in _summed_by("stop", possible)
     }
-    down, order = _summed_by("down", possible), (*ranked, *map(str, sorted(totals)), *outcomes)
+    order = (*ranked, *map(str, sorted(totals)), *outcomes)
     return {
         "totals": dict(sorted(totals.items())),
-        "target": next((ending.target for ending in possible if ending.target), None),
-        "down": down.get(True, 0 * down[False] if False in down else None),
         "outcomes": {outcome: outcomes[outcome] for outcome in order if outcome in outcomes},
         "winners": {who: winners[who] for who in participants if who in winners},
         "stops": tuple(sorted(stops)),

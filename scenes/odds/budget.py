@@ -14,7 +14,7 @@ class NoOdds(Malformed):
 
     @property
     def can_be_simulated(self) -> bool:
-        return self.code in ("too-large", "card-ties")
+        return self.code in ("too-large", "card-ties", "rolls-change")
 
 
 EXACT = 1_500_000

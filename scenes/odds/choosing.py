@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import cast
 
-from ..commands import Attack, Damage, Finish, Roll, Test
+from ..commands import Finish, Help, Play, Roll, Test
 from ..rules.engine.kind import AnyKind
 from ..rules.kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from ..rules.kinds.extended import Extended
@@ -16,7 +17,7 @@ from .distributions import own_model
 from .finishing import Finishing
 from .kinds import cards, contest, opposed, series, successes
 from .models.model import Model
-from .models.rolls import formula_rolls, one_roll
+from .models.rolls import FormulaRolls, one_roll
 from .models.walk import Walk
 from .question import Question
 
@@ -45,14 +46,16 @@ _NO_BEARING = {
 def fast_model(question: Question, budget: Budget) -> Model | None:
     """The model of any question but a `finish` that has to be walked."""
     table, command, rules = question.table, question.command, question.table.rules
-    if isinstance(command, Roll | Damage | Attack):
-        return formula_rolls(question, command, budget)
+    if isinstance(command, Roll):
+        return FormulaRolls.of(question, command)
     if not isinstance(command, Finish):
-        return one_roll(question, command, budget)
+        return one_roll(question, cast("Test | Play | Help", command), budget)
     if question.general:
         return None
     finishing = Finishing(table, command, budget)
-    if (model := own_model(table, finishing.kind.name)) is not None:
+    if finishing.rolls_change or (rules.attempt is not Test and finishing.terms_vary):
+        return cards.Rehearsed(finishing, "rolls-change") if rules.cards else None
+    if (model := own_model(table, finishing.kind.name)) is not None and not finishing.terms_vary:
         return model(finishing)
     if (built_in := _built_in_class(finishing.kind)) is None:
         return None
@@ -69,6 +72,8 @@ def general_model(question: Question, budget: Budget) -> Model:
     table, command = question.table, question.command
     assert isinstance(command, Finish)
     finishing = Finishing(table, command, budget, general=question.general)
+    if finishing.rolls_change:
+        raise NoOdds("rolls-change")
     if table.rules.attempt is not Test or Test in table.rules.commands:
         raise NoOdds("no-model", kind=finishing.kind.name)
     return Walk(finishing).chain()

@@ -1,8 +1,9 @@
 """The distribution of a planned roll, as the rules score and judge it."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache
+from functools import lru_cache, wraps
 from itertools import product
 from math import prod
 from pkgutil import resolve_name
@@ -10,16 +11,23 @@ from typing import Any, NoReturn, TypeVar, cast
 
 from msgspec.structs import replace
 
-from ...events import RollEvent
+from ...events import RollEvent, Term
 from ...events.rolls import Critical
-from ..rules.common.rolling import judged, scored, totalled
+from ...text.names import find_named
+from ..dice.amounts import parse_amount
+from ..rules.common.bonuses import UNROLLED
+from ..rules.common.rolling import judged, scored, thrown, totalled, with_bonus_dice
 from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.engine.stage import known
 from .budget import EXACT, Budget, NoOdds
+from .formulas import totals_of
+from .formulas.groups import combined
 from .pools import Faces, throw_classes
 
 T = TypeVar("T")
 Distribution = list[tuple[int, RollEvent]]
 """Rolls, each after the number of ways in which it comes about."""
+_Distributing = Callable[[Table, RollEvent, Budget], Distribution]
 _Score = tuple[int, Critical | None]
 """The worth and the critical of one throw."""
 
@@ -54,11 +62,69 @@ def is_modelled(*hooks: object) -> bool:
     return all(getattr(hook, "modelled", False) for hook in hooks)
 
 
+def has_bonus_dice(roll: RollEvent) -> bool:
+    """True for a planned roll to which a condition is yet to add dice (E7)."""
+    return any(term.source == UNROLLED for term in roll.terms)
+
+
+def before_bonus_dice(table: Table, roll: RollEvent) -> RollEvent:
+    """A roll that the rules have made, with the dice that conditions added to it yet to be rolled."""
+    conditions = table.state.cast[known(roll.who)].conditions
+    with_dice = {one.name for one in conditions if isinstance(one.modifier, str)}
+    terms = (
+        Term(UNROLLED, term.name, 0) if term.source == "condition" and term.name in with_dice else term
+        for term in roll.terms
+    )
+    return replace(roll, terms=tuple(terms), outcome=None, margin=None)
+
+
+def rolled(table: Table, roll: RollEvent) -> RollEvent:
+    """A planned roll or play, made with the table's dice."""
+    return judged(table, with_bonus_dice(table, thrown(table, roll, None) if roll.dice else roll)[0])
+
+
+def _over_bonuses(distribution: _Distributing) -> _Distributing:
+    """Extend a distribution to a play of cards, and to each sum of the dice that conditions add."""
+
+    @wraps(distribution)
+    def whole(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
+        if roll.dice and not has_bonus_dice(roll):
+            return distribution(table, roll, budget)
+        found: Distribution = []
+        for ways, one in _with_bonuses(table, roll, budget):
+            rolls = (
+                distribution(table, one, budget) if one.dice else [(1, judged(table, totalled(table, one)))]
+            )
+            found += ((ways * count, each) for count, each in rolls)
+        return found
+
+    return whole
+
+
+def _with_bonuses(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
+    """The planned roll with each sum that its conditions' dice can come to, as one term."""
+    conditions, sums = table.state.cast[known(roll.who)].conditions, {0: 1}
+    if not (names := [term.name for term in roll.terms if term.source == UNROLLED]):
+        return [(1, roll)]
+    for name in names:
+        ways, cut_off = totals_of(parse_amount(known(find_named(name, conditions)).modifier), budget)
+        if cut_off is not None:
+            raise NoOdds("too-large")
+        sums = combined(sums, ways, operator.add, budget)
+    budget.spend(len(sums) * 4 * _COST_OF_A_THROW)
+    terms = tuple(term for term in roll.terms if term.source != UNROLLED)
+    return [
+        (ways, replace(roll, terms=(*terms, Term("condition", names[0], by)))) for by, ways in sums.items()
+    ]
+
+
+@_over_bonuses
 def every_throw(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """One roll for each way in which the dice can fall."""
     return [(1, judged(table, scored(table, roll, faces))) for _, faces in _enumerated(roll.dice, budget)]
 
 
+@_over_bonuses
 def roll_distribution(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """One roll for each worth and critical. Reading the faces of one that stands for many raises."""
     if len(roll.dice) == 1:
@@ -104,12 +170,12 @@ def _counted_scores(rules: RuleSet, dice: tuple[int, ...]) -> list[tuple[int, _S
 def _judged_by_faces(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """The distribution in a game whose `outcome` reads the faces."""
 
-    def rolled(rules: RuleSet, faces: Faces) -> RollEvent:
+    def evaluated(rules: RuleSet, faces: Faces) -> RollEvent:
         at = Table(table.state, rules, table.dice)
         return replace(judged(at, scored(at, roll, faces)), faces=_MANY_FACES, dropped=())
 
-    classes = throw_classes(table.rules, roll.dice, rolled) or _enumerated(roll.dice, budget)
-    return merged(((ways, rolled(table.rules, faces)) for ways, faces in classes), lambda one: one)
+    classes = throw_classes(table.rules, roll.dice, evaluated) or _enumerated(roll.dice, budget)
+    return merged(((ways, evaluated(table.rules, faces)) for ways, faces in classes), lambda one: one)
 
 
 def _enumerated(dice: tuple[int, ...], budget: Budget) -> Iterable[tuple[int, Faces]]:
@@ -119,6 +185,7 @@ def _enumerated(dice: tuple[int, ...], budget: Budget) -> Iterable[tuple[int, Fa
     return ((1, faces) for faces in product(*(range(1, sides + 1) for sides in dice)))
 
 
+@_over_bonuses
 def verdicts(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """A distribution that is right only in its outcomes and criticals, and so may be much shorter."""
     if (model := own_model(table, "test")) is not None:
@@ -145,9 +212,9 @@ def _four_ranges(table: Table, roll: RollEvent, nd: int) -> Distribution:
         if face <= last:
             critical = rules.critical((face,), die)
             total = rules.scaled(face + bonus, critical)
-            rolled = replace(roll, kept=face, critical=critical, total=total, margin=total - nd)
+            made = replace(roll, kept=face, critical=critical, total=total, margin=total - nd)
             ways = last - face + 1 if roll.keep is None else _ways(roll, face, last)
-            found.append((ways, replace(rolled, outcome=rules.outcome(rolled, options))))
+            found.append((ways, replace(made, outcome=rules.outcome(made, options))))
     return found
 
 

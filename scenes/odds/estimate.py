@@ -4,15 +4,16 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from ..commands import Finish, Help, Test
+from ..commands import Finish, Help, Play, Test
 from ..refusals import Malformed
-from ..rules.common.rolling import judged, thrown
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import known
 from ..scene import Recording
 from .answers import Ending, Estimate, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
+from .consequences.figures import has_consequences, sampled_consequences
+from .distributions import rolled
 from .finishing import Finishing, rehearsal
 from .models.model import Batch, Chain, slow_sizes
 from .models.rolls import planned
@@ -43,6 +44,8 @@ def simulate(
     seed = fresh_seed() if seed is None else str(seed)
     endings, rolls = Counter[Ending](), 0
     with asking(scene, commands) as question:
+        if has_consequences(question):
+            return sampled_consequences(question, runs, seed, progress)
         for batch in _batches(question, runs, seed):
             endings += batch.endings
             rolls += batch.rolls
@@ -71,8 +74,8 @@ def _one_run(question: Question, sampler: Sampler, budget: Budget) -> Callable[[
     if isinstance(command, Finish):
         finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
         return lambda: finishing.played_out(draft)
-    if not isinstance(command, Test | Help):
+    if not isinstance(command, Test | Play | Help):
         raise NoOdds("beyond-reach")
     table, roll = planned(question, command)
     table = Table(table.state, table.rules, sampler)
-    return lambda: (Ending(known(judged(table, thrown(table, roll, None)).outcome)), 1)
+    return lambda: (Ending(known(rolled(table, roll).outcome)), 1)

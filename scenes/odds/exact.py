@@ -11,6 +11,7 @@ from ..scene import Recording
 from .answers import Odds, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
+from .consequences.figures import has_consequences, solved_consequences
 from .distributions import FacesNeeded
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
@@ -19,7 +20,7 @@ _AROUND = range(-6, 7, 2)
 
 
 def odds_of(scene: Recording, *commands: Asked) -> Odds:
-    """The chances of the last command: one that rolls, or a `finish`. The scene is not changed.
+    """The chances of the last command: a roll, an ability or a `finish`. The scene is not changed.
 
     Any commands before it are supposed, and must draw nothing. A player's view of a scene gives the odds
     as they see them. Raises `Refused` where the rules would, and `NoOdds` where there is no answer.
@@ -65,6 +66,8 @@ def odds_of_formula(formula: str) -> Odds:
 
 def _solved(question: Question, budget: Budget) -> Odds:
     try:
+        if has_consequences(question):
+            return solved_consequences(question, budget)
         model = fast_model(question, budget) or general_model(question, budget)
         chances, rolls, cut_off = model.solve(budget)
     except FacesNeeded:
@@ -82,7 +85,7 @@ def _success(question: Question, odds: Odds) -> Fraction:
 
 
 def _movable_nd(question: Question) -> int | None:
-    if isinstance(question.command, Help):
+    if isinstance(question.command, Help) or has_consequences(question):
         return None
     if (challenge := question.challenge) is None:
         return getattr(question.command, "nd", None)

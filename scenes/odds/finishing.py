@@ -6,6 +6,7 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from ...events import RollEvent, Standing, Tested
+from ...events.abilities import every_consequence
 from ...projections import Challenge
 from ..commands import Finish, Test
 from ..refusals import Refused
@@ -45,6 +46,38 @@ class Finishing:
         self.kind = table.kind(self.challenge)
         self._tactics = tactics_of(table, self.challenge, command)
         self._plain: Test | None = None
+
+    @property
+    def terms_vary(self) -> bool:
+        """True if a condition adds dice to someone's roll, or the ND moves with the successes (E7, K4)."""
+        cast, more = self.table.state.cast, self.challenge.stipulated
+        modifiers = (one.modifier for who in self.challenge.terms.who for one in cast[who].conditions)
+        return bool(more and more.nds) or str in map(type, modifiers)
+
+    @property
+    def rolls_change(self) -> bool:
+        """True if what one roll costs or brings about can change a later one, or stop it (E12, E13)."""
+        state, more = self.table.state, self.challenge.stipulated
+        if more is None:
+            return False
+        if more.seals:
+            raise Withheld
+        kinds = {one.kind for one in every_consequence(more.each)}
+        conditions = [one for character in state.present for one in character.conditions]
+        # Someone who goes down stops sustaining their abilities, and in rounds loses their turn.
+        falls_matter = state.turns is not None or any(one.sustained or one.seals for one in conditions)
+        return (
+            (more.cost is not None and state.turns is not None)
+            or bool(kinds & {"condition", "clear", *(["save"] if self.table.rules.cards else [])})
+            or (falls_matter and bool(kinds & {"damage", "heal", "change"}))
+        )
+
+    def nd_at(self, standing: Standing) -> int | None:
+        """The ND, were the challenge to stand like this."""
+        challenge, more = self.challenge, self.challenge.stipulated
+        if more is None or not more.nds or challenge.nd is None:
+            return challenge.nd
+        return challenge.nd + more.nd_after(standing.successes) - more.nd_after(challenge.successes)
 
     def as_if(self, **changes: Any) -> Table:
         """The table, were the challenge changed like this."""
@@ -101,7 +134,8 @@ class Finishing:
             for event in play(table, self._command):
                 if isinstance(event, Tested):
                     _with_its_nd(event)
-            challenge, made = state.challenges[self.challenge.id], len(state.rolls)
+            challenge = state.challenges[self.challenge.id]
+            made = sum(roll.event.challenge == challenge.id for roll in state.rolls)
             if challenge.outcome is None:
                 return AT_THE_LIMIT if made == MAX_ROLLS else Ending("open"), made
             first = state.turns.seats[0] if state.turns and state.turns.challenge == challenge.id else None

@@ -13,8 +13,25 @@ from ...projections import Challenge, State
 from ...projections.fold import PERMANENT, evolve
 from ...projections.state import without_history
 from ...text.names import name_key
-from ..commands import COMMANDS, Attack, Command, Damage, Finish, Help, Open, Play, Roll, Test, parse_command
+from ..commands import (
+    COMMANDS,
+    Attack,
+    Command,
+    Continue,
+    Damage,
+    Finish,
+    Help,
+    Open,
+    Pass,
+    Play,
+    React,
+    Roll,
+    Test,
+    Use,
+    parse_command,
+)
 from ..dice.sources import NoDice
+from ..rules.consequences.reacting import check_is_answer
 from ..rules.decide import check_not_closed, play
 from ..rules.engine.kind import Outcomes
 from ..rules.engine.reading import read_command
@@ -27,7 +44,7 @@ from ..steps import Step
 from .budget import NoOdds
 
 Asked = Command | Mapping[str, Any]
-Chancy = Finish | Test | Play | Help | Attack | Damage | Roll
+Chancy = Finish | Test | Play | Help | Attack | Damage | Roll | Use | React | Pass | Continue
 """The commands that have chances."""
 
 
@@ -76,6 +93,8 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
             _suppose(Table(state, rules, _no_dice(command)), read_command(rules, command))
         table = Table(state, rules, _no_dice(last))
         check_not_closed(table, last)
+        if state.waiting is not None and not isinstance(last, Roll):
+            check_is_answer(table, state.waiting, last)
         if scene.viewer is not None:
             _check_not_secret(table, last, scene.viewer)
         with wrap_plugin_errors(rules, Withheld):

@@ -124,6 +124,12 @@ def play(
     return applied
 
 
+def play_on(table: Table, apply: Apply = evolve) -> None:
+    """Do what is on the table's agenda and all that follows, and `apply` each event as it comes."""
+    for event in follow_through(table):
+        apply(table.state, event)
+
+
 def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     """What step 0 does after the scene's first event."""
     opening: list[Command] = []

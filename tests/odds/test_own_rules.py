@@ -83,7 +83,7 @@ def test_any_good_outcome_is_a_hit(scene):
 def test_damage_that_a_game_decides_itself_is_not_guessed(install):
     install(type("Own", (Under,), {"commands": {Damage: lambda table, command: iter(())}}))
     with pytest.raises(NoOdds, match="a rule of its own"):
-        odds_of(start("under", cast=CAST), parse_line("attack who=Ada name=Kick target=Ben"))
+        odds_of(start("under", cast=CAST), parse_line("damage dice=d6 target=Ben"))
 
 
 def test_a_winner_has_the_chances_of_all_the_outcomes_that_they_win_by(scene):

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from typing import Any
 
-from ....scenes.odds import Estimate, NoOdds, Odds
+from ....scenes.odds import Estimate, Fate, NoOdds, Odds
 from ....scenes.rules import RuleSet
-from ..lines import Line, LineMaker, Span, figure, name, plain
+from ..lines import Line, LineMaker, Span, column_width, faint, figure, line, name, padded, plain
 from ..story.challenges import difficulty
 from ..story.context import outcome
 from .bars import ChanceRow, bars, percent, shares
@@ -55,16 +56,30 @@ def chart(chances: Mapping[int, Fraction]) -> Iterator[Line]:
 
 def _answer(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet | None) -> Iterator[Line]:
     totals = {total: Fraction(amount, whole) for total, amount in answer.totals.items()}
-    if rules is not None and list(answer.outcomes) != [str(total) for total in totals]:
+    healed = {total: Fraction(amount, whole) for total, amount in answer.healed.items()}
+    if rules is not None and list(answer.outcomes) not in (list(map(str, totals)), list(map(str, healed))):
         yield from _outcomes(answer, whole, note, rules)
-    if totals:
-        if answer.target is not None:
-            yield say("dealt", "faint", who=name(answer.target))
-        yield from _totals(totals, misses=answer.target is not None and 0 in totals)
-        yield say("mean", mean=round(float(answer.mean), 2))
-    if answer.down is not None:
-        down = Fraction(answer.down, whole)
-        yield say("down", who=name(answer.target), chance=percent(down), note=Span(note(down), "faint"))
+
+    def chance_line(key: str, amount: int | Fraction) -> Line:
+        chance = Fraction(amount, whole)
+        return say(key, who=name(answer.target), chance=percent(chance), note=Span(note(chance), "faint"))
+
+    if answer.cancelled:
+        yield chance_line("cancelled", answer.cancelled)
+    is_hurt = answer.target is not None and any(totals)
+    if totals and answer.target is None:
+        yield from _amounts(totals, misses=False)
+    elif is_hurt:
+        yield say("dealt", "faint", who=name(answer.target))
+        yield from _amounts(totals, misses=0 in totals)
+    if healed:
+        yield say("healed", "faint", who=name(answer.target))
+        yield from _amounts(healed, misses=0 in healed)
+    if is_hurt and answer.down is not None:
+        yield chance_line("down", answer.down)
+    if len(answer.fates) > 1 or (answer.fates and not is_hurt and (answer.down or not healed)):
+        yield from _fates(answer.fates, whole)
+    yield from (line(faint(sentence)) for sentence in answer.assumed)
     yield from (say("left-open", why=why) for why in answer.stops)
     if answer.rolls != 1 and totals and answer.target is None:
         yield say("each-roll", "faint", count=int(answer.rolls))
@@ -72,11 +87,35 @@ def _answer(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet | N
         yield say("rolls-on-average", rolls=round(answer.rolls, 1))
 
 
+def _amounts(chances: Mapping[int, Fraction], *, misses: bool) -> Iterator[Line]:
+    yield from _totals(chances, misses=misses)
+    yield say("mean", mean=round(float(sum(total * chance for total, chance in chances.items())), 2))
+
+
+def _fates(fates: Mapping[str, Fate[Any]], whole: int) -> Iterator[Line]:
+    """A row for each character, with their damage, their healing and their chance to be down."""
+    if len(fates) > 1:
+        yield say("fates", "faint")
+    width = column_width(fates)
+    for who, fate in fates.items():
+        parts = [
+            *([say("fate-dealt", mean=round(fate.mean, 2))] if fate.mean else []),
+            *([say("fate-healed", mean=round(fate.healed, 2))] if fate.healed else []),
+            *([say("fate-down", chance=percent(Fraction(fate.down, whole)))] if fate.down else []),
+        ]
+        yield line(padded(name(who), width), "  ", " · ".join(map(plain, parts or [say("fate-unhurt")])))
+
+
 def _outcomes(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet) -> Iterator[Line]:
     chances = [Fraction(amount, whole) for amount in answer.outcomes.values()]
     wins = [Fraction(amount, whole) for amount in answer.winners.values()]
     outcomes = [
-        ChanceRow(outcome(word, rules), chance, shown, note(chance))
+        ChanceRow(
+            Span(plain(say(word))) if word == "unrolled" else outcome(word, rules),
+            chance,
+            shown,
+            note(chance),
+        )
         for word, chance, shown in zip(answer.outcomes, chances, shares(chances), strict=True)
     ]
     winners = [

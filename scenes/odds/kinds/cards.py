@@ -31,18 +31,18 @@ def card_model(finishing: Finishing) -> Model | None:
     if not is_modelled(rules.commands[Play], rules.automatic, rules.card_value):
         return None
     if isinstance(finishing.kind, Extended | Timed | Series):
-        return _Rehearsed(finishing, "too-large")
+        return Rehearsed(finishing, "too-large")
     held = Counter[str]()
     for who in finishing.challenge.waiting:
         held[_deck_of(table, who)] += table.state.cast[who].hand.count(FACE_DOWN)
     pools = {deck: _unseen(table, deck) for deck in +held}
     if pools and isinstance(finishing.kind, Single | Joint):
-        return _best_card(finishing, held, pools) or _Rehearsed(finishing, "too-large")
+        return _best_card(finishing, held, pools) or Rehearsed(finishing, "too-large")
     result = _one_round(finishing, next(iter(pools.values()), rules.cards)[0])
     if result is not None and (not pools or result[0].outcome == "open"):
         return Chain.of_one([(1, result[1], result[0])])
     ties = result is None or isinstance(finishing.kind, Initiative)
-    return _Rehearsed(finishing, "card-ties" if ties else "too-large")
+    return Rehearsed(finishing, "card-ties" if ties else "too-large")
 
 
 def as_if_dealt(table: Table) -> Table:
@@ -116,7 +116,7 @@ def _best_card(finishing: Finishing, held: Counter[str], pools: dict[str, list[s
     return Chain.of_one(moves)
 
 
-class _Rehearsed:
+class Rehearsed:
     """A challenge that draws on the pile. Each run is the real `finish`, taken back afterwards."""
 
     def __init__(self, finishing: Finishing, refusal: str) -> None:
@@ -142,6 +142,7 @@ class _Rehearsed:
             deck: sampler.rng.permuted(np.tile(pool, (runs, 1)), axis=1).tolist()
             for deck, pool in pools.items()
         }
+        by_best_card = is_modelled(table.rules.outcome) and self._refusal != "rolls-change"
         for run in range(runs):
             stocks = {deck: iter(orders[run]) for deck, orders in deals.items()}
             hands = {one.name: _names(one.hand, stocks[deck]) for one, deck in owners}
@@ -150,7 +151,7 @@ class _Rehearsed:
                 with state.undo.trial():
                     _lay_out(table, hands, stocks)
                     result = self._finishing.played_out(table)
-                if result[1] == len(waiting) and is_modelled(table.rules.outcome):
+                if result[1] == len(waiting) and by_best_card:
                     self._settled[best] = result
             yield result
 

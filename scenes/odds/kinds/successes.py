@@ -20,7 +20,7 @@ from ..models.walk import Memory, Tried, Walk
 
 
 class _Race(Walk):
-    """A walk that keeps only the verdict of each roll, and plans the same roll at any standing."""
+    """A walk that keeps only the verdict of each roll, and plans the same roll at any standing of one ND."""
 
     def distribution(self, changes: dict[str, Any], roll: RollEvent) -> Distribution:
         return merged(verdicts(self.finishing.table, roll, self.finishing.budget), self.verdict)
@@ -29,7 +29,7 @@ class _Race(Walk):
         return roll.outcome
 
     def bearing_on_plans(self, standing: Standing) -> Hashable:
-        return None
+        return self.finishing.nd_at(standing)
 
     def methods_after(self, memory: Memory, who: str, roll: RollEvent) -> Memory:
         return memory
@@ -76,7 +76,7 @@ def extended(finishing: Finishing) -> Model:
     challenge, terms = finishing.challenge, finishing.challenge.terms
     if terms.form != "fixed-skill":
         return _Alternatives(finishing).chain(loops=False)
-    if challenge.tries:
+    if challenge.tries or (challenge.stipulated and challenge.stipulated.nds):
         return _Race(finishing).chain(loops=False)
     succeeds, fails = _success_and_failure(finishing, finishing.plan(terms.who[0]))
     successes = _Track(succeeds, (terms.successes or 0) - challenge.successes, Ending("success"))

@@ -111,6 +111,7 @@ class Walk:
             "latest": challenge.latest | dict(memory.latest),
             "tries": {name: challenge.tries[name] for name in memory.helped},
             "tried": tried,
+            "nd": self.finishing.nd_at(standing),
         }
         try:
             roll = self.finishing.plan(who, **changes)

@@ -25,23 +25,23 @@ from .table_world import TableWorld
 def follow_through(table: Table) -> Events:
     """Do every task, make the automatic reactions, and pass the turn of someone who is down."""
     state = table.state
-    made: set[tuple[str, str]] = set()
     while state.waiting is None:
         if table.agenda.tasks:
             yield from work_through(table)
         elif (turns := state.turns) is None:
             return
-        elif (reaction := _automatic_reaction(table, turns, made)) is not None:
+        elif (reaction := _automatic_reaction(table, turns)) is not None:
             yield from reaction
         elif state.cast[turns.current].down:
             yield from pass_turn(table)
         else:
+            table.given.reacted = frozenset()
             return
 
 
 def work_through(table: Table) -> Events:
     """Do the tasks on the agenda, until there are none or one has to wait for an answer."""
-    world, agenda = TableWorld(table), table.agenda
+    world, agenda = table.world or TableWorld(table), table.agenda
     tasks = agenda.tasks
     while tasks:
         task = tasks.pop()
@@ -121,8 +121,9 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
     return None
 
 
-def _automatic_reaction(table: Table, turns: Turns, made: set[tuple[str, str]]) -> Events | None:
-    """The first reaction that is made without asking. Each is `made` once, or two could go on for ever."""
+def _automatic_reaction(table: Table, turns: Turns) -> Events | None:
+    """The first reaction to a prompt or to damage that is made without asking."""
+    made = table.given.reacted
     for character in _able_to_react(table, turns) if turns.prompts or turns.hurt else ():
         who = character.name
         for reaction in reactions_of(table.state, character):
@@ -136,7 +137,7 @@ def _automatic_reaction(table: Table, turns: Turns, made: set[tuple[str, str]]) 
                 aims_of_reaction(table, character, reaction, target or who)
             except Refused:
                 continue
-            made.add((who, reaction.name))
+            table.given.reacted = made | {(who, reaction.name)}
             return make_reaction(table, character, reaction, answers, target, where)
     return None
 

@@ -155,7 +155,7 @@ class TableWorld:
         sheet = self.sheet(source) if source and names_in(throw.formula) else None
         own = table.given.own_faces if throw.site is None else None
         typed = table.given.damage_faces if own is None else own
-        (roll,) = thrown_formula(table, self._planned(throw), bound(throw.formula, sheet), typed)
+        roll = self.thrown(self._planned(throw), bound(throw.formula, sheet), typed)
         total = known(roll.total)
         if throw.purpose == "damage":
             total = max(0, self.rules.scaled(total, throw.critical))
@@ -166,6 +166,10 @@ class TableWorld:
         if key is not None:
             table.agenda.totals[key], self._causes[key] = total, cause
         return Total(total, cause)
+
+    def thrown(self, planned: Damaged | Rolled, formula: str, typed: list[int] | None) -> Damaged | Rolled:
+        """A consequence's roll, with the faces that were typed in or else fresh ones."""
+        return thrown_formula(self.table, planned, formula, typed)[0]
 
     def _planned(self, throw: Throw) -> Damaged | Rolled:
         job, manner = throw.job, throw.job.manner or {}

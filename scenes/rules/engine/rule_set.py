@@ -332,6 +332,8 @@ class Given:
     """The `cards` and `draws` for the next test of an ability."""
     answer: Command | None = None
     """The command, if it answers a step that stopped, until it has been taken."""
+    reacted: frozenset[tuple[str, str]] = frozenset()
+    """Who has made which automatic reaction. Each is made once, or two could go on for ever."""
 
 
 @dataclass(slots=True)
@@ -349,6 +351,8 @@ class Table(Stage):
     """Set while a test that was called for is being planned."""
     unattended: bool = field(default=False, kw_only=True)
     """True while `fight` or `finish` plays for everyone, so that nothing waits for an answer (P14)."""
+    world: Any = field(default=None, kw_only=True)
+    """The `World` in which the agenda's tasks are done, if the odds have put one in place of the real one."""
 
     @property
     def options(self) -> Any:

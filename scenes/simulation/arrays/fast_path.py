@@ -63,7 +63,8 @@ class FastPath:
         characters = [replace(one, undamaged=None) for one in state.cast.values()]
         terms = state.turns and state.challenges[state.turns.challenge].terms
         due = [step.is_due(state) for step in steps[self.begins : self._fight + 1]]
-        return json.encode((characters, state.turns, terms, state.open_challenges, state.closed, due))
+        scene = state.open_challenges, state.closed, state.reactions, state.waiting
+        return json.encode((characters, state.turns, terms, scene, due))
 
     def play(self, batch: RunBatch, situation: bytes, runs: Ints, keys: Keys) -> Ints:
         """Note in the batch how these runs end, and return those that the rules must play instead."""

@@ -5,19 +5,23 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from ....events import Attack, Joined, Tested
+from ....events import Attack, Tested
 from ....events.rolls import Critical
+from ....projections import Character, State
 from ....text.names import name_key
 from ...commands import Fight, Test
+from ...dice.amounts import parse_amount
 from ...dice.arithmetic import Product
-from ...dice.formula import parse_formula
 from ...dice.groups import MAX_DICE, Group, Tray
 from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
-from ...odds.attacks import damage_critical, plan_attack, scaled_damage
-from ...rules.common.rolling import judged, plan_test, thrown
+from ...odds.distributions import rolled
+from ...rules.common.abilities import bound
+from ...rules.common.rolling import plan_test
 from ...rules.common.turns import actions_of
+from ...rules.consequences.calling import manner_of
 from ...rules.consequences.changes import harm_to
+from ...rules.consequences.paying import auto_of, reactions_of
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
@@ -43,9 +47,14 @@ class FightTables:
         self.names = names = list(fighters)
         self._table, self.size = Table(replace(table.state, turns=None), table.rules, table.dice), len(names)
         self.current = names.index(turns.current)
-        timed = turns.effects or any(one.rounds is not None for who in names for one in cast[who].conditions)
         in_turn = [who for who in turns.due if who in fighters] == names[self.current + 1 :]
-        if timed or turns.delayed or not in_turn or self.size > MOST_FIGHTERS or is_decided(table, fighters):
+        if (
+            not is_plain(table.state)
+            or turns.delayed
+            or not in_turn
+            or self.size > MOST_FIGHTERS
+            or is_decided(table, fighters)
+        ):
             raise NotCovered
         self.round, self.last_round = turns.round, table.state.challenges[turns.challenge].terms.rounds
         self.sides = sides_in_order(table)
@@ -74,37 +83,67 @@ class FightTables:
         for attacker, (who, fighter) in enumerate(self._fighters.items()):
             if fighter.attack is None or not self.health[attacker]:
                 continue
-            if (formula := fighter.attack.damage) not in formulas:
+            damage_roll = fighter.attack.damage
+            formula = None if damage_roll is None else bound(damage_roll, self._table.state.cast[who].sheet)
+            if formula not in formulas:
                 formulas[formula] = _grow_damage(damage, known(formula))
             self.damage_roots[attacker], totals = formulas[formula]
             for target, other in enumerate(self.names):
                 if self.health[target] and self.side[target] != self.side[attacker]:
-                    test = plan_attack(self._table, attack_by(self._table, who, fighter, other))[2]
-                    if not isinstance(test, Test):
-                        raise NotCovered
-                    verdict = partial(self._verdict, plan_test(self._table, test), fighter.attack, totals)
+                    verdict = partial(self._verdict, self._planned(who, other), fighter.attack, totals)
                     self.test_roots[attacker * self.size + target] = tests.grow(verdict)
         self.tests, self.damage, self.dealt = Trees(tests), Trees(damage), np.array(self._dealt)
         if self.tests.are_cut:
             raise NotCovered
 
+    def _planned(self, who: str, target: str) -> Tested:
+        fighter = self._fighters[who]
+        used, attack = known(fighter.attack), attack_by(self._table, who, fighter, target)
+        fields = {"attribute": used.attribute, "skill": used.skill, **manner_of(attack)}
+        return plan_test(self._table, Test.made(who=who, target=target, **fields))
+
     def _verdict(self, planned: Tested, attack: Attack, totals: range, dice: Dice) -> int:
         table = Table(self._table.state, self._table.rules, dice)
-        roll = judged(table, thrown(table, planned, None))
+        roll = rolled(table, planned)
         if not totals or table.rules.outcomes.get(roll.outcome or "", 0) <= 0:
             return 0
-        critical = damage_critical(table, roll)
+        critical = roll.critical if table.rules.criticals_scale_damage else None
         if (place := self._dealt_at.get(key := (roll.target, attack.type, totals, critical))) is None:
             place = self._dealt_at[key] = len(self._dealt)
             if place + len(totals) > _MOST_ENTRIES:
                 raise NotCovered
-            sheet = table.state.cast[known(roll.target)].sheet
-            self._dealt += (self._suffered(sheet, total, attack, critical) for total in totals)
+            target = table.state.cast[known(roll.target)]
+            self._dealt += (self._suffered(target, total, attack, critical) for total in totals)
         return place
 
-    def _suffered(self, sheet: Joined, total: int, attack: Attack, critical: Critical | None) -> int:
-        scaled = scaled_damage(self._table, total, critical)
-        return min(NO_HEALTH, known(harm_to(sheet, scaled, attack.type).dealt)) if sheet.resources else 0
+    def _suffered(self, target: Character, total: int, attack: Attack, critical: Critical | None) -> int:
+        scaled = max(0, self._table.rules.scaled(total, critical))
+        harm = harm_to(target.sheet, scaled, attack.type, target.conditions)
+        return min(NO_HEALTH, known(harm.dealt)) if target.resources else 0
+
+
+def is_plain(state: State) -> bool:
+    """True if nothing changes in a fight but health, and nothing happens in it but attacks."""
+    turns = known(state.turns)
+    initiative = state.challenges[turns.challenge]
+    if state.waiting or turns.effects or (initiative.terms.extra or {}).get("each_round"):
+        return False
+    for one in state.present:
+        if not is_steady(one):
+            return False
+        # A reaction that only costs actions is made in a fight only if it is automatic (P14).
+        reactions = reactions_of(state, one) if one.name in turns.actions else ()
+        if any(each.moment or each.then or each.parts or auto_of(one, each) for each in reactions):
+            return False
+    return True
+
+
+def is_steady(character: Character) -> bool:
+    """True if all that a character has lasts through a fight, and bears only on tests and damage."""
+    return not (character.temporary or character.helped) and not any(
+        one.is_timed or one.sustained or one.each_turn or one.ends_on or one.helpless
+        for one in character.conditions
+    )
 
 
 def _affordable(attack: Attack | None, actions: int) -> int:
@@ -113,8 +152,8 @@ def _affordable(attack: Attack | None, actions: int) -> int:
 
 def _grow_damage(trees: TreeBuilder, written: str) -> tuple[int, range]:
     """A tree for each part of a formula, one after another, and the totals that they count up through."""
-    formula = parse_formula(written)
-    if len(formula.dice) > _MOST_DICE:
+    formula = parse_amount(written)
+    if not 0 < len(formula.dice) <= _MOST_DICE:
         raise NotCovered
     root, least, most = END, formula.sum.constant, formula.sum.constant
     for sign, whole in reversed(formula.sum.parts):

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from ....events import Tested
 from ...commands import Finish, Test
 from ...dice.sources import Dice
-from ...rules.common.rolling import plan_test, thrown
+from ...odds.distributions import rolled
+from ...rules.common.rolling import plan_test
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
 from ...rules.finish import MAX_ROLLS, command_for, tactics_of
 from ...rules.kinds.initiative import Initiative
-from .fight_tables import MOST_FIGHTERS
+from .fight_tables import MOST_FIGHTERS, is_steady
 from .trees import Ints, Keys, Narrow, NotCovered, TreeBuilder, Trees
 
 
@@ -23,8 +24,15 @@ class VectorInitiative:
         challenge = table.challenge_in_play(command.challenge)
         self.challenge = challenge.id
         kind, tactics, trees = table.kind(challenge), tactics_of(table, challenge, command), TreeBuilder()
-        if type(kind) is not Initiative or challenge.first or len(challenge.terms.who) > MOST_FIGHTERS:
+        if (
+            type(kind) is not Initiative
+            or challenge.first
+            or challenge.stipulated
+            or len(challenge.terms.who) > MOST_FIGHTERS
+        ):
             raise NotCovered
+        if not all(is_steady(table.state.cast[who]) for who in challenge.terms.who):
+            raise NotCovered  # The first turn may use up a condition, and who has it depends on the dice.
         self._rollers, self._followers = (
             challenge.waiting,
             kind.settings_of(challenge.terms).followers(challenge.terms.who),
@@ -73,7 +81,7 @@ class VectorInitiative:
 
 
 def _rank(table: Table, planned: Tested, dice: Dice) -> int:
-    return known(thrown(Table(table.state, table.rules, dice), planned, None).rank)
+    return known(rolled(Table(table.state, table.rules, dice), planned).rank)
 
 
 def _ahead_and_tied(ranks: Narrow) -> tuple[Narrow, NDArray[np.bool]]:

@@ -1,0 +1,296 @@
+"""Playing a step through every way in which its rolls can fall, and adding up what comes of it.
+
+Every figure is a sum of what happens between one roll and the next, so the *prospect* of a position does
+not depend on how it was reached. Each is worked out once. A position leaves out whoever the rest of the step
+cannot touch, which is why six targets cost six times as much as one, and not two to the sixth.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from math import lcm
+from typing import Any, Literal, NamedTuple, cast
+
+from ....events import (
+    ActionSpent,
+    Changed,
+    Damaged,
+    Event,
+    GotUp,
+    Harmed,
+    OrderReopened,
+    Played,
+    Reacted,
+    RoundsEnded,
+    Tested,
+    TurnStarted,
+    Used,
+    WentDown,
+)
+from ....events.agenda import Agenda, Aim, Answer, JobTask, Rejudge
+from ....projections import Roll, State
+from ....projections.fold import reapply
+from ...commands import Attack, Command, Damage, React
+from ...dice.typed import TypedFaces
+from ...fields.types import listed
+from ...rules.consequences.paying import auto_of, reactions_of
+from ...rules.consequences.port import Check
+from ...rules.consequences.reacting import reaction_named
+from ...rules.decide import play, play_on
+from ...rules.engine.rule_set import Given, Table
+from ...rules.engine.stage import known
+from ..budget import Budget, NoOdds
+from ..kinds.cards import as_if_dealt
+from ..question import Question, draft
+from .world import Crowd, Fallen, ForkingWorld
+
+Figure = tuple[Literal["dealt", "healed", "down", "outcome", "cancelled", "rolls", "formula"], str]
+"""What is added up, and whose or which."""
+
+_COST_OF_A_CHECK = 150
+_COST_OF_A_BRANCH = 60
+_MOST_ROLLS = 200
+"""Each roll is a few frames of Python's stack."""
+
+
+class Prospect(NamedTuple):
+    """What the rest of a step comes to, summed over all its `ways`."""
+
+    ways: int
+    sums: dict[Figure, int]
+    dealt: dict[int, int]
+    healed: dict[int, int]
+    """`dealt` and `healed` have the ways of each amount, for the first target."""
+
+
+_NOTHING_MORE = Prospect(1, {}, {0: 1}, {0: 1})
+
+
+class _Branch(NamedTuple):
+    ways: int
+    gains: Counter[Figure]
+    rest: Prospect
+
+
+class _TurnPasses(Exception):
+    """The user went down. What the next turn brings is no part of the question."""
+
+
+class ConsequenceWalk:
+    def __init__(self, question: Question, budget: Budget) -> None:
+        asked = as_if_dealt(question.table) if question.table.rules.cards else question.table
+        self.table = table = Table(draft(asked.state, set()), asked.rules, asked.dice)
+        self.world = table.world = ForkingWorld(table, budget, general=question.general)
+        self._command, self._budget = _as_asked(question.command), budget
+        self.targets: dict[str, None] = dict.fromkeys(_targets_before(table, self._command))
+        """Whom the step is aimed at. The first is the one whose damage is told in full."""
+        self.is_unpaid = False
+        """True if the step only begins a long action, or pays for a part of one (P6)."""
+        self._first: Roll | None = None
+        """The roll whose outcome is asked about, once it has been made."""
+        self._gains = Counter[Figure]()
+        self._prospects: dict[Hashable, Prospect] = {}
+        self._reactors = list(_reacting_afterwards(table.state))
+
+    def prospect(self, crowd: Crowd | None = None) -> Prospect:
+        """What the whole step comes to: in every way, or in the runs of a `crowd`."""
+
+        def begin() -> None:
+            self._first = _hit_answered(self.table, self._command)
+            play(self.table, self._command, apply=self._apply)
+
+        self._first = None
+        return self._joined([self._branch(1 if crowd is None else crowd.runs, begin, crowd, 0)])
+
+    def _branch(
+        self, ways: int, play_to_a_roll: Callable[[], None], crowd: Crowd | None, depth: int
+    ) -> _Branch:
+        """Play up to the next roll, find the prospect from there, and take it all back."""
+        state, world, first = self.table.state, self.world, self._first
+        gains = self._gains = Counter[Figure]()
+        self._count_first(-1)
+        world.wanted, made = None, len(state.rolls)
+        with state.undo.trial():
+            with suppress(_TurnPasses):
+                play_to_a_roll()
+            self._count_first(1)
+            gains["rolls", ""] = len(state.rolls) - made
+            wanted = cast("Check | str | None", world.wanted)
+            if isinstance(wanted, str):
+                gains["formula", wanted] = 1
+            rest = _NOTHING_MORE if wanted is None else self._prospect_at(wanted, crowd, depth + 1)
+        self._first = first
+        return _Branch(ways, gains, rest)
+
+    def _prospect_at(self, wanted: Check | str, crowd: Crowd | None, depth: int) -> Prospect:
+        table, agenda = self.table, known(known(self.table.state.waiting).agenda)
+        position = None if crowd else self._position(agenda)
+        if (prospect := self._prospects.get(position)) is not None:
+            return prospect
+        if depth > _MOST_ROLLS:
+            raise NoOdds("beyond-reach")
+        possible, given = self.world.branches(wanted, crowd), table.given
+        if crowd is None:
+            self._budget.spend(_COST_OF_A_CHECK + _COST_OF_A_BRANCH * len(possible))
+        branches: list[_Branch] = []
+        for ways, fallen in possible:
+            go_on = partial(self._go_on, agenda, given, fallen)
+            branches.append(self._branch(ways, go_on, crowd and crowd._replace(runs=ways), depth))
+        prospect = self._joined(branches)
+        if crowd is None:
+            self._budget.spend(sum(len(one.rest.dealt) + len(one.rest.sums) for one in branches) // 3)
+            self._prospects[position] = prospect
+        return prospect
+
+    def _go_on(self, agenda: Agenda, given: Given, fallen: Fallen) -> None:
+        table = self.table
+        table.state.undo.set(table.state, "waiting", None)
+        table.agenda, self.world.fallen = agenda.copy(), fallen
+        table.given = replace(given, faces=_copied(given.faces), damage_faces=_copied(given.damage_faces))
+        play_on(table, self._apply)
+
+    def _apply(self, state: State, event: Event) -> None:
+        gains = self._gains
+        match event:
+            case Harmed():
+                gains["dealt", event.who] += known(event.dealt)
+            case Damaged() if not self.targets:
+                gains["dealt", ""] += known(event.total)
+            case Changed() if (health := state.cast[event.who].health) and health.name == event.resource:
+                gains["healed", event.who] += max(0, known(event.current) - health.current)
+            case WentDown() | GotUp():
+                gains["down", event.who] += 1 if type(event) is WentDown else -1
+            case ActionSpent():
+                self.is_unpaid = event.owed > 0
+            case Used() if not self.targets:
+                self.targets = dict.fromkeys(event.targets)
+            case Reacted() if not self.targets:
+                self.targets = {event.target or event.who: None}
+            case TurnStarted() | OrderReopened() | RoundsEnded():
+                raise _TurnPasses
+            case _:
+                pass
+        reapply(state, event)
+        if self._first is None and isinstance(event, Tested | Played):
+            self._first = state.rolls[-1]
+
+    def _count_first(self, sign: int) -> None:
+        """Count the first roll as it stands. A reaction that changes it takes one count and gives another."""
+        if (roll := self._first) is not None:
+            self._gains["outcome", known(roll.outcome)] += sign
+            self._gains["cancelled", ""] += sign * roll.cancelled
+
+    def _joined(self, branches: list[_Branch]) -> Prospect:
+        scale, target = lcm(*{one.rest.ways for one in branches}), next(iter(self.targets), "")
+        sums, dealt, healed = dict[Figure, int](), dict[int, int](), dict[int, int]()
+        for ways, gains, rest in branches:
+            weight = ways * (scale // rest.ways)
+            for figure, amount in gains.items():
+                sums[figure] = sums.get(figure, 0) + amount * ways * scale
+            for figure, amount in rest.sums.items():
+                sums[figure] = sums.get(figure, 0) + amount * weight
+            _add_shifted(dealt, rest.dealt, gains["dealt", target], weight)
+            _add_shifted(healed, rest.healed, gains["healed", target], weight)
+        return Prospect(scale * sum(one.ways for one in branches), sums, dealt, healed)
+
+    def _position(self, agenda: Agenda) -> Hashable:
+        """All that the rest of the step depends on."""
+        state, given, turns = self.table.state, self.table.given, self.table.state.turns
+        tasks = [task for task in agenda.tasks if isinstance(task, JobTask)]
+        aims = list(map(_aim_of, tasks))
+        jobs = {aim.job: (agenda.jobs[aim.job].name, agenda.jobs[aim.job].source) for aim in aims}
+        prompts = turns.prompts if turns and self._reactors else ()
+        named = (
+            *(aim.target for aim in aims),
+            *(source for _, source in jobs.values()),
+            *self._reactors,
+            *(prompt.who for prompt in prompts),
+            *(turns.hurt.values() if turns and self._reactors else ()),
+        )
+        attackers = (jobs[task.aim.job][1] for task in tasks if isinstance(task, Answer | Rejudge))
+        hits = (known(state.cast[known(who)].undamaged) for who in attackers)
+        return (
+            tuple(tasks),
+            tuple(jobs.items()),
+            tuple(agenda.totals.items()),
+            tuple(_situation_of(state, who) for who in dict.fromkeys(named) if who is not None),
+            tuple((one.name, one.who, one.target, one.answered_by) for one in prompts),
+            tuple((hit.event, hit.cancelled, hit is self._first) for hit in hits),
+            (self._first is None, given.reacted, given.answer is None, given.play is None),
+            tuple(getattr(faces, "used", 0) for faces in (given.faces, given.damage_faces)),
+        )
+
+
+def _situation_of(state: State, who: str) -> Hashable:
+    one, turns = state.cast[who], state.turns
+    in_rounds = turns and (turns.actions.get(who), turns.hurt.get(who), who in turns.pending)
+    has_played = bool(state.decks) and any(roll.who == who and roll.cards is not None for roll in state.rolls)
+    return (
+        who,
+        one.resources,
+        one.luck,
+        one.temporary,
+        one.down,
+        one.conditions,
+        one.helped,
+        in_rounds,
+        has_played,
+    )
+
+
+def _add_shifted(into: dict[int, int], ways: dict[int, int], by: int, weight: int) -> None:
+    for amount, count in ways.items():
+        into[amount + by] = into.get(amount + by, 0) + count * weight
+
+
+def _aim_of(task: JobTask) -> Aim:
+    return task if isinstance(task, Aim) else task.aim
+
+
+def _copied(faces: list[int] | None) -> list[int] | None:
+    return copy(faces) if isinstance(faces, TypedFaces) else faces
+
+
+def _as_asked(command: Command) -> Command:
+    """An attack that would be held has the odds of one that is settled as it falls."""
+    unheld: dict[str, Any] = {"hold": False}
+    return command.model_copy(update=unheld) if isinstance(command, Attack) and command.hold else command
+
+
+def _reacting_afterwards(state: State) -> Iterable[str]:
+    """The characters who answer damage or an action without being asked, once the rest is done (P14)."""
+    for one in state.present if state.turns is not None else ():
+        reactions = () if one.withheld else reactions_of(state, one)
+        if any(each.moment != "hit" and auto_of(one, each) == "always" for each in reactions):
+            yield one.name
+
+
+def _targets_before(table: Table, command: Command) -> list[str]:
+    """The targets that are known before the step's first event. A `use` or a `react` names its own."""
+    state = table.state
+    if state.waiting is not None:
+        tasks = reversed(known(state.waiting.agenda).tasks)
+        aimed = (_aim_of(task).target for task in tasks if isinstance(task, JobTask))
+        return list(filter(None, aimed))
+    if isinstance(command, Attack | Damage):
+        hit = command.who and table.character(command.who).undamaged
+        return [
+            table.character(who).name for who in listed(command.target or (hit.event.target if hit else None))
+        ]
+    pending = state.turns and state.turns.pending.get(state.turns.current)
+    begun = pending.begun if pending and command.do == "continue" else None
+    return [known(pending).target or ""] if begun and known(begun.command)["do"] == Attack.do else []
+
+
+def _hit_answered(table: Table, command: Command) -> Roll | None:
+    """The hit that a `pass` answers, or a `react` that has no roll of its own."""
+    if (waiting := table.state.waiting) is None or waiting.awaits != "reaction":
+        return None
+    if isinstance(command, React):
+        reaction = reaction_named(table, table.character(command.who), command.name)
+        if reaction.test or reaction.save:
+            return None
+    return table.state.cast[known(waiting.source)].undamaged
