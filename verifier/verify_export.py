@@ -12,7 +12,7 @@ import hmac
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -105,8 +105,15 @@ def sort_of(throw: Json) -> tuple[object, ...]:
     return (throw["type"], *((throw.get("who"), throw["site"]) if "site" in throw else ()))
 
 
-def like(model: Json, throws: list[Json]) -> list[Json]:
-    return [one for one in throws if (one.get("who"), sort_of(one)) == (model.get("who"), sort_of(model))]
+def are_among_by_sort(drawn: list[Json], had: list[Json]) -> bool:
+    """True if each roller's rolls of a sort are among their old ones. A new sort may take over a lost one."""
+    now, then = ({(one.get("who"), sort_of(one)) for one in some} for some in (drawn, had))
+
+    def of(sorts: Container[object], throws: list[Json]) -> list[Json]:
+        return [one for one in throws if (one.get("who"), sort_of(one)) in sorts]
+
+    kept = all(are_among(of({sort}, drawn), of({sort}, had)) for sort in now & then)
+    return kept and are_among(of(now - then, drawn), of(then - now, had))
 
 
 class Verifier:
@@ -195,8 +202,9 @@ class Verifier:
             throws = list(filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)))
             drawn = [new for new in throws if new["origin"] in KEYED]
             # The rolls keep their order, though another character may make one. Or else each sort does.
-            own = (are_among(like(new, drawn), like(new, had)) for new in drawn)
-            require(are_among(drawn, had) or all(own), "a correction changed a drawn face")
+            require(
+                are_among(drawn, had) or are_among_by_sort(drawn, had), "a correction changed a drawn face"
+            )
             lost = Counter(sort_of(old) for old in had if old["origin"] in KEYED)
             lost.subtract(
                 sort_of(new) for new in drawn if "site" in new or (new["seals"] and "attack" in new)

@@ -1,7 +1,7 @@
 """Checking that a correction kept every face and card, and decided each later step rightly (K14)."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -108,11 +108,18 @@ def _keeps_the_dice(new: StepEvents, original: StepEvents) -> bool:
     if any(throw.origin not in KEYED and was_drawn[_sort_of(throw)] > 0 for throw in throws):
         return False
     # The rolls keep their order, though another character may make one. Or else those of each sort do.
-    in_order = _are_among(drawn, old) or all(
-        _are_among(*([one for one in some if (one.who, _sort_of(one)) == sort] for some in (drawn, old)))
-        for sort in {(throw.who, _sort_of(throw)) for throw in drawn}
-    )
-    return in_order and has_cards_of(new, original)
+    return (_are_among(drawn, old) or _are_among_by_sort(drawn, old)) and has_cards_of(new, original)
+
+
+def _are_among_by_sort(drawn: list[Throw], old: list[Throw]) -> bool:
+    """True if each roller's rolls of a sort are among their old ones. A new sort may take over a lost one."""
+    now, then = ({(one.who, _sort_of(one)) for one in some} for some in (drawn, old))
+
+    def of(sorts: Container[object], throws: list[Throw]) -> list[Throw]:
+        return [one for one in throws if (one.who, _sort_of(one)) in sorts]
+
+    kept = all(_are_among(of({sort}, drawn), of({sort}, old)) for sort in now & then)
+    return kept and _are_among(of(now - then, drawn), of(then - now, old))
 
 
 def _is_sited(throw: Throw) -> bool:

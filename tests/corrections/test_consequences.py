@@ -12,7 +12,7 @@ from arena import (
 )
 
 BLAST = {"targets": 3, "save": save(12), "then": [{"damage": "8d6", "half": True}]}
-BITE = {"test": MIGHT, "then": [{"save": save(12), "then": [{"damage": "1d4"}]}, {"damage": "1d4"}]}
+BITE = {"test": MIGHT, "then": [{"save": save(12), "then": [{"damage": "1d12"}]}, {"damage": "1d12"}]}
 SHIELD = {
     "moment": "hit",
     "then": [{"condition": "Shielded", "to": "self", "defence": 5, "until": "settled"}],
