@@ -112,6 +112,8 @@ class Changed(Event, frozen=True):
     by: int | None = None
     current: int | None = None
     reason: str | None = None
+    name: str | None = None
+    """The ability, condition or challenge that made the change."""
 
 
 class Harmed(Event, frozen=True):
@@ -137,6 +139,10 @@ class Harmed(Event, frozen=True):
     """How much of what was `dealt` came off temporary points."""
     by: str | None = None
     """The attacker, if the character may answer this damage with a reaction (E11)."""
+    name: str | None = None
+    """The ability, condition or challenge behind a `total`."""
+    source: str | None = None
+    """The character behind a `total`."""
 
 
 class WentDown(Event, frozen=True):

@@ -23,7 +23,7 @@ from .lines import Line, LineMaker, joined, line, signed, strong
 _say = LineMaker(Catalogue("descriptions"))
 
 Declared = Mapping[str, ConditionDefined]
-"""A scene's conditions, as `State.conditions` has them. Without them, only a condition's own terms are told."""
+"""A scene's conditions, as `State.conditions` has them. Without them, declared terms go untold."""
 
 
 def describe(ability: Ability, rules: RuleSet, declared: Declared | None = None) -> Line:
@@ -34,7 +34,7 @@ def describe(ability: Ability, rules: RuleSet, declared: Declared | None = None)
 def describe_consequences(
     consequences: Sequence[Consequence], rules: RuleSet, declared: Declared | None = None
 ) -> Line:
-    """A phrase such as `on failure: 2d6 fire damage, −1 PM; on success: 1 damage`."""
+    """A phrase such as `on failure: 2d6 fire damage; on success: 1 damage`."""
     return _Describer(rules, declared or {}).consequences(consequences)
 
 
@@ -213,9 +213,9 @@ class _Describer(NamedTuple):
 
 def _reach(terms: ConditionTerms | ConditionStarted) -> Line:
     """The rolls that a condition bears on. A hidden bearer's are sealed."""
-    if isinstance(terms, ConditionStarted) and not terms.attribute and not terms.rolls:
-        if any(seal.who == terms.who for seal in terms.seals):
-            return _say("rolls.unseen")
+    is_sealed = isinstance(terms, ConditionStarted) and any(seal.who == terms.who for seal in terms.seals)
+    if is_sealed and not (terms.attribute or terms.rolls):
+        return _say("rolls.unseen")
     kinds = [_say(f"rolls.{kind}") for kind in terms.rolls or ()] or [_say("rolls.all")]
     rolls = kinds[0] if len(kinds) == 1 else _say("and", some=joined(kinds[:-1]), last=kinds[-1])
     return _say("rolls-of", rolls=rolls, attribute=terms.attribute) if terms.attribute else rolls

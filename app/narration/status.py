@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ...projections import Challenge, Character, State, Turns
 from ...scenes.rules import RuleSet, narration_rules
+from .abilities import describe
 from .lines import Line, column_width, detail, joined, line, name, notice, padded, remark, strong
 from .story.abilities import waiting_line
 from .story.challenges import awaited, difficulty
@@ -20,7 +21,8 @@ def status(state: State) -> list[Line]:
     rules, cast = narration_rules(state.started), state.present
     lines = [] if state.turns is None else list(_turns(state.turns))
     width = column_width(character.name for character in cast)
-    lines += filter(None, (_health(character, width) for character in cast))
+    lines += filter(None, (_health(character, width, rules) for character in cast))
+    lines += (_abilities(character) for character in cast if character.sheet.abilities)
     lines += (_challenge(state, challenge, rules) for challenge in state.open_challenges)
     for character in cast:
         if character.held is not None:
@@ -41,7 +43,14 @@ def piles(state: State) -> Iterator[Line]:
 
 
 def sheets(state: State) -> list[Line]:
-    return [_sheet(one, state) for one in state.present]
+    """A line for each sheet, and under it a line for each of its abilities."""
+    rules, lines = narration_rules(state.started), list[Line]()
+    for character in state.present:
+        lines.append(_sheet(character, state))
+        for ability in character.sheet.abilities:
+            does = describe(ability, rules, state.conditions)
+            lines.append(detail(say("saying", deed=strong(ability.name), text=does)))
+    return lines
 
 
 def _sheet(one: Character, state: State) -> Line:
@@ -50,15 +59,26 @@ def _sheet(one: Character, state: State) -> Line:
     return line(who, remark(line(summary(now, narration_rules(state.started)))))
 
 
-def _health(character: Character, width: int) -> Line:
+def _health(character: Character, width: int, rules: RuleSet) -> Line:
     parts = (
         health_bar(character.health) if character.health else [],
         joined(line(amount(one)) for one in character.resources),
+        say("temporary", count=character.temporary) if character.temporary else [],
         say("down") if character.down else [],
-        joined(map(condition, character.conditions)),
+        joined(condition(one, rules) for one in character.conditions),
     )
     shown = joined(parts, "  ")
     return shown and line(padded(name(character.name), width), "  ", shown)
+
+
+def _abilities(character: Character) -> Line:
+    """The names of what a character can use, and of what they can react with."""
+    groups = (
+        (key, [strong(one.name) for one in character.sheet.abilities if one.is_reaction is reacts])
+        for key, reacts in (("can-use", False), ("can-react", True))
+    )
+    listed = joined((say(key, names=joined(some)) for key, some in groups if some), " · ")
+    return say("saying", deed=name(character.name), text=listed)
 
 
 def _turns(turns: Turns) -> Iterator[Line]:

@@ -17,13 +17,14 @@ from ...projections import Challenge, Character, State, Turns, sheet_report
 from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track, narration_rules, rules_of
 from ...text import language
 from ..narration import Span, plain
+from ..narration.abilities import resource_name
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles
 from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.context import outcome, say
 from ..narration.story.faces import card
 from ..narration.story.shapes import label, shapes_of
-from ..narration.story.sheets import condition, entries, health_tone, rating, resource_name
+from ..narration.story.sheets import condition, entries, health_tone, rating
 from .rendering import words
 
 _OPEN, _ENDED = 50, 2
@@ -167,7 +168,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         tuple(CardPiece(code, card(code), value) for code, value in character.hand),
         character.holding,
         tuple(_resource(one, is_health=not at) for at, one in enumerate(character.resources)),
-        tuple(tuple(condition(one)) for one in character.conditions),
+        tuple(tuple(condition(one, rules)) for one in character.conditions),
         character.down,
         hidden,
     )

@@ -1,31 +1,25 @@
 """One disputed step: what was asked, how each total came about, what it counted for and what followed."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ....events import (
-    Amendment,
-    Damaged,
-    Harmed,
     KeyUsed,
     Played,
     Progressed,
     RollEvent,
-    Tested,
-    causes_of_harm,
 )
 from ....projections import State, as_seen, command_of, refold
 from ....scenes import Recording, Step, check_step
 from ....scenes.lines import localised_line
-from ....scenes.rules import narration_rules
 from ....text import Catalogue
 from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
-from ..story import narrate
+from ..story import narrate, narrate_alone
 from ..story.context import StepContext, say
-from .workings import words, workings
+from .chain import chain, earlier_steps
+from .workings import words
 
 correction_words = Catalogue("corrections")
 _say = LineMaker(words)
@@ -36,10 +30,6 @@ class ExplanationSection(NamedTuple):
     lines: list[Line]
     aligned: bool = False
     """True if the lines are columns, which need a fixed-width font."""
-
-
-_Worked = tuple[str, RollEvent | None, list[Harmed]]
-"""A heading, the roll to work out under it, and the harm that the roll did. Flat harm has no roll."""
 
 
 def explain(recording: Recording, number: int) -> list[ExplanationSection]:
@@ -74,16 +64,17 @@ def _as_corrected(recording: Recording, step: Step) -> Iterator[ExplanationSecti
 
 def explain_step(scene: str, step: Step, state: State) -> list[ExplanationSection]:
     """All that can be said of a step from the state that it left."""
-    context = StepContext(step, state, narration_rules(state.started))
+    context = StepContext.of(step, state)
+    earlier = earlier_steps(context)
     sections = [
         ExplanationSection(
             str(words("step", step=step.number, scene=scene)), [_asked(context), *narrate(step, state)]
         ),
-        *(
-            ExplanationSection(heading, workings(roll, harms, context), aligned=True)
-            for heading, roll, harms in (*_hit_before(step, state), *_rolls_in(step, state))
-            if roll is None or harms or roll.terms or roll.kept is not None or isinstance(roll, Damaged)
+        ExplanationSection(
+            str(words("earlier")),
+            _numbered((one.number, narrate_alone(one, state.started)) for one in earlier),
         ),
+        *(ExplanationSection(heading, rows, aligned=True) for heading, rows in chain(context, earlier)),
         ExplanationSection(str(words("counted-for")), list(_counted_for(context))),
         ExplanationSection(str(words("came-from")), list(_origins(step))),
     ]
@@ -92,12 +83,15 @@ def explain_step(scene: str, step: Step, state: State) -> list[ExplanationSectio
 
 def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> ExplanationSection:
     """The later steps that bear on one, each with its number and its story."""
-    later = [
+    return ExplanationSection(str(words("later")), _numbered(later_steps) or [_say("untouched")])
+
+
+def _numbered(stories: Iterable[tuple[int, list[Line]]]) -> list[Line]:
+    return [
         detail(spans) if at else _say("later-step", step=number, story=spans)
-        for number, lines in later_steps
+        for number, lines in stories
         for at, spans in enumerate(lines)
     ]
-    return ExplanationSection(str(words("later")), later or [_say("untouched")])
 
 
 def _asked(context: StepContext) -> Line:
@@ -106,34 +100,6 @@ def _asked(context: StepContext) -> Line:
     typed = line(localised_line(step.command, context.rules))
     asked = _say("asked-by" if sender else "asked", "faint", at=moment(step.at), sender=sender, line=typed)
     return line(asked, line(" ", _say("sealed-fields", "faint")) if step.events[0].seals else "")
-
-
-def _hit_before(step: Step, state: State) -> Iterator[_Worked]:
-    """The test that damage follows, when that was a step of its own."""
-    damage = step.events[:2][-1]
-    if isinstance(damage, Damaged):
-        index = state.undo.index.indexed()
-        tests = (one for one in reversed(state.rolls) if isinstance(one.event, Tested | Played))
-        hit = next((one for one in tests if one.who == damage.who and index.stands(one.step)), None)
-        if hit is not None and not hit.event.withheld:
-            yield str(words("workings-hit", who=name(hit.who).text, step=hit.step)), hit.event, []
-
-
-def _rolls_in(step: Step, state: State) -> Iterator[_Worked]:
-    causes, harms = causes_of_harm(step.events), defaultdict[int | None, list[Harmed]](list)
-    for place, event in enumerate(step.events):
-        if isinstance(event, Harmed):
-            harms[causes.get(place)].append(event)
-    for place, event in enumerate(step.events):
-        if isinstance(event, Harmed) and place not in causes:
-            yield str(words("workings-flat", who=event.who)), None, [event]
-        if isinstance(event, Amendment):
-            character = state.cast[event.who]
-            roll = character.held or character.undamaged
-            event = event if roll is None else roll.event
-        if isinstance(event, RollEvent) and not event.withheld:
-            key = "workings-damage" if isinstance(event, Damaged) else "workings"
-            yield str(words(key, who=name(event.who).text)), event, harms[place]
 
 
 def _counted_for(context: StepContext) -> Iterator[Line]:

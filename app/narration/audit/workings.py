@@ -1,11 +1,27 @@
 """A roll as a sum, term by term, with the rule behind each. For damage it goes on to the health lost."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ....events import Damaged, Harmed, Helped, Played, RollEvent, Term
+from msgspec.structs import replace
+
+from ....events import (
+    Buffered,
+    Changed,
+    ConditionStarted,
+    Damaged,
+    Harmed,
+    Helped,
+    Played,
+    Rejudged,
+    Rolled,
+    RollEvent,
+    Term,
+    Tested,
+)
 from ....scenes.rules import RuleSet
 from ....text import Catalogue
+from ..abilities import resource_name
 from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
 from ..story.context import StepContext, damage_type, outcome
 from ..story.faces import card, dice_and_faces, faces
@@ -31,10 +47,49 @@ def _shared(amount: str, key: str, rule: str = "", **params: object) -> _Row:
     return _Row(amount, as_line(words(key, **params)), rule, words(why, **params) if why in words else "")
 
 
-def workings(roll: RollEvent | None, harms: Iterable[Harmed], context: StepContext) -> list[Line]:
-    """The rows of a roll and of all the harm that it did. Flat harm has no roll."""
-    rows = [] if roll is None else [*_sum(roll, context), *_verdict(roll, context)]
-    rows += (row for harm in harms for row in _harm(roll, harm))
+def workings(
+    roll: RollEvent | None, harms: Sequence[Harmed], context: StepContext, bonuses: Sequence[Rolled] = ()
+) -> list[Line]:
+    """The rows of a roll, with the dice that conditions gave it, and of all the harm that it did."""
+    rows = [] if roll is None else [*_sum(roll, bonuses, context), *_verdict(roll, context)]
+    for harm in harms:
+        total = harm.total if roll is None else roll.total if len(harms) > 1 else None
+        if total is not None:
+            rows.append(
+                _shared(figure(total), "incoming", "E4" if roll is None else "E5", who=name(harm.who))
+            )
+        rows += _harm(roll, harm)
+    return _columns(rows)
+
+
+def second_judgement(
+    event: Rejudged, hit: RollEvent | None, guards: Iterable[ConditionStarted], context: StepContext
+) -> list[Line]:
+    """The rows of a hit that is judged again, after a reaction that gave its target some `guards`."""
+    rows = [_shared(figure(hit and hit.total), "same-total", "E9")]
+    if event.nd is not None:
+        rows += (_shared(f"({signed(one.defence)})", "guard", "E7", name=one.name) for one in guards)
+        rows.append(_shared(figure(event.nd), "defence-now", "E9"))
+    elif event.hidden:
+        rows.append(_shared("?", "hidden-nd", "P11"))
+    if hit is not None:
+        rows += _outcome(replace(hit, nd=event.nd, outcome=event.outcome, margin=event.margin), context)
+    return _columns(rows)
+
+
+def gain(event: Changed | Buffered) -> list[Line]:
+    """The rows of a change to a resource or to temporary points, from its amount to what there is now."""
+    who = name(event.who)
+    if isinstance(event, Buffered):
+        offered = _shared(figure(event.points), "offered", "E4")
+        return _columns([offered, _shared(f"→ {event.current}", "temporary", "E4", who=who)])
+    now = _shared(
+        f"→ {event.current}", "resource", "P2", who=who, resource=resource_name(event.resource or "")
+    )
+    return _columns([_shared(signed(event.by or 0), "change", "E4"), now])
+
+
+def _columns(rows: Sequence[_Row]) -> list[Line]:
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
     lines: list[Line] = []
     for amount, label, rule, why in rows:
@@ -43,8 +98,9 @@ def workings(roll: RollEvent | None, harms: Iterable[Harmed], context: StepConte
     return lines
 
 
-def _sum(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
-    terms = [_shared("?", "veiled", "P11")] if roll.veiled_from_reader else list(_terms(roll, context.rules))
+def _sum(roll: RollEvent, bonuses: Sequence[Rolled], context: StepContext) -> Iterator[_Row]:
+    veiled = roll.veiled_from_reader
+    terms = [_shared("?", "veiled", "P11")] if veiled else list(_terms(roll, bonuses, context.rules))
     if under := is_under_a_level(roll, context.rules):
         yield from terms
         yield _shared(f"= {figure(roll.under)}", "level")
@@ -79,12 +135,16 @@ def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
         yield _Row(f"({figure(worth)})", line(f"{group} ", faces(roll, places)), "N2", why)
 
 
-def _terms(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
-    """A row for each term. In a plain formula each group is a term, and its faces go beside it."""
-    groups = iter(plain_groups_of(roll))
+def _terms(roll: RollEvent, bonuses: Sequence[Rolled], rules: RuleSet) -> Iterator[_Row]:
+    """A row for each term. The faces go beside a condition's dice, and each group of a plain formula."""
+    groups, dice_of = iter(plain_groups_of(roll)), {one.caption: one for one in bonuses if one.faces}
     for term in roll.terms:
         row, places = _term(term, rules), next(groups, None) if term.source == "dice" else None
-        yield row if places is None else row._replace(label=line(row.label, " ", faces(roll, places)))
+        if places is not None:
+            row = row._replace(label=line(row.label, " ", faces(roll, places)))
+        elif term.source == "condition" and (bonus := dice_of.get(term.name)) is not None:
+            row = row._replace(label=line(row.label, f" {bonus.formula} ", faces(bonus)), rule="E7")
+        yield row
 
 
 def _term(term: Term, rules: RuleSet) -> _Row:
@@ -103,17 +163,28 @@ def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
 
 
 def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
-    rules = context.rules
+    call = roll.call if isinstance(roll, Tested | Played) else None
     if isinstance(roll, Helped) and roll.nd is not None:
-        yield _Row(figure(roll.nd), as_line(words("nd")), *rules.reason("help-nd"))
+        yield _Row(figure(roll.nd), as_line(words("nd")), *context.rules.reason("help-nd"))
+    elif roll.nd is not None and call is not None:
+        yield _shared(
+            figure(roll.nd), f"nd-of-{call.kind}", "E3" if call.kind == "save" else "E10", who=call.source
+        )
     elif roll.nd is not None and roll.target:
-        yield _shared(figure(roll.nd), "defence", "P3", who=roll.target)
+        target = context.state.cast.get(roll.target)
+        guarded = target is not None and any(one.defence for one in target.conditions)
+        yield _shared(figure(roll.nd), "defence-guarded" if guarded else "defence", "P3", who=roll.target)
     elif roll.nd is not None:
         yield _shared(figure(roll.nd), "nd", "T3")
     elif roll.hidden and roll.target:
         yield _shared("?", "hidden-defence", "P11", who=roll.target)
     elif roll.hidden:
-        yield _shared("?", "hidden-nd", "K9")
+        yield _shared("?", "hidden-nd", "K9" if call is None else "P11")
+    yield from _outcome(roll, context)
+
+
+def _outcome(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
+    rules = context.rules
     if roll.held:
         yield _shared("", "held", "T7")
     elif roll.outcome is not None:
@@ -131,12 +202,23 @@ def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:
     if harm.dealt is None:
         yield _shared("?", "dealt-unseen", "P11", who=who)
         return
+    if harm.half:
+        yield _shared("÷ 2", "half", "E4")
     if harm.response is not None:
         factor = {"immune": "× 0", "vulnerable": "× 2", "resists": "÷ 2", "both": "× 1"}[harm.response]
-        yield _shared(factor, harm.response, "P4", who=who, type=damage_type(roll))
+        yield _shared(factor, harm.response, "P4", who=who, type=damage_type(harm, roll))
+    if harm.halved_by is not None:
+        yield _shared("÷ 2", "halved-by", "E7", name=harm.halved_by)
     if harm.reduction:
         yield _shared(signed(-harm.reduction), "reduction", "P4", who=who)
     yield _shared(f"= {harm.dealt}", "dealt", who=strong(harm.who))
+    if harm.absorbed:
+        yield _shared(signed(-harm.absorbed), "absorbed", "E4", who=who)
+        yield _shared(f"= {harm.dealt - harm.absorbed}", "lost")
     if harm.current is not None:
-        key, rule = ("health", "P4") if harm.current else ("no-health", "P5")
+        key, rule = (
+            ("health-after-temporary" if harm.absorbed else "health", "P4")
+            if harm.current
+            else ("no-health", "P5")
+        )
         yield _shared(f"→ {harm.current}", key, rule, who=who)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .... import events
-from ....events import causes_of_harm
 from ....projections import State, begin
 from ....scenes import Step
-from ....scenes.rules import narration_rules, warnings_of
+from ....scenes.rules import warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
-from . import challenges, characters, corrections, imports, rolls, turns
+from . import abilities, challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say
 
 
@@ -55,29 +54,10 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
     **turns.TELLERS,
     **corrections.TELLERS,
     **imports.TELLERS,
-    **dict.fromkeys(
-        (
-            events.AbilitiesDefined,
-            events.ConditionDefined,
-            events.Used,
-            events.Begun,
-            events.AutoSet,
-            events.Waiting,
-            events.Resumed,
-            events.Cancelled,
-            events.Buffered,
-            events.Said,
-            events.Stipulated,
-            events.Staked,
-            events.Rejudged,
-            events.OrderReopened,
-            events.Reseated,
-            events.ActionsRecounted,
-        ),
-        _silent,
-    ),
+    **abilities.TELLERS,
     events.StepTaken: _silent,  # The audit explains the command and the key.
     events.KeyUsed: _silent,
+    events.Begun: _silent,  # `ActionSpent` tells that a long action has begun.
     events.Restated: _silent,  # `Corrected` tells what they changed.
     events.Patched: _silent,
     events.ConditionsAged: _silent,  # `Cleared` tells when a condition wears off.
@@ -88,19 +68,16 @@ _SELF_CONTAINED = (
     *(events.SceneStarted, events.Noted, events.Posted, events.RollEvent, events.Adjusted, events.Rerolled),
     *(events.Opened, events.Raised, events.Abstained, events.Joined, events.ConditionStarted),
     *(events.WentDown, events.Voided, events.Corrected, events.Appealed, events.Dismissed),
-    *(events.Revealed, events.Closed, events.Reopened),
+    *(events.Revealed, events.Closed, events.Reopened, events.AbilitiesDefined, events.ConditionDefined),
+    *(events.Used, events.Waiting, events.Resumed, events.Rejudged, events.Cancelled, events.Buffered),
+    *(events.Said, events.AutoSet, events.Stipulated, events.Staked),
 )
 
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    context, causes = StepContext(step, after, narration_rules(after.started)), causes_of_harm(step.events)
-    story: list[Line] = []
-    for place, event in enumerate(step.events):
-        its_own = context._replace(cause=step.events[causes[place]]) if place in causes else context
-        story += TELLERS[type(event)](event, its_own)
-    if step.command["do"] in ("start", "open", "declare", "carry"):
-        story += (detail(as_line(warning, "notice")) for warning in warnings_of(step.events, after))
+    story = _told(step, after, events.Event)
+    story += (detail(as_line(warning, "notice")) for warning in warnings_of(step.events, after))
     if step.command["do"] == "finish" and not any(isinstance(event, events.Ended) for event in step.events):
         story.append(say("stops-short"))
     if step.command["do"] == "fight" and after.turns is not None:
@@ -110,6 +87,12 @@ def narrate(step: Step, after: State) -> list[Line]:
 
 def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
-    context = StepContext(step, begin(started), narration_rules(started))
-    tellable = (event for event in step.events if isinstance(event, _SELF_CONTAINED))
-    return [spans for event in tellable for spans in TELLERS[type(event)](event, context)]
+    return _told(step, begin(started), _SELF_CONTAINED)
+
+
+def _told(step: Step, state: State, kinds: type[events.Event] | tuple[type[events.Event], ...]) -> list[Line]:
+    context = StepContext.of(step, state)
+    tellable = ((place, event) for place, event in enumerate(step.events) if isinstance(event, kinds))
+    return [
+        spans for at, event in tellable for spans in TELLERS[type(event)](event, context._replace(place=at))
+    ]

@@ -111,7 +111,8 @@ def _came_about(event: Ended | Ruled, context: StepContext) -> Iterator[Line]:
 
 
 def _help_lapsed(event: HelpLapsed, _: StepContext) -> Iterator[Line]:
-    yield say("help-lapses", who=name(event.who), challenge=strong(event.challenge))
+    key = "help-lapses" if event.challenge else "help-to-attack-lapses"
+    yield say(key, who=name(event.who), challenge=strong(event.challenge))
 
 
 TELLERS = {

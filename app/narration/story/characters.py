@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from .... import events
-from ..lines import Line, detail, joined, line, name, remark, signed, strong
+from ..abilities import resource_name
+from ..lines import Line, detail, figure, joined, line, name, remark, signed, strong
 from .context import StepContext, damage_type, say
 from .faces import cards
-from .sheets import amount, condition, entries, health_bar, resource_name, summary
+from .sheets import amount, condition, entries, health_bar, summary
 
 
 def _joined(event: events.Joined, context: StepContext) -> Iterator[Line]:
@@ -54,12 +55,22 @@ def _gauge(context: StepContext, who: str, resource: str | None, current: int | 
     return []
 
 
+def _from(event: events.Changed | events.Harmed, context: StepContext) -> Line:
+    """What a change or a harm came of, unless another line of the step says so."""
+    return [] if event.name is None or event.name in context.links.names else line(strong(event.name))
+
+
 def _changed(event: events.Changed, context: StepContext) -> Iterator[Line]:
+    who, origin = name(event.who), _from(event, context)
     if event.by is None:
-        yield say("changed-unseen", who=name(event.who))
+        yield say("changed-unseen", who=who)
         return
     resource = resource_name(event.resource or "")
-    deed = say("changed", who=name(event.who), by=strong(signed(event.by)), resource=resource)
+    if event.current is None:
+        yield say("lacks-resource" if resource else "lacks-health", who=who, resource=resource)
+        return
+    key = "changed-by" if origin else "changed"
+    deed = say(key, who=who, by=strong(signed(event.by)), resource=resource, name=origin)
     yield line(deed, _gauge(context, event.who, event.resource, event.current))
     yield from _because(event.reason)
 
@@ -70,12 +81,33 @@ def _harmed(event: events.Harmed, context: StepContext) -> Iterator[Line]:
         key = "harmed-unseen" if event.hidden else "harmed-in-secret"
         sentence = say(key if cause else "harmed-flat-unseen", who=who)
     else:
-        causes = [say(f"response.{event.response}", type=damage_type(cause))] if event.response else []
-        causes += [say("sheet.reduction", value=event.reduction)] if event.reduction else []
+        causes = joined([_from(event, context), *_lessened_by(event, cause)])
         key = "harmed-after" if causes else "harmed"
-        sentence = say(key, who=who, count=event.dealt, dealt=strong(event.dealt), causes=joined(causes))
+        sentence = say(key, who=who, count=event.dealt, dealt=strong(event.dealt), causes=causes)
     sentence += _gauge(context, event.who, None, event.current)
     yield detail(sentence) if cause else sentence
+
+
+def _lessened_by(harm: events.Harmed, cause: events.RollEvent | None) -> Iterator[Line]:
+    """All that came between the damage and a character's health, in the order of the rules (P4)."""
+    if harm.half:
+        yield say("half") if harm.total is None else say("half-of", total=harm.total)
+    if harm.response:
+        yield say(f"response.{harm.response}", type=damage_type(harm, cause))
+    if harm.halved_by:
+        yield say("halved-by", name=harm.halved_by)
+    if harm.reduction:
+        yield say("sheet.reduction", value=harm.reduction)
+    if harm.absorbed:
+        yield say("absorbed", count=harm.absorbed)
+
+
+def _buffered(event: events.Buffered, _: StepContext) -> Iterator[Line]:
+    if event.current is None:
+        yield say("changed-unseen", who=name(event.who))
+    else:
+        key = "buffered" if event.current == event.points else "buffered-already"
+        yield say(key, who=name(event.who), count=event.current, offered=figure(event.points))
 
 
 def _carries(context: StepContext) -> bool:
@@ -84,7 +116,7 @@ def _carries(context: StepContext) -> bool:
 
 def _condition_started(event: events.ConditionStarted, context: StepContext) -> Iterator[Line]:
     key = "condition-still" if _carries(context) else "condition"
-    yield say(key, who=name(event.who), condition=condition(event))
+    yield say(key, who=name(event.who), condition=condition(event, context.rules))
 
 
 def _went_down(event: events.WentDown, context: StepContext) -> Iterator[Line]:
@@ -119,6 +151,7 @@ TELLERS = {
     events.Carried: _carried,
     events.Changed: _changed,
     events.Harmed: _harmed,
+    events.Buffered: _buffered,
     events.ConditionStarted: _condition_started,
     events.Cleared: _cleared,
     events.WentDown: _went_down,

@@ -1,14 +1,15 @@
 """The context that every teller gets, and the phrases that they share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ....events import Attack, Damaged, Opened, RollEvent, Waiting
+from ....events import Attack, Damaged, Harmed, Opened, RollEvent, Waiting
 from ....projections import State
 from ....scenes import Step
-from ....scenes.rules import RuleSet
+from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
 from ..lines import Line, LineMaker, Span, joined, name
+from .links import Links, Payment
 
 words = Catalogue("story")
 say = LineMaker(words)
@@ -21,13 +22,32 @@ class StepContext(NamedTuple):
     state: State
     """The state that the step left."""
     rules: RuleSet
-    cause: RollEvent | None = None
-    """The roll behind the harm that is being told. Flat harm has none."""
+    links: Links
+    place: int = 0
+    """Where in the step the event that is being told stands."""
+
+    @classmethod
+    def of(cls, step: Step, state: State) -> "StepContext":
+        return cls(step, state, narration_rules(state.started), Links(step.events))
+
+    @property
+    def cause(self) -> RollEvent | None:
+        """The roll behind the harm that is being told. Flat harm has none."""
+        at = self.links.causes.get(self.place)
+        return None if at is None else cast("RollEvent", self.step.events[at])
+
+    @property
+    def payment(self) -> Payment | None:
+        """The event that paid the actions for the deed that is being told."""
+        at = self.links.payments.get(self.place)
+        return None if at is None else cast("Payment", self.step.events[at])
 
 
-def damage_type(cause: RollEvent | None) -> object:
-    """The type of the damage that a roll did, or `?` if it is sealed. Only a damage roll records one."""
-    return cause.damage_type or "?" if isinstance(cause, Damaged) else words("this-damage")
+def damage_type(harm: Harmed, cause: RollEvent | None) -> object:
+    """The type of the damage behind a harm, or `?` if that is sealed."""
+    if isinstance(cause, Damaged):
+        return cause.damage_type or "?"
+    return harm.damage_type or words("this-damage")
 
 
 def names(who: Sequence[str]) -> Line:

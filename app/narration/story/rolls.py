@@ -2,14 +2,27 @@
 
 from collections.abc import Iterator
 
-from ....events import Adjusted, Damaged, Helped, Played, Rerolled, Rolled, RollEvent, Settled, Term, Tested
+from ....events import (
+    Adjusted,
+    Damaged,
+    Helped,
+    Played,
+    Rejudged,
+    Rerolled,
+    Rolled,
+    RollEvent,
+    Settled,
+    Term,
+    Tested,
+    is_bonus,
+)
 from ....scenes.rules import RuleSet
 from ..lines import Line, Span, detail, faint, figure, joined, line, name, remark, signed, strong
 from .challenges import difficulty, stakes
 from .context import StepContext, method, names, outcome, say
 from .faces import cards, dice_and_faces, faces, not_kept
 from .formulas import formula_of, limit_notice, spelled_out
-from .turns import cost_of_attack
+from .turns import cost
 
 
 def term_label(term: Term, rules: RuleSet) -> str:
@@ -126,45 +139,70 @@ def _came_about(roll: RollEvent, result: str | None, rules: RuleSet) -> Iterator
         yield detail(say("came-about", stakes=text))
 
 
+def _attempt(roll: Tested | Played, context: StepContext) -> Line:
+    """Who makes a test, with what and at what. An ability that was just used is not named again."""
+    using, call = method(roll), roll.call
+    verb = "plays" if isinstance(roll, Played) else "rolls"
+    if call is not None and call.kind == "save":
+        save = say("a-save-using" if using else "a-save", using=using)
+        key = f"{verb}-save{'-against' * bool(call.name)}"
+        return say(key, who=name(roll.who), save=save, name=strong(call.name))
+    target = line(name(roll.target)) if call is None else say("roll-of", who=name(call.source))
+    aim = "-for" if roll.challenge else "-at" if roll.target or call else ""
+    is_named = roll.attack and (roll.who, roll.attack) not in context.links.used
+    key = "attacks" if is_named else f"{verb}{'-using' * bool(using)}{aim}"
+    attack, challenge = strong(roll.attack), strong(roll.challenge)
+    return say(key, who=name(roll.who), using=using, attack=attack, challenge=challenge, target=target)
+
+
 def _tested(roll: Tested | Played, context: StepContext) -> Iterator[Line]:
     rules = context.rules
     if roll.withheld:
         yield _withheld(roll)
         return
-    using = method(roll)
-    aim = "-for" if roll.challenge else "-at" if roll.target else ""
-    verb = "plays" if isinstance(roll, Played) else "rolls"
-    key = "attacks" if roll.attack else f"{verb}{'-using' * bool(using)}{aim}"
-    attack, challenge, target = strong(roll.attack), strong(roll.challenge), name(roll.target)
-    deed = say(key, who=name(roll.who), using=using, attack=attack, challenge=challenge, target=target)
-    deed += _manner(roll, rules)
+    deed = line(_attempt(roll, context), _manner(roll, rules))
     said = line(deed, ".") if roll.approach is None else say("saying", deed=deed, text=roll.approach)
-    yield line(said, cost_of_attack(context))
+    yield line(said, remark(cost(context)))
     yield from stakes(roll.stakes, roll.stakes_by, rules)
     yield _result(roll, rules)
     yield from _came_about(roll, roll.outcome, rules)
 
 
 def _helped(roll: Helped, context: StepContext) -> Iterator[Line]:
-    deed = say("helps", who=name(roll.who), helps=name(roll.helps), challenge=strong(roll.challenge))
+    key = "helps" if roll.challenge else "helps-to-attack"
+    deed = say(key, who=name(roll.who), helps=name(roll.helps), challenge=strong(roll.challenge))
     yield line(deed, _manner(roll, context.rules), ".")
     yield _result(roll, context.rules)
     if effects := {gift.effect for gift in roll.gifts}:
         cancels, adds = "cancel-situation" in effects, bool(effects - {"cancel-situation"})
         key = "gift" + "-cancels" * cancels + "-adds" * adds
+        key += "" if roll.challenge else "-to-attack"
         yield detail(say(key, who=name(roll.helps), amount=signed(sum(gift.amount for gift in roll.gifts))))
 
 
+def rolled_for(roll: Rolled | Damaged, context: StepContext) -> Line:
+    """What a formula is rolled for. There is nothing to say of a free roll, or an attacker's own damage."""
+    purpose = "damage" if isinstance(roll, Damaged) else roll.purpose
+    is_own = (roll.who, roll.attack) in context.links.attacks or context.step.command["do"] == "damage"
+    if roll.attack and purpose and not (is_own and purpose == "damage"):
+        return say(f"roll-for.{purpose}", name=strong(roll.attack))
+    return say("damage-by-nobody") if purpose == "damage" and roll.who is None else []
+
+
 def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
+    if is_bonus(roll):
+        if roll.faces:  # What it came to is among its test's terms.
+            yield detail(say("saying", deed=roll.caption, text=_sum(roll, context.rules)))
+        return
     if roll.withheld:
         yield _withheld(roll)
         return
-    deed = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
-    deed += _manner(roll, context.rules)
+    by_whom = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
+    deed = line(rolled_for(roll, context) or by_whom, _manner(roll, context.rules))
     yield line(say("saying", deed=deed, text=_sum(roll, context.rules)), origin(roll))
     yield from map(detail, limit_notice(roll))
-    last = next(event for event in reversed(context.step.events) if type(event) is type(roll))
-    if roll is last:  # Once is enough for a roll that is repeated.
+    alike = (one for one in reversed(context.step.events) if isinstance(one, Rolled | Damaged))
+    if roll is next(one for one in alike if one.formula == roll.formula):  # Once is enough for a formula.
         yield from map(detail, spelled_out(formula_of(roll)))
 
 
@@ -200,6 +238,17 @@ def _settled(event: Settled, context: StepContext) -> Iterator[Line]:
         yield from _came_about(roll.event, event.outcome, context.rules)
 
 
+def _rejudged(event: Rejudged, context: StepContext) -> Iterator[Line]:
+    if event.outcome is None:
+        yield say("rejudged-in-secret", who=name(event.who))
+        return
+    hits = context.rules.outcomes.get(event.outcome, 0) > 0
+    deed = say("still-hits" if hits else "now-misses", who=name(event.who))
+    if event.nd is not None:
+        deed = say("against-defence", roll=deed, nd=figure(event.nd))
+    yield line(_verdict(deed, event.outcome, event.margin, context.rules), ".")
+
+
 TELLERS = {
     Tested: _tested,
     Played: _tested,
@@ -209,4 +258,5 @@ TELLERS = {
     Adjusted: _adjusted,
     Rerolled: _rerolled,
     Settled: _settled,
+    Rejudged: _rejudged,
 }

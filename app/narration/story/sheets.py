@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from ....events import LUCK, Attack, Attribute, ConditionStarted, Joined, Resource
+from ....events import Attack, Attribute, ConditionStarted, Joined, Resource
 from ....projections import Character
 from ....scenes.rules import RuleSet
-from ..lines import Line, Span, Tone, faint, figure, joined, line, plain, signed, strong
+from ..abilities import describe_condition
+from ..lines import Line, Span, Tone, faint, figure, line, plain, signed, strong
 from .context import method, say
 
 _BAR = 10
@@ -15,10 +16,6 @@ _BAR = 10
 
 def rating(attribute: Attribute) -> str:
     return f"d{attribute.sides}{attribute.value:+}" if attribute.sides else figure(attribute.value)
-
-
-def resource_name(name: str) -> str:
-    return plain(say("luck")) if name == LUCK else name
 
 
 def amount(resource: Resource) -> str:
@@ -63,6 +60,7 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
                 shown = f"{sheet.luck - sheet.luck_spent}/{sheet.luck}"
             yield field, plain(say(f"sheet.{field}", value=shown)), bool(value) or field == "defence"
     yield from ((f"attacks.{one.name}", _attack(one), True) for one in sheet.attacks)
+    yield from ((f"abilities.{one.name}", one.name, True) for one in sheet.abilities)
     for field, value in (sheet.extra or {}).items():
         yield field, f"{rules.called('field', field)} {value}", True
     yield "hand_size", plain(say("sheet.hand_size", value=sheet.hand_size)), False
@@ -76,19 +74,7 @@ def summary(sheet: Joined, rules: RuleSet, wanted: Callable[[str], bool] | None 
     return ", ".join(shown)
 
 
-def condition(one: ConditionStarted) -> Line:
+def condition(one: ConditionStarted, rules: RuleSet) -> Line:
     """A condition's name, and in brackets what it does and for how long."""
-    reach = "to-attribute" if one.attribute else "to-unseen" if one.seals else "to-tests"
-    effects = (
-        say(
-            reach,
-            by=signed(one.modifier) if isinstance(one.modifier, int) else one.modifier,
-            attribute=one.attribute,
-        )
-        if one.modifier
-        else [],
-        say("to-actions", by=signed(one.actions)) if one.actions else [],
-        [] if one.rounds is None else say("rounds" if one.rounds else "until-turn-ends", count=one.rounds),
-    )
-    listed = plain(joined(filter(None, effects)))
-    return line(strong(one.name), faint(f" ({listed})") if listed else "")
+    does = plain(describe_condition(one, rules))
+    return line(strong(one.name), faint(f" ({does})") if does else "")

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from .... import events
+from ..abilities import describe
 from ..lines import Line, Span, joined, line, name, remark, signed, strong
 from .context import StepContext, names, say, words
+from .links import Payment
 
 
 def _order(who: Iterable[str]) -> Line:
@@ -15,27 +17,43 @@ def _aimed(key: str, target: str | None, **params: object) -> Line:
     return say(key if target is None else f"{key}-at", target=name(target), **params)
 
 
-def _cost(event: events.ActionSpent | events.Reacted, context: StepContext) -> Line:
-    if (turns := context.state.turns) is None:
-        return []  # The rounds are over, or the step is told alone: either way, what is left is unknown.
-    left = turns.actions.get(event.who, 0)
-    return remark(say("cost" if event.paid else "cost-free", count=event.paid, left=left))
-
-
-def cost_of_attack(context: StepContext) -> Line:
-    """What an `attack` step cost. A `fight` shows none, as the state does not say what was left midway."""
-    if context.step.command.get("do") != "attack":
+def cost(context: StepContext) -> Line:
+    """What the deed or the payment that is being told cost in actions, and how many are left."""
+    at, turns = context.links.payments.get(context.place, context.place), context.state.turns
+    paid = context.step.events[at]
+    # What was left is unknown in the middle of a fight, after the rounds, and in a step that is told alone.
+    if not isinstance(paid, Payment) or turns is None or context.step.command["do"] == "fight":
         return []
-    return line(*(_cost(one, context) for one in context.step.events if isinstance(one, events.ActionSpent)))
+    if context.links.last_payment[paid.who] != at:
+        return say("actions", count=paid.paid)
+    return say("cost" if paid.paid else "cost-free", count=paid.paid, left=turns.actions.get(paid.who, 0))
 
 
-def _reaction_declared(event: events.ReactionDeclared, _: StepContext) -> Iterator[Line]:
+def answer(event: events.Reacted) -> Line:
+    """A reaction, and what it answers. One to a hit is mostly a defence, and so is aimed at nobody."""
+    target = None if event.moment == "hit" else event.target
+    return _aimed("answers", target, who=name(event.who), prompt=event.answers, name=strong(event.name))
+
+
+def _reaction_declared(event: events.ReactionDeclared, context: StepContext) -> Iterator[Line]:
+    if event.ability is not None:
+        does = describe(event.ability, context.rules, context.state.conditions)
+        yield say("saying", deed=strong(event.name), text=does)
+        return
     key = "reaction-targeted" if event.targeted else "reaction"
     yield say(key, name=strong(event.name), on=" / ".join(event.on), count=event.cost)
 
 
-def _rounds_started(event: events.RoundsStarted, _: StepContext) -> Iterator[Line]:
+def _ordered(event: events.RoundsStarted | events.Reseated, _: StepContext) -> Iterator[Line]:
     yield say("order", order=_order(event.order))
+
+
+def _order_reopened(_event: events.OrderReopened, _: StepContext) -> Iterator[Line]:
+    yield say("order-reopened")
+
+
+def _recounted(event: events.ActionsRecounted, _: StepContext) -> Iterator[Line]:
+    yield say("recounted", who=name(event.who), count=event.actions)
 
 
 def _placed(event: events.Seated | events.Reordered, context: StepContext) -> Iterator[Line]:
@@ -50,14 +68,14 @@ def _turn_started(event: events.TurnStarted, _: StepContext) -> Iterator[Line]:
 
 
 def _action_spent(event: events.ActionSpent, context: StepContext) -> Iterator[Line]:
-    if any(isinstance(one, events.RollEvent) and one.attack for one in context.step.events):
-        return  # The attack tells it.
+    if context.place in context.links.claimed:
+        return
     if event.owed:
         key = "goes-on" if event.continued else "begins"
     else:
         key = "completes" if event.continued else "acts"
     deed = _aimed(key, event.target, who=name(event.who), name=strong(event.name), count=event.owed)
-    yield line(deed, _cost(event, context))
+    yield line(deed, remark(cost(context)))
 
 
 def _action_broken(event: events.ActionBroken, _: StepContext) -> Iterator[Line]:
@@ -69,8 +87,8 @@ def _triggered(event: events.Triggered, _: StepContext) -> Iterator[Line]:
 
 
 def _reacted(event: events.Reacted, context: StepContext) -> Iterator[Line]:
-    deed = _aimed("answers", event.target, who=name(event.who), prompt=event.answers, name=strong(event.name))
-    yield line(deed, _cost(event, context))
+    if context.place not in context.links.claimed:
+        yield line(answer(event), remark(cost(context)))
 
 
 def _effect_started(event: events.EffectStarted, _: StepContext) -> Iterator[Line]:
@@ -99,7 +117,10 @@ def _rounds_ended(event: events.RoundsEnded, _: StepContext) -> Iterator[Line]:
 
 TELLERS = {
     events.ReactionDeclared: _reaction_declared,
-    events.RoundsStarted: _rounds_started,
+    events.RoundsStarted: _ordered,
+    events.OrderReopened: _order_reopened,
+    events.Reseated: _ordered,
+    events.ActionsRecounted: _recounted,
     events.Seated: _placed,
     events.Reordered: _placed,
     events.TurnStarted: _turn_started,

@@ -43,6 +43,11 @@ class Falling(NamedTuple):
     """None only for damage that is rolled at nobody."""
     halved: bool
 
+    @property
+    def name(self) -> str | None:
+        """The ability, condition or challenge that the consequence comes from, unless that is a secret."""
+        return None if self.job.secret else self.job.parts[self.task.aim.part].name or self.job.name
+
     def sheet_for(self, amount: int | str) -> Joined | None:
         """The sheet whose attributes and skills a formula names, if it names any (N5)."""
         return self.world.sheet(self.job.source) if self.job.source and names_in(amount) else None
@@ -86,7 +91,7 @@ def _damage(falling: Falling, where: Mask) -> Events:
             who, cause=cause, half=falling.halved, by=by if world.rules.common_version > 2 else None
         )
         if cause is None and world.rules.common_version > 2:
-            told = replace(told, total=total, damage_type=kind)
+            told = replace(told, total=total, damage_type=kind, name=falling.name, source=job.source)
         yield from hurt(world, told, total // 2 if falling.halved else total, kind, where)
 
 
@@ -162,7 +167,9 @@ def _add(falling: Falling, name: str | None, amount: Number, where: Mask) -> Eve
             _at_least(world, 0, _at_most(world, resource.maximum, resource.current + amount)),
         )
     reason = (falling.job.manner or {}).get("reason")
-    yield world.written(Changed(who, world.is_hidden(who), name, amount, current, reason), where)
+    yield world.written(
+        Changed(who, world.is_hidden(who), name, amount, current, reason, falling.name), where
+    )
     yield from world.fall_or_rise(who, where)
 
 
