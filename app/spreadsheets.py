@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from types import SimpleNamespace
 from typing import Any, cast
 
-from ..events import Played, Posted, RolledElsewhere, RollEvent, die_name
+from ..events import Played, Posted, RolledElsewhere, RollEvent, die_name, is_bonus
 from ..projections import Roll, State
 from ..scenes import Recording
 from ..scenes.importing import own_id_prefix
@@ -43,7 +43,7 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
     for step, state in recording.timeline(shared=True):
         texts = (event.text for event in step.events if isinstance(event, Posted))
         steps[step.number] = step.at, next(texts, None)
-        made = sum(isinstance(event, RollEvent) for event in step.events)
+        made = sum(isinstance(event, RollEvent) and not is_bonus(event) for event in step.events)
         for roll in state.rolls[len(state.rolls) - made :]:
             players[roll.step, roll.who] = _player(roll, state)
     own, rolls = own_id_prefix(recording), state.rolls if state else []
@@ -95,9 +95,15 @@ def _player(roll: Roll, state: State) -> str | None:
 
 
 def _dice_and_faces(roll: Roll) -> tuple[str, str]:
-    """A roll's dice and faces, as `3d20` and `(4) (9) 14`. Faces that do not count are in brackets."""
-    event, dropped = roll.event, not_kept(roll.event)
+    """A roll's dice and faces, as `3d20` and `(4) (9) 14`. Faces that do not count are in brackets.
+
+    The dice that conditions gave to a test follow its own.
+    """
     faces = [f"({face})" for earlier in roll.superseded for face in earlier]
-    faces += (f"({face})" if at in dropped else str(face) for at, face in enumerate(event.faces))
-    dice = groupby(event.dice * (len(roll.superseded) + 1))
-    return " ".join(f"{len(list(run))}{die_name(sides)}" for sides, run in dice), guarded(" ".join(faces))
+    dice = roll.event.dice * len(roll.superseded)
+    for event in (roll.event, *roll.bonuses):
+        dropped = not_kept(event)
+        faces += (f"({face})" if at in dropped else str(face) for at, face in enumerate(event.faces))
+        dice += event.dice
+    runs = (f"{len(list(run))}{die_name(sides)}" for sides, run in groupby(dice))
+    return " ".join(runs), guarded(" ".join(faces))

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..events import Joined, Played, Rerolled, RolledElsewhere, RollEvent
+from ..events import Joined, Played, Rerolled, RolledElsewhere, RollEvent, is_bonus
 from ..events.store.seals import unseal
 from ..events.store.source import Source
 from ..text.names import name_key
@@ -62,7 +62,7 @@ class FaceTally:
     """A count of rolls and faces. Only faces that came up are held, so a die's size costs nothing."""
 
     rolls: int = 0
-    """The rolls that show at least one face of a numbered die. A reroll adds faces, but no roll."""
+    """The rolls that show a face of a numbered die. A reroll or a bonus adds only faces."""
     secret_rolls: int = 0
     faces: defaultdict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     """How often each face came up, by number of sides."""
@@ -71,7 +71,7 @@ class FaceTally:
         for sides, face in zip(event.dice, event.faces, strict=False):
             if 1 <= face <= sides:  # No rule vouches for the faces in someone's export of an imported scene.
                 self.faces[sides][face] += 1
-        if event.faces and isinstance(event, RollEvent):
+        if event.faces and isinstance(event, RollEvent) and not is_bonus(event):
             self.rolls += 1
             self.secret_rolls += event.secret
 

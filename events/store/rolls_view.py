@@ -1,6 +1,6 @@
 """The SQL view `rolls`: the public side of each roll as it now stands, as the state lists it."""
 
-_AMENDMENTS = "('adjusted', 'rerolled', 'settled')"
+_AMENDMENTS = "('adjusted', 'rerolled', 'settled', 'rejudged')"
 
 
 def _field(name: str, amendment: str | None = None) -> str:
@@ -21,10 +21,10 @@ _COLUMNS = {
     "faces": _field("faces", "reroll"),
     "cards": _field("cards"),
     "total": f"coalesce({_field('total', 'change')}, {_field('decimal')} + 0.0)",
-    "outcome": _field("outcome", "settlement"),
+    "outcome": _field("outcome", "verdict"),
     "kept": _field("kept", "reroll"),
     "critical": _field("critical", "reroll"),
-    "margin": _field("margin", "settlement"),
+    "margin": _field("margin", "verdict"),
     "held": f"{_field('held', 'settlement')} IS NOT NULL",
     "voided": "rolled.voided",
     "label": _field("caption"),
@@ -55,21 +55,28 @@ _FACTS = """typed AS NOT MATERIALIZED (
 )"""
 """Each step's events as the latest correction that stands has them, and the steps that are `gone`."""
 
-# An amendment belongs to the latest roll that its character held. The window finds that in one pass.
+# An amendment belongs to its character's latest roll that was held, and a second judgement to their latest
+# test that was no save. The window finds both in one pass. A condition's dice are part of their test.
 ROLLS_VIEW = f"""CREATE VIEW rolls AS
 WITH {_FACTS}, rolled AS MATERIALIZED (
     SELECT row_number() OVER (ORDER BY at, id) AS id, scene, step, body, type,
         json_extract(body, '$.who') AS who, at IN gone AS voided
     FROM facts
-    WHERE type IN {_AMENDMENTS} OR (type != 'shuffled' AND json_extract(body, '$.origin') IS NOT NULL)
+    WHERE type IN {_AMENDMENTS} OR (type != 'shuffled' AND json_extract(body, '$.origin') IS NOT NULL
+        AND json_extract(body, '$.purpose') IS NOT 'bonus')
 ), standing AS (
-    SELECT id, type,
-        max(id) FILTER (WHERE json_extract(body, '$.held')) OVER (PARTITION BY scene, who ORDER BY id) AS roll
-    FROM rolled WHERE NOT voided
+    SELECT id, type, CASE type
+        WHEN 'rejudged' THEN max(id) FILTER (
+            WHERE type IN ('tested', 'played') AND json_extract(body, '$.call.kind') IS NOT 'save'
+        ) OVER own
+        ELSE max(id) FILTER (WHERE json_extract(body, '$.held')) OVER own
+    END AS roll
+    FROM rolled WHERE NOT voided WINDOW own AS (PARTITION BY scene, who ORDER BY id)
 ), latest AS (
     SELECT roll,
         max(id) FILTER (WHERE type = 'rerolled') AS reroll,
-        max(id) FILTER (WHERE type != 'settled') AS change,
+        max(id) FILTER (WHERE type IN ('adjusted', 'rerolled')) AS change,
+        max(id) FILTER (WHERE type IN ('settled', 'rejudged')) AS verdict,
         max(id) FILTER (WHERE type = 'settled') AS settlement
     FROM standing WHERE type IN {_AMENDMENTS} GROUP BY roll
 )
@@ -81,5 +88,6 @@ LEFT JOIN latest ON latest.roll = rolled.id
 LEFT JOIN rolled AS reroll ON reroll.id = latest.reroll
 LEFT JOIN rolled AS change ON change.id = latest.change
 LEFT JOIN rolled AS settlement ON settlement.id = latest.settlement
+LEFT JOIN rolled AS verdict ON verdict.id = latest.verdict
 WHERE rolled.type NOT IN {_AMENDMENTS}
 ORDER BY rolled.id"""

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from ...events import (
     Adjusted,
+    Buffered,
+    Cancelled,
     Changed,
     ConditionStarted,
+    Damaged,
     Ended,
     Event,
     Harmed,
+    Rejudged,
     Rerolled,
+    Rolled,
     RollEvent,
     Ruled,
     Settled,
@@ -21,6 +26,8 @@ from ..rules.engine.rule_set import RuleSet
 
 _OUTCOMES, _FIGURES = range(2)
 """A turned outcome or a fall counts for more than any number."""
+_HIT_UNDONE = -2
+"""What turns the worth of a hit into that of a miss."""
 
 
 def favoured(revisions: Iterable[Revision], state: State, rules: RuleSet) -> tuple[tuple[str, ...], int]:
@@ -38,6 +45,15 @@ def favoured(revisions: Iterable[Revision], state: State, rules: RuleSet) -> tup
 
 def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, int, int]]:
     match event:
+        case Rolled() if event.purpose is not None:
+            pass  # What it came to counts where it falls: in a test's total, or in a change.
+        case Cancelled():
+            yield event.who, _OUTCOMES, _HIT_UNDONE
+        case Rejudged():
+            misses = event.outcome is not None and not rules.is_success(event.outcome)
+            yield event.who, _OUTCOMES, _HIT_UNDONE * misses
+        case Damaged() if event.site is not None and event.who == event.target:
+            pass  # Nobody gains by hurting themselves.
         case RollEvent(who=str(who)):
             yield who, _OUTCOMES, rules.outcomes.get(event.outcome or "", 0)
             yield who, _FIGURES, (event.rank or 0) - (event.nd or 0)
@@ -51,9 +67,10 @@ def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, in
             yield event.who, _FIGURES, event.by or 0
         case Harmed():
             yield event.who, _FIGURES, -(event.dealt or 0)
+        case Buffered():
+            yield event.who, _FIGURES, event.points or 0
         case ConditionStarted():
-            modifier = event.modifier if isinstance(event.modifier, int) else 0
-            yield event.who, _FIGURES, modifier + event.actions + event.defence
+            yield event.who, _FIGURES, _worth_of_condition(event)
         case WentDown():
             yield event.who, _OUTCOMES, -1
         case Ended(winner=str(winner)) | Ruled(winner=str(winner)):
@@ -63,3 +80,15 @@ def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, in
             yield from ((who, _OUTCOMES, worth) for who in challenge.terms.who)
         case _:
             pass
+
+
+def _worth_of_condition(one: ConditionStarted) -> int:
+    """A condition's numbers, with 1 for each other thing that helps its bearer and -1 for each that harms."""
+    modifier = one.modifier if isinstance(one.modifier, int) else -1 if one.modifier.startswith("-") else 1
+    helps = [one.advantage, one.attackers == "disadvantage", one.halves, one.resists]
+    harms = [one.disadvantage, one.attackers == "advantage", one.helpless]
+    for tick in one.each_turn:
+        takes = str(tick.change).startswith("-")
+        helps.append(tick.kind in ("heal", "temporary") or (tick.kind == "change" and not takes))
+        harms.append(tick.kind == "damage" or takes)
+    return modifier + one.actions + one.defence + sum(map(bool, helps)) - sum(harms)

@@ -1,21 +1,29 @@
 """Every second try and every thumb on the scale, with whom it favoured."""
 
+from typing import cast
+
 from ...events import (
     Adjusted,
     Changed,
     Edited,
     Event,
+    Harmed,
+    Rejudged,
     Rekeyed,
     Reopened,
     Rerolled,
+    Resumed,
     RollEvent,
     Ruled,
     Settled,
     StepTaken,
+    Used,
     Voided,
+    is_bonus,
 )
 from ...events.rolls import FATE
 from ...projections import State
+from ...projections.revisions.step_index import Revision
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import narration_rules
 from ..steps import Step
@@ -42,12 +50,20 @@ class Interventions:
             who, gain = self._gains.pop(event.step, ((), 0))
             self._list(step, (who, -gain), event.reason)
             return
-        fortune = _gain_of(step, event, before, narration_rules(before.started))
+        do, changes = step.command["do"], _changes_by_hand(step)
+        if changes:
+            gains = (one.by or 0 if isinstance(one, Changed) else -(one.dealt or 0) for one in changes)
+            fortune = tuple(one.who for one in changes), sum(gains)
+        else:
+            fortune = _gain_of(step, event, before, narration_rules(before.started))
         if fortune[0]:
             self._gains[step.number] = fortune
-        if isinstance(event, Adjusted):
+        if changes:
+            if not all(isinstance(one, Changed) and _is_spending(step, one, before) for one in changes):
+                self._list(step, fortune, step.command.get("label" if do == "damage" else "reason"))
+        elif isinstance(event, Adjusted):
             self._list(step, fortune, event.term and event.term.name)
-        elif isinstance(event, Changed) and _is_spending(step, event, before):
+        elif isinstance(event, Changed) and (event.name or _is_spending(step, event, before)):
             return
         elif isinstance(event, Rerolled | Ruled | Rekeyed | Reopened | Changed | Edited):
             self._list(step, fortune, event.reason)
@@ -76,6 +92,22 @@ class Interventions:
         self._audit.interventions.append(entry)
 
 
+def _changes_by_hand(step: Step) -> list[Changed | Harmed]:
+    """What a `change`, or `damage` from nobody, did to each character that it names.
+
+    Anything after that followed by itself, as when a fall passes the turn to someone who is poisoned.
+    """
+    command = step.command
+    if command["do"] == "change":
+        kind, named = Changed, command.get("who")
+    elif command["do"] == "damage" and "who" not in command:
+        kind, named = Harmed, command.get("target")
+    else:
+        return []
+    count = len(cast("list[str]", named)) if isinstance(named, list) else 1
+    return [event for event in step.events if isinstance(event, kind)][:count]
+
+
 def _is_spending(step: Step, event: Changed, before: State) -> bool:
     """Paying from a resource is ordinary play. Only health that the game master takes is a ruling."""
     taken, character = step.events[0], before.cast.get(event.who)
@@ -86,7 +118,11 @@ def _is_spending(step: Step, event: Changed, before: State) -> bool:
 
 def _gain_of(step: Step, event: Event, before: State, rules: RuleSet) -> _Gain:
     rolls = [one for one in step.events if isinstance(one, RollEvent) and one.who is not None]
+    rolls = [one for one in rolls if not is_bonus(one)]
     match event:
+        case _ if any(isinstance(one, Used | Resumed | Rejudged) for one in step.events):
+            # Its rolls are for and against several characters, so only what came of them can say.
+            return favoured([Revision(step.number, (), step.events)], before, rules)
         case _ if rolls:
             rollers = tuple(dict.fromkeys(roll.who or "" for roll in rolls))
             judged = [roll for roll in rolls if roll.outcome is not None]  # A hit is a hit, however weak.

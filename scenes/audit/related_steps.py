@@ -1,8 +1,8 @@
 """The later steps that bear on a step, for settling a dispute about it.
 
 They are its void, corrections, appeals, amendments, rulings, the reveals that opened it, the damage of a hit,
-the roll that help went to, and the void of any of these. Each step waits on a few topics, so a whole scene
-takes one pass.
+the roll that help went to, the answers that it waited for, and the void of any of these. Each step waits on a
+few topics, so a whole scene takes one pass.
 """
 
 from collections import defaultdict
@@ -23,18 +23,25 @@ from ...events import (
     Opened,
     Patched,
     Played,
+    Reacted,
     Restated,
+    Resumed,
     Revealed,
     RollEvent,
     Ruled,
     Settled,
     Tested,
+    Used,
     Voided,
+    Waiting,
+    is_save,
 )
 from ...projections.revisions.step_index import StepEvents, as_seen, restated_in
 from ..steps import Step
 
 _Topic = tuple[object, ...]
+
+_ANSWER, _WAIT = ("answer",), ("wait",)
 
 
 def later_related_steps(step: Step, later: Iterable[Step]) -> Iterator[Step]:
@@ -55,8 +62,15 @@ def all_related_steps(steps: Iterable[Step]) -> dict[int, list[int]]:
 
 def _topics_in(step: Step) -> set[_Topic]:
     """The damage of an attack follows that attack's own test, and no earlier one."""
-    topics = {topic for event in step.events for topic in _topics_of(event)}
+    is_damage = step.command["do"] == "damage"
+    events = (one for one in step.events if is_damage or not _is_of_a_consequence(one))
+    topics = {topic for event in events for topic in _topics_of(event)}
     return topics - {("follow-up", topic[1]) for topic in topics if topic[0] == "attempt"}
+
+
+def _is_of_a_consequence(event: Event) -> bool:
+    """True for a save, or for damage that no earlier test called for. A hidden sheet's site is sealed."""
+    return is_save(event) or (isinstance(event, Damaged) and (event.site is not None or event.veiled))
 
 
 def _topics_of(event: Event) -> Iterator[_Topic]:
@@ -65,6 +79,7 @@ def _topics_of(event: Event) -> Iterator[_Topic]:
             yield "void", event.step
         case Corrected():
             yield from (("dispute", step) for step in (event.step, *event.dropped))
+            yield from (("dropped", step) for step in event.dropped)
         case Appealed() | Dismissed():
             yield "dispute", event.step
         case Restated():
@@ -82,6 +97,10 @@ def _topics_of(event: Event) -> Iterator[_Topic]:
         case Tested() | Played():
             yield "attempt", event.who
             yield "attempt", event.who, event.challenge
+        case Resumed():
+            yield _ANSWER
+        case Waiting():
+            yield _WAIT
         case _:
             pass
 
@@ -90,8 +109,8 @@ class _Watch:
     """One step, and the topics on which a later one would bear on it."""
 
     def __init__(self, step: Step) -> None:
-        paying = ActionBroken | ActionSpent  # In rounds, these come before an attack's test.
-        first = next((event for event in step.events[1:] if not isinstance(event, paying)), None)
+        before_a_roll = ActionBroken | ActionSpent | Resumed | Reacted | Used
+        first = next((event for event in step.events[1:] if not isinstance(event, before_a_roll)), None)
         who = first.who if isinstance(first, RollEvent | Amendment) else None
         challenge = first.challenge if isinstance(first, RollEvent | Amendment | Opened) else None
         self.number = step.number
@@ -103,6 +122,10 @@ class _Watch:
             self._touching |= {("reveal", None, None), ("reveal", who, None), ("reveal", None, challenge)}
         if hidden and isinstance(first, RollEvent | Settled) and first.target is not None:
             self._touching.add(("reveal", first.target, None))
+        if user := next((one.who for one in step.events if isinstance(one, Used) and one.hidden), None):
+            self._touching |= {("reveal", None, None), ("reveal", user, None)}
+        self._wait_ended: int | None = None
+        """The step with which the table stopped waiting for answers to this one."""
         # Until the roller moves on, unless that is voided, more can come of the roll.
         self._until_then: set[_Topic] = set()
         self._moving_on: set[_Topic] = set()
@@ -112,17 +135,33 @@ class _Watch:
                 ("attempt", first.helps, challenge),
                 ("lapse", who, challenge),
             }
-        elif isinstance(first, Tested | Played | Amendment):
+        elif isinstance(first, Tested | Played | Amendment) and not is_save(first):
             self._until_then, self._moving_on = {("follow-up", who)}, {("attempt", who)}
 
     @property
     def topics(self) -> set[_Topic]:
         waiting = {self._moved_on} if self._moved_on else self._until_then | self._moving_on
-        return {*self._touching, *waiting, ("restated", self.number)}
+        return {*self._touching, *waiting, *self._topics_of_its_wait(), ("restated", self.number)}
+
+    def _topics_of_its_wait(self) -> set[_Topic]:
+        if self._wait_ended is not None:
+            return {("void", self._wait_ended), ("dropped", self._wait_ended)}
+        version = next(reversed(self._versions.values()))
+        return {_ANSWER, _WAIT} if any(isinstance(one, Waiting) for one in version[-2:]) else set()
+
+    def _note_wait(self, number: int, topics: set[_Topic]) -> bool:
+        """Follow the chain of waits that the step began, and say if a later step is an answer in it."""
+        if self._wait_ended is not None:
+            if topics & self._topics_of_its_wait():
+                self._wait_ended = None
+        elif (_ANSWER in topics) != (_WAIT in topics):  # The last answer, or the start of another chain.
+            self._wait_ended = number
+        return _ANSWER in topics
 
     def note(self, number: int, topics: set[_Topic], restated: StepEvents | None) -> bool:
         """Take in a later step that raised some of the topics, and say if it bears on the watched one."""
         touched = any(topic in self._touching or topic in self._until_then for topic in topics)
+        touched = self._note_wait(number, topics) or touched
         if restated is not None and _as_seen_without_key(restated) != _as_seen_without_key(
             next(reversed(self._versions.values()))
         ):

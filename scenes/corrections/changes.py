@@ -1,32 +1,54 @@
 """What differs between two tellings of a scene, as data. It is made only from what the reader can see."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
 from msgspec import Struct
 
 from ...events import (
     Amendment,
+    Buffered,
+    Call,
+    Cancelled,
     Carried,
+    Changed,
+    Cleared,
+    ConditionStarted,
     Damaged,
     Ended,
+    Event,
     GotUp,
+    Harmed,
     Joined,
+    Played,
+    Rejudged,
+    Reseated,
+    Rolled,
     RollEvent,
     RoundsStarted,
     Ruled,
+    Tested,
+    Waiting,
     WentDown,
+    causes_of_harm,
+    is_bonus,
 )
-from ...events.rolls import dealt_by_roll
 from ...projections import State
-from ...projections.revisions.step_index import Revision, StepEvents
+from ...projections.revisions.step_index import Revision, StepEvents, command_of
 
 ChangeKind = Literal[
-    "roll", "damage", "challenge", "resource", "down", "conditions", "present", "order", "turn"
-]
+    "roll", "save", "rejudged", "cancelled", "damage", "amount", "harm", "change", "condition", "temporary",
+    "waiting", "challenge", "resource", "down", "conditions", "present", "order", "turn",
+]  # fmt: skip
 
-Outline = dict[tuple[ChangeKind, str | None, Any], Any]
-"""Values by their kind, whom or what they are about, and what tells them from others of the same."""
+Outline = dict[tuple[ChangeKind, str | None, str | None, object], Any]
+"""Values by their kind, whom they are about, what they name, and what tells them from others of the same."""
+
+T = TypeVar("T")
+
+_BY_HAND = ("change", "condition", "clear", "carry")
+"""Commands that say in so many words what changes, so that a change to the command tells it."""
 
 
 class Change(Struct, frozen=True):
@@ -40,10 +62,12 @@ class Change(Struct, frozen=True):
     step: int | None = None
     """None is the table as it now stands."""
     resource: str | None = None
+    name: str | None = None
+    """The condition that comes or goes, or the ability, condition or challenge that caused the thing."""
 
 
 def step_changes(revisions: Iterable[Revision]) -> Iterator[Change]:
-    """Step by step: the rolls, the endings of challenges, who fell and the order that was rolled."""
+    """Step by step: the rolls and what they did, the endings of challenges, who fell and the order."""
     for step, before, after in revisions:
         for change in differences(_of_a_step(before), _of_a_step(after), step):
             # Someone who no longer gets up in a step may be down still, or may never have fallen.
@@ -52,38 +76,98 @@ def step_changes(revisions: Iterable[Revision]) -> Iterator[Change]:
 
 
 def differences(before: Outline, after: Outline, step: int | None = None) -> Iterator[Change]:
-    for key in {**before, **after}:
-        kind, subject, which = key
+    for key in _merged(list(before), list(after)):
+        kind, subject, named, _ = key
         if (old := before.get(key)) != (new := after.get(key)):
-            yield Change(kind, subject, old, new, step, which if kind == "resource" else None)
+            of_resource = kind in ("resource", "change")
+            yield Change(kind, subject, old, new, step, *((named, None) if of_resource else (None, named)))
+
+
+def _merged(old: list[T], new: list[T]) -> list[T]:
+    """The old keys in their order, with each new one after the key that it follows."""
+    known, following = set(old), defaultdict[T | None, list[T]](list)
+    latest = None
+    for key in new:
+        if key in known:
+            latest = key
+        else:
+            following[latest].append(key)
+    return [one for key in old for one in (key, *following[key])] + following[None]
 
 
 def _of_a_step(version: StepEvents) -> Outline:
     found: Outline = {}
-    made: dict[str | None, int] = {}
-    dealt = dealt_by_roll(version)
+    seen = Counter[object]()
+    made = Counter[str | None]()
+
+    def put(
+        kind: ChangeKind, who: str | None, named: str | None, value: object, among: object = None
+    ) -> None:
+        seen[key := (kind, who, named, among)] += 1
+        if value is not None:
+            found[kind, who, named, (among, seen[key])] = value
+
+    harms, by_hand = _harms_told_with_rolls(version), bool(version) and command_of(version)["do"] in _BY_HAND
+    told = set(harms.values())
     for place, event in enumerate(version):
         match event:
             case Damaged():
-                if not event.withheld:
-                    damage = {"total": event.total, "dealt": dealt.get(place)}
-                    found["damage", event.who, made.get(event.who)] = damage
+                dealt = cast("Harmed", version[harms[place]]).dealt if place in harms else None
+                damage = None if event.withheld else {"total": event.total, "dealt": dealt}
+                named = None if place in harms or event.site is None else event.attack
+                put("damage", event.who, named, damage, made[event.who] if event.target else None)
+            case Rolled() if is_bonus(event):
+                pass  # Its test's total has it.
+            case Rolled(purpose=str(), attack=str(named)):
+                put("amount", event.who, named, event.total)
+            case Tested(call=Call(kind="save", name=named)) | Played(call=Call(kind="save", name=named)):
+                put("save", event.who, named, _reading(event))
+            case Rejudged():
+                put("rejudged", event.who, None, _reading(event), made[event.who])
             case RollEvent() | Amendment():
-                made[event.who] = made.get(event.who, 0) + 1
-                reading = {name: getattr(event, name, None) for name in ("total", "under", "outcome")}
-                if any(value is not None for value in reading.values()):
-                    found["roll", event.who, made[event.who]] = reading
+                made[event.who] += 1
+                put("roll", event.who, None, _reading(event))
+            case Cancelled():
+                put("cancelled", event.who, None, True, made[event.who])
+            case Harmed() if place not in told:
+                put("harm", event.who, None, event.dealt)
+            case Changed() if event.name is not None or not by_hand:
+                put("change", event.who, event.resource, event.by)
+            case Buffered():
+                put("temporary", event.who, None, event.current)
+            case ConditionStarted() | Cleared(expired=False) if not by_hand:
+                put("condition", event.who, event.name, "ends" if isinstance(event, Cleared) else "starts")
+            case Waiting():
+                put("waiting", event.who, None, True)
             case Ended() | Ruled():
-                found["challenge", event.challenge, None] = {"outcome": event.outcome, "winner": event.winner}
+                found["challenge", event.challenge, None, None] = {
+                    "outcome": event.outcome,
+                    "winner": event.winner,
+                }
             case WentDown() | GotUp():
-                found["down", event.who, None] = isinstance(event, WentDown)
+                found["down", event.who, None, None] = isinstance(event, WentDown)
             case Joined() if isinstance(version[1], Carried):
-                found |= {("resource", event.who, one.name): one.current for one in event.resources}
-            case RoundsStarted():
-                found["order", None, None] = list(event.order)
+                found |= {("resource", event.who, one.name, None): one.current for one in event.resources}
+            case RoundsStarted() | Reseated():
+                put("order", None, None, list(event.order))
             case _:
                 pass
     return found
+
+
+def _reading(event: Event) -> dict[str, Any] | None:
+    reading = {name: getattr(event, name, None) for name in ("total", "under", "outcome")}
+    return reading if any(value is not None for value in reading.values()) else None
+
+
+def _harms_told_with_rolls(version: StepEvents) -> dict[int, int]:
+    """The place of the harm of each plain attack's damage, by the roll's place. One change tells both."""
+    causes = ((harm, at, version[at]) for harm, at in causes_of_harm(version).items())
+    return {
+        at: harm
+        for harm, at, roll in causes
+        if isinstance(roll, Damaged) and roll.who and roll.target and not roll.site
+    }
 
 
 def outline(state: State) -> Outline:
@@ -91,13 +175,16 @@ def outline(state: State) -> Outline:
     found: Outline = {}
     for name, one in state.challenges.items():
         tally = {"successes": one.successes, "failures": one.failures} if one.outcome is None else {}
-        found["challenge", name, None] = {"outcome": one.outcome, "winner": one.winner, **tally}
+        found["challenge", name, None, None] = {"outcome": one.outcome, "winner": one.winner, **tally}
     for one in state.present:
-        found["present", one.name, None] = True
-        found |= {("resource", one.name, each.name): each.current for each in one.resources}
-        found["down", one.name, None] = one.down or None
-        found["conditions", one.name, None] = [condition.name for condition in one.conditions] or None
+        found["present", one.name, None, None] = True
+        found |= {("resource", one.name, each.name, None): each.current for each in one.resources}
+        found["temporary", one.name, None, None] = one.temporary or None
+        found["down", one.name, None, None] = one.down or None
+        found["conditions", one.name, None, None] = [condition.name for condition in one.conditions] or None
     if (turns := state.turns) is not None:
-        found["order", None, None] = list(turns.order)
-        found["turn", None, None] = {"round": turns.round, "who": turns.current}
+        found["order", None, None, None] = list(turns.order)
+        found["turn", None, None, None] = {"round": turns.round, "who": turns.current}
+    if state.waiting is not None:
+        found["waiting", state.waiting.who, None, None] = True
     return found

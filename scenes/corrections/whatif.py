@@ -29,6 +29,9 @@ from .correcting import CopyAnew, draft_correction
 from .redeciding import Obstacle, redecide
 from .same_dice import SameDice
 
+_TOLD_BY_THE_TABLE = ("challenge", "down", "order", "waiting")
+"""The kinds of change that an answer gives only as the table would stand, and not step by step."""
+
 
 class WhatIf(NamedTuple):
     """How a scene would come out. Steps that would be refused are left out of it."""
@@ -38,7 +41,7 @@ class WhatIf(NamedTuple):
     """The steps that would give other events, or be taken out."""
     refused: list[Obstacle]
     changes: list[Change]
-    """The rolls, step by step, and then the table as it would stand."""
+    """The rolls and what they did, step by step, and then the table as it would stand."""
     unseen: Sequence[int] = ()
     """The steps that rest on a secret which the player may not see, and so were left as they are."""
     later: Sequence[tuple[str, "WhatIf"]] = ()
@@ -52,9 +55,8 @@ class WhatIf(NamedTuple):
     @property
     def turned(self) -> list[Change]:
         """The rolls and challenges that would have another outcome than the one that they had."""
-        judged = (
-            one for one in self.changes if one.kind in ("roll", "challenge") and one.before and one.after
-        )
+        kinds = ("roll", "save", "rejudged", "challenge")
+        judged = (one for one in self.changes if one.kind in kinds and one.before and one.after)
         return [
             one
             for one in judged
@@ -159,7 +161,7 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
     rolls = [
         change
         for change in step_changes(changed)
-        if change.kind in ("roll", "damage", "resource")
+        if change.kind not in _TOLD_BY_THE_TABLE
         and (change.after is not None or change.step not in in_the_way)
     ]
     differs = [one.step for one in changed if one.step not in in_the_way]

@@ -3,35 +3,42 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ...events import (
     Carried,
     Changed,
     Corrected,
-    Damaged,
     Ended,
     Event,
     GotUp,
     Harmed,
     Played,
     Restated,
-    RollEvent,
     Ruled,
     Tested,
     WentDown,
     Won,
 )
-from ...events.rolls import causes_of_harm
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
 from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
 from ..selection import distinct_scenes
 from ..storage.search_index import EVERYONE
+from .blows import blows_in, standing_steps
 from .chances import RollChances, rarity
 
-__all__ = ["Decided", "Highlights", "Surprise", "TurningPoint", "highlights", "last_night", "public_view"]
+__all__ = [
+    "Decided",
+    "HeaviestBlow",
+    "Highlights",
+    "Surprise",
+    "TurningPoint",
+    "highlights",
+    "last_night",
+    "public_view",
+]
 
 _UNLIKELY_OUTCOME = Fraction(1, 2)
 _UNLIKELY_FACES = Fraction(1, 10)
@@ -45,10 +52,20 @@ class Decided(NamedTuple):
     against: int
 
 
+class HeaviestBlow(NamedTuple):
+    """A scene's greatest damage."""
+
+    roller: str | None
+    """The character who rolled it, if anyone did."""
+    name: str | None
+    """The attack, ability, condition or challenge that did it."""
+    targets: tuple[str, ...]
+    total: int
+
+
 class TurningPoint(NamedTuple):
     step: int
-    what: Decided | Ruled | Corrected | Won | GotUp | Damaged
-    """The event or the deciding roll. If it is damage, it is the scene's heaviest."""
+    what: Decided | Ruled | Corrected | Won | GotUp | HeaviestBlow
 
 
 class Surprise(NamedTuple):
@@ -59,10 +76,10 @@ class Surprise(NamedTuple):
 
 
 class Casualty(NamedTuple):
-    """A character who went down, and the roll that caused it, if one did."""
+    """A character who went down, and the character, or else the trap or the condition, that felled them."""
 
     who: str
-    blow: RollEvent | None
+    by: str | None
 
 
 class Highlights(NamedTuple):
@@ -116,9 +133,9 @@ def highlights(recording: Recording) -> Highlights:
     recording.check_chain()
     chances = RollChances(state := recording.replay())
     index = state.undo.index.indexed()
-    steps = [(step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step)]
+    steps = standing_steps(state)
     rolls = [roll for roll in state.rolls if not roll.voided]
-    turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(rolls)]
+    turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(steps)]
     corrections = (
         TurningPoint(step, one) for step, one in index.corrections.items() if step not in index.ended
     )
@@ -148,20 +165,31 @@ def _decisions(
             yield TurningPoint(step, Decided(challenge, made[-1], tally[not went_well]))
 
 
-def _heaviest_blow(rolls: Iterable[Roll]) -> list[TurningPoint]:
-    blows = [(roll.step, one) for roll in rolls if isinstance(one := roll.event, Damaged) and one.target]
-    heaviest = max(blows, key=lambda blow: blow[1].total or 0, default=None)
-    return [TurningPoint(*heaviest)] if heaviest and heaviest[1].total else []
+def _heaviest_blow(steps: Iterable[tuple[int, Sequence[Event]]]) -> list[TurningPoint]:
+    blows = [(step, blow) for step, events in steps for blow in blows_in(events) if blow.total]
+    if not blows:
+        return []
+    step, first = max(blows, key=lambda pair: pair[1].total or 0)
+    alike = (
+        one
+        for at, one in blows
+        if at == step and (one.roll, one.name, one.total) == (first.roll, first.name, first.total)
+    )
+    targets = tuple(dict.fromkeys(one.harm.who for one in alike))
+    roller = None if first.roll is None else first.source
+    return [TurningPoint(step, HeaviestBlow(roller, first.name, targets, first.total or 0))]
 
 
 def _casualties(events: Sequence[Event]) -> Iterator[Casualty]:
-    causes = {harm: cast("RollEvent", events[roll]) for harm, roll in causes_of_harm(events).items()}
-    blows: dict[str, RollEvent | None] = {}
+    causes = {blow.place: blow.source or blow.name for blow in blows_in(events)}
+    latest: dict[str, str | None] = {}
     for place, event in enumerate(events):
-        if isinstance(event, Harmed | Changed):
-            blows[event.who] = causes.get(place)
+        if isinstance(event, Harmed):
+            latest[event.who] = causes[place]
+        elif isinstance(event, Changed):
+            latest[event.who] = event.name
         elif isinstance(event, WentDown):
-            yield Casualty(event.who, blows.get(event.who))
+            yield Casualty(event.who, latest.get(event.who))
 
 
 def _surprise(roll: Roll, chances: RollChances) -> Surprise | None:

@@ -24,6 +24,7 @@ from ...events import (
     SceneStarted,
     StepTaken,
     Term,
+    Used,
     Voided,
 )
 from ...events.reveals import Reveals
@@ -43,6 +44,8 @@ _NOT_WRITTEN = frozenset(
     (
         *("do", "kind", "form", "outcome", "overrules", "origin", "keep", "critical", "source", "response"),
         *("cause", "standing", "gifts", "effects", "changed", "unset", "fates", "message"),
+        *("agenda", "command", "site", "purpose", "awaits", "when", "until", "moment", "auto", "rolls"),
+        *("attackers", "against"),
         *("seals", "salts", "marks", "commitment", "key", "nonce", "seen", "uid", "receipt"),
     )
 )
@@ -90,7 +93,7 @@ def step_tokens(events: Sequence[Event]) -> str:
             kinds.add("start")
         else:
             _gather(_written_in(type(event))(event), texts)
-            if isinstance(event, RollEvent | Posted | Joined) and "start" not in kinds:
+            if isinstance(event, RollEvent | Posted | Joined | Used) and "start" not in kinds:
                 actors.add(event.who)
             if type(event) in _IMPORTED_AS:
                 kinds.add(_IMPORTED_AS[type(event)])

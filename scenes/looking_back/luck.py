@@ -1,4 +1,4 @@
-"""Each character's luck: their successes, against the chances that they had."""
+"""Each character's luck: their successes, against the chances that they had. Also their damage."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,9 +11,10 @@ from ...events import Played, RolledElsewhere, Tested
 from ...text.names import name_key
 from ..scene import Recording
 from ..selection import UnreadableScene, distinct_scenes, skipping_damaged
+from .blows import Blow, blows_in, standing_steps
 from .chances import RollChances
 
-__all__ = ["Luck", "Stats", "stats"]
+__all__ = ["Damage", "Luck", "Stats", "stats"]
 
 LEVEL = 0.05
 """With fair dice, at most this share of reports call anyone lucky or unlucky."""
@@ -39,6 +40,14 @@ class Luck(NamedTuple):
     """The verdict, where `certain` means that nothing was left to chance, as when cards are played."""
 
 
+class Damage(NamedTuple):
+    """A character's damage, after halving, resistance and reduction. What temporary points took counts."""
+
+    dealt: int = 0
+    """The damage that their attacks, abilities and conditions did to others."""
+    taken: int = 0
+
+
 class Stats(NamedTuple):
     characters: dict[str, Luck]
     """The luck of each character with a test that counts, by name."""
@@ -48,12 +57,17 @@ class Stats(NamedTuple):
     """Rolls left out because the reader may not know their terms, or their rule set is not installed."""
     imported: int
     """Rolls left out because they came from another program, with no ND."""
+    damage: dict[str, Damage]
+    """The damage of each character who dealt or took any, by name."""
+    unknown_harms: int
+    """Harms left out because the reader may not know their amount."""
     unreadable: tuple[UnreadableScene, ...] = ()
 
     def data(self) -> dict[str, Any]:
         """The report as plain data, for JSON."""
         return self._asdict() | {
             "characters": {who: one._asdict() for who, one in self.characters.items()},
+            "damage": {who: one._asdict() for who, one in self.damage.items()},
             "unreadable": [one._asdict() for one in self.unreadable],
         }
 
@@ -75,9 +89,11 @@ def stats(recordings: Iterable[Recording]) -> Stats:
 def _stats(recordings: list[Recording]) -> Stats:
     tallies: dict[str, _Tally] = {}
     unknown = imported = 0
+    blows: list[Blow] = []
     for recording in distinct_scenes(recordings):
         recording.check_chain()
         chances = RollChances(state := recording.replay())
+        blows += (blow for _, events in standing_steps(state) for blow in blows_in(events))
         for roll in (one.event for one in state.rolls if not one.voided):
             imported += isinstance(roll, RolledElsewhere)
             if not isinstance(roll, Tested | Played) or (roll.outcome is None and not roll.withheld):
@@ -92,7 +108,20 @@ def _stats(recordings: list[Recording]) -> Stats:
             tally.successes += chances.succeeded(roll.outcome)
     threshold = LEVEL / max(1, sum(not tally.chances.keys() <= {0, 1} for tally in tallies.values()))
     characters = {tally.who: _luck(tally, threshold) for _, tally in sorted(tallies.items())}
-    return Stats(characters, threshold, unknown, imported)
+    unknown_harms = sum(blow.harm.dealt is None for blow in blows)
+    return Stats(characters, threshold, unknown, imported, _damage(blows, characters), unknown_harms)
+
+
+def _damage(blows: Iterable[Blow], spelt: Iterable[str]) -> dict[str, Damage]:
+    """Each character's damage. A name that is among those `spelt` keeps that spelling."""
+    spellings = {name_key(who): who for who in spelt}
+    dealt, taken = Counter[str](), Counter[str]()
+    for blow in blows:
+        if amount := blow.harm.dealt:
+            taken[spellings.setdefault(name_key(blow.harm.who), blow.harm.who)] += amount
+            if blow.source is not None and blow.source != blow.harm.who:
+                dealt[spellings.setdefault(name_key(blow.source), blow.source)] += amount
+    return {who: Damage(dealt[who], taken[who]) for who in sorted(dealt | taken, key=name_key)}
 
 
 def _luck(tally: _Tally, threshold: float) -> Luck:

@@ -1,11 +1,13 @@
 """`scenelog recap` and `scenelog stats`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from ....scenes.looking_back import words
-from ....scenes.looking_back.luck import Luck, stats
+from ....scenes.looking_back.luck import Damage, Luck, Stats, stats
+from ....text import name_key
 from ...escaping import guarded
 from ...logs import recordings
 from ...narration.looking_back.luck import luck_chart, luck_notes
@@ -60,10 +62,19 @@ def stats_command(
         if as_json:
             show_json(report.data())
         elif as_csv:
-            rows = ((guarded(who), *luck) for who, luck in report.characters.items())
-            write_file(csv_lines(("who", *Luck._fields), rows))
+            write_file(_csv(report))
         else:
             show(luck_chart(report))
             if notes := list(luck_notes(report)):
                 echo()
                 show(notes)
+
+
+def _csv(stats: Stats) -> Iterator[str]:
+    """The lines of a CSV file, with a row for each character. One who made no test has only their damage."""
+    no_luck = [None] * len(Luck._fields)
+    rows = (
+        (guarded(who), *stats.characters.get(who, no_luck), *stats.damage.get(who, Damage()))
+        for who in sorted({*stats.characters, *stats.damage}, key=name_key)
+    )
+    return csv_lines(("who", *Luck._fields, *Damage._fields), rows)

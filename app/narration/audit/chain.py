@@ -92,15 +92,12 @@ def _is_test_by(event: Event, who: str) -> bool:
 
 def _shared_before(context: StepContext, earlier: Sequence[Step]) -> Iterator[Worked]:
     """The rolls from before a wait whose totals serve a target in this step too (E5)."""
-    names = {one.name for one in context.step.events if isinstance(one, Harmed | Changed)}
+    events = context.step.events
+    names = {one.name for one in events if isinstance(one, Harmed | Changed) and one.name}
     for step in earlier:
-        for roll in step.events:
-            if (
-                isinstance(roll, Damaged | Rolled)
-                and roll.attack
-                and roll.attack in names
-                and not roll.target
-            ):
+        for roll in (one for one in step.events if isinstance(one, Damaged | Rolled) and one.target is None):
+            buffers = isinstance(roll, Rolled) and roll.purpose == "temporary" and _has(events, Buffered)
+            if buffers or roll.attack in names:
                 heading = words("workings-shared", name=roll.attack, step=step.number)
                 yield str(heading), workings(roll, [], context)
 

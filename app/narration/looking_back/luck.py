@@ -53,7 +53,7 @@ def luck_verdict(luck: Luck) -> Line:
 
 
 def luck_notes(stats: Stats) -> Iterator[Line]:
-    """What the chart means, and what is not in it."""
+    """What the chart means, each character's damage, and what is not in it."""
     alike: dict[str, list[str]] = {}
     for who, luck in stats.characters.items():
         alike.setdefault(plain(luck_verdict(luck)), []).append(who)
@@ -61,7 +61,11 @@ def luck_notes(stats: Stats) -> Iterator[Line]:
         yield say("verdict-on", who=names(whom), verdict=luck_verdict(stats.characters[whom[0]]))
     if any(luck.high or luck.low for luck in stats.characters.values()):
         yield say("criticals", "faint")
+    for who, damage in stats.damage.items():
+        yield say("damage", who=name(who), dealt=damage.dealt, taken=damage.taken)
     yield from left_out(stats.unreadable)
+    if stats.unknown_harms:
+        yield say("left-out-harms", "faint", count=stats.unknown_harms)
     if stats.unknown:
         yield say("left-out", "faint", count=stats.unknown)
     if stats.imported:

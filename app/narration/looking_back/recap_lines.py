@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....events import Corrected, Damaged, GotUp, Played, Ruled, Tested, Won
+from ....events import Corrected, GotUp, Played, Ruled, Tested, Won, is_save
 from ....projections import Challenge, Character, State
-from ....scenes.looking_back.highlights import Decided, Highlights, Surprise, TurningPoint
+from ....scenes.looking_back.highlights import Decided, HeaviestBlow, Highlights, Surprise, TurningPoint
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import name_key
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
+from ..story.abilities import waiting_line
 from ..story.challenges import awaited
 from ..story.context import method, names, outcome
 from ..story.corrections import consequences
@@ -68,13 +69,21 @@ def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
             return 3, say(key, round=round_, side=side(its_side or ""), who=names(who))
         case GotUp(who=who):
             return 1, say("got-up", who=name(who))
-        case Damaged(who=who, target=target, total=total):
-            return 1, say("heaviest-blow", who=name(who), target=name(target), total=figure(total))
+        case HeaviestBlow(roller, cause, targets, total):
+            key = "heaviest-blow" if roller else "heaviest-blow-of" if cause else "heaviest-blow-unowned"
+            return 1, say(
+                key, who=name(roller), name=strong(cause), target=names(targets), total=figure(total)
+            )
 
 
 def unlikely(surprise: Surprise, state: State) -> Line:
     event, chance = surprise.roll.event, percent(surprise.chance)
-    about = filter(None, (event.caption or event.challenge or event.attack, event.formula or method(event)))
+    called = event.call.name if isinstance(event, Tested | Played) and event.call else None
+    reason = say("save-against", name=called) if called and is_save(event) else line(called or "")
+    about = filter(
+        None,
+        (event.caption or event.challenge or event.attack or plain(reason), event.formula or method(event)),
+    )
     listed = ", ".join(about)
     who = line(name(event.who or getattr(event, "player", None)), listed and f" ({listed})")
     if surprise.high is None and isinstance(event, Tested | Played):
@@ -91,10 +100,10 @@ def _latest(night: Sequence[Highlights]) -> dict[str, Character]:
 
 def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
     """The characters who went down. Players' characters outweigh the others."""
-    for (who, blow), state in ((fall, scene.state) for scene in night for fall in scene.casualties):
+    for (who, by), state in ((fall, scene.state) for scene in night for fall in scene.casualties):
         character = state.cast[who]
-        key = f"fell{'-to' if blow else ''}{'' if character.down else '-and-rose'}"
-        yield bool(character.sheet.player), say(key, who=name(who), by=name(blow and blow.who))
+        key = f"fell{'-to' if by else ''}{'' if character.down else '-and-rose'}"
+        yield bool(character.sheet.player), say(key, who=name(who), by=name(by))
 
 
 def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
@@ -102,6 +111,8 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
         yield from ((2, _waiting(one, state)) for one in state.open_challenges)
         if state.turns is not None and not state.closed:
             yield 3, say("in-rounds", round=state.turns.round, who=name(state.turns.current))
+        if state.waiting is not None:
+            yield 3, waiting_line(state.waiting)
         for appeal in state.appeals.values():
             yield 1, say("appeal-open", who=name(appeal.who), step=appeal.step)
     for one in _latest(night).values():

@@ -9,7 +9,8 @@ from ....scenes.corrections import Change, step_changes
 from ....scenes.lines import localised_line
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
-from ..lines import Line, LineMaker, detail, figure, joined, line, name, strong
+from ..abilities import resource_name
+from ..lines import Line, LineMaker, detail, figure, joined, line, name, signed, strong
 from .context import StepContext, outcome
 
 words = Catalogue("corrections")
@@ -30,7 +31,7 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
     if value is None:
         return _say("nothing", "faint")
     match change.kind:
-        case "roll":
+        case "roll" | "save" | "rejudged":
             total = None if value["total"] is None else line(strong(figure(value["total"])))
             if value["under"] is not None:
                 total = _say("under", total=total or "?", level=figure(value["under"]))
@@ -52,19 +53,27 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
             return joined(map(name, value))
         case "conditions":
             return joined(map(strong, value))
+        case "change":
+            return line(strong(signed(value)))
         case _:
             return line(strong(figure(value)))
 
 
 def change_line(change: Change, rules: RuleSet) -> Line:
     subject = strong(change.subject) if change.kind == "challenge" else name(change.subject)
-    if change.kind in ("down", "present"):
+    named = strong(change.name)
+    if change.kind in ("down", "present", "cancelled", "waiting"):
         holds = change.after if change.after is not None else not change.before
         what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
+    elif change.kind == "condition":
+        what = _say(
+            f"change.condition-{change.after or f'never-{change.before}'}", subject=subject, name=named
+        )
     else:
         before, after = (_value(change, value, rules) for value in (change.before, change.after))
-        key = f"change.{change.kind}"
-        what = _say(key, subject=subject, resource=change.resource, before=before, after=after)
+        key = f"change.{change.kind}{'-for' * bool(change.name)}"
+        resource = resource_name(change.resource or "")
+        what = _say(key, subject=subject, resource=resource, name=named, before=before, after=after)
     return what if change.step is None else _say("at-step", step=change.step, what=what)
 
 

@@ -44,6 +44,8 @@ class Luck(Struct):
     threshold: float
     unknown: int
     imported: int
+    damage: dict[str, dict[str, int]]
+    unknown_harms: int
     unreadable: list[dict[str, str | int]]
     lines: list[Line]
 
