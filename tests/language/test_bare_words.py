@@ -197,7 +197,7 @@ def test_the_start_of_a_needed_name_may_spell_a_card():
 
 
 def test_help_shows_the_bare_form(scene):
-    assert usage_line("change", scene.rule_set) == "change WHO BY [RESOURCE] [REASON…]"
+    assert usage_line("change", scene.rule_set) == "change WHO… BY [RESOURCE] [REASON…]"
     with speaking("pt"):
         assert usage_line("attack", scene.rule_set) == "atacar QUEM NOME ALVO"
 

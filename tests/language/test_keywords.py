@@ -33,12 +33,14 @@ def choices_in(rules):
     tables = [
         {**offered_fields(one, rules), **all_fields(one, rules)} for one in typed_commands(rules).values()
     ]
-    tables.append(all_fields(rules.options, rules))
+    tables.append(all_fields(rules.all_options, rules))
+    seen = set()  # A consequence can hold consequences.
     for fields in tables:
         yield "field", (*fields, "do", "when")
         for spec in map(item_spec, fields.values()):
             yield "word", tuple(keywords_of(spec.choices, spec.refers, rules))
-            if model := (spec.inner or spec).model:
+            if (model := (spec.inner or spec).model) and model not in seen:
+                seen.add(model)
                 tables.append(all_fields(model, rules))
 
 
