@@ -40,10 +40,10 @@ def send(link, command, seen):
 
 
 def due_command(table):
-    """The first roll or end of turn that is due, with the first choice in each blank that it needs."""
+    """The first roll, answer or end of turn that is due, with the first choice in each blank that it needs."""
     for move in table["moves"]:
         needed = [blank for blank in move["blanks"] if blank.get("required")]
-        simple = move["command"]["do"] in ("test", "attack", "end-turn")
+        simple = move["command"]["do"] in ("test", "attack", "react", "pass", "end-turn")
         if move["due"] and simple and all(blank.get("choices") for blank in needed):
             return move["command"] | {blank["name"]: blank["choices"][0] for blank in needed}
     return None

@@ -12,14 +12,26 @@ from typing import Any
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from ...events import ConditionStarted, Edited, EffectStarted, Joined, Resource
+from ...events import Ability, ConditionDefined, ConditionStarted, Edited, EffectStarted, Joined, Resource
 from ...projections import Challenge, Character, State, Turns, sheet_report
-from ...scenes.rules import Balance, Clock, Figures, RuleSet, Shape, Track, narration_rules, rules_of
+from ...scenes.rules import (
+    Balance,
+    Clock,
+    Figures,
+    RuleSet,
+    Shape,
+    Stage,
+    Track,
+    narration_rules,
+    rules_of,
+    sustained_by,
+)
 from ...text import language
 from ..narration import Span, plain
-from ..narration.abilities import resource_name
+from ..narration.abilities import describe, resource_name
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles
+from ..narration.story.abilities import waiting_line
 from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.context import outcome, say
 from ..narration.story.faces import card
@@ -52,6 +64,8 @@ class CharacterPiece(Struct, frozen=True):
     skills: tuple[tuple[str, str], ...]
     facts: tuple[str, ...]
     """The rest of the sheet, in words."""
+    abilities: tuple[tuple[str, str], ...]
+    """Each ability's name, and what it costs and does."""
     sheet: dict[str, Any]
     """The sheet as `edit` takes it."""
     names: dict[str, tuple[str, ...]]
@@ -61,6 +75,7 @@ class CharacterPiece(Struct, frozen=True):
     holding: bool
     resources: tuple[Gauge, ...]
     """The character's resources, health first. A hidden sheet shows none."""
+    temporary: int
     conditions: tuple[tuple[Span, ...], ...]
     down: bool
     hidden: bool
@@ -89,7 +104,14 @@ class TurnsPiece(Struct, frozen=True):
     seats: tuple[SeatPiece, ...]
 
 
+class WaitingPiece(Struct, frozen=True):
+    who: str
+    awaits: str
+    words: tuple[Span, ...]
+
+
 class Board(Struct, frozen=True):
+    waiting: WaitingPiece | None
     turns: TurnsPiece | None
     challenges: tuple[ChallengePiece, ...]
     cast: tuple[CharacterPiece, ...]
@@ -101,7 +123,9 @@ def board(state: State) -> Board:
     rules = narration_rules(state.started)
     latest = islice(reversed(state.challenges.values()), _OPEN + _ENDED)
     ended = islice((one for one in latest if one.outcome not in (None, "ordered")), _ENDED)
+    waiting = state.waiting
     return Board(
+        waiting and WaitingPiece(waiting.who, waiting.awaits, tuple(waiting_line(waiting))),
         None if state.turns is None else _turns(state.turns),
         tuple(_challenge(state, one, rules) for one in (*state.open_challenges[-_OPEN:], *ended)),
         tuple(_character(state, one, rules) for one in state.present),
@@ -123,6 +147,11 @@ class _CharacterInputs(Struct, array_like=True):
     holding: bool
     down: bool
     hidden: bool
+    temporary: int
+    sustained: list[str]
+    reactions: list[str]
+    """The names of the scene's reactions."""
+    declared: dict[str, ConditionDefined]
 
 
 def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
@@ -139,6 +168,10 @@ def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
         holding,
         one.down,
         state.hides(one),
+        one.temporary,
+        sustained_by(Stage(state), one.name) if one.sheet.abilities or state.reactions else [],
+        [reaction.name for reaction in state.reactions.values()],
+        state.conditions if one.sheet.abilities else {},
     )
     return _drawn_character(msgpack.encode(seen), rules, language())
 
@@ -148,13 +181,16 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
     character = msgpack.decode(seen, type=_CharacterInputs)
     sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
     hidden = character.hidden
-    listed = entries(replace(sheet, attributes=(), skills=(), resources=(), hidden=False), rules)
-    named = {
-        "attribute": sheet.attributes,
-        "skill": sheet.skills,
-        "attack": sheet.attacks,
-        "resource": [replace(one, name=resource_name(one.name)) for one in character.spendable],
-        "condition": (*character.conditions, *character.effects),
+    listed = entries(
+        replace(sheet, attributes=(), skills=(), resources=(), abilities=(), hidden=False), rules
+    )
+    names = {
+        "attribute": [one.name for one in sheet.attributes],
+        "skill": [one.name for one in sheet.skills],
+        "attack": [one.name for one in sheet.attacks],
+        "resource": [resource_name(one.name) for one in character.spendable],
+        "condition": [one.name for one in (*character.conditions, *character.effects)] + character.sustained,
+        "reaction": [one.name for one in sheet.abilities if one.is_reaction] + character.reactions,
     }
     return CharacterPiece(
         sheet.who,
@@ -162,16 +198,29 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         tuple((one.name, rating(one)) for one in sheet.attributes),
         tuple((one.name, figure(one.level)) for one in sheet.skills),
         tuple(text for _, text, notable in listed if notable),
+        tuple((one.name, ability_words(one, rules, character.declared)) for one in sheet.abilities),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
-        {subject: tuple(dict.fromkeys(one.name for one in each)) for subject, each in named.items()},
+        {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
         sheet.side or ("players" if sheet.player else "foes"),
         tuple(CardPiece(code, card(code), value) for code, value in character.hand),
         character.holding,
         tuple(_resource(one, is_health=not at) for at, one in enumerate(character.resources)),
+        character.temporary,
         tuple(tuple(condition(one, rules)) for one in character.conditions),
         character.down,
         hidden,
     )
+
+
+def ability_words(ability: Ability, rules: RuleSet, declared: dict[str, ConditionDefined]) -> str:
+    """What an ability costs and does, given the conditions that its scene has declared."""
+    return _described(msgpack.encode((ability, declared)), rules, language())
+
+
+@lru_cache(maxsize=2048)
+def _described(given: bytes, rules: RuleSet, _language: str) -> str:
+    ability, declared = msgpack.decode(given, type=tuple[Ability, dict[str, ConditionDefined]])
+    return plain(describe(ability, rules, declared))
 
 
 def _resource(one: Resource, *, is_health: bool) -> Gauge:

@@ -119,7 +119,10 @@ def _commands(rules: RuleSet) -> Iterator[tuple[str, Schema]]:
         if command is Open:
             for kind in rules.kinds:
                 fields = {**specs_of(Terms), **specs_of(kind.settings_type)}
-                yield f"open.{kind.name}", _command(command, fields, kind=kind.name)
+                schema = _command(command, fields, kind=kind.name)
+                nd = schema["properties"]["nd"]  # There may be one for each success (K4).
+                schema["properties"]["nd"] = {"anyOf": [nd, {"type": "array", "items": nd}]}
+                yield f"open.{kind.name}", schema
         elif rules.takes(command):
             # A form may insist on a field that the rules can do without.
             optional = {name for name, spec in specs_of(command).items() if not spec.required}
@@ -152,7 +155,9 @@ def _field(spec: Spec) -> Schema:
         return _reference(_SHARED[spec.model]) if spec.model in _SHARED else _model_schema(spec.model)
     if spec.inner is not None:
         shape, entries = ("array", "items") if spec.shape == "list" else ("object", "additionalProperties")
-        return {"type": shape, entries: _field(spec.inner)}
+        several = {"type": shape, entries: _field(spec.inner)}
+        may_be_one = spec.shape == "list" and spec.inner.refers == "character"
+        return {"anyOf": [several, several[entries]]} if may_be_one else several
     if spec.shape == "text" and spec.refers == "outcome":  # Stakes: one text, or one for each outcome.
         return {"type": ["string", "object"], "additionalProperties": {"type": "string"}}
     numbers = [int(word) for word in spec.choices if word.isdecimal()]

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from ...scenes.commands import Consequence
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet
 from ...text import LANGUAGES, Catalogue, language
@@ -69,8 +70,9 @@ def _of_a_field(name: str, spec: Spec) -> Iterator[str]:
     yield f"field.{name}"
     inner = spec.inner or spec
     yield from (f"word.{choice}" for choice in inner.choices)
-    for field, one in inner.fields.items():
-        yield from _of_a_field(field, one)
+    if inner.model is not Consequence:  # These are written as text, and can hold more of their kind.
+        for field, one in inner.fields.items():
+            yield from _of_a_field(field, one)
 
 
 def _sentence(text: str) -> str:

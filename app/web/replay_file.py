@@ -95,7 +95,14 @@ def _scene_data(seen: ViewerHistory) -> bytes:
 
 def _pooled(shown: Board, pool: _Pool) -> object:
     challenges, cast = (pool.add(pool.add_each(pieces)) for pieces in (shown.challenges, shown.cast))
-    return pool.add(shown.turns), challenges, cast, pool.add(shown.piles), shown.closed
+    return (
+        pool.add(shown.waiting),
+        pool.add(shown.turns),
+        challenges,
+        cast,
+        pool.add(shown.piles),
+        shown.closed,
+    )
 
 
 def _explanations(seen: ViewerHistory, narrations: list[_Narrations]) -> Iterator[list[ExplanationSection]]:

@@ -1,8 +1,12 @@
 """What a viewer may do now."""
 
-from .forms import Blank, Move
+from .abilities import ability_in
+from .forms import Blank, Move, read_nested
 from .offers import CorrectionForm, correction_form, moves
 from .permissions import Forbidden, Role
 from .trials import dead_end
 
-__all__ = ["Blank", "CorrectionForm", "Forbidden", "Move", "Role", "correction_form", "dead_end", "moves"]
+__all__ = [
+    "Blank", "CorrectionForm", "Forbidden", "Move", "Role", "ability_in", "correction_form", "dead_end",
+    "moves", "read_nested",
+]  # fmt: skip

@@ -1,10 +1,10 @@
 """The moves that attacks, abilities and reactions give, and the answers to a step that waits."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from ...events import Ability, Waiting
-from ...projections import Character
+from ...projections import Character, State
 from ...text.names import find_named
 from .. import commands
 from ..rules.common.abilities import abilities_on, as_ability
@@ -94,10 +94,9 @@ def uses(offer: MoveBuilder) -> Offered:
 
 def traps(offer: MoveBuilder) -> Offered:
     """A `use` with no user, of each of the scene's abilities that needs none."""
-    defined = (ability for each in offer.state.abilities for ability in each.abilities)
     known = {ability.name for who in offer.state.present for ability in who.sheet.abilities if ability.known}
     # One that nobody knows is likelier to be a trap, so those are the last to be left out.
-    for ability in sorted(defined, key=lambda ability: ability.name in known)[:MOST]:
+    for ability in sorted(_defined(offer.state), key=lambda ability: ability.name in known)[:MOST]:
         target = _pick(ability, _possible_targets(offer, None, ability))
         trial = commands.Use.model_construct(name=ability.name, target=list(target.choices or ())[:1])
         if why_refused(offer.table, trial) is None:
@@ -115,6 +114,20 @@ def continuing(offer: MoveBuilder, who: str) -> Offered:
     needed = offer.roll_fields.of_ability(ability, character) if ability and can_finish else NOTHING
     spend = () if can_finish else (_part_payment(turns.actions[who]),)
     yield offer.move("continue", *spend, without=besides(needed), who=who, due=True)
+
+
+def ability_in(move: Move, state: State) -> Ability | None:
+    """The ability that a move would use or react with. A reaction that only costs actions has none."""
+    do, who, name = map(move.command.get, ("do", "who", "name"))
+    if do not in ("use", "react") or name is None:
+        return None
+    own = () if who is None else state.cast[who].sheet.abilities
+    declared = (each.ability for each in state.reactions.values() if each.ability)
+    return find_named(name, chain(own, declared if do == "react" else _defined(state)))
+
+
+def _defined(state: State) -> Iterator[Ability]:
+    return (ability for each in state.abilities for ability in each.abilities)
 
 
 def _acting(offer: MoveBuilder) -> Iterator[Character]:

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from msgspec import Struct
 
-from ..commands import Command
+from ..commands import Command, command_named
 from ..commands.challenges import Terms
+from ..fields.pairs import value_of
 from ..fields.specs import Spec, Subject, specs_of
-from ..fields.types import Written
+from ..fields.types import Written, listed
+from ..refusals import Malformed, misspelt
 from ..rules.engine.rule_set import RuleSet
+from ..rules.engine.translating import in_english
 from .permissions import Role
 
 Shape = Literal[
@@ -154,6 +157,24 @@ def _entry_fields(rules: RuleSet, entry: Spec) -> Mapping[str, Spec]:
     if entry.model is None or is_tree or not issubclass(entry.model, Written):
         return {"": entry}
     return rules.fields_of(entry.model)
+
+
+def read_nested(rules: RuleSet, do: str, field: str, text: str) -> object:
+    """The value of a `nested` blank, checked, and with its keys as the log spells them."""
+    specs = rules.fields_of(command_named(do, rules.vocabulary))
+    nested = {name: spec for name, spec in specs.items() if (spec.inner or spec).model is not None}
+    if (spec := nested.get(field)) is None:
+        raise Malformed("unknown-key", where=do, field=do, **misspelt(field, nested, "field"))
+    if spec.shape == "table":
+        spec = spec.inner or spec
+    model = cast("type[Written]", (spec.inner or spec).model)
+    value = in_english({field: value_of(spec, text, [field])}, {field: spec}, rules)[field]
+    if spec.shape != "list":
+        return model.read(value, field).model_dump(exclude_unset=True)
+    return [
+        model.read(one, f"{field}.{at}").model_dump(exclude_unset=True)
+        for at, one in enumerate(listed(value), 1)
+    ]
 
 
 def one(name: str, choices: Iterable[str], *, required: bool = True, refers: Subject = "character") -> Blank:

@@ -4,10 +4,11 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice, product
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from ...events import StepTaken
 from ...projections import Character, State
+from ...projections.fold import rewind
 from ..commands import Abstain, Command, Open, Play
 from ..dice.sources import DieLabel, NoDice, ScriptedDice, WouldDraw
 from ..refusals import Refused
@@ -36,6 +37,29 @@ def why_refused(table: Table, command: Command) -> Refused | None:
     return None
 
 
+def why_refused_midway(table: Table, command: Command) -> Refused | None:
+    """Why the rules would refuse a command after its first event, as they do when typed faces run out.
+
+    The step is played with the highest faces and with the lowest, and taken back. So the answer does not
+    depend on the dice that were really drawn.
+    """
+    state = table.state
+    for face in (_HIGHEST, _LOWEST):
+        number = state.step + 1
+        try:
+            with wrap_plugin_errors(table.rules, WouldDraw, Withheld):
+                _take(Table(state, table.rules, _UnshuffledDice(face)), command)
+        except Refused as refusal:
+            return refusal
+        except (WouldDraw, Withheld):
+            pass
+        finally:
+            if state.step == number:
+                rewind(state, number)
+    return None
+
+
+_HIGHEST, _LOWEST = partial(max, 1), partial(min, 1)
 _MOST_MOVES, _MOST_WAYS = 100, 500
 
 
@@ -53,10 +77,17 @@ class _LoadedDice(ScriptedDice):
         return tuple(map(self._face, dice))
 
 
+class _UnshuffledDice(_LoadedDice):
+    """For a player's state, in which the cards to shuffle may be face down."""
+
+    def shuffle(self, cards: Sequence[str]) -> NoReturn:
+        raise WouldDraw
+
+
 def dead_end(fresh_state: Callable[[], State], rules: RuleSet, opening: Open) -> DeadEnd | None:
     """Where a challenge stalls, if it does so with random faces, with the highest and with the lowest."""
     found = None
-    for face in (partial(random.Random(0).randint, 1), partial(max, 1), partial(min, 1)):
+    for face in (partial(random.Random(0).randint, 1), _HIGHEST, _LOWEST):
         stalled = _play_out(Table(fresh_state(), rules, _LoadedDice(face)), opening)
         if stalled is None:
             return None

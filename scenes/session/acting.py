@@ -10,13 +10,14 @@ from ...projections import State
 from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..commands import Command
+from ..dice.typed import TYPED_FIELDS
 from ..lines.line import command_word, parse_words, quoted, words_of
 from ..moves.builder import MoveContext
 from ..moves.forms import Move
 from ..moves.offers import moves_in
 from ..moves.overtaking import still_stands
 from ..moves.permissions import Role
-from ..moves.trials import trial_table, why_refused
+from ..moves.trials import trial_table, why_refused, why_refused_midway
 from ..refusals import Refused
 from ..rules.engine.reading import read_command
 from ..rules.installed import narration_rules
@@ -171,5 +172,10 @@ def _for_player(refusal: Refused, seen: State, command: Command) -> Refused:
     if refusal.code in _ABOUT_THE_REQUEST:
         return refusal
     table = trial_table(seen)
+    types_faces = not command.recorded().keys().isdisjoint(TYPED_FIELDS)
     visible = None if table is None else why_refused(table, command)
-    return visible or SecretRefusal("no-key" if refusal.code == "no-key" else "secret-reason")
+    if visible is None and table is not None and types_faces:
+        visible = why_refused_midway(table, command)
+    if visible is None and refusal.code == "no-key":
+        return SecretRefusal("no-key")
+    return visible or SecretRefusal("secret-reason-or-faces" if types_faces else "secret-reason")

@@ -42,11 +42,11 @@ def pseudo(monkeypatch):
         sentence = template(self, key, count)
         if language() != "pt" or not self.forms(key, "pt"):
             return sentence
-        return re.sub(r"(\{.*?\}|</?[a-z]+>)|[^\W\d]", lambda found: found[1] or "░", sentence)
+        return re.sub(r"((?<!\{)\{[^{]*?\}|</?[a-z]+>)|[^\W\d]", lambda found: found[1] or "░", sentence)
 
     monkeypatch.setattr(Catalogue, "template", blotted)
     # The board keeps the pieces that it has worded, which other tests must neither give nor get.
-    for name in ("_drawn_character", "_drawn_challenge"):
+    for name in ("_drawn_character", "_drawn_challenge", "_described"):
         monkeypatch.setattr(board, name, getattr(board, name).__wrapped__)
 
 

@@ -10,13 +10,14 @@ from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
-from ....projections import roll_report
-from ....scenes.moves import Move
+from ....projections import State, roll_report
+from ....scenes.moves import Move, ability_in
+from ....scenes.rules import narration_rules
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
 from ....text import language
 from ...narration import Line, narrate
-from ..board import board
+from ..board import ability_words, board
 from .served_file import ServedFile
 
 if TYPE_CHECKING:
@@ -48,6 +49,11 @@ class SectionView(Struct, frozen=True):
     aligned: bool = False
 
 
+class MoveView(Move, frozen=True):
+    about: str | None = None
+    """What the ability of a `use` or a `react` costs and does."""
+
+
 class TableView(Struct, frozen=True):
     scene: str
     scene_id: str
@@ -64,7 +70,7 @@ class TableView(Struct, frozen=True):
     notices: list[str]
     board: Raw
     """A `Board`, encoded once for all who see the same one."""
-    moves: list[Move]
+    moves: list[MoveView]
 
 
 class RequestView:
@@ -94,11 +100,12 @@ class RequestView:
         state, context = seen.state(to), move_context(seen, to)
         playing = role.characters(state) if context is None else context.own(role)
         theirs = [] if role.player is None else playing
+        moves = open_moves(seen, role) if to == seen.history.last and not self.file.read_only else []
         return replace(
             self._tables[key],
             player=state.cast[theirs[0]].sheet.player if theirs else role.player,
             characters=theirs,
-            moves=open_moves(seen, role) if to == seen.history.last and not self.file.read_only else [],
+            moves=[_with_words(move, state) for move in moves],
         )
 
     def _shared_table(self, seen: ViewerHistory, to: int) -> TableView:
@@ -136,6 +143,12 @@ def reading(file: ServedFile) -> Generator[RequestView]:
     view = RequestView(file)
     with view.access.session.lock:
         yield view
+
+
+def _with_words(move: Move, state: State) -> MoveView:
+    ability = ability_in(move, state)
+    about = ability and ability_words(ability, narration_rules(state.started), state.conditions)
+    return MoveView(move.command, move.blanks, move.due, move.cost, about)
 
 
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:

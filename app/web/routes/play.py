@@ -1,6 +1,7 @@
 """The JSON routes for playing and following a scene."""
 
 import re
+from typing import Any
 
 from msgspec import Struct
 from starlette.responses import Response
@@ -8,6 +9,7 @@ from starlette.responses import Response
 from ....scenes import Malformed, Receipt
 from ....scenes.fields import Flag, Name, Text, Written
 from ....scenes.lines import command_word, complete
+from ....scenes.moves import read_nested
 from ....scenes.rules import narration_rules
 from ....scenes.session import Viewer
 from ....scenes.session.acting import SentMove
@@ -49,6 +51,16 @@ class StoryAndTable(Story):
 
 class Completions(Struct):
     completions: list[Suggestion]
+
+
+class NestedBody(Written):
+    do: Name
+    field: Name
+    text: Text
+
+
+class NestedValue(Struct):
+    value: Any
 
 
 def table(view: RequestView, viewer: Viewer, *, to: int | None = None) -> StoryAndTable:
@@ -94,6 +106,12 @@ def completions(view: RequestView, viewer: Viewer, *, line: str = "") -> Complet
     return Completions(found[:_MOST_SUGGESTIONS])
 
 
+def nested(view: RequestView, viewer: Viewer, asked: NestedBody) -> NestedValue:
+    """What a `text` in the syntax of a typed line stands for, in a `field` of a command or an entry of it."""
+    rules = narration_rules(view.access.seen_by(viewer).state().started)
+    return NestedValue(read_nested(rules, asked.do, asked.field, asked.text))
+
+
 async def events(call: Call, *, after: str | None = None, status: str | None = None) -> Response:
     """Server-sent events: each `step` as it lands, then the `table`."""
     cursor = call.request.headers.get("last-event-id") or after
@@ -109,5 +127,6 @@ ENDPOINTS = (
     Endpoint("GET", "api/steps", LOOK, story),
     Endpoint("POST", "api/steps", WORK, take_step),
     Endpoint("GET", "api/completions", LOOK, completions),
+    Endpoint("POST", "api/nested", LOOK, nested),
     Endpoint("GET", "api/events", LOOK, events, media_type="text/event-stream"),
 )

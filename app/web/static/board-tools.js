@@ -1,11 +1,11 @@
-// Playing from the board: attacks and their targets, changes to a character, and the order of turns.
+// Playing from the board: attacks, abilities and their targets, changes to a character, and the order of turns.
 import { button, el } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { moveWords } from "./move-words.js";
 import { orderHandle } from "./reordering.js";
 import { sheetEdit } from "./values.js";
 
-const OF_A_CHARACTER = ["change", "condition", "clear", "leave"];
+const OF_A_CHARACTER = ["change", "condition", "clear", "auto", "leave"];
 
 /** The controls that `drawBoard` asks for. */
 export function boardTools(moves, forecast, { board, player }) {
@@ -24,11 +24,16 @@ export function boardTools(moves, forecast, { board, player }) {
     ].flat();
   }
 
+  function actions({ name }, does, mark) {
+    const named = moves.offered({ do: does, who: name }).filter(({ command }) => command.name);
+    return named.map((move) => chip(move, "", {}, [el("span.blade", { ariaHidden: "true" }, mark), move.command.name], `.${does}`));
+  }
+
   function target({ name }) {
     const blank = !moves.form?.outdated && moves.form?.blank("target");
-    if (!blank?.required || !blank.choices.includes(name)) return null;
+    if (!blank?.required || blank.shape === "each" || !blank.choices.includes(name)) return null;
     const onclick = () => moves.form.pick("target", name);
-    const properties = { onclick, ariaLabel: say("aim-at", { who: name }), ariaPressed: String(blank.value === name) };
+    const properties = { onclick, ariaLabel: say("aim-at", { who: name }), ariaPressed: String([blank.value].flat().includes(name)) };
     return button(".aim", { ...properties, data: { aim: name, key: `aim ${name}` } });
   }
 
@@ -37,7 +42,7 @@ export function boardTools(moves, forecast, { board, player }) {
     round: forecast.element,
     challenge: ({ id }) => moves.offered({ do: "finish", challenge: id }).map((move) => chip(move, id, {}, say("send.finish"))),
     character: (character) => ({
-      moves: moves.offered({ do: "attack", who: character.name }).map((move) => chip(move, "", {}, [el("span.blade", { ariaHidden: "true" }, "⚔\ufe0e"), move.command.name], ".attack")),
+      moves: [...actions(character, "attack", "⚔\ufe0e"), ...actions(character, "use", "✦")],
       changes: changes(character),
       handle: player === null && moves.offered({ do: "reorder", who: character.name }).length > 0 && orderHandle(character.name, order, (command) => moves.sendNow(command)),
       target: target(character),

@@ -11,8 +11,8 @@ const MOST_TAPS = 8;
 const SETTLE_MS = 500;
 const BUZZ_MS = 150;
 // These are a choice to make, and not what the table is waiting for above all.
-const LESSER = ["help", "abstain", "act", "end-turn", "adjust", "reroll", "dismiss"];
-const ASKS_FIRST = ["abstain", "carry", "help", "correct"];
+const LESSER = ["help", "abstain", "use", "act", "end-turn", "adjust", "reroll", "dismiss"];
+const ASKS_FIRST = ["abstain", "carry", "help", "use", "correct"];
 
 /** The commands that one tap could send, each with what is on its button. Null if the move needs its form. */
 function taps({ command, blanks }, cast) {
@@ -39,8 +39,12 @@ function taps({ command, blanks }, cast) {
 const isFoe = (actor, other) => !other.down && other.side !== actor?.side;
 
 /** What the table wants of the viewer, as a key and its parameters. */
-function prompt(due, { board: { turns, challenges, closed }, characters, player }) {
+function prompt(due, { board: { waiting, turns, challenges, closed }, characters, player }) {
   const does = (name) => due.some(({ command }) => command.do === name);
+  if (waiting && !closed) {
+    const isTheirs = due.some(({ isAnswer }) => isAnswer);
+    return [isTheirs ? `must-answer.${waiting.awaits}` : "waiting-for", { who: waiting.who }];
+  }
   if (does("react")) return ["may-react"];
   if (does("end-turn")) return [player === null ? "turn-of" : "your-turn", { who: turns.current }];
   if (does("join")) return ["set-the-scene"];
@@ -102,13 +106,14 @@ export class Due {
     const hasOptions = move.blanks.some(({ required }) => !required);
     const options = hasOptions && this.#opener(move, ".quiet.options", say("options"));
     if (options) options.ariaLabel = say("options-for", { move: title });
+    const about = move.about && el("p.hint", move.about);
     if (each[0].face) {
       const buttons = each.map((tap) => this.#tap(move, tap, tap.command.cards ? ".bare" : ".primary"));
-      return el("div.offer.several", { role: "group", ariaLabel: title }, el("p", el("b", title), price && el("small", price)), options, el("div.chips", buttons));
+      return el("div.offer.several", { role: "group", ariaLabel: title }, el("p", el("b", title), price && el("small", price)), options, about, el("div.chips", buttons));
     }
     const odds = new OddsLine();
     odds.update(each[0].command);
-    return el("div.offer", this.#tap(move, each[0], ".primary"), options, odds.element);
+    return el("div.offer", this.#tap(move, each[0], move.command.do === "pass" ? "" : ".primary"), options, about, odds.element);
   }
 
   #tap(move, { command, choice = "", face }, classes) {

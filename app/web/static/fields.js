@@ -32,10 +32,21 @@ export function control(blank, value, place, set) {
     return el("label.flag", el("input", { name, type: "checkbox", checked: value, oninput: ({ target }) => set(target.checked) }), label);
   }
   if (["many", "cards"].includes(blank.shape) || (blank.shape === "one" && blank.required && choices.length <= MOST_SHOWN_CHOICES)) {
-    return group(el("div.chips", picks(blank, choices, value, place.character, set)), blank.led && el("p.hint", say("first-leads")));
+    return group(el("div.chips", picks(blank, choices, value, place.character, set)), blank.led && el("p.hint", say("first-leads")), limit(blank));
   }
+  if (blank.shape === "each") return group(el("div.fields", oneForEachPart(blank, value, place, set)));
   if (blank.shape === "table" || (blank.shape === "list" && !isTypedList(blank))) return group(rows(blank, value, place, set));
-  return el(`label.field${blank.shape === "text" ? ".wide" : ""}`, label, box(blank, value, place, set));
+  return el(`label.field${["text", "nested"].includes(blank.shape) ? ".wide" : ""}`, label, box(blank, value, place, set));
+}
+
+const limit = ({ most, choices }) => most < choices?.length && el("p.hint", say("at-most", { count: most }));
+
+function oneForEachPart(blank, value, place, set) {
+  const picked = [...value];
+  return blank.parts.map((part, at) => {
+    const keep = (choice) => set([...Object.assign(picked, { [at]: choice })]);
+    return el("label.field", part, box({ ...blank, name: `${blank.name} ${at + 1}`, shape: "one" }, picked[at], place, keep));
+  });
 }
 
 function box(blank, value, { command, character }, set, properties = {}) {
@@ -45,6 +56,7 @@ function box(blank, value, { command, character }, set, properties = {}) {
     return el("select", common, (!blank.required || !value) && el("option", { value: "" }, "—"), options);
   }
   const placeholder = String(blank.default ?? firstWorded(`example.${command}.${blank.name}`, `example.${blank.name}`) ?? "");
+  if (blank.shape === "nested") return el("textarea", { placeholder, rows: 2, spellcheck: false, autocapitalize: "off", ...common, value });
   // A phone's number pad has no minus sign, so only counts get it.
   const inputMode = NUMBER_PAD.test(blank.name) ? "numeric" : "text";
   const input = el("input", { placeholder, inputMode, ...common, value, autocomplete: "off" });
@@ -61,14 +73,19 @@ function picks(blank, choices, value, character, set) {
   const boxes = choices.map((choice) => {
     const oninput = ({ target }) => {
       picked = target.checked ? [...picked, choice] : picked.filter((other) => other !== choice);
-      markLeader();
+      mark();
       set(single ? choice : picked);
     };
     const type = single ? "radio" : "checkbox";
     return el("input", { name: keyOf(blank), value: choice, type, required: single, checked: picked.includes(choice), oninput });
   });
-  const markLeader = () => boxes.forEach((one) => one.classList.toggle("leads", Boolean(blank.led) && one.value === picked[0]));
-  markLeader();
+  function mark() {
+    for (const one of boxes) {
+      one.classList.toggle("leads", Boolean(blank.led) && one.value === picked[0]);
+      one.disabled = !one.checked && picked.length >= blank.most;
+    }
+  }
+  mark();
   return boxes.map((one, at) =>
     el("label.pick", one, blank.shape === "cards" && !blank.choices ? playingCard(character.hand[at]) : el("span.chip", choiceLabel(blank, one.value))),
   );
@@ -90,7 +107,7 @@ function rows(blank, value, place, set) {
     const parts = (isTable ? entryBlanks(blank) : []).map((one) => {
       const [held, store] = [currentValue(one, entry[1][one.name]), keep(entry[1], one.name)];
       if (one.name || one.shape === "many") return control({ ...one, name: one.name || "who" }, held, { command: blank.name }, store);
-      return box({ ...one, name: blank.name }, held, place, store, { name: `${blank.name} value`, ariaLabel: say("value"), className: "value" });
+      return box({ ...one, name: blank.name }, held, place, store, { name: `${blank.name} value`, ariaLabel: say("value"), className: one.shape === "nested" ? "wide" : "value" });
     });
     const onclick = () => {
       entries.splice(entries.indexOf(entry), 1);

@@ -3,14 +3,16 @@ import { alertBox, button, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { control } from "./fields.js";
 import { moveWords } from "./move-words.js";
+import { withTextsRead } from "./nested.js";
 import { OddsLine } from "./odds.js";
 import { onSubmit } from "./submitting.js";
-import { choicesOf, commandValue, currentValue, heldValue, keyOf, renamedRows } from "./values.js";
+import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, renamedRows } from "./values.js";
 
 // Folded away in a long form, unless the move needs them or they hold something.
 const RARE = [
   ...["hold", "secret", "technical", "stakes", "helpers", "retry_of", "reason", "spend", "label", "approach", "groups", "methods"],
   ...["extra_actions", "hand_size", "luck", "reduction", "resists", "vulnerable", "immune", "side", "like", "numbered_from"],
+  ...["then", "each", "each_round", "knows", "saves", "rolls", "attackers", "halves", "helpless", "ends_on", "until", "sustained", "auto"],
 ];
 
 export class MoveForm {
@@ -50,7 +52,7 @@ export class MoveForm {
     const foot = el("div.foot", this.#notice, alertBox(), this.#odds.element, buttons);
     fill(this.element, this.#heading, hint && el("p.hint", hint), this.#fields, this.#more, foot);
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
-    onSubmit(this.element, () => this.#isMeant() && send(this.#command(), initial, this.#renamed()));
+    onSubmit(this.element, async () => this.#isMeant() && send(await withTextsRead(this.#command()), initial, this.#renamed()));
     this.update(move, cast);
   }
 
@@ -72,7 +74,10 @@ export class MoveForm {
 
   pick(name, choice) {
     this.#drawn = null;
-    this.#set(this.blank(name), choice);
+    const blank = this.blank(name);
+    const others = [blank.value].flat().filter((other) => other !== choice);
+    const toggled = () => (others.length < blank.value.length ? others : [...others, choice].slice(0, blank.most));
+    this.#set(blank, blank.shape === "many" ? toggled() : choice);
     this.#button.focus();
   }
 
@@ -91,9 +96,9 @@ export class MoveForm {
     this.#drawFoot();
   }
 
-  /** Playing no card is allowed, and is more often a slip. */
+  /** Playing no card is allowed, and is more often a slip. An ability that is given none asks for them later. */
   #isMeant() {
-    const cards = this.#move.command.do !== "discard" && this.blank("cards");
+    const cards = !["discard", "use", "react", "continue"].includes(this.#move.command.do) && this.blank("cards");
     if (!cards || cards.value.length > 0 || !this.#character?.hand.length || this.#askedAboutCards) return true;
     this.#askedAboutCards = true;
     this.#drawFoot();
@@ -107,9 +112,9 @@ export class MoveForm {
   }
 
   get #character() {
-    const blank = this.#move.blanks.find(({ name, shape }) => name === "who" && shape === "one");
-    const who = blank ? currentValue(blank, this.#typed.get("who")) : this.#move.command.who;
-    return this.#cast.find(({ name }) => name === who);
+    const blank = this.#move.blanks.find(({ name, shape }) => name === "who" && ["one", "many"].includes(shape));
+    const who = [blank ? currentValue(blank, this.#typed.get("who")) : this.#move.command.who].flat();
+    return inCommon(this.#cast.filter(({ name }) => who.includes(name)));
   }
 
   #value(blank) {
@@ -149,7 +154,7 @@ export class MoveForm {
   #drawFoot() {
     fill(this.#notice, this.outdated ? say("moved-on") : this.#askedAboutCards && say("no-card-sure"));
     fill(this.#button, this.#askedAboutCards ? say("no-card") : moveWords(this.#move).button);
-    const lacks = (blank) => blank.required && !["id", "who"].includes(blank.name) && this.#value(blank).length === 0;
+    const lacks = (blank) => blank.required && !["id", "who"].includes(blank.name) && commandValue(blank, this.#value(blank)) === undefined;
     try {
       this.#odds.update(this.outdated || this.#move.past || this.#move.blanks.some(lacks) ? null : this.#command());
     } catch {

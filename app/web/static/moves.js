@@ -1,18 +1,18 @@
 // The moves that are open now: those that are due, the list of the rest, and the form of the one that is chosen.
-import { button, byId, complain, el, fill, refill } from "viewer/dom.js";
+import { button, byId, complain, el, fill, refill, untoned } from "viewer/dom.js";
 import { storyLines } from "viewer/story.js";
 import { say } from "viewer/words.js";
 import { get, post } from "./api.js";
 import { showCorrection } from "./correcting.js";
 import { Due } from "./due.js";
 import { MoveForm } from "./form.js";
-import { GROUPS, groupOf, moveWords } from "./move-words.js";
+import { GROUPS, groupOf, isHazard, moveWords } from "./move-words.js";
 
 const MOST_RESULT_LINES = 5;
 
 /** The move with some blanks filled in, and `only` some others left. Undefined if it does not allow those values. */
 function narrowed(move, { fixed = {}, only, ...rest }) {
-  const allows = ({ name, choices, shape }) => !(name in fixed) || shape !== "one" || choices.includes(fixed[name]);
+  const allows = ({ name, choices, shape }) => !(name in fixed) || !["one", "many"].includes(shape) || choices.includes(fixed[name]);
   if (!move?.blanks.every(allows)) return undefined;
   const blanks = move.blanks.filter(({ name }) => !(name in fixed) && (only?.includes(name) ?? true));
   return { ...move, ...rest, command: { ...move.command, ...fixed }, blanks };
@@ -71,8 +71,14 @@ export class Moves {
     const labels = Object.fromEntries(this.#scenes.map(({ scene, title }) => [scene, title]));
     // A prepared scene that names none takes the party from whichever is played last before it.
     const blanks = move.blanks.map((blank) => (blank.refers === "scene" ? { ...blank, shape: "one", required: !table.prepared, choices: this.#scenes.map(({ scene }) => scene), labels } : blank));
+    const { waiting } = table.board;
+    const isAnswer = Boolean(waiting) && ["test", "play", "react", "pass"].includes(does);
+    const awaitedRoll = isAnswer && waiting.awaits !== "reaction" && { words: { key: `${does}-${waiting.awaits}` }, about: untoned(waiting.words) };
+    // A fall has the same command as a character's damage, which is on offer beside it.
+    const id = JSON.stringify(does === "damage" && isHazard(move) ? { ...move.command, who: null } : move.command);
+    const brief = does === "attack" || isAnswer || (does === "use" && "name" in move.command);
     // A void is of the step that was the latest when its form was opened, and of no other.
-    return { ...move, blanks, id: JSON.stringify(move.command), brief: does === "attack", step: does === "void" ? table.voidable : undefined };
+    return { ...move, blanks, id, brief, isAnswer, ...awaitedRoll, step: does === "void" ? table.voidable : undefined };
   }
 
   /**
@@ -141,7 +147,7 @@ export class Moves {
   #drawList() {
     const gameMaster = this.#table.player === null;
     // A game master has these on each character's card.
-    const isOnCard = ({ command }) => gameMaster && ["attack", "edit"].includes(command.do);
+    const isOnCard = ({ command }) => gameMaster && (["attack", "edit"].includes(command.do) || (command.do === "use" && "who" in command));
     // A turn is ended with one tap, which leaves no room to say whose is next.
     const passing = this.#table.moves.filter(({ due, command }) => due && command.do === "end-turn").map((move) => ({ ...move, words: { key: "pass-to" } }));
     const listed = [...this.#table.moves.filter((move) => !move.due && !isOnCard(move)), ...passing];

@@ -1,7 +1,8 @@
 // The chances of a move, shown before it is made.
 import { el, fill } from "viewer/dom.js";
-import { called, percent, say, sentence } from "viewer/words.js";
+import { called, decimal, percent, say, sentence } from "viewer/words.js";
 import { post } from "./api.js";
+import { withTextsRead } from "./nested.js";
 
 const PAUSE_MS = 200;
 const FINE = 1_000_000n;
@@ -12,7 +13,7 @@ function question({ faces, damage_faces, draws, hold, ...command }) {
     const id = command.id ?? "…";
     return [{ ...command, id }, { do: "finish", challenge: id }];
   }
-  return ["test", "play", "attack", "help", "finish"].includes(command.do) && !faces ? [command] : null;
+  return ["test", "play", "attack", "use", "help", "finish"].includes(command.do) && !faces ? [command] : null;
 }
 
 /** Whole points that add up to 100: the largest remainders are rounded up. A fraction can be far too long for a float. */
@@ -41,6 +42,18 @@ function chances({ outcomes, winners, target, down }) {
   return [rows.map(([label], at) => chance(shown[at], label)), fall];
 }
 
+/** What an ability may do to each character. The outcomes of its first roll are shown only if it changes nobody's health. */
+function effects(odds, { target }) {
+  const fate = ([who, { mean, healed, down }]) => [
+    mean > 0 && say("mean-damage", { who, mean: decimal(mean) }),
+    healed > 0 && say("mean-healing", { who, mean: decimal(healed) }),
+    mean > 0 && down && down !== "0" && say("brings-down", { who, chance: percentages([down])[0] }),
+  ];
+  const lines = Object.entries(odds.fates).flatMap(fate).filter(Boolean);
+  const hasOneRoll = [target].flat().length === 1 && Object.keys(odds.outcomes).every((outcome) => Number.isNaN(Number(outcome)));
+  return lines.length > 0 ? lines.map((line) => el("span.wide", line)) : hasOneRoll && chances(odds);
+}
+
 export class OddsLine {
   element = el("output.odds", { ariaLabel: say("odds") });
   #timer;
@@ -58,7 +71,8 @@ export class OddsLine {
   async #ask(commands) {
     let shown;
     try {
-      shown = chances(await post("odds", { commands }));
+      const odds = await post("odds", { commands: await Promise.all(commands.map(withTextsRead)) });
+      shown = commands[0].do === "use" ? effects(odds, commands[0]) : chances(odds);
     } catch (error) {
       // Whoever sets a challenge wants to know why it has no odds. A roll often has none, and that is no news.
       shown = commands.length > 1 && el("span.faint", say("no-odds", { cause: sentence(error.message) }));

@@ -2,6 +2,7 @@
 // A control holds text, a flag, a list of texts, or for a table a list of `[key, value, first key]` rows.
 // A row that a person added has no first key.
 import { say } from "viewer/words.js";
+import { textOf, valueOf } from "./nested.js";
 
 export const keyOf = ({ name, of }) => (of ? `${name} of ${of}` : name);
 
@@ -17,6 +18,13 @@ export function choicesOf({ shape, choices, refers }, character) {
   return character?.names[refers] ?? [];
 }
 
+/** Several characters as one, who has only what they all have. */
+export function inCommon([first, ...others]) {
+  if (others.length === 0) return first;
+  const shared = ([subject, names]) => [subject, names.filter((name) => others.every((other) => other.names[subject].includes(name)))];
+  return { hand: [], names: Object.fromEntries(Object.entries(first.names).map(shared)) };
+}
+
 /** The blanks of a table's entry. Those that name something on a sheet are typed, as the sheet may be new. */
 export const entryBlanks = ({ entry }) => entry.map((one) => (one.shape === "one" && !one.choices ? { ...one, shape: "name" } : one));
 
@@ -29,6 +37,8 @@ export function currentValue(blank, typed, character) {
     case "many":
     case "cards":
       return (typed ?? []).filter((choice) => choices.includes(choice));
+    case "each":
+      return blank.parts.map((_, at) => (choices.includes(typed?.[at]) ? typed[at] : ""));
     case "one": {
       // Nobody is attacked for coming first in a list.
       const first = blank.required && (blank.name !== "target" || choices.length === 1) ? choices[0] : "";
@@ -45,6 +55,8 @@ export function currentValue(blank, typed, character) {
 /** The other way round from `commandValue`, for a form that starts with a sheet or an earlier step in it. */
 export function heldValue(blank, value) {
   if (value === undefined || value === null) return undefined;
+  if (blank.shape === "nested") return textOf(value);
+  if (blank.shape === "difficulty") return [value].flat().join(",");
   if (isTypedList(blank)) return [value].flat().join(" ");
   if (["many", "cards", "list"].includes(blank.shape)) return [value].flat().map(String);
   if (blank.shape !== "table") return blank.shape === "flag" ? value : typeof value === "object" ? undefined : String(value);
@@ -56,6 +68,7 @@ export function heldValue(blank, value) {
 export function commandValue(blank, value) {
   if (value === false || value === true) return value || undefined;
   if (blank.shape === "table") return tableValue(blank, value);
+  if (blank.shape === "nested") return value.trim() ? valueOf(value.trim()) : undefined;
   if (isTypedList(blank)) value = value.split(/[,;]/.test(value) && isOfCards(blank.name) ? /[,;]/ : /[\s,;]/);
   const given = typeof value === "string" ? value.trim() : value.map((item) => item.trim()).filter(Boolean);
   return given.length ? given : undefined;
@@ -80,7 +93,7 @@ function tableValue(blank, rows) {
 export const renamedRows = (rows) =>
   Object.fromEntries(rows.map(([key, , first]) => [first, key.trim()]).filter(([first, key]) => first && key && key !== first));
 
-const RENAMEABLE = ["attributes", "skills", "resources", "attacks"];
+const RENAMEABLE = ["attributes", "skills", "resources", "attacks", "abilities"];
 
 const isTable = (value) => value?.constructor === Object;
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);

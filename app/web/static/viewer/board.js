@@ -7,7 +7,7 @@ import { listed, say } from "viewer/words.js";
  * `mine` are the viewer's own characters. A live table has `tools`, which give the controls for
  * the `round`, a `challenge(piece)` and a `character(piece)`.
  */
-export function drawBoard({ turns, challenges, cast, piles, closed }, mine = [], tools = null) {
+export function drawBoard({ waiting, turns, challenges, cast, piles, closed }, mine = [], tools = null) {
   const seats = new Map(turns?.seats.map((seat, place) => [seat.who, { ...seat, place, current: seat.who === turns.current }]));
   const rank = ({ name }) => seats.get(name)?.place ?? seats.size + !mine.includes(name);
   const cards = cast
@@ -18,6 +18,7 @@ export function drawBoard({ turns, challenges, cast, piles, closed }, mine = [],
   refill(
     byId("board"),
     closed && el("p.notice-box", say("scene-closed")),
+    waiting && !closed && el("p.notice-box", { data: { awaited: waiting.who } }, toned(waiting.words)),
     challengeCards(false),
     el("header.round", el("h2", turns ? say("round", { round: turns.round }) : say("cast")), tools?.round),
     cast.length ? el("ol.cast", cards) : el("p.faint", say("no-cast")),

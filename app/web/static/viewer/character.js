@@ -26,8 +26,9 @@ export function bar(parts, smooth) {
 
 export const resourceGauges = ({ resources }) => resources.map((one) => gauge({ ...one, smooth: true }));
 
-export const conditionTags = ({ down, conditions, holding }) => [
+export const conditionTags = ({ down, temporary, conditions, holding }) => [
   down && el("span.tag.down", say("down")),
+  temporary > 0 && el("span.tag.temporary", say("temporary-points", { count: temporary })),
   conditions.map((condition) => el("span.tag", toned(condition))),
   holding && el("span.tag", say("holds-a-roll")),
 ];
@@ -63,11 +64,12 @@ export function characterCard(character, seat, mine, tools = {}) {
   );
 }
 
-function sheetOf({ attributes, skills, facts }, changes = []) {
+function sheetOf({ attributes, skills, facts, abilities }, changes = []) {
   const traits = [...attributes, ...skills];
   const parts = [
     traits.length > 0 && el("dl", traits.map(([trait, value]) => el("div", el("dt", trait), el("dd", value)))),
     facts.length > 0 && el("p.faint", facts.map(sentence).join(" · ")),
+    ...abilities.map(([name, words]) => el("p.ability", el("b", name), ` ${words}`)),
     changes.length > 0 && el("div.chips", changes),
   ];
   return parts.some(Boolean) && el("div.character-sheet", parts);

@@ -23,8 +23,9 @@ function storyBefore(before, to) {
 new Viewer({
   async at(wanted) {
     const step = wanted ?? last;
-    const [turns, challenges, cast, piles, closed] = steps[step].board;
+    const [waiting, turns, challenges, cast, piles, closed] = steps[step].board;
     const board = {
+      waiting: pool[waiting],
       turns: pool[turns],
       challenges: pooled(pool[challenges]),
       cast: pooled(pool[cast]),

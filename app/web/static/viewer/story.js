@@ -81,7 +81,7 @@ export class Story {
 export const storyLines = (lines) => lines.map((spans) => storyLine(spans.filter(([text]) => !JARGON.includes(text))));
 
 function storyLine(spans) {
-  if (!untoned(spans).startsWith("  ")) return el("p", toned(spans));
+  if (!untoned(spans).startsWith("  ")) return el("p", withHealthBar(spans));
   const [[indented, tone], ...rest] = spans;
   return el("p.detail", withHealthBar([[indented.trimStart(), tone], ...rest]));
 }

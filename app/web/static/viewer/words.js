@@ -5,11 +5,11 @@ const words = new Map(Object.entries(JSON.parse(document.getElementById("words")
 
 export const has = (key) => words.has(key);
 
-/** The parameter `count` picks among plural forms. A key that nobody has worded stands for itself. */
+/** The parameter `count` picks among plural forms, and a doubled brace is a brace. A key that nobody has worded stands for itself. */
 export function say(key, params = {}) {
   const forms = words.get(key) ?? [key];
   const form = forms[Math.min(Math.abs(params.count ?? 0), forms.length - 1)];
-  return form.replace(/\{(\w+)\}/g, (_, name) => params[name] ?? "");
+  return form.replace(/\{\{|\}\}|\{(\w+)\}/g, (found, name) => (name ? (params[name] ?? "") : found[0]));
 }
 
 /** The word for a `kind`, a `field`, an `outcome` or the like, or else its bare name. */
@@ -21,5 +21,7 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const listed = (names) => new Intl.ListFormat(lang === "en" ? "en-GB" : lang).format(names);
 
 export const percent = (points) => (points / 100).toLocaleString(lang, { style: "percent" });
+
+export const decimal = (number) => number.toLocaleString(lang, { maximumFractionDigits: 1 });
 
 export const moment = (milliseconds) => new Date(milliseconds).toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" });
