@@ -80,7 +80,7 @@ def _amount(value: object) -> int | str:
     return as_number(value)
 
 
-Amount = Annotated[int | str, BeforeValidator(_amount), Spec("formula")]
+Amount = Annotated[int | str, BeforeValidator(_amount), Spec("formula", number_or_dice=True)]
 """A number, or a formula that may name attributes and skills (N5)."""
 
 
@@ -90,7 +90,7 @@ def _number_or_dice(value: object) -> int | str:
     return as_number(value)
 
 
-NumberOrDice = Annotated[int | str, BeforeValidator(_number_or_dice), Spec("number")]
+NumberOrDice = Annotated[int | str, BeforeValidator(_number_or_dice), Spec("number", number_or_dice=True)]
 
 
 class Faces(Written):

@@ -146,7 +146,7 @@ class Condition(Command, ConditionFields):
     do = "condition"
     main = ("who", "name", "modifier", "attribute")
     who: Several
-    name: Name
+    name: Annotated[Name, Spec("name", "declared-condition")]
     modifier: NumberOrDice | None = None
 
 

@@ -201,11 +201,12 @@ class Damage(Command, Faces):
     """Roll the damage of a test that hit, or of a fall or a trap."""
 
     do = "damage"
+    main = ("who", "dice", "type", "target")
     for_players = ("dice", "faces", "target", "type", "label")
     who: Who | None = None
     dice: DamageFormula | None = None
     target: Several | None = None
-    type: Name | None = None
+    type: Annotated[Name, Spec("name", "damage-type")] | None = None
     label: Name | None = None
 
 

@@ -24,7 +24,8 @@ Shape = Literal[
 ]
 Subject = Literal[
     "character", "challenge", "attribute", "skill", "card", "kind", "outcome", "reaction", "attack",
-    "ability", "resource", "condition", "scene", "step", "drawn", "field",
+    "ability", "resource", "condition", "declared-condition", "damage-type", "scene", "step", "drawn",
+    "field",
 ]  # fmt: skip
 
 
@@ -44,6 +45,8 @@ class Spec:
     default: Any = None
     usually_one: bool = False
     """True for a `list` that is stored as its entry when it has only one."""
+    number_or_dice: bool = False
+    """True for a `number` that may be a formula, or a `formula` that may be a number."""
 
     @property
     def fields(self) -> Mapping[str, "Spec"]:

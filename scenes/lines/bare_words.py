@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 
 from ...text.keywords import Group, Keyword
 from ..dice.formula import parse_formula
-from ..fields.pairs import item_spec
+from ..fields.pairs import ANY, item_spec
 from ..fields.specs import Spec
 from ..fields.types import as_integer, listed
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
-from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
+from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
 from .main_fields import is_prose, known_words, still_open
-from .prose import asks_for_secrecy, cannot_be_secret, check_label, check_names_no_resource, check_secrecy
+from .prose import asks_for_secrecy, cannot_be_secret, check_label, check_names_no_resource, check_secrecy, may_be_a_type
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
 _WIDEST_NAME = 12
 _WIDEST_KEYWORD = 3
+_AFTER_THE_USER = ("ability", "damage-type")
+"""A character who is named after one of these is a target, as in `use Trap Ana` or `damage 2d6 fire Ana`."""
 
 Table = dict[str, Any]
 
@@ -89,7 +91,10 @@ class BareWords:
     _tries: int = 0
 
     def filled(self, table: Table, typed: Sequence[Word], last: str = "") -> Table:
-        """Return the table with each of these words in its field. The word before them filled `last`."""
+        """Return the table with each of these words in its field. The word before them filled `last`.
+
+        A field that the line has passed over, so that no later word can fill it, is None.
+        """
         while typed:
             self._tries += 1
             if self._tries > MAX_TRIES:
@@ -130,6 +135,8 @@ class BareWords:
             return table | {field: [*listed(table[field]), value] if field in table else value}
         if spec.shape == "list" and isinstance(table.get(field, []), list):
             return table | {field: [*table.get(field, ()), value]}
+        if spec.refers in _AFTER_THE_USER and "who" in self.main and not self.main["who"].required:
+            table = {"who": None} | table
         added = {field: value} | ({} if meaning.times is None else {"times": meaning.times})
         for name in added.keys() & table.keys():
             raise Malformed("key-twice", name=name)
@@ -149,20 +156,37 @@ class BareWords:
             return self._or_prose(prose, ahead, table, typed)
         due = next(iter(lacking or unfilled), None)
         if due is not None and not self._is_recognised(item_spec(self.main[due])) and due != prose:
-            flags = [one for one in meanings if one.value is True]
+            # A condition may well be called Helpless, which is a flag too.
+            is_condition = self.main[due].refers == "declared-condition"
+            flags = [one._replace(yields=is_condition) for one in meanings if one.value is True]
             if typed[0].is_for_secrecy and {"secret", "hidden"} & self.fields.keys():
                 if not flags:
                     raise self._unknown_word(typed[0], table)
                 return flags
             if lacking or (not flags and item_spec(self.main[due]).refers not in IN_A_SCENE):
                 further = [one for one in meanings if one.field == last and one.yields]
-                return [*(further and self._best(further, table, typed)), Meaning(due, typed[0].text), *flags]
+                known = [one for one in meanings if one.field == due]
+                own = self._best(known, table, typed) or [Meaning(due, typed[0].text)]
+                return [*self._best(further, table, typed), *own, *flags]
         if not meanings:
-            raise self._unknown_word(typed[0], table)
+            return [self._new_damage_type(typed[0], table, last)]
         choices = self._best(meanings, table, typed)
+        if self.main.get(due or "", ANY).refers == "ability" and all(one.field != "who" for one in choices):
+            # In `use s mend`, only what follows can tell the user Sibyl from the ability Smite.
+            users = [one for one in meanings if one.field == "who" and one.fit <= choices[0].fit]
+            choices += self._best(users, table, typed)
         # The start of what must come next is worth trying too, even if the word is exactly something else.
         mine = [one for one in meanings if lacking and one.field == due]
         return choices + mine if len(mine) == 1 and all(one.field != due for one in choices) else choices
+
+    def _new_damage_type(self, word: Word, table: Table, last: str) -> Meaning:
+        """Take an unknown word after the dice for their type, unless it seems meant as something else."""
+        field = next((name for name, spec in self.main.items() if spec.refers == "damage-type"), None)
+        if field is None or field in table or self.main.get(last, ANY).shape != "formula":
+            raise self._unknown_word(word, table)
+        if not word.quoted and (word.is_for_secrecy or not may_be_a_type(word.text, self._known_names(table))):
+            raise self._unknown_word(word, table)
+        return Meaning(field, word.text)
 
     def _best(self, meanings: list[Meaning], table: Table, typed: Sequence[Word]) -> list[Meaning]:
         """Choose the meaning that takes the most words, and any shorter one that is a whole name."""
@@ -231,20 +255,18 @@ class BareWords:
         if word.is_for_secrecy:
             return cannot_be_secret(word.text, self.do, self.fields)
         names, who = self.names, table.get("who")
-        specs = [item_spec(spec) for spec in still_open(self.main, table).values()]
-        known = [name for spec in specs if spec.refers for name in names.of(spec.refers, who)]
-        near = misspelt(word.text, known)
+        near = misspelt(word.text, self._known_names(table))
         due = next(iter(self._lacking(table)), None)
         subject = due and item_spec(self.main[due]).refers
-        if subject in ("character", "challenge", "reaction"):
-            return Refused(f"unknown-{subject}", **misspelt(word.text, names.of(subject)))
-        if subject in ("attack", "condition") and who is not None:
-            return Refused(
-                f"unknown-{subject}", who=listed(who)[0], **misspelt(word.text, names.of(subject, who))
-            )
+        if subject and (refusal := names.unknown(subject, word.text, who)):
+            return refusal
         if due and self.main[due].shape == "formula" and "nearest" not in near:
             parse_formula(word.text)  # It says best what is wrong with one.
         return Malformed(words("stray-word", name=word.text[:60], nearest=near.get("nearest", "")))
+
+    def _known_names(self, table: Table) -> list[str]:
+        subjects = (item_spec(spec).refers for spec in still_open(self.main, table).values())
+        return [name for subject in subjects if subject for name in self.names.of(subject, table.get("who"))]
 
     def _meanings(self, typed: Sequence[Word], table: Table, last: str) -> Iterator[Meaning]:
         """Every possible meaning of the next words, given the fields that are already filled."""
@@ -272,6 +294,8 @@ class BareWords:
         """True if a word can be recognised as a value of this field. If not, its place decides."""
         if spec.refers in IN_A_SCENE:
             return self.names.state is not None
+        if spec.refers == "damage-type":
+            return True
         worded = spec.refers in ("card", "drawn") or known_words(spec, self.rules)
         return bool(worded) or spec.shape in ("number", "formula")
 
@@ -288,12 +312,18 @@ class BareWords:
 
     def _as_field(self, name: str, spec: Spec, typed: Sequence[Word], table: Table) -> Iterator[Meaning]:
         texts = _phrase(typed)
-        if spec.shape == "formula":
-            yield from self._as_formula(name, typed)
-        elif spec.shape in ("number", "difficulty") and (number := as_integer(texts[0])) is not None:
+        number = as_integer(texts[0])
+        if spec.shape == "formula" or (spec.number_or_dice and number is None):
+            formulas = list(self._as_formula(name, typed))
+            yield from formulas
+            if spec.number_or_dice and number is not None and not formulas:
+                # The 2 of `damage Bat 2` ends a name.
+                if not self.names.has("character", f"{table.get('who')} {texts[0]}"):
+                    yield Meaning(name, texts[0])
+        elif spec.shape in ("number", "difficulty") and number is not None:
             if spec.shape == "number" or texts[0][0].isdecimal():  # `+2` is never meant as an ND.
                 yield Meaning(name, number)
-        elif spec.refers in IN_A_SCENE:
+        elif spec.refers in IN_A_SCENE or spec.refers in MAY_BE_NEW:
             for match in self.names.matches(spec.refers, texts, table.get("who")):
                 # `secret` is never short for a name, such as that of the attack Secret Blade.
                 if match.fit <= Fit.LOOSE or not any(word.is_for_secrecy for word in typed[: match.width]):

@@ -87,9 +87,14 @@ class _Suggestions(NamedTuple):
             if name := lexicon_of(self.rules).english("field", key, fields):
                 yield from ((value, name) for value in self._values(name, fields[name], table))
             return
-        main = list(still_open(main_fields(command, self.rules), table).items())
+        last = next(reversed(table), "")
+        main = list(still_open(main_fields(command, self.rules), table, last).items())
         due = [(name, spec) for name, spec in main if spec.required and name not in table]
-        for name, spec in [one for one in due if one[1].shape != "text"][:1] or main:
+        first = [one for one in due if one[1].shape != "text"][:1]
+        # Before what is due, a line may still name the user of an ability, or more characters.
+        before = [(name, spec) for name, spec in main[:1] if name == "who" and do == "use"]
+        before += [(name, spec) for name, spec in main if first and name == last and spec.usually_one]
+        for name, spec in before + first or main:
             if spec.shape != "difficulty":
                 yield from ((value, name) for value in self._values(name, spec, table))
         for name, spec in sorted(fields.items(), key=lambda field: not field[1].required):
@@ -100,7 +105,7 @@ class _Suggestions(NamedTuple):
         spec, state = item_spec(spec), self.state
         if name == "rules":
             return rule_set_names()
-        if spec.shape in ("text", "table"):
+        if spec.shape in ("text", "table", "group"):
             return ()
         if known := known_words(spec, self.rules):
             return (self._spoken("word", word) for word in known)

@@ -6,17 +6,25 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple, cast
 
-from ...events.characters import LUCK
+from ...events.abilities import every_consequence
+from ...events.characters import LUCK, Joined
 from ...projections import Character, State
 from ...text.keywords import SHARED, card_code, with_sign
 from ...text.messages import LANGUAGES, Catalogue, language
 from ...text.names import loose_key, name_key
 from ..fields.specs import Subject
-from ..refusals import Refused
+from ..refusals import Refused, misspelt
+from ..rules.common.abilities import abilities_on
+from ..rules.common.abilities import words as ability_words
 
 words = Catalogue("lines")
 
-IN_A_SCENE = ("character", "challenge", "attribute", "skill", "attack", "resource", "condition", "reaction")
+IN_A_SCENE = (
+    *("character", "challenge", "attribute", "skill", "attack", "ability"),
+    *("resource", "condition", "reaction"),
+)
+MAY_BE_NEW = ("declared-condition", "damage-type")
+"""The subjects for which any name will do, so that no word is taken for the start of a known one."""
 NO_CARDS = "none"
 """The word that a typed line has for a play of no cards."""
 _MOST_NAMED = 6
@@ -49,7 +57,10 @@ class KnownNames:
 
     def of(self, subject: Subject, who: object = None) -> list[str]:
         """The names of a subject: from the sheets of those whom `who` names, and else from anyone's."""
-        return [] if self.state is None else list(dict.fromkeys(_names(self.state, subject, self._own(who))))
+        spellings: dict[str, str] = {}
+        for name in () if self.state is None else _names(self.state, subject, self.owners(who), who):
+            spellings.setdefault(name_key(name), name)
+        return list(spellings.values())
 
     def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[NameMatch]:
         """Every name that the first of these words, or the first few, could be."""
@@ -85,13 +96,35 @@ class KnownNames:
             raise ambiguous(text, (words(f"is.{subject}", name=name) for name in names))
         return first
 
+    def has(self, subject: Subject, text: str, who: object = None) -> bool:
+        """True if a text is a whole name."""
+        return any(match.fit <= Fit.LOOSE for match in self.matches(subject, [text], who))
+
+    def unknown(self, subject: Subject, text: str, who: object) -> Refused | None:
+        """The refusal of a word that is no name of a subject, where there is more to say than that."""
+        hints, owner = misspelt(text, self.of(subject, who)), named_in(who)
+        if subject in ("attack", "ability") and owner:
+            for other in ("ability", "reaction"):
+                if self.has(other, text, who):
+                    return Refused(ability_words(f"is-{other}", name=text))
+        if subject in ("character", "challenge", "reaction"):
+            return Refused(f"unknown-{subject}", **hints)
+        if subject in ("attack", "condition") and owner:
+            return Refused(f"unknown-{subject}", who=owner[0], **hints)
+        if subject == "ability" and owner:
+            return Refused(ability_words("unknown-ability", who=owner[0], **hints))
+        return None
+
     def _start_fit(self, subject: Subject, name: str) -> Fit | None:
+        if subject in MAY_BE_NEW:
+            return None
         if self.state is not None and subject == "character" and self.state.cast[name].left:
             return None
         past = self.state is not None and subject == "challenge" and name not in self.state.unfinished
         return Fit.START_OF_PAST if past else Fit.START
 
-    def _own(self, who: object) -> list[Character]:
+    def owners(self, who: object) -> list[Character]:
+        """The characters whom `who` names, or everyone if it names none."""
         if self.state is None:
             return []
         names = filter(None, (self.state.names.get(name_key(one)) for one in named_in(who)))
@@ -103,14 +136,23 @@ def named_in(who: object) -> tuple[str, ...]:
     return tuple(one for one in given if isinstance(one, str))
 
 
-def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str]:
+def _names(state: State, subject: Subject, own: list[Character], who: object) -> Iterable[str]:
     match subject:
         case "character":
             return state.cast
         case "challenge":
             return state.challenges
         case "reaction":
-            return (reaction.name for reaction in state.reactions.values())
+            on_sheets = (ability for one in own for ability in one.sheet.abilities if ability.is_reaction)
+            return (reaction.name for reaction in (*on_sheets, *state.reactions.values()))
+        case "ability":  # The scene's own abilities need no user.
+            usable = [ability for one in own for ability in abilities_on(one.sheet)]
+            usable += () if who else (ability for some in state.abilities for ability in some.abilities)
+            return (ability.name for ability in usable if not ability.is_reaction)
+        case "declared-condition":
+            return (condition.name for condition in state.conditions.values())
+        case "damage-type":
+            return (name for one in state.present for name in _damage_types(one.sheet))
         case "attribute":
             return (attribute.name for one in own for attribute in one.sheet.attributes)
         case "skill":  # T2: a skill that only others have, or that a challenge names, counts 0.
@@ -124,11 +166,19 @@ def _names(state: State, subject: Subject, own: list[Character]) -> Iterable[str
         case "condition":
             effects, bearers = () if state.turns is None else state.turns.effects, {one.name for one in own}
             lasting = (effect.name for effect in effects if effect.target in bearers)
-            return (*(condition.name for one in own for condition in one.conditions), *lasting)
+            borne = (condition for one in state.present for condition in one.conditions)
+            sustained = (one.sustained for one in borne if one.sustained and one.source in bearers)
+            return (*(condition.name for one in own for condition in one.conditions), *lasting, *sustained)
         case "card":
             return (card.name for one in own for card in one.hand if card.name)
         case _:
             return ()
+
+
+def _damage_types(sheet: Joined) -> Iterator[str]:
+    yield from (*sheet.resists, *sheet.vulnerable, *sheet.immune)
+    for ability in abilities_on(sheet):
+        yield from (one.type for one in every_consequence(ability.then) if one.type)
 
 
 @cache

@@ -9,6 +9,8 @@ from typing import Any, cast
 from ...projections import State
 from ...text.keywords import card_code, with_sign
 from ...text.messages import language
+from ...text.names import find_named
+from ..fields.types import as_integer
 from ..commands import Reaction
 from ..commands.consequences import Ability, AbilitySave, ConditionFields, Consequence
 from ..fields.pairs import (
@@ -32,7 +34,7 @@ from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
 from ..rules.installed import setup_in_english
 from .bare_words import BareWords, Word, starts_with_dice
-from .known_names import IN_A_SCENE, NO_CARDS, Fit, KnownNames, typed_card
+from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
 from .main_fields import main_fields, offered_fields, plays_cards, typed_commands
 from .prose import asks_for_secrecy, check_secrecy
@@ -146,11 +148,26 @@ class _LineReader:
             raise Refused(sentences("hidden-or-secret"))
         if table.get("cards") == [NO_CARDS]:
             table["cards"] = []
-        elif "cards" not in table and "who" in table and plays_cards(self.do, self.rules):
+        elif "cards" not in table and self._must_name_cards(table):
             raise Refused(sentences("say-which-cards"))
         if self.do == "start":
             return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})[0]
         return cast("dict[str, Any]", step_in_english(table, self.rules))
+
+    def _must_name_cards(self, table: dict[str, Any]) -> bool:
+        """True if a line would play no cards by naming none. The test of an ability waits for them instead."""
+        if "who" not in table or not plays_cards(self.do, self.rules) or self.do in ("use", "react"):
+            return False
+        spend, state = as_integer(table.get("spend")), self.names.state
+        if self.do == "continue":
+            pending = state and state.turns and state.turns.pending.get(state.turns.current)
+            begun = pending and pending.begun and pending.begun.command
+            return bool(pending and begun and begun["do"] == "attack" and spend in (None, pending.owed))
+        if self.do == "attack" and spend is not None:
+            attacks = (one for owner in self.names.owners(table["who"]) for one in owner.sheet.attacks)
+            attack = find_named(str(table.get("name")), attacks)
+            return attack is not None and spend >= attack.cost
+        return True
 
     def filled(self, words: list[str]) -> dict[str, Any]:
         table: dict[str, Any] = {"do": self.do}
@@ -172,7 +189,7 @@ class _LineReader:
         if "who" in given:  # The names on a sheet depend on whose it is.
             table["who"] = self._named(table["who"], self.fields["who"], None)
         lengths = {name: len(table[name]) for name in given if isinstance(table[name], list)}
-        table = reduce(self._bare.filled, runs, table)
+        table = {name: one for name, one in reduce(self._bare.filled, runs, table).items() if one is not None}
         for name in given:
             value, spec, who = table[name], self.fields[name], table.get("who")
             if (length := lengths.get(name)) is None:
@@ -202,7 +219,7 @@ class _LineReader:
     def _rest_of_name(self, spec: Spec, value: str, following: list[str]) -> list[str]:
         """The words that make a whole name with a field's value, as in `target=Rat 2`."""
         typed = [value.rpartition(",")[2], *following]
-        if spec.shape == "name" and spec.refers in IN_A_SCENE:
+        if spec.shape == "name" and (spec.refers in IN_A_SCENE or spec.refers in MAY_BE_NEW):
             matches = self.names.matches(spec.refers, typed)
             return typed[1 : max((one.width for one in matches if one.fit <= Fit.LOOSE), default=1)]
         if spec.refers in ("card", "drawn"):
@@ -223,6 +240,8 @@ class _LineReader:
             return named
         if spec.refers in ("card", "drawn"):
             return typed_card(value) or lexicon_of(self.rules).english("word", value, (NO_CARDS,)) or value
+        if spec.refers == "declared-condition":
+            return self.names.resolved(spec.refers, value)
         # What a sheet's own attack uses may be new in the same line.
         if item_spec(spec).shape == "name" and spec.refers in IN_A_SCENE and not self._declares(spec):
             return self.names.resolved(spec.refers, value, who)

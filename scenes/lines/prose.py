@@ -4,7 +4,7 @@ Only the words outside quotes are looked at, so quotes always make text.
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from difflib import get_close_matches
 
 from ...text.keywords import SHARED, Keyword
@@ -59,6 +59,17 @@ def check_label(typed: str) -> None:
             place == 0 and loose_key(word[:_SHOWN]) in listed("words.changing-a-roll")
         ):
             raise Refused(words("not-a-label", word=word))
+
+
+def may_be_a_type(word: str, names: Iterable[str]) -> bool:
+    """False for a word that seems to change a roll, or to be a slip for one of these names."""
+    key = loose_key(word[:_SHOWN])
+    changes_roll = key in listed("words.changing-a-roll") or key in listed("words.changing-damage")
+    if not word.replace("-", "").isalpha() or changes_roll or _NOTATION.search(word):
+        return False
+    if SHARED.english("field", word, ("advantage", "disadvantage", "target", "type", "half", "heal")):
+        return False
+    return not get_close_matches(key, list(map(loose_key, names)), cutoff=0.65)
 
 
 def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:
