@@ -1,12 +1,13 @@
 """What a typed line does: take a step, or run an aside, which is a question that stores nothing."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 
 from ...scenes import Malformed
 from ...scenes.fields import as_integer, keyword, unquote
 from ...scenes.lines import command_word, typed_commands, unknown_command
-from ...text import SHARED, Catalogue
-from ..narration import status
+from ...text import SHARED, Catalogue, name_key
+from ..narration import Line, status
 from ..narration.status import sheets
 from . import manual
 from .active_scene import ActiveScene
@@ -73,19 +74,37 @@ class Interpreter:
         return unknown_command(word, (*typed_commands(self.active.rules), *self.asides))
 
     def _is_topic(self, typed: list[str]) -> bool:
-        return len(typed) < 2 or not command_word(typed, self.active.rules)[1]
+        if len(typed) < 2 or not command_word(typed, self.active.rules)[1]:
+            return True
+        # In `help Ana Wolf`, a character called Wolf comes before an ability of Ana's.
+        cast = self.active.scene.current.names if self.active.has_scene else {}
+        return name_key(unquote(" ".join(typed[1:]))) not in cast and bool(self._described(" ".join(typed)))
+
+    def _described(self, topic: str) -> list[Line]:
+        if not self.active.has_scene:
+            return []
+        return list(manual.described(topic, self.active.scene.current, self.active.scene.rule_set))
 
     def _help(self, topic: str) -> None:
         rules = self.active.rules
         do, after = command_word(topic.split(), rules)
+        described = self._described(topic)
         if not topic:
             show(manual.overview(rules, self.asides))
         elif do is not None and not after:
             show(manual.details(do, rules))
         elif aside := self._aside(topic):
             echo(manual.purpose(aside, rules))
-        else:
-            raise self._unknown(topic)
+        elif not described:
+            raise self._unknown_topic(topic)
+        show(described)  # An ability may have the name of a command.
+
+    def _unknown_topic(self, topic: str) -> Malformed:
+        state = self.active.scene.current if self.active.has_scene else None
+        names = (ability.name for _, ability in manual.abilities_in(state)) if state else ()
+        if nearest := get_close_matches(topic[:200].title(), list(names), n=1, cutoff=0.7):
+            return Malformed(line_words("unknown-topic", name=topic[:200], nearest=nearest[0]))
+        return self._unknown(topic)
 
     def _status(self) -> None:
         show(status(self.active.scene.current) or [say("all-quiet")])

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...events import Ability
+from ...projections import State
+from ...scenes.fields import unquote
 from ...scenes.lines import offered_fields, playable_commands, plays_cards, typed_commands, usage_line
-from ...scenes.rules import RuleSet, lexicon_of, rule_set_names
-from ..narration.lines import Line, faint, line, strong
+from ...scenes.rules import RuleSet, abilities_on, lexicon_of, rule_set_names
+from ...text import loose_key
+from ..narration.abilities import describe, describe_condition
+from ..narration.lines import Line, faint, line, plain, strong
 from .output import say, words
 
 _HEADINGS = ("typed-as", "needs", "may-have", "rules", "kinds", "example")
@@ -41,6 +46,36 @@ def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
     elif word == "open" and rules is not None:
         yield _row("kinds", (lexicon.spoken("word", kind) for kind in rules.kind_named))
     yield from example(word, rules)
+
+
+def described(topic: str, state: State, rules: RuleSet) -> Iterator[Line]:
+    """What each ability, reaction or condition of a name does. The name may come after its owner's."""
+    key = loose_key(unquote(topic).replace('"', ""))
+    owners: dict[tuple[str, str], list[str | None]] = {}
+    told: dict[tuple[str, str], Line] = {}
+    for owner, name, text in _descriptions(key, state, rules):
+        owners.setdefault((name, plain(text)), []).append(owner)
+        told[name, plain(text)] = text
+    for (name, _), text in told.items():
+        whose = ", ".join(filter(None, owners[name, plain(text)]))
+        yield line(strong(name), faint(f" ({whose})") if whose else "")
+        yield line("  ", text)
+
+
+def _descriptions(key: str, state: State, rules: RuleSet) -> Iterator[tuple[str | None, str, Line]]:
+    for owner, ability in abilities_in(state):
+        if key in (loose_key(ability.name), loose_key(f"{owner or ''} {ability.name}")):
+            yield owner, ability.name, describe(ability, rules, state.conditions)
+    for condition in state.conditions.values():
+        if key == loose_key(condition.name):
+            yield None, condition.name, describe_condition(condition.terms, rules) or say("only-a-name")
+
+
+def abilities_in(state: State) -> Iterator[tuple[str | None, Ability]]:
+    """Every ability and reaction in a scene, each with its owner, or None if it is the scene's."""
+    yield from ((one.name, ability) for one in state.present for ability in abilities_on(one.sheet))
+    yield from ((None, ability) for defined in state.abilities for ability in defined.abilities)
+    yield from ((None, declared.whole) for declared in state.reactions.values())
 
 
 def _row(heading: str, values: Iterable[str]) -> Line:

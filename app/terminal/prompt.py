@@ -8,10 +8,12 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import InMemoryHistory
 
+from ...projections import State
 from ...scenes import SceneLogError
 from ...scenes.lines import complete, localised_line
 from ..escaping import safe
-from ..narration import plain, status
+from ..narration import Line, plain, status
+from ..narration.story.abilities import waiting_line
 from .active_scene import ActiveScene
 from .interpreter import Interpreter
 from .manual import purpose
@@ -43,7 +45,7 @@ def run_prompt(interpreter: Interpreter) -> None:
     interpreter.suggest()
     while not interpreter.over:
         sys.stdout.flush()
-        table = status(active.scene.current)[:_TOOLBAR_LINES] if active.has_scene else []
+        table = toolbar(active.scene.current) if active.has_scene else []
         prompt.bottom_toolbar = "\n".join(safe(plain(one)) for one in table) or None
         text = ""
         try:
@@ -57,6 +59,12 @@ def run_prompt(interpreter: Interpreter) -> None:
             echo(words("how-to-leave"))
         except EOFError:
             return
+
+
+def toolbar(state: State) -> list[Line]:
+    """The first lines of the table, led by whom it waits for, since nothing else can happen until then."""
+    waits = [] if state.waiting is None else [waiting_line(state.waiting)]
+    return [*waits, *(one for one in status(state) if one not in waits)][:_TOOLBAR_LINES]
 
 
 def past_lines(active: ActiveScene) -> list[str]:

@@ -33,6 +33,8 @@ class Command(Written):
     """The fields that a player may give beside `who`. None keeps the command for the game master."""
     main: ClassVar[tuple[str, ...] | None] = None
     """The fields that a typed line's bare words fill, in order. With None, they follow from their types."""
+    usual: ClassVar[tuple[str, ...]] = ()
+    """The optional fields that take a bare word before any other that it fits, as a required one would."""
 
     def recorded(self) -> dict[str, Any]:
         """The command in the form that the log keeps."""
@@ -69,7 +71,10 @@ def _numeral_as_text(value: object) -> object:
 
 
 DamageFormula = Annotated[
-    Text, BeforeValidator(_numeral_as_text), AfterValidator(_checked_amount), Spec("formula")
+    Text,
+    BeforeValidator(_numeral_as_text),
+    AfterValidator(_checked_amount),
+    Spec("formula", number_or_dice=True),
 ]
 """A formula that may be a bare number, and may name attributes and skills (N5)."""
 

@@ -162,6 +162,7 @@ class Help(Command, _Die, _Modifiers, _Traits):
     """Roll to help another character's next roll."""
 
     do = "help"
+    usual = ("challenge",)
     for_players = ("helps", "challenge", "nd", "effects", "modifiers", *_TRAITS, *_DIE)
     who: Who
     helps: Who

@@ -125,4 +125,5 @@ class Declare(Command, Reaction):
     """Add a reaction to the scene."""
 
     do = "declare"
+    main = ("name", "on")
     name: Name

@@ -16,7 +16,14 @@ from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
 from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
 from .main_fields import is_prose, known_words, still_open
-from .prose import asks_for_secrecy, cannot_be_secret, check_label, check_names_no_resource, check_secrecy, may_be_a_type
+from .prose import (
+    asks_for_secrecy,
+    cannot_be_secret,
+    check_label,
+    check_names_no_resource,
+    check_secrecy,
+    may_be_a_type,
+)
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
 _WIDEST_NAME = 12
@@ -88,6 +95,7 @@ class BareWords:
     main: Fields
     rules: RuleSet | None
     names: KnownNames
+    usual: tuple[str, ...] = ()
     _tries: int = 0
 
     def filled(self, table: Table, typed: Sequence[Word], last: str = "") -> Table:
@@ -143,7 +151,8 @@ class BareWords:
         return table | added
 
     def _lacking(self, table: Table) -> list[str]:
-        return [name for name, spec in self.main.items() if spec.required and name not in table]
+        wanted = (name for name, spec in self.main.items() if spec.required or name in self.usual)
+        return [name for name in wanted if name not in table]
 
     def _choices(self, table: Table, typed: Sequence[Word], last: str) -> list[Meaning]:
         """The meanings of the next words. There are several only if the rest of the line must decide."""
@@ -170,7 +179,7 @@ class BareWords:
                 return [*self._best(further, table, typed), *own, *flags]
         if not meanings:
             return [self._new_damage_type(typed[0], table, last)]
-        choices = self._best(meanings, table, typed)
+        choices = self._best(self._type_or_character(meanings, table, typed), table, typed)
         if self.main.get(due or "", ANY).refers == "ability" and all(one.field != "who" for one in choices):
             # In `use s mend`, only what follows can tell the user Sibyl from the ability Smite.
             users = [one for one in meanings if one.field == "who" and one.fit <= choices[0].fit]
@@ -179,12 +188,26 @@ class BareWords:
         mine = [one for one in meanings if lacking and one.field == due]
         return choices + mine if len(mine) == 1 and all(one.field != due for one in choices) else choices
 
+    def _type_or_character(
+        self, meanings: list[Meaning], table: Table, typed: Sequence[Word]
+    ) -> list[Meaning]:
+        """Settle a word that is a type of damage and also starts a name, as `fire` does Fire Imp."""
+        types = [one for one in meanings if self.fields[one.field].refers == "damage-type"]
+        others = [one for one in meanings if one not in types]
+        if not types or not others:
+            return meanings
+        if "who" in table or any(one.fit <= Fit.LOOSE for one in others):
+            return others
+        raise self._ambiguous(typed, [types[0], others[0]])
+
     def _new_damage_type(self, word: Word, table: Table, last: str) -> Meaning:
         """Take an unknown word after the dice for their type, unless it seems meant as something else."""
         field = next((name for name, spec in self.main.items() if spec.refers == "damage-type"), None)
         if field is None or field in table or self.main.get(last, ANY).shape != "formula":
             raise self._unknown_word(word, table)
-        if not word.quoted and (word.is_for_secrecy or not may_be_a_type(word.text, self._known_names(table))):
+        if not word.quoted and (
+            word.is_for_secrecy or not may_be_a_type(word.text, self._known_names(table))
+        ):
             raise self._unknown_word(word, table)
         return Meaning(field, word.text)
 
@@ -318,7 +341,7 @@ class BareWords:
             yield from formulas
             if spec.number_or_dice and number is not None and not formulas:
                 # The 2 of `damage Bat 2` ends a name.
-                if not self.names.has("character", f"{table.get('who')} {texts[0]}"):
+                if not self.names.spelt("character", f"{table.get('who')} {texts[0]}"):
                     yield Meaning(name, texts[0])
         elif spec.shape in ("number", "difficulty") and number is not None:
             if spec.shape == "number" or texts[0][0].isdecimal():  # `+2` is never meant as an ND.

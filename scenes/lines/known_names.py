@@ -96,17 +96,17 @@ class KnownNames:
             raise ambiguous(text, (words(f"is.{subject}", name=name) for name in names))
         return first
 
-    def has(self, subject: Subject, text: str, who: object = None) -> bool:
-        """True if a text is a whole name."""
-        return any(match.fit <= Fit.LOOSE for match in self.matches(subject, [text], who))
+    def spelt(self, subject: Subject, text: str, who: object = None) -> str | None:
+        """The name that a text is the whole of, as the scene spells it."""
+        return next((one.name for one in self.matches(subject, [text], who) if one.fit <= Fit.LOOSE), None)
 
     def unknown(self, subject: Subject, text: str, who: object) -> Refused | None:
         """The refusal of a word that is no name of a subject, where there is more to say than that."""
         hints, owner = misspelt(text, self.of(subject, who)), named_in(who)
         if subject in ("attack", "ability") and owner:
             for other in ("ability", "reaction"):
-                if self.has(other, text, who):
-                    return Refused(ability_words(f"is-{other}", name=text))
+                if name := self.spelt(other, text, who):
+                    return Refused(ability_words(f"is-{other}", name=name))
         if subject in ("character", "challenge", "reaction"):
             return Refused(f"unknown-{subject}", **hints)
         if subject in ("attack", "condition") and owner:

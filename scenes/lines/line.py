@@ -10,8 +10,7 @@ from ...projections import State
 from ...text.keywords import card_code, with_sign
 from ...text.messages import language
 from ...text.names import find_named
-from ..fields.types import as_integer
-from ..commands import Reaction
+from ..commands import Command, Reaction
 from ..commands.consequences import Ability, AbilitySave, ConditionFields, Consequence
 from ..fields.pairs import (
     ANY,
@@ -29,6 +28,7 @@ from ..fields.pairs import (
     value_of,
 )
 from ..fields.specs import Spec
+from ..fields.types import as_integer
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
@@ -138,7 +138,8 @@ class _LineReader:
         command = typed_commands(rules)[do]
         self.do, self.rules, self.names = do, rules, names
         self.fields: Fields = {**all_fields(command, rules), **offered_fields(command, rules)}
-        self._bare = BareWords(do, self.fields, main_fields(command, rules), rules, names)
+        usual = command.usual if issubclass(command, Command) else ()
+        self._bare = BareWords(do, self.fields, main_fields(command, rules), rules, names, usual)
 
     def read(self, words: list[str]) -> dict[str, Any]:
         """Read the words of a finished line, and check them as a whole."""

@@ -64,12 +64,14 @@ def check_label(typed: str) -> None:
 def may_be_a_type(word: str, names: Iterable[str]) -> bool:
     """False for a word that seems to change a roll, or to be a slip for one of these names."""
     key = loose_key(word[:_SHOWN])
+    if key in listed("words.damage-types"):
+        return True
     changes_roll = key in listed("words.changing-a-roll") or key in listed("words.changing-damage")
     if not word.replace("-", "").isalpha() or changes_roll or _NOTATION.search(word):
         return False
     if SHARED.english("field", word, ("advantage", "disadvantage", "target", "type", "half", "heal")):
         return False
-    return not get_close_matches(key, list(map(loose_key, names)), cutoff=0.65)
+    return not get_close_matches(key, list(map(loose_key, names)), cutoff=0.7)
 
 
 def check_names_no_resource(typed: str, names: KnownNames, who: object) -> None:

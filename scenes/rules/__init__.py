@@ -7,6 +7,7 @@ from ..dice.formula import die_and_value
 from ..fields.specs import Spec
 from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who, Written, one_of
 from ..refusals import Refused, misspelt
+from .common.abilities import abilities_on
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
@@ -47,7 +48,7 @@ __all__ = [
     "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag",
     "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
     "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Series", "Shape", "Single",
-    "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written",
+    "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written", "abilities_on",
     "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct", "harm",
     "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
     "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",

@@ -46,5 +46,9 @@ EXAMPLES = {
     "carry": "carry scene=the-vault rest",
     "rest": "rest who=Íris,Tomé",
     "reorder": "reorder who=Íris before=Tomé",
+    "use": "use who=Íris name=Blast target=Rat,Tomé saves.Rat.modifiers.cover=2",
+    "pass": "pass who=Tomé",
+    "auto": "auto who=Tomé name=Parry auto=to-miss",
+    "define": "define conditions.Burning.each_turn=[{damage:1d6, type:fire}, {say:Ouch}]",
     "delay": "delay who=Íris after=Tomé",
 }

@@ -74,18 +74,18 @@ def test_no_spelling_is_left_without_its_keyword():
 
 
 STAGED = {
-    "en": ("lock", "Acuity Might", "Lockpicking", "Sword", "Rat", "Dazed", "Parry"),
-    "pt": ("fechadura", "Acuidade Força", "Ladinagem", "Espada", "Rato", "Tontura", "Aparar"),
-    "fr": ("serrure", "DEX FOR", "Crochetage", "Épée", "Rat", "Vertige", "Parade"),
+    "en": ("lock", "Acuity Might", "Lockpicking", "Sword", "Rat", "Dazed", "Parry", "Blast"),
+    "pt": ("fechadura", "Acuidade Força", "Ladinagem", "Espada", "Rato", "Tontura", "Aparar", "Explosão"),
+    "fr": ("serrure", "DEX FOR", "Crochetage", "Épée", "Rat", "Vertige", "Parade", "Explosion"),
 }
 
 
 @pytest.mark.parametrize("tongue", LANGUAGES)
 @pytest.mark.parametrize("game", ["d20", "luck-cards"])
 def test_each_command_has_a_purpose_and_an_example_that_reads(game, tongue):
-    lock, attributes, skill, sword, rat, dazed, parry = STAGED[tongue]
+    lock, attributes, skill, sword, rat, dazed, parry, blast = STAGED[tongue]
     sheet = {"attributes": dict.fromkeys(attributes.split(), 1), "skills": {skill: 1}, "resources": {"PM": 3}}
-    cast = dict.fromkeys(("Íris", "Tomé", rat), sheet | {"attacks": {sword: {}}})
+    cast = dict.fromkeys(("Íris", "Tomé", rat), sheet | {"attacks": {sword: {}}, "abilities": {blast: {}}})
     scene = start(game, cast=cast, reactions={parry: {"on": "x"}})
     scene.do(f"open {lock} single Íris 5")
     scene.do(f"condition Íris {dazed}")

@@ -36,7 +36,7 @@ def _data(rules: RuleSet) -> dict[str, Any]:
             kind.name: {"outcomes": list(kind.outcomes), "settings": _fields(specs_of(kind.settings_type))}
             for kind in rules.kinds
         },
-        "options": _fields(specs_of(rules.options)),
+        "options": _fields(specs_of(rules.all_options)),
         "sheet": _fields(specs_of(rules.sheet)),
         "commands": [word for word, one in rules.vocabulary.items() if rules.takes(one)],
     }
@@ -55,7 +55,7 @@ def _lines(one: Installed) -> Iterator[Line]:
     spoken = one.rules.lexicon.spoken
     kinds = tuple(spoken("word", kind) for kind in one.rules.kind_named)
     yield detail(_say("listed-kinds", kinds=kinds))
-    if options := specs_of(one.rules.options):
+    if options := specs_of(one.rules.all_options):
         shown = (
             spoken("field", name)
             + "=" * bool(spec.choices)
