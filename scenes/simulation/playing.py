@@ -30,6 +30,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Events, Withheld, known
 from ..rules.fight import fighters_of, is_decided, moves_of, sides_in_order
 from ..rules.guard import wrap_plugin_errors
+from .answering import answers_before, is_only_an_answer, reactions_after_a_move
 from .facts import Fact, Facts, FightResult, of_challenges, of_characters
 from .run_dice import RunDice
 from .script import Script, Tactics, reaches_back
@@ -125,22 +126,34 @@ class RunSimulator:
         state = self.table.state
         for step in self.steps[self._at : until]:
             self._at += 1
-            if step.when and not step.is_due(state):
-                continue
             try:
                 self._step(step)
             except Refused as refusal:
-                if not step.place:
-                    raise
-                self.refused.append((step.place, refusal.with_traceback(None)))
+                self._skip(step.place, refusal)
+        if until is None and state.waiting is not None:
+            try:
+                self._take_all(answers_before(self.table, None))
+            except Refused as refusal:
+                self._skip(self._place, refusal)
         unjudged = (roll.event.hidden and roll.event.nd is None for roll in state.rolls)
         if self.script.viewer is not None and any(unjudged):
             raise Withheld
 
+    def _skip(self, place: int, refusal: Refused) -> None:
+        if not place:
+            raise refusal
+        self.refused.append((place, refusal.with_traceback(None)))
+
     def _step(self, step: FileStep) -> None:
         table, state, command = self.table, self.table.state, step.command
+        if state.waiting is not None and not isinstance(command, Refused):
+            self._take_all(answers_before(table, command))
+        if step.when and not step.is_due(state):
+            return
         if isinstance(command, Refused):
             raise command
+        if state.waiting is None and is_only_an_answer(table, command):
+            return
         self._place = step.place
         self._round, who = (0, "") if state.turns is None else (state.turns.round, state.turns.current)
         self.dice.go_to(step.place, self._round, who)
@@ -160,8 +173,13 @@ class RunSimulator:
             return
         for move in moves_of(table, command, partial(_choice, tactics, table.rules)):
             self._take(move)
+            self._take_all(reactions_after_a_move(table))
         if table.state.turns is not None and is_decided(table, fighters_of(table, command)):
             self._take(Fight())  # It only declares the winner.
+
+    def _take_all(self, commands: Iterable[Command]) -> None:
+        for command in commands:
+            self._take(command)
 
     def _take(self, command: Command) -> None:
         table, state, drawn = self.table, self.table.state, len(self.dice.drawn)

@@ -98,7 +98,7 @@ def _what_is_left(state: State) -> list[Command]:
     steps: list[Command] = [Finish(challenge=challenge.id) for challenge in challenges]
     if state.turns is not None or any(challenge.kind == "initiative" for challenge in challenges):
         steps.append(Fight())
-    if state.closed or not steps:
+    if state.closed or not (steps or state.waiting):
         raise NoForecast("nothing-left")
     return steps
 
@@ -115,6 +115,8 @@ def check_open_to(file: SceneFile, script: Script, player: str) -> None:
         for flag in _flags(table):
             if not own or (flag == "hidden" and not of_a_sheet):
                 raise NoForecast("sealed", viewer=player)
+    if any(step["do"] == "use" and "who" not in step for step in steps):  # What a trap does is the GM's.
+        raise NoForecast("sealed", viewer=player)
     if any(getattr(event, "hidden", False) for copy in script.carried.values() for event in copy):
         raise NoForecast("sealed", viewer=player)
 

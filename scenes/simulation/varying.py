@@ -8,6 +8,7 @@ from ...projections import State
 from ...projections.report import sheet_report
 from ...text.names import name_key
 from ..commands import Command, Edit, Weapon
+from ..commands.consequences import AbilitySave, Consequence
 from ..commands.record import Setup
 from ..fields.types import as_integer, field_name
 from ..files.scene_file import SceneFile
@@ -18,7 +19,16 @@ from ..rules.engine.translating import any_field
 from ..rules.installed import setup_in_english
 from .script import NoForecast, Script
 
-_NAME_TABLES = ("cast", "reactions", "attributes", "skills", "resources", "attacks")
+_NAME_TABLES = (
+    "cast",
+    "reactions",
+    "attributes",
+    "skills",
+    "resources",
+    "attacks",
+    "abilities",
+    "conditions",
+)
 """Tables in which a slip would add an entry that nothing uses, and every variant would come out the same."""
 
 
@@ -40,6 +50,11 @@ def varied_scene(script: Script, path: str, value: object) -> Script:
         return script._replace(steps=document["step"])
     if first != "cast" or len(keys) < 2:
         raise NoForecast("path-in-stored-scene", path=path)
+    table = sheets[keys[0]]
+    for depth, key in enumerate(keys[1:], 2):
+        if isinstance(table := table[key], list):  # An edit replaces a list whole.
+            keys, value = keys[:depth], cast("object", table)
+            break
     for key in reversed(keys[1:]):
         value = {key: value}
     edit = read_command(script.rules, {**cast("dict[str, object]", value), "do": Edit.do, "who": keys[0]})
@@ -62,6 +77,11 @@ def _put(document: dict[str, Any], rules: RuleSet, path: str, value: object) -> 
         table, parts, keys = steps[place - 1], parts[2:], ["step", str(place)]
     borrowed = False
     while True:
+        if isinstance(table, list) and len(parts) > 1:
+            entries, place = cast("list[Any]", table), as_integer(parts[0])
+            if place is None or not 1 <= place <= len(entries):
+                raise NoForecast("no-such-entry", path=path, name=keys[-1], last=len(entries))
+            table, parts, keys = entries[place - 1], parts[1:], [*keys, str(place)]
         if not isinstance(table, dict):
             raise NoForecast("bad-path", path=path)
         table = cast("dict[str, Any]", table)
@@ -88,5 +108,5 @@ def _next_key(table: Mapping[str, object], parts: list[str], rules: RuleSet) -> 
 def _field(written: str, rules: RuleSet) -> str:
     """The English name of a field that is written in any language."""
     known = {"step", *Setup.model_fields, *Weapon.model_fields, *rules.all_options.model_fields}
-    known.update(any_field(rules))
+    known.update(any_field(rules), Consequence.model_fields, AbilitySave.model_fields)
     return rules.lexicon.english("field", written, known) or written.strip()

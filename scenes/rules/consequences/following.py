@@ -1,7 +1,7 @@
 """The loop that works through a step's agenda, and what follows by itself once that is empty."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -30,8 +30,9 @@ def follow_through(table: Table) -> Events:
             yield from work_through(table)
         elif (turns := state.turns) is None:
             return
-        elif (reaction := _automatic_reaction(table, turns)) is not None:
-            yield from reaction
+        elif (due := automatic_reaction(table, turns)) is not None:
+            table.given.reacted |= {(due.character.name, due.reaction.name)}
+            yield from make_reaction(table, *due)
         elif state.cast[turns.current].down:
             yield from pass_turn(table)
         else:
@@ -121,13 +122,22 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
     return None
 
 
-def _automatic_reaction(table: Table, turns: Turns) -> Events | None:
+class DueReaction(NamedTuple):
+    character: Character
+    reaction: Ability
+    answers: str
+    target: str | None
+    where: int | Moment
+
+
+def automatic_reaction(table: Table, turns: Turns) -> DueReaction | None:
     """The first reaction to a prompt or to damage that is made without asking."""
-    made = table.given.reacted
     for character in _able_to_react(table, turns) if turns.prompts or turns.hurt else ():
         who = character.name
         for reaction in reactions_of(table.state, character):
-            if (who, reaction.name) in made or (found := open_to(turns, who, reaction)) is None:
+            if (who, reaction.name) in table.given.reacted or (
+                found := open_to(turns, who, reaction)
+            ) is None:
                 continue
             where, answers, target = found
             if TableWorld(table).auto(who, reaction) != "always":
@@ -137,8 +147,7 @@ def _automatic_reaction(table: Table, turns: Turns) -> Events | None:
                 aims_of_reaction(table, character, reaction, target or who)
             except Refused:
                 continue
-            table.given.reacted = made | {(who, reaction.name)}
-            return make_reaction(table, character, reaction, answers, target, where)
+            return DueReaction(character, reaction, answers, target, where)
     return None
 
 

@@ -103,7 +103,7 @@ def _answer(world: World, task: Answer, where: Mask) -> Events:
     for reaction, auto in world.reactions(target):
         lanes = world.can_react(target, reaction, attacker, where)
         if auto == "to-miss" and world.any(lanes):
-            lanes = _turns_to_miss(world, reaction, target, attacker, lanes)
+            lanes = turns_to_miss(world, reaction, target, attacker, lanes)
         if world.any(lanes) and auto == "never":
             choices.append(reaction)
         elif world.any(lanes):
@@ -124,7 +124,8 @@ def defence_from(world: World, reaction: Ability) -> dict[str, int]:
     return {name: terms.get("defence", 0) for name, terms in (terms_of(world, one) for one in own)}
 
 
-def _turns_to_miss(world: World, reaction: Ability, who: str, attacker: str, where: Mask) -> Mask:
+def turns_to_miss(world: World, reaction: Ability, who: str, attacker: str, where: Mask) -> Mask:
+    """Where the defence that a reaction gives would make a miss of the attacker's hit (P14)."""
     gains, found = defence_from(world, reaction), where ^ where
     for conditions, lanes in world.conditions(who, where):
         replaced = filter(None, (find_named(name, conditions) for name in gains))

@@ -95,7 +95,8 @@ class FastPath:
     def _start(self, run: int) -> _Start | None:
         simulator, table = self._simulator, self._simulator.table
         simulator.play(run, self.begins)
-        if not all(step.is_due(table.state) for step in simulator.steps[self.begins : self._fight + 1]):
+        ahead = simulator.steps[self.begins : self._fight + 1]
+        if table.state.waiting is not None or not all(step.is_due(table.state) for step in ahead):
             return None
         commands = [cast("Command", step.command) for step in simulator.steps]
         finish, (fight, *after) = commands[self.begins], commands[self._fight :]

@@ -126,7 +126,7 @@ def is_plain(state: State) -> bool:
     """True if nothing changes in a fight but health, and nothing happens in it but attacks."""
     turns = known(state.turns)
     initiative = state.challenges[turns.challenge]
-    if state.waiting or turns.effects or (initiative.terms.extra or {}).get("each_round"):
+    if turns.effects or (initiative.terms.extra or {}).get("each_round"):
         return False
     for one in state.present:
         if not is_steady(one):
