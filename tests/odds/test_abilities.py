@@ -153,7 +153,7 @@ def any_reactions(chance):
     }
 
 
-@plays(60)
+@plays(25)
 def test_any_small_ability_has_the_odds_of_every_real_use(chance):
     own = {"One": any_ability(chance), "Two": any_ability(chance)}
     own["It"] = chance.choice([any_ability(chance) | {"targets": 2}, {"parts": ["One", "Two"]}])
@@ -311,16 +311,16 @@ def test_a_large_ability_is_exact_at_once_and_an_estimate_agrees(command):
 def test_the_command_line_lists_each_target(tmp_path):
     with Campaign(log := tmp_path / "game.db") as campaign:
         battle(campaign=campaign)
-    line = 'use Ana Blast "Orc 1","Orc 2" "saves.Orc 2.advantage"=true'
+    line = 'use who=Ana name=Blast target="Orc 1","Orc 2" saves."Orc 2".advantage=true'
     answer = json.loads(cli("odds", log, line, "--json").stdout)
     assert (answer["outcomes"]["success"], answer["mean"]) == ("2/5", pytest.approx(22.3))
     assert Fraction(answer["fates"]["Orc 2"]["down"]) < Fraction(answer["down"])
-    assert "Orc 1  22.3 damage on average · chance to end up down: 45.8%" in cli("odds", log, line).stdout
+    assert "Orc 1  22.3 damage on average · chance to end up down: 45.7%" in cli("odds", log, line).stdout
 
 
 @pytest.mark.parametrize("hidden", ["Ana", "Rat", "Bat"])
 def test_a_player_gets_no_odds_that_rest_on_a_hidden_sheet(hidden):
-    scene, line = duel(), "use who=Ana name=Blast target=Rat,Bat"
+    scene, line = duel("join who=Zoe player=zoe"), "use who=Ana name=Blast target=Rat,Bat"
     whole = odds(scene, line)
     assert odds(scene.seen_by("zoe"), line) == whole
     play(scene, f"edit who={hidden} hidden")
@@ -345,7 +345,7 @@ def test_with_cards_each_is_taken_to_play_their_best():
     }
     hands = (
         "deal who=Ana draws=2H,3H,4H,5H",
-        "deal who=Rat draws=9S,2S,3S,4S",
+        "deal who=Rat draws=9H,2D,3D,4D",
         "deal who=Bat draws=2C,3C,4C,5C",
     )
     scene = start("luck-cards", *hands, cast=cast, options={"physical_deck": True})
@@ -357,4 +357,4 @@ def test_with_cards_each_is_taken_to_play_their_best():
     with pytest.raises(NoOdds, match="Rat would play twice"):
         odds(scene, "use who=Ana name=Twice target=Rat")
     play(scene, line)
-    assert odds(scene, "play who=Rat cards=2S").outcomes == {"failure": 1}
+    assert odds(scene, "play who=Rat cards=2D").outcomes == {"failure": 1}

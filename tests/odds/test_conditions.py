@@ -44,11 +44,14 @@ def test_a_conditions_dice_and_advantage_are_counted(brute_force, terms, lines):
 def test_two_conditions_dice_add_up_in_a_contest_and_in_an_estimate():
     scene = table("condition who=Ada name=A modifier=1d4", "condition who=Ada name=B modifier=-1d2")
     play(scene, "open id=it kind=initiative attribute=Might")
-    found, won = odds_of(scene, parse_line(FINISH)), 0
-    for _ in range(400):
-        won += play(scene, FINISH).turns.current == "Ada"
-        scene.do("void", reason="again")
-    assert Fraction(3, 5) < found.winners["Ada"] == pytest.approx(won / 400, abs=0.12)
+    totals = (1, 3, 8)  # A 1 halves the total, and a 3 doubles it.
+    bonuses = [one - other for one in range(1, 5) for other in (1, 2)]
+    leads = [ada - ben for by in bonuses for ada in ((2 + by) // 2, 3 + by, 8 + 2 * by) for ben in totals]
+    first = Fraction(sum(lead > 0 for lead in leads), sum(lead != 0 for lead in leads))
+    assert odds_of(scene, parse_line(FINISH)).winners["Ada"] == first
+    assert simulate(scene, parse_line(FINISH), seed=1).winners["Ada"] == pytest.approx(
+        first * 10_000, abs=200
+    )
 
 
 def test_exploding_dice_of_a_condition_are_left_to_an_estimate():

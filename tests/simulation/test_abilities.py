@@ -74,7 +74,7 @@ def test_the_fast_path_leaves_what_it_does_not_model_to_the_rules(file):
 @pytest.mark.parametrize(
     "file",
     [
-        pair([condition(modifier="1d4", advantage=True), *FIGHT]),
+        pair([condition(modifier="1d4", advantage=True, rolls=["attack"]), *FIGHT]),
         pair([condition(defence=2, attackers="disadvantage", halves=True), *FIGHT]),
         pair(
             [
@@ -167,7 +167,7 @@ def test_a_declared_condition_can_be_varied():
     file = pair([condition(), *FIGHT])
     file = file._replace(setup=file.setup.model_copy(update={"conditions": {"Hex": {"modifier": 1}}}))
     weak, strong = Simulation(file, seed=1).vary("conditions.Hex.modifier", [-9, "1d4"], 50).variants
-    assert weak.forecast.data()["sides"]["players"] < strong.forecast.data()["sides"]["players"]
+    assert weak.forecast.data()["sides"]["foes"] > strong.forecast.data()["sides"]["foes"]
 
 
 def test_a_player_gets_no_forecast_of_a_trap():

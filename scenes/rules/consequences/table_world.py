@@ -196,7 +196,7 @@ class TableWorld:
 
     def ask(self, who: str, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:
         answer, self.table.given.answer = self.table.given.answer, None
-        if answer is None:
+        if answer is None and not self.table.unattended:
             raise Stop(Waiting(who, "reaction", answers, job.source, tuple(one.name for one in choices)))
         if not isinstance(answer, React):
             return None
