@@ -40,6 +40,7 @@ from .consequences import (
     Cancelled,
     ConditionDefined,
     Resumed,
+    Retained,
     Said,
     Spent,
     Staked,
@@ -51,6 +52,7 @@ from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restate
 from .disk import private_opener, sync
 from .errors import Broken, LogError, Newer, SceneLogError
 from .imports import Posted, RolledElsewhere, Uncounted
+from .offstage import Entered, Offstage, OffstageFact, unwrapped
 from .rolls import (
     FATE,
     Adjusted,
@@ -113,13 +115,14 @@ __all__ = [
     "Attack", "Attribute", "AutoSet", "Begun", "Broken", "Buffered", "Call", "Cancelled", "CardsMoved",
     "Carried", "Changed", "Check", "Cleared", "Closed", "ConditionDefined", "ConditionStarted",
     "ConditionTerms", "ConditionsAged", "Consequence", "Corrected", "Damaged", "Discarded", "Dismissed",
-    "Drew", "Edited", "EffectStarted", "EffectsAged", "Ended", "Event", "Fates", "Gift", "GotUp", "Harmed",
-    "HelpLapsed", "Helped", "Joined", "KeyUsed", "Left", "LogError", "LuckSpent", "Newer", "Noted", "Opened",
-    "OrderReopened", "Origin", "Patch", "Patched", "Played", "Posted", "Progressed", "Raised", "Reacted",
-    "ReactionDeclared", "Rejudged", "Rekeyed", "Reopened", "Reordered", "Rerolled", "Reseated", "Resource",
-    "Restated", "Rested", "Resumed", "Revealed", "RollEvent", "Rolled", "RolledElsewhere", "RoundsEnded",
-    "RoundsStarted", "Ruled", "Said", "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled",
-    "Shuffled", "Skill", "Spent", "Staked", "Standing", "StepTaken", "Stipulated", "Term", "Tested",
-    "Triggered", "TurnStarted", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm",
-    "die_name", "every_consequence", "faces_of", "is_bonus", "is_save", "private_opener", "sync",
+    "Drew", "Edited", "EffectStarted", "EffectsAged", "Ended", "Entered", "Event", "Fates", "Gift", "GotUp",
+    "Harmed", "HelpLapsed", "Helped", "Joined", "KeyUsed", "Left", "LogError", "LuckSpent", "Newer", "Noted",
+    "Offstage", "OffstageFact", "Opened", "OrderReopened", "Origin", "Patch", "Patched", "Played", "Posted",
+    "Progressed", "Raised", "Reacted", "ReactionDeclared", "Rejudged", "Rekeyed", "Reopened", "Reordered",
+    "Rerolled", "Reseated", "Resource", "Restated", "Rested", "Resumed", "Retained", "Revealed", "RollEvent",
+    "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "Said", "SceneLogError",
+    "SceneStarted", "Seal", "Seated", "Settled", "Shuffled", "Skill", "Spent", "Staked", "Standing",
+    "StepTaken", "Stipulated", "Term", "Tested", "Triggered", "TurnStarted", "Uncounted", "Used", "Voided",
+    "Waiting", "WentDown", "Won", "causes_of_harm", "die_name", "every_consequence", "faces_of", "is_bonus",
+    "is_save", "private_opener", "sync", "unwrapped",
 ]  # fmt: skip

@@ -16,7 +16,7 @@ class Seal(Value, frozen=True):
     hash: str
     players: tuple[str, ...] = ()
     who: str | None = None
-    """The character whose `reveal` opens the seal."""
+    """The character whose `reveal` opens the seal. One who is offstage goes by an alias, such as `#4.1`."""
     challenge: int | None = None
     """The challenge whose `reveal` opens the seal, as the step that opened it, because `void` frees ids."""
 

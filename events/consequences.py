@@ -90,6 +90,18 @@ class Buffered(Event, frozen=True):
     current: int | None = None
 
 
+class Retained(Event, frozen=True):
+    """What a character who has just come in still has from before: temporary points, and `auto` settings.
+
+    Every hidden sheet that is brought in has this event, so that players cannot tell whether it has any.
+    """
+
+    who: str
+    hidden: bool = False
+    temporary: int = 0
+    auto: tuple[tuple[str, Auto], ...] = ()
+
+
 class Said(Event, frozen=True):
     """A `say` consequence fell on `who`."""
 

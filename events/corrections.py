@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import json
 from msgspec.structs import replace
 
-from . import cards, challenges, characters, consequences, imports, rolls, scene, turns
+from . import cards, challenges, characters, consequences, imports, offstage, rolls, scene, turns
 from .base import Event, Value, locate_field
 
 Fact = (
@@ -40,9 +40,12 @@ Fact = (
     | consequences.Resumed
     | consequences.Cancelled
     | consequences.Buffered
+    | consequences.Retained
     | consequences.Said
     | consequences.Stipulated
     | consequences.Staked
+    | offstage.Offstage
+    | offstage.Entered
     | rolls.Tested
     | rolls.Played
     | rolls.Helped

@@ -10,11 +10,13 @@ from .base import Seal
 from .scene import Revealed
 
 Subject = str | int | None
-"""What a reveal opens: a character by name, a challenge by the step that opened it, or everything."""
+"""What a reveal opens: a character by name or alias, a challenge by its opening step, or everything."""
 
 
-def subject_of(event: Revealed) -> Subject:
-    return event.opened if event.who is None else event.who
+def subjects_of(event: Revealed) -> tuple[Subject, ...]:
+    if event.who is None:
+        return (event.opened,)
+    return (event.who,) if event.alias is None else (event.who, event.alias)
 
 
 class Reveals(Struct):
@@ -36,9 +38,11 @@ class RevealIndex:
         """Pairs of a reveal's step and a sealed step."""
 
     def add_reveal(self, step: int, event: Revealed) -> None:
-        subject = subject_of(event)
-        self._revealed[subject].append(step)
-        self._openings += ((step, sealed) for sealed in self._sealed_since.pop(subject, ()))
+        subjects = subjects_of(event)
+        for subject in subjects:
+            self._revealed[subject].append(step)
+        opened = (sealed for subject in subjects for sealed in self._sealed_since.pop(subject, ()))
+        self._openings += ((step, sealed) for sealed in sorted(opened))
 
     def add_seals(self, step: int, seals: Iterable[Seal]) -> None:
         for subject in _subjects(seals):

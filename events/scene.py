@@ -66,6 +66,8 @@ class Revealed(Event, frozen=True):
     challenge: str | None = None
     opened: int | None = None
     """The step that opened `challenge`."""
+    alias: str | None = None
+    """What the seals called `who` while they were offstage."""
 
     def label(self) -> str | None:
         return "reveal"

@@ -7,6 +7,7 @@ from ..events import (
     Cancelled,
     ConditionDefined,
     Resumed,
+    Retained,
     Staked,
     Stipulated,
     Used,
@@ -53,6 +54,12 @@ def buffered(state: State, event: Buffered) -> None:
         state.undo.set(state.cast[event.who], "temporary", event.current)
 
 
+def retained(state: State, event: Retained) -> None:
+    state.undo.set(state.cast[event.who], "temporary", event.temporary)
+    for name, auto in event.auto:
+        auto_set(state, AutoSet(event.who, event.hidden, name, auto))
+
+
 def stipulated(state: State, event: Stipulated) -> None:
     state.undo.set(state.challenges[event.challenge], "stipulated", event)
 
@@ -70,6 +77,7 @@ FOLDS = {
     Resumed: resumed,
     Cancelled: cancelled,
     Buffered: buffered,
+    Retained: retained,
     Stipulated: stipulated,
     Staked: staked,
 }

@@ -20,7 +20,7 @@ from ..events import (
     Voided,
 )
 from ..events.errors import Broken
-from . import cards, challenges, characters, consequences, record, rolls, turns
+from . import cards, challenges, characters, consequences, offstage, record, rolls, turns
 from .revisions.refold import mark_corrected, refold_steps
 from .revisions.step_index import PERMANENT, StepIndex
 from .state import State
@@ -66,6 +66,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     **record.FOLDS,
     **characters.FOLDS,
     **consequences.FOLDS,
+    **offstage.FOLDS,
     **rolls.FOLDS,
     **challenges.FOLDS,
     **turns.FOLDS,

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ..events import Appealed, Dismissed, Event, KeyUsed, Rekeyed, Revealed
-from ..events.reveals import subject_of
+from ..events.reveals import subjects_of
 from .state import State
 
 
 def revealed(state: State, event: Revealed) -> None:
-    subject = subject_of(event)
-    state.undo.put(state.reveals.latest, subject, state.step)
-    if subject is None:
+    for subject in subjects_of(event):
+        state.undo.put(state.reveals.latest, subject, state.step)
+    if event.who is event.opened is None:
         state.undo.set(state, "piles_seen_at", state.step)
 
 

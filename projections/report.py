@@ -38,7 +38,7 @@ def report(state: State) -> dict[str, Any]:
     return {
         "step": state.step,
         "closed": state.closed,
-        "characters": {one.name: character_report(state, one) for one in state.present},
+        "characters": {one.name: character_report(state, one) for one in state.characters.values()},
         "rolls": [roll_report(roll) for roll in state.rolls],
         "challenges": {name: challenge_report(challenge) for name, challenge in state.challenges.items()},
         "turns": None if state.turns is None else turns_report(state.turns),
@@ -101,7 +101,7 @@ def character_report(state: State, character: Character) -> dict[str, Any]:
         "condition_terms": {one.name: _condition_report(one) for one in conditions},
         "auto": {one.name: one.auto for one in character.auto.values()} if seen else None,
         "down": character.down,
-        "hidden": state.hides(character),
+        "hidden": state.hiding_of(character),
         "sheet": sheet_report(character.sheet) if seen else None,
     }
 

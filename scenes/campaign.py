@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ..events import Joined, ReactionDeclared, SceneStarted
+from ..events import Joined, Offstage, ReactionDeclared, SceneStarted
 from ..events.errors import LogError
 from ..events.store.connection import application_id_of
 from ..events.store.database import Database
@@ -211,7 +211,9 @@ class Campaign:
 def _setup_of(source: Source) -> object:
     """What was asked for when a scene began, less all that chance and the clock gave it."""
     started = streams.start_of(source)
-    declared = [event for event in source.events(0) if isinstance(event, Joined | ReactionDeclared)]
+    declared = [
+        event for event in source.events(0) if isinstance(event, Joined | Offstage | ReactionDeclared)
+    ]
     return started.title, started.rules, started.options, started.seeded, declared
 
 

@@ -19,7 +19,7 @@ LAYERS = ("text", "events", "projections", "scenes", "app")
 FLOORS = {
     "scenelog": LAYERS,
     "scenelog.scenes": (
-        *("refusals", "steps", "secrecy", "fields", "dice", "commands", "rules", "lines", "moves"),
+        *("refusals", "steps", "fields", "dice", "secrecy", "commands", "rules", "lines", "moves"),
         *("corrections", "storage", "audit", "session", "scene", "selection", "campaign", "odds"),
         *("fairness", "files", "importing", "simulation", "looking_back"),
     ),
@@ -31,6 +31,7 @@ FLOORS = {
             "consequences",
             "finish",
             "fight",
+            "offstage",
             "decide",
             "guard",
             "installed",

@@ -31,6 +31,8 @@ def status(state: State) -> list[Line]:
             hand = cards(card.name for card in character.hand)
             key = "holds-cards" if hand else "holds-no-cards"
             lines.append(say(key, who=name(character.name), cards=hand))
+    for character in filter(state.is_offstage, state.characters.values()):
+        lines.append(say("offstage", deed=_health(character, 0, rules) or name(character.name)))
     if state.waiting is not None:
         lines.append(waiting_line(state.waiting))
     return [*lines, *appeals(state), *piles(state)]
@@ -45,7 +47,7 @@ def piles(state: State) -> Iterator[Line]:
 def sheets(state: State) -> list[Line]:
     """A line for each sheet, and under it a line for each of its abilities."""
     rules, lines = narration_rules(state.started), list[Line]()
-    for character in state.present:
+    for character in state.characters.values():
         lines.append(_sheet(character, state))
         for ability in character.sheet.abilities:
             does = describe(ability, rules, state.conditions)
@@ -56,7 +58,8 @@ def sheets(state: State) -> list[Line]:
 def _sheet(one: Character, state: State) -> Line:
     now = replace(current_sheet(one), hidden=state.hides(one))
     who = say("played-by", who=name(one.name), player=now.player) if now.player else name(one.name)
-    return line(who, remark(line(summary(now, narration_rules(state.started)))))
+    told = line(who, remark(line(summary(now, narration_rules(state.started)))))
+    return say("offstage", deed=told) if state.is_offstage(one) else told
 
 
 def _health(character: Character, width: int, rules: RuleSet) -> Line:

@@ -128,7 +128,7 @@ def board(state: State) -> Board:
         waiting and WaitingPiece(waiting.who, waiting.awaits, tuple(waiting_line(waiting))),
         None if state.turns is None else _turns(state.turns),
         tuple(_challenge(state, one, rules) for one in (*state.open_challenges[-_OPEN:], *ended)),
-        tuple(_character(state, one, rules) for one in state.present),
+        tuple(_character(state, one, rules) for one in state.characters.values()),
         tuple(map(plain, piles(state))),
         state.closed,
     )
@@ -146,7 +146,7 @@ class _CharacterInputs(Struct, array_like=True):
     hand: list[tuple[str | None, int | None]]
     holding: bool
     down: bool
-    hidden: bool
+    hidden: bool | str
     temporary: int
     sustained: list[str]
     reactions: list[str]
@@ -167,7 +167,7 @@ def _character(state: State, one: Character, rules: RuleSet) -> CharacterPiece:
         hand,
         holding,
         one.down,
-        state.hides(one),
+        state.hiding_of(one),
         one.temporary,
         sustained_by(Stage(state), one.name) if one.sheet.abilities or state.reactions else [],
         [reaction.name for reaction in state.reactions.values()],
@@ -181,6 +181,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
     character = msgpack.decode(seen, type=_CharacterInputs)
     sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
     hidden = character.hidden
+    marks = [plain(say("sheet.wholly"))] if isinstance(hidden, str) else []
     listed = entries(
         replace(sheet, attributes=(), skills=(), resources=(), abilities=(), hidden=False), rules
     )
@@ -197,7 +198,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         sheet.player,
         tuple((one.name, rating(one)) for one in sheet.attributes),
         tuple((one.name, figure(one.level)) for one in sheet.skills),
-        tuple(text for _, text, notable in listed if notable),
+        (*marks, *(text for _, text, notable in listed if notable)),
         tuple((one.name, ability_words(one, rules, character.declared)) for one in sheet.abilities),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
         {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
@@ -208,7 +209,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         character.temporary,
         tuple(tuple(condition(one, rules)) for one in character.conditions),
         character.down,
-        hidden,
+        bool(hidden),
     )
 
 

@@ -160,6 +160,8 @@ def _field(spec: Spec) -> Schema:
         return {"anyOf": [several, several[entries]]} if may_be_one else several
     if spec.shape == "text" and spec.refers == "outcome":  # Stakes: one text, or one for each outcome.
         return {"type": ["string", "object"], "additionalProperties": {"type": "string"}}
+    if spec.besides:
+        return {"enum": [False, True, *spec.besides], "default": spec.default}
     numbers = [int(word) for word in spec.choices if word.isdecimal()]
     return {
         **({"type": _TYPES[spec.shape]} if spec.shape in _TYPES and not numbers else {}),

@@ -7,7 +7,7 @@ from functools import partial
 from ...text.names import name_key
 from ..base import Event, Seal
 from ..errors import Broken, Newer
-from ..reveals import Reveals, subject_of
+from ..reveals import Reveals, subjects_of
 from ..scene import Revealed
 from .codec import UNREADABLE
 from .seals import keep_parts
@@ -29,7 +29,7 @@ def reveals_in(source: Source, to: int | None = None, *, after: int = 0) -> Reve
     with suppress(Broken, Newer):  # Reading the records stops at the same spot, and reports it.
         for step, event in source.labelled("reveal", after=after):
             if isinstance(event, Revealed) and (to is None or step <= to):
-                reveals.latest[subject_of(event)] = step
+                reveals.latest |= dict.fromkeys(subjects_of(event), step)
     return reveals
 
 

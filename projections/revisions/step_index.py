@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ...events import Corrected, Event, KeyUsed, Patched, Rekeyed, Restated, Revealed, StepTaken, Voided
-from ...events.reveals import Reveals, subject_of
+from ...events.reveals import Reveals, subjects_of
 
 PERMANENT = ("void", "correct", "reveal", "rekey", "appeal", "dismiss")
 """The commands that keep the record, and are never decided again. Only a correction can be taken back."""
@@ -85,7 +85,8 @@ class StepIndex:
             elif isinstance(event, Voided):
                 self._void(event.step)
             elif isinstance(event, Revealed):
-                self._set(self.reveals.latest, subject_of(event), self.last)
+                for subject in subjects_of(event):
+                    self._set(self.reveals.latest, subject, self.last)
             elif isinstance(event, Corrected):
                 self._correct(event, self._new_versions(events[self._starts[self.last] : at]))
         self._read = len(events)

@@ -21,10 +21,10 @@ from ...events.reveals import Reveals
 from ...text.names import name_key
 from ..revisions.undo_log import UndoLog
 from .challenges import Challenge
-from .characters import FACE_DOWN, Card, Character, Deck
+from .characters import FACE_DOWN, Card, Character, Cover, Deck
 from .rolls import Roll
 
-__all__ = ["FACE_DOWN", "Act", "Card", "Challenge", "Character", "Deck", "Roll", "State", "Turns"]
+__all__ = ["FACE_DOWN", "Act", "Card", "Challenge", "Character", "Cover", "Deck", "Roll", "State", "Turns"]
 
 
 class Act(Struct, gc=False):
@@ -97,6 +97,14 @@ class State(Struct):
     """Whom a step has stopped for. Play goes on only with their answer (E9)."""
     won: Won | None = None
     """How the latest rounds ended, if a side won them."""
+    covers: dict[str, Cover] = {}
+    """The latest cover of everyone who has been offstage, by `name_key`."""
+    offstage_events: tuple[int, int] = (0, 0)
+    """The latest step that had `Offstage` events, and how many."""
+    offstage_unseen: bool = False
+    """True if the reader could not open one of the `Offstage` events."""
+    backstage: bool = False
+    """True only in the copy of a state that is handed to a rule for characters who are offstage."""
 
     # Indexes that keep the cost of a step flat.
     names: dict[str, str] = {}
@@ -134,7 +142,18 @@ class State(Struct):
 
     @property
     def present(self) -> list[Character]:
-        return [character for character in self.cast.values() if not character.left]
+        """The characters who are in play: neither gone nor offstage."""
+        here = [character for character in self.cast.values() if not character.left]
+        return [one for one in here if not self.is_offstage(one)] if self.covers else here
+
+    @property
+    def known_cast(self) -> list[Character]:
+        """The cast as players know it, leavers included. A rule that looks at every sheet looks at these."""
+        seen = (
+            self.covers[name_key(name)].leaver if self.is_offstage(one) else one
+            for name, one in self.cast.items()
+        )
+        return [one for one in seen if one is not None]
 
     @property
     def open_challenges(self) -> list[Challenge]:
@@ -153,8 +172,19 @@ class State(Struct):
 
     @property
     def characters(self) -> dict[str, Character]:
-        """The characters who are in the scene, by name."""
-        return {character.name: character for character in self.present}
+        """The characters who are in the scene, by name. The game master's include those who are offstage."""
+        return {name: character for name, character in self.cast.items() if not character.left}
+
+    def is_offstage(self, character: Character) -> bool:
+        """True if players do not know of a character at all (P11)."""
+        if not character.came_offstage or self.backstage:
+            return False
+        cover = self.covers[name_key(character.name)]
+        return not self.reveals.opened(cover.step, cover.alias, None)
+
+    def hiding_of(self, character: Character) -> bool | Literal["wholly"]:
+        """A character's `hidden` as it now is, and as people write it."""
+        return "wholly" if self.is_offstage(character) else self.hides(character)
 
     def hides(self, character: Character) -> bool:
         """True if other players are kept from knowing this character's sheet (P11)."""

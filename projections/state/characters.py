@@ -52,6 +52,8 @@ class Character(Struct):
     """Points that damage takes before health."""
     auto: dict[str, AutoSet] = {}
     """What the character's player has said about reacting without being asked, by `name_key`."""
+    came_offstage: bool = False
+    """True if the character joined wholly hidden. `State.is_offstage` says whether they still are."""
 
     @property
     def name(self) -> str:
@@ -72,3 +74,13 @@ class Character(Struct):
     @property
     def health(self) -> Resource | None:
         return self.resources[0] if self.resources else None
+
+
+class Cover(Struct, frozen=True):
+    """How a character went offstage (P11)."""
+
+    alias: str
+    """What their seals call them: the step, and the place of their arrival among its `Offstage` events."""
+    step: int
+    leaver: Character | None
+    """Whoever had that name before, whom players still know as having left."""

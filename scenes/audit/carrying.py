@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ...events import Carried, Corrected, Event, Joined, Voided
+from ...events import Carried, Corrected, Event, Joined, Offstage, Voided, unwrapped
 from ...events.errors import LogError
 from ...events.store.log import Log, Stream
 from ...events.store.seals import unseal
@@ -34,7 +34,8 @@ class CarryCheck:
             return
         self._compared.pop(step, None)
         found, sources, recorded = self._found, self._sources, copy_in(version)
-        if sources is None or any(event.seals for event in recorded):
+        unseen = self._viewer is not None and any(isinstance(event, Offstage) for event in recorded)
+        if sources is None or unseen or any(event.seals for event in recorded):
             found.unchecked("carried", scene=carried.scene)
             return
         if not sources.copies_of(carried):
@@ -100,11 +101,11 @@ def _differences(held: Sequence[Event], now: Sequence[Event]) -> Iterator[object
     """Each resource that a character came with, and would now come with another amount of."""
     amounts = {
         (name_key(sheet.who), one.name): one.current
-        for sheet in now
+        for sheet in map(unwrapped, now)
         if isinstance(sheet, Joined)
         for one in sheet.resources
     }
-    for sheet in (event for event in held if isinstance(event, Joined)):
+    for sheet in (event for event in map(unwrapped, held) if isinstance(event, Joined)):
         for one in sheet.resources:
             if (amount := amounts.get((name_key(sheet.who), one.name), one.current)) != one.current:
                 yield words("carry-amount", who=sheet.who, name=one.name, held=one.current, now=amount)

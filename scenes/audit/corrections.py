@@ -172,7 +172,7 @@ def _check_later_steps(found: Findings, made: Corrected, state: State, rules: Ru
     for number, version in refold_steps(state, made.step):
         recorded = deque[Event](version[1:])
         with reporting(found):
-            command, original = visible_command(version), index.original(number)
+            command, original = visible_command(version, state), index.original(number)
             run = partial(decide_again, state, rules, command, original, version, binding=True)
             compare(found, run, recorded, apply, version[0])
         for event in recorded:

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ...events import Event, Origin, Rekeyed, RollEvent, Settled, Shuffled, Used
+from ...events import Entered, Event, Offstage, Origin, Rekeyed, RollEvent, Settled, Shuffled, Used
 from ...events.errors import Newer
 from ...events.store.codec import decode, encode
 from ...events.store.seals import public_side
@@ -117,6 +117,9 @@ def compare(
     """`run` the rules. While they agree with the `recorded` events, take those off and apply them."""
 
     def check(now: Event | None) -> None:
+        while recorded and isinstance(recorded[0], Offstage) and recorded[0].seals:
+            found.unchecked("sealed-result")
+            apply(recorded.popleft())
         then = recorded[0] if recorded else None
         if now != then and (fields := _differences(found, then, now)):
             events = (then and encode(then), now and encode(now))
@@ -158,18 +161,21 @@ def _run_again(table: Table, step: Step, apply: Apply) -> None:
         for command in recorded_opening(step.events):
             play(table, command, apply=apply)
     else:
-        play(table, read_command(table.rules, visible_command(step.events)), apply=apply)
+        play(table, read_command(table.rules, visible_command(step.events, table.state)), apply=apply)
 
 
 def _recorded_commitment(step: Step) -> str:
     return next((event.commitment for event in step.events if isinstance(event, Rekeyed)), "")
 
 
-def visible_command(events: Sequence[Event]) -> dict[str, Any]:
+def visible_command(events: Sequence[Event], before: State) -> dict[str, Any]:
     """A step's command, if the reader sees enough of it to run the rules. Otherwise raises `Withheld`."""
     command, shut = command_of(events), events[0].seals
     if any(isinstance(event, Used) and event.seals for event in events):
         raise Withheld  # It may be a hidden sheet's automatic reaction, which the rules cannot foresee.
+    entering = [before.cast.get(event.who) for event in events if isinstance(event, Entered)]
+    if any(one is None or not one.came_offstage for one in entering) and before.offstage_unseen:
+        raise Withheld
     if not shut:
         return command
     veiled = any(isinstance(event, RollEvent) and event.veiled for event in events)

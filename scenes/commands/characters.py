@@ -8,6 +8,7 @@ from ..fields.types import (
     Count,
     Extensible,
     Flag,
+    Hiding,
     Many,
     Name,
     Named,
@@ -53,7 +54,7 @@ class SheetFields(Extensible):
     abilities: Abilities | None = None
     knows: Many[Name] | None = None
     side: Name | None = None
-    hidden: Flag = False
+    hidden: Hiding = False
 
     def given(self) -> dict[str, Any]:
         """The fields that were given, even those set to their default, which override another sheet's."""
@@ -111,6 +112,7 @@ class Carry(Command):
     who: Many[Name] | None = None
     rest: Flag = False
     hide: Many[Name] | None = None
+    offstage: Many[Name] | None = None
 
 
 class Leave(Command, Faces):

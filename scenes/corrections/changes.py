@@ -176,7 +176,7 @@ def outline(state: State) -> Outline:
     for name, one in state.challenges.items():
         tally = {"successes": one.successes, "failures": one.failures} if one.outcome is None else {}
         found["challenge", name, None, None] = {"outcome": one.outcome, "winner": one.winner, **tally}
-    for one in state.present:
+    for one in state.characters.values():
         found["present", one.name, None, None] = True
         found |= {("resource", one.name, each.name, None): each.current for each in one.resources}
         found["temporary", one.name, None, None] = one.temporary or None

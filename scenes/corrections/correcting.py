@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ...events import Corrected, Event, Joined, SceneStarted
+from ...events import Corrected, Event, Joined, SceneStarted, unwrapped
 from ...events.store.seals import Secret
 from ...events.store.source import Source
 from ...projections import State
@@ -145,6 +145,7 @@ def _fresh_copy(state: State, step: int, copy_anew: CopyAnew | None) -> list[Eve
         raise Refused("nothing-to-carry-from")
     copy = copy_anew(version, state.started)
     # Were a hidden sheet taken anew only if it had changed, players would learn that it had.
-    if is_copy(copy_in(version), copy) and not any(isinstance(one, Joined) and one.hidden for one in copy):
+    hides = any(isinstance(one, Joined) and one.hidden for one in map(unwrapped, copy))
+    if is_copy(copy_in(version), copy) and not hides:
         raise Refused(words("carry-is-current", step=step))
     return copy

@@ -11,7 +11,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from ...events import CardsMoved, Event, Patch, Patched, Restated, Shuffled, StepTaken
+from ...events import CardsMoved, Entered, Event, Patch, Patched, Restated, Shuffled, StepTaken
 from ...events.corrections import Fact
 from ...events.store.seals import Audience, Secret, public_side, split
 from ...projections import State
@@ -24,7 +24,8 @@ _THROWN = ("dice", "faces")
 
 def has_effect(version: StepEvents) -> bool:
     """False for a note or a plain roll, which everyone knows that no later step depends on."""
-    return command_of(version)["do"] not in _WITHOUT_EFFECT
+    brings_on = any(isinstance(event, Entered) for event in version)
+    return brings_on or command_of(version)["do"] not in _WITHOUT_EFFECT
 
 
 def unrevealed_secrets(state: State, version: StepEvents, *, format_2: bool = False) -> Secrets:

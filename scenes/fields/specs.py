@@ -43,6 +43,8 @@ class Spec:
     """The fields of a `group`."""
     required: bool = False
     default: Any = None
+    besides: tuple[str, ...] = ()
+    """The words that a `flag` takes beside true and false."""
     usually_one: bool = False
     """True for a `list` that is stored as its entry when it has only one."""
     number_or_dice: bool = False

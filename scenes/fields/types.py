@@ -36,6 +36,9 @@ _LADDER = "easy common moderate challenging complex singular extreme epic mythic
 RUNGS = {word: 5 * height for height, word in enumerate(_LADDER.split(), 1)}
 """The named difficulties (T3)."""
 
+WHOLLY = "wholly"
+"""The `hidden` of a character whom players do not even know of (P11)."""
+
 _FLAGS = {"true": True, "false": False}
 _DIGITS = re.compile(r"[-+]?[0-9]{1,18}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -118,6 +121,15 @@ def _flag(value: object) -> bool:
     return flag
 
 
+def _hiding(value: object) -> bool | str:
+    if isinstance(value, str) and SHARED.english("word", value, (WHOLLY,)):
+        return WHOLLY
+    try:
+        return _flag(value)
+    except PydanticCustomError:
+        raise _wrong_type("needs-hiding", value) from None
+
+
 def _many(value: Any) -> list[object]:
     values = list(cast("list[object]", value)) if isinstance(value, list | tuple) else [value]
     if len(values) > MAX_ENTRIES:
@@ -189,6 +201,7 @@ Difficulties = Annotated[
 """One ND, or a list of them."""
 Rating = Annotated[int | str, BeforeValidator(_rating), Spec("rating")]
 Flag = Annotated[bool, BeforeValidator(_flag)]
+Hiding = Annotated[bool | str, BeforeValidator(_hiding), Spec("flag", besides=(WHOLLY,))]
 Who = Annotated[Name, Spec("name", "character")]
 Several = Annotated[
     str | list[str],

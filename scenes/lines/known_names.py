@@ -128,7 +128,7 @@ class KnownNames:
         if self.state is None:
             return []
         names = filter(None, (self.state.names.get(name_key(one)) for one in named_in(who)))
-        return [self.state.cast[name] for name in names] or self.state.present
+        return [self.state.cast[name] for name in names] or list(self.state.characters.values())
 
 
 def named_in(who: object) -> tuple[str, ...]:

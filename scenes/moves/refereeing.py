@@ -117,7 +117,7 @@ def _hazards(offer: MoveBuilder) -> Offered:
 def _housekeeping(offer: MoveBuilder) -> Offered:
     no_cards = [] if offer.attempt == "play" else ["hand_size"]
     yield offer.move("join", without=no_cards, due=not offer.context.cast)
-    yield offer.move("carry", without=["hide"], due=not offer.context.cast)
+    yield offer.move("carry", without=["hide", "offstage"], due=not offer.context.cast)
     yield offer.move("edit", without=["rename", "remove", *no_cards])
     if any(one.spendable for one in offer.state.present):
         yield offer.move("rest")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from ...events import AbilitiesDefined, ConditionDefined, Event, Joined, ReactionDeclared, StepTaken
+from ...events import AbilitiesDefined, ConditionDefined, Event, Joined, Offstage, ReactionDeclared, StepTaken
 from ...events.agenda import Agenda
 from ...projections import State
 from ...projections.fold import evolve, rewind
@@ -11,6 +11,7 @@ from ...projections.report import ability_report, plain, sheet_report
 from .. import commands
 from ..commands import Command
 from ..commands.record import Setup
+from ..fields.types import WHOLLY
 from ..refusals import Refused
 from . import fight, finish
 from .common import actions, appeals, carrying, cast, challenges, defining, held, record, turns
@@ -21,6 +22,7 @@ from .consequences.giving import given_by
 from .engine.reading import check_fields
 from .engine.rule_set import Rule, RuleSet, Table
 from .engine.stage import Events, Withheld
+from .offstage import may_concern_offstage, with_offstage
 
 Apply = Callable[[State, Event], object]
 
@@ -90,8 +92,19 @@ def decide(table: Table, command: Command) -> Events:
     check_fields(rules, command)
     if (waiting := table.state.waiting) is not None and kind not in reacting.BESIDE_PLAY:
         reacting.check_is_answer(table, waiting, command)
-    if kind in _RECORD_KEEPING:
-        return (rules.commands.get(kind) or _SHARED[kind])(table, command)
+    rule = _keep_record if kind in _RECORD_KEEPING else _set_off
+    if may_concern_offstage(table.state, command) and (rule is _set_off or kind is commands.Roll):
+        return with_offstage(table, command, rule)
+    return rule(table, command)
+
+
+def _keep_record(table: Table, command: Command) -> Events:
+    return (table.rules.commands.get(type(command)) or _SHARED[type(command)])(table, command)
+
+
+def _set_off(table: Table, command: Command) -> Events:
+    """The events of a command's own rule, and of all that follows from them."""
+    rules, kind = table.rules, type(command)
     table.agenda, table.given, table.unattended = Agenda(), given_by(table, command), False
     if isinstance(command, commands.Test | commands.Play):
         return chain(attempting.test_or_play(table, command), follow_through(table))
@@ -159,5 +172,9 @@ def recorded_opening(events: Iterable[Event]) -> Iterator[Command]:
             case Joined():
                 sheet = {"who": event.who, "hidden": event.hidden, **sheet_report(event)}
                 yield commands.parse_command({"do": "join", **sheet})
+            case Offstage(fact=Joined() as fact):
+                yield commands.parse_command(
+                    {"do": "join", "who": fact.who, "hidden": WHOLLY, **sheet_report(fact)}
+                )
             case _:
                 pass

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ...events import Event, KeyUsed, StepTaken
 from ...events.store.seals import Secret
 from ...projections import State
-from .commands import NAME_OTHERS, CommandSealer
+from .commands import MAY_TELL_MORE, CommandSealer
 from .events import RULES, EventSealer
 from .sealer import hides_faces
 
@@ -27,7 +27,7 @@ def secrets_of(state: State, events: Sequence[Event], *, format_2: bool = False)
     sealer = EventSealer(state, format_2)
     found = sealer.of_events(events)
     first, last = events[0], events[-1]
-    if isinstance(first, StepTaken) and (any(found) or not NAME_OTHERS.isdisjoint(first.command)):
+    if isinstance(first, StepTaken) and (any(found) or not MAY_TELL_MORE.isdisjoint(first.command)):
         found[0] = CommandSealer(state, format_2).of_command(first.command, events)
     if isinstance(last, KeyUsed) and any(found):
         found[-1] = sealer.of_key(events)

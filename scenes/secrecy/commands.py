@@ -1,6 +1,7 @@
 """The secret fields of a step's command. A command repeats what its events say, so it has their secrets."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from ... import events as types
@@ -20,10 +21,11 @@ from ...events import (
     RollEvent,
     Stipulated,
     Used,
-    is_bonus,
 )
 from ...events.store.seals import Secret
 from ...text.names import name_key
+from ..dice.typed import TYPED_FIELDS, typed_throws, unused_faces
+from ..fields.types import listed
 from .sealer import (
     APPEAL,
     CARDS,
@@ -38,66 +40,116 @@ from .sealer import (
     others,
 )
 
+MAY_TELL_MORE = frozenset({"tests", "tactics", "saves", "dice", "then", *TYPED_FIELDS})
+"""Fields of a command that may tell a secret which no event of its step holds."""
+
 _ASKED_OF_A_SHEET = ("attribute", "skill", "modifiers", "situation", "dice", "amount", "reason")
 _OF_A_TEST = ("modifiers", "situation", "damage_faces")
-NAME_OTHERS = frozenset({"tests", "tactics", "saves"})
-"""Fields of a command that may say something of a hidden sheet which no event of its step does."""
-_Subject = Rolling | Noted | Opened | Raised | Joined | Changed | Appealed | Used | Begun | AutoSet
 _OF_THE_TABLE = ("end-turn", "delay", "leave", "abstain", "pass")
 """Commands with no secret of their own, whose events are only what followed from them."""
+
+_Subject = Rolling | Noted | Opened | Raised | Joined | Changed | Appealed | Used | Begun | AutoSet
+
+
+class _Unsealed:
+    """Hands out the path of each field of a command once, so that no two secrets hold the same field."""
+
+    def __init__(self) -> None:
+        self.taken = set(PUBLIC)
+
+    def __call__(self, names: Iterable[str]) -> tuple[str, ...]:
+        fresh = others(names, self.taken)
+        self.taken.update(fresh)
+        return tuple(f"command.{name}" for name in fresh)
 
 
 class CommandSealer(Sealer):
     def of_command(self, command: dict[str, Any], events: Sequence[Event]) -> list[Secret]:
+        do, rest = command["do"], _Unsealed()
+        if any(isinstance(event, types.Offstage) for event in events):
+            return [Secret(tuple(f"command.{name}" for name in command if name != "do"))]
         if "tests" in command:
             return self._of_tactics(command)
-        if command["do"] == "fight":
-            return [Secret(("command.tactics",))] if self.any_hidden(command.get("tactics", ())) else []
-        if command["do"] == "carry":
+        if do == "fight":
+            return [Secret(rest(["tactics"]))] if self.any_hidden(command.get("tactics", ())) else []
+        if do == "carry":
             return []
-        if command["do"] == "define":
-            return [Secret(("command.abilities",))] if "abilities" in command else []
-        if command["do"] == "condition":
-            hidden = [who for who in map(self.spelt, _listed(command["who"])) if self.hides(who)]
-            fields = (
-                *OF_A_BEARER,
-                "each_turn",
-                "ends_on",
-                *["modifier"] * isinstance(command.get("modifier"), str),
-            )
-            return self.for_owners(tuple(f"command.{name}" for name in fields), hidden)
+        if do == "define":
+            return [Secret(rest(["abilities"]))] if "abilities" in command else []
+        if do == "condition":
+            has_dice = isinstance(command.get("modifier"), str)
+            fields = rest((*OF_A_BEARER, "each_turn", "ends_on", *["modifier"] * has_dice))
+            return self.for_owners(fields, self._hidden_among(command["who"]))
         found: list[Secret] = []
-        taken = set(PUBLIC)
-
-        def rest(names: Iterable[str]) -> tuple[str, ...]:
-            fresh = others(names, taken)
-            taken.update(fresh)
-            return tuple(f"command.{name}" for name in fresh)
-
-        if "draws" in command or command["do"] == "discard":
-            fields = rest((*CARDS, "draws") if command["do"] == "discard" else ["draws"])
+        if "draws" in command or do == "discard":
+            fields = rest((*CARDS, "draws") if do == "discard" else ["draws"])
             found.append(self.for_owner(fields, self.spelt(command["who"])))
         if self.any_hidden(command.get("saves", ())):
             found.append(Secret(rest(["saves"])))
-        if command["do"] == "change":
+        subject = None if do in _OF_THE_TABLE else _subject_of(events)
+        for field in self._typed(command, rest):  # The subject's player may not see another's dice.
+            if {*_faceless(command, events, field)} - {getattr(subject, "who", "")}:
+                found += self.for_owners(rest([field]), _faceless(command, events, field))
+        if do == "change":
             hidden = [event.who for event in events if isinstance(event, Changed) and event.hidden]
-            named = [who for who in map(self.spelt, _listed(command["who"])) if who in hidden]
-            found += self.for_owners(rest(others(command, PUBLIC_OF_A_SHEET)) if named else (), named)
-        elif command["do"] not in _OF_THE_TABLE:
-            subject = next((event for event in events if isinstance(event, _Subject)), None)
+            if named := [who for who in map(self.spelt, listed(command["who"])) if who in hidden]:
+                found += self.for_owners(rest(others(command, PUBLIC_OF_A_SHEET)), named)
+        elif do == "damage" and self._is_flat_and_hidden(command, subject):
+            found.append(self.for_owner(rest(["dice"]), self.spelt(command["who"])))
+        else:
             found += self._as_its_subject(command, subject, events, rest)
-        # Typed faces may be those of a hidden sheet's formula, or say how many dice that has.
-        for field in () if self.format_2 else ("faces", "damage_faces"):
-            if field in command and field not in taken and (owners := _faceless(events, field)):
+        for field in self._typed(command, rest):
+            if owners := _faceless(command, events, field):
                 found += self.for_owners(rest([field]), owners)
+            elif self._might_have_rolled_in_secret(events) and unused_faces(command, events)[field]:
+                found.append(Secret(rest([field])))  # They would say how many dice were not rolled.
         return found
+
+    def _hidden_among(self, who: str | list[str] | None) -> list[str]:
+        return [name for name in map(self.spelt, listed(who)) if self.hides(name)]
+
+    def _is_flat_and_hidden(self, command: dict[str, Any], subject: Event | None) -> bool:
+        """True for a hidden sheet's `damage` that rolls nothing. Its formula may name their attributes."""
+        rolled = isinstance(subject, Damaged) and subject.site is None
+        return not rolled and bool(self._hidden_among(command.get("who")))
+
+    def _typed(self, command: dict[str, Any], rest: _Unsealed) -> list[str]:
+        """The fields of typed faces that no secret holds yet."""
+        return (
+            [] if self.format_2 else [one for one in TYPED_FIELDS if one in command and one not in rest.taken]
+        )
+
+    def _might_have_rolled_in_secret(self, events: Sequence[Event]) -> bool:
+        """True if a step could have needed the dice of a hidden sheet, a trap or a hidden challenge."""
+        state = self.state
+        if state.started.common_version < 3:
+            return False
+        for event in events:
+            match event:
+                case Used(who=None) | Used(hidden=True) | types.Staked(hidden=True):
+                    return True
+                case (
+                    RollEvent(challenge=str(name))
+                    | Amendment(challenge=str(name))
+                    | types.Abstained(challenge=name)
+                ):
+                    if (terms := state.challenges[name].stipulated) is not None and terms.hidden:
+                        return True
+                case RollEvent(hidden=True, target=None) | types.Settled(hidden=True):
+                    return True
+                case types.Resumed() | types.TurnStarted():
+                    if any(map(state.hides, state.known_cast)) or _is_sourceless(events):
+                        return True
+                case _:
+                    pass
+        return False
 
     def _as_its_subject(
         self,
         command: dict[str, Any],
         subject: Event | None,
         events: Sequence[Event],
-        rest: Callable[[Iterable[str]], tuple[str, ...]],
+        rest: _Unsealed,
     ) -> Iterator[Secret]:
         """The secrets of a command, given its first event. `rest` claims the fields not yet sealed."""
         match subject:
@@ -118,7 +170,7 @@ class CommandSealer(Sealer):
             case Begun() as event if event.secret or self.hides(event.who):
                 yield self.for_owner(rest(command if event.secret else _OF_A_TEST), event.who)
             case RollEvent() | Amendment() as event if not isinstance(event, types.Rejudged):
-                if isinstance(event, RollEvent) and event.hidden and "nd" in command:
+                if isinstance(event, RollEvent) and event.hidden and command.keys() & {"nd", "then"}:
                     yield self.for_game_master(rest(["nd", "then"]), event.who, event.challenge)
                 if is_veiled(event) and command["do"] != "finish":
                     faces = () if self.format_2 else ("faces" if hides_faces(event) else "damage_faces",)
@@ -138,14 +190,23 @@ class CommandSealer(Sealer):
         return []
 
 
-def _faceless(events: Sequence[Event], field: str) -> list[str | None]:
-    """The characters whose sealed faces a field of the command may have given."""
-    rolls = [one for one in events if isinstance(one, Damaged | Rolled) and (one.veiled or one.secret)]
-    owners = [roll.who for roll in rolls if is_bonus(roll) == (field == "faces")]
+def _subject_of(events: Sequence[Event]) -> Event | None:
+    """The first event that a command itself caused. The sheet of someone who enters for it is not one."""
+    entrances = sum(isinstance(event, types.Entered) for event in events)
+    subjects = (event for event in events if isinstance(event, _Subject))
+    return next(islice(subjects, entrances, None), None)
+
+
+def _is_sourceless(events: Sequence[Event]) -> bool:
+    """True if a step has a save that a trap or a challenge called for, whose consequences may be secret."""
+    calls = (event.call for event in events if isinstance(event, types.Tested | types.Played))
+    return any(call is not None and call.source is None for call in calls)
+
+
+def _faceless(command: dict[str, Any], events: Sequence[Event], field: str) -> list[str | None]:
+    """The characters whose sealed faces a field of the command gave, or might have but for a reaction."""
+    rolls = (throw for throw, source in typed_throws(command, events) if source == field)
+    owners = [one.who for one in rolls if isinstance(one, Damaged | Rolled) and (one.veiled or one.secret)]
     return owners + [
         one.who for one in events if isinstance(one, types.Rejudged) and (one.veiled or one.secret)
     ]
-
-
-def _listed(who: str | list[str]) -> list[str]:
-    return [who] if isinstance(who, str) else who

@@ -39,6 +39,7 @@ from ...events import (
 from ...events.agenda import Job
 from ...events.rolls import KEYED
 from ...events.store.seals import Secret
+from ...text.names import name_key
 from .sealer import (
     APPEAL,
     CARDS,
@@ -80,7 +81,9 @@ class EventSealer(Sealer):
     def of_raise(self, event: Raised) -> list[Secret]:
         return [self.for_game_master(("by", "nd", "reason"), None, event.challenge)] if event.hidden else []
 
-    def of_sheet(self, event: Joined | Changed | Harmed | Buffered | AutoSet) -> list[Secret]:
+    def of_sheet(
+        self, event: Joined | Changed | Harmed | Buffered | AutoSet | types.Retained
+    ) -> list[Secret]:
         """A game's own rule may forget to mark a change to a hidden sheet, which is sealed all the same."""
         unmarked = not isinstance(event, Joined) and self.state.started.common_version > 2
         if not (event.hidden or (unmarked and self.hides(event.who))):
@@ -92,10 +95,15 @@ class EventSealer(Sealer):
         source = event.source
         found = [self.for_owner(_OF_A_SOURCE, source)] if event.hidden else []
         if self.hides(event.who) and not self.format_2:
-            has_dice = source is not None or isinstance(event.modifier, str)
+            has_dice = source is not None or event.hidden or isinstance(event.modifier, str)
             fields = (*OF_A_BEARER, *["modifier"] * has_dice, *(() if found else ("each_turn", "ends_on")))
             found.append(self.for_owner(fields, event.who))
         return found
+
+    def of_offstage(self, event: types.Offstage) -> list[Secret]:
+        return (
+            [Secret(("fact",), who=self.state.covers[name_key(event.fact.who)].alias)] if event.fact else []
+        )
 
     def of_definitions(self, _: types.AbilitiesDefined) -> list[Secret]:
         return [Secret(("abilities",))]
@@ -198,9 +206,10 @@ class EventSealer(Sealer):
             return self.for_owners(("key",), [roll.who for roll in (*faceless, *secret)])
         if not secret:
             return []
+        challenge = secret[0].challenge if len({roll.challenge for roll in secret}) == 1 else None
         if len({roll.who for roll in secret}) > 1:
-            return [self.for_game_master(("key",), None, secret[0].challenge)]
-        return [self.for_owner(("key",), secret[0].who, secret[0].challenge, also_for(secret[0]))]
+            return [self.for_game_master(("key",), None, challenge)]
+        return [self.for_owner(("key",), secret[0].who, challenge, also_for(secret[0]))]
 
 
 _PUBLIC_EVENTS = (
@@ -211,7 +220,7 @@ _PUBLIC_EVENTS = (
     *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
     *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
     *(types.ConditionDefined, types.Resumed, types.Cancelled, types.Said),
-    *(types.OrderReopened, types.Reseated, types.ActionsRecounted),
+    *(types.OrderReopened, types.Reseated, types.ActionsRecounted, types.Entered),
 )
 RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     **dict.fromkeys(_PUBLIC_EVENTS),
@@ -219,6 +228,8 @@ RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     **dict.fromkeys((types.Tested, types.Played, types.Helped, Damaged, Rolled), EventSealer.of_roll),
     **dict.fromkeys((Adjusted, types.Rerolled, Settled, types.Rejudged), EventSealer.of_roll),
     **dict.fromkeys((Joined, types.Edited, Changed, Harmed, Buffered, AutoSet), EventSealer.of_sheet),
+    types.Retained: EventSealer.of_sheet,
+    types.Offstage: EventSealer.of_offstage,
     **dict.fromkeys((types.Drew, types.Discarded), EventSealer.of_cards),
     Shuffled: EventSealer.of_shuffle,
     Progressed: EventSealer.of_progress,
@@ -256,8 +267,8 @@ def _secret_causes(events: Sequence[Event], common_version: int) -> Iterator[tup
             if event.cause is not None:
                 suspects = [rolls[event.cause]]
             else:
-                suspects = (
-                    rolls if common_version > 2 else [one for one in rolls[-1:] if one is events[place - 1]]
-                )
+                suspects = [one for one in rolls if not (isinstance(one, Rolled) and one.purpose)]
+                if common_version < 3:
+                    suspects = [one for one in rolls[-1:] if one is events[place - 1]]
             if roll := next((one for one in reversed(suspects) if one.secret), None):
                 yield place, roll

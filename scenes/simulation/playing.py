@@ -11,6 +11,7 @@ from ...events import (
     ConditionDefined,
     Event,
     Joined,
+    Offstage,
     ReactionDeclared,
     StepTaken,
     TurnStarted,
@@ -38,7 +39,7 @@ from .script import Script, Tactics, reaches_back
 Taken = tuple[Command | None, slice]
 """A step's command, or None for the opening, and its slice of `RunDice.drawn`."""
 
-_OF_THE_OPENING = (Joined, ReactionDeclared, ConditionDefined, AbilitiesDefined)
+_OF_THE_OPENING = (Joined, Offstage, ReactionDeclared, ConditionDefined, AbilitiesDefined)
 
 
 class RunSimulator:

@@ -36,6 +36,14 @@ def _with_reason(event: events.Rekeyed | events.Reopened, _: StepContext) -> Ite
     yield say(str(event.__struct_config__.tag), reason=event.reason)
 
 
+def _offstage(event: events.Offstage, context: StepContext) -> Iterator[Line]:
+    if event.fact is not None:
+        for at, told in enumerate(TELLERS[type(event.fact)](event.fact, context)):
+            yield told if at else say("offstage", deed=told)
+    elif context.step.number and event is context.step.events[1]:
+        yield say("offstage-unseen", "faint")
+
+
 def _silent(_event: events.Event, _: StepContext) -> Iterable[Line]:
     return ()
 
@@ -58,6 +66,9 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
     events.StepTaken: _silent,  # The audit explains the command and the key.
     events.KeyUsed: _silent,
     events.Begun: _silent,  # `ActionSpent` tells that a long action has begun.
+    events.Offstage: _offstage,
+    events.Entered: _silent,  # The sheet that follows tells who comes in.
+    events.Retained: _silent,
     events.Restated: _silent,  # `Corrected` tells what they changed.
     events.Patched: _silent,
     events.ConditionsAged: _silent,  # `Cleared` tells when a condition wears off.

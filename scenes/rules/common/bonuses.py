@@ -26,7 +26,7 @@ def attribute_of(character: Character, name: str | None) -> Attribute | None:
 
 
 def skills_in_cast(state: State) -> list[str]:
-    return [skill.name for character in state.cast.values() for skill in character.sheet.skills]
+    return [skill.name for character in state.known_cast for skill in character.sheet.skills]
 
 
 def check_no_sheet_is_withheld(state: State) -> None:

@@ -1,20 +1,22 @@
 """Bringing characters in from an earlier scene (P10)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from ....events import (
-    AutoSet,
-    Buffered,
     Carried,
     ConditionDefined,
     ConditionStarted,
     Event,
     Joined,
+    Offstage,
     ReactionDeclared,
+    Retained,
     SceneStarted,
+    WentDown,
+    unwrapped,
 )
 from ....projections import Character, State
 from ....projections.report import sheet_report
@@ -23,13 +25,13 @@ from ...commands import Carry
 from ...refusals import Refused, misspelt
 from ...steps import Receipt
 from ..engine.rule_set import Table
-from ..engine.stage import Events, Withheld, distinct
+from ..engine.stage import Events, Withheld, distinct, known
 from .cast import admitted
 from .sheets import build_sheet, keeps_most_luck
 from .turns import fall_or_rise
 
 _Declared = ReactionDeclared | ConditionDefined
-_OfACharacter = ConditionStarted | AutoSet | Buffered
+_OfACharacter = ConditionStarted | Retained | WentDown
 
 
 def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:
@@ -41,29 +43,37 @@ def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) 
         party = [_named(state, scene, name) for name in command.who]
     if not party:
         raise Refused("nobody-to-carry", scene=scene)
-    for name in command.hide or ():
+    for name in (*(command.hide or ()), *(command.offstage or ())):
         if spelling_of(name, names := [one.name for one in party]) is None:
             raise Refused("hide-not-carried", **misspelt(name, names))
-    copies = [event for one in party for event in _copied(state, scene, one, command, into)]
-    sheets = [event for event in copies if isinstance(event, Joined)]
-    coming = {sheet.who for sheet in sheets}
-    copies = [event for one in copies for event in _without_those_left_behind(state, one, coming)]
+    if withheld := next((one for one in party if one.withheld), None):
+        raise Refused("carry-withheld", who=withheld.name, scene=scene)
+    unseen = [one for one in party if state.is_offstage(one) or spelling_of(one.name, command.offstage or ())]
+    seen = [one for one in party if one not in unseen]
+    coming, copies = {one.name for one in seen}, list[Event]()
+    for one in seen:
+        hidden = state.hides(one) or spelling_of(one.name, command.hide or ()) is not None
+        copies += arrival_of(one, into, _lasting(state, one, coming), hidden=hidden, rest=command.rest)
     if any(isinstance(one, ConditionStarted) and one.source for one in copies):  # Its source must come first.
-        copies = [*sheets, *(event for event in copies if not isinstance(event, Joined))]
+        copies.sort(key=lambda event: not isinstance(event, Joined))
+    for one in unseen:
+        copies += offstage_arrival_of(state, one, into, rest=command.rest)
     game = state.rules if state.rules != into.rules and into.common_version > 1 else None
     carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
     return [carried, *state.reactions.values(), *state.conditions.values(), *copies]
 
 
-def _without_those_left_behind(state: State, event: Event, coming: set[str]) -> Iterator[Event]:
-    """A condition whose source stays behind has none any more, and ends if they sustained it (E8)."""
-    if not isinstance(event, ConditionStarted) or event.source is None:
-        yield event
-    elif event.source in coming or not (event.sustained or event.seals):
-        source = event.source if event.source in coming else None
-        yield replace(event, source=source, hidden=state.hides(state.cast[event.source]))
-    elif event.seals:
-        yield event  # The rule will find that it is withheld.
+def _lasting(state: State, character: Character, coming: Container[str]) -> Iterator[ConditionStarted]:
+    """The conditions that a character takes along.
+
+    One whose source stays behind has none any more, and ends if they sustained it (E8).
+    """
+    for one in (one for one in character.conditions if not one.is_timed):
+        if one.source is None or one.seals:  # The rule will find that it is withheld.
+            yield one
+        elif one.source in coming or not one.sustained:
+            hidden = one.hidden and state.hides(state.cast[one.source])
+            yield replace(one, source=one.source if one.source in coming else None, hidden=hidden)
 
 
 def _named(state: State, scene: str, name: str) -> Character:
@@ -72,30 +82,49 @@ def _named(state: State, scene: str, name: str) -> Character:
     return state.cast[spelling]
 
 
-def _copied(
-    state: State, scene: str, character: Character, command: Carry, into: SceneStarted
-) -> Iterator[Event]:
-    if character.withheld:
-        raise Refused("carry-withheld", who=character.name, scene=scene)
-    rest = command.rest
+def arrival_of(
+    character: Character,
+    into: SceneStarted,
+    conditions: Iterable[ConditionStarted],
+    *,
+    hidden: bool,
+    rest: bool = False,
+) -> Iterator[Joined | ConditionStarted | Retained]:
+    """The events that bring a character `into` a scene as they now are, with these conditions."""
     resources = tuple(replace(one, current=one.maximum) if rest else one for one in character.resources)
     most_luck = character.sheet.luck if keeps_most_luck(into) else character.luck
     fields: dict[str, Any] = asdict(character.sheet) | {
         "luck": most_luck,
         "luck_spent": 0 if rest else most_luck - character.luck,
         "resources": resources,
-        "hidden": state.hides(character) or spelling_of(character.name, command.hide or ()) is not None,
+        "hidden": hidden,
     }
     yield Joined(**{name: fields[name] for name in Joined.__struct_fields__})
-    yield from (condition for condition in character.conditions if not condition.is_timed)
-    yield from (replace(chosen, hidden=fields["hidden"]) for chosen in character.auto.values())
-    if character.temporary and not rest:
-        yield Buffered(character.name, fields["hidden"], character.temporary, character.temporary)
+    yield from conditions
+    temporary = 0 if rest else character.temporary
+    auto = tuple((known(one.name), known(one.auto)) for one in character.auto.values())
+    if temporary or auto or (hidden and into.common_version > 2):
+        yield Retained(character.name, hidden, temporary, auto)
+
+
+def offstage_arrival_of(
+    state: State, character: Character, into: SceneStarted, *, rest: bool = False
+) -> list[Offstage]:
+    """The events that put a character offstage as they now are. Nobody's ability reaches them there."""
+    check_can_be_offstage(character.sheet)
+    facts = arrival_of(character, into, _lasting(state, character, ()), hidden=True, rest=rest)
+    return [*map(Offstage, facts), *[Offstage(WentDown(character.name))] * (character.down and not rest)]
+
+
+def check_can_be_offstage(sheet: Joined) -> None:
+    if sheet.player is not None:
+        raise Refused("offstage-player", who=sheet.who)
 
 
 def copy_in(events: Iterable[Event]) -> list[Event]:
     """The copy that a recorded step holds."""
-    return [one for one in events if isinstance(one, Carried | _Declared | Joined | _OfACharacter)]
+    kept = Carried | _Declared | Joined | ConditionStarted | Retained | Offstage
+    return [one for one in events if isinstance(one, kept)]
 
 
 def is_copy(recorded: Sequence[Event], source: Sequence[Event]) -> bool:
@@ -106,6 +135,8 @@ def is_copy(recorded: Sequence[Event], source: Sequence[Event]) -> bool:
 
 
 def _comparable(event: Event) -> Event:
+    if isinstance(event, Offstage) and event.fact is not None:
+        return replace(event, fact=_comparable(event.fact))
     if isinstance(event, Carried):
         return replace(event, corrected=None)
     if isinstance(event, ConditionStarted) and event.source is not None:
@@ -117,12 +148,15 @@ def carry(table: Table, command: Carry) -> Events:
     copy = table.past(command)
     if any(event.seals for event in copy):
         raise Withheld
-    sheets = [event for event in copy if isinstance(event, Joined)]
+    sheets = [event for event in map(unwrapped, copy) if isinstance(event, Joined)]
     for sheet in sheets:  # The other scene may have been played under other rules.
         build_sheet(table.rules, sheet.who, sheet_report(sheet), sheet.abilities)
     joining = {name_key(sheet.who): sheet for sheet in admitted(table, sheets)}
     for event in copy:
-        if isinstance(event, Joined):
+        if isinstance(event, Offstage):
+            fact = known(event.fact)
+            yield Offstage(replace(fact, who=joining[name_key(fact.who)].who))
+        elif isinstance(event, Joined):
             yield (sheet := joining[name_key(event.who)])
             yield from table.rules.on_sheet(table, table.state.cast[sheet.who])
             yield from fall_or_rise(table, table.state.cast[sheet.who])

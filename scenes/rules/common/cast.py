@@ -6,7 +6,7 @@ from msgspec.structs import asdict, replace
 
 from ....events import Ability, Edited, Joined, Left, Resource
 from ....events.characters import LUCK
-from ....projections import ability_report
+from ....projections import Character, ability_report
 from ....text.names import name_key
 from ...commands import Edit, Join, Leave
 from ...fields.types import MAX_NAME
@@ -52,9 +52,15 @@ def join(table: Table, command: Join) -> Events:
     sheet = build_sheet(table.rules, command.who, fields, library_for(table.state, model and model.sheet))
     for one in admitted(table, [replace(sheet, who=name) for name in names]):
         yield one
-        yield from table.rules.on_sheet(table, table.state.cast[one.who])
+        yield from equip(table, table.state.cast[one.who])
     if table.state.step and (command.abilities or command.knows):  # Step 0 is checked once all have joined.
         check_resources_exist(table.state, consequences_of(sheet.abilities))
+
+
+def equip(table: Table, character: Character) -> Events:
+    """What the game gives a new or changed sheet, such as cards. Offstage, that waits for their entrance."""
+    if not table.state.backstage:
+        yield from table.rules.on_sheet(table, character)
 
 
 def _check_numbers_free(table: Table, stem: str, names: Sequence[str]) -> None:
@@ -100,7 +106,7 @@ def edit(table: Table, command: Edit) -> Events:
     spent = sheet.luck - luck.current if keeps_most_luck(table.state.started) else 0
     sheet = replace(sheet, resources=resources, luck_spent=spent)
     yield Edited(**asdict(sheet), changed=changed, reason=command.reason, renamed=renamed)
-    yield from table.rules.on_sheet(table, character)
+    yield from equip(table, character)
     yield from fall_or_rise(table, character)
     if command.abilities or command.knows:
         check_resources_exist(table.state, consequences_of(rewritten))
@@ -130,6 +136,7 @@ def leave(table: Table, command: Leave) -> Events:
         yield from break_pending(table, who)
     yield Left(who)
     yield from end_sustained(table, who)
-    yield from table.rules.on_leaving(table, character)
+    if not state.backstage:
+        yield from table.rules.on_leaving(table, character)
     if state.turns is not None and state.turns.current == who:
         yield from next_turn(table)

@@ -97,7 +97,7 @@ def _participants(table: Table, kind: AnyKind, names: list[str] | None) -> tuple
 
 
 def _attribute(table: Table, name: str) -> str:
-    declared = [one.name for character in table.state.cast.values() for one in character.sheet.attributes]
+    declared = [one.name for character in table.state.known_cast for one in character.sheet.attributes]
     if (spelling := spelling_of(name, declared)) is None:
         check_no_sheet_is_withheld(table.state)
         raise Refused("nobody-has-attribute", **misspelt(name, dict.fromkeys(declared)))

@@ -1,6 +1,7 @@
 """Declaring reactions, abilities and conditions for a whole scene (R6, E1 and E7)."""
 
 import msgspec
+from msgspec.structs import replace
 
 from ....events import AbilitiesDefined, Ability, ConditionDefined, ConditionTerms, ReactionDeclared
 from ....projections import State
@@ -65,5 +66,6 @@ def check_opening(state: State, game: RuleSet) -> None:
         lists += consequences_of(character.sheet.abilities, f"cast.{character.name}.abilities")
     own = (one for one in state.conditions.values() if one.name not in game.conditions)
     check_resources_exist(
-        state, lists + [(f"conditions.{one.name}.each_turn", one.terms.each_turn or ()) for one in own]
+        replace(state, backstage=True),
+        lists + [(f"conditions.{one.name}.each_turn", one.terms.each_turn or ()) for one in own],
     )

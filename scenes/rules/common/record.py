@@ -56,7 +56,8 @@ def reveal(table: Table, command: Reveal) -> Events:
         challenge = table.challenge(command.challenge)
         yield Revealed(challenge=challenge.id, opened=challenge.opened)
     elif command.who is not None:  # A leaver's secrets can be revealed too.
-        yield Revealed(table.state.spellings.get(name_key(command.who)) or table.name(command.who))
+        cover = table.state.covers.get(key := name_key(command.who))
+        yield Revealed(table.state.spellings.get(key) or table.name(command.who), alias=cover and cover.alias)
     else:
         yield Revealed()
 

@@ -232,7 +232,7 @@ def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Rolled]]:
                 roll.who,
                 "typed-in",
                 challenge=roll.challenge,
-                secret=roll.secret,
+                secret=roll.secret or roll.veiled,  # Its total is one of the terms.
                 caption=name,
                 veiled=roll.veiled,
                 site=f"{roll.site or ''}+{name}",

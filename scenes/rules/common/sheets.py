@@ -145,7 +145,7 @@ def build_sheet(
         tuple(sheet.immune or ()),
         tuple(_attack(who, name, one, sheet) for name, one in (sheet.attacks or {}).items()),
         sheet.side,
-        sheet.hidden,
+        bool(sheet.hidden),
         as_stored(rules.sheet.read(sheet.model_extra, who).model_dump(mode="json", exclude_none=True)),
         abilities=(
             *(stored_ability(name, one) for name, one in (sheet.abilities or {}).items()),

@@ -229,7 +229,7 @@ def check_resources_exist(state: State, lists: Iterable[tuple[str, Sequence[Cons
     for path, consequences in lists:
         for place, one in enumerate(consequences, 1):
             if one.resource is not None and state.cast:
-                names = [name for character in state.cast.values() for name in resources_on(character.sheet)]
+                names = [name for character in state.known_cast for name in resources_on(character.sheet)]
                 if spelling_of(as_resource(one.resource), names) is None:
                     if any(character.withheld for character in state.cast.values()):
                         raise Withheld

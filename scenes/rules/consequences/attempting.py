@@ -26,7 +26,10 @@ def test_or_play(table: Table, command: Test | Play) -> Events:
         return resume(table, command)
     if table.given.faces is not command.faces:
         command = command.model_copy(update={"faces": table.given.faces})
-    if command.then:
+    held_unseen = (
+        command.hold and command.hidden and command.nd is not None and table.rules.common_version > 2
+    )
+    if command.then or held_unseen:  # Players cannot then tell whether it has consequences.
         return _with_price(table, command)
     if command.challenge is not None and state.turns is not None:
         terms = table.challenge(command.challenge).stipulated

@@ -6,6 +6,8 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from ....events import Ability, Call, RollEvent, Term, Waiting
+from ....events.agenda import Job
+from ....projections import State
 from ....text.names import name_key
 from ...commands import Command, Play, Test
 from ...dice.amounts import names_in, parse_amount
@@ -49,6 +51,11 @@ def check_has_test(command: Command, parts: Iterable[Ability]) -> None:
             raise Refused(words("no-test-for-field", field=field))
 
 
+def is_veiled(state: State, job: Job) -> bool:
+    """True if a job's NDs and formulas are a hidden sheet's: its source's, or its sourceless condition's."""
+    return state.hides(state.cast[job.source]) if job.source else job.kind == "condition" and job.hidden
+
+
 def make_check(table: Table, check: Check) -> Told[RollEvent]:
     """The events of a test or a save, and then its roll."""
     job, name, who, terms, site, target = check
@@ -57,7 +64,7 @@ def make_check(table: Table, check: Check) -> Told[RollEvent]:
     bonus = Term("ability", name or "", terms.bonus) if terms.bonus else None
     if target is None:
         source = None if job.source is None else state.cast[job.source]
-        hidden = source is not None and state.hides(source)
+        hidden = is_veiled(state, job)
         if terms.nd is not None:
             sheet = sheet_of(source) if source and names_in(terms.nd) else None
             fields["nd"] = parse_amount(bound(terms.nd, sheet)).sum.constant

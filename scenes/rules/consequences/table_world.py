@@ -35,7 +35,7 @@ from ..common.turns import fall_or_rise
 from ..engine.method import terms_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, conditions_of, known, sheet_of
-from .calling import Stop, make_check, manner_of
+from .calling import Stop, is_veiled, make_check, manner_of
 from .interpreter import defence_from
 from .paying import aims_of_reaction, auto_of, check_can_react, make_reaction, reactions_of, resource_of
 from .port import Cases, Check, Result, Throw, Told, Total
@@ -173,13 +173,16 @@ class TableWorld:
 
     def _planned(self, throw: Throw) -> Damaged | Rolled:
         job, manner = throw.job, throw.job.manner or {}
+        veiled = is_veiled(self.state, job)
+        # What a hidden sheet gains or loses by its own dice is as secret as the sheet.
+        unseen = veiled and throw.purpose != "damage" and bool(throw.target and self.is_hidden(throw.target))
         fields: dict[str, Any] = {
             "challenge": manner.get("challenge"),
-            "secret": job.secret,
+            "secret": job.secret or unseen,
             "target": throw.target,
             "attack": throw.name,
             "caption": manner.get("caption"),
-            "veiled": job.source is not None and self.is_hidden(job.source),
+            "veiled": veiled,
             "site": throw.site,
         }
         if throw.purpose == "damage":

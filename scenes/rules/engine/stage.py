@@ -60,11 +60,14 @@ class Stage:
     """What the step has yet to do once its rule has ended. `consequences/following.py` does it."""
 
     def character(self, name: str) -> Character:
-        if (character := self.state.cast.get(name)) is not None and not character.left:
-            return character
-        if (spelling := self.state.names.get(name_key(name))) is None:
-            raise Refused("unknown-character", **misspelt(name, self.state.names.values()))
-        return self.state.cast[spelling]
+        """A character who is in play. Someone who is offstage is refused, so no event can name them."""
+        if (character := self.state.cast.get(name)) is None or character.left:
+            if (spelling := self.state.names.get(name_key(name))) is None:
+                raise Refused("unknown-character", **misspelt(name, self.state.names.values()))
+            character = self.state.cast[spelling]
+        if character.came_offstage and self.state.is_offstage(character):
+            raise Refused("is-offstage", who=character.name)
+        return character
 
     def name(self, name: str | None) -> str | None:
         """The declared spelling of an optional character."""

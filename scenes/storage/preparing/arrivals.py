@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
-from ....events import Changed, Edited, Event, Joined, Rested
+from msgspec.structs import replace
+
+from ....events import Changed, ConditionStarted, ConditionTerms, Edited, Event, Joined, Rested
 from ....projections import Character, State
-from ....projections.report import sheet_report
+from ....projections.report import plain, sheet_report
 from ....text.names import find_named, name_key, spelling_of
-from ...commands import Change, Clear, Command, Condition, Edit, Join, Rest
+from ...commands import Automate, Change, Clear, Command, Condition, Edit, Join, Rest
+from ...fields.types import WHOLLY
 from ...refusals import Refused
 from ...rules.common.sheets import Fields, rename, written_sheet
+from ...rules.engine.stage import known
 
 
 class Arrival:
@@ -19,6 +23,8 @@ class Arrival:
         """`drafted` is their sheet as the draft has it. A carried one may have changed since."""
         self.character, self.came_hidden = character, character.sheet.hidden
         self._lost = _entries(drafted) - _entries(character.sheet)
+        self.needs_later_steps = False
+        """True if the character's abilities name something that the scene lacked when they joined."""
         self._rested = False
         self._renamed: dict[str, dict[str, str]] = {}
         """The name that each renamed entry came with and the one that it has now, by table of the sheet."""
@@ -45,8 +51,11 @@ class Arrival:
 
     def as_join(self) -> Join:
         """A `join` with the character's sheet, which says no more than it must."""
+        without = ("abilities", "knows") if self.needs_later_steps else ()
         given = {
-            name: value for name, value in _fields(self.character).items() if value not in (None, {}, [])
+            name: value
+            for name, value in _fields(self.character).items()
+            if value not in (None, {}, []) and name not in without
         }
         return Join.model_validate(given | {"who": self.character.name})
 
@@ -56,8 +65,7 @@ class Arrival:
         A `carried` character's renames and rest stay what they are, so that a later correction can run on.
         """
         wanted, who = self.character, self.character.name
-        now = state.cast[who]
-        sheet = written_sheet(state, now)
+        sheet = written_sheet(state, state.cast[who]) | {"hidden": state.hiding_of(state.cast[who])}
         renamed = {
             table: rename(sheet, table, names)
             for table, every in (self._renamed.items() if carried else ())
@@ -65,29 +73,43 @@ class Arrival:
         }
         if edit := _edit(sheet, _fields(wanted)) | ({"rename": renamed} if renamed else {}):
             yield Edit.model_validate(edit | {"who": who, "reason": self._reason(None)})
+            self._renamed = {}
         if carried and self._rested:
             yield Rest(who=[who])
+            self._rested = False
+        now = state.cast[who]
         for one in wanted.spendable:
             if (has := find_named(one.name, now.spendable)) and has.current != one.current:
                 yield Change(
                     who=who, resource=one.name, by=one.current - has.current, reason=self._reason(one.name)
                 )
-        for condition in now.conditions:
-            if condition not in wanted.conditions:
-                yield Clear(who=who, name=condition.name)
-        for one in wanted.conditions:
-            if one not in now.conditions:
-                yield Condition(
-                    who=who,
-                    name=one.name,
-                    modifier=one.modifier,
-                    attribute=one.attribute,
-                    actions=one.actions,
-                )
+        had, kept = ([_terms(one) for one in each.conditions] for each in (now, wanted))
+        yield from (Clear(who=who, name=one.name) for one in now.conditions if _terms(one) not in kept)
+        yield from (_as_command(state, one) for one in wanted.conditions if _terms(one) not in had)
+        for key, chosen in wanted.auto.items():
+            if key not in now.auto or now.auto[key].auto != chosen.auto:
+                yield Automate(who=who, name=known(chosen.name), auto=known(chosen.auto))
 
     def _reason(self, subject: str | None) -> str | None:
         """The reason of a step that stands alone. Those of several would tell how their sum came about."""
         return reasons[0] if len(reasons := self._reasons.get(subject, [])) == 1 else None
+
+
+def _terms(condition: ConditionStarted) -> ConditionStarted:
+    """A condition without its source, who may have been sent away or hidden in preparation."""
+    return replace(condition, source=None, hidden=False)
+
+
+def _as_command(state: State, condition: ConditionStarted) -> Condition:
+    """The command that gives a condition, with each term that the scene's declaration would not give."""
+    declared = state.conditions.get(name_key(condition.name))
+    usual = ConditionStarted(condition.who, condition.name)
+    terms: Fields = {}
+    for field in ConditionTerms.__struct_fields__:
+        given = declared and getattr(declared.terms, field)
+        if (value := getattr(condition, field)) != (getattr(usual, field) if given is None else given):
+            terms[field] = plain(value)
+    return Condition.read({"who": condition.who, "name": condition.name, **terms}, Condition.do)
 
 
 def _can_rename(table: Fields, old: str, new: str) -> bool:
@@ -96,12 +118,14 @@ def _can_rename(table: Fields, old: str, new: str) -> bool:
 
 
 def _entries(sheet: Joined) -> set[str]:
-    tables = ("attributes", "skills", "resources", "attacks")
+    tables = ("attributes", "skills", "resources", "attacks", "abilities")
     return {name_key(f"{table}.{one.name}") for table in tables for one in getattr(sheet, table)}
 
 
 def _fields(character: Character) -> Fields:
-    return sheet_report(character.sheet) | {"hidden": character.sheet.hidden}
+    return sheet_report(character.sheet) | {
+        "hidden": WHOLLY if character.came_offstage else character.sheet.hidden
+    }
 
 
 def _edit(old: Fields, new: Fields) -> Fields:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from ....events import Event, Joined, KeyUsed, SceneStarted, Shuffled, StepTaken
+from ....events import Event, Joined, KeyUsed, SceneStarted, Shuffled, StepTaken, unwrapped
 from ....projections import State
 from ....projections.fold import begin
 from ....projections.revisions.step_index import command_of
@@ -44,7 +44,11 @@ def standing_steps(draft: State) -> Iterator[DraftStep]:
         if not index.stands(step) and command_of(index.stored(step))["do"] != "reveal":
             continue
         command = read_command(rules, command_of(index.latest(step)))
-        sheets = [one for one in index.latest(step) if isinstance(one, Joined) and command.do == "carry"]
+        sheets = [
+            one
+            for one in map(unwrapped, index.latest(step))
+            if isinstance(one, Joined) and command.do == "carry"
+        ]
         yield _planned([command], step, index.stored(step))._replace(carried=sheets)
 
 
