@@ -103,7 +103,9 @@ def _amended(state: State, event: Amendment, step: int) -> Roll | None:
     """The roll that was held at the time, though it may not stand or be held any more."""
     ended = state.undo.index.ended
     attempts = (roll for roll in reversed(state.rolls) if isinstance(roll.event, Tested | Played))
-    earlier = (roll for roll in attempts if roll.who == event.who and roll.step < step and not is_save(roll.event))
+    earlier = (
+        roll for roll in attempts if roll.who == event.who and roll.step < step and not is_save(roll.event)
+    )
     return next((roll for roll in earlier if ended.get(roll.step, step + 1) > step), None)
 
 
