@@ -28,6 +28,8 @@ def condition_defined(state: State, event: ConditionDefined) -> None:
 
 
 def used(state: State, event: Used) -> None:
+    if event.who and event.targets[1:] and state.turns is not None and state.turns.prompts:
+        state.undo.set(state.turns.prompts[-1], "also_at", event.targets[1:])
     for spent in event.spent:
         set_spendable(state, state.cast[event.who or ""], spent.resource, spent.current)
 

@@ -46,6 +46,8 @@ class Prompt(Struct, gc=False):
     who: str | None
     target: str | None
     answered_by: tuple[str, ...] = ()
+    also_at: tuple[str, ...] = ()
+    """The other targets of an ability that has several."""
 
 
 class Turns(Struct):

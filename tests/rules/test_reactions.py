@@ -182,6 +182,13 @@ def test_an_automatic_reaction_is_made_without_waiting(auto, face, after):
     assert (*health(scene, "Ana"), left(scene, "Ana"), waiting(scene), audits(scene)) == (*after, None, True)
 
 
+def test_an_ability_is_aimed_at_each_of_its_targets():
+    scene = arena(reactions={"Duck": {"on": "Blast", "targeted": True}}, orc={"abilities": {"Blast": BLAST}})
+    in_rounds(scene, "Orc").do("use", who="Orc", name="Blast", target=["Orc", "Bo"], damage_faces=[1, 1])
+    scene.do("react", who="Bo", name="Duck")
+    assert refused(scene, "react", who="Ana", name="Duck").code == "no-prompt"
+
+
 def test_a_player_sets_and_lifts_her_own_automatic_reaction():
     scene = guarded(Rebuke=REBUKE)
     for auto, after in (("always", 17), ("never", 17)):

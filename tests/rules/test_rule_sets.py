@@ -23,6 +23,7 @@ from scenelog.scenes.rules import (
     Single,
     Who,
     Written,
+    sheet_of,
 )
 from scenelog.scenes.rules.games.d10 import D10
 from scenelog.scenes.simulation import Simulation
@@ -44,7 +45,8 @@ class Pray(Command):
 def pray(table, command):
     character = table.character(command.who)
     yield Noted(
-        text=f"{character.sheet.extra['faith'] + table.options.grace} {table.options.god}", who=character.name
+        text=f"{sheet_of(character).extra['faith'] + table.options.grace} {table.options.god}",
+        who=character.name,
     )
 
 

@@ -116,7 +116,7 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
             name_key(prompt.name) in answerable
             and prompt.who != who
             and who not in prompt.answered_by
-            and (prompt.target == who or not reaction.targeted)
+            and (not reaction.targeted or who == prompt.target or who in prompt.also_at)
         ):
             return number, prompt.name, prompt.who
     return None
