@@ -44,7 +44,7 @@ def as_line(message: Message, tone: Tone = "plain") -> Line:
         value = message.params[field]
         if isinstance(value, Span):
             spans.append(value)
-        elif isinstance(value, list):
+        elif isinstance(value, list) and all(isinstance(one, Span) for one in cast("list[object]", value)):
             spans += cast("Line", value)
         elif isinstance(value, Message):
             spans += as_line(value, here)

@@ -81,7 +81,7 @@ def test_harm_belongs_to_the_roll_that_it_names_and_not_to_the_last(sprung):
     harms = (Harmed(who, response="resists", dealt=4, current=6, cause=0) for who in ("Ana", "Bo"))
     scene = sprung(damage(8, "fire"), damage(5, "cold"), *harms)
     assert ["(resists fire)" in said for said in story_of(scene)] == [False, False, True, True]
-    assert [rows.count("dealt to") for _, rows in workings_of(scene)] == [2, 0]
+    assert [rows.count("dealt to") for _, rows in workings_of(scene)] == [0, 2]
 
 
 def test_flat_harm_after_a_roll_has_landed_does_not_borrow_its_type(sprung):

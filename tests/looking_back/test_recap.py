@@ -107,8 +107,7 @@ class Siege(RuleSet):
 @pytest.mark.parametrize(("command", "by"), [("volley", "Ada"), ("collapse", None)])
 def test_a_fall_is_put_down_to_the_roll_that_caused_it_and_not_to_the_latest(install, command, by):
     install(Siege)
-    [(who, blow)] = highlights(start("siege", command, cast=fighters("d20"))).casualties
-    assert (who, blow and blow.who) == ("Ben", by)
+    assert highlights(start("siege", command, cast=fighters("d20"))).casualties == [("Ben", by)]
 
 
 def test_it_holds_no_secret_unless_asked_and_then_says_so(tmp_path):

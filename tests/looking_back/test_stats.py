@@ -58,6 +58,11 @@ def test_a_corrected_roll_counts_as_it_now_stands():
     assert counts(scene) == (2, 1, 1.1)
 
 
+def _may_roll(scene, condition):
+    is_declared = any(one.name == condition["name"] for one in scene.state.conditions.values())
+    return is_declared or "each_turn" in condition or isinstance(condition.get("modifier"), str)
+
+
 @pytest.mark.parametrize("rules", RULE_SETS)
 @plays(1)
 def test_each_chance_is_what_the_odds_said_before_the_roll(rules, chance):
@@ -65,6 +70,8 @@ def test_each_chance_is_what_the_odds_said_before_the_roll(rules, chance):
     for command in random_commands(scene, chance, 240):
         if command["do"] not in ("test", "play", "open", "raise", "condition", "deal") or "hold" in command:
             continue
+        if {"then", "each"} & command.keys() or (command["do"] == "condition" and _may_roll(scene, command)):
+            continue  # Their saves and their dice have chances of their own.
         asked = {key: value for key, value in command.items() if key != "faces"}
         try:
             odds = odds_of(scene, asked).outcomes.get("success", 0)

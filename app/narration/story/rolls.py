@@ -175,8 +175,8 @@ def _helped(roll: Helped, context: StepContext) -> Iterator[Line]:
     yield _result(roll, context.rules)
     if effects := {gift.effect for gift in roll.gifts}:
         cancels, adds = "cancel-situation" in effects, bool(effects - {"cancel-situation"})
-        key = "gift" + "-cancels" * cancels + "-adds" * adds
-        key += "" if roll.challenge else "-to-attack"
+        key = "gift-adds" if not cancels else "gift-cancels-adds" if adds else "gift-cancels"
+        key = key if roll.challenge else f"{key}-to-attack"
         yield detail(say(key, who=name(roll.helps), amount=signed(sum(gift.amount for gift in roll.gifts))))
 
 

@@ -60,7 +60,9 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
                 shown = f"{sheet.luck - sheet.luck_spent}/{sheet.luck}"
             yield field, plain(say(f"sheet.{field}", value=shown)), bool(value) or field == "defence"
     yield from ((f"attacks.{one.name}", _attack(one), True) for one in sheet.attacks)
-    yield from ((f"abilities.{one.name}", one.name, True) for one in sheet.abilities)
+    yield from ((f"abilities.{one.name}", one.name, True) for one in sheet.abilities if not one.known)
+    if known := [one.name for one in sheet.abilities if one.known]:
+        yield "knows", ", ".join(known), True
     for field, value in (sheet.extra or {}).items():
         yield field, f"{rules.called('field', field)} {value}", True
     yield "hand_size", plain(say("sheet.hand_size", value=sheet.hand_size)), False
