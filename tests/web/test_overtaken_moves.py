@@ -21,8 +21,18 @@ ROUND = ("end-turn", "end-turn", "end-turn")
 STRIKE = "act who=Cid name=Strike target=Ada"
 STRUCK = (*FIGHT, "end-turn", "end-turn", STRIKE)
 CLIMB, ROW, ATTACK = "test who=Ada challenge=wall", "test who=Ada challenge=raft", "attack Ada Sword Cid"
+SPELLS = (
+    "edit who=Ada abilities.Shield={moment:hit,then:[{cancel:true}]} abilities.Mend={then:[{heal:1d4}]}",
+    "edit who=Cid attacks.Strike.attribute=Might abilities.Flurry={parts:[Strike,Strike]}",
+)
+HIT = (*SPELLS, *FIGHT, "end-turn", "end-turn", "use who=Cid name=Flurry target=Ada faces=19")
+MEND = "use who=Ada name=Mend target=Cid"
 
 UNRELATED = [
+    ("ana", HIT, "react Shield", ["note text=quick", "roll who=Ben dice=d6"]),
+    ("ana", HIT, "pass", ["note text=quick"]),
+    ("ana", HIT, "roll d20", ["note text=quick"]),
+    ("ana", (*SPELLS, *FIGHT), MEND, ["change who=Cid by=-1"]),
     ("ana", (), "roll d20", ["roll who=Ben dice=d6", "join who=Rat"]),
     ("ana", (), "note hello", ["roll who=Ada dice=d6"]),
     ("ana", LONG, CLIMB, ["note who=Ada text=hurry", "test who=Ben nd=5"]),
@@ -39,6 +49,13 @@ UNRELATED = [
     (None, (), "close", ["note who=Ada text=bye"]),
 ]
 CHANGED = [
+    ("ana", HIT, "react Shield", ["pass faces=19"]),
+    ("ana", HIT, "pass", ["pass faces=19"]),
+    (None, HIT, "pass", ["react who=Ada name=Shield faces=19"]),
+    ("ana", HIT, "pass", ["correct step=11 set.modifiers.rage=1 reason=forgot"]),
+    ("ana", (*SPELLS, *FIGHT), MEND, ["change who=Cid by=-90"]),
+    ("ana", (*SPELLS, *FIGHT), MEND, ["roll who=Ada dice=d4"]),
+    (None, FIGHT, "change who=Ben,Cid by=-3", ["change who=Cid,Ada by=-3"]),
     ("ana", (), "roll d20", ["roll who=Ada dice=d20"]),
     ("ana", LONG, CLIMB, [f"{CLIMB} faces=10"]),
     ("ana", LONG, CLIMB, ["roll who=ada dice=d20 secret"]),
@@ -102,4 +119,15 @@ def test_in_every_game_a_friends_initiative_leaves_ones_own_standing(campaign, s
     for who, stands in (("Ben", True), ("Ada", False)):
         scene.do(attempt(who))
         error = table.post("ana", "api/steps", move).json()["error"]
+        assert error["params"] == {"unchanged_at": scene.receipt if stands else None}
+
+
+def test_a_test_and_an_awaited_save_never_stand_for_each_other(campaign, serve):
+    gas = {"Gas": {"save": {"attribute": "Might", "nd": 10}, "then": [{"say": "Cough"}]}}
+    scene = start("d20", campaign=campaign, abilities=gas, options={"own_saves": True})
+    table, trap = serve(), "use name=Gas target=Ada"
+    for meanwhile, stands in (([trap], False), (["note text=hurry"], True), (["void reason=oops", trap], False)):
+        seen = scene.receipt
+        play(scene, *meanwhile)
+        error = table.do("ana", "test", seen=seen).json()["error"]
         assert error["params"] == {"unchanged_at": scene.receipt if stands else None}

@@ -1,0 +1,58 @@
+"""Using, answering and editing abilities, in real Chromium."""
+
+from playwright.sync_api import expect
+from web.pages import PHONE
+
+from arena import arena, health, in_rounds, save
+from scenelog.projections import sheet_report
+from support import play
+
+BLAST = {"targets": 2, "save": save(30), "then": [{"damage": 4, "half": True}]}
+SHIELD = {"moment": "hit", "then": [{"condition": "Shielded", "to": "self", "defence": 9, "until": "turn"}]}
+
+
+def test_players_use_an_ability_roll_their_own_save_and_shield_themselves(campaign, serve, visit):
+    abilities = {"Blast": BLAST, "Shield": SHIELD}
+    scene = in_rounds(arena(campaign=campaign, ana={"abilities": abilities}, options={"own_saves": True}))
+    ana = visit(serve().link("ana"), **PHONE).shows(scene)
+
+    form = ana.choose("use", who="Ana", name="Blast").fill(target=["Orc", "Ana"])
+    expect(form.element).to_contain_text("Up to 2 targets")
+    expect(form.choice("target", "Bo")).to_be_disabled()
+    expect(form.odds).to_contain_text("Orc: ")
+    ana.send(form)
+    expect(ana.part("prompt")).to_have_text("Ana must make a save")
+    ana.tap("test", who="Ana")
+    assert [left < 20 for left in health(scene)] == [True, False, True]
+
+    play(scene, "end-turn", "end-turn", "attack who=Orc name=Sword target=Ana faces=15")
+    expect(ana.part("awaited", "Ana")).to_contain_text("Shield")
+    ana.tap("react", who="Ana", name="Shield")
+    assert scene.state.rolls[-1].outcome == "failure"
+
+
+def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign, serve, visit):
+    awkward = {"then": [{"say": 'He said: "run, {now}" \\ [or not]'}, {"damage": "2d6+{Might}", "type": "12"}]}
+    abilities = {"Blast": BLAST, "Taunt": awkward, "Shield": SHIELD}
+    scene = arena(campaign=campaign, ana={"abilities": abilities})
+    price = [{"when": ["failure"], "damage": "1d6"}]
+    scene.do("open", id="wall", kind="single", who="Bo", nd=10, each=price, then=price)
+    before = sheet_report(scene.state.cast["Ana"].sheet)["abilities"]
+    master = visit(serve().link()).shows(scene)
+
+    form = master.tool("Ana", "edit")
+    blast, taunt = (form.field("abilities value").nth(place) for place in (0, 1))
+    blast.fill("{then:[{dmg:1}]}")
+    expect(form.press().alert).to_contain_text("dmg")
+    blast.fill("{then:[{heal:1}]}")
+    taunt.fill(taunt.input_value().replace("{then", "{cost:2, then"))
+    master.send(form)
+    after = sheet_report(scene.state.cast["Ana"].sheet)["abilities"]
+    assert after == before | {"Blast": {"then": [{"heal": 1}]}, "Taunt": before["Taunt"] | {"cost": 2}}
+
+    master.step(1).click()
+    master.dialog.locator("[name=amend]").click()
+    master.form_in_dialog.fill(then="[{when:success, heal:2}]", why="kinder").press()
+    master.lands(master.dialog.locator("[name=apply]").click)
+    terms = scene.state.challenges["wall"].stipulated
+    assert ([one.damage for one in terms.each], [one.heal for one in terms.then]) == (["1d6"], [2])
