@@ -81,6 +81,12 @@ class Cancelled(Event, frozen=True):
     who: str
 
 
+class HitSpent(Event, frozen=True):
+    """The damage of the hit that `who` has scored needed no roll, and no more may follow that hit (A3)."""
+
+    who: str
+
+
 class Buffered(Event, frozen=True):
     """A character was offered temporary points, and now has `current` of them."""
 

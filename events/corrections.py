@@ -39,6 +39,7 @@ Fact = (
     | consequences.Waiting
     | consequences.Resumed
     | consequences.Cancelled
+    | consequences.HitSpent
     | consequences.Buffered
     | consequences.Retained
     | consequences.Said

@@ -6,6 +6,7 @@ from ..events import (
     Buffered,
     Cancelled,
     ConditionDefined,
+    HitSpent,
     Resumed,
     Retained,
     Staked,
@@ -51,6 +52,10 @@ def cancelled(state: State, event: Cancelled) -> None:
     state.undo.set(latest_test(state, event.who), "cancelled", True)
 
 
+def hit_spent(state: State, event: HitSpent) -> None:
+    state.undo.set(state.cast[event.who], "undamaged", None)
+
+
 def buffered(state: State, event: Buffered) -> None:
     if event.current is not None:
         state.undo.set(state.cast[event.who], "temporary", event.current)
@@ -78,6 +83,7 @@ FOLDS = {
     Waiting: waiting,
     Resumed: resumed,
     Cancelled: cancelled,
+    HitSpent: hit_spent,
     Buffered: buffered,
     Retained: retained,
     Stipulated: stipulated,

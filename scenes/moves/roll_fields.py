@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ...events import Ability, ConditionStarted, Consequence, Waiting
 from ...events.abilities import Amount, every_consequence
+from ...events.agenda import Aim
 from ...projections import Challenge, Character
 from ..commands import Test
 from ..commands.rolls import ATTEMPTING
@@ -55,7 +56,8 @@ class RollFields:
         if waiting.agenda is None:
             return NOTHING
         parts = [part for job in waiting.agenda.jobs for part in job.parts]
-        if waiting.awaits == "reaction" and len(waiting.agenda.tasks) == 1:  # Its only test has been made.
+        if waiting.awaits == "reaction" and not any(isinstance(one, Aim) for one in waiting.agenda.tasks):
+            # Every test has been made.
             return Fields().union(*(self.of_consequences(part.then) for part in parts))
         return self._faces_of(parts)
 

@@ -219,7 +219,7 @@ _PUBLIC_EVENTS = (
     *(types.Ruled, types.HelpLapsed, types.ReactionDeclared, types.RoundsStarted, types.RoundsEnded),
     *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
     *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
-    *(types.ConditionDefined, types.Resumed, types.Cancelled, types.Said),
+    *(types.ConditionDefined, types.Resumed, types.Cancelled, types.HitSpent, types.Said),
     *(types.OrderReopened, types.Reseated, types.ActionsRecounted, types.Entered),
 )
 RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {

@@ -1,9 +1,9 @@
 """Using, answering and editing abilities, in real Chromium."""
 
+from arena import arena, health, in_rounds, save
 from playwright.sync_api import expect
 from web.pages import PHONE
 
-from arena import arena, health, in_rounds, save
 from scenelog.projections import sheet_report
 from support import play
 
@@ -32,7 +32,9 @@ def test_players_use_an_ability_roll_their_own_save_and_shield_themselves(campai
 
 
 def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign, serve, visit):
-    awkward = {"then": [{"say": 'He said: "run, {now}" \\ [or not]'}, {"damage": "2d6+{Might}", "type": "12"}]}
+    awkward = {
+        "then": [{"say": 'He said: "run, {now}" \\ [or not]'}, {"damage": "2d6+{Might}", "type": "12"}]
+    }
     abilities = {"Blast": BLAST, "Taunt": awkward, "Shield": SHIELD}
     scene = arena(campaign=campaign, ana={"abilities": abilities})
     price = [{"when": ["failure"], "damage": "1d6"}]

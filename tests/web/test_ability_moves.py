@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from arena import MIGHT, arena, in_rounds, save
 from web.serving import code
 
-from arena import MIGHT, arena, in_rounds, save
 from scenelog.scenes.commands import Command
 from scenelog.scenes.fields.types import Who
 from scenelog.scenes.moves import Role, moves, read_nested
@@ -15,7 +15,12 @@ from support import play
 
 ANA, BO, MASTER = Role("ana", types_in=True), Role("bo", types_in=True), Role()
 SPELLS = {
-    "Fireball": {"uses": {"PM": 2}, "targets": 2, "save": save(12), "then": [{"damage": "2d6", "half": True}]},
+    "Fireball": {
+        "uses": {"PM": 2},
+        "targets": 2,
+        "save": save(12),
+        "then": [{"damage": "2d6", "half": True}],
+    },
     "Mend": {"uses": {"PM": 1}, "then": [{"heal": "1d4"}]},
     "Ward": {"then": [{"temporary": 3, "to": "self"}]},
     "Bless": {"sustained": True, "then": [{"condition": "Blessed", "modifier": 1}]},
@@ -205,14 +210,21 @@ def test_no_player_is_shown_a_hidden_sheets_abilities_or_the_scenes(campaign, se
 @pytest.mark.parametrize(
     ("do", "field", "text", "value"),
     [
-        ("open", "then", "[{when:failure, dano:1d6, half:true}]", [{"when": ["failure"], "damage": "1d6", "half": True}]),
+        (
+            "open",
+            "then",
+            "[{when:failure, dano:1d6, half:true}]",
+            [{"when": ["failure"], "damage": "1d6", "half": True}],
+        ),
         ("edit", "abilities", "{cost:2, then:[{heal:3}]}", {"cost": 2, "then": [{"heal": 3}]}),
         ("condition", "ends_on", "{nd:12}", {"nd": 12}),
     ],
 )
 def test_a_nested_blank_is_read_as_in_a_typed_line(campaign, serve, do, field, text, value):
     wizard(campaign=campaign)
-    assert serve().post(None, "api/nested", {"do": do, "field": field, "text": text}).json() == {"value": value}
+    assert serve().post(None, "api/nested", {"do": do, "field": field, "text": text}).json() == {
+        "value": value
+    }
 
 
 def test_a_nested_blank_that_cannot_be_read_is_refused(campaign, serve):
@@ -224,12 +236,20 @@ def test_a_nested_blank_that_cannot_be_read_is_refused(campaign, serve):
         ("then", "[" + "{then:[" * 400 + "]}" * 400 + "]", "too-deep"),
         ("nd", "3", "unknown-key"),
     ):
-        assert code(served.post(None, "api/nested", {"do": "open", "field": field, "text": text})) == (400, cause)
+        assert code(served.post(None, "api/nested", {"do": "open", "field": field, "text": text})) == (
+            400,
+            cause,
+        )
 
 
 @pytest.mark.parametrize("tongue", LANGUAGES)
 def test_each_example_in_a_nested_blank_can_be_read(tongue):
-    fields = {"open": "then each", "condition": "each_turn ends_on", "declare": "test save", "define": "abilities conditions"}
+    fields = {
+        "open": "then each",
+        "condition": "each_turn ends_on",
+        "declare": "test save",
+        "define": "abilities conditions",
+    }
     with speaking(tongue):
         for do, some in fields.items():
             for field in some.split():

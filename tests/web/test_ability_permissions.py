@@ -1,8 +1,8 @@
 """Players use their own abilities and reactions, and can invent none."""
 
 import pytest
-
 from arena import MIGHT, arena, health, in_rounds, save
+
 from scenelog.scenes import Refused
 from support import play
 
@@ -87,7 +87,12 @@ def test_no_damage_follows_a_step_that_has_dealt_its_own(wizard, sent, first, da
 @pytest.mark.parametrize("hold", [False, True])
 def test_no_damage_follows_a_cancelled_hit(wizard, sent, hold):
     scene = in_rounds(wizard(bo=SHIELD), "Orc")
-    play(scene, "end-turn", f"attack who=Ana name=Sword target=Bo faces=15 hold={hold}", *["settle who=Ana"] * hold)
+    play(
+        scene,
+        "end-turn",
+        f"attack who=Ana name=Sword target=Bo faces=15 hold={hold}",
+        *["settle who=Ana"] * hold,
+    )
     assert (sent("bo", "react Shield"), sent("ana", "damage")) == (None, "no-hit")
 
 

@@ -126,7 +126,11 @@ def test_a_test_and_an_awaited_save_never_stand_for_each_other(campaign, serve):
     gas = {"Gas": {"save": {"attribute": "Might", "nd": 10}, "then": [{"say": "Cough"}]}}
     scene = start("d20", campaign=campaign, abilities=gas, options={"own_saves": True})
     table, trap = serve(), "use name=Gas target=Ada"
-    for meanwhile, stands in (([trap], False), (["note text=hurry"], True), (["void reason=oops", trap], False)):
+    for meanwhile, stands in (
+        ([trap], False),
+        (["note text=hurry"], True),
+        (["void step=1 reason=oops", trap], False),
+    ):
         seen = scene.receipt
         play(scene, *meanwhile)
         error = table.do("ana", "test", seen=seen).json()["error"]

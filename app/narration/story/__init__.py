@@ -66,6 +66,7 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
     events.StepTaken: _silent,  # The audit explains the command and the key.
     events.KeyUsed: _silent,
     events.Begun: _silent,  # `ActionSpent` tells that a long action has begun.
+    events.HitSpent: _silent,  # `Harmed` tells the damage.
     events.Offstage: _offstage,
     events.Entered: _silent,  # The sheet that follows tells who comes in.
     events.Retained: _silent,

@@ -15,6 +15,7 @@ from ....events import (
     ConditionTerms,
     Consequence,
     Harmed,
+    HitSpent,
     Joined,
     Said,
 )
@@ -84,6 +85,8 @@ def _at_most(world: World, most: Number, number: Number) -> Number:
 def _damage(falling: Falling, where: Mask) -> Events:
     world, job, who, kind = falling.world, falling.job, falling.who, falling.consequence.type
     total, cause = yield from falling.total("damage", falling.consequence.damage, where)
+    if cause is None and job.site is None and job.source is not None and world.rules.common_version > 2:
+        yield world.written(HitSpent(job.source), where)  # A roll of damage says as much by itself.
     if who is not None:
         total = _at_least(world, 0, total)
         by = job.source if job.kind in ("use", "attack") and job.source != who else None
