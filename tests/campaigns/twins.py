@@ -13,6 +13,8 @@ from support import REACTIONS, fighters
 PLAYERS = ("ana", "bruno")
 WORDS = ("Brimstone", "Nightshade")
 """One for each twin. They are used only in secrets."""
+LURKERS = ("Mothman", "Kelpie")
+"""One for each twin. They stay offstage."""
 
 
 class Twins:
@@ -28,13 +30,18 @@ class Twins:
     def begin(self):
         cast, seed = fighters(self.rules), self.chance.randrange(256)
         for twin, campaign in enumerate(self.campaigns):
-            setup = {"cast": cast | {"Ogre": self._ogre(twin) | {"hidden": True}}, "reactions": REACTIONS}
+            hidden = {"Ogre": self._ogre(twin) | {"hidden": True}, LURKERS[twin]: {"hidden": "wholly"}}
+            setup = {
+                "cast": cast | hidden,
+                "reactions": REACTIONS,
+                "abilities": {WORDS[twin]: {"then": [{"heal": 1}]}},
+            }
             campaign.start(title="First night", rules=self.rules, seed=seed, **setup)
 
     @property
     def secrets(self):
         """Words that no player may be shown now."""
-        return [*WORDS, "Turncoat", *self.prepared]
+        return [*WORDS, *LURKERS, "Turncoat", *self.prepared]
 
     @property
     def live(self):
@@ -102,6 +109,10 @@ class Twins:
             lambda _: {"do": "settle", "who": "Ogre"},
             lambda _: {"do": "attack", "who": "Ogre", "name": "Club", "target": "Ben"},
             lambda _: {"do": "attack", "who": "Ada", "name": "Strike", "target": "Ogre"},
+            lambda _: {"do": "use", "who": "Ogre", "name": "Roar", "target": ["Ben", "Cid"]},
+            lambda _: {"do": "use", "who": "Ogre", "name": "Brace"},
+            lambda twin: {"do": "auto", "who": "Ogre", "name": WORDS[twin] + "!", "auto": "to-miss"},
+            lambda twin: {"do": "condition", "who": LURKERS[twin], "name": WORDS[twin]},
         ]
         for secret in secrets:
             if self.chance.random() < 0.6:
@@ -156,9 +167,29 @@ class Twins:
         """So strong, tough and easy to hit that what sets the twins apart turns no outcome."""
         bonus = (500, 600)[twin]
         rating = f"d8+{bonus}" if self.rules == "attribute-dice" else bonus
+        sick = {
+            "condition": "Sick",
+            "each_turn": [{"damage": "1d1"}],
+            "ends_on": {"attribute": "Might", "nd": bonus},
+        }
+        roar = {
+            "save": {"attribute": "Wits", "nd": bonus},
+            "targets": 2 + twin,
+            "uses": {WORDS[twin]: 1 + twin},
+        }
+        guard = {
+            "moment": "hit",
+            "auto": "to-miss",
+            "then": [{"condition": "Braced", "to": "self", "defence": 1 + twin}],
+        }
         return {
+            "abilities": {
+                "Roar": roar | {"then": [sick]},
+                "Brace": {"then": [{"temporary": f"1d1+{bonus}"}]},
+                WORDS[twin] + "!": guard,
+            },
             "attributes": {WORDS[twin]: rating},
-            "resources": {"PV": (7000, 9000)[twin]},
+            "resources": {"PV": (7000, 9000)[twin], WORDS[twin]: bonus},
             "defence": (-50, -60)[twin],
             "reduction": twin,
             "attacks": {"Club": {"attribute": WORDS[twin], "damage": ("1d1+1", "2d1")[twin]}},

@@ -29,7 +29,7 @@ ASIDES = tuple(Interpreter(None).asides)
 def choices_in(rules):
     """Each set of names that a word is picked from."""
     yield "do", (*typed_commands(rules), *ASIDES)
-    yield from (("word", tuple(RUNGS)), ("word", ("true", "false")), ("word", ("none",)))
+    yield from (("word", tuple(RUNGS)), ("word", ("true", "false", "wholly")), ("word", ("none",)))
     tables = [
         {**offered_fields(one, rules), **all_fields(one, rules)} for one in typed_commands(rules).values()
     ]
