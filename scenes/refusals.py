@@ -23,7 +23,8 @@ _SUGGESTS: dict[str, Group] = {
     "unknown-command": "do",
     **dict.fromkeys(("unknown-key", "unknown-path", "not-in-step"), "field"),
     **dict.fromkeys(
-        ("unknown-word", "unknown-kind", "unknown-outcome", "unknown-stakes", "unknown-when"), "word"
+        ("unknown-word", "unknown-kind", "unknown-outcome", "unknown-stakes", "unknown-when", "when-needed"),
+        "word",
     ),
 }
 

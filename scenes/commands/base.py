@@ -21,6 +21,7 @@ from ..fields.types import (
     as_number,
     as_text,
     problem,
+    wrong_type,
 )
 from ..refusals import Malformed
 
@@ -82,6 +83,8 @@ DamageFormula = Annotated[
 def _amount(value: object) -> int | str:
     if isinstance(value, str) and as_integer(value) is None:
         return _checked_amount(as_text(value))
+    if as_integer(value) is None:
+        raise wrong_type("needs-amount", value)
     return as_number(value)
 
 

@@ -50,7 +50,7 @@ def problem(code: Any, **params: object) -> PydanticCustomError:
     return PydanticCustomError(code, "{code}", {"code": code, **params})
 
 
-def _wrong_type(code: str, value: object) -> PydanticCustomError:
+def wrong_type(code: str, value: object) -> PydanticCustomError:
     huge = isinstance(value, int) and abs(value) > 10**18  # Python refuses to print the largest.
     return problem(code, value="…" if huge else reprlib.repr(value))
 
@@ -58,7 +58,7 @@ def _wrong_type(code: str, value: object) -> PydanticCustomError:
 def _text(limit: int, *, strip: bool = True) -> Callable[[object], str]:
     def check(value: object) -> str:
         if not isinstance(value, str) or _SURROGATE.search(value):
-            raise _wrong_type("needs-text", value)
+            raise wrong_type("needs-text", value)
         if not (stripped := value.strip()):
             raise problem("blank")
         if len(stripped) > limit:
@@ -80,7 +80,7 @@ def as_integer(value: object) -> int | None:
 def _number(low: int, high: int = MAX_NUMBER) -> Callable[[object], int]:
     def check(value: object) -> int:
         if (number := as_integer(value)) is None:
-            raise _wrong_type("needs-number", value)
+            raise wrong_type("needs-number", value)
         if not low <= number <= high:
             raise problem("out-of-range", low=low, high=high)
         return number
@@ -117,7 +117,7 @@ def _rating(value: object) -> object:
 def _flag(value: object) -> bool:
     flag = _FLAGS.get(SHARED.english("word", value, _FLAGS) or "") if isinstance(value, str) else value
     if not isinstance(flag, bool):
-        raise _wrong_type("needs-flag", value)
+        raise wrong_type("needs-flag", value)
     return flag
 
 
@@ -155,7 +155,7 @@ def listed(value: T | list[T] | None) -> list[T]:
 
 def _table(value: object) -> object:
     if not isinstance(value, Mapping):
-        raise _wrong_type("needs-table", value)
+        raise wrong_type("needs-table", value)
     table = cast("Mapping[object, object]", value)
     if len(table) > MAX_ENTRIES:
         raise problem("too-many", limit=MAX_ENTRIES)
@@ -174,7 +174,7 @@ class _OneOf(Spec):
 
     def _check(self, value: object) -> str:
         if not isinstance(value, str):
-            raise _wrong_type("needs-text", value)
+            raise wrong_type("needs-text", value)
         if keyword(value) not in self.choices:
             raise problem("unknown-word", **misspelt(value, self.choices, "word"))
         return keyword(value)

@@ -16,7 +16,7 @@ from ...text.names import name_key
 from ..commands import Command, Open
 from ..commands.record import Setup
 from ..fields.pairs import store
-from ..fields.types import Many, Name, Named, Written, field_name, keyword
+from ..fields.types import LISTS_OF_CONSEQUENCES, Many, Name, Named, Written, field_name, keyword
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.reading import read_command
@@ -166,6 +166,8 @@ def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:
         return written, {}
     fields = dict(cast("Mapping[str, object]", written))
     branch = {key: fields.pop(key) for key in list(fields) if field_name(key) == "when"}
+    if fields.keys() & LISTS_OF_CONSEQUENCES and any(isinstance(one, str | list) for one in branch.values()):
+        raise Malformed("when-names-no-challenge")
     return fields, _Branch.read(branch, Malformed.words("a-step")).when if branch else {}
 
 

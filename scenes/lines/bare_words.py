@@ -205,9 +205,8 @@ class BareWords:
         field = next((name for name, spec in self.main.items() if spec.refers == "damage-type"), None)
         if field is None or field in table or self.main.get(last, ANY).shape != "formula":
             raise self._unknown_word(word, table)
-        if not word.quoted and (
-            word.is_for_secrecy or not may_be_a_type(word.text, self._known_names(table))
-        ):
+        check_secrecy(word.raw, field, self.do, self.fields)
+        if not word.quoted and not may_be_a_type(word.text, self._known_names(table)):
             raise self._unknown_word(word, table)
         return Meaning(field, word.text)
 
@@ -339,10 +338,10 @@ class BareWords:
         if spec.shape == "formula" or (spec.number_or_dice and number is None):
             formulas = list(self._as_formula(name, typed))
             yield from formulas
-            if spec.number_or_dice and number is not None and not formulas:
-                # The 2 of `damage Bat 2` ends a name.
-                if not self.names.spelt("character", f"{table.get('who')} {texts[0]}"):
-                    yield Meaning(name, texts[0])
+            is_flat = spec.number_or_dice and number is not None and not formulas
+            # The 2 of `damage Bat 2` ends a name.
+            if is_flat and not self.names.spelt("character", f"{table.get('who')} {texts[0]}"):
+                yield Meaning(name, texts[0])
         elif spec.shape in ("number", "difficulty") and number is not None:
             if spec.shape == "number" or texts[0][0].isdecimal():  # `+2` is never meant as an ND.
                 yield Meaning(name, number)
@@ -372,5 +371,7 @@ class BareWords:
                 width, covered = width + 1, covered + len(typed[width].raw)
             if typed[width:] and any(word.text == "!" for word in typed[:width]):
                 raise Refused(words("explode-or-comment"))
+            if self.fields[name].number_or_dice:  # It may name attributes, so `2d6 /gmroll` would divide.
+                check_secrecy("".join(word.raw for word in typed[:width]), name, self.do, self.fields)
             formula = text_of(typed[:width])[start:].rstrip(",")
             yield Meaning(name, formula, width, times=repeats and repeats[1])

@@ -156,7 +156,7 @@ class _LineReader:
         return cast("dict[str, Any]", step_in_english(table, self.rules))
 
     def _must_name_cards(self, table: dict[str, Any]) -> bool:
-        """True if a line would play no cards by naming none. The test of an ability waits for them instead."""
+        """True if a line would play no cards by naming none. An ability's test waits for them instead."""
         if "who" not in table or not plays_cards(self.do, self.rules) or self.do in ("use", "react"):
             return False
         spend, state = as_integer(table.get("spend")), self.names.state

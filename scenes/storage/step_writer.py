@@ -15,7 +15,7 @@ from ...projections import State
 from ...projections.fold import begin, evolve
 from ...projections.revisions.step_index import Revision
 from ...text.names import name_key
-from ..commands import Appeal, Command, Correct, Open, Void
+from ..commands import Appeal, Command, Correct, Join, Open, Void
 from ..dice.algorithm import ALGORITHMS, Draws
 from ..dice.sources import Dice, KeyedDice, keyed_origin
 from ..fields.types import Name, Written
@@ -171,7 +171,7 @@ class StepWriter:
         table = self._table(begin(started), None)
         self._rules = table.rules
         with wrap_plugin_errors(table.rules):
-            facts = [event for one in commands for event in play(table, read_command(table.rules, one))]
+            facts = [event for one in commands for event in _opening_events(table, one)]
             check_opening(table.state, table.rules)
             self._store(table, [started, *facts], None)
 
@@ -228,3 +228,14 @@ class StepWriter:
                 raise Refused("request-reused", request=request, step=number)
             return step
         return None
+
+
+def _opening_events(table: Table, written: Command) -> list[Event]:
+    """Play one command of step 0. A fault inside a sheet is told with a path that says whose it is."""
+    command = read_command(table.rules, written)
+    try:
+        return list(play(table, command))
+    except Refused as refusal:
+        if isinstance(command, Join) and refusal.path is not None:
+            refusal.path = f"cast.{command.who}.{refusal.path}"
+        raise

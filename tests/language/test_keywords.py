@@ -10,7 +10,7 @@ from scenelog.app.terminal.interpreter import Interpreter
 from scenelog.app.terminal.manual import example_line, purpose
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import COMMANDS, Command
-from scenelog.scenes.fields.pairs import item_spec
+from scenelog.scenes.fields.pairs import PAIR, item_spec
 from scenelog.scenes.fields.types import RUNGS, Flag, Positive, Who
 from scenelog.scenes.lines.completion import complete, playable_commands
 from scenelog.scenes.lines.line import localised_line, parse_line
@@ -58,6 +58,14 @@ def test_every_keyword_has_spellings_that_lead_back_to_it_alone(game):
             if any(rules.lexicon.english(group, one.strip(), known) != name for one in listed.split(",")):
                 faults.add((group, name))
     assert faults == set()
+
+
+@pytest.mark.parametrize("tongue", LANGUAGES)
+def test_every_field_is_shown_as_a_line_can_have_it(tongue):
+    rules = rules_named("luck-cards")
+    names = {name for group, known in choices_in(rules) if group == "field" for name in known}
+    spoken = [rules.lexicon.spoken("field", name, tongue) for name in names]
+    assert [one for one in spoken if not PAIR.fullmatch(f"{one}=1")] == []
 
 
 def test_no_spelling_is_left_without_its_keyword():

@@ -36,7 +36,7 @@ def pseudo(monkeypatch):
         sentence = template(self, key, count)
         if language() == "en" or not self.forms(key, "pt"):
             return sentence
-        return re.sub(r"(\{.*?\}|</?[a-z]+>)|[^\W\d]", lambda found: found[1] or "░", sentence)
+        return re.sub(r"((?<!\{)\{[^{}]*\}|</?[a-z]+>)|[^\W\d]", lambda found: found[1] or "░", sentence)
 
     def blotted_keyword(catalogues, group, name, tongue):
         worded = any(one.forms(f"typed.{group}.{name}", "pt") for one in catalogues)

@@ -25,8 +25,8 @@ def interpreter(tmp_path):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("de", ["delay", "declare"]),
-        ("settle ", ["Ada", "Ben", "Cid", '"Old Tom"', "who="]),
+        ("de", ["delay", "declare", "define"]),
+        ("settle ", ["Ada", "Ben", "Cid", '"Old Tom"', "who=", "faces=", "damage_faces="]),
         ("test who=Ada adv", ["advantage"]),
         ("test who=o", ['"Old Tom"']),
         ("test who=Ben skill=", ["Lore", "Climb"]),

@@ -8,13 +8,15 @@ from ....text.keywords import SHARED, Lexicon, card_code
 from ... import commands
 from ...commands import COMMANDS, Open
 from ...fields.specs import Spec, specs_of
-from ...fields.types import Written, keyword
+from ...fields.types import MAX_NAME, Written, keyword
 from ...refusals import Malformed
 from .rule_set import RuleSet
 
 Fields = Mapping[str, Spec]
+Path = tuple[object, ...]
+"""The keys, and the places in lists, that lead to a value."""
 
-_DEEPEST = 20
+_DEEPEST = 30
 """A table that is nested deeper than this is past every limit, so it is left to be refused."""
 
 _OF_A_STEP: Fields = {
@@ -74,41 +76,45 @@ def any_field(rules: RuleSet | None) -> Fields:
 
 
 def in_english(
-    table: Mapping[Any, Any], fields: Fields, rules: RuleSet | None, depth: int = 0
+    table: Mapping[Any, Any], fields: Fields, rules: RuleSet | None, path: Path = ()
 ) -> dict[Any, Any]:
     english: dict[Any, Any] = {}
     for key, value in table.items():
         if key not in fields and isinstance(key, str):
             key = lexicon_of(rules).english("field", key, fields) or key
         if key in english:
-            raise Malformed("key-twice", name=key)
-        english[key] = _value(value, fields[key], rules, depth + 1) if key in fields else value
+            refusal = Malformed("key-twice", name=key)
+            if path:
+                refusal.at(".".join(str(part)[:MAX_NAME] for part in path))
+            raise refusal
+        english[key] = _value(value, fields[key], rules, (*path, key)) if key in fields else value
     return english
 
 
-def _value(value: Any, spec: Spec, rules: RuleSet | None, depth: int) -> Any:
-    if depth > _DEEPEST:
+def _value(value: Any, spec: Spec, rules: RuleSet | None, path: Path) -> Any:
+    if len(path) > _DEEPEST:
         return value
     if spec.shape == "list" and spec.inner is not None:
         if isinstance(value, list | tuple):
-            return [_value(one, spec.inner, rules, depth) for one in cast("list[object]", value)]
-        return _value(value, spec.inner, rules, depth)
+            entries = enumerate(cast("list[object]", value), 1)
+            return [_value(one, spec.inner, rules, (*path, place)) for place, one in entries]
+        return _value(value, spec.inner, rules, path)
     if isinstance(value, str):
         return value if spec.shape == "text" and spec.refers != "field" else _word(value, spec, rules)
     if not isinstance(value, Mapping):
         return value
     table = cast("Mapping[Any, Any]", value)
     if spec.model is not None:
-        return in_english(table, all_fields(spec.model, rules), rules, depth)
+        return in_english(table, all_fields(spec.model, rules), rules, path)
     if spec.refers == "field":
-        return in_english(table, any_field(rules), rules, depth)
+        return in_english(table, any_field(rules), rules, path)
     if spec.refers == "outcome":
         named = {_word(key, spec, rules) if isinstance(key, str) else key: one for key, one in table.items()}
         return named if len(named) == len(table) else table
     return (
         table
         if spec.inner is None
-        else {key: _value(one, spec.inner, rules, depth) for key, one in table.items()}
+        else {key: _value(one, spec.inner, rules, (*path, key)) for key, one in table.items()}
     )
 
 
