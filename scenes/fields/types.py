@@ -127,7 +127,7 @@ def _hiding(value: object) -> bool | str:
     try:
         return _flag(value)
     except PydanticCustomError:
-        raise _wrong_type("needs-hiding", value) from None
+        raise wrong_type("needs-hiding", value) from None
 
 
 def _many(value: Any) -> list[object]:

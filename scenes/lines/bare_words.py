@@ -287,8 +287,8 @@ class BareWords:
         return Malformed(words("stray-word", name=word.text[:60], nearest=near.get("nearest", "")))
 
     def _known_names(self, table: Table) -> list[str]:
-        subjects = (item_spec(spec).refers for spec in still_open(self.main, table).values())
-        return [name for subject in subjects if subject for name in self.names.of(subject, table.get("who"))]
+        specs, who = map(item_spec, still_open(self.main, table).values()), table.get("who")
+        return [name for spec in specs if spec.refers for name in self.names.of(spec.refers, who)]
 
     def _meanings(self, typed: Sequence[Word], table: Table, last: str) -> Iterator[Meaning]:
         """Every possible meaning of the next words, given the fields that are already filled."""
