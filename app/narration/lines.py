@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple, TypeGuard, cast
 
 from ...events import LAST_MOMENT
 from ...text import Catalogue, Message, written
@@ -44,13 +44,17 @@ def as_line(message: Message, tone: Tone = "plain") -> Line:
         value = message.params[field]
         if isinstance(value, Span):
             spans.append(value)
-        elif isinstance(value, list) and all(isinstance(one, Span) for one in cast("list[object]", value)):
-            spans += cast("Line", value)
+        elif _is_line(value):
+            spans += value
         elif isinstance(value, Message):
             spans += as_line(value, here)
         else:
             spans.append(Span(written(value, spec), here))
     return spans
+
+
+def _is_line(value: object) -> TypeGuard[Line]:
+    return isinstance(value, list) and all(isinstance(one, Span) for one in cast("list[object]", value))
 
 
 class LineMaker(NamedTuple):

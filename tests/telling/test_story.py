@@ -147,7 +147,7 @@ def test_a_trap_has_no_user():
 
 
 WALL = {"do": "open", "id": "wall", "kind": "extended", "who": "Ada", "attribute": "Might", "nd": [8, 10]}
-WALL |= {"cost": 2, "each": [{"when": "failure", "change": -1, "resource": "PM"}]}
+WALL |= {"skill": "Climb", "cost": 2, "each": [{"when": "failure", "change": -1, "resource": "PM"}]}
 
 
 def at_the_wall(**terms):
@@ -164,8 +164,11 @@ def test_a_challenge_opens_with_its_price_which_is_named_when_it_falls():
         "After each roll, on failure: −1 PM.",
     ]
     play(scene, "open id=f kind=initiative who=Ada attribute=Might", "test who=Ada challenge=f")
-    play(scene, "test who=Ada challenge=wall faces=2")
-    assert told(scene)[::3] == ["Ada tests Might for wall. 2 actions, 1 left", "Ada: −1 PM (wall). PM 2/3"]
+    play(scene, "test who=Ada challenge=wall faces=1")
+    assert told(scene)[::3] == [
+        "Ada tests Might + Climb for wall. 2 actions, 1 left",
+        "Ada: −1 PM (wall). PM 2/3",
+    ]
 
 
 def test_a_hidden_challenge_shows_players_only_its_cost():
