@@ -28,7 +28,9 @@ def answers(offer: MoveBuilder, waiting: Waiting) -> Offered:
         return
     character, later = offer.state.cast[who], offer.roll_fields.of_rest_of_step(waiting)
     if waiting.awaits != "reaction":
-        if not offer.lacks_draws():
+        if offer.is_undealt(character):
+            yield offer.move("deal", one("who", [who]), due=True)
+        elif not offer.lacks_draws():
             without = (*_FIXED_BY_THE_STEP, *besides(OF_A_TEST, later))
             yield offer.move(offer.attempt, without=without, who=who, due=True)
         return

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from ...projections import Character
 from ...text.names import name_key
 from .. import commands
 from ..commands import COMMANDS, is_built_in
@@ -99,6 +100,10 @@ class MoveBuilder:
     def may(self, check: Callable[..., object], *arguments: object) -> bool:
         """True if a check that binds only players lets the viewer through."""
         return self.role.player is None or passes(check, *arguments)
+
+    def is_undealt(self, character: Character) -> bool:
+        """True if a character's real cards have yet to be typed in."""
+        return self.context.physical and len(character.hand) < character.sheet.hand_size
 
     def lacks_draws(self) -> bool:
         """True if cards are real, and the viewer may not type in those that a play draws."""

@@ -49,8 +49,7 @@ def _after_settling(offer: MoveBuilder, held: Roll) -> Fields:
 
 def _attempts(offer: MoveBuilder) -> Offered:
     running = [] if offer.state.turns is None else [offer.state.challenges[offer.state.turns.challenge]]
-    characters = map(offer.state.cast.__getitem__, offer.theirs if offer.context.physical else ())
-    undealt = [one.name for one in characters if len(one.hand) < one.sheet.hand_size]
+    undealt = [who for who in offer.theirs if offer.is_undealt(offer.state.cast[who])]
     yield offer.move("deal", one("who", undealt), due=True)
     ready = [who for who in offer.free if who not in undealt]
     if offer.lacks_draws():

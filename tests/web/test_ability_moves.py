@@ -11,7 +11,7 @@ from scenelog.scenes.fields.types import Who
 from scenelog.scenes.moves import Role, moves, read_nested
 from scenelog.scenes.rules import Refused, rules_named
 from scenelog.text import LANGUAGES, Catalogue, speaking
-from support import play
+from support import play, refusal
 
 ANA, BO, MASTER = Role("ana", types_in=True), Role("bo", types_in=True), Role()
 SPELLS = {
@@ -76,6 +76,21 @@ def test_an_awaited_save_asks_only_for_what_its_maker_may_add(rules, do, asked):
     play(scene, "use who=Ana name=Fireball target=Bo")
     assert names(scene, BO, due=True) == [do]
     assert set(blanks(scene, BO, do=do, who="Bo")) - {"situation"} == asked
+
+
+def test_someone_with_no_real_cards_yet_types_them_in_before_their_save():
+    scene = wizard("luck-cards", options={"physical_deck": True})
+    play(scene, "use who=Ana name=Fireball target=Bo")
+    assert names(scene, BO, due=True) == ["deal"]
+    play(scene, "deal who=Bo draws=AH,2H,3H,4H")
+    assert names(scene, BO, due=True) == ["play"]
+    assert play(scene, "play who=Bo cards=AH draws=5H").waiting is None
+
+
+def test_the_table_never_waits_for_a_test_from_someone_who_holds_a_roll():
+    scene = in_rounds(wizard(options={"own_saves": True}), "Orc", each_round=True)
+    play(scene, "test who=Ana nd=5 hold")
+    assert refusal(scene, "end-turn") == "roll-held"
 
 
 def test_an_ability_is_offered_while_it_can_be_paid_for():

@@ -42,7 +42,7 @@ const isFoe = (actor, other) => !other.down && other.side !== actor?.side;
 function prompt(due, { board: { waiting, turns, challenges, closed }, characters, player }) {
   const does = (name) => due.some(({ command }) => command.do === name);
   if (waiting && !closed) {
-    const isTheirs = due.some(({ isAnswer }) => isAnswer);
+    const isTheirs = due.some(({ isAnswer }) => isAnswer) || does("deal");
     return [isTheirs ? `must-answer.${waiting.awaits}` : "waiting-for", { who: waiting.who }];
   }
   if (does("react")) return ["may-react"];

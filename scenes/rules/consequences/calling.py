@@ -14,7 +14,7 @@ from ...dice.amounts import names_in, parse_amount
 from ...refusals import Refused
 from ..common.abilities import bound, words
 from ..common.held import still_secret
-from ..common.rolling import attempt
+from ..common.rolling import attempt, free_to_roll
 from ..engine.method import terms_of
 from ..engine.rule_set import OWN_SAVES, Calling, Table
 from ..engine.stage import known, sheet_of
@@ -94,7 +94,9 @@ def make_roll(
     elif is_users and given.play is not None:
         fields, given.play = {**fields, **given.play}, None
     elif _is_their_own(table, who, is_users=is_users):
-        raise Stop(_waiting_for(who, fields, calling))
+        if (waiting := _waiting_for(who, fields, calling)).awaits == "test":
+            free_to_roll(table, who)  # A held roll could not be settled while the table waits.
+        raise Stop(waiting)
     elif calling.site is not None:
         fields = rules.automatic(table, who, fields)
     command = rules.attempt.made(who=who, **fields)

@@ -26,8 +26,8 @@ BESIDE_PLAY = (
 
 
 def check_is_answer(table: Table, waiting: Waiting, command: Command) -> None:
-    """Refuse any command but the answer that the table is waiting for."""
-    answers = (React, Pass) if waiting.awaits == "reaction" else (table.rules.attempt,)
+    """Refuse any command but the answer that the table is waiting for, or the `deal` that a play needs."""
+    answers = (React, Pass) if waiting.awaits == "reaction" else (table.rules.attempt, commands.Deal)
     who: str | None = getattr(command, "who", None)
     if not isinstance(command, answers) or table.name(who) not in (None, waiting.who):
         key = "awaits-reaction" if waiting.awaits == "reaction" else "awaits-roll"
