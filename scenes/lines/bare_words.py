@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
@@ -14,7 +15,17 @@ from ..fields.types import as_integer, listed
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, lexicon_of
-from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, ambiguous, typed_card, words
+from .known_names import (
+    IN_A_SCENE,
+    MAY_BE_NEW,
+    NO_CARDS,
+    Fit,
+    KnownNames,
+    ambiguous,
+    named_in,
+    typed_card,
+    words,
+)
 from .main_fields import is_prose, known_words, still_open
 from .prose import (
     asks_for_secrecy,
@@ -165,20 +176,18 @@ class BareWords:
             return self._or_prose(prose, ahead, table, typed)
         due = next(iter(lacking or unfilled), None)
         if due is not None and not self._is_recognised(item_spec(self.main[due])) and due != prose:
-            # A condition may well be called Helpless, which is a flag too.
-            is_condition = self.main[due].refers == "declared-condition"
-            flags = [one._replace(yields=is_condition) for one in meanings if one.value is True]
+            flags = [one for one in meanings if one.value is True]
             if typed[0].is_for_secrecy and {"secret", "hidden"} & self.fields.keys():
                 if not flags:
                     raise self._unknown_word(typed[0], table)
                 return flags
+            if self.main[due].refers == "declared-condition":
+                return self._as_condition(due, meanings, table, typed)
             if lacking or (not flags and item_spec(self.main[due]).refers not in IN_A_SCENE):
-                further = [one for one in meanings if one.field == last and one.yields]
-                known = [one for one in meanings if one.field == due]
-                own = self._best(known, table, typed) or [Meaning(due, typed[0].text)]
-                return [*self._best(further, table, typed), *own, *flags]
+                return [Meaning(due, typed[0].text), *flags]
         if not meanings:
             return [self._new_damage_type(typed[0], table, last)]
+        self._check_flag_or_attribute(meanings, typed)
         choices = self._best(self._type_or_character(meanings, table, typed), table, typed)
         if self.main.get(due or "", ANY).refers == "ability" and all(one.field != "who" for one in choices):
             # In `use s mend`, only what follows can tell the user Sibyl from the ability Smite.
@@ -199,6 +208,23 @@ class BareWords:
         if "who" in table or any(one.fit <= Fit.LOOSE for one in others):
             return others
         raise self._ambiguous(typed, [types[0], others[0]])
+
+    def _as_condition(
+        self, field: str, meanings: list[Meaning], table: Table, typed: Sequence[Word]
+    ) -> list[Meaning]:
+        """Take a word for a condition's name, which may be new. Failing that, it is a bearer or a flag."""
+        declared = self._best([one for one in meanings if one.field == field], table, typed)
+        flags = [one._replace(yields=True) for one in meanings if one.value is True]
+        bearers: list[Meaning] = []
+        with suppress(Refused):  # A word that starts several characters' names still names a condition.
+            bearers = self._best([one for one in meanings if one.yields], table, typed)
+        return [*bearers, *(declared or [Meaning(field, typed[0].text)]), *flags]
+
+    def _check_flag_or_attribute(self, meanings: list[Meaning], typed: Sequence[Word]) -> None:
+        """Refuse a word such as `dis` after a condition, if it may be Discipline as well as disadvantage."""
+        rivals = [one for one in meanings if one.value is True or one.field == "attribute"]
+        if self.do == "condition" and len({one.field for one in rivals}) > 1:
+            raise self._ambiguous(typed, rivals)
 
     def _new_damage_type(self, word: Word, table: Table, last: str) -> Meaning:
         """Take an unknown word after the dice for their type, unless it seems meant as something else."""
@@ -340,7 +366,8 @@ class BareWords:
             yield from formulas
             is_flat = spec.number_or_dice and number is not None and not formulas
             # The 2 of `damage Bat 2` ends a name.
-            if is_flat and not self.names.spelt("character", f"{table.get('who')} {texts[0]}"):
+            named = (*named_in(table.get("who")), *named_in(table.get("target")))
+            if is_flat and not any(self.names.spelt("character", f"{one} {texts[0]}") for one in named):
                 yield Meaning(name, texts[0])
         elif spec.shape in ("number", "difficulty") and number is not None:
             if spec.shape == "number" or texts[0][0].isdecimal():  # `+2` is never meant as an ND.

@@ -12,7 +12,7 @@ from scenelog.text.messages import LANGUAGES, speaking
 SHEET = {
     "resources": {"PV": 30, "Mana": 4},
     "defence": 10,
-    "attributes": {"Might": 1},
+    "attributes": {"Might": 1, "Discipline": 1},
     "skills": {"Climb": 1},
     "attacks": {"Claw": {"attribute": "Might", "damage": "d6", "cost": 2}},
 }
@@ -76,6 +76,8 @@ def command(scene, line):
         ("dano 2d6 fogo Ana Bo", {"dice": "2d6", "type": "fogo", "target": ["Ana", "Bo"]}),
         ("damage Ana 2d6 Bo", {"who": "Ana", "dice": "2d6", "target": "Bo"}),
         ("damage Bat 2", {"who": "Bat 2"}),
+        ("damage Ana Bat 2", {"who": "Ana", "target": "Bat 2"}),
+        ("condition Ana B", {"who": "Ana", "name": "B"}),
         ("help Bo Ana", {"who": "Bo", "helps": "Ana"}),
         ("help Bo Ana climb Climb", {"who": "Bo", "helps": "Ana", "challenge": "climb", "skill": "Climb"}),
         ("declare Parry Claw targeted", {"name": "Parry", "on": ["Claw"], "targeted": True}),
@@ -115,6 +117,7 @@ def test_a_line_means(scene, typed, meant):
         ("react Ana Shield", "neither the sheet nor the scene has a reaction “Shield”."),
         ("damage Ana 2d6 Orge", "Did you mean “Ogre”?"),
         ("damage 2d6 fier Ana", "Did you mean “fire”?"),
+        ("condition Ana Dazed dis", "the attribute “Discipline” or the flag “disadvantage”"),
         ("damage Ana 2d6 crit", "“crit” fits no field"),
         ("change Ana resource=PV Bo -2", "“Bo” fits no field"),
         ("test Ana 5 then=[{damage:1},oops]", "“then” must be a table of names and values, not oops."),
