@@ -124,6 +124,8 @@ def went_down(state: State, event: WentDown) -> None:
     state.undo.set(state.cast[event.who], "down", True)
     if state.turns is not None and event.who in state.turns.actions:
         state.undo.put(state.turns.actions, event.who, 0)
+        if state.turns.current == event.who:
+            state.undo.set(state.turns, "fell", True)
         state.undo.set(state.turns, "falls", state.turns.falls + 1)
 
 

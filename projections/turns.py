@@ -122,6 +122,8 @@ def turn_started(state: State, event: TurnStarted) -> None:
     undo.set(turns, "due", due[:at] + due[at + 1 :] if event.chosen else due[at + 1 :])
     if turns.acted:
         undo.set(turns, "acted", False)
+    if turns.fell:
+        undo.set(turns, "fell", False)
     if turns.prompts or turns.hurt:
         _close_prompts(state, turns, [])
     if event.who not in turns.have_begun:

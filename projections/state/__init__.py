@@ -64,6 +64,8 @@ class Turns(Struct):
     have_begun: dict[str, None] = {}
     acted: bool = False
     """True if the current character has spent anything on an action this turn."""
+    fell: bool = False
+    """True if the current character has gone down during this turn, and so loses it (P5)."""
     delayed: dict[str, None] = {}
     pending: dict[str, Act] = {}
     prompts: list[Prompt] = []

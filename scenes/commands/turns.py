@@ -12,11 +12,11 @@ from .consequences import Ability
 from .rolls import ATTEMPTING, Attempting, FightTactic
 
 
-class Act(Command):
+class Act(Command, Faces):
     """Spend actions on your turn."""
 
     do = "act"
-    for_players = ("name", "cost", "spend", "target")
+    for_players = ("name", "cost", "spend", "target", "faces", "damage_faces")
     who: Who
     name: Name
     cost: Count = 1
@@ -52,7 +52,7 @@ class Pass(Command, Faces):
     who: Who | None = None
 
 
-class Trigger(Command):
+class Trigger(Command, Faces):
     """Make something happen that characters may react to."""
 
     do = "trigger"

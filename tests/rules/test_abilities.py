@@ -163,11 +163,37 @@ def test_faces_that_were_not_needed_are_named_in_a_warning():
     assert list(warnings_of(step.events, scene.state)) == []
 
 
-def test_a_face_that_a_plain_attack_could_never_need_is_refused():
-    assert (
-        refused(able(), "attack", who="Ana", name="Sword", target="Orc", faces=[3, 17]).code
-        == "wrong-face-count"
-    )
+def test_an_attack_takes_its_faces_as_an_ability_does():
+    scene, swing = able(), {"who": "Ana", "name": "Sword", "target": "Orc"}
+    step = scene.do("attack", **swing, faces=[13, 17], damage_faces=[2, 5])
+    assert [one.params["faces"] for one in warnings_of(step.events, scene.state)] == [[17], [5]]
+    assert refused(scene, "attack", **swing, advantage=True, faces=3).code == "too-few-faces"
+
+
+def test_a_misspelt_skill_in_an_abilitys_test_is_refused():
+    scene = able(Jab={"test": {"skill": "Fncing"}})
+    assert refused(scene, "use", who="Ana", name="Jab", target="Orc").code == "unknown-skill"
+
+
+def test_what_follows_the_users_own_save_falls_on_them():
+    then = [{"damage": 3}, {"damage": 1, "to": "target"}]
+    scene = able(Gamble={"then": [{"save": save(15), "to": "self", "then": then}]})
+    use(scene, "Gamble", "Orc", faces=5)
+    assert health(scene) == [17, 20, 19]
+
+
+def test_someone_who_goes_down_loses_the_turn_even_if_the_same_ability_gets_them_up():
+    scene = in_rounds(able(Phoenix={"then": [{"damage": 30}, {"heal": 5}]}))
+    use(scene, "Phoenix")
+    assert (health(scene, "Ana"), scene.state.turns.current) == ([5], "Bo")
+
+
+def test_a_long_ability_passes_over_a_target_who_has_left():
+    scene = in_rounds(able(Blast=BLAST | {"cost": 2}))
+    use(scene, "Blast", "Bo", "Orc", spend=1)
+    scene.do("leave", who="Bo")
+    scene.do("continue", who="Ana", faces=2, damage_faces=[1, 1])
+    assert health(scene, "Orc") == [18]
 
 
 def test_no_further_damage_follows_the_test_of_an_ability_or_a_save():

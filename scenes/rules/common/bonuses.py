@@ -48,8 +48,8 @@ def skill_of(
         challenge.terms.skill,
     )
     untrained = list(filter(None, named or ()))
-    if table.calling is not None and table.calling.site is not None:
-        return Skill(name, 0)  # An ability or a save names its skill, as a challenge does.
+    if table.calling is not None and table.calling.call is not None:
+        return Skill(name, 0)  # A save names its skill, as a challenge does.
     if lent := table.rules.version >= table.rules.lends_skills_since:
         untrained += skills_in_cast(table.state)
     if (spelling := spelling_of(name, untrained)) is not None:

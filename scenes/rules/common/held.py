@@ -8,7 +8,7 @@ from ...commands import Adjust, Reroll, Settle
 from ...refusals import Refused
 from ..engine.method import terms_of
 from ..engine.rule_set import Table
-from ..engine.stage import Events, known
+from ..engine.stage import Events, in_clear, known
 from .bonuses import modifier_terms
 from .rolling import counted, judged, thrown, totalled
 
@@ -51,6 +51,16 @@ def settle(table: Table, command: Settle) -> Events:
     veiled = roll.under is not None and table.state.hides(table.state.cast[known(roll.who)])
     yield Settled(known(roll.who), roll.challenge, secret, hidden, roll.outcome, roll.margin, guarded, veiled)
     yield from counted(table, roll)
+
+
+def is_hit(table: Table, test: Roll) -> bool:
+    """True if damage may follow a test (A3). An ability's test has had its consequences already."""
+    roll = in_clear(test.event)
+    if roll.site is not None or test.cancelled:
+        return False
+    challenge = None if roll.challenge is None else table.state.challenges[roll.challenge]
+    won = challenge is not None and table.kind(challenge).win_is_a_hit and challenge.winner == roll.who
+    return won or table.rules.outcomes.get(roll.outcome or "", 0) > 0
 
 
 def nd_is_hidden(table: Table, roll: Roll) -> tuple[bool, str | None]:

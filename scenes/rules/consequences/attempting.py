@@ -79,7 +79,12 @@ def settle(table: Table, command: Settle) -> Events:
     ):
         # The target may react now. The damage of a held attack is a step of its own (P6).
         job = Job(
-            "attack", event.attack, who, (Ability(event.attack),), secret=held.still_secret(table, roll)
+            "attack",
+            event.attack,
+            who,
+            (Ability(event.attack),),
+            manner={"hold": True},
+            secret=held.still_secret(table, roll),
         )
         if not table.state.cast[event.target].left:
             hit(TableWorld(table), Aim(table.agenda.add(job), 0, event.target), Verdict(event.outcome), True)

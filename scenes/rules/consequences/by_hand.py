@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from ....events import Ability, Cleared, ConditionTerms, Consequence, Damaged, Harmed, Rested
-from ....events.agenda import Aim, Fall, Job, Verdict
-from ....projections import Character, Roll
+from ....events.agenda import Aim, CloseHit, Fall, Job, Verdict
+from ....projections import Character
 from ....text.names import find_named, spelling_of
 from ...commands import Change, Clear, Condition, Damage, Rest
 from ...fields.types import listed
@@ -15,12 +15,12 @@ from ...refusals import Malformed, Refused, misspelt
 from ..common.abilities import bound, words
 from ..common.bonuses import attribute_of
 from ..common.foreseeing import check_can_save
-from ..common.held import still_secret
+from ..common.held import is_hit, still_secret
 from ..common.rolling import free_to_roll, thrown_formula
 from ..common.turns import end_sustained, fall_or_rise, pass_turn_if_down
 from ..common.writing import Checker, check_resources_exist
 from ..engine.rule_set import Table
-from ..engine.stage import Events, Stage, distinct, in_clear, known, sheet_of
+from ..engine.stage import Events, Stage, distinct, known, sheet_of
 from .changes import MAX_CONDITIONS, hurt
 from .following import work_through
 from .paying import needed_resource
@@ -46,6 +46,8 @@ def _bring_about(
     parts = (Ability("", then=(consequence,)),)
     number = table.agenda.add(Job(parts=parts, is_shared=len(on) > 1, **fields))
     for who in [one.name for one in reversed(on)] or [None]:
+        if fields["kind"] == "attack" and who is not None:
+            table.agenda.tasks.append(CloseHit(Aim(number, 0, who)))
         table.agenda.tasks.append(Fall(Aim(number, 0, who), (0,), verdict or Verdict()))
     return work_through(table)
 
@@ -82,16 +84,6 @@ def _damage_from_nobody(table: Table, command: Damage) -> Events:
         raise Malformed(words("who-or-target"))
     consequence = Consequence(damage=bound(command.dice, None), type=command.type)
     return _bring_about(table, consequence, _named(table, command.target), manner={"caption": command.label})
-
-
-def is_hit(table: Table, test: Roll) -> bool:
-    """True if damage may follow a test (A3). An ability's test has had its consequences already."""
-    roll = in_clear(test.event)
-    if roll.site is not None or test.cancelled:
-        return False
-    challenge = None if roll.challenge is None else table.state.challenges[roll.challenge]
-    won = challenge is not None and table.kind(challenge).win_is_a_hit and challenge.winner == roll.who
-    return won or table.rules.outcomes.get(roll.outcome or "", 0) > 0
 
 
 def change(table: Table, command: Change) -> Events:

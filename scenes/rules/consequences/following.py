@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ....events import Ability, ActionsRecounted, OrderReopened, Resumed
 from ....events.abilities import Moment
-from ....events.agenda import PassTurn, Recount, RollOrder
+from ....events.agenda import CloseHit, Job, PassTurn, Recount, RollOrder
 from ....projections import Character, Turns
 from ....text.names import name_key
 from ...commands import Command, Pass
 from ...refusals import Refused
+from ..common.held import is_hit
 from ..common.turns import actions_of, next_turn, pass_turn
 from ..engine.method import method_of
 from ..engine.rule_set import Calling, Table
@@ -31,9 +32,9 @@ def follow_through(table: Table) -> Events:
         elif (turns := state.turns) is None:
             return
         elif (due := automatic_reaction(table, turns)) is not None:
-            table.given.reacted |= {(due.character.name, due.reaction.name)}
+            table.given.reacted |= {(due.character.name, due.reaction.name, due.answers, due.target)}
             yield from make_reaction(table, *due)
-        elif state.cast[turns.current].down:
+        elif turns.fell or state.cast[turns.current].down:
             yield from pass_turn(table)
         else:
             table.given.reacted = frozenset()
@@ -49,7 +50,7 @@ def work_through(table: Table) -> Events:
         try:
             if isinstance(task, Recount | PassTurn | RollOrder):
                 yield from _OF_A_TURN[type(task)](table, task)
-            else:
+            elif not (type(task) is CloseHit and _awaits_damage(table, agenda.jobs[task.aim.job])):
                 yield from perform(world, task, True)
         except Stop as stop:
             tasks.append(task)
@@ -57,6 +58,14 @@ def work_through(table: Table) -> Events:
             tasks.clear()
     agenda.jobs.clear()
     agenda.totals.clear()
+
+
+def _awaits_damage(table: Table, job: Job) -> bool:
+    """True for a held attack that still hits. It is not dealt with until its `damage` step (P6)."""
+    if not (job.manner and job.manner.get("hold")):
+        return False
+    test = table.state.cast[known(job.source)].undamaged
+    return test is not None and is_hit(table, test)
 
 
 def resume(table: Table, answer: Command) -> Events:
@@ -74,7 +83,7 @@ def resume(table: Table, answer: Command) -> Events:
 def _recount(table: Table, _: Recount) -> Events:
     turns = table.turns()
     who = turns.current
-    if not table.state.cast[who].down and (actions := actions_of(table, who)) != turns.actions[who]:
+    if not turns.fell and (actions := actions_of(table, who)) != turns.actions[who]:
         yield ActionsRecounted(who, actions)
 
 
@@ -122,6 +131,15 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
     return None
 
 
+def lacks_target(turns: Turns, who: str, reaction: Ability, where: int | Moment) -> bool:
+    """True if a reaction answers a trigger that was aimed at someone else, and so could be meant for either."""
+    prompt = turns.prompts[where] if isinstance(where, int) else None
+    on_target = (
+        reaction.test or reaction.save or reaction.parts or any(one.to != "self" for one in reaction.then)
+    )
+    return bool(on_target and prompt and prompt.who is None and prompt.target not in (None, who))
+
+
 class DueReaction(NamedTuple):
     character: Character
     reaction: Ability
@@ -135,11 +153,13 @@ def automatic_reaction(table: Table, turns: Turns) -> DueReaction | None:
     for character in _able_to_react(table, turns) if turns.prompts or turns.hurt else ():
         who = character.name
         for reaction in reactions_of(table.state, character):
-            if (who, reaction.name) in table.given.reacted or (
-                found := open_to(turns, who, reaction)
-            ) is None:
+            if (found := open_to(turns, who, reaction)) is None:
                 continue
             where, answers, target = found
+            if (who, reaction.name, answers, target) in table.given.reacted:
+                continue
+            if lacks_target(turns, who, reaction, where):
+                continue
             if TableWorld(table).auto(who, reaction) != "always":
                 continue
             try:

@@ -6,7 +6,6 @@ from ...commands import COMMANDS, Command
 from ...dice.typed import TypedFaces
 from ...refusals import Refused
 from ..engine.rule_set import Given, Table
-from .paying import auto_of, reactions_of
 
 
 def given_by(table: Table, command: Command) -> Given:
@@ -27,20 +26,14 @@ def given_by(table: Table, command: Command) -> Given:
 
 
 def _has_one_roll(table: Table, command: Command) -> bool:
-    """True if a command can roll only its own test, and an attack's damage. A spare face is then a slip."""
-    if not isinstance(command, commands.Test | commands.Play | commands.Help | commands.Attack):
+    """True if a command can roll only its own test. A spare face is then a slip."""
+    if not isinstance(command, commands.Test | commands.Play | commands.Help):
         return False
     state = table.state
     if state.waiting is not None or any(
         type(one.modifier) is str for one in table.character(command.who).conditions
     ):
         return False
-    if isinstance(command, commands.Attack):
-        reacting = state.present if state.turns is not None else ()
-        automatic = (
-            auto_of(one, each) for one in reacting if not one.withheld for each in reactions_of(state, one)
-        )
-        return command.spend is None and all(auto in (None, "never") for auto in automatic)
     if isinstance(command, commands.Help):
         return True
     challenge = state.challenges.get(state.ids.get(name_key(command.challenge or ""), ""))

@@ -149,11 +149,19 @@ def _close_hit(world: World, task: CloseHit, where: Mask) -> Events:
                     yield world.written(Cleared(who, condition.name, expired=True), lanes)
 
 
+def _is_for_user(job: Job, aim: Aim, path: Sequence[int]) -> bool:
+    """True if a consequence has `to = "self"`, or says nothing and follows a save that has."""
+    to, level = None, job.parts[aim.part].then
+    for at in path:
+        to, level = level[at].to or to, level[at].then
+    return to == "self"
+
+
 def _fall(world: World, task: Fall, where: Mask) -> Events:
     aim, job = task.aim, world.job(task.aim.job)
     consequence = _at(job, aim, task.path)
     assert isinstance(consequence, Consequence)
-    who = job.user or aim.target if consequence.to == "self" else aim.target
+    who = job.user if job.user and _is_for_user(job, aim, task.path) else aim.target
     if consequence.save is not None:
         site = site_of(job, aim, task.path, afresh=who != aim.target)
         return _save(

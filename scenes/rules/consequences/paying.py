@@ -12,7 +12,7 @@ from ....text.names import find_named, name_key
 from ...refusals import Refused, misspelt
 from ..common.abilities import abilities_on, parts_of
 from ..common.actions import payment
-from ..common.bonuses import attribute_of
+from ..common.bonuses import attribute_of, skill_of
 from ..common.foreseeing import check_can_save
 from ..common.rolling import defence_of
 from ..common.turns import break_pending, check_able, end_sustained, fall_or_rise, in_order
@@ -83,6 +83,7 @@ def check_aims(table: Table, user: Character | None, aims: Sequence[tuple[Abilit
                 raise Refused("own-target", who=name)
             if user.held is not None:
                 raise Refused("roll-held", who=user.name)
+            skill_of(table, user, part.test.skill, None)
             if table.rules.takes_nd and part.test.against is None:
                 defence_of(table, target)
         if part.save is not None:

@@ -15,7 +15,7 @@ from ..common.writing import check_auto
 from ..engine.rule_set import Table
 from ..engine.stage import Events, known
 from .calling import cards_of, check_has_test, manner_of
-from .following import open_to, resume
+from .following import lacks_target, open_to, resume
 from .paying import aims_of, check_can_react, make_reaction, reactions_of
 
 BESIDE_PLAY = (
@@ -62,6 +62,8 @@ def react(table: Table, command: React) -> Events:
         raise Refused("no-prompt", who=who, name=reaction.name, on=", ".join(reaction.on))
     check_can_react(table, character, reaction)
     where, answers, target = found
+    if aimed_at is None and lacks_target(turns, who, reaction, where):
+        raise Refused("missing-key", where="react", field="target")
     falls_on_them = reaction.then or reaction.parts or reaction.test or reaction.save or reaction.moment
     if not falls_on_them or target is None:
         target = aimed_at

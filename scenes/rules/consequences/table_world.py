@@ -138,14 +138,16 @@ class TableWorld:
 
     def judge_again(self, attacker: str, where: bool) -> Told[Cases[Result]]:
         hit, table = self._hit_by(attacker), self.table
-        if self.state.cast[attacker].down and not hit.cancelled:
-            yield Cancelled(attacker)
-        if hit.cancelled:
-            return ()
         again, (hidden, guarded) = self._judged(hit.event), nd_is_hidden(table, hit)
         secret, veiled = still_secret(table, hit), self.is_hidden(attacker)
-        yield Rejudged(attacker, None, secret, hidden, again.outcome, again.margin, guarded, veiled, again.nd)
-        return ((Result(again.outcome, again.critical), where),)
+        is_over = hit.cancelled or self.state.cast[attacker].down
+        if not is_over or again.outcome != hit.outcome:
+            yield Rejudged(
+                attacker, None, secret, hidden, again.outcome, again.margin, guarded, veiled, again.nd
+            )
+        if is_over and not hit.cancelled:
+            yield Cancelled(attacker)
+        return () if is_over else ((Result(again.outcome, again.critical), where),)
 
     def total(self, throw: Throw, where: bool) -> Told[Total]:
         table, key = self.table, throw.shared_as

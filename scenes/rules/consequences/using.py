@@ -1,18 +1,19 @@
 """`use` and `attack`, and the `continue` that sets off a long one (E2, E6 and P6)."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, cast
 
 from ....events import Ability, Attack, Begun, Event
 from ....events.agenda import Aim, Job
 from ....projections import Character
-from ....text.names import find_named
+from ....text.names import find_named, name_key
 from ... import commands
 from ...commands import Command, Continue, Use
 from ...commands.rolls import ATTEMPTING
 from ...dice.amounts import parse_amount
-from ...dice.formula import typed_rolls
-from ...dice.typed import TYPED_FIELDS
+from ...dice.sources import DieLabel
+from ...dice.typed import TYPED_FIELDS, TypedFaces
 from ...refusals import Refused, misspelt
 from ..common.abilities import abilities_on, as_ability, bound, words
 from ..common.actions import pay_more, take_action
@@ -26,6 +27,7 @@ from ..engine.stage import Events, distinct, known, sheet_of
 from .calling import cards_of, check_has_test, manner_of
 from .following import work_through
 from .paying import aims_of, check_aims, price_of, start
+from .table_world import TableWorld
 
 
 def attack_of(character: Character, name: str) -> Attack:
@@ -85,10 +87,12 @@ def attack(table: Table, command: commands.Attack, paid: Sequence[Event] | None 
         check_aims(table, character, [(ability, target.name)])
         yield from _begin(table, who, command, payment)
         return
-    if type(typed := table.given.damage_faces) is list:
+    if (typed := table.given.damage_faces) is not None and not TableWorld(table).reactions(target.name):
         if command.hold or used.damage is None:
             raise Refused("damage-faces-unused")
-        typed_rolls(parse_amount(bound(used.damage, character.sheet)), typed)
+        if table.given.faces is None:  # To refuse them only on a hit would show how the test fell (T8).
+            take = partial(TypedFaces("damage_faces", typed).take, label=DieLabel("damage", who))
+            parse_amount(bound(used.damage, character.sheet)).roll(take)
     table.given.play = cards_of(command) or {}
     job = Job("attack", used.name, who, (ability,), None, manner_of(command), secret=command.secret)
     table.agenda.tasks.append(Aim(table.agenda.add(job), 0, target.name))
@@ -171,6 +175,13 @@ def continue_action(table: Table, command: Continue) -> Events:
         return iter(payment)
     now = {field: value for field, value in command.recorded().items() if field in ATTEMPTING}
     whole: Command = read_command(table.rules, merged(known(pending.begun.command), now))
+    if (
+        isinstance(whole, Use)
+        and whole.target
+        and not ability_of(table, table.state.cast[who], whole.name).parts
+    ):
+        still_here = [name for name in whole.target if name_key(name) in table.state.names]
+        whole = whole.model_copy(update={"target": still_here or whole.target})
     return (
         attack(table, whole, payment)
         if isinstance(whole, commands.Attack)

@@ -332,8 +332,8 @@ class Given:
     """The `cards` and `draws` for the next test of an ability."""
     answer: Command | None = None
     """The command, if it answers a step that stopped, until it has been taken."""
-    reacted: frozenset[tuple[str, str]] = frozenset()
-    """Who has made which automatic reaction. Each is made once, or two could go on for ever."""
+    reacted: frozenset[tuple[str, str, str, str | None]] = frozenset()
+    """Each automatic reaction made, with what it answered. None is repeated, or two could go on for ever."""
 
 
 @dataclass(slots=True)
