@@ -55,7 +55,9 @@ def check_offers(twins):
 def check_secrets(twins, player):
     first, second = (everything_seen(table, player) for table in twins.tables)
     for way in first:
-        assert [word for word in twins.secrets if word in first[way] + second[way]] == [], (player, way)
+        shown = first[way] + second[way]
+        told = [shown[max(0, at - 150) : at + 80] for at in map(shown.find, twins.secrets) if at >= 0]
+        assert told == [], (player, way)
         assert first_difference(first[way], second[way]) is None, (player, way)
 
 

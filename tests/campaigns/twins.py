@@ -129,7 +129,9 @@ class Twins:
             amend = {"do": "correct", "step": wounds[0], "reason": "misheard"}
             other = ({"by": -next(self._numbers) - 9}, {"reason": f"{WORDS[1]} {next(self._numbers)}"})
             self.send_each(lambda twin: amend | {"set": other[twin]}, scene=scene.name)
-        if public := {number: one for number, one in commands.items() if number not in of_the_ogre}:
+        if public := {
+            number: one for number, one in commands.items() if one.get("who") not in ("Ogre", *LURKERS)
+        }:
             for _ in range(3):
                 correction = a_correction(public, self.chance)
                 if correction.get("set", {}).get("secret") is not False:

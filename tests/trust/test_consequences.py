@@ -33,6 +33,14 @@ def test_a_player_checks_open_abilities_though_another_sheet_is_hidden(scene):
     assert (audit.problems, [one.step for one in audit.unchecked if one.code == "sealed-result"]) == ([], [0])
 
 
+def test_a_voided_reroll_stays_with_the_held_roll_and_not_with_a_later_save(scene):
+    lines = ("test who=Cid nd=5 hold faces=3", "use who=Ben name=Blast target=Cid faces=20 damage_faces=1,1")
+    copy = scene.fork()
+    play(copy, "change who=Cid by=9", *lines, "reroll who=Cid reason=luck faces=4", "void reason=no")
+    state = play(copy, "correct step=7 set.by=8 reason=misread")
+    assert [(roll.faces, roll.superseded) for roll in state.rolls[-3:-1]] == [([3], ((4,),)), ([20], ())]
+
+
 def without_the_tick(forgery):
     forgery.lines = [
         one for one in forgery.lines if one["step"] < 6 or one["event"]["type"] not in ("damaged", "harmed")

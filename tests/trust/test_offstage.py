@@ -4,6 +4,7 @@ import re
 
 import pytest
 from freezegun import freeze_time
+from web.serving import in_thread
 
 import verify_export
 from forgery import Forgery
@@ -229,6 +230,17 @@ def test_the_word_is_understood_in_each_language(language, line):
     with speaking(language):
         state = play(start("d20"), f"join who=Spy {line}")
     assert state.hiding_of(state.cast["Spy"]) == "wholly"
+
+
+def test_a_served_table_shows_a_player_nothing_until_the_reveal(tmp_path):
+    with Campaign(log := tmp_path / "game.db") as campaign:
+        lair(*UNSEEN, campaign=campaign)
+    with in_thread(log) as table:
+        assert "wholly hidden" in table.get(None, "api/table").text
+        assert SECRETS.findall(table.get("ana", "api/table").text) == []
+        assert table.post(None, "api/steps", {"line": "reveal Lurker"}).is_success
+        assert set(SECRETS.findall(table.get("ana", "api/table").text)) >= {"Lurker", "Wet"}
+        assert table.post("ana", "api/steps", {"line": "attack Strike Lurker"}).is_success
 
 
 def test_a_player_still_checks_the_rest_of_the_first_step(tmp_path):
