@@ -18,6 +18,7 @@ from ....events import (
     WentDown,
     unwrapped,
 )
+from ....events.abilities import Auto
 from ....projections import Character, State
 from ....projections.report import sheet_report
 from ....text.names import name_key, spelling_of
@@ -102,7 +103,9 @@ def arrival_of(
     yield Joined(**{name: fields[name] for name in Joined.__struct_fields__})
     yield from conditions
     temporary = 0 if rest else character.temporary
-    auto = tuple((known(one.name), known(one.auto)) for one in character.auto.values())
+    auto = tuple[tuple[str, Auto], ...](
+        (one.name, one.auto) for one in character.auto.values() if one.name and one.auto
+    )
     if temporary or auto or (hidden and into.common_version > 2):
         yield Retained(character.name, hidden, temporary, auto)
 

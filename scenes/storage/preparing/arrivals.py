@@ -65,7 +65,7 @@ class Arrival:
         A `carried` character's renames and rest stay what they are, so that a later correction can run on.
         """
         wanted, who = self.character, self.character.name
-        sheet = written_sheet(state, state.cast[who]) | {"hidden": state.hiding_of(state.cast[who])}
+        sheet: Fields = written_sheet(state, state.cast[who]) | {"hidden": state.hiding_of(state.cast[who])}
         renamed = {
             table: rename(sheet, table, names)
             for table, every in (self._renamed.items() if carried else ())
