@@ -33,10 +33,11 @@ from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
 from ..rules.installed import setup_in_english
-from .bare_words import BareWords, Word, starts_with_dice
+from .bare_words import BareWords
 from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
 from .main_fields import main_fields, offered_fields, plays_cards, typed_commands
+from .meanings import Word, starts_with_dice
 from .prose import asks_for_secrecy, check_secrecy
 
 __all__ = ["command_word", "format_line", "parse_line", "parse_typed", "parse_words", "quoted"]

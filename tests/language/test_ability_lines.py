@@ -77,6 +77,7 @@ def command(scene, line):
         ("damage Ana 2d6 Bo", {"who": "Ana", "dice": "2d6", "target": "Bo"}),
         ("damage Bat 2", {"who": "Bat 2"}),
         ("damage Ana Bat 2", {"who": "Ana", "target": "Bat 2"}),
+        ("condition Ana Bo Helpless", {"who": ["Ana", "Bo"], "name": "Helpless"}),
         ("condition Ana B", {"who": "Ana", "name": "B"}),
         ("help Bo Ana", {"who": "Bo", "helps": "Ana"}),
         ("help Bo Ana climb Climb", {"who": "Bo", "helps": "Ana", "challenge": "climb", "skill": "Climb"}),
@@ -196,6 +197,13 @@ def test_only_a_line_that_would_play_no_cards_must_name_them():
         scene.do("continue Sibyl")
     scene.do("continue Sibyl none")
     assert [command(scene, line)["do"] for line in ("use sib mend", "react sib shield")] == ["use", "react"]
+
+
+def test_a_long_action_that_is_no_attack_goes_on_without_cards():
+    scene = in_rounds("luck-cards")
+    scene.do("act Sibyl Ritual cost=2 spend=1")
+    scene.do("continue Sibyl")
+    assert scene.state.turns.pending == {}
 
 
 def test_the_test_of_an_ability_waits_for_its_cards():
