@@ -356,5 +356,5 @@ def test_with_cards_each_is_taken_to_play_their_best():
         odds(scene.seen_by("ana"), line)
     with pytest.raises(NoOdds, match="Rat would play twice"):
         odds(scene, "use who=Ana name=Twice target=Rat")
-    play(scene, line)
+    scene.do(parse_line(line))
     assert odds(scene, "play who=Rat cards=2D").outcomes == {"failure": 1}
