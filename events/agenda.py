@@ -6,8 +6,6 @@ passing the turn. Tasks are a stack, so the last is done first.
 
 from typing import Any, Literal
 
-from msgspec import field
-
 from .abilities import Ability
 from .base import Value
 from .rolls import Critical
@@ -108,9 +106,9 @@ Task = JobTask | Recount | PassTurn | RollOrder
 
 
 class Agenda(Value, frozen=True):
-    jobs: list[Job] = field(default_factory=list[Job])
-    tasks: list[Task] = field(default_factory=list[Task])
-    totals: dict[str, int] = field(default_factory=dict[str, int])
+    jobs: list[Job] = []
+    tasks: list[Task] = []
+    totals: dict[str, int] = {}
     """What each formula that serves every target came to (E5)."""
 
     def copy(self) -> "Agenda":

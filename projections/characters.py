@@ -95,7 +95,7 @@ def rested(state: State, event: Rested) -> None:
 
 def harmed(state: State, event: Harmed) -> None:
     character = state.cast[event.who]
-    _set_resource(state, character, character.health and character.health.name, event.current)
+    _set_resource(state, character, (health := character.health) and health.name, event.current)
     if event.dealt is not None and (cause := _cause_of(state, event)) and not cause.event.withheld:
         state.undo.set(cause, "harms", (*cause.harms, event))
     if event.absorbed:

@@ -27,9 +27,8 @@ def spelling_of(name: str, declared: Iterable[str]) -> str | None:
 
 def find_named(name: str, things: Iterable[N]) -> N | None:
     """The first of these things, such as a sheet's skills, that has this name."""
-    key = name_key(name)
     for thing in things:
-        if name_key(thing.name) == key:
+        if thing.name == name or name_key(thing.name) == name_key(name):
             return thing
     return None
 

@@ -35,6 +35,7 @@ def with_names(amount: str, new_name: Callable[[str], str | None]) -> str:
     return _NAME.sub(lambda found: f"{{{new}}}" if (new := new_name(_name(found))) else found[0], amount)
 
 
+@lru_cache(maxsize=256)
 def parse_amount(amount: int | str) -> Formula:
     """Parse a formula that names nothing, and need roll no die."""
     return parse_formula(str(amount), needs_dice=False)

@@ -77,12 +77,15 @@ class Formula(NamedTuple):
     """The sides of each die, before any is rerolled or added."""
     names: tuple[str, ...]
     """The names of the terms that the sum's parts make."""
+    only_adds: bool
+    """True for the commonest formula: one group of dice that all count as they fall, and a constant."""
 
     @classmethod
     def of(cls, whole: Sum) -> Self:
         groups = tuple(whole.groups())
         dice = tuple([group.sides for group in groups for _ in range(group.number)])
-        return cls(whole, groups, dice, tuple([str(part) for _, part in whole.parts]))
+        only_adds = (lone := whole.lone_group) is not None and lone == Group(lone.number, lone.sides)
+        return cls(whole, groups, dice, tuple([str(part) for _, part in whole.parts]), only_adds)
 
     def __str__(self) -> str:
         return str(self.sum)
@@ -98,6 +101,8 @@ class Formula(NamedTuple):
         )
 
     def roll(self, draw: Draw) -> RolledFormula:
+        if self.only_adds:
+            return self._added(draw)
         tray = Tray(draw, MAX_DICE - len(self.dice))
         parts = zip(self.names, self.sum.parts, strict=True)
         terms = [Term("dice", name, sign * part.roll(tray)) for name, (sign, part) in parts]
@@ -106,3 +111,13 @@ class Formula(NamedTuple):
         dice, faces, dropped = tuple(tray.dice), tuple(tray.faces), tuple(sorted(tray.dropped))
         total = sum([term.amount for term in terms])
         return RolledFormula(dice, faces, dropped, tray.fates(), tuple(terms), total, tray.worths)
+
+    def _added(self, draw: Draw) -> RolledFormula:
+        """A roll of dice that only add up, which need no tray."""
+        faces = tuple(draw(self.dice))
+        worth, constant = sum(faces), self.sum.constant
+        dice = Term("dice", self.names[0], worth)
+        terms = (dice, Term("constant", "", constant)) if constant else (dice,)
+        return RolledFormula(
+            self.dice, faces, (), None, terms, worth + constant, [(range(len(faces)), worth)]
+        )

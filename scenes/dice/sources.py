@@ -3,6 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from ...events import Damaged, Origin, Rerolled, Rolled, RollEvent
@@ -30,10 +31,14 @@ class DieLabel(NamedTuple):
         """The label of a roll, whether it is planned or recorded."""
         purpose = _PURPOSES.get(type(roll), "test")
         if isinstance(roll, Rerolled) or roll.site is None:
-            return cls(purpose, roll.who, nth)
+            return _label(purpose, roll.who, nth)
         return cls(
             "save" if is_save(roll) else "bonus" if is_bonus(roll) else purpose, roll.who, nth, roll.site
         )
+
+
+_label = lru_cache(maxsize=1024)(DieLabel)
+"""Finding a label again is quicker than making it, and a fight throws the same few all the time."""
 
 
 class Dice(Protocol):

@@ -106,9 +106,9 @@ def _set_off(table: Table, command: Command) -> Events:
     """The events of a command's own rule, and of all that follows from them."""
     rules, kind = table.rules, type(command)
     table.agenda, table.given, table.unattended = Agenda(), given_by(table, command), False
-    if isinstance(command, commands.Test | commands.Play):
+    if type(command) is commands.Test or type(command) is commands.Play:
         return chain(attempting.test_or_play(table, command), follow_through(table))
-    if isinstance(command, commands.Help) and table.given.faces is not command.faces:
+    if type(command) is commands.Help and table.given.faces is not command.faces:
         command = command.model_copy(update={"faces": table.given.faces})
     return chain((rules.commands.get(kind) or _SHARED[kind])(table, command), follow_through(table))
 

@@ -161,7 +161,8 @@ def moves_of(
         elif type(move) is not EndTurn:
             other_moves, acted = other_moves + 1, turns.current == who and turns.acted
             fighters = fighters_of(table, command)  # The move may have changed a sheet or the order.
-        if choose or turns.falls != falls:
+            falls = None
+        if turns.falls != falls:
             decided, falls = is_decided(table, fighters), turns.falls
 
 

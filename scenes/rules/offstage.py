@@ -31,7 +31,7 @@ _ACTS = (commands.Test, commands.Play, commands.Help, commands.Roll, commands.At
 
 
 def may_concern_offstage(state: State, command: Command) -> bool:
-    return bool(state.covers) or (isinstance(command, Join | Edit) and command.hidden == WHOLLY)
+    return bool(state.covers) or (vars(command).get("hidden") == WHOLLY and isinstance(command, Join | Edit))
 
 
 def with_offstage(table: Table, command: Command, rule: AnyRule) -> Events:

@@ -64,7 +64,8 @@ class EventSealer(Sealer):
     def of_events(self, events: Sequence[Event]) -> list[list[Secret]]:
         """The secrets of each event of a step, but for its command and its key."""
         found = [[] if (rule := RULES[type(event)]) is None else rule(self, event) for event in events]
-        for place, roll in _secret_causes(events, self.state.started.common_version):
+        causes = _secret_causes(events, self.state.started.common_version)
+        for place, roll in causes if Harmed in map(type, events) else ():
             found[place] = found[place] or [self.for_owner(_GIVE_AWAY_DAMAGE, roll.who, roll.challenge)]
         return found
 

@@ -28,7 +28,7 @@ def reactions_after_a_move(table: Table) -> Iterator[Command]:
         yield from answers_before(table, None)
         if (turns := table.state.turns) is None or (due := automatic_reaction(asked, turns)) is None:
             return
-        asked.given.reacted |= {(due.character.name, due.reaction.name)}
+        asked.given.reacted |= {due.key}
         yield React(who=due.character.name, name=due.reaction.name)
 
 
@@ -61,7 +61,7 @@ def _is_taken(table: Table, waiting: Waiting, command: Command | None) -> bool:
             and command.nd in (None, waiting.nd)
             and table.name(command.target) in (None, waiting.target)
         )
-    return is_only_an_answer(table, command)
+    return not isinstance(command, React) or is_only_an_answer(table, command)
 
 
 def _answer(table: Table, waiting: Waiting) -> Command:

@@ -19,12 +19,13 @@ from ...events import (
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Command, Declare, Fight, Join, Open
+from ..commands import Attack, Command, Declare, EndTurn, Fight, Join, Open
 from ..corrections.correcting import correct
 from ..files.scene_file import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
 from ..rules.common.defining import check_opening
+from ..rules.consequences.following import has_reactions
 from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -40,6 +41,7 @@ Taken = tuple[Command | None, slice]
 """A step's command, or None for the opening, and its slice of `RunDice.drawn`."""
 
 _OF_THE_OPENING = (Joined, Offstage, ReactionDeclared, ConditionDefined, AbilitiesDefined)
+_CHANGE_NO_SHEET = (Attack, EndTurn)
 
 
 class RunSimulator:
@@ -172,9 +174,13 @@ class RunSimulator:
         if tactics is None:
             self._take(command)
             return
+        may_react = has_reactions(table.state)
         for move in moves_of(table, command, partial(_choice, tactics, table.rules)):
             self._take(move)
-            self._take_all(reactions_after_a_move(table))
+            if type(move) not in _CHANGE_NO_SHEET:
+                may_react = has_reactions(table.state)
+            if may_react or table.state.waiting is not None:
+                self._take_all(reactions_after_a_move(table))
         if table.state.turns is not None and is_decided(table, fighters_of(table, command)):
             self._take(Fight())  # It only declares the winner.
 

@@ -93,10 +93,10 @@ class RunDice:
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         faces: tuple[int, ...] = ()
         for handful in handfuls(tuple(dice)):
-            offset = self._offset()
-            cell = (mixed(self._key + offset & MASK) >> 64 - CELL_BITS) * handful.ways >> CELL_BITS
-            self.draw_path.append((offset, handful.ways, cell))
-            faces += (handful.dice[0][cell],) if len(handful.dice) == 1 else handful.faces(cell)
+            offset, (held, ways) = self._offset(), handful
+            cell = (mixed(self._key + offset & MASK) >> 64 - CELL_BITS) * ways >> CELL_BITS
+            self.draw_path.append((offset, ways, cell))
+            faces += (held[0][cell],) if len(held) == 1 else handful.faces(cell)
         self.drawn.append(faces)
         return faces
 

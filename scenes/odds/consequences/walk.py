@@ -9,10 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from math import lcm
 from typing import Any, Literal, NamedTuple, cast
+
+from msgspec.structs import replace
 
 from ....events import (
     ActionSpent,
@@ -217,7 +218,7 @@ class ConsequenceWalk:
             tuple(jobs.items()),
             tuple(agenda.totals.items()),
             tuple(_situation_of(state, who) for who in dict.fromkeys(named) if who is not None),
-            tuple((one.name, one.who, one.target, one.answered_by) for one in prompts),
+            tuple((one.name, one.who, one.target, one.also_at, one.answered_by) for one in prompts),
             tuple((hit.event, hit.cancelled, hit is self._first) for hit in hits),
             (self._first is None, given.reacted, given.answer is None, given.play is None),
             tuple(getattr(faces, "used", 0) for faces in (given.faces, given.damage_faces)),

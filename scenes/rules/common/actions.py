@@ -18,8 +18,9 @@ def take_action(
 ) -> Events:
     who, target = whose_turn(table, actor), table.name(aimed_at)
     check_able(table, table.state.cast[who])
-    paid = payment(table.turns(), who, cost, spend)
-    yield from break_pending(table, who)
+    paid = payment(turns := table.turns(), who, cost, spend)
+    if turns.pending:
+        yield from break_pending(table, who)
     yield ActionSpent(who, name, paid, cost - paid, target)
 
 

@@ -78,7 +78,9 @@ def own_terms(
         terms.append(Term("attribute", attribute.name, attribute.value))
     if skill is not None:
         terms.append(Term("skill", skill.name, skill.level))
-    for condition in conditions_on(table, character, attribute and attribute.name, kind):
+    for condition in character.conditions and conditions_on(
+        table, character, attribute and attribute.name, kind
+    ):
         if isinstance(condition.modifier, str):
             terms.append(Term(UNROLLED, condition.name, 0))
         elif condition.modifier:

@@ -66,6 +66,8 @@ def open_challenge(table: Table, command: Open) -> Events:
 
 def _stipulations(table: Table, command: Open, kind: AnyKind, terms: Opened) -> Stipulated:
     """Check a challenge's consequences, its cost and its list of NDs (E12, E13 and K4)."""
+    if not isinstance(command.nd, list) and YIELDING_TERMS.isdisjoint(command.model_fields_set):
+        return Stipulated(terms.challenge, command.hidden)
     given = command.model_dump(include=set(YIELDING_TERMS - kind.settings_type.model_fields.keys()))
     each, then = stored_consequences(given.get("each")), stored_consequences(given.get("then"))
     nds = tuple(command.nd) if isinstance(command.nd, list) else ()

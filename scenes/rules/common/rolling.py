@@ -72,7 +72,7 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     calling = table.calling or _UNCALLED
     saves = calling.call is not None and calling.call.kind == "save"
     character = table.character(command.who) if saves else free_to_roll(table, command.who)
-    who, method = character.name, Method(command.attribute, command.skill, command.approach)
+    who, attribute_name, skill_name = character.name, command.attribute, command.skill
     challenge = None if command.challenge is None else table.challenge(command.challenge)
     nd, hidden, technical = command.nd, command.hidden or calling.hidden, command.technical
     target = None if command.target is None else _target(table, who, command.target)
@@ -80,21 +80,23 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
         kind = table.kind(challenge)
         kind.admit(table, challenge, who, hold=command.hold)
         check_method_in_clear(challenge.terms, who)
-        method, technical = kind.method(challenge, who, method), challenge.terms.technical
+        attribute_name, skill_name, _ = kind.method(
+            challenge, who, Method(attribute_name, skill_name, command.approach)
+        )
+        technical = challenge.terms.technical
         if (helped_with := attribute_named_by_helpers(challenge, who)) is not None:
-            method = method._replace(
-                attribute=Fixed(helped_with, "H5").applied("attribute", command.attribute)
-            )
+            attribute_name = Fixed(helped_with, "H5").applied("attribute", command.attribute)
         if kind.judges_each_roll(challenge.standing):
             nd, hidden = challenge.nd, table.state.is_hidden(challenge)
-    attribute = attribute_of(character, method.attribute)
-    skill = skill_of(table, character, method.skill, challenge)
+    attribute = attribute_of(character, attribute_name)
+    skill = skill_of(table, character, skill_name, challenge)
     if technical:
         check_trained(character, skill)
     terms = own_terms(table, character, attribute, skill, "save" if saves else "attack" if target else "test")
     if calling.bonus is not None:
         terms.append(calling.bonus)
-    terms += modifier_terms(table, command.modifiers, challenge, beside=terms)
+    if command.modifiers:
+        terms += modifier_terms(table, command.modifiers, challenge, beside=terms)
     stakes, stakes_by = stakes_of(command.stakes, table.rules.outcomes)
     if target is not None and table.rules.takes_nd:
         nd, hidden = defence_of(table, target), hidden or table.state.hides(target)
@@ -137,7 +139,9 @@ def defence_of(table: Table, target: Character) -> int:
     """The ND of a test against a character: their sheet's defence, and what their conditions add (P3, E7)."""
     if (defence := sheet_of(target).defence) is None:
         raise Refused("no-defence", who=target.name)
-    return defence + sum([one.defence for one in conditions_of(table.state, target)])
+    for condition in target.conditions and conditions_of(table.state, target):
+        defence += condition.defence
+    return defence
 
 
 def attribute_named_by_helpers(challenge: Challenge, helped: str) -> str | None:
@@ -154,7 +158,7 @@ def with_dice(table: Table, roll: R, command: Test | Help) -> R:
     dice, terms = rules.dice(attribute), roll.terms
     if command.situation is not None:
         terms += (Term("situation", "situation", command.situation),)
-    if isinstance(command, Test) and roll.challenge is not None:
+    if roll.challenge is not None and isinstance(command, Test):
         tries = table.state.challenges[roll.challenge].tries.get(character.name, ())
         terms += _help_terms(tries, command.situation or 0)
     advantage, disadvantage = command.advantage, command.disadvantage
@@ -180,7 +184,7 @@ def _help_terms(tries: Iterable[Helped], situation: int) -> tuple[Term, ...]:
 
 def thrown(table: Table, roll: R, typed: list[int] | None) -> R:
     faces, origin = table.throw(roll.dice, typed, DieLabel.of(roll))
-    return scored(table, replace(roll, origin=origin), faces)
+    return scored(table, roll if origin == roll.origin else replace(roll, origin=origin), faces)
 
 
 def scored(table: Table, roll: R, faces: tuple[int, ...]) -> R:
@@ -197,7 +201,9 @@ def scored(table: Table, roll: R, faces: tuple[int, ...]) -> R:
 
 
 def totalled(table: Table, roll: R) -> R:
-    rules, bonus = table.rules, sum([term.amount for term in roll.terms])
+    rules, bonus = table.rules, 0
+    for term in roll.terms:
+        bonus += term.amount
     if rules.rolls_under:
         return replace(roll, total=rules.scaled(known(roll.kept), roll.critical), under=bonus)
     return replace(roll, total=rules.scaled(known(roll.kept) + bonus, roll.critical))
@@ -225,8 +231,10 @@ def judged(table: Table, roll: R) -> R:
 
 def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Rolled]]:
     """Roll what conditions add to a roll. Returns it with its total, and the events to follow it (E7)."""
-    character, terms, bonuses = table.state.cast[known(roll.who)], list(roll.terms), list[Rolled]()
-    for at, (source, name, _) in enumerate(map(astuple, roll.terms) if character.conditions else ()):
+    if not (character := table.state.cast[known(roll.who)]).conditions:
+        return roll, []
+    terms, bonuses = list(roll.terms), list[Rolled]()
+    for at, (source, name, _) in enumerate(map(astuple, roll.terms)):
         if source == UNROLLED:
             planned = Rolled(
                 roll.who,
@@ -249,7 +257,7 @@ def made(table: Table, roll: RollEvent) -> Events:
     roll, bonuses = with_bonus_dice(table, roll)
     yield roll if roll.held else judged(table, roll)
     yield from bonuses
-    if not roll.held:
+    if not roll.held and roll.challenge is not None:
         yield from counted(table, roll)
 
 

@@ -50,7 +50,7 @@ def break_pending(stage: Stage, who: str) -> Events:
 
 def stands(stage: Stage, who: str) -> bool:
     """True if a place in the order takes its turn: not a leaver's (R9), nor that of someone down (P5)."""
-    return who in stage.turns().actions and not stage.state.cast[who].down
+    return not stage.state.cast[who].down and who in stage.turns().actions
 
 
 def end_turn(stage: Table, command: EndTurn) -> Events:
@@ -67,7 +67,9 @@ def end_turn(stage: Table, command: EndTurn) -> Events:
     ):
         raise Refused("had-their-turn", who=chosen, rule="R12", choices=", ".join(due[:12]))
     character = stage.state.cast[turns.current]
-    saves = [one for one in _with_open_terms(stage, character) if one.ends_on is not None]
+    saves = character.conditions and [
+        one for one in _with_open_terms(stage, character) if one.ends_on is not None
+    ]
     if not saves:
         yield from pass_turn(stage, chosen)
         return
@@ -133,7 +135,8 @@ def next_turn(stage: Stage, chosen: str | None = None) -> Events:
                 if cast[who].conditions and not resumed:
                     _queue_turn_start(stage, cast[who])
                 return
-            yield from _expire(stage, who)
+            if cast[who].conditions:
+                yield from _expire(stage, who)
     yield from stop_rounds(stage, "last-round")
 
 
@@ -238,7 +241,7 @@ def fall_or_rise(stage: Stage, character: Character) -> Events:
     If it was their turn, that passes once the step's consequences have all fallen.
     """
     who, turns = character.name, stage.state.turns
-    is_down = character.health is not None and character.health.current == 0
+    is_down = (health := character.health) is not None and health.current == 0
     if character.down and not is_down:
         yield GotUp(who)
     elif is_down and not character.down:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ....events import Ability, Call, RollEvent, Term, Waiting
 from ....events.agenda import Job
@@ -35,13 +35,17 @@ class Stop(Exception):
 
 def manner_of(command: Command) -> dict[str, Any]:
     """The fields of a command that bear on the tests which it makes."""
-    given = ((name, getattr(command, name)) for name in sorted(command.model_fields_set & _OF_A_TEST))
+    if not (names := command.model_fields_set & _OF_A_TEST):
+        return {}
+    given = ((name, getattr(command, name)) for name in sorted(names))
     return {name: value for name, value in given if value is not None and value is not False}
 
 
 def cards_of(command: Command) -> dict[str, Any] | None:
-    given = ((name, getattr(command, name, None)) for name in ("cards", "draws"))
-    return {name: value for name, value in given if value is not None} or None
+    fields = vars(command)
+    if fields.get("cards") is fields.get("draws") is None:
+        return None
+    return {name: fields[name] for name in ("cards", "draws") if fields.get(name) is not None}
 
 
 def check_has_test(command: Command, parts: Iterable[Ability]) -> None:
@@ -58,7 +62,7 @@ def is_veiled(state: State, job: Job) -> bool:
 
 def make_check(table: Table, check: Check) -> Told[RollEvent]:
     """The events of a test or a save, and then its roll."""
-    job, name, who, terms, site, target = check
+    job, name, who, terms, site, target = astuple(check)
     state, manner = table.state, job.manner or {}
     fields: dict[str, Any] = {"attribute": terms.attribute, "skill": terms.skill}
     bonus = Term("ability", name or "", terms.bonus) if terms.bonus else None
@@ -71,9 +75,9 @@ def make_check(table: Table, check: Check) -> Told[RollEvent]:
         fields |= manner.get("saves", {}).get(who, {})
         calling = Calling(None, site, Call("save", name, job.source), bonus, hidden and "nd" in fields)
     elif terms.against is None:
-        fields |= {field: value for field, value in manner.items() if field in _OF_A_TEST} | {
-            "target": target
-        }
+        if manner:
+            fields |= {field: value for field, value in manner.items() if field in _OF_A_TEST}
+        fields["target"] = target
         calling = Calling(name, site, None, bonus)
     else:
         terms_of((hit := known(state.cast[target].undamaged)).event)

@@ -1,8 +1,9 @@
 """One function for each change that a consequence makes to a character (E4, E7, P2 and P4)."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from ....events import (
@@ -33,7 +34,7 @@ MAX_CONDITIONS = 100
 _FACTORS = {None: (1, 1), "both": (1, 1), "immune": (0, 1), "vulnerable": (2, 1), "resists": (1, 2)}
 
 
-class Falling(NamedTuple):
+class Falling(Struct, gc=False):
     """A consequence, as it falls on someone."""
 
     world: World
@@ -55,14 +56,12 @@ class Falling(NamedTuple):
 
     def total(self, purpose: str, amount: int | str | None, where: Mask) -> Told[Total]:
         """What a formula comes to. Its dice are rolled afresh under a test, or else serve all (E5)."""
-        world, job, (aim, path, verdict) = (
-            self.world,
-            self.job,
-            (self.task.aim, self.task.path, self.task.verdict),
-        )
+        world, job, aim, path = self.world, self.job, self.task.aim, self.task.path
         amount, part = known(amount), job.parts[aim.part]
-        critical = verdict.critical if purpose == "damage" else None
-        if not (formula := parse_amount(bound(amount, self.sheet_for(amount)))).groups:
+        critical = self.task.verdict.critical if purpose == "damage" else None
+        if not (
+            formula := parse_amount(bound(amount, self.sheet_for(amount)) if names_in(amount) else amount)
+        ).groups:
             return Total(
                 world.rules.scaled(formula.sum.constant, critical) if critical else formula.sum.constant
             )
@@ -84,7 +83,8 @@ def _at_most(world: World, most: Number, number: Number) -> Number:
 
 def _damage(falling: Falling, where: Mask) -> Events:
     world, job, who, kind = falling.world, falling.job, falling.who, falling.consequence.type
-    total, cause = yield from falling.total("damage", falling.consequence.damage, where)
+    rolled = yield from falling.total("damage", falling.consequence.damage, where)
+    total, cause = rolled.amount, rolled.cause
     if cause is None and job.site is None and job.source is not None and world.rules.common_version > 2:
         yield world.written(HitSpent(job.source), where)  # A roll of damage says as much by itself.
     if who is not None:
@@ -151,12 +151,12 @@ def harm_to(
 
 
 def _heal(falling: Falling, where: Mask) -> Events:
-    amount, _ = yield from falling.total("heal", falling.consequence.heal, where)
+    amount = (yield from falling.total("heal", falling.consequence.heal, where)).amount
     yield from _add(falling, None, _at_least(falling.world, 0, amount), where)
 
 
 def _change(falling: Falling, where: Mask) -> Events:
-    amount, _ = yield from falling.total("change", falling.consequence.change, where)
+    amount = (yield from falling.total("change", falling.consequence.change, where)).amount
     yield from _add(falling, falling.consequence.resource, amount, where)
 
 
@@ -178,7 +178,7 @@ def _add(falling: Falling, name: str | None, amount: Number, where: Mask) -> Eve
 
 def _temporary(falling: Falling, where: Mask) -> Events:
     world, who = falling.world, known(falling.who)
-    points, _ = yield from falling.total("temporary", falling.consequence.temporary, where)
+    points = (yield from falling.total("temporary", falling.consequence.temporary, where)).amount
     current = _at_least(world, world.temporary(who), points)
     yield world.written(Buffered(who, world.is_hidden(who), points, current), where)
 

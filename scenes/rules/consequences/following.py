@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from ....events import Ability, ActionsRecounted, OrderReopened, Resumed
 from ....events.abilities import Moment
-from ....events.agenda import CloseHit, Job, PassTurn, Recount, RollOrder
-from ....projections import Character, Turns
+from ....events.agenda import CloseHit, Job, JobTask, PassTurn, Recount, RollOrder
+from ....projections import Character, State, Turns
 from ....text.names import name_key
 from ...commands import Command, Pass
 from ...refusals import Refused
@@ -31,8 +31,8 @@ def follow_through(table: Table) -> Events:
             yield from work_through(table)
         elif (turns := state.turns) is None:
             return
-        elif (due := automatic_reaction(table, turns)) is not None:
-            table.given.reacted |= {(due.character.name, due.reaction.name, due.answers, due.target)}
+        elif (turns.prompts or turns.hurt) and (due := automatic_reaction(table, turns)) is not None:
+            table.given.reacted |= {due.key}
             yield from make_reaction(table, *due)
         elif turns.fell or state.cast[turns.current].down:
             yield from pass_turn(table)
@@ -48,7 +48,7 @@ def work_through(table: Table) -> Events:
     while tasks:
         task = tasks.pop()
         try:
-            if isinstance(task, Recount | PassTurn | RollOrder):
+            if not isinstance(task, JobTask):
                 yield from _OF_A_TURN[type(task)](table, task)
             elif not (type(task) is CloseHit and _awaits_damage(table, agenda.jobs[task.aim.job])):
                 yield from perform(world, task, True)
@@ -147,18 +147,22 @@ class DueReaction(NamedTuple):
     target: str | None
     where: int | Moment
 
+    @property
+    def key(self) -> tuple[str, str, str, str | None]:
+        """What `Given.reacted` remembers the reaction by."""
+        return self.character.name, self.reaction.name, self.answers, self.target
+
 
 def automatic_reaction(table: Table, turns: Turns) -> DueReaction | None:
     """The first reaction to a prompt or to damage that is made without asking."""
-    for character in _able_to_react(table, turns) if turns.prompts or turns.hurt else ():
+    for character in _able_to_react(table, turns) if has_reactions(table.state) else ():
         who = character.name
         for reaction in reactions_of(table.state, character):
             if (found := open_to(turns, who, reaction)) is None:
                 continue
             where, answers, target = found
-            if (who, reaction.name, answers, target) in table.given.reacted:
-                continue
-            if lacks_target(turns, who, reaction, where):
+            due = DueReaction(character, reaction, answers, target, where)
+            if due.key in table.given.reacted or lacks_target(turns, who, reaction, where):
                 continue
             if TableWorld(table).auto(who, reaction) != "always":
                 continue
@@ -167,8 +171,16 @@ def automatic_reaction(table: Table, turns: Turns) -> DueReaction | None:
                 aims_of_reaction(table, character, reaction, target or who)
             except Refused:
                 continue
-            return DueReaction(character, reaction, answers, target, where)
+            return due
     return None
+
+
+def has_reactions(state: State) -> bool:
+    """False if nobody can have a reaction that may be automatic. Most scenes are told so at once."""
+    for character in state.cast.values():
+        if character.sheet.abilities or character.auto:
+            return True
+    return bool(state.reactions) and any(one.ability for one in state.reactions.values())
 
 
 def _able_to_react(table: Table, turns: Turns) -> Iterator[Character]:

@@ -9,8 +9,9 @@ from ..engine.rule_set import Given, Table
 
 
 def given_by(table: Table, command: Command) -> Given:
-    faces: list[int] | None = getattr(command, "faces", None)
-    damage_faces: list[int] | None = getattr(command, "damage_faces", None)
+    fields = vars(command)  # Pydantic is slow to say that an attribute is missing.
+    faces: list[int] | None = fields.get("faces")
+    damage_faces: list[int] | None = fields.get("damage_faces")
     if (faces is None and damage_faces is None) or COMMANDS.get(command.do) is not type(command):
         return Given()
     if _has_one_roll(table, command):

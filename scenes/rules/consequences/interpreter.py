@@ -45,8 +45,8 @@ def _aim(world: World, aim: Aim, where: Mask) -> Events:
 
 def _goes_ahead(world: World, job: Job, target: str | None, where: Mask) -> Mask:
     """Where a part is made at all. Its user must be standing (E2), and so may its target (E6, E7)."""
-    if job.user is not None:
-        where = world.standing(job.user, where)
+    if (user := job.user) is not None:
+        where = world.standing(user, where)
     if job.in_parts or job.kind == "condition":
         where = world.standing(known(target), where)
     if job.kind == "condition":  # What fell before may have ended it.

@@ -8,7 +8,9 @@ What is not a number, such as an outcome, comes as *cases*: each value with the 
 """
 
 from collections.abc import Generator, Iterable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
 
 from ....events import Ability, ConditionStarted, ConditionTerms, Event, Joined, Resource
 from ....events.abilities import Auto
@@ -27,7 +29,7 @@ Told = Generator[Event, None, T]
 """Events, and then a value."""
 
 
-class Check(NamedTuple):
+class Check(Struct, gc=False):
     """A test or a save for someone to make."""
 
     job: Job
@@ -40,12 +42,12 @@ class Check(NamedTuple):
     """Whose defence, or whose roll, a test is against. A save has no target."""
 
 
-class Result(NamedTuple):
+class Result(Struct, gc=False):
     outcome: str | None
     critical: Critical | None
 
 
-class Throw(NamedTuple):
+class Throw(Struct, gc=False):
     """A formula with dice, to roll for a consequence."""
 
     job: Job
@@ -60,7 +62,7 @@ class Throw(NamedTuple):
     """If the total serves every target, a key by which later ones find it."""
 
 
-class Total(NamedTuple):
+class Total(Struct, gc=False):
     amount: Number
     cause: int | None = None
     """The place of the roll among those of its step."""

@@ -161,9 +161,9 @@ class TableWorld:
         total = known(roll.total)
         if throw.purpose == "damage":
             total = max(0, self.rules.scaled(total, throw.critical))
-        yield replace(
-            roll, total=total, terms=_named(roll.terms, throw.formula, sheet) if sheet else roll.terms
-        )
+        if sheet is not None:
+            roll = replace(roll, terms=_named(roll.terms, throw.formula, sheet))
+        yield roll if total == roll.total else replace(roll, total=total)
         cause = latest_roll_as_cause(table)
         if key is not None:
             table.agenda.totals[key], self._causes[key] = total, cause

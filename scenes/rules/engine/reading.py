@@ -69,8 +69,9 @@ def settings_of(rules: RuleSet, command: Open) -> Written:
 
 def check_fields(rules: RuleSet, given: Written) -> None:
     """Refuse a field that belongs to another game. Even with cards, a condition's dice may need `faces`."""
-    unused = rules.unused(type(given))
-    for name in unused and sorted(given.model_fields_set & unused - {"faces"}):
+    if not (unused := rules.unused(type(given))) or unused.isdisjoint(given.model_fields_set):
+        return
+    for name in sorted(given.model_fields_set & unused - {"faces"}):
         if getattr(given, name) is not type(given).model_fields[name].default:
             raise Refused("other-rule-set", rules=rules.name, what=name)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, TypeVar
 
+from msgspec import Struct
 from pydantic import create_model
 
 from ....events import Attribute, Call, Event, Joined, Origin, RollEvent, SceneStarted, Standing, Term
@@ -123,6 +124,7 @@ class RuleSet:
         self.common_version = COMMON_VERSION
         self.kind_named = {kind.name: kind.in_game(self.is_success) for kind in self.kinds}
         self._options: dict[object, Written] = {}
+        self._taken: dict[type[Command], bool] = {}
         self._unused: dict[type[Written], frozenset[str]] = {}
 
     def at_common_version(self, common_version: int) -> Self:
@@ -256,6 +258,11 @@ class RuleSet:
         return getattr(getattr(self, hook), "__func__", None) is not getattr(RuleSet, hook)
 
     def takes(self, command: type[Command]) -> bool:
+        if (taken := self._taken.get(command)) is None:
+            taken = self._taken[command] = self._takes(command)
+        return taken
+
+    def _takes(self, command: type[Command]) -> bool:
         if command is Test:
             return self.attempt is Test
         return command in self.commands or (
@@ -309,7 +316,7 @@ def _no_past(_command: Carry) -> NoReturn:
     raise Refused("nothing-to-carry-from")
 
 
-class Calling(NamedTuple):
+class Calling(Struct, frozen=True, gc=False):
     """What an ability or a consequence adds to the test that it calls for."""
 
     attack: str | None = None
@@ -320,8 +327,7 @@ class Calling(NamedTuple):
     """True if the ND is kept from players."""
 
 
-@dataclass(slots=True)
-class Given:
+class Given(Struct, gc=False):
     """What the step's command gives to rolls that its rule does not make by itself."""
 
     faces: list[int] | None = None
