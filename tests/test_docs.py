@@ -116,6 +116,10 @@ def test_every_command_and_field_is_documented(word):
     row = row.replace("*sheet*", " ".join(SheetFields.model_fields))
     row = row.replace("*dice*", "dice attribute skill modifiers situation advantage disadvantage faces")
     row = row.replace("*manner*", "approach hold secret label hidden technical stakes")
+    row = row.replace("*trying*", "modifiers advantage disadvantage situation cards draws *typed*")
+    row = row.replace("*typed*", "faces damage_faces")
+    if "(abilities.md#" in row:
+        row += " ".join(re.findall(r"`(\w+)", page("abilities.md")))
     assert [field for field in COMMANDS[word].model_fields if not re.search(rf"\b{field}\b", row)] == []
 
 
