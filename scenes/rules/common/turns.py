@@ -50,7 +50,7 @@ def break_pending(stage: Stage, who: str) -> Events:
 
 def stands(stage: Stage, who: str) -> bool:
     """True if a place in the order takes its turn: not a leaver's (R9), nor that of someone down (P5)."""
-    return not stage.state.cast[who].down and who in stage.turns().actions
+    return who in stage.turns().actions and not stage.state.cast[who].down
 
 
 def end_turn(stage: Table, command: EndTurn) -> Events:
