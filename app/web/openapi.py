@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel
 
-from ...scenes.commands import Ability, Command, Consequence, Open, Terms
+from ...scenes.commands import Ability, Change, Command, Condition, Consequence, Open, Terms
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet, installed_rules
 from ...text import LANGUAGES
@@ -28,6 +28,8 @@ _TYPES: Mapping[str, str | list[str]] = {
 }
 _SHARED: Mapping[type[BaseModel], str] = {Ability: "WrittenAbility", Consequence: "WrittenConsequence"}
 """The models that have schemas of their own. A consequence can hold more consequences."""
+_NUMBER_OR_DICE: Mapping[type[Command], str] = {Change: "by", Condition: "modifier"}
+"""The fields that a typed line reads as numbers, and that take a formula too."""
 _COMMON_PARAMETERS = {
     "scene": {"description": "A scene other than the one on the table.", "schema": {"type": "string"}},
     "lang": {"description": "It overrides `Accept-Language`.", "schema": {"enum": list(LANGUAGES)}},
@@ -130,6 +132,8 @@ def _commands(rules: RuleSet) -> Iterator[tuple[str, Schema]]:
             fields = {
                 name: replace(one, required=False) if name in optional else one for name, one in offered
             }
+            if (name := _NUMBER_OR_DICE.get(command)) is not None:
+                fields[name] = replace(fields[name], shape="formula")
             yield do, _command(command, fields)
 
 
@@ -162,6 +166,8 @@ def _field(spec: Spec) -> Schema:
         return {"type": ["string", "object"], "additionalProperties": {"type": "string"}}
     if spec.besides:
         return {"enum": [False, True, *spec.besides], "default": spec.default}
+    if spec.shape == "name" and spec.refers == "outcome":  # A game's outcomes, beside any `choices`.
+        return {"type": "string"}
     numbers = [int(word) for word in spec.choices if word.isdecimal()]
     return {
         **({"type": _TYPES[spec.shape]} if spec.shape in _TYPES and not numbers else {}),

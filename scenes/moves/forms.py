@@ -14,7 +14,7 @@ from ..fields.types import Written, listed
 from ..refusals import Malformed, misspelt
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import in_english
-from .permissions import Role
+from .permissions import TYPED_IN, Role
 
 Shape = Literal[
     "name", "text", "number", "difficulty", "flag", "one", "many", "each", "list", "table", "cards", "nested"
@@ -125,6 +125,8 @@ def blanks_for(
 
 def _sort_order(field: Blank) -> int:
     if field.of is not None:
+        return 101
+    if field.name in TYPED_IN and not field.required:
         return 100
     return _LEADING.index(field.name) if field.name in _LEADING else 99 - field.required
 

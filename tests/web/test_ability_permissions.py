@@ -123,9 +123,13 @@ def test_too_few_faces_get_the_real_refusal_and_change_nothing(wizard, serve, fa
     assert served.do("ana", "use name=Fireball target=Orc,Bo faces=5,5 damage_faces=1,1").status_code == 200
 
 
-def test_a_refusal_of_faces_names_no_die_of_a_hidden_sheet(wizard, sent):
+def test_a_refusal_of_faces_names_no_die_of_a_hidden_sheet_and_changes_nothing(wizard, serve):
     wizard(orc={"hidden": True})
-    assert sent("ana", "use name=Fireball target=Bo,Orc faces=5") == "secret-reason-or-faces"
+    served = serve(typed_dice=True)
+    before = served.get("ana", "api/table").json()
+    refused = served.do("ana", "use name=Fireball target=Bo,Orc faces=5").json()["error"]
+    assert refused["code"] == "secret-reason-or-faces"
+    assert served.get("ana", "api/table").json() == before
 
 
 @pytest.mark.parametrize("hidden", [False, True])

@@ -36,6 +36,7 @@ def test_a_player_cannot_referee_even_their_own_character(do):
 @pytest.mark.parametrize("who", ["Ben", "Cid", "Nobody"])
 def test_a_player_cannot_act_for_another(do, who):
     fields = parse_line(EXAMPLES[do]) | {"who": who}
+    fields.pop("saves", None)  # That is the game master's, and would be refused first.
     with pytest.raises(Forbidden, match="do not play"):
         Role("ana", types_in=True).permitted(start().state, parse_command(fields))
 
