@@ -26,7 +26,7 @@ def add_roll(state: State, event: AnyRoll) -> Roll:
 
 def tested(state: State, event: Attempt) -> None:
     roll, who = add_roll(state, event), event.who or ""
-    if is_save(event):
+    if event.call is not None and is_save(event):
         return
     character = state.cast[who]
     state.undo.set(character, "held" if event.held else "undamaged", roll)

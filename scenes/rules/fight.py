@@ -45,9 +45,10 @@ def side_of(character: Character) -> str:
 
 
 def fight(table: Table, command: Fight) -> Events:
-    check_fighters(table, fighters := fighters_of(table, command))
+    if not is_decided(table, fighters := fighters_of(table, command)):
+        check_fighters(table, fighters)
     table.unattended = True
-    for made, move in enumerate(moves_of(table, command)):
+    for made, move in enumerate(moves_of(table, command, fighters)):
         try:
             rule = table.rules.commands.get(type(move), end_turn if isinstance(move, EndTurn) else attack)
             events = rule(table, move)
@@ -134,13 +135,16 @@ def attack_by(table: Table, who: str, fighter: Fighter, target: str) -> commands
 
 
 def moves_of(
-    table: Table, command: Fight, choose: Callable[[State, str], Command | None] | None = None
+    table: Table,
+    command: Fight,
+    fighters: Mapping[str, Fighter],
+    choose: Callable[[State, str], Command | None] | None = None,
 ) -> Iterator[Command]:
     """The moves of a fight. The caller plays each one before asking for the next.
 
     `choose` is asked before every move, and returns None to leave it to the simple tactics.
     """
-    state, fighters = table.state, fighters_of(table, command)
+    state = table.state
     attacks = other_moves = idle_turns = 0
     decided, acted, falls = is_decided(table, fighters), False, table.turns().falls
     while state.turns is not None and not decided:

@@ -175,7 +175,9 @@ class RunSimulator:
             self._take(command)
             return
         may_react = has_reactions(table.state)
-        for move in moves_of(table, command, partial(_choice, tactics, table.rules)):
+        for move in moves_of(
+            table, command, fighters_of(table, command), partial(_choice, tactics, table.rules)
+        ):
             self._take(move)
             if type(move) not in _CHANGE_NO_SHEET:
                 may_react = has_reactions(table.state)

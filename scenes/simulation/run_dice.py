@@ -35,6 +35,7 @@ def hashed(*parts: object) -> int:
     return int.from_bytes(blake2b(ascii(parts).encode(), digest_size=8).digest())
 
 
+@lru_cache(maxsize=4096)
 def address(place: int, round_: int = 0, who: str = "") -> int:
     return hashed(place, round_, who)
 

@@ -220,7 +220,7 @@ def has_outcome(table: Table, roll: RollEvent) -> bool:
 
 
 def judged(table: Table, roll: R) -> R:
-    if not has_outcome(table, roll):
+    if roll.nd is None and not has_outcome(table, roll):
         return roll
     if roll.nd is not None or roll.under is not None:
         roll = replace(roll, margin=known(roll.rank) - (roll.nd or 0))

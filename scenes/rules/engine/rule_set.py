@@ -362,7 +362,7 @@ class Table(Stage):
 
     @property
     def options(self) -> Any:
-        return self.rules.options_of(self.state)
+        return self.rules.options_at(self.state.started)
 
     def kind(self, challenge: Challenge) -> AnyKind:
         return self.rules.kind_named[challenge.kind]
