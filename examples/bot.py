@@ -40,7 +40,7 @@ def send(link, command, seen):
 
 
 def due_command(table):
-    """The first roll, answer or end of turn that is due, with the first choice in each blank that it needs."""
+    """The first roll, answer or end of turn that is due, with the first choice in each needed blank."""
     for move in table["moves"]:
         needed = [blank for blank in move["blanks"] if blank.get("required")]
         simple = move["command"]["do"] in ("test", "attack", "react", "pass", "end-turn")

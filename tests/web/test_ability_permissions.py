@@ -4,6 +4,8 @@ import pytest
 from arena import MIGHT, arena, health, in_rounds, save
 
 from scenelog.scenes import Refused
+from scenelog.scenes.commands import Use
+from scenelog.scenes.moves.trials import trial_table, why_refused_midway
 from support import play
 
 SPELLS = {
@@ -148,3 +150,10 @@ def test_a_player_types_no_faces_for_a_secret_formula(wizard, sent, hidden):
 def test_a_player_types_no_faces_for_the_price_of_a_hidden_challenge(wizard, sent):
     play(wizard(), "open id=door kind=single who=Ana nd=15 hidden")
     assert sent("ana", "test door faces=2 damage_faces=1") == "secret-dice"
+
+
+def test_a_trial_that_meets_a_secret_halfway_is_taken_back(wizard):
+    seen = wizard(orc={"hidden": True}).seen_by("ana")
+    state, fireball = seen.replay(), Use(who="Ana", name="Fireball", target=["Bo", "Orc"])
+    assert why_refused_midway(trial_table(state), fireball) is None
+    assert state == seen.replay()

@@ -9,6 +9,8 @@ import { MoveForm } from "./form.js";
 import { GROUPS, groupOf, isHazard, moveWords } from "./move-words.js";
 
 const MOST_RESULT_LINES = 5;
+// The words for a roll that the table waits for, by what it is and the command that makes it.
+const AWAITED = { save: { test: "test-save", play: "play-save" }, test: { test: "test-test", play: "play-test" } };
 
 /** The move with some blanks filled in, and `only` some others left. Undefined if it does not allow those values. */
 function narrowed(move, { fixed = {}, only, ...rest }) {
@@ -73,7 +75,7 @@ export class Moves {
     const blanks = move.blanks.map((blank) => (blank.refers === "scene" ? { ...blank, shape: "one", required: !table.prepared, choices: this.#scenes.map(({ scene }) => scene), labels } : blank));
     const { waiting } = table.board;
     const isAnswer = Boolean(waiting) && ["test", "play", "react", "pass"].includes(does);
-    const awaitedRoll = isAnswer && waiting.awaits !== "reaction" && { words: { key: `${does}-${waiting.awaits}` }, about: untoned(waiting.words) };
+    const awaitedRoll = isAnswer && waiting.awaits !== "reaction" && { words: { key: AWAITED[waiting.awaits][does] }, about: untoned(waiting.words) };
     // A fall has the same command as a character's damage, which is on offer beside it.
     const id = JSON.stringify(does === "damage" && isHazard(move) ? { ...move.command, who: null } : move.command);
     const brief = does === "attack" || isAnswer || (does === "use" && "name" in move.command);
