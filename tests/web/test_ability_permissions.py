@@ -152,8 +152,9 @@ def test_a_player_types_no_faces_for_the_price_of_a_hidden_challenge(wizard, sen
     assert sent("ana", "test door faces=2 damage_faces=1") == "secret-dice"
 
 
-def test_a_trial_that_meets_a_secret_halfway_is_taken_back(wizard):
+@pytest.mark.parametrize("target", ["Bo", "Orc"])
+def test_a_trial_is_taken_back_whether_it_ends_or_meets_a_secret_halfway(wizard, target):
     seen = wizard(orc={"hidden": True}).seen_by("ana")
-    state, fireball = seen.replay(), Use(who="Ana", name="Fireball", target=["Bo", "Orc"])
-    assert why_refused_midway(trial_table(state), fireball) is None
+    state, missile = seen.replay(), Use(who="Ana", name="Missile", target=[target])
+    assert why_refused_midway(trial_table(state), missile) is None
     assert state == seen.replay()
