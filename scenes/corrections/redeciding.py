@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Event, Opened, RollEvent, StepTaken
+from ...events import Event, Opened, RollEvent, StepTaken, Tested
 from ...projections import State
 from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, refold_steps
@@ -62,6 +62,8 @@ def decide_again(
 
     A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
     """
+    if written != command_of(original) and any(map(_may_hide_its_site, original)):
+        raise Withheld  # Another roll may have taken over its faces.
     dice, facts = SameDice(original, written, binding=binding), list[Event]()
     table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, dice.command)
 
@@ -79,6 +81,15 @@ def decide_again(
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
+
+
+def _may_hide_its_site(event: Event) -> bool:
+    """True for an ability's test, or a save, of which the reader sees only part."""
+    return (
+        isinstance(event, Tested)
+        and bool(event.seals and (event.call or event.attack))
+        and event.site is None
+    )
 
 
 def _missing_die(table: Table, command: Command, facts: StepEvents, label: DieLabel | None) -> Message:

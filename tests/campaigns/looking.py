@@ -75,7 +75,8 @@ def _by_http(table, player):
             query = "?runs=2" if endpoint.path == "api/forecast" else ""
             status, text = table.call(table.link(player), endpoint, last, query)
             assert status < 500, (player, endpoint.path, text)
-            if endpoint.path == "api/forecast":  # Its seed is the receipt, so its counts differ by chance.
-                text = " ".join(word for word in WORDS if word in text)
+            # Its seed is the receipt, so chance decides its counts, and whether a run meets a sealed tick.
+            if endpoint.path == "api/forecast":
+                status, text = "", " ".join(word for word in WORDS if word in text)
             seen[f"{endpoint.method} {endpoint.path}"] = f"{status} {text}"
     return seen

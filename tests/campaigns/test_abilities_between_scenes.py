@@ -88,7 +88,7 @@ MAKINGS = {
     "a party with all that it has": ["carry who=Ada,Ben,Ogre", "auto who=Ada name=Dodge"],
     "a source who is sent away": ["carry who=Ada,Ben,Ogre", "leave who=Ogre"],
     "conditions with every term": [
-        "join who=Imp knows=Blast attributes.Might=1 attributes.Wits=1 resources.PV=5 resources.PM=2 player=ana",
+        "join who=Imp knows=Blast attributes.Might=1 resources.PV=5 resources.PM=2 player=ana",
         "condition who=Imp name=Burning ends_on.nd=12",
         "condition who=Imp name=Held",
         "condition who=Imp name=Stony halves=false",

@@ -41,6 +41,13 @@ def test_a_voided_reroll_stays_with_the_held_roll_and_not_with_a_later_save(scen
     assert [(roll.faces, roll.superseded) for roll in state.rolls[-3:-1]] == [([3], ((4,),)), ([20], ())]
 
 
+def test_a_target_who_takes_over_a_hidden_sheets_face_fails_nobodys_audit(scene):
+    copy = scene.fork()
+    play(copy, "end-rounds", "use who=Ada name=Blast target=Ogre faces=4,1 damage_faces=1,1")
+    play(copy, "correct step=8 set.target=Cid reason=misheard")
+    assert (copy.state.rolls[-2].faces, copy.seen_by("bruno").audit().problems) == ([4], [])
+
+
 def without_the_tick(forgery):
     forgery.lines = [
         one for one in forgery.lines if one["step"] < 6 or one["event"]["type"] not in ("damaged", "harmed")

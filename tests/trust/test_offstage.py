@@ -136,6 +136,10 @@ def test_a_command_that_would_name_them_in_public_is_refused(line):
         ),
         (["open id=x kind=single who=Ada nd=3 attribute=Guile"], "nobody-has-attribute"),
         (["attack who=Lurker name=Kick target=Ada"], "unknown-attack"),
+        (
+            ["change who=Lurker by=-1", "roll who=Lurker dice=d4", "appeal who=Lurker step=1 reason=x"],
+            "not-their-step",
+        ),
         (["join who=Spy hidden=partly"], "needs-hiding"),
     ],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard
 
-from ....events import Appealed, Dismissed
+from ....events import Appealed, Dismissed, Offstage
 from ....projections import State
 from ....projections.revisions.step_index import command_of
 from ....text.names import name_key, spelling_of
@@ -72,9 +72,11 @@ def _without(table: Mapping[str, Any], path: str, step: int) -> dict[str, Any]:
 
 def appeal(table: Table, command: Appeal) -> Events:
     who, asked = table.character(command.who).name, standing_command(table.state, command.step)
-    if not isinstance(actor := asked.get("who"), str) or name_key(actor) != name_key(who):
+    version = table.state.undo.index.latest(command.step)
+    is_offstage = any(isinstance(event, Offstage) for event in version)  # Such a step was nobody's move.
+    if is_offstage or not isinstance(actor := asked.get("who"), str) or name_key(actor) != name_key(who):
         raise Refused(words("not-their-step", step=command.step, who=who))
-    if table.state.undo.index.latest(command.step)[0].seals:
+    if version[0].seals:
         raise Withheld
     amended(table.rules, command.step, asked, command.set or {}, command.unset or ())
     yield Appealed(who, command.step, command.reason, command.set, tuple(command.unset or ()))
