@@ -112,19 +112,19 @@ def test_every_subcommand_and_option_is_documented(name):
 @pytest.mark.parametrize("word", COMMANDS)
 def test_every_command_and_field_is_documented(word):
     [row] = [line for line in page("commands.md").splitlines() if line.startswith(f"| `{word}` |")]
+    if "(abilities.md#" in row:
+        row += " ".join(re.findall(r"`(\w+)", page("abilities.md")))
     row = row.replace("#fields-of-each-kind", page("commands.md").split("\n### ")[1].split("\n## ")[0])
     row = row.replace("*sheet*", " ".join(SheetFields.model_fields))
     row = row.replace("*dice*", "dice attribute skill modifiers situation advantage disadvantage faces")
     row = row.replace("*manner*", "approach hold secret label hidden technical stakes")
     row = row.replace("*trying*", "modifiers advantage disadvantage situation cards draws *typed*")
     row = row.replace("*typed*", "faces damage_faces")
-    if "(abilities.md#" in row:
-        row += " ".join(re.findall(r"`(\w+)", page("abilities.md")))
     assert [field for field in COMMANDS[word].model_fields if not re.search(rf"\b{field}\b", row)] == []
 
 
 def test_every_event_and_field_is_documented():
-    text = page("log-format.md")
+    text = page("log-format.md") + re.sub(r"`(\w+) =", r"`\1`", page("abilities.md"))
     stored = [
         name
         for name in scenelog.events.__all__
@@ -141,6 +141,8 @@ def test_every_rule_that_the_code_cites_is_in_the_reference():
         for folder in ("scenes/rules", "app/narration")
         for file in (ROOT / folder).rglob("*.py")
     )
-    cited = set(re.findall(r"\b[TKHACDRPN][0-9]{1,2}\b", source)) - {"D10", "D20"}
+    cited = set(re.findall(r"\b[TKHACDRPNE][0-9]{1,2}\b", source)) - {"D10", "D20"}
     assert len(cited) > 35
-    assert cited <= set(re.findall(r"\*\*(\w+)\*\*", page("rules.md") + page("dice.md")))
+    assert cited <= set(
+        re.findall(r"\*\*(\w+)\*\*", page("rules.md") + page("dice.md") + page("abilities.md"))
+    )
