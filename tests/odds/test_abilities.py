@@ -204,6 +204,12 @@ def test_automatic_reactions_are_counted(rat, line):
     assert found != odds(duel(), line) and not found.assumed
 
 
+def test_an_earlier_target_who_is_still_standing_strikes_back_at_the_end():
+    scene = duel("change who=Rat by=-1", rat={"Rebuke": REBUKE | {"auto": "always"}})
+    found = check_against_every_face(scene, "use who=Ana name=Blast target=Rat,Bat")
+    assert found.fates["Ana"].mean == 1.5 * (1 - found.down)
+
+
 def test_a_cancelled_hit_is_told_apart_from_a_miss():
     scene = duel(rat={"Dodge": DODGE | {"auto": "always"}})
     found = check_against_every_face(scene, "use who=Ana name=Bite target=Rat")

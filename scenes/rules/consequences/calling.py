@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from ....events import Ability, Call, RollEvent, Term, Waiting
 from ....events.agenda import Job
@@ -62,7 +62,8 @@ def is_veiled(state: State, job: Job) -> bool:
 
 def make_check(table: Table, check: Check) -> Told[RollEvent]:
     """The events of a test or a save, and then its roll."""
-    job, name, who, terms, site, target = astuple(check)
+    job, name, terms = check.job, check.name, check.terms
+    who, site, target = check.who, check.site, check.target
     state, manner = table.state, job.manner or {}
     fields: dict[str, Any] = {"attribute": terms.attribute, "skill": terms.skill}
     bonus = Term("ability", name or "", terms.bonus) if terms.bonus else None
