@@ -48,7 +48,14 @@ def test_each_command_event_flag_and_route_is_public():
     classes = {f"scenes.commands.{one.__name__}" for one in COMMANDS.values()}
     classes |= {f"events.{one.__name__}" for one in get_args(AnyEvent)}
     whole = (line for line in surface() if line[0] in classes or line[0].startswith(("$", "routes")))
-    computed = {("events.Restated", "fact")}  # It is not stored.
+    computed = {  # These are not stored.
+        *(
+            ("events.Restated", "fact"),
+            ("events.ConditionStarted", "is_timed"),
+            ("events.ReactionDeclared", "whole"),
+        ),
+        *(("events.Stipulated", member) for member in ("nd_after", "nd_after(successes@1)")),
+    }
     assert sorted(set(promises(whole)) - PROMISED - computed) == [], (
         "document these, and add them to public-api.txt"
     )

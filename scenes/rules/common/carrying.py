@@ -102,12 +102,11 @@ def arrival_of(
     }
     yield Joined(**{name: fields[name] for name in Joined.__struct_fields__})
     yield from conditions
-    temporary = 0 if rest else character.temporary
     auto = tuple[tuple[str, Auto], ...](
         (one.name, one.auto) for one in character.auto.values() if one.name and one.auto
     )
-    if temporary or auto or (hidden and into.common_version > 2):
-        yield Retained(character.name, hidden, temporary, auto)
+    if character.temporary or auto or (hidden and into.common_version > 2):
+        yield Retained(character.name, hidden, character.temporary, auto)
 
 
 def offstage_arrival_of(

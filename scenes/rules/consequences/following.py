@@ -132,7 +132,7 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
 
 
 def lacks_target(turns: Turns, who: str, reaction: Ability, where: int | Moment) -> bool:
-    """True if a reaction answers a trigger that was aimed at someone else, and so could be meant for either."""
+    """True if a reaction answers a trigger aimed at someone else, and so could be meant for either."""
     prompt = turns.prompts[where] if isinstance(where, int) else None
     on_target = (
         reaction.test or reaction.save or reaction.parts or any(one.to != "self" for one in reaction.then)
