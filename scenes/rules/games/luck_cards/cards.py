@@ -33,8 +33,13 @@ DECK = (*(rank + suit for suit in "HDSC" for rank in _RANKS), *_JOKERS)
 
 
 def read_cards(written: Iterable[str] | None) -> tuple[str, ...]:
+    return _read_cards(tuple(written)) if written else ()
+
+
+@lru_cache(maxsize=256)
+def _read_cards(written: tuple[str, ...]) -> tuple[str, ...]:
     cards: list[str] = []
-    for text in written or ():
+    for text in written:
         if (card := unicodedata.normalize("NFKC", text).upper().translate(_SUIT_SIGNS)) not in DECK:
             raise Refused(words("unknown-card", **misspelt(text, DECK)))
         cards.append(card)
