@@ -12,6 +12,7 @@ from ...events import (
     Ended,
     Event,
     Harmed,
+    Joined,
     Rejudged,
     Rerolled,
     Rolled,
@@ -31,14 +32,18 @@ _HIT_UNDONE = -2
 
 
 def favoured(revisions: Iterable[Revision], state: State, rules: RuleSet) -> tuple[tuple[str, ...], int]:
-    """The first character whom it left better or worse off, with those who fared alike, and 1 or -1."""
+    """The first character whom it left better or worse off, with those who fared alike, and 1 or -1.
+
+    Someone whose outcome it turned comes before those for whom it only changed a number.
+    """
     scores: dict[str, list[int]] = {}
     for _, before, after in revisions:
         for sign, version in ((1, after), (-1, before)):
             for who, tier, amount in (one for event in version for one in _worth(event, state, rules)):
                 scores.setdefault(who, [0, 0])[tier] += sign * amount
     signs = {who: (score > [0, 0]) - (score < [0, 0]) for who, score in scores.items()}
-    if not (sign := next(filter(None, signs.values()), 0)):
+    turned = [signs[who] for who, score in scores.items() if score[_OUTCOMES]]
+    if not (sign := next(filter(None, (*turned, *signs.values())), 0)):
         return tuple(signs)[:1], 0
     return tuple(who for who in signs if signs[who] == sign), sign
 
@@ -63,6 +68,8 @@ def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, in
             yield event.who, _FIGURES, (event.total or 0) * (-1 if rules.rolls_under else 1)
         case Adjusted() if event.term is not None:
             yield event.who, _FIGURES, event.term.amount
+        case Joined():  # As when a correction runs on through a `carry`.
+            yield event.who, _FIGURES, sum(one.current - one.maximum for one in event.resources)
         case Changed():
             yield event.who, _FIGURES, event.by or 0
         case Harmed():

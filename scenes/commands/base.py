@@ -64,6 +64,8 @@ def _checked_amount(formula: str) -> str:
     try:
         return check_amount(formula)
     except Malformed as refusal:
+        if typed := re.fullmatch(r"[-+0-9d ]*[0-9] +([^\W\d_]{3,})", formula):
+            raise problem("word-after-formula", name=typed[1]) from None
         raise problem("refused", refusal=refusal) from None  # So that it is told with its path.
 
 

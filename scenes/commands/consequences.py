@@ -7,7 +7,7 @@ the whole.
 from collections.abc import Mapping
 from typing import Annotated, Any, cast
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ...events import ALWAYS
 from ..fields.specs import Spec
@@ -153,3 +153,16 @@ class Ability(Written):
     then: Consequences | None = None
     parts: Annotated[Many[Name], Field(min_length=1)] | None = None
     sustained: Flag | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nothing_misplaced(cls, value: object) -> object:
+        """Say where a key belongs, for the two that people most often put in the wrong place."""
+        for key, given in (
+            cast("Mapping[object, object]", value).items() if isinstance(value, Mapping) else ()
+        ):
+            if (field := field_name(key)) == "cost" and isinstance(given, Mapping):
+                raise problem("cost-is-actions")
+            if field in Consequence.model_fields and field not in cls.model_fields:
+                raise problem("belongs-in-then", what=field)
+        return value

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...events import Event, Played, Rerolled, RollEvent, die_name
-from ...text.messages import Catalogue
+from ...events import Event, Played, Rerolled, RollEvent, die_name, faces_of
+from ...text.messages import Catalogue, Message
 from ..refusals import Refused
-from .sources import DieLabel, check_faces
+from .sources import DieLabel
 
 TYPED_FIELDS = ("faces", "damage_faces")
 
@@ -21,18 +21,26 @@ class TypedFaces(list[int]):
         self.field, self.used = field, 0
 
     def take(self, dice: Sequence[int], label: DieLabel | None) -> tuple[int, ...]:
-        """The next faces. If they run out, the refusal names the die that is missing."""
-        faces = self[self.used : self.used + len(dice)]
+        """The next faces. If one is missing or impossible, the refusal says which die it is for."""
+        faces, label = self[self.used : self.used + len(dice)], label or DieLabel("roll", None)
         if len(faces) < len(dice):
-            raise too_few_faces(self.field, dice[len(faces)], label or DieLabel("roll", None))
-        check_faces(dice, faces)
+            raise too_few_faces(self.field, dice[len(faces)], label)
+        for sides, face in zip(dice, faces, strict=True):
+            if face not in faces_of(sides):
+                die = _die(sides, label)
+                raise Refused(
+                    _words("no-such-face", field=self.field, face=face, sides=die_name(sides)[1:], die=die)
+                )
         self.used += len(dice)
         return tuple(faces)
 
 
 def too_few_faces(field: str, sides: int, label: DieLabel) -> Refused:
-    die = _words(f"next-die.{label.purpose}", die=die_name(sides), who=label.who)
-    return Refused(_words("too-few-faces", field=field, die=die))
+    return Refused(_words("too-few-faces", field=field, die=_die(sides, label)))
+
+
+def _die(sides: int, label: DieLabel) -> Message:
+    return _words(f"next-die.{label.purpose}", die=die_name(sides), who=label.who)
 
 
 def has_own_formula(command: Mapping[str, Any]) -> bool:

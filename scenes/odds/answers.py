@@ -73,6 +73,8 @@ class Odds:
     """The chance that the first roll is a hit which a reaction leaves without consequences."""
     assumed: tuple[str, ...] = ()
     """A sentence for each choice that was made in someone's place."""
+    saver: str | None = None
+    """Whose save the `outcomes` are of, if they are a save's."""
 
     @property
     def mean(self) -> Fraction:
@@ -110,6 +112,7 @@ class Estimate:
     fates: dict[str, Fate[int]] = field(default_factory=dict[str, Fate[int]])
     cancelled: int | None = None
     assumed: tuple[str, ...] = ()
+    saver: str | None = None
 
     @property
     def mean(self) -> float:
@@ -154,7 +157,8 @@ def _consequences(answer: Odds | Estimate, written: Callable[[Any], object]) -> 
         for who, one in answer.fates.items()
     }
     cancelled = answer.cancelled and written(answer.cancelled)
-    return _given({"fates": fates or None, "cancelled": cancelled, "assumed": list(answer.assumed) or None})
+    assumed = list(answer.assumed) or None
+    return _given({"saver": answer.saver, "fates": fates or None, "cancelled": cancelled, "assumed": assumed})
 
 
 def _given(fields: Mapping[str, object]) -> dict[str, object]:

@@ -8,6 +8,7 @@ from ..fields.specs import Spec
 from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who, Written, one_of
 from ..refusals import Refused, misspelt
 from .common.abilities import abilities_on
+from .common.appeals import affected_by
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
@@ -49,9 +50,9 @@ __all__ = [
     "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
     "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Series", "Shape", "Single",
     "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written", "abilities_on",
-    "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct", "harm",
-    "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made", "misspelt",
-    "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
+    "affected_by", "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
+    "harm", "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made",
+    "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
     "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by", "thrown", "totalled",
     "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -14,6 +14,7 @@ from .common.abilities import abilities_on
 from .common.bonuses import skills_in_cast
 from .engine.rule_set import RuleSet
 from .installed import rules_of
+from .stray_names import NAMING, nobody_has_skill, stray_names
 
 words = Catalogue("warnings")
 
@@ -35,6 +36,8 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
             yield from _skills_nobody_has(event, after)
         elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
             yield from _prompts_nobody_makes(event, after, starting=starting)
+    if any(type(event) in NAMING for event in events) and _sees_every_sheet(after):
+        yield from stray_names(events, after)
 
 
 def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:
@@ -62,8 +65,7 @@ def _skills_nobody_has(terms: Opened, state: State) -> Iterator[Message]:
         return
     for skill in _skills_named(rules, terms):
         if spelling_of(skill, skills := skills_in_cast(state)) is None:
-            near = misspelt(skill, skills)
-            yield Refused.words("nobody-has-skill-near" if "nearest" in near else "nobody-has-skill", **near)
+            yield nobody_has_skill(skill, skills)
 
 
 def _prompts_nobody_makes(reaction: ReactionDeclared, state: State, *, starting: bool) -> Iterator[Message]:

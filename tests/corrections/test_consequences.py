@@ -110,3 +110,33 @@ def test_a_corrected_roll_in_a_challenge_takes_its_price_back():
     scene.do("test", who="Ana", nd=10, faces=9, then=[{"when": "failure", "damage": "2d6"}])
     correct(scene, 1, modifiers={"rope": 1})
     assert (health(scene, "Ana"), audits(scene)) == ([20], True)
+
+
+def test_a_corrected_save_counts_in_favour_of_whoever_made_it():
+    spit = {"targets": 2, "save": save(12), "then": [{"damage": "1d6"}]}
+    scene = arena(orc={"abilities": {"Spit": spit}})
+    scene.do("use", who="Orc", name="Spit", target=["Ana", "Bo"], faces=[15, 11], damage_faces=4)
+    correct(scene, 1, saves=saving("Bo", 1))
+    assert [(one.who, one.leaning) for one in scene.audit().interventions] == [(("Bo",), "for")]
+
+
+def test_a_player_may_appeal_a_step_of_anothers_that_fell_on_them():
+    scene = arena(orc={"hidden": True, "abilities": {"Blast": BLAST}})
+    scene.do("use", who="Orc", name="Blast", target=["Ana", "Bo"], damage_faces=[1] * 8)
+    scene.do("damage", target="Bo", dice=2)
+    scene.do_as("ana", "appeal step=1 reason=amulet")
+    scene.do_as("bo", "appeal step=2 reason=rope")
+    assert ({step: one.who for step, one in scene.state.appeals.items()}, audits(scene)) == (
+        {1: "Ana", 2: "Bo"},
+        True,
+    )
+    assert "amulet" not in "".join(scene.seen_by("bo").export())
+
+    def code(who, step, **fields):
+        return refused(scene, "appeal", who=who, step=step, reason="x", **fields).code
+
+    assert [code("Ana", 2), code("Ana", 1, unset="saves"), code("Bo", 1)] == [
+        "not-their-step",
+        "reason-only",
+        "already-appealed",
+    ]

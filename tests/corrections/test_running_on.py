@@ -151,3 +151,10 @@ def test_voiding_a_weak_hit_goes_against_the_attacker():
         "d20", "attack who=Ana name=Axe target=Bran faces=15 damage_faces=1,1", "void reason=x", cast=CAST
     )
     assert [(one.who, one.leaning) for one in scene.audit().interventions] == [(("Ana",), "against")]
+
+
+def test_the_audit_of_a_later_scene_says_whom_the_change_favoured(campaign):
+    play(campaign.scene("one"), MISS)
+    assert [(one.who, one.leaning) for one in campaign.scene("two").audit().interventions] == [
+        (("Bran",), "for")
+    ]

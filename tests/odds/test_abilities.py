@@ -364,3 +364,11 @@ def test_with_cards_each_is_taken_to_play_their_best():
         odds(scene, "use who=Ana name=Twice target=Rat")
     scene.do(parse_line(line))
     assert odds(scene, "play who=Rat cards=2D").outcomes == {"failure": 1}
+
+
+def test_outcomes_that_are_a_saves_say_whose():
+    spells = {"Blast": {"targets": 2, "save": SAVE}, "Jab": {"test": {"attribute": "Might"}}}
+    scene = start("attribute-dice", cast={"Ana": sheet(**spells), "Rat": sheet(), "Bat": sheet()})
+    assert told(scene, "use who=Ana name=Blast target=Bat,Rat").startswith("Bat's save:\n")
+    assert odds(scene, "use who=Ana name=Blast target=Bat,Rat").data()["saver"] == "Bat"
+    assert odds(scene, "use who=Ana name=Jab target=Bat").saver is None

@@ -311,3 +311,11 @@ def test_help_waits_for_the_next_attack_and_lapses_at_the_helpers_turn():
     scene.do("help", who="Bo", helps="Ana", attribute="Might", faces=15)
     scene.do("end-turn")
     assert (scene.state.cast["Ana"].helped, audits(scene)) == ((), True)
+
+
+def test_an_impossible_face_is_told_with_the_die_that_it_fell_to():
+    scene = able(Blast=BLAST)
+    scene.do("condition", who="Bo", name="Blessed", modifier="1d4")
+    refusal = refused(scene, "use", who="Ana", name="Blast", target=["Bo", "Orc"], faces=[5, 18, 10])
+    assert refusal.code == "no-such-face"
+    assert "the d4 that a condition adds to Bo’s roll" in str(refusal)

@@ -13,6 +13,7 @@ from arena import (
 )
 
 from scenelog.scenes import Refused
+from scenelog.scenes.rules import warnings_of
 
 
 def nested(depth):
@@ -113,3 +114,59 @@ def test_an_ability_cannot_share_a_name_with_an_attack():
 )
 def test_what_belongs_to_no_sheet_is_checked_too(do, fields, code):
     assert refused(arena(), do, **fields).code == code
+
+
+def warned(scene, step=0):
+    events = next(scene.steps(start=step)).events
+    return [
+        (one.key, one.params["name"], one.params.get("nearest")) for one in warnings_of(events, scene.state)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ability", "warning"),
+    [
+        ({"then": [{"condition": "Blesed", "rounds": 2}]}, ("nearly-declared", "Blesed", "Blessed")),
+        ({"then": [{"clear": "Blesed"}]}, ("nearly-declared", "Blesed", "Blessed")),
+        ({"then": [{"condition": "Blesed", "modifier": 1}]}, None),
+        ({"then": [{"condition": "blessed"}, {"condition": "Dazed"}]}, None),
+        ({"save": {"attribute": "Mihgt", "nd": 9}}, ("nobody-has-attribute-near", "Mihgt", "Might")),
+        (
+            {"then": [{"condition": "Sick", "ends_on": {"attribute": "Luck", "nd": 9}}]},
+            ("nobody-has-attribute", "Luck", None),
+        ),
+        ({"save": {"skill": "Might", "nd": 9}}, ("nobody-has-skill", "Might", None)),
+    ],
+)
+def test_a_name_that_matches_nothing_gets_a_warning(ability, warning):
+    expected, declared = [warning] * bool(warning), {"Blessed": {"modifier": 1}}
+    assert warned(arena(ana={"abilities": {"Hex": ability}}, conditions=declared)) == expected
+    scene = arena(conditions=declared)
+    scene.do("define", abilities={"Hex": ability})
+    assert warned(scene, 1) == expected
+
+
+def test_a_condition_given_by_hand_is_warned_of_too():
+    scene = arena(conditions={"Venom": {"modifier": -1}})
+    scene.do("condition", who=["Ana", "Bo"], name="Venon")
+    scene.do("condition", who="Orc", name="Venon", modifier=-2)
+    assert (warned(scene, 1), warned(scene, 2)) == ([("nearly-declared", "Venon", "Venom")], [])
+
+
+def test_a_player_is_not_told_what_a_hidden_sheet_lacks():
+    scene = arena(ana={"abilities": {"Hex": {"save": {"attribute": "Wits", "nd": 9}}}}, orc={"hidden": True})
+    assert (len(warned(scene)), warned(scene.seen_by("ana"))) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("ability", "hint"),
+    [
+        ({"damage": "2d6"}, "It belongs in one of the consequences under “then”"),
+        ({"cost": {"PM": 2}}, "Resources go under “uses”"),
+        ({"then": [{"damage": "2d6 + 1 fire"}]}, "ends in “fire”, which is no part of a formula"),
+    ],
+)
+def test_a_misplaced_field_is_told_where_it_goes(ability, hint):
+    said = str(refused(arena(), "define", abilities={"Hex": ability}))
+    assert hint in said
+    assert "abilities.Hex" in said

@@ -58,3 +58,13 @@ def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign
     master.lands(master.dialog.locator("[name=apply]").click)
     terms = scene.state.challenges["wall"].stipulated
     assert ([one.damage for one in terms.each], [one.heal for one in terms.then]) == (["1d6"], [2])
+
+
+def test_a_player_appeals_the_save_that_another_step_rolled_for_them(campaign, serve, visit):
+    scene = arena(campaign=campaign, orc={"abilities": {"Blast": BLAST}})
+    scene.do("use", who="Orc", name="Blast", target="Ana")
+    ana = visit(serve().link("ana")).shows(scene)
+    ana.step(1).click()
+    ana.dialog.locator("[name=appeal]").click()
+    ana.lands(ana.form_in_dialog.fill(why="my amulet").press)
+    assert [(one.who, one.reason) for one in scene.state.appeals.values()] == [("Ana", "my amulet")]

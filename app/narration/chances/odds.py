@@ -124,6 +124,8 @@ def _outcomes(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet) 
     ]
     likeliest = sorted(winners, key=lambda row: -row.chance)[:_MOST_WINNERS]
     rows = list(bars(outcomes + likeliest))
+    if answer.saver is not None:
+        yield say("save-of", "faint", who=name(answer.saver))
     yield from rows[: len(outcomes)]
     if winners:
         yield say("who-goes-first" if "ordered" in answer.outcomes else "who-wins", "faint")

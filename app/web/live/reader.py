@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
 from ....projections import State, roll_report
 from ....scenes.moves import Move, ability_in
-from ....scenes.rules import narration_rules
+from ....scenes.rules import affected_by, narration_rules
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
 from ....text import language
@@ -39,6 +39,8 @@ class Entry(Struct, frozen=True):
     events: tuple[_Event, ...]
     rolls: list[dict[str, Any]]
     """The rolls that the step made, as the state gives them."""
+    affects: list[str]
+    """The characters who rolled in the step or took its consequences, and so may appeal it."""
     lines: list[Line]
     voided: bool
 
@@ -164,6 +166,7 @@ def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
         receipt=step.receipt,
         events=step.events,
         rolls=[roll_report(roll) for roll in state.rolls[bisect_left(state.rolls, number, key=_STEP) :]],
+        affects=affected_by(step.events),
         lines=narrate(step, state),
         voided=seen.history.is_voided(number, known),
     )

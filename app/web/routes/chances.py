@@ -39,6 +39,7 @@ class Chances(Struct, kw_only=True):
     target: str | None = None
     down: str | None = None
     cut_off: dict[str, float] | None = None
+    saver: str | None = None
     healed: dict[str, str] = {}
     fates: dict[str, dict[str, float | str]] = {}
     """For each character, the `mean` damage, the mean health `healed`, and the chance to be `down`."""

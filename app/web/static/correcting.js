@@ -11,11 +11,15 @@ import { amended, amendment } from "./values.js";
 const WHY = { name: "why", shape: "text", required: true };
 
 /** The buttons for a step of the story. */
-export function correctionTools(moves, { step, command, voided }) {
+export function correctionTools(moves, { step, command, affects, voided }) {
   const { player, characters, board, moves: offered } = moves.table;
   if (step === 0 || voided || board.closed || offered.length === 0) return [];
   const chip = (key, show) => button(".chip", { onclick: () => show(moves, { step }), name: key }, say(`move.${key}`));
-  if (player !== null) return characters.includes(command.who) && command.do !== "appeal" ? [chip("appeal", showCorrection)] : [];
+  if (player !== null) {
+    if (characters.includes(command.who)) return command.do === "appeal" ? [] : [chip("appeal", showCorrection)];
+    const who = affects.find((one) => characters.includes(one));
+    return who === undefined ? [] : [chip("appeal", () => showObjection(moves, { step, who }))];
+  }
   return [command.do !== "correct" && chip("amend", showCorrection), chip("take-back", showTakingBack)];
 }
 
@@ -32,6 +36,12 @@ export function showCorrection(moves, { step, set, unset = [], reason }) {
       return { do: "correct", step, reason: why, ...changed };
     });
   });
+}
+
+/** An appeal against someone else's step, which gives only a reason. */
+function showObjection(moves, { step, who }) {
+  const move = { command: { do: "appeal", who }, blanks: [WHY], words: { key: "appeal" } };
+  showDialog(say("step", { step }), async () => steps(moves, move, {}, ({ why }) => ({ do: "appeal", who, step, reason: why })));
 }
 
 function showTakingBack(moves, { step }) {

@@ -93,6 +93,7 @@ def _fields(
         "winners": {},
         "rolls": sums["rolls", ""] / prospect.ways,
         "cancelled": share(ways) if (ways := sums.get(("cancelled", ""))) else None,
+        "saver": walk.saver,
         "assumed": tuple(map(str, walk.world.assumed.values())),
     }
     if (

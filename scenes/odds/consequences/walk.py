@@ -30,6 +30,7 @@ from ....events import (
     TurnStarted,
     Used,
     WentDown,
+    is_save,
 )
 from ....events.agenda import Agenda, Aim, Answer, JobTask, Rejudge
 from ....projections import Roll, State
@@ -90,6 +91,8 @@ class ConsequenceWalk:
         """Whom the step is aimed at. The first is the one whose damage is told in full."""
         self.is_unpaid = False
         """True if the step only begins a long action, or pays for a part of one (P6)."""
+        self.saver: str | None = None
+        """Who makes the roll whose outcome is asked about, if it is a save."""
         self._first: Roll | None = None
         """The roll whose outcome is asked about, once it has been made."""
         self._gains = Counter[Figure]()
@@ -177,6 +180,7 @@ class ConsequenceWalk:
         reapply(state, event)
         if self._first is None and isinstance(event, Tested | Played):
             self._first = state.rolls[-1]
+            self.saver = self.saver or (event.who if is_save(event) else None)
 
     def _count_first(self, sign: int) -> None:
         """Count the first roll as it stands. A reaction that changes it takes one count and gives another."""

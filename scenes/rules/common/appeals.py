@@ -1,9 +1,19 @@
 """Which steps can be corrected, what a correction makes of a command, and appeals for one (K14)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeGuard
 
-from ....events import Appealed, Dismissed, Offstage
+from ....events import (
+    Appealed,
+    Buffered,
+    Changed,
+    ConditionStarted,
+    Dismissed,
+    Event,
+    Harmed,
+    Offstage,
+    RollEvent,
+)
 from ....projections import State
 from ....projections.revisions.step_index import command_of
 from ....text.names import name_key, spelling_of
@@ -70,15 +80,27 @@ def _without(table: Mapping[str, Any], path: str, step: int) -> dict[str, Any]:
     return {name: rest if name == key else value for name, value in table.items() if name != key or rest}
 
 
+def affected_by(events: Iterable[Event]) -> list[str]:
+    """The characters who rolled in a step, or on whom one of its consequences fell. Each may appeal it."""
+    kinds = RollEvent | Harmed | Changed | Buffered | ConditionStarted
+    return list(dict.fromkeys(event.who for event in events if isinstance(event, kinds) and event.who))
+
+
 def appeal(table: Table, command: Appeal) -> Events:
     who, asked = table.character(command.who).name, standing_command(table.state, command.step)
     version = table.state.undo.index.latest(command.step)
     is_offstage = any(isinstance(event, Offstage) for event in version)  # Such a step was nobody's move.
-    if is_offstage or not isinstance(actor := asked.get("who"), str) or name_key(actor) != name_key(who):
+    if not is_offstage and isinstance(actor := asked.get("who"), str) and name_key(actor) == name_key(who):
+        if version[0].seals:
+            raise Withheld
+        amended(table.rules, command.step, asked, command.set or {}, command.unset or ())
+    elif who not in affected_by(version):
         raise Refused(words("not-their-step", step=command.step, who=who))
-    if version[0].seals:
-        raise Withheld
-    amended(table.rules, command.step, asked, command.set or {}, command.unset or ())
+    elif command.set or command.unset:  # Whether a field fits would tell what the step keeps secret.
+        raise Refused(words("reason-only", step=command.step, who=who))
+    earlier = table.state.appeals.get(command.step)
+    if earlier is not None and earlier.who != who and table.rules.common_version > 2:
+        raise Refused(words("already-appealed", step=command.step, who=earlier.who))
     yield Appealed(who, command.step, command.reason, command.set, tuple(command.unset or ()))
 
 
