@@ -87,6 +87,8 @@ class _DictCopier:
                     self._copy[key] = self._owners.copied(key, table[key])
                 else:
                     self._copy.pop(key, None)
+            if any(target is table for target, _ in touched):  # A void puts a key back in its old place.
+                self._copy = {key: self._copy[key] for key in table}
         return self._copy
 
 

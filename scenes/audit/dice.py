@@ -44,7 +44,7 @@ def check_dice(found: Findings, step: Step, before: State, previous_hash: str) -
             claimed = _story(f"origin.{event.origin}")
             found.problem("dice", "wrong-origin", claimed=claimed, actual=_story(f"origin.{actual}"))
     if key.key is None and key.seals:
-        _note_sealed_key(found, drawn)
+        _note_sealed_key(found, step, drawn)
     elif (
         not re.fullmatch("[0-9a-f]{64}", key.key or "")
         or commitment_to(secret := bytes.fromhex(key.key or "")) != before.commitment
@@ -70,8 +70,8 @@ def _note_limits(found: Findings, step: Step) -> None:
                 found.unchecked("unknown-algorithm", name=event.algorithm)
 
 
-def _note_sealed_key(found: Findings, drawn: list[Drawn]) -> None:
-    if any(isinstance(event, Shuffled) for event in drawn):
+def _note_sealed_key(found: Findings, step: Step, drawn: list[Drawn]) -> None:
+    if any(isinstance(event, Shuffled) for event in step.events):  # A shuffle of real cards seals it too.
         found.unchecked("deck")
     elif any(not isinstance(event, Shuffled) and (event.secret or hides_faces(event)) for event in drawn):
         found.unchecked("sealed-dice")

@@ -56,8 +56,9 @@ def _attempts(offer: MoveBuilder) -> Offered:
         return
     for challenge in (*offer.context.open, *running):
         admit, later = offer.table.kind(challenge).admit, offer.roll_fields.of_challenge(challenge)
-        if admitted := [who for who in ready if passes(admit, offer.table, challenge, who)]:
-            if able := [who for who in admitted if passes(_check_can_roll, offer, challenge, who)]:
+        if admitted := [who for who in offer.theirs if passes(admit, offer.table, challenge, who)]:
+            rollers = (who for who in admitted if who in ready)
+            if able := [who for who in rollers if passes(_check_can_roll, offer, challenge, who)]:
                 asked = (one("who", able), *method_blanks(offer, challenge, able))
                 left_out = (*_OF_A_LONE_TEST, "attribute", "skill", "approach", *besides(OF_A_TEST, later))
                 cost = _cost_of_roll(offer, challenge)

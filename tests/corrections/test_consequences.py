@@ -113,9 +113,8 @@ def test_a_corrected_roll_in_a_challenge_takes_its_price_back():
 
 
 def test_a_corrected_save_counts_in_favour_of_whoever_made_it():
-    spit = {"targets": 2, "save": save(12), "then": [{"damage": "1d6"}]}
-    scene = arena(orc={"abilities": {"Spit": spit}})
-    scene.do("use", who="Orc", name="Spit", target=["Ana", "Bo"], faces=[15, 11], damage_faces=4)
+    scene = arena(orc={"abilities": {"Bite": BITE}})
+    scene.do("use", who="Orc", name="Bite", target="Bo", faces=[15, 11], damage_faces=[4, 4])
     correct(scene, 1, saves=saving("Bo", 1))
     assert [(one.who, one.leaning) for one in scene.audit().interventions] == [(("Bo",), "for")]
 

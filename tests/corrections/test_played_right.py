@@ -38,7 +38,11 @@ def script(steps):
 
 
 def rolls(step):
-    return [(type(event), event.who) for event in step.events if isinstance(event, RollEvent)]
+    return [
+        (type(event), event.who, len(event.faces), event.site)
+        for event in step.events
+        if isinstance(event, RollEvent)
+    ]
 
 
 def played_right(setup, steps):
@@ -61,7 +65,10 @@ def played_right(setup, steps):
             taken = scene.do(filler)
         if isinstance(taken.events[-1], KeyUsed) != drew:
             return None
-        if taken.command["do"] in ("fight", "finish") and rolls(taken) != rolls(step)[: len(rolls(taken))]:
+        has_many = taken.command["do"] in ("fight", "finish") or any(
+            site for *_, site in rolls(taken) + rolls(step)
+        )
+        if has_many and rolls(taken) != rolls(step)[: len(rolls(taken))]:
             return None  # A key gives its faces in order, but a correction hands them out by label.
     return scene
 

@@ -182,7 +182,7 @@ def test_drawn_faces_follow_from_their_keys(tmp_path):
 def test_an_attack_takes_typed_or_scripted_damage():
     scene = start("d20", cast=ARMED).fork(dice=[4, 2, 3])
     play(scene, "attack who=Ana name=Axe target=Rat faces=10 damage_faces=1,2,3")
-    assert refusal(scene, "attack who=Ana name=Axe target=Rat faces=10 damage_faces=4,2") == "more-faces"
+    assert refusal(scene, "attack who=Ana name=Axe target=Rat faces=10 damage_faces=4,2") == "too-few-faces"
     rolls = play(scene, "attack who=Ana name=Axe target=Rat faces=10").rolls
     assert [rolls[1].dealt, rolls[3].dealt] == [12, 20]
     assert scene.audit().ok

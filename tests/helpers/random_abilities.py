@@ -42,7 +42,8 @@ TRAP = {"targets": 3, "save": PLAIN_ROLL | {"nd": 9}, "then": [{"damage": "1d4",
 def with_abilities(setup, chance):
     """The arguments of `start`, with every ability on every sheet, and the conditions that they name."""
     hardy = {"knows": list(ABILITIES), "resources": {"PV": 14, "PM": 6}, "extra_actions": 1}
-    cast = {who: sheet | hardy for who, sheet in setup["cast"].items()}
+    poke = {"Poke": PLAIN_ROLL | {"damage": 1}}
+    cast = {who: sheet | hardy | {"attacks": sheet["attacks"] | poke} for who, sheet in setup["cast"].items()}
     options = setup["options"] | ({"own_saves": True} if chance.random() < 0.4 else {})
     abilities = ABILITIES | {"Darts": TRAP}
     return setup | {"cast": cast, "abilities": abilities, "conditions": CONDITIONS, "options": options}
@@ -60,6 +61,18 @@ def answer(player):
     return {key: value for key, value in made.items() if key in ("do", "who", "cards", "draws", "advantage")}
 
 
+def offstage(player, model, targets):
+    """A command that brings in a wholly hidden character, changes them unseen, or shows them."""
+    if "Shade" not in player.state.cast:
+        return {"do": "join", "who": "Shade", "like": model, "hidden": "wholly"}
+    unseen = [
+        {"do": "change", "by": -1},
+        {"do": "condition", "name": "Stony"},
+        {"do": "auto", "name": "Dodge"},
+    ]
+    return {"who": "Shade"} | player.pick([*unseen, {"do": "use", "name": "Mend", "target": targets}])
+
+
 def ability(player, names):
     """A command of the rules for abilities, which is often legal."""
     state, chance = player.state, player.chance
@@ -75,6 +88,7 @@ def ability(player, names):
             use | {"name": player.pick(["Bite", "Hex", "Strike"]), "target": player.pick(others)},
             use | {"name": "Maul", "target": others[:2]} | player.maybe(0.3, spend=1),
             {"do": "end-turn"},
+            {"do": "attack", "who": who, "name": "Poke", "target": player.pick(others)},
             *[use | {"name": "Bite", "target": player.pick(others)}] * 2,
             {"do": "use", "name": "Darts", "target": some},
             {"do": "react", "who": hurt, "name": "Rebuke"},
@@ -82,6 +96,7 @@ def ability(player, names):
             | player.pick([{"name": "Shield", "auto": "to-miss"}, {"name": "Rebuke"}, {"name": "Dodge"}]),
             {"do": "condition", "who": some, "name": player.pick(list(CONDITIONS))},
             {"do": "damage", "dice": player.pick(["1d4", 2]), "target": some},
+            offstage(player, names[2], some),
             {"do": "change", "who": some, "by": player.pick(["1d6", 4])},
             {"do": "help", "who": player.pick(others), "helps": who, "attribute": "Might"}
             | ({"effects": ["situation"]} if state.rules == "d20" else {}),

@@ -7,7 +7,7 @@ import verify_export
 from chance import play_until, plays
 from random_play import RULE_SETS, played_at_random, random_scene, random_setup, random_steps
 from scenelog.app.narration import explain, narrate, plain, status
-from scenelog.events import RollEvent
+from scenelog.events import Damaged, Rolled, RollEvent
 from scenelog.events.store.codec import AnyEvent
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, Refused
@@ -96,11 +96,9 @@ def test_every_step_has_a_story_for_every_reader(rules, chance):
         for step, state in view.timeline():
             story, table = ("\n".join(map(plain, lines)) for lines in (narrate(step, state), status(state)))
             assert story.strip()
-            assert [
-                event.who
-                for event in step.events
-                if isinstance(event, RollEvent) and (event.who or "") not in story
-            ] == []
+            rolls = [event for event in step.events if isinstance(event, RollEvent)]
+            named = [(isinstance(roll, Damaged | Rolled) and roll.attack) or roll.who or "" for roll in rolls]
+            assert [name for name in named if name not in story] == []
             assert [name for name in state.unfinished if name not in table] == []
             if step.number % 3 == 0:
                 assert story in "\n".join(map(plain, explain(view, step.number)[0].lines))
@@ -124,7 +122,7 @@ def test_a_scene_reopened_from_snapshots_plays_as_one_kept_open(rules, chance, t
 
 def test_random_play_reaches_every_event_of_a_game():
     kinds = (kind for kind in AnyEvent.__args__ if not kind.__module__.endswith(("imports", "corrections")))
-    missing = {kind.__name__ for kind in kinds} - {"Carried", "Closed", "Rekeyed", "Reopened"}
+    missing = {kind.__name__ for kind in kinds} - {"Carried", "Closed", "Rekeyed", "Reopened", "Retained"}
 
     @plays(4)
     def play(chance):

@@ -30,3 +30,8 @@ def test_every_part_of_every_state_stays_as_a_replay_to_its_step_has_it(rules, c
     for step, kept in enumerate(parts):
         replayed = scene.replay(step)
         assert written_out(kept) == written_out([getattr(replayed, name) for name in fields])
+
+
+def test_a_leaver_who_is_voided_back_keeps_their_place_among_the_names():
+    *_, (_, state) = start("d20", "leave who=Ada", "void reason=no").timeline()
+    assert list(state.names.values()) == ["Ada", "Ben", "Cid"]

@@ -15,7 +15,7 @@ from support import start, written_out
 def test_any_walk_of_rewinds_and_folds_meets_the_states_of_a_fresh_fold(rules, chance):
     scene = random_scene(rules, chance)
     for _ in random_steps(scene, chance, 200):
-        if chance.random() < 0.01:
+        if chance.random() < 0.01 and scene.state.waiting is None:
             scene.do("rekey", reason="a new host")
     for view in (scene, scene.seen_by("ana")):
         steps, state, fresh = list(view.steps()), None, []

@@ -102,3 +102,11 @@ def test_a_held_play_can_be_adjusted_but_not_rerolled():
     scene = physical("play who=Ada nd=15 cards=AH draws=2C hold", "adjust who=Ada amount=1 reason=grit")
     assert refusal(scene, "reroll who=Ada reason=x") == "no-dice-to-reroll"
     assert play(scene, "settle who=Ada").rolls[0].outcome == "success"
+
+
+def test_real_cards_shuffled_in_a_step_that_rolls_a_die_raise_no_alarm():
+    cast = {"Ada": {"hand_size": 53, "player": "ana"}}
+    scene = start("luck-cards", cast=cast, options={"physical_deck": True})
+    scene.do("deal", who="Ada", draws=DECK[:53])
+    play(scene, "condition who=Ada name=Blessed modifier=1d4", "play who=Ada nd=5 cards=AH,2H draws=JK2,2H")
+    assert scene.seen_by("ana").audit().problems == []

@@ -36,6 +36,8 @@ def blanks(scene, role=ANA, **command):
 
 
 def covers(move, command):
+    if command["do"] == "use" and command["name"] == "Strike":  # It is on offer as the attack that it is.
+        return move.command["do"] == "attack"
     who = next((blank.choices for blank in move.blanks if blank.name == "who"), None)
     fixed = all(command.get(name) == value for name, value in move.command.items())
     return fixed and (who is None or command["who"] in who)
@@ -127,3 +129,8 @@ def test_a_closed_scene_can_only_be_revealed_or_reopened():
         [],
         [{"do": "reveal"}, {"do": "reopen"}],
     )
+
+
+def test_someone_who_holds_a_roll_may_still_abstain():
+    scene = start("d20", "open id=door kind=joint who=Ada,Ben nd=9", "test who=Ada nd=5 hold")
+    assert "abstain" in due(scene)
