@@ -7,7 +7,7 @@ import verify_export
 from chance import play_until, plays
 from random_play import RULE_SETS, played_at_random, random_scene, random_setup, random_steps
 from scenelog.app.narration import explain, narrate, plain, status
-from scenelog.events import Damaged, Rolled, RollEvent
+from scenelog.events import RollEvent
 from scenelog.events.store.codec import AnyEvent
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, Refused
@@ -97,8 +97,9 @@ def test_every_step_has_a_story_for_every_reader(rules, chance):
             story, table = ("\n".join(map(plain, lines)) for lines in (narrate(step, state), status(state)))
             assert story.strip()
             rolls = [event for event in step.events if isinstance(event, RollEvent)]
-            named = [(isinstance(roll, Damaged | Rolled) and roll.attack) or roll.who or "" for roll in rolls]
-            assert [name for name in named if name not in story] == []
+            unnamed = [roll for roll in rolls if (roll.who or "") not in story]
+            # A consequence's dice may be told by their ability or condition instead.
+            assert [roll for roll in unnamed if not roll.attack or roll.attack not in story] == []
             assert [name for name in state.unfinished if name not in table] == []
             if step.number % 3 == 0:
                 assert story in "\n".join(map(plain, explain(view, step.number)[0].lines))

@@ -132,5 +132,6 @@ def test_a_closed_scene_can_only_be_revealed_or_reopened():
 
 
 def test_someone_who_holds_a_roll_may_still_abstain():
-    scene = start("d20", "open id=door kind=joint who=Ada,Ben nd=9", "test who=Ada nd=5 hold")
+    scene = start("attribute-dice", "open id=door kind=collective nd=9 attribute=Wits")
+    scene.do("test", who="Ada", attribute="Wits", nd=5, hold=True)
     assert "abstain" in due(scene)
