@@ -52,18 +52,24 @@ class Sites:
 
     def __init__(self, original: StepEvents, command: Mapping[str, Any]) -> None:
         self._made = Counter[tuple[DieLabel, int]]()
+        self._user = _key(command.get("who"))
+        self._stands_in_for: dict[str | None, str | None] = {}
+        """A correction may name another character in a roller's place, who then takes over the dice."""
+        self._targets: dict[str | None, str | None] = {}
+        """A new target takes over the dice that were rolled by, or at, one who is no longer named."""
+        if command != command_of(original):
+            self._match_names(original, command)
+
+    def _match_names(self, original: StepEvents, command: Mapping[str, Any]) -> None:
         rollers = {_key(throw.who) for throw in throws_in(original)}
         fields = {"who": None, **command_of(original)}
         named = ((_key(command.get(field)), _key(was), field) for field, was in fields.items())
         self._stands_in_for = {
             new: old for new, old, field in named if old in rollers and (old or field == "who")
         }
-        """A correction may name another character in a roller's place, who then takes over the dice."""
         now, then = ([_key(name) for name in listed(one.get("target"))] for one in (command, fields))
         gone = [name for name in then if name not in now]
         self._targets = dict(zip((name for name in now if name not in then), gone, strict=False))
-        """A new target takes over the dice that were rolled by, or at, one who is no longer named."""
-        self._user = _key(command.get("who"))
 
     def peek(self, label: DieLabel) -> Site:
         """The site that the next roll with this label will have."""
@@ -129,6 +135,10 @@ def _cards_in(version: StepEvents) -> list[tuple[object, list[str] | None]]:
     return found
 
 
+def _types_faces(command: Mapping[str, Any]) -> bool:
+    return not command.keys().isdisjoint(TYPED_FIELDS)
+
+
 def _may_branch(original: StepEvents) -> bool:
     """True for a step whose typed faces need not be those of one test and its damage (E5)."""
     command = command_of(original)
@@ -151,10 +161,12 @@ class SameDice:
         self._binding, self._asked, was = binding, command, command_of(original)
         self._sites, as_rolled = Sites(original, command), Sites(original, was)
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
-        self._extra = self._faces_for_new_rolls(original, command) if _may_branch(original) else {}
+        by_site = _types_faces(command) and _may_branch(original)
+        self._extra = self._faces_for_new_rolls(original, command) if by_site else {}
         self.command = {field: value for field, value in command.items() if field not in self._extra}
         """The command to play. It lacks the fields whose faces these dice hand out, each at its own site."""
-        typed = {id(throw): field for throw, field in typed_throws(was, original) if field}
+        throws = typed_throws(was, original) if _types_faces(was) else ()
+        typed = {id(throw): field for throw, field in throws if field}
         self._throws = {as_rolled.take(throw): throw for throw in throws_in(original)}
         self._retyped = {
             site
