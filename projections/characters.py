@@ -1,15 +1,19 @@
 """The cast: sheets, resources and conditions."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from operator import attrgetter
+from typing import Any, cast
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ..events import (
     Changed,
+    Check,
     Cleared,
     ConditionsAged,
     ConditionStarted,
+    Consequence,
     Edited,
     GotUp,
     Harmed,
@@ -47,12 +51,21 @@ def edited(state: State, event: Edited) -> None:
     for key, chosen in list(character.auto.items()):  # An edit of a reaction has the last word on it.
         if f"abilities.{chosen.name}" in event.changed:
             undo.drop(character.auto, key)
-    if names := {old: new for table, old, new in event.renamed if table == "attributes"}:
-        followed = (
-            replace(one, attribute=names[one.attribute]) if one.attribute in names else one
-            for one in character.conditions
-        )
-        undo.set(character, "conditions", tuple(followed))
+    if event.renamed and character.conditions:
+        names = {(table, name_key(old)): new for table, old, new in event.renamed}
+        undo.set(character, "conditions", _renamed(character.conditions, names))
+
+
+_TABLE_OF = {"attribute": "attributes", "skill": "skills", "resource": "resources"}
+
+
+def _renamed(value: Any, names: Mapping[tuple[str, str], str], field: str = "") -> Any:
+    """Conditions, or any part of one, with the new names of the entries on their bearer's sheet."""
+    if isinstance(value, ConditionStarted | Consequence | Check):
+        return replace(value, **{key: _renamed(one, names, key) for key, one in asdict(value).items()})
+    if isinstance(value, tuple):
+        return tuple(_renamed(one, names) for one in cast("tuple[object, ...]", value))
+    return names.get((_TABLE_OF[field], name_key(value)), value) if value and field in _TABLE_OF else value
 
 
 def left(state: State, event: Left) -> None:

@@ -78,7 +78,7 @@ class CharacterPiece(Struct, frozen=True):
     temporary: int
     conditions: tuple[tuple[Span, ...], ...]
     down: bool
-    hidden: bool
+    hidden: bool | str
 
 
 class ChallengePiece(Struct, frozen=True):
@@ -209,7 +209,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         character.temporary,
         tuple(tuple(condition(one, rules)) for one in character.conditions),
         character.down,
-        bool(hidden),
+        hidden,
     )
 
 

@@ -158,11 +158,10 @@ class Ability(Written):
     @classmethod
     def _nothing_misplaced(cls, value: object) -> object:
         """Say where a key belongs, for the two that people most often put in the wrong place."""
-        for key, given in (
-            cast("Mapping[object, object]", value).items() if isinstance(value, Mapping) else ()
-        ):
+        written = cast("Mapping[object, object]", value if isinstance(value, Mapping) else {})
+        for key, given in written.items():
             if (field := field_name(key)) == "cost" and isinstance(given, Mapping):
                 raise problem("cost-is-actions")
             if field in Consequence.model_fields and field not in cls.model_fields:
                 raise problem("belongs-in-then", what=field)
-        return value
+        return cast("object", value)

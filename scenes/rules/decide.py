@@ -8,6 +8,7 @@ from ...events.agenda import Agenda
 from ...projections import State
 from ...projections.fold import evolve, rewind
 from ...projections.report import ability_report, plain, sheet_report
+from ...text.names import name_key
 from .. import commands
 from ..commands import Command
 from ..commands.record import Setup
@@ -150,6 +151,10 @@ def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
         if defined := merged(getattr(rules, field), getattr(setup, field) or {}):
             opening.append(commands.Define.read({field: defined}, rules.name))
     reactions, sheets = (setup.reactions or {}).items(), (setup.cast or {}).items()
+    spelt: dict[str, str] = {}
+    for name, _ in sheets:  # Two headers of a file that differ only in case or accents are two tables.
+        if spelt.setdefault(name_key(name), name) != name:
+            raise Refused("name-taken", name=name)
     opening += [commands.Declare(name=name, **one.model_dump()) for name, one in reactions]
     return opening + [commands.Join.model_validate(sheet.given() | {"who": name}) for name, sheet in sheets]
 

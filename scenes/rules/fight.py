@@ -1,6 +1,6 @@
 """The `fight` command, which plays the running rounds on by simple tactics (P12)."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from math import inf
 from typing import Any, NamedTuple
@@ -104,6 +104,12 @@ def _fighter(table: Table, character: Character, tactic: FightTactic | None) -> 
     return Fighter(
         side, used if tactic.attack is None else attack_of(character, tactic.attack), target, attack_fields
     )
+
+
+def unused_abilities(characters: Iterable[Character]) -> dict[str, list[str]]:
+    """What each character could `use`, and the simple tactics never do. Those with nothing are left out."""
+    found = {who.name: [one.name for one in who.sheet.abilities if not one.is_reaction] for who in characters}
+    return {who: names for who, names in found.items() if names}
 
 
 def standing_in_order(stage: Stage) -> list[Character]:

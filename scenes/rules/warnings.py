@@ -2,17 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...events import Carried, Event, Opened, ReactionDeclared, RollEvent, SceneStarted, StepTaken
+from ...events import (
+    Carried,
+    Event,
+    Opened,
+    ReactionDeclared,
+    RollEvent,
+    SceneStarted,
+    StepTaken,
+    TurnStarted,
+)
 from ...projections import State
 from ...text.keywords import SHARED, Keyword
 from ...text.messages import Catalogue, Message
 from ...text.names import spelling_of
-from ..commands import COMMANDS
+from ..commands import COMMANDS, Fight
 from ..dice.typed import unused_faces
 from ..refusals import Refused, misspelt
 from .common.abilities import abilities_on
 from .common.bonuses import skills_in_cast
 from .engine.rule_set import RuleSet
+from .fight import unused_abilities
 from .installed import rules_of
 from .stray_names import NAMING, nobody_has_skill, stray_names
 
@@ -36,6 +46,7 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
             yield from _skills_nobody_has(event, after)
         elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
             yield from _prompts_nobody_makes(event, after, starting=starting)
+    yield from _idle_in_a_fight(events, after)
     if any(type(event) in NAMING for event in events) and _sees_every_sheet(after):
         yield from stray_names(events, after)
 
@@ -48,6 +59,16 @@ def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:
         for field, faces in unused_faces(taken.command, events).items():
             if faces:
                 yield words("unused-faces", field=Keyword(field, "field"), faces=faces, count=len(faces))
+
+
+def _idle_in_a_fight(events: Sequence[Event], state: State) -> Iterator[Message]:
+    """A warning for each character whose turns a `fight` passed, as they have abilities and no attack."""
+    if events and isinstance(taken := events[0], StepTaken) and taken.command["do"] == Fight.do:
+        names = dict.fromkeys(event.who for event in events if isinstance(event, TurnStarted))
+        for who in unused_abilities(
+            one for one in map(state.cast.__getitem__, names) if not one.sheet.attacks
+        ):
+            yield words("idle-in-a-fight", who=who)
 
 
 def _other_game(carried: Carried, state: State) -> Iterator[Message]:

@@ -58,6 +58,8 @@ class Forecast:
     spreads: dict[Fact, Spread]
     refusals: dict[Fact, Refused]
     """The first refusal with each code, at each step."""
+    unused: dict[str, list[str]]
+    """Each character's abilities that a `fight` leaves out, since its simple tactics only attack (P12)."""
 
     @property
     def challenges(self) -> dict[str, dict[str, int]]:
@@ -116,6 +118,7 @@ class Forecast:
             "rounds": self.rounds and self.rounds.data(),
             "health": {who: spread.data() for who, spread in self.health.items()},
             "refusals": refusals,
+            "unused": self.unused,
             "intervals": {**_tables(intervals), "undecided": self.interval(self.undecided)},
         }
 

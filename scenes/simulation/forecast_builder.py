@@ -2,9 +2,10 @@
 
 from ...projections import Challenge
 from ...text.names import name_key
-from ..commands import Join, Open
+from ..commands import Fight, Join, Open
 from ..fields.types import keyword
 from ..refusals import Refused
+from ..rules.fight import unused_abilities
 from .facts import GROUPS, Fact
 from .forecast import Forecast, Spread
 from .playing import RunSimulator
@@ -26,6 +27,8 @@ class ForecastBuilder:
         cast = [*state.cast, *(one.who for one in commands if isinstance(one, Join))]
         self._cast = {name_key(who): place for place, who in reversed(list(enumerate(cast)))}
         self._challenges = {key: place for place, key in enumerate(simulator.watched)}
+        only_attacks = simulator.script.tactics is None and any(isinstance(one, Fight) for one in commands)
+        self._unused = unused_abilities(state.present) if only_attacks else {}
 
     def forecast(self, tally: Tally) -> Forecast:
         facts = sorted(tally.counts, key=self._sort_key)
@@ -39,7 +42,7 @@ class ForecastBuilder:
         for run in set(tally.first.values()) - self._replayed:
             self._replay(run, tally)
         refusals = {fact: self._refusals[fact] for fact in counts if fact in self._refusals}
-        return Forecast(tally.runs, self._simulator.script.seed, counts, spreads, refusals)
+        return Forecast(tally.runs, self._simulator.script.seed, counts, spreads, refusals, self._unused)
 
     def _replay(self, run: int, tally: Tally) -> None:
         """Play a run again to get its refusals, since a worker process sends back only their codes."""

@@ -7,6 +7,7 @@ from arena import (
     conditions,
     health,
     in_rounds,
+    left,
     refused,
     save,
 )
@@ -177,3 +178,26 @@ def test_a_fight_is_decided_by_a_tick_and_waits_out_helplessness():
     scene.do("condition", who="Orc", name="Doom", each_turn=[{"damage": 4}])
     scene.do("fight")
     assert (health(scene), scene.state.won.round) == ([20, 20, 0], 6)
+
+
+SICK = {
+    "ends_on": {"attribute": "Might", "nd": 50},
+    "each_turn": [{"save": {"attribute": "Might", "nd": 50}, "then": [{"change": -1, "resource": "PM"}]}],
+}
+
+
+def test_a_condition_follows_the_renaming_of_its_bearers_attribute_and_resource():
+    scene = in_rounds(arena())
+    scene.do("condition", who="Ana", name="Sick", **SICK)
+    scene.do("edit", who="Ana", rename={"attributes": {"might": "Force"}, "resources": {"PM": "Mana"}})
+    for _ in range(3):
+        scene.do("end-turn")
+    assert [roll.event.attribute for roll in scene.state.rolls[-2:]] == ["Force", "Force"]
+    assert (left(scene, "Ana", "Mana"), audits(scene)) == (4, True)
+
+
+@pytest.mark.parametrize("field", SICK)
+def test_an_attribute_that_a_condition_saves_with_cannot_be_removed(field):
+    scene = arena(ana={"attacks": {}})
+    scene.do("condition", who="Ana", name="Sick", **{field: SICK[field]})
+    assert refused(scene, "edit", who="Ana", remove="attributes.Might").path == "conditions.Sick"

@@ -6,13 +6,14 @@ from arena import (
     arena,
     audits,
     health,
+    in_rounds,
     left,
     refused,
     save,
     sheet,
 )
 
-from scenelog.scenes import Refused
+from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.rules import warnings_of
 
 
@@ -170,3 +171,17 @@ def test_a_misplaced_field_is_told_where_it_goes(ability, hint):
     said = str(refused(arena(), "define", abilities={"Hex": ability}))
     assert hint in said
     assert "abilities.Hex" in said
+
+
+def test_a_header_in_another_letter_case_does_not_make_another_character():
+    cast = {"Ghoul": {"count": 2}, "ghoul": {"abilities": {"Howl": {"then": [{"say": "Awoo"}]}}}}
+    with pytest.raises(Refused, match="“ghoul” is already in use"):
+        Campaign().start(title="Crypt", rules="d20", cast=cast)
+
+
+def test_a_fight_says_who_stood_idle_with_only_abilities():
+    scene = in_rounds(
+        arena(orc={"attacks": {}, "resources": {"PV": 200}, "abilities": {"Bite": {"then": [{"damage": 1}]}}})
+    )
+    step = scene.do("fight")
+    assert [one.params["who"] for one in warnings_of(step.events, scene.state)] == ["Orc"]

@@ -68,3 +68,11 @@ def test_a_player_appeals_the_save_that_another_step_rolled_for_them(campaign, s
     ana.dialog.locator("[name=appeal]").click()
     ana.lands(ana.form_in_dialog.fill(why="my amulet").press)
     assert [(one.who, one.reason) for one in scene.state.appeals.values()] == [("Ana", "my amulet")]
+
+
+def test_the_game_master_sees_who_is_unseen_and_what_the_forecast_leaves_out(campaign, serve, visit):
+    scene = in_rounds(arena(campaign=campaign, ana={"abilities": {"Blast": BLAST}}))
+    scene.do("join", who="Shade", hidden="wholly")
+    master = visit(serve().link()).shows(scene)
+    expect(master.tab.locator(".character", has_text="Shade")).to_contain_text("unseen by players")
+    expect(master.tab.locator("[data-forecast]")).to_contain_text("With attacks only")

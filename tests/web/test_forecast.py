@@ -36,3 +36,11 @@ def test_its_work_is_limited(scene, serve, monkeypatch):
     assert code(table.get("ana", "api/forecast", runs=10**9)) == (400, "out-of-range")
     monkeypatch.setattr("scenelog.app.web.routes.chances.FORECAST_SECONDS", 0)
     assert table.get("ana", "api/forecast").json()["runs"] == 1
+
+
+def test_it_says_which_abilities_a_fight_leaves_out(scene, serve):
+    assert serve().get(None, "api/forecast", runs=5).json()["unused"] == {}
+    scene.do("edit", who="Rat", abilities={"Squeal": {"then": [{"damage": 9}]}, "Duck": {"moment": "hit"}})
+    answer = serve().get(None, "api/forecast", runs=5).json()
+    assert answer["unused"] == {"Rat": ["Squeal"]}
+    assert "leave out Squeal." in "".join(text for line in answer["lines"] for text, _ in line)

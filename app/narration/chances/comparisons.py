@@ -9,7 +9,7 @@ from ....text import written
 from ..lines import Line, Span, detail, faint, line, padded, plain, strong
 from . import odds
 from .bars import ChanceRow, bars, percent
-from .forecasts import ChanceGroup, amount, chance_row, heading, is_charted, label, refusals, say
+from .forecasts import ChanceGroup, amount, chance_row, heading, is_charted, label, refusals, say, unused
 
 
 def value_of(variant: Variant) -> str:
@@ -53,6 +53,7 @@ def comparison_lines(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:
     for variant in comparison.variants:
         yield from (line(strong(value_of(variant)), "  ", one) for one in refusals(variant.forecast))
     first = comparison.variants[0].forecast
+    yield from unused(first)
     yield say("marks", "faint")
     yield odds.say("runs", "faint", count=first.runs, seed=first.seed)
 

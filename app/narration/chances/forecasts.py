@@ -75,7 +75,13 @@ def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
         width = column_width(forecast.health)
         for who, spread in forecast.health.items():
             yield detail(line(padded(name(who), width), "  ", _sparkline(spread), "  ", _mean(spread)))
+    yield from unused(forecast)
     yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
+
+
+def unused(forecast: Forecast) -> Iterator[Line]:
+    if names := list(dict.fromkeys(one for some in forecast.unused.values() for one in some)):
+        yield say("unused", "notice", abilities=", ".join(names))
 
 
 def refusals(forecast: Forecast) -> Iterator[Line]:

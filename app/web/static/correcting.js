@@ -40,7 +40,7 @@ export function showCorrection(moves, { step, set, unset = [], reason }) {
 
 /** An appeal against someone else's step, which gives only a reason. */
 function showObjection(moves, { step, who }) {
-  const move = { command: { do: "appeal", who }, blanks: [WHY], words: { key: "appeal" } };
+  const move = { command: { do: "appeal", who }, blanks: [WHY], words: { key: "appeal" }, about: say("about.objection") };
   showDialog(say("step", { step }), async () => steps(moves, move, {}, ({ why }) => ({ do: "appeal", who, step, reason: why })));
 }
 

@@ -23,10 +23,11 @@ export class Forecast {
   }
 
   async #ask(receipt) {
-    const { sides, runs } = await get("forecast", { runs: RUNS }).catch(() => ({}));
+    const { sides, runs, unused = {} } = await get("forecast", { runs: RUNS }).catch(() => ({}));
     if (receipt !== this.#receipt) return;
     // Playing it out some hundred times cannot show that anything is certain, so it never says 0% or 100%.
-    const words = runs > 0 && say("party-wins", { chance: percentages([`${sides.players ?? 0}/${runs}`])[0] });
+    const key = Object.keys(unused).length > 0 ? "party-wins-by-attacks" : "party-wins";
+    const words = runs > 0 && say(key, { chance: percentages([`${sides.players ?? 0}/${runs}`])[0] });
     Object.assign(fill(this.element, words), { ariaBusy: "false", title: words ? say("party-wins-how", { runs }) : "" });
   }
 }

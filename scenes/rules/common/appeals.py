@@ -82,8 +82,10 @@ def _without(table: Mapping[str, Any], path: str, step: int) -> dict[str, Any]:
 
 def affected_by(events: Iterable[Event]) -> list[str]:
     """The characters who rolled in a step, or on whom one of its consequences fell. Each may appeal it."""
-    kinds = RollEvent | Harmed | Changed | Buffered | ConditionStarted
-    return list(dict.fromkeys(event.who for event in events if isinstance(event, kinds) and event.who))
+    falls = (
+        one for one in events if isinstance(one, RollEvent | Harmed | Changed | Buffered | ConditionStarted)
+    )
+    return list(dict.fromkeys(one.who for one in falls if one.who))
 
 
 def appeal(table: Table, command: Appeal) -> Events:

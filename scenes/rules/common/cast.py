@@ -13,6 +13,7 @@ from ...fields.types import MAX_NAME
 from ...refusals import Malformed, Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events
+from .foreseeing import check_can_bear
 from .sheets import (
     build_sheet,
     follow_renaming,
@@ -106,6 +107,8 @@ def edit(table: Table, command: Edit) -> Events:
     spent = sheet.luck - luck.current if keeps_most_luck(table.state.started) else 0
     sheet = replace(sheet, resources=resources, luck_spent=spent)
     yield Edited(**asdict(sheet), changed=changed, reason=command.reason, renamed=renamed)
+    if command.remove:
+        check_can_bear(table.state, character)
     yield from equip(table, character)
     yield from fall_or_rise(table, character)
     if command.abilities or command.knows:

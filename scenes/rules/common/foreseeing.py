@@ -7,7 +7,7 @@ from ....projections import Character, State
 from ....text.names import name_key
 from ..engine.rule_set import Table
 from .bonuses import attribute_of
-from .writing import Checker, check_resources_exist
+from .writing import Checker, at_path, check_resources_exist
 
 _MOST_FOLLOWED = 50
 """Past so many conditions that lead to one another, a missing attribute is met only when it is needed."""
@@ -29,6 +29,14 @@ def check_can_save(
     """Refuse consequences with a save that names an attribute which its maker lacks (T2)."""
     for maker, save in _saves(state, then, target, user, set()):
         attribute_of(maker, save.attribute)
+
+
+def check_can_bear(state: State, character: Character) -> None:
+    """Refuse a sheet that lacks an attribute which one of its character's conditions makes them save with."""
+    for one in character.conditions:
+        with at_path(f"conditions.{one.name}"):
+            attribute_of(character, one.ends_on and one.ends_on.attribute)
+            check_can_save(state, one.each_turn, character)
 
 
 def _saves(

@@ -41,7 +41,7 @@ export function characterCard(character, seat, mine, tools = {}) {
     el(`span.token${side === "players" ? ".party" : ""}`, { ariaHidden: "true" }, [...name][0], /\d{1,2}$/.exec(name)?.[0]),
     el("h3", name),
     (mine || player) && el("span.faint", mine ? say("you") : player),
-    hidden && el("span.faint", say("hidden-sheet")),
+    hidden && el("span.faint", say(hidden === "wholly" ? "wholly-hidden" : "hidden-sheet")),
     pips && el("span.pips", { role: "img", ariaLabel: actions, title: actions }, pips),
   ];
   const glance = [
