@@ -35,6 +35,7 @@ FLOORS = {
             "decide",
             "guard",
             "installed",
+            "stray_names",
             "warnings",
         ),
         "games",

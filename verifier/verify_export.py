@@ -168,8 +168,8 @@ class Verifier:
             require(hashlib.sha256(key).hexdigest() == self.commitment, "this key was not committed to")
             self.draw_again(drawn, key, used.get("nonce", ""))
         elif chance:
-            secret = not drawn or "key" in used or any(may_hide_faces(one) or "marks" in one for one in drawn)
-            require(secret, "the key of an open roll is sealed")
+            secret = any(map(may_hide_faces, drawn)) or any(one["type"] == "shuffled" for one in chance)
+            require(secret or not drawn or "key" in used, "the key of an open roll is sealed")
             self.unchecked.append(self.step)
         if used["type"] == "rekeyed":
             self.unchecked.append(self.step)

@@ -34,7 +34,7 @@ _HIT_UNDONE = -2
 def favoured(revisions: Iterable[Revision], state: State, rules: RuleSet) -> tuple[tuple[str, ...], int]:
     """The first character whom it left better or worse off, with those who fared alike, and 1 or -1.
 
-    Someone whose outcome it turned comes before those for whom it only changed a number.
+    A player's character comes before the game master's.
     """
     scores: dict[str, list[int]] = {}
     for _, before, after in revisions:
@@ -42,8 +42,8 @@ def favoured(revisions: Iterable[Revision], state: State, rules: RuleSet) -> tup
             for who, tier, amount in (one for event in version for one in _worth(event, state, rules)):
                 scores.setdefault(who, [0, 0])[tier] += sign * amount
     signs = {who: (score > [0, 0]) - (score < [0, 0]) for who, score in scores.items()}
-    turned = [signs[who] for who, score in scores.items() if score[_OUTCOMES]]
-    if not (sign := next(filter(None, (*turned, *signs.values())), 0)):
+    of_players = [signs[who] for who in signs if who in state.cast and state.cast[who].sheet.player]
+    if not (sign := next(filter(None, (*of_players, *signs.values())), 0)):
         return tuple(signs)[:1], 0
     return tuple(who for who in signs if signs[who] == sign), sign
 

@@ -154,7 +154,7 @@ def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     spelt: dict[str, str] = {}
     for name, _ in sheets:  # Two headers of a file that differ only in case or accents are two tables.
         if spelt.setdefault(name_key(name), name) != name:
-            raise Refused("name-taken", name=name)
+            raise Refused("already-joined", who=name.strip())
     opening += [commands.Declare(name=name, **one.model_dump()) for name, one in reactions]
     return opening + [commands.Join.model_validate(sheet.given() | {"who": name}) for name, sheet in sheets]
 

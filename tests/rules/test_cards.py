@@ -2,8 +2,9 @@
 
 import pytest
 
+import verify_export
 from scenelog.scenes.rules.games.luck_cards.cards import DECK, CardOptions, value
-from support import play, refusal, start
+from support import exported, play, refusal, start
 
 HANDS = (
     "deal who=Ada draws=AH,7S,KC,JK1",
@@ -104,9 +105,10 @@ def test_a_held_play_can_be_adjusted_but_not_rerolled():
     assert play(scene, "settle who=Ada").rolls[0].outcome == "success"
 
 
-def test_real_cards_shuffled_in_a_step_that_rolls_a_die_raise_no_alarm():
+def test_real_cards_shuffled_in_a_step_that_rolls_a_die_raise_no_alarm(tmp_path):
     cast = {"Ada": {"hand_size": 53, "player": "ana"}}
     scene = start("luck-cards", cast=cast, options={"physical_deck": True})
     scene.do("deal", who="Ada", draws=DECK[:53])
     play(scene, "condition who=Ada name=Blessed modifier=1d4", "play who=Ada nd=5 cards=AH,2H draws=JK2,2H")
     assert scene.seen_by("ana").audit().problems == []
+    assert verify_export.verify(exported(scene.seen_by("ana"), tmp_path / "ana.jsonl"), [])[0] == 0

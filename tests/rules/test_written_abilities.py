@@ -175,7 +175,7 @@ def test_a_misplaced_field_is_told_where_it_goes(ability, hint):
 
 def test_a_header_in_another_letter_case_does_not_make_another_character():
     cast = {"Ghoul": {"count": 2}, "ghoul": {"abilities": {"Howl": {"then": [{"say": "Awoo"}]}}}}
-    with pytest.raises(Refused, match="“ghoul” is already in use"):
+    with pytest.raises(Refused, match="“ghoul” is already in the scene"):
         Campaign().start(title="Crypt", rules="d20", cast=cast)
 
 

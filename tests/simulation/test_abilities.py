@@ -30,7 +30,7 @@ def condition(**terms):
 
 
 def facts(file, runs=60, **more):
-    return Simulation(file, seed=1, **more).run(runs).data()
+    return Simulation(file, seed=1, **more).run(runs).data() | {"unused": None}
 
 
 @pytest.mark.parametrize(
