@@ -51,6 +51,8 @@ def _value(blank, state, command, chance):
         return {f"word{chance.randrange(256)}": _DEFINED[name]}
     if name in _LEFT_TO_CHANCE:
         return None
+    if name == "cost":
+        return chance.choice([0, 1])  # Someone with no actions left can still do what is free.
     if name in _WRITTEN or shape == "number":
         return _WRITTEN.get(name, 1)
     return f"word{chance.randrange(256)}" if shape in ("name", "text", "list") else None
