@@ -24,7 +24,6 @@ _TIGHT_COMMENT = re.compile(r"^[ \t]*#[,.:]?+(?=[^\s~|])", re.MULTILINE)
 _QUOTED = r'"[^"\\\n]*(?:\\[\\"ntrvbf][^"\\\n]*)*"'
 _BADLY_QUOTED = re.compile(rf'^(?![ \t]*(?:#.*)?$|[^"\n]*{_QUOTED}[ \t]*$)', re.MULTILINE)
 """A line with an open quote or an unknown escape, which polib would misread in silence."""
-_PLAIN_ENTRY = re.compile(r'msgid "([^"\\\n]+)"\nmsgstr "([^"\\\n]+)"\n?')
 _TONE = re.compile("<(/?[a-z]+)>")
 
 _language = ContextVar("language", default="en")
@@ -68,36 +67,20 @@ def _read(folder: str, language: str, domain: str) -> _Sentences:
         raise error_at(text.index("\ufffd"), "it is not UTF-8")
     if found := _BADLY_QUOTED.search(text):
         raise error_at(found.start(), "a quote is missing, or a quote or backslash is not escaped")
-    found_at, rest = _plain_entries(text)
     try:
-        entries = polib.pofile(_TIGHT_COMMENT.sub(r"\g<0> ", rest), encoding="utf-8")
+        entries = polib.pofile(_TIGHT_COMMENT.sub(r"\g<0> ", text), encoding="utf-8")
         rule = re.search("plural *=([^;]+)", entries.metadata.get("Plural-Forms", ""))
         plural = cast("Any", gettext).c2py(rule[1] if rule else "n != 1")
     except OSError as error:
         raise CatalogueError(file, re.findall(r"line (\d+)", str(error))[-1], "syntax error") from None
     except ValueError:
         raise error_at(text.find("Plural-Forms"), "the plural rule makes no sense") from None
-    for entry in entries:
-        if not entry.obsolete and not entry.fuzzy:
-            forms = tuple(form for _, form in sorted(entry.msgstr_plural.items())) or (entry.msgstr,)
-            found_at[entry.linenum or 0] = entry.msgid, forms
-    return _Sentences(dict(found_at[line] for line in sorted(found_at)), plural)
-
-
-def _plain_entries(text: str) -> tuple[dict[int, tuple[str, tuple[str, ...]]], str]:
-    """The entries of two plain lines, by line, and the text with those lines left blank.
-
-    Most entries are such, and polib would take a twentieth of a whole command to read them.
-    """
-    found: dict[int, tuple[str, tuple[str, ...]]] = {}
-    if "#," in text or "msgctxt" in text or '\n\n"' in text:  # An entry may then reach across a blank line.
-        return found, text
-    blocks, line = text.split("\n\n"), 1
-    for at, block in enumerate(blocks):
-        if at and (plain := _PLAIN_ENTRY.fullmatch(block)):
-            found[line], blocks[at] = (plain[1], (plain[2],)), "\n"
-        line += block.count("\n") + 2
-    return found, "\n\n".join(blocks)
+    forms = {
+        entry.msgid: tuple(form for _, form in sorted(entry.msgstr_plural.items())) or (entry.msgstr,)
+        for entry in entries
+        if not entry.obsolete and not entry.fuzzy
+    }
+    return _Sentences(forms, plural)
 
 
 class Catalogue:
