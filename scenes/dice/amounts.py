@@ -41,7 +41,12 @@ def parse_amount(amount: int | str) -> Formula:
     return parse_formula(str(amount), needs_dice=False)
 
 
+def parse_for_anyone(amount: int | str) -> Formula:
+    """Parse a formula whose owner is not known, with 1 in place of each name."""
+    return parse_amount(with_values(amount, dict.fromkeys(names_in(amount), 1)))
+
+
 def check_amount(amount: str) -> str:
     """Refuse a formula that could not be read, whatever its names stand for."""
-    parse_amount(with_values(amount, dict.fromkeys(names_in(amount), 1)))
+    parse_for_anyone(amount)
     return amount

@@ -7,19 +7,15 @@ from ...events import Ability, Waiting
 from ...projections import Character, State
 from ...text.names import find_named
 from .. import commands
-from ..rules.common.abilities import abilities_on, as_ability
+from ..rules.common.abilities import abilities_on, as_ability, falls_on_target
 from ..rules.common.turns import check_able
+from ..rules.consequences.calling import FIXED_BY_THE_STEP
 from ..rules.consequences.paying import aims_of, check_aims, price_of, reactions_of
 from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import Blank, Move, many, one
 from .permissions import check_may_strike, check_may_use
 from .roll_fields import NOTHING, OF_A_TEST, besides
 from .trials import why_refused
-
-_FIXED_BY_THE_STEP = (
-    *("challenge", "nd", "target", "attribute", "skill", "then"),
-    *("hold", "secret", "hidden", "technical", "stakes", "approach", "label"),
-)
 
 
 def answers(offer: MoveBuilder, waiting: Waiting) -> Offered:
@@ -31,7 +27,7 @@ def answers(offer: MoveBuilder, waiting: Waiting) -> Offered:
         if offer.is_undealt(character):
             yield offer.move("deal", one("who", [who]), due=True)
         elif not offer.lacks_draws():
-            without = (*_FIXED_BY_THE_STEP, *besides(OF_A_TEST, later))
+            without = (*FIXED_BY_THE_STEP, "approach", "label", *besides(OF_A_TEST, later))
             yield offer.move(offer.attempt, without=without, who=who, due=True)
         return
     for reaction in reactions_of(offer.state, character):
@@ -173,10 +169,7 @@ def _unused_by(offer: MoveBuilder, ability: Ability, user: Character | None) -> 
 
 def _targets(offer: MoveBuilder, user: Character, ability: Ability) -> Blank | None:
     """Whom an ability can be used on, or None if all of it falls on its user."""
-    on_others = (
-        ability.test or ability.save or ability.parts or any(each.to != "self" for each in ability.then)
-    )
-    if not on_others:
+    if not falls_on_target(ability):
         return None
     # Parts such as a blow and a healing touch may each suit other targets.
     parts = [part for part, _ in aims_of(user, ability, [user.name])]

@@ -9,7 +9,7 @@ from ...events.agenda import Aim
 from ...projections import Challenge, Character
 from ..commands import Test
 from ..commands.rolls import ATTEMPTING
-from ..dice.amounts import names_in, parse_amount, with_values
+from ..dice.amounts import parse_for_anyone
 from ..refusals import Refused
 from ..rules.common.abilities import abilities_on, parts_of
 from ..rules.consequences.paying import auto_of, reactions_of
@@ -99,6 +99,6 @@ def _amounts(consequence: Consequence) -> Iterator[Amount]:
 
 def _has_dice(amount: Amount) -> bool:
     try:
-        return bool(parse_amount(with_values(amount, dict.fromkeys(names_in(amount), 1))).sum.parts)
+        return bool(parse_for_anyone(amount).sum.parts)
     except Refused:  # It makes sense only with its owner's own numbers.
         return True

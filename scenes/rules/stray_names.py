@@ -20,12 +20,11 @@ from ...events import (
     Offstage,
     ReactionDeclared,
     Staked,
-    StepTaken,
     Stipulated,
     unwrapped,
 )
 from ...events.abilities import every_consequence
-from ...projections import State
+from ...projections import State, command_of
 from ...text.messages import Catalogue, Message
 from ...text.names import loose_key, name_key, spelling_of
 from ..commands import Condition
@@ -95,8 +94,8 @@ def _consequences_in(source: Event | Ability) -> Sequence[Consequence]:
 
 def _given_by_hand(events: Sequence[Event]) -> list[str]:
     """The name that a `condition` command gives, unless the command also says what the condition does."""
-    command = events[0].command if events and isinstance(events[0], StepTaken) else {}
-    is_bare = command.get("do") == Condition.do and _EFFECTS.isdisjoint(command)
+    command = command_of(events)
+    is_bare = command["do"] == Condition.do and _EFFECTS.isdisjoint(command)
     return [one.name for one in events if is_bare and isinstance(one, ConditionStarted)]
 
 

@@ -32,6 +32,13 @@ def parts_of(ability: Ability, sheet_or_scene: Sequence[Ability]) -> list[Abilit
     return [one for part in parts for one in parts_of(part, sheet_or_scene)] if ability.parts else [ability]
 
 
+def falls_on_target(ability: Ability) -> bool:
+    """False if an ability makes no roll, has no parts, and all its consequences fall on its user."""
+    return bool(
+        ability.test or ability.save or ability.parts or any(one.to != "self" for one in ability.then)
+    )
+
+
 def is_met(consequence: Consequence, verdict: Verdict) -> bool:
     when = consequence.when
     return verdict.follows if when is None else ALWAYS in when or verdict.outcome in when

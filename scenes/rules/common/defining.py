@@ -1,9 +1,18 @@
 """Declaring reactions, abilities and conditions for a whole scene (R6, E1 and E7)."""
 
+from collections.abc import Iterable, Sequence
+
 import msgspec
 from msgspec.structs import replace
 
-from ....events import AbilitiesDefined, Ability, ConditionDefined, ConditionTerms, ReactionDeclared
+from ....events import (
+    AbilitiesDefined,
+    Ability,
+    ConditionDefined,
+    ConditionTerms,
+    Consequence,
+    ReactionDeclared,
+)
 from ....projections import State
 from ....text.names import name_key
 from ...commands import Declare, Define
@@ -54,8 +63,11 @@ def define(table: Table, command: Define) -> Events:
     if abilities:
         yield AbilitiesDefined(tuple(abilities))
     if state.step:  # Step 0 is checked once all have joined.
-        ticks = [(f"conditions.{one.name}.each_turn", one.terms.each_turn or ()) for one in conditions]
-        check_resources_exist(state, [*ticks, *consequences_of(abilities)])
+        check_resources_exist(state, _ticks_of(conditions) + consequences_of(abilities))
+
+
+def _ticks_of(conditions: Iterable[ConditionDefined]) -> list[tuple[str, Sequence[Consequence]]]:
+    return [(f"conditions.{one.name}.each_turn", one.terms.each_turn or ()) for one in conditions]
 
 
 def check_opening(state: State, game: RuleSet) -> None:
@@ -65,7 +77,4 @@ def check_opening(state: State, game: RuleSet) -> None:
     for character in state.cast.values():
         lists += consequences_of(character.sheet.abilities, f"cast.{character.name}.abilities")
     own = (one for one in state.conditions.values() if one.name not in game.conditions)
-    check_resources_exist(
-        replace(state, backstage=True),
-        lists + [(f"conditions.{one.name}.each_turn", one.terms.each_turn or ()) for one in own],
-    )
+    check_resources_exist(replace(state, backstage=True), lists + _ticks_of(own))

@@ -12,7 +12,7 @@ from ....events import ALWAYS, CONSEQUENCE_KINDS, LUCK, Ability, Check, Conditio
 from ....projections import State
 from ....text.keywords import SHARED
 from ....text.names import find_named, name_key, spelling_of
-from ...dice.amounts import names_in, parse_amount, with_values
+from ...dice.amounts import parse_amount, parse_for_anyone
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import RuleSet
 from ..engine.stage import Withheld
@@ -119,7 +119,7 @@ class Checker:
     def amount(self, amount: int | str) -> bool:
         """Refuse a formula that names what its owner lacks. Returns True if it has dice."""
         if self.sheet is None and self.has_owner:
-            return bool(parse_amount(with_values(amount, dict.fromkeys(names_in(amount), 1))).dice)
+            return bool(parse_for_anyone(amount).dice)
         return bool(parse_amount(bound(amount, self.sheet)).dice)
 
     def consequences(

@@ -22,7 +22,7 @@ from .port import Check, Told
 
 _OF_AN_ATTACK = ("hold", "secret", "hidden", "technical", "stakes")
 _OF_A_TEST = {"modifiers", "situation", "advantage", "disadvantage", "approach", "label", *_OF_AN_ATTACK}
-_FIXED = ("challenge", "nd", "target", "attribute", "skill", "then", *_OF_AN_ATTACK)
+FIXED_BY_THE_STEP = ("challenge", "nd", "target", "attribute", "skill", "then", *_OF_AN_ATTACK)
 
 
 class Stop(Exception):
@@ -147,7 +147,7 @@ def _waiting_for(who: str, fields: Mapping[str, Any], calling: Calling) -> Waiti
 
 def _as_answered(fields: Mapping[str, Any], answer: Test | Play, calling: Calling) -> dict[str, Any]:
     """The awaited roll, with what its maker adds. They may repeat what is fixed, but change none of it."""
-    for field in _FIXED:
+    for field in FIXED_BY_THE_STEP:
         if (value := getattr(answer, field)) is None or value is False:
             continue
         if (field == "nd" and calling.hidden) or name_key(str(value)) != name_key(str(fields.get(field))):

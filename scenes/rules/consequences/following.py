@@ -12,6 +12,7 @@ from ....projections import Character, State, Turns
 from ....text.names import name_key
 from ...commands import Command, Pass
 from ...refusals import Refused
+from ..common.abilities import falls_on_target
 from ..common.held import is_hit
 from ..common.turns import actions_of, next_turn, pass_turn
 from ..engine.method import method_of
@@ -134,10 +135,9 @@ def open_to(turns: Turns, who: str, reaction: Ability) -> tuple[int | Moment, st
 def lacks_target(turns: Turns, who: str, reaction: Ability, where: int | Moment) -> bool:
     """True if a reaction answers a trigger aimed at someone else, and so could be meant for either."""
     prompt = turns.prompts[where] if isinstance(where, int) else None
-    on_target = (
-        reaction.test or reaction.save or reaction.parts or any(one.to != "self" for one in reaction.then)
+    return bool(
+        falls_on_target(reaction) and prompt and prompt.who is None and prompt.target not in (None, who)
     )
-    return bool(on_target and prompt and prompt.who is None and prompt.target not in (None, who))
 
 
 class DueReaction(NamedTuple):
