@@ -20,6 +20,16 @@ KEEP = """async (receipts) => {
 }"""
 """As if the page had watched each of these steps land."""
 
+COUNT_DEPARTURES = """() => {
+  window.departures = [];
+  navigation.addEventListener("navigate", (event) => {
+    if (event.destination.sameDocument) return;
+    departures.push(event.destination.url);
+    event.preventDefault();
+  });
+}"""
+"""Holds the page where it is, as a slow network would, and lists where it tries to go."""
+
 
 @pytest.fixture
 def scene(log):
@@ -204,6 +214,18 @@ def test_a_prepared_scene_leaves_no_receipts_and_its_page_follows_it_to_the_tabl
     expect(master.audit()).to_have_attribute("data-comparison", "made")
     for banner in ("disputed", "aside"):
         expect(master.part(banner)).to_be_hidden()
+
+
+def test_a_page_leaves_once_when_both_its_button_and_the_stream_send_it_away(campaign, serve, visit):
+    start(campaign=campaign, title="Tonight")
+    draft = campaign.start(title="Lair", rules="d10", prepared=True)
+    master = visit(serve().link() + "?scene=lair").shows(draft)
+    master.tab.evaluate(COUNT_DEPARTURES)
+    with master.tab.expect_response(lambda answer: "api/live" in answer.url):
+        master.press("Put it on the table")
+    master.tab.wait_for_function("departures.length > 0")
+    master.tab.wait_for_timeout(1000)
+    assert master.tab.evaluate("departures") == [master.tab.url.split("?")[0]]
 
 
 def test_an_older_copy_is_noticed_at_once(log, scene, serve, visit):

@@ -1,5 +1,6 @@
 // The live stream. It always resumes from the last event that it handled.
 import { Refusal, address } from "./api.js";
+import { reload } from "./leaving.js";
 
 const RETRY_MS = 1000;
 // The server sends its status every five seconds.
@@ -9,7 +10,7 @@ const SILENCE_MS = 12_000;
  * `news(entries, table)` is called for each run of steps, `replaced(table)` when another history has taken this one's
  * place, `trouble(refusal)` while the server cannot show the scene, and `lost()` when the stream fails or falls silent.
  */
-export function follow({ news, replaced = () => location.reload(), trouble = () => {}, lost = () => {} }) {
+export function follow({ news, replaced = reload, trouble = () => {}, lost = () => {} }) {
   let source, timer;
   let after = null;
   let wasReset = false;

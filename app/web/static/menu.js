@@ -4,6 +4,7 @@ import { alertBox, byId, el, fill } from "viewer/dom.js";
 import { listed, moment, say } from "viewer/words.js";
 import { address, get, post } from "./api.js";
 import { copyable } from "./copyable.js";
+import { goTo } from "./leaving.js";
 import { onSubmit } from "./submitting.js";
 
 export function wireMenu(gameMaster) {
@@ -20,7 +21,7 @@ export function goLive(scene, classes = "") {
   const form = el("form.go-live", el(`button${classes}`, { name: "live" }, say("go-live")), alertBox());
   onSubmit(form, async () => {
     await post("live", { scene });
-    location.assign("./");
+    goTo("./");
   });
   return form;
 }

@@ -10,6 +10,7 @@ import { copyable } from "./copyable.js";
 import { correctionTools } from "./correcting.js";
 import { follow } from "./feed.js";
 import { Forecast } from "./forecast.js";
+import { giveWayTo, reload } from "./leaving.js";
 import { wireLine } from "./line.js";
 import { goLive, wireMenu } from "./menu.js";
 import { Moves } from "./moves.js";
@@ -87,9 +88,9 @@ function show(entries, table) {
 
 /** Another history has taken this one's place. Whoever prepared a scene goes with it to the table. */
 function replaced(table) {
-  if (shown?.prepared && table.on_table) return location.replace("./");
+  if (shown?.prepared && table.on_table) return giveWayTo("./");
   history.replaceState(null, "", location.pathname + location.search); // The step in the address was the last scene's.
-  location.reload();
+  reload();
 }
 
 function drawAside(onTable) {
@@ -120,11 +121,11 @@ follow({
     checked ||= !table.prepared && Boolean(await checkReceipts(receipts));
   },
   replaced,
-  trouble: (error) => (GONE.includes(error.code) ? location.reload() : connection("trouble", error)),
+  trouble: (error) => (GONE.includes(error.code) ? reload() : connection("trouble", error)),
   lost() {
     connection("lost");
     // A browser does not say why a stream was refused.
-    get("steps", { before: 0 }).catch((error) => GONE.includes(error.code) && location.reload());
+    get("steps", { before: 0 }).catch((error) => GONE.includes(error.code) && reload());
   },
 });
 moves.onform = () => viewer.redrawBoard();
