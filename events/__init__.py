@@ -11,7 +11,7 @@ from .abilities import (
 )
 from .base import Event, Seal
 from .cards import CardsMoved, Discarded, Drew, Shuffled
-from .challenges import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing
+from .challenges import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Standing, Ticked
 from .characters import (
     LUCK,
     Attack,
@@ -30,6 +30,7 @@ from .characters import (
     Resource,
     Rested,
     Skill,
+    Unaffected,
     WentDown,
 )
 from .consequences import (
@@ -123,7 +124,7 @@ __all__ = [
     "Reopened", "Reordered", "Rerolled", "Reseated", "Resource", "Restated", "Rested", "Resumed", "Retained",
     "Revealed", "RollEvent", "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "Said",
     "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled", "Shuffled", "Skill", "Spent", "Staked",
-    "Standing", "StepTaken", "Stipulated", "Term", "Tested", "Triggered", "TurnStarted", "Uncounted", "Used",
-    "Voided", "Waiting", "WentDown", "Won", "causes_of_harm", "die_name", "every_consequence", "faces_of",
-    "is_bonus", "is_save", "private_opener", "sync", "unwrapped",
+    "Standing", "StepTaken", "Stipulated", "Term", "Tested", "Ticked", "Triggered", "TurnStarted",
+    "Unaffected", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm", "die_name",
+    "every_consequence", "faces_of", "is_bonus", "is_save", "private_opener", "sync", "unwrapped",
 ]  # fmt: skip

@@ -12,12 +12,18 @@ Moment = Literal["hit", "hurt"]
 Auto = Literal["always", "to-miss", "never"]
 RollKind = Literal["attack", "save", "test"]
 Edge = Literal["advantage", "disadvantage"]
-Until = Literal["turn", "settled"]
+Until = Literal["turn", "settled", "roll"]
 
 ALWAYS = "always"
 """The word in a `when` that every outcome meets."""
 
-CONSEQUENCE_KINDS = ("damage", "heal", "temporary", "change", "condition", "clear", "save", "say", "cancel")
+ROLLED = "rolled"
+"""The name, in an amount, of what the dice of the roll just above it came to."""
+
+CONSEQUENCE_KINDS = (
+    *("damage", "heal", "temporary", "change", "condition"),
+    *("clear", "save", "say", "cancel", "release"),
+)
 """The keys that say what a consequence does. Each consequence has exactly one."""
 
 
@@ -29,6 +35,7 @@ class Check(Value, frozen=True):
     bonus: int = 0
     nd: Amount | None = None
     against: Literal["roll"] | None = None
+    ranged: bool = False
 
 
 class ConditionTerms(Value, frozen=True, kw_only=True):
@@ -49,6 +56,10 @@ class ConditionTerms(Value, frozen=True, kw_only=True):
     ends_on: Check | None = None
     rounds: int | None = None
     until: Until | None = None
+    ranged_attackers: Edge | None = None
+    critical_hits: bool | None = None
+    fails_saves: tuple[str, ...] | None = None
+    hinders_saves: tuple[str, ...] | None = None
 
 
 class Consequence(ConditionTerms, frozen=True, kw_only=True):
@@ -69,6 +80,7 @@ class Consequence(ConditionTerms, frozen=True, kw_only=True):
     then: "tuple[Consequence, ...]" = ()
     say: str | None = None
     cancel: bool | None = None
+    release: bool | None = None
 
     @property
     def kind(self) -> str:
@@ -97,6 +109,7 @@ class Ability(Value, frozen=True):
     auto: Auto | None = None
     known: bool = False
     """True on a sheet that has the ability through `knows`."""
+    bonus_action: bool = False
 
     @property
     def is_reaction(self) -> bool:

@@ -12,7 +12,7 @@ from .rolls import Critical
 
 
 class Job(Value, frozen=True):
-    kind: Literal["use", "attack", "reaction", "condition", "challenge", "command"]
+    kind: Literal["use", "attack", "reaction", "condition", "challenge", "command", "rule"]
     name: str | None
     """The ability, condition or challenge that the consequences come from."""
     source: str | None
@@ -44,6 +44,8 @@ class Verdict(Value, frozen=True):
     follows: bool = True
     """True if a consequence with no `when` falls (E4)."""
     critical: Critical | None = None
+    rolled: int | None = None
+    """What the roll's dice came to, if one of the consequences names that."""
 
 
 class _Task(Value, frozen=True, tag_field="task", tag=str.lower):
@@ -101,8 +103,25 @@ class RollOrder(_Task, frozen=True):
     chosen: str | None = None
 
 
+class Aftermath(_Task, frozen=True):
+    """Do what the game says follows from all the damage that one roll has led to for someone (G11, G12)."""
+
+    who: str
+    damage: int
+    overflow: int
+    """How much of the damage was beyond the health that they had."""
+    was_down: bool
+    critical: Critical | None = None
+
+
+class DeathSave(_Task, frozen=True):
+    """Have someone who is dying make their save (G12)."""
+
+    who: str
+
+
 JobTask = Aim | Answer | Rejudge | Fall | CloseHit
-Task = JobTask | Recount | PassTurn | RollOrder
+Task = JobTask | Recount | PassTurn | RollOrder | Aftermath | DeathSave
 
 
 class Agenda(Value, frozen=True):

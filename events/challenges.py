@@ -87,6 +87,14 @@ class Progressed(Event, frozen=True):
     standing: Standing
 
 
+class Ticked(Event, frozen=True):
+    """The game master moved a clock `by` some segments, with no roll."""
+
+    challenge: str
+    by: int
+    reason: str | None = None
+
+
 class Raised(Event, frozen=True):
     """The ND changed by `by`, to `nd`."""
 

@@ -33,6 +33,7 @@ class Attack(Value, frozen=True):
     damage: str | None = None
     type: str | None = None
     cost: int = 1
+    ranged: bool = False
 
 
 class Joined(Event, frozen=True):
@@ -88,9 +89,10 @@ class Carried(Event, frozen=True):
 
 
 class Rested(Event, frozen=True):
-    """A character's resources and luck points are full again."""
+    """A character's resources and luck points are full again. A `short` rest refills nothing by itself."""
 
     who: str
+    short: bool = False
 
 
 class Left(Event, frozen=True):
@@ -179,10 +181,25 @@ class ConditionStarted(Event, frozen=True):
     """The source's ability, if the condition lasts only while they sustain that (E8)."""
     hidden: bool = False
     """True if the source's sheet was hidden."""
+    ranged_attackers: Edge | None = None
+    critical_hits: bool = False
+    fails_saves: tuple[str, ...] = ()
+    hinders_saves: tuple[str, ...] = ()
+    successes: int = 0
+    failures: int = 0
+    """How the death saves of someone who is dying have gone so far (G12)."""
 
     @property
     def is_timed(self) -> bool:
         return self.rounds is not None or self.until is not None
+
+
+class Unaffected(Event, frozen=True):
+    """A character cannot have the condition of this `name`, or cannot be healed `because` they have it."""
+
+    who: str
+    name: str
+    because: bool = False
 
 
 class ConditionsAged(Event, frozen=True):

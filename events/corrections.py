@@ -31,6 +31,7 @@ Fact = (
     | characters.ConditionStarted
     | characters.ConditionsAged
     | characters.Cleared
+    | characters.Unaffected
     | consequences.AbilitiesDefined
     | consequences.ConditionDefined
     | consequences.Used
@@ -60,6 +61,7 @@ Fact = (
     | challenges.Abstained
     | challenges.Progressed
     | challenges.Raised
+    | challenges.Ticked
     | challenges.Ended
     | challenges.Ruled
     | challenges.HelpLapsed

@@ -125,8 +125,14 @@ class Tested(RollEvent, frozen=True):
     """A character rolled a test."""
 
     call: Call | None = None
+    lower: bool = False
+    """True if a lower total is a better one."""
 
     __test__ = False  # Keeps pytest from collecting it where users import it.
+
+    @property
+    def rank(self) -> int | None:
+        return -self.total if self.lower and self.total is not None else super().rank
 
 
 class Played(RollEvent, frozen=True):
@@ -185,6 +191,8 @@ class Adjusted(Amendment, frozen=True):
     total: int | None = None
     under: int | None = None
     veiled: bool = False
+    critical: Critical | Literal["none"] | None = None
+    """The roll's critical from now on, if the adjustment changed that."""
 
 
 class Rerolled(Amendment, frozen=True):
@@ -196,6 +204,7 @@ class Rerolled(Amendment, frozen=True):
     critical: Critical | None = None
     total: int | None = None
     dropped: tuple[int, ...] = ()
+    fates: Fates | None = None
 
 
 class Settled(Amendment, frozen=True):

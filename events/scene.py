@@ -27,6 +27,8 @@ class SceneStarted(Event, frozen=True):
     seeded: bool = False
     common_version: int = 1
     """The version of the rules that all games share. `rules_version` is that of the game's own."""
+    game: str | None = None
+    """The whole game as JSON, if it came from a file. The scene then needs nothing else to play on (G1)."""
 
 
 class StepTaken(Event, frozen=True):

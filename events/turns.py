@@ -5,6 +5,11 @@ from typing import Literal
 from .abilities import Ability, Moment
 from .base import Event
 
+Allowance = Literal["bonus_actions", "reactions"]
+"""What rounds may give each character beside their actions. It comes back as their turn starts (G9)."""
+
+ALLOWANCES: tuple[Allowance, ...] = ("bonus_actions", "reactions")
+
 
 class ReactionDeclared(Event, frozen=True):
     name: str
@@ -80,6 +85,8 @@ class ActionSpent(Event, frozen=True):
     owed: int = 0
     target: str | None = None
     continued: bool = False
+    allowance: Allowance | None = None
+    """What it took one of, in place of actions."""
 
 
 class ActionBroken(Event, frozen=True):
@@ -104,6 +111,8 @@ class Reacted(Event, frozen=True):
     prompt: int | None = None
     target: str | None = None
     moment: Moment | None = None
+    allowance: Allowance | None = None
+    """What it took one of, in place of actions."""
 
 
 class EffectStarted(Event, frozen=True):

@@ -56,7 +56,10 @@ def edited(state: State, event: Edited) -> None:
         undo.set(character, "conditions", _renamed(character.conditions, names))
 
 
-_TABLE_OF = {"attribute": "attributes", "skill": "skills", "resource": "resources"}
+_TABLE_OF = {
+    **dict.fromkeys(("attribute", "fails_saves", "hinders_saves"), "attributes"),
+    **{"skill": "skills", "resource": "resources"},
+}
 
 
 def _renamed(value: Any, names: Mapping[tuple[str, str], str], field: str = "") -> Any:
@@ -64,7 +67,7 @@ def _renamed(value: Any, names: Mapping[tuple[str, str], str], field: str = "") 
     if isinstance(value, ConditionStarted | Consequence | Check):
         return replace(value, **{key: _renamed(one, names, key) for key, one in asdict(value).items()})
     if isinstance(value, tuple):
-        return tuple(_renamed(one, names) for one in cast("tuple[object, ...]", value))
+        return tuple(_renamed(one, names, field) for one in cast("tuple[object, ...]", value))
     return names.get((_TABLE_OF[field], name_key(value)), value) if value and field in _TABLE_OF else value
 
 
@@ -100,6 +103,8 @@ def changed(state: State, event: Changed) -> None:
 
 
 def rested(state: State, event: Rested) -> None:
+    if event.short:
+        return
     character = state.cast[event.who]
     full = tuple(replace(one, current=one.maximum) for one in character.resources)
     state.undo.set(character, "resources", full)

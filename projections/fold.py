@@ -17,6 +17,8 @@ from ..events import (
     Said,
     SceneStarted,
     StepTaken,
+    Ticked,
+    Unaffected,
     Voided,
 )
 from ..events.errors import Broken
@@ -62,7 +64,9 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     Corrected: _corrected,
     Closed: _closed,
     Reopened: _closed,
-    **dict.fromkeys((Restated, Patched, Carried, Noted, Said, Posted, Abstained), _no_change),
+    **dict.fromkeys(
+        (Restated, Patched, Carried, Noted, Said, Posted, Abstained, Ticked, Unaffected), _no_change
+    ),
     **record.FOLDS,
     **characters.FOLDS,
     **consequences.FOLDS,

@@ -185,6 +185,7 @@ def turns_report(turns: Turns) -> dict[str, Any]:
         "current": turns.current,
         "due": [who for who in turns.due if who in turns.actions],
         "actions": {who: turns.actions[who] for who in turns.order},
+        **{name: {who: turns.left(who, name) for who in turns.order} for name in turns.allowances},
         "pending": {who: _fields(act, ("name", "target", "owed")) for who, act in turns.pending.items()},
         "effects": [_fields(one, ("name", "target", "rounds")) for one in turns.effects],
     }

@@ -9,7 +9,7 @@ from .state import Roll, State
 from .state.challenges import Attempt
 from .state.rolls import AnyRoll
 
-_REROLLED_FIELDS = ("origin", "faces", "dropped", "kept", "critical", "total")
+_REROLLED_FIELDS = ("origin", "faces", "dropped", "fates", "kept", "critical", "total")
 
 
 def add_roll(state: State, event: AnyRoll) -> Roll:
@@ -75,7 +75,9 @@ def rejudged(state: State, event: Rejudged) -> None:
 def adjusted(state: State, event: Adjusted) -> None:
     roll = held_by(state, event.who)
     terms = roll.event.terms if event.term is None else (*roll.event.terms, event.term)
-    state.undo.set(roll, "event", replace(roll.event, terms=terms, total=event.total, under=event.under))
+    critical = None if event.critical == "none" else event.critical or roll.event.critical
+    after = replace(roll.event, terms=terms, total=event.total, under=event.under, critical=critical)
+    state.undo.set(roll, "event", after)
 
 
 def _discard_reroll(state: State, roll: Roll, place: int, faces: tuple[int, ...]) -> None:
@@ -90,7 +92,7 @@ def rerolled(state: State, event: Rerolled) -> None:
         state.undo.on_rewind(setattr, roll, "superseded", roll.superseded)
         roll.superseded += (roll.event.faces,)
     changes = {name: getattr(event, name) for name in _REROLLED_FIELDS}
-    state.undo.set(roll, "event", replace(roll.event, **changes))
+    state.undo.set(roll, "event", replace(roll.event, dice=event.dice or roll.event.dice, **changes))
 
 
 def settled(state: State, event: Settled) -> None:

@@ -22,6 +22,7 @@ from ..events import (
     TurnStarted,
     Won,
 )
+from ..events.turns import ALLOWANCES
 from ..text.names import name_key
 from .state import Act, Prompt, State, Turns
 
@@ -37,8 +38,11 @@ def reaction_declared(state: State, event: ReactionDeclared) -> None:
 
 
 def rounds_started(state: State, event: RoundsStarted) -> None:
-    order, first = event.order, state.challenges[event.challenge].first
-    state.undo.set(state, "turns", Turns(event.challenge, order, dict.fromkeys(order, 0), order))
+    order, initiative = event.order, state.challenges[event.challenge]
+    turns, first = Turns(event.challenge, order, dict.fromkeys(order, 0), order), initiative.first
+    settings = initiative.terms.extra or {}
+    turns.allowances = {name: settings[name] for name in ALLOWANCES if name in settings}
+    state.undo.set(state, "turns", turns)
     if state.won is not None:
         state.undo.set(state, "won", None)
     for member, leader in event.follows:
@@ -126,6 +130,8 @@ def turn_started(state: State, event: TurnStarted) -> None:
         undo.set(turns, "fell", False)
     if turns.prompts or turns.hurt:
         _close_prompts(state, turns, [])
+    if turns.spent and not event.resumed:
+        undo.drop(turns.spent, event.who)
     if event.who not in turns.have_begun:
         undo.put(turns.have_begun, event.who, None)
 
@@ -148,6 +154,8 @@ def action_spent(state: State, event: ActionSpent) -> None:
     turns, undo, who = _running(state), state.undo, event.who
     status = "pending" if event.owed else "done"
     undo.put(turns.actions, who, turns.actions[who] - event.paid)
+    if event.allowance is not None:
+        undo.put(turns.spent, who, (*turns.spent.get(who, ()), event.allowance))
     _close_prompts(state, turns, [] if event.owed else [Prompt(event.name, who, event.target)])
     if not turns.acted:
         undo.set(turns, "acted", True)
@@ -181,6 +189,8 @@ def reacted(state: State, event: Reacted) -> None:
     elif event.moment == "hurt":
         undo.drop(turns.hurt, who)
     undo.put(turns.actions, who, turns.actions[who] - event.paid)
+    if event.allowance is not None:
+        undo.put(turns.spent, who, (*turns.spent.get(who, ()), event.allowance))
     undo.append(turns.prompts, Prompt(event.name, who, event.target))
     undo.append(state.acts, Act(who, event.name, "done", event.target))
 

@@ -18,10 +18,10 @@ from .commands import Ability, Reaction, Sheet
 from .commands.record import Setup
 from .dice import algorithm
 from .dice.sources import ScriptedDice
+from .games import Game, find_game, setup_with_game
 from .refusals import Refused
 from .rules.decide import opening_commands
 from .rules.engine.reading import stored_options
-from .rules.installed import rules_named, setup_in_english
 from .scene import Recording, Scene, source_of
 from .session.viewers import GameSession
 from .steps import now
@@ -68,7 +68,7 @@ class Campaign:
         self,
         *,
         title: str,
-        rules: str,
+        rules: Game,
         cast: Mapping[str, Sheet | Mapping[str, Any]] | None = None,
         reactions: Mapping[str, Reaction | Mapping[str, Any]] | None = None,
         abilities: Mapping[str, Ability | Mapping[str, Any]] | None = None,
@@ -80,16 +80,18 @@ class Campaign:
     ) -> Scene:
         """Start a scene. A `seed` makes its dice repeat, and lets anyone who guesses it foresee them.
 
+        `rules` is a game's name, the path of a game file, or the table that such a file holds.
         A repeated `request` id returns the scene that it started. No player sees a `prepared` scene until
         `go_live`. Unless told, a scene is prepared if another is on a table that is being served.
         """
         written = {"title": title, "rules": rules, "cast": cast, "reactions": reactions, "options": options}
         written |= {"abilities": abilities, "conditions": conditions}
-        setup = Setup.read(setup_in_english(written)[0], Refused.words("a-scene"))
+        written, found = setup_with_game(written, Path())
+        setup = Setup.read(written, Refused.words("a-scene"))
         if request is not None:
             with Campaign() as drafts:
                 return self.adopt(drafts.start(**dict(setup), seed=seed), request=request, prepared=prepared)
-        rule_set = rules_named(setup.rules)
+        rule_set = found or find_game(setup.rules, None)
         master = MasterKey.fresh() if seed is None else MasterKey.seeded(seed)
         started = SceneStarted(
             master.uid,
@@ -102,6 +104,7 @@ class Campaign:
             master.commitment(0),
             seeded=seed is not None,
             common_version=rule_set.common_version,
+            game=rule_set.source,
         )
         with self._database:
             prepared = self.stage.is_busy if prepared is None else prepared
@@ -214,7 +217,7 @@ def _setup_of(source: Source) -> object:
     declared = [
         event for event in source.events(0) if isinstance(event, Joined | Offstage | ReactionDeclared)
     ]
-    return started.title, started.rules, started.options, started.seeded, declared
+    return started.title, started.rules, started.game, started.options, started.seeded, declared
 
 
 def log_of(campaign: Campaign) -> Log:

@@ -35,17 +35,21 @@ class Refused(SceneLogError):
     words = Catalogue("refusals")
     path: str | None = None
     """The dotted path of the fault, inside something that was written, such as an ability."""
+    file: str | None = None
+    """The file that has the fault, if another file or a command only names that one."""
 
     def at(self, path: str) -> None:
         self.path = self.path or path
 
     def data(self) -> dict[str, object]:
-        return super().data() | ({} if self.path is None else {"path": self.path})
+        places = {"path": self.path, "file": self.file}
+        return super().data() | {key: place for key, place in places.items() if place is not None}
 
     def localised(self) -> str:
-        if self.path is None:
-            return self._sentence()
-        return str(Refused.words("at-path", path=Keyword(self.path, "field"), refusal=self._sentence()))
+        told = self._sentence()
+        for place in (self.path and Keyword(self.path, "field"), self.file):
+            told = str(Refused.words("at-path", path=place, refusal=told)) if place else told
+        return told
 
     def _sentence(self) -> str:
         given = self.message.params

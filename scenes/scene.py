@@ -21,6 +21,7 @@ from ..projections.copies import StateCopier
 from ..text.names import name_key, spelling_of
 from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
+from .games import Game
 from .refusals import Malformed, Refused, misspelt
 from .rules.engine.rule_set import RuleSet
 from .rules.installed import narration_rules
@@ -202,12 +203,12 @@ class Recording:
         set: Mapping[str, Any] | None = None,
         unset: Sequence[str] = (),
         without: Iterable[int] = (),
-        rules: str | None = None,
+        rules: Game | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> WhatIf:
         """The scene decided again with the same faces, and how it differs. Nothing is stored.
 
-        `rules` names a rule set, in its newest version. With no argument, it tries the rules as installed.
+        `rules` is as for `Campaign.start`, in its newest version. With no argument, it tries those installed.
         """
         from .corrections.whatif import whatif
 

@@ -19,7 +19,8 @@ LAYERS = ("text", "events", "projections", "scenes", "app")
 FLOORS = {
     "scenelog": LAYERS,
     "scenelog.scenes": (
-        *("refusals", "steps", "fields", "dice", "secrecy", "commands", "rules", "lines", "moves"),
+        *("refusals", "steps", "fields", "documents", "dice", "secrecy", "commands", "rules", "games"),
+        *("lines", "moves"),
         *("corrections", "storage", "audit", "session", "scene", "selection", "campaign", "odds"),
         *("fairness", "files", "importing", "simulation", "looking_back"),
     ),
@@ -34,6 +35,7 @@ FLOORS = {
             "offstage",
             "decide",
             "guard",
+            "game_files",
             "installed",
             "stray_names",
             "warnings",

@@ -7,6 +7,7 @@ first. What a game calls a kind, an outcome, a word or a field in its story can 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from .messages import LANGUAGES, Catalogue, language
 from .names import loose_key
@@ -90,7 +91,7 @@ class Keyword:
         return next((spelling for spelling in spellings if spelling != name), name)
 
 
-_every_catalogue: dict[Catalogue, None] = {}
+_every_catalogue = WeakKeyDictionary[Catalogue, None]()
 SHARED = Lexicon()
 """The lexicon to use where there is no game yet."""
 

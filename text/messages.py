@@ -135,6 +135,19 @@ class Catalogue:
         return _read(self._folder, language, self._domain)
 
 
+class GivenWords(Catalogue):
+    """A catalogue that has no files. Its sentences are given, by language and key, with no plural forms."""
+
+    def __init__(self, given: Mapping[str, Mapping[str, str]]) -> None:
+        self._given = {
+            locale: _Sentences({key: (text,) for key, text in texts.items()}, lambda _: 0)
+            for locale, texts in given.items()
+        }
+
+    def _sentences(self, language: str) -> _Sentences:
+        return self._given[language]
+
+
 class Piece(NamedTuple):
     """Part of a sentence: its own words, then a parameter if there is one. `<good>…</good>` sets the tone."""
 

@@ -18,6 +18,7 @@ from ...events import (
     Won,
 )
 from ...events.reveals import Reveals
+from ...events.turns import Allowance
 from ...text.names import name_key
 from ..revisions.undo_log import UndoLog
 from .challenges import Challenge
@@ -73,6 +74,13 @@ class Turns(Struct):
     """The characters who may still answer damage that they took, each with their attacker (E11)."""
     falls: int = 0
     """How many times someone has gone down or got up, so that a fight can tell when to look at the sides."""
+    allowances: dict[Allowance, int] = {}
+    """How many bonus actions and reactions each character has, in rounds that count those apart."""
+    spent: dict[str, tuple[Allowance, ...]] = {}
+    """What each character has used of those since their turn began."""
+
+    def left(self, who: str, allowance: Allowance) -> int:
+        return self.allowances.get(allowance, 0) - self.spent.get(who, ()).count(allowance)
 
     @property
     def order(self) -> list[str]:

@@ -116,7 +116,8 @@ def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet 
     if started.algorithm is None:  # No dice were drawn here and no rule was run: the scene was imported.
         found.unchecked("imported")
         return None
-    rules = newest_rules(started.rules) if todays and not is_newer(started) else rules_of(started)
+    has_versions = started.game is None and not is_newer(started)
+    rules = newest_rules(started.rules) if todays and has_versions else rules_of(started)
     if rules is None:
         found.unchecked("unknown-rules", name=started.rules, version=started.rules_version)
     return rules and for_scene(rules, started)

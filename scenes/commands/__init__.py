@@ -7,13 +7,14 @@ from typing import cast
 from ..fields.types import keyword, tidy_keys
 from ..refusals import Malformed, misspelt
 from .base import Command
-from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling, Terms
+from .challenges import Abandon, Abstain, Finish, Open, Raise, Ruling, Terms, Tick
 from .characters import (
     Automate,
     Carry,
     Change,
     Clear,
     Condition,
+    DeathSave,
     Define,
     Edit,
     Join,
@@ -29,6 +30,7 @@ from .record import Close, Note, Rekey, Reopen, Reveal, Setup
 from .rolls import (
     Adjust,
     Attack,
+    Boost,
     Damage,
     Deal,
     Discard,
@@ -59,22 +61,23 @@ from .turns import (
 )
 
 __all__ = [
-    "Abandon", "Ability", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Automate", "Carry", "Change",
-    "Clear", "Close", "Command", "Condition", "Consequence", "Continue", "Correct", "Damage", "Deal",
-    "Declare", "Define", "Delay", "Discard", "Dismiss", "Edit", "Effect", "EndRounds", "EndTurn", "Fight",
-    "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Pass", "Play", "Raise", "React",
-    "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling", "Settle", "Setup",
-    "Sheet", "Tactic", "Terms", "Test", "Trigger", "Use", "Void", "Weapon",
+    "Abandon", "Ability", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Automate", "Boost", "Carry",
+    "Change", "Clear", "Close", "Command", "Condition", "Consequence", "Continue", "Correct", "Damage",
+    "Deal", "DeathSave", "Declare", "Define", "Delay", "Discard", "Dismiss", "Edit", "Effect", "EndRounds",
+    "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Pass", "Play",
+    "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling",
+    "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Tick", "Trigger", "Use", "Void", "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {
     command.do: command
     for group in (
-        (Open, Test, Play, Deal, Discard, Help, Abstain, Adjust, Reroll, Settle, Attack, Use, Damage, Roll),
-        (Raise, Abandon, Ruling, Finish),
+        (Open, Test, Play, Deal, Discard, Help, Abstain, Adjust, Reroll, Boost, Settle),
+        (Attack, Use, Damage, Roll),
+        (Raise, Tick, Abandon, Ruling, Finish),
         (Act, Continue, React, Pass, Trigger, Effect, EndTurn, Delay, Reorder, Fight, EndRounds),
         (Declare, Define, Automate),
-        (Join, Carry, Edit, Change, Rest, Condition, Clear, Leave),
+        (Join, Carry, Edit, Change, Rest, DeathSave, Condition, Clear, Leave),
         (Note, Void, Correct, Appeal, Dismiss, Reveal, Rekey, Close, Reopen),
     )
     for command in group

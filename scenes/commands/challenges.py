@@ -90,6 +90,16 @@ class Raise(Command):
     hidden: Flag = False
 
 
+class Tick(Command, Faces):
+    """Fill segments of a clock, or empty some, with no roll."""
+
+    do = "tick"
+    main = ("challenge", "by", "reason")
+    challenge: ChallengeId
+    by: Number = 1
+    reason: Text | None = None
+
+
 class Abandon(Command):
     """Give up an open challenge."""
 

@@ -21,7 +21,7 @@ from ..fields.types import (
     Who,
     Written,
 )
-from .base import Command, DamageFormula, Faces, NumberOrDice
+from .base import Amount, Command, DamageFormula, Faces, NumberOrDice
 from .consequences import Abilities, Auto, ConditionFields, Conditions
 
 
@@ -33,6 +33,7 @@ class Weapon(Written):
     damage: DamageFormula | None = None
     type: Name | None = None
     cost: Count | None = None
+    ranged: Flag | None = None
 
 
 class SheetFields(Extensible):
@@ -61,6 +62,20 @@ class SheetFields(Extensible):
         return self.model_dump(exclude_unset=True, exclude_none=True)
 
 
+_Resource = Annotated[Name, Spec("name", "resource")]
+
+
+class FurtherFields(Written):
+    """What a sheet may have beside `SheetFields`, in any game that declares no sheet of its own (G10)."""
+
+    saves: Named[Amount] | None = None
+    unaffected: Many[Annotated[Name, Spec("name", "declared-condition")]] | None = None
+    recharge: Named[Amount] | None = None
+    short_rest: Many[_Resource] | None = None
+    death_saves: Flag | None = None
+    notes: Named[Text] | None = None
+
+
 class Sheet(SheetFields):
     """A character's sheet, as it is brought to the scene."""
 
@@ -77,7 +92,8 @@ class Join(Command, Sheet):
     who: Name
 
     def recorded(self) -> dict[str, Any]:
-        return super().recorded() if self.like is None else {"do": self.do, **self.given()}
+        """A field that is given its usual default is kept too, as a game or a model may have another."""
+        return {"do": self.do, **self.given()}
 
 
 class Renamings(Written):
@@ -140,6 +156,15 @@ class Rest(Command):
     do = "rest"
     main = ("who",)
     who: Many[Who] | None = None
+    short: Flag = False
+
+
+class DeathSave(Command, Faces):
+    """Make the save of someone who is dying, while they have no turns."""
+
+    do = "death-save"
+    for_players = ("faces", "damage_faces")
+    who: Who
 
 
 class Condition(Command, ConditionFields):

@@ -75,6 +75,8 @@ SaveTerms = Annotated[Table, Nested(lambda: AbilitySave)]
 Abilities = Named[Annotated[Table, Nested(lambda: Ability)]]
 Conditions = Named[Annotated[Table, Nested(lambda: ConditionFields)]]
 Auto = Annotated[str, one_of("always", "to-miss", "never")]
+_Nd = Annotated[Amount, BeforeValidator(_rung_as_number)]
+_Edge = Annotated[str, one_of("advantage", "disadvantage")]
 _Outcome = Annotated[Name, AfterValidator(keyword), Spec("name", "outcome", choices=(ALWAYS,))]
 
 
@@ -88,12 +90,14 @@ class AbilityTest(_Check):
     """The user's test, against the target's defence or, in a reaction, `against` the roll that it answers."""
 
     against: Annotated[str, one_of("roll")] | None = None
+    ranged: Flag | None = None
+    nd: _Nd | None = None
 
 
 class AbilitySave(_Check):
     """The target's own test against an ND."""
 
-    nd: Annotated[Amount, BeforeValidator(_rung_as_number)] | None = None
+    nd: _Nd | None = None
 
 
 class ConditionFields(Written):
@@ -108,14 +112,18 @@ class ConditionFields(Written):
     rolls: Annotated[Many[Annotated[str, one_of("attack", "save", "test")]], Field(min_length=1)] | None = (
         None
     )
-    attackers: Annotated[str, one_of("advantage", "disadvantage")] | None = None
+    attackers: _Edge | None = None
     defence: Number | None = None
     resists: Many[Name] | None = None
     halves: Flag | None = None
     helpless: Flag | None = None
     each_turn: Consequences | None = None
     ends_on: SaveTerms | None = None
-    until: Annotated[str, one_of("turn", "settled")] | None = None
+    until: Annotated[str, one_of("turn", "settled", "roll")] | None = None
+    ranged_attackers: _Edge | None = None
+    critical_hits: Flag | None = None
+    fails_saves: Many[AttributeName] | None = None
+    hinders_saves: Many[AttributeName] | None = None
 
 
 class Consequence(ConditionFields):
@@ -136,6 +144,7 @@ class Consequence(ConditionFields):
     then: Consequences | None = None
     say: Text | None = None
     cancel: Flag | None = None
+    release: Flag | None = None
 
 
 class Ability(Written):
@@ -147,12 +156,13 @@ class Ability(Written):
     auto: Auto | None = None
     cost: Count | None = None
     uses: Named[Count] | None = None
-    targets: Positive | None = None
+    targets: Count | None = None
     test: Annotated[Table, Nested(lambda: AbilityTest)] | None = None
     save: SaveTerms | None = None
     then: Consequences | None = None
     parts: Annotated[Many[Name], Field(min_length=1)] | None = None
     sustained: Flag | None = None
+    bonus_action: Flag | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -1,10 +1,11 @@
 """Commands that start a scene, end it and keep its record, without playing the game."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self, cast
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
-from ..fields.types import ChallengeId, Name, Named, Text, Who, Written
+from ..fields.specs import Spec
+from ..fields.types import ChallengeId, Name, Named, Text, Who, Written, as_text
 from ..refusals import Malformed
 from .base import Command, Shareable
 from .characters import Sheet
@@ -55,11 +56,16 @@ class Reopen(Command):
     reason: Text
 
 
+def _name_or_table(value: object) -> object:
+    return cast("object", value) if isinstance(value, dict) else as_text(value)
+
+
 class Setup(Written):
     """Start a scene."""
 
     title: Name
-    rules: Name
+    rules: Annotated[str | dict[str, Any], BeforeValidator(_name_or_table), Spec("name")]
+    """A game's name or the path of its file, or the game itself (G1)."""
     options: Named[Any] | None = None
     cast: Named[Sheet] | None = None
     reactions: Named[Reaction] | None = None

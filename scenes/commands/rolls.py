@@ -71,11 +71,15 @@ class CheckFields(_RollOptions, _Traits, Faces):
     nd: Difficulty | None = None
     target: Who | None = None
     then: Consequences | None = None
+    save: Flag = False
 
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
         if sum(aim is not None for aim in (self.challenge, self.nd, self.target)) > 1:
             raise Malformed("challenge-or-nd", do=self.do)
+        for field in ("challenge", "target", "hold") if self.save else ():
+            if getattr(self, field):
+                raise Malformed("not-with-save", field=field)
         for field in ("hidden", "technical", "stakes", "then"):
             if self.challenge is not None and getattr(self, field):
                 raise Malformed("belongs-to-challenge", field=field)
@@ -87,14 +91,14 @@ class Test(_Die, CheckFields):
 
     __test__ = False  # Keeps pytest from collecting it where users import it.
     do = "test"
-    for_players = ("challenge", "nd", *_TRAITS, *_DIE, "damage_faces", *_OPTIONS)
+    for_players = ("challenge", "nd", "save", *_TRAITS, *_DIE, "damage_faces", *_OPTIONS)
 
 
 class Play(CheckFields):
     """Play cards in a challenge, against an ND, or against a target's defence."""
 
     do = "play"
-    for_players = ("challenge", "nd", "cards", "draws", "faces", "damage_faces", *_TRAITS, *_OPTIONS)
+    for_players = ("challenge", "nd", "save", "cards", "draws", "faces", "damage_faces", *_TRAITS, *_OPTIONS)
     cards: Many[CardName] | None = None
     draws: Many[DrawnCard] | None = None
 
@@ -186,6 +190,18 @@ class Reroll(Command):
 
     do = "reroll"
     who: Who
+    reason: Text
+    faces: Many[Number] | None = None
+
+
+class Boost(Command):
+    """Pay for one of the game's ways to better a held roll."""
+
+    do = "boost"
+    main = ("who", "name", "reason")
+    for_players = ("name", "reason", "faces")
+    who: Who
+    name: Annotated[Name, Spec("name", "boost")]
     reason: Text
     faces: Many[Number] | None = None
 

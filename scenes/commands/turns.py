@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import model_validator
 
 from ..fields.specs import Spec
-from ..fields.types import ByCharacter, Count, Name, Number, Positive, Who
+from ..fields.types import ByCharacter, Count, Flag, Name, Number, Positive, Who
 from ..refusals import Malformed
 from .base import Command, Faces
 from .consequences import Ability
@@ -16,12 +16,13 @@ class Act(Command, Faces):
     """Spend actions on your turn."""
 
     do = "act"
-    for_players = ("name", "cost", "spend", "target", "faces", "damage_faces")
+    for_players = ("name", "cost", "spend", "target", "bonus_action", "faces", "damage_faces")
     who: Who
     name: Name
     cost: Count = 1
     spend: Positive | None = None
     target: Who | None = None
+    bonus_action: Flag = False
 
 
 class Continue(Command, Attempting):

@@ -23,7 +23,7 @@ from ..secrecy import hides_faces
 
 Throw = RollEvent | Rerolled
 
-_ONE_ROLL = ("test", "play", "help", "attack", "damage", "reroll", "roll")
+_ONE_ROLL = ("test", "play", "help", "attack", "damage", "reroll", "boost", "roll")
 
 
 class NeedsDie(Exception):

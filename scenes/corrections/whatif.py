@@ -1,6 +1,7 @@
 """Questions that store nothing: what a correction would change, and how a scene might have gone."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from msgspec import to_builtins
@@ -15,6 +16,7 @@ from ..commands import Correct, Void, command_named
 from ..commands.corrections import words
 from ..dice.sources import NoDice
 from ..fields.types import tidy_keys
+from ..games import Game, find_game
 from ..refusals import Malformed, Refused
 from ..rules.common.appeals import amended, is_correction, standing_command
 from ..rules.decide import play, recorded_opening
@@ -23,7 +25,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
-from ..rules.installed import for_scene, require_rules, rules_named, unplayable_refusal
+from ..rules.installed import for_scene, require_rules, unplayable_refusal
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import CopyAnew, draft_correction
 from .redeciding import Obstacle, redecide
@@ -102,7 +104,7 @@ def whatif(
     new: Mapping[str, Any] | None,
     unset: Sequence[str],
     without: Iterable[int],
-    rules: str | None,
+    rules: Game | None,
     options: Mapping[str, Any] | None,
 ) -> WhatIf:
     """Decide a scene again with a changed step, without some steps, or under other rules. Spoils `state`."""
@@ -110,7 +112,9 @@ def whatif(
         raise Malformed(words("step-with-set"))
     if state.started.algorithm is None:
         raise unplayable_refusal(state.started)
-    game = require_rules(state.started) if rules is None else for_scene(rules_named(rules), state.started)
+    game = (
+        require_rules(state.started) if rules is None else for_scene(find_game(rules, Path()), state.started)
+    )
     commands: dict[int, dict[str, Any]] = {}
     if step is not None:
         fields = {"step": step, "reason": "?", "set": new, "unset": unset}
@@ -175,7 +179,9 @@ def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> Stat
     kept = {name: value for name, value in old.options.items() if name in rules.all_options.model_fields}
     given = tidy_keys(in_english(options, all_fields(rules.all_options, rules), rules))
     written = stored_options(rules, kept | given)
-    started = replace(old.started, rules=rules.name, rules_version=rules.version, options=written)
+    started = replace(
+        old.started, rules=rules.name, rules_version=rules.version, options=written, game=rules.source
+    )
     state = begin(started)
     table = Table(state, rules, SameDice(opening, {}, binding=False))
     try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from ...text.names import name_key
 from .arithmetic import Formula
 from .formula import parse_formula
 
@@ -33,6 +34,17 @@ def with_values(amount: int | str, values: Mapping[str, int]) -> str:
 def with_names(amount: str, new_name: Callable[[str], str | None]) -> str:
     """A formula in which each name that has a new one is replaced by it."""
     return _NAME.sub(lambda found: f"{{{new}}}" if (new := new_name(_name(found))) else found[0], amount)
+
+
+def with_value(amount: int | str, name: str, value: int) -> str:
+    """A formula with a number in place of one name, which is given in lower case."""
+    return _NAME.sub(lambda found: str(value) if name_key(_name(found)) == name else found[0], str(amount))
+
+
+@lru_cache(maxsize=256)
+def with_more_dice(amount: str, times: int) -> str:
+    """A formula that names nothing, with each of its groups so many times as large."""
+    return str(parse_amount(amount).sum.with_more_dice(times))
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """A parsed formula, as sums and products of groups of dice, and rolling it (N1)."""
 
-from collections.abc import Iterator
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, Self
 
 from ...events import Fates, Term
 from .groups import MAX_DICE, Draw, Group, Tray
@@ -39,6 +39,17 @@ class Sum(NamedTuple):
                 for _, factor in part.factors:
                     yield from factor.groups()
 
+    def with_more_dice(self, times: int) -> "Sum":
+        """The sum with each group so many times as large, and keeping or dropping as many times more."""
+
+        def grown(part: "Group | Product") -> "Group | Product":
+            if isinstance(part, Product):
+                return Product(tuple((sign, factor.with_more_dice(times)) for sign, factor in part.factors))
+            selection = part.selection and part.selection._replace(dice=part.selection.dice * times)
+            return part._replace(number=part.number * times, selection=selection)
+
+        return Sum(tuple((sign, grown(part)) for sign, part in self.parts), self.constant)
+
     def roll(self, tray: Tray) -> int:
         return sum([sign * part.roll(tray) for sign, part in self.parts]) + self.constant
 
@@ -68,6 +79,45 @@ class RolledFormula(NamedTuple):
     total: int
     worths: list[tuple[range, int]]
     """For each group, the places of its faces and what it came to. No event holds this."""
+
+
+Keep = Literal["higher", "lower"] | None
+
+
+def better_of(throws: Sequence[RolledFormula], keep: Keep) -> RolledFormula:
+    """The throw that counts, which is the first if they are level (T5)."""
+    return (min if keep == "lower" else max)(throws, key=lambda throw: throw.total)
+
+
+def as_one_throw(throws: Sequence[RolledFormula], keep: Keep) -> RolledFormula:
+    """One throw, or the two of an advantage side by side. Every face of the worse one is dropped."""
+    if (kept := better_of(throws, keep)) is throws[0] is throws[-1]:
+        return kept
+    first, second = throws
+    by, own, later = len(first.faces), first.fates or Fates(), second.fates or Fates()
+
+    def moved(places: Sequence[int]) -> tuple[int, ...]:
+        return tuple(at + by for at in places)
+
+    fates = Fates(
+        own.rerolled + moved(later.rerolled),
+        own.exploded + moved(later.exploded),
+        own.successes + moved(later.successes),
+        own.failures + moved(later.failures),
+        own.capped or later.capped,
+        own.compounded + tuple(map(moved, later.compounded)),
+        own.clamped + tuple((at + by, value) for at, value in later.clamped),
+    )
+    if kept is first:
+        dropped = first.dropped + moved(range(len(second.faces)))
+    else:
+        dropped = (*range(by), *moved(second.dropped))
+    return kept._replace(
+        dice=first.dice + second.dice,
+        faces=first.faces + second.faces,
+        dropped=dropped,
+        fates=fates if first.fates or second.fates else None,
+    )
 
 
 class Formula(NamedTuple):

@@ -31,6 +31,7 @@ MAX_ENTRIES = 1000
 MAX_TIMES = 100
 
 LISTS_OF_CONSEQUENCES = ("then", "each", "each_turn")
+_LISTS_OF_TABLES = (*LISTS_OF_CONSEQUENCES, "outcomes", "dice")
 
 _LADDER = "easy common moderate challenging complex singular extreme epic mythic legendary"
 RUNGS = {word: 5 * height for height, word in enumerate(_LADDER.split(), 1)}
@@ -241,11 +242,11 @@ def tidy_keys(table: Mapping[Any, T]) -> dict[str, T]:
 
 
 def _path(parts: Sequence[int | str]) -> str:
-    """The dotted path of a field. An entry of a list of consequences is named by its place, from 1."""
+    """The dotted path of a field. An entry of a list of tables is named by its place, from 1."""
     named = (
         str(part + 1) if isinstance(part, int) else part[:MAX_NAME]
         for before, part in pairwise(("", *parts))
-        if part not in ("", "[key]") and (isinstance(part, str) or before in LISTS_OF_CONSEQUENCES)
+        if part not in ("", "[key]") and (isinstance(part, str) or before in _LISTS_OF_TABLES)
     )
     return ".".join(named)
 

@@ -29,10 +29,10 @@ from ..fields.pairs import (
 )
 from ..fields.specs import Spec
 from ..fields.types import as_integer
+from ..games import setup_in_english
 from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.translating import Fields, all_fields, any_field, lexicon_of, step_in_english
-from ..rules.installed import setup_in_english
 from .bare_words import BareWords
 from .known_names import IN_A_SCENE, MAY_BE_NEW, NO_CARDS, Fit, KnownNames, typed_card
 from .known_names import words as sentences
@@ -153,7 +153,7 @@ class _LineReader:
         elif "cards" not in table and self._must_name_cards(table):
             raise Refused(sentences("say-which-cards"))
         if self.do == "start":
-            return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})[0]
+            return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})
         return cast("dict[str, Any]", step_in_english(table, self.rules))
 
     def _must_name_cards(self, table: dict[str, Any]) -> bool:

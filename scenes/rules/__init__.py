@@ -12,7 +12,8 @@ from .common.appeals import affected_by
 from .common.bonuses import attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
-from .consequences.by_hand import harm, roll_damage, sustained_by
+from .common.turns import sustained_by
+from .consequences.by_hand import harm, roll_damage
 from .engine.kind import (
     AnyKind,
     Balance,
@@ -31,8 +32,10 @@ from .engine.reading import read_command
 from .engine.rule_set import RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
 from .engine.translating import lexicon_of
+from .game_files.game import built_in_game
 from .guard import wrap_plugin_errors
 from .installed import Installed, installed_rules, narration_rules, rule_set_names, rules_named, rules_of
+from .kinds.clock import SegmentClock
 from .kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from .kinds.extended import Extended
 from .kinds.initiative import Initiative
@@ -48,11 +51,11 @@ __all__ = [
     "COMMON_KINDS", "AnyKind", "Balance", "Binding", "Catalogue", "Clock", "Collective", "Competitive",
     "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag",
     "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
-    "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "Series", "Shape", "Single",
-    "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written", "abilities_on",
-    "affected_by", "attribute_named_by_helpers", "attribute_of", "card_mark", "die_and_value", "distinct",
-    "harm", "helped_challenge", "installed_rules", "judged", "kinds_in", "known", "lexicon_of", "made",
-    "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command", "roll_damage",
-    "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by", "thrown", "totalled",
-    "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
+    "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "SegmentClock", "Series", "Shape",
+    "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written",
+    "abilities_on", "affected_by", "attribute_named_by_helpers", "attribute_of", "built_in_game", "card_mark",
+    "die_and_value", "distinct", "harm", "helped_challenge", "installed_rules", "judged", "kinds_in", "known",
+    "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help",
+    "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by",
+    "thrown", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -17,7 +17,7 @@ from ..refusals import Refused
 from . import fight, finish
 from .common import actions, appeals, carrying, cast, challenges, defining, held, record, turns
 from .common.sheets import merged
-from .consequences import attempting, by_hand, reacting, using
+from .consequences import aftermath, attempting, boosting, by_hand, reacting, using
 from .consequences.following import follow_through
 from .consequences.giving import given_by
 from .engine.reading import check_fields
@@ -31,17 +31,20 @@ _SHARED: dict[type[Command], Rule] = {
     commands.Open: challenges.open_challenge,
     commands.Abstain: challenges.abstain,
     commands.Raise: challenges.raise_nd,
+    commands.Tick: challenges.tick,
     commands.Abandon: challenges.abandon,
     commands.Ruling: challenges.ruling,
     commands.Finish: finish.finish,
     commands.Adjust: held.adjust,
     commands.Reroll: held.reroll,
+    commands.Boost: boosting.boost,
     commands.Settle: attempting.settle,
     commands.Attack: using.attack,
     commands.Use: using.use,
     commands.Damage: by_hand.damage,
     commands.Change: by_hand.change,
     commands.Rest: by_hand.rest,
+    commands.DeathSave: aftermath.ask_for_death_save,
     commands.Condition: by_hand.condition,
     commands.Clear: by_hand.clear,
     commands.Act: actions.act,
@@ -149,12 +152,13 @@ def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     for field in ("conditions", "abilities"):
         if defined := merged(getattr(rules, field), getattr(setup, field) or {}):
             opening.append(commands.Define.read({field: defined}, rules.name))
-    reactions, sheets = (setup.reactions or {}).items(), (setup.cast or {}).items()
+    own = {name: one.model_dump(exclude_none=True) for name, one in (setup.reactions or {}).items()}
+    reactions, sheets = merged(rules.reactions, own).items(), (setup.cast or {}).items()
     spelt: dict[str, str] = {}
     for name, _ in sheets:  # Two headers of a file that differ only in case or accents are two tables.
         if spelt.setdefault(name_key(name), name) != name:
             raise Refused("already-joined", who=name.strip())
-    opening += [commands.Declare(name=name, **one.model_dump()) for name, one in reactions]
+    opening += [commands.Declare(name=name, **one) for name, one in reactions]
     return opening + [commands.Join.model_validate(sheet.given() | {"who": name}) for name, sheet in sheets]
 
 

@@ -1,21 +1,26 @@
-"""Finding rule sets. The built-in games come through the same entry points as anyone else's."""
+"""Finding a game: among the entry points, among the built-in files, or in the scene that stores it."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, distributions, entry_points
 from typing import Any, NamedTuple
 
+from msgspec import DecodeError, json
+
 from ...events import SceneStarted
-from ..commands.record import Setup
 from ..dice.algorithm import ALGORITHMS
-from ..fields.specs import Spec, specs_of
 from ..fields.types import keyword
 from ..refusals import Malformed, Refused, misspelt
+from .common.writing import at_path
 from .engine.rule_set import COMMON_VERSION, RuleSet
-from .engine.translating import in_english
+from .game_files.fields import GameFields
+from .game_files.game import built_in_fields, built_in_files, card_game, check_kinds, dice_game
+from .game_files.lines import words
 from .guard import check_declared, check_needs
 
 GROUP = "scenelog.rules"
+MAX_GAME_KILOBYTES = 256
+"""The most that a whole game may take as JSON."""
 
 
 class Installed(NamedTuple):
@@ -81,14 +86,61 @@ def _versions(source: EntryPoint) -> dict[int, RuleSet] | str:
         return f"{type(error).__name__}: {error}"
 
 
+def game_of(table: Mapping[str, Any]) -> RuleSet:
+    """The game that a whole table describes. The table has been read, and is based on no other."""
+    return _game_in(json.encode(table).decode())
+
+
+@lru_cache(maxsize=64)
+def _game_in(source: str) -> RuleSet:
+    if len(source) > MAX_GAME_KILOBYTES * 1024:
+        raise Malformed(words("game-too-big", limit=MAX_GAME_KILOBYTES))
+    fields = GameFields.read(json.decode(source), words("a-game"))
+    if fields.based_on is not None:  # A log never leads to a file.
+        raise Malformed(words("not-whole"))
+    declared = (
+        dice_game(fields, source)
+        if fields.cards is None
+        else card_game(fields, source, _dealer(fields.cards))
+    )
+    check_kinds(rules := declared())
+    rules.built_in = True
+    return rules
+
+
+def _dealer(name: str) -> type[RuleSet]:
+    """The built-in game whose cards a file plays with."""
+    if name in _built_in() and (rules := newest_rules(name)) is not None and rules.cards:
+        return type(rules)
+    with at_path("cards"):
+        raise Malformed(words("no-such-cards", name=name))
+
+
+@lru_cache(maxsize=64)
+def _stored_game(source: str) -> RuleSet | None:
+    """The game that a scene stores, unless this release cannot read it."""
+    try:
+        return _game_in(source)
+    except (Refused, DecodeError, RecursionError):
+        return None
+
+
+@cache
+def _built_in_file(name: str) -> RuleSet:
+    return game_of(built_in_fields(name).given())
+
+
 def rule_set_names() -> list[str]:
-    return sorted(_entries())
+    return sorted({*_entries(), *built_in_files()})
 
 
 def installed_rules() -> list[Installed]:
-    """Every entry point, broken ones too."""
+    """Every game that has a name here, broken ones too."""
     listed: list[Installed] = []
     for name in rule_set_names():
+        if name not in _entries():
+            listed.append(Installed(name, _source(next(iter(_built_in().values()))), _built_in_file(name)))
+            continue
         first, *others = _entries()[name]
         fault = versions if isinstance(versions := _versions(first), str) else None
         listed.append(Installed(name, _source(first), newest_rules(name), fault))
@@ -107,6 +159,9 @@ def _working(name: str) -> dict[int, RuleSet]:
 
 
 def newest_rules(name: str) -> RuleSet | None:
+    """The game of a name. A package that has the name of a built-in file comes before that."""
+    if _entry(name) is None and name in built_in_files():
+        return _built_in_file(name)
     return next(reversed(_working(name).values()), None)
 
 
@@ -119,8 +174,11 @@ def rules_named(written: str) -> RuleSet:
 
 
 def rules_of(started: SceneStarted) -> RuleSet | None:
-    """The rules that a scene was played under, if they are installed."""
-    rules = None if started.algorithm is None else _working(started.rules).get(started.rules_version)
+    """The rules that a scene was played under, if it stores them or they are installed."""
+    if started.game is not None:
+        rules = _stored_game(started.game)
+    else:
+        rules = None if started.algorithm is None else _working(started.rules).get(started.rules_version)
     return rules and for_scene(rules, started) if started.common_version <= COMMON_VERSION else None
 
 
@@ -153,7 +211,9 @@ def require_rules(started: SceneStarted, *, to_play: bool = False) -> RuleSet:
 
 
 def is_newer(started: SceneStarted) -> bool:
-    """True if a scene's rules are installed, but only in older versions."""
+    """True if a scene's rules are installed only in older versions, or it stores some that cannot be read."""
+    if started.game is not None:
+        return started.common_version > COMMON_VERSION or _stored_game(started.game) is None
     newest = max(_working(started.rules), default=started.rules_version)
     return started.rules_version > newest or started.common_version > COMMON_VERSION
 
@@ -165,12 +225,3 @@ def unplayable_refusal(started: SceneStarted) -> Refused:
     newer = is_newer(started) or started.algorithm not in ALGORITHMS
     cause = Refused.words("rules-newer" if newer else "rules-missing")
     return Refused("cannot-play-on", rules=started.rules, version=started.rules_version, cause=cause)
-
-
-def setup_in_english(table: Mapping[str, Any], *also: str) -> tuple[dict[str, Any], RuleSet | None]:
-    """A scene's setup with English keys, and the rules that it names. `also` lists further keys."""
-    extra = dict.fromkeys(also, Spec("any"))
-    table = in_english(table, dict.fromkeys(Setup.model_fields, Spec("any")) | extra, None)
-    rules = newest_rules(keyword(named)) if isinstance(named := table.get("rules"), str) else None
-    options = {} if rules is None else {"options": Spec("group", model=rules.all_options)}
-    return in_english(table, {**specs_of(Setup), **options}, rules), rules

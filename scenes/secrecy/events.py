@@ -36,7 +36,7 @@ from ...events import (
     Won,
     is_bonus,
 )
-from ...events.agenda import Job
+from ...events.agenda import Aftermath, Job
 from ...events.rolls import KEYED
 from ...events.store.seals import Secret
 from ...text.names import name_key
@@ -126,6 +126,9 @@ class EventSealer(Sealer):
             found.append(self.for_owner(("nd",), event.source))
         if event.awaits == "reaction" and jobs and jobs[-1].secret:
             found.append(self.for_owner(("name",), jobs[-1].source))
+        tasks = event.agenda.tasks if event.agenda else ()
+        if any(isinstance(task, Aftermath) for task in tasks):  # It holds damage, which may be secret.
+            return [*found, Secret(("agenda",))]
         if any("saves" in (job.manner or ()) or (job.kind == "condition" and job.hidden) for job in jobs):
             return [*found, Secret(("agenda",))]
         return found + self.for_owners(("agenda",), [job.source for job in jobs])
@@ -221,7 +224,8 @@ _PUBLIC_EVENTS = (
     *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
     *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
     *(types.ConditionDefined, types.Resumed, types.Cancelled, types.HitSpent, types.Said),
-    *(types.OrderReopened, types.Reseated, types.ActionsRecounted, types.Entered),
+    *(types.OrderReopened, types.Reseated, types.ActionsRecounted, types.Entered, types.Ticked),
+    types.Unaffected,
 )
 RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     **dict.fromkeys(_PUBLIC_EVENTS),

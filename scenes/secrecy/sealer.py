@@ -16,6 +16,7 @@ PUBLIC_OF_A_SHEET = frozenset({"do", "who", "player", "hidden", "count", "number
 OF_A_BEARER = (
     *("attribute", "rolls", "advantage", "disadvantage", "attackers"),
     *("defence", "resists", "halves", "helpless"),
+    *("ranged_attackers", "critical_hits", "fails_saves", "hinders_saves"),
 )
 CARDS = ("cards", "salts")
 APPEAL = ("reason", "set", "unset")

@@ -12,11 +12,11 @@ from ..commands.consequences import AbilitySave, Consequence
 from ..commands.record import Setup
 from ..fields.types import as_integer, field_name
 from ..files.scene_file import SceneFile
+from ..games import setup_with_game
 from ..refusals import Malformed, misspelt
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import any_field
-from ..rules.installed import setup_in_english
 from .script import NoForecast, Script
 
 _NAME_TABLES = (
@@ -36,7 +36,7 @@ def varied_file(file: SceneFile, rules: RuleSet, path: str, value: object) -> Sc
     document = file.setup.model_dump(exclude_unset=True, exclude_none=True) | {"step": _tables(file.steps)}
     _put(document, rules, path, value)
     steps = document.pop("step")
-    setup = Setup.read(setup_in_english(document)[0], Malformed.words("a-scene-file"))
+    setup = Setup.read(setup_with_game(document, None)[0], Malformed.words("a-scene-file"))
     return SceneFile(setup, steps)
 
 

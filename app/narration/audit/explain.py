@@ -110,9 +110,10 @@ def _counted_for(context: StepContext) -> Iterator[Line]:
     if (kind := context.rules.kind_named.get(challenge.kind)) is None:
         return
     docstring = (type(kind).__doc__ or "").strip().removesuffix(".")
-    if why := context.rules.reason(f"kind.{kind.name}").words or docstring:
-        key = "under-rule" if kind.rule else "under"
-        yield _say(key, challenge=strong(challenge.id), rule=kind.rule, why=why)
+    rule, why = context.rules.reason(f"kind.{kind.name}")
+    if why := why or docstring:
+        rule = kind.rule or rule
+        yield _say("under-rule" if rule else "under", challenge=strong(challenge.id), rule=rule, why=why)
     if challenge.outcome is not None and kind.compares_rolls:
         yield from (detail(_share(who, roll)) for who, roll in challenge.latest.items())
 

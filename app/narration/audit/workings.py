@@ -156,7 +156,9 @@ def _term(term: Term, rules: RuleSet) -> _Row:
 
 def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
     if roll.critical is not None:
-        text = str(rules.say(f"why.label.{roll.critical}") or rules.called("critical", roll.critical))
+        text = str(
+            rules.say(f"why.label.{roll.critical}") or rules.called("critical", roll.critical, dice=roll.kept)
+        )
         label = Span(text, "good" if roll.critical == "high" else "bad")
         subject = f"{'damage' if isinstance(roll, Damaged) else 'critical'}.{roll.critical}"
         yield _Row(str(rules.say(f"why.factor.{roll.critical}") or ""), line(label), *rules.reason(subject))

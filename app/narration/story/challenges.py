@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....events import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled
+from ....events import Abstained, Ended, HelpLapsed, Opened, Progressed, Raised, Ruled, Ticked
 from ....projections import Challenge
 from ....scenes.rules import AnyKind, RuleSet
 from ..lines import Line, detail, figure, joined, line, name, strong
@@ -105,6 +105,13 @@ def _ruled(event: Ruled, context: StepContext) -> Iterator[Line]:
     yield from _came_about(event, context)
 
 
+def _ticked(event: Ticked, _: StepContext) -> Iterator[Line]:
+    deed = say(
+        "ticked" if event.by >= 0 else "ticked-back", challenge=strong(event.challenge), count=abs(event.by)
+    )
+    yield line(deed, ".") if event.reason is None else say("saying", deed=deed, text=event.reason)
+
+
 def _came_about(event: Ended | Ruled, context: StepContext) -> Iterator[Line]:
     if text := dict(context.state.challenges[event.challenge].terms.stakes_by).get(event.outcome):
         yield detail(say("came-about", stakes=text))
@@ -120,6 +127,7 @@ TELLERS = {
     Progressed: _progressed,
     Abstained: _abstained,
     Raised: _raised,
+    Ticked: _ticked,
     Ended: _ended,
     Ruled: _ruled,
     HelpLapsed: _help_lapsed,

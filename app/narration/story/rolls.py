@@ -84,7 +84,7 @@ def critical(roll: RollEvent | Rerolled, rules: RuleSet) -> Line:
     if roll.critical is None:
         return []
     tone = "good" if roll.critical == "high" else "bad"
-    return line(", ", Span(str(rules.called("critical", roll.critical)), tone))
+    return line(", ", Span(str(rules.called("critical", roll.critical, dice=roll.kept)), tone))
 
 
 def _verdict(subject: Line, result: str | None, margin: int | None, rules: RuleSet) -> Line:

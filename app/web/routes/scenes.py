@@ -8,6 +8,7 @@ from ....scenes import LogError, Malformed, Recording, Scene, misspelt
 from ....scenes.commands import Setup
 from ....scenes.fields import Flag, Name, Text, Written
 from ....scenes.files import SceneFile, bundled_scenes, read_scene_file
+from ....scenes.games import whole_game
 from ....scenes.session import Viewer
 from ..errors import WebError
 from ..limits import WORK
@@ -72,7 +73,7 @@ async def start_scene(call: Call, asked: Start) -> Placed:
 
 def _scene_file(asked: Start) -> SceneFile:
     if asked.setup is not None and asked.example is None:
-        return SceneFile(asked.setup, [])
+        return SceneFile(asked.setup.model_copy(update={"rules": whole_game(asked.setup.rules, None)}), [])
     if asked.example is None or asked.setup is not None:
         raise WebError("example-or-setup")
     if (path := bundled_scenes().get(asked.example)) is None:

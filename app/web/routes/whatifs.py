@@ -7,6 +7,7 @@ from msgspec import Struct
 from ....scenes import Recording, WhatIf
 from ....scenes.corrections import Change
 from ....scenes.fields import Count, Many, Name, Named, Text, Written
+from ....scenes.games import whole_game
 from ....scenes.lines import parse_line
 from ....scenes.moves import CorrectionForm, Role, correction_form
 from ....scenes.session import Viewer
@@ -61,7 +62,8 @@ def preview(seen: Recording, draft: PreviewBody) -> Otherwise:
 
 def whatif(seen: Recording, asked: WhatIfBody) -> Otherwise:
     """The scene with the same faces, but with other fields in a `step`, `without` steps, or other `rules`."""
-    return _otherwise(seen.receipt, seen.whatif(**dict(asked)))
+    rules = asked.rules and whole_game(asked.rules, None)
+    return _otherwise(seen.receipt, seen.whatif(**dict(asked) | {"rules": rules}))
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:

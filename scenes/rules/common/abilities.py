@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from ....events import ALWAYS, Ability, Attack, Check, Consequence, Joined
+from ....events.abilities import ROLLED
 from ....events.agenda import Verdict
 from ....text.messages import Catalogue
-from ....text.names import find_named
+from ....text.names import find_named, name_key
 from ...dice.amounts import names_in, with_values
 from ...refusals import Refused, misspelt
 
@@ -17,7 +18,12 @@ words = Catalogue("abilities")
 def as_ability(attack: Attack) -> Ability:
     """An entry of `attacks` is the short way to write a test and its damage (E1)."""
     damage = () if attack.damage is None else (Consequence(damage=attack.damage, type=attack.type),)
-    return Ability(attack.name, attack.cost, test=Check(attack.attribute, attack.skill), then=damage)
+    return Ability(
+        attack.name,
+        attack.cost,
+        test=Check(attack.attribute, attack.skill, ranged=attack.ranged),
+        then=damage,
+    )
 
 
 def abilities_on(sheet: Joined) -> Iterator[Ability]:
@@ -47,6 +53,15 @@ def is_met(consequence: Consequence, verdict: Verdict) -> bool:
 def due_among(consequences: Sequence[Consequence], verdict: Verdict) -> list[int]:
     """The places of the consequences that fall after a verdict, whole or by half (E4)."""
     return [at for at, one in enumerate(consequences) if one.half or is_met(one, verdict)]
+
+
+def names_rolled(consequences: Sequence[Consequence]) -> bool:
+    """True if one of the consequences of a roll goes by what its dice came to."""
+    for one in consequences:
+        amount = one.change or one.damage or one.heal or one.temporary
+        if type(amount) is str and ROLLED in map(name_key, names_in(amount)):
+            return True
+    return False
 
 
 def values_for(amount: int | str, sheet: Joined | None) -> dict[str, int]:

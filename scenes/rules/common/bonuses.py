@@ -1,17 +1,23 @@
 """The terms that a sheet, its conditions and the circumstances add to a roll (T1, T2, T6 and P7)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ....events import Attribute, ConditionStarted, RollEvent, Skill, Term, is_save
 from ....events.abilities import Edge, RollKind
+from ....events.rolls import Critical
 from ....projections import Challenge, Character, State
 from ....text.names import find_named, name_key, spelling_of
+from ...dice.amounts import parse_amount
 from ...refusals import Refused, misspelt
 from ..engine.rule_set import Table
 from ..engine.stage import Withheld, conditions_of, known, sheet_of
+from .abilities import bound
 
 UNROLLED = "unrolled"
 """The source of a condition's term in a planned roll, until the dice of its `modifier` are rolled."""
+
+FAILS, EXPOSED = "fails", "exposed"
+"""The sources of terms that add nothing, and name a condition that fails a save, or makes a hit critical."""
 
 _CIRCUMSTANCES = ("modifier", "adjustment", "condition", UNROLLED)
 
@@ -85,7 +91,30 @@ def own_terms(
             terms.append(Term(UNROLLED, condition.name, 0))
         elif condition.modifier:
             terms.append(Term("condition", condition.name, condition.modifier))
+    if kind == "save" and attribute is not None:
+        terms += _terms_of_a_save(table, character, attribute.name)
     return terms
+
+
+def _terms_of_a_save(table: Table, character: Character, attribute: str) -> Iterator[Term]:
+    saves: Mapping[str, int | str] = table.rules.further(character.sheet, "saves") or {}
+    if (spelling := spelling_of(attribute, saves)) is not None:
+        yield Term("save", attribute, parse_amount(bound(saves[spelling], character.sheet)).sum.constant)
+    for condition in character.conditions:
+        if spelling_of(attribute, condition.fails_saves):
+            yield Term(FAILS, condition.name, 0)
+            return
+
+
+def exposure_of(table: Table, target: Character, *, ranged: bool) -> list[Term]:
+    """The term of a test against someone whose condition makes a hit from close by a critical (G10)."""
+    exposing = (one for one in conditions_of(table.state, target) if one.critical_hits and not ranged)
+    return [Term(EXPOSED, one.name, 0) for one in exposing][:1]
+
+
+def critical_of_hit(roll: RollEvent) -> Critical | None:
+    """The critical that counts for a test's damage."""
+    return "high" if any(term.source == EXPOSED for term in roll.terms) else roll.critical
 
 
 def conditions_on(
@@ -115,8 +144,13 @@ def edges_of(table: Table, roll: RollEvent) -> set[Edge | None]:
             "advantage" if condition.advantage else None,
             "disadvantage" if condition.disadvantage else None,
         }
+    if is_save(roll) and (attribute := roll.attribute) is not None:
+        conditions = cast[known(roll.who)].conditions
+        edges.update("disadvantage" for one in conditions if spelling_of(attribute, one.hinders_saves))
     if roll.target is not None:
-        edges.update(one.attackers for one in conditions_of(table.state, cast[roll.target]))
+        ranged = table.calling is not None and table.calling.ranged
+        for one in conditions_of(table.state, cast[roll.target]):
+            edges.add((one.ranged_attackers if ranged else None) or one.attackers)
     return edges
 
 

@@ -161,7 +161,7 @@ def carry(table: Table, command: Carry) -> Events:
         elif isinstance(event, Joined):
             yield (sheet := joining[name_key(event.who)])
             yield from table.rules.on_sheet(table, table.state.cast[sheet.who])
-            yield from fall_or_rise(table, table.state.cast[sheet.who])
+            yield from fall_or_rise(table, table.state.cast[sheet.who], arrives=True)
         elif isinstance(event, ConditionStarted) and event.source is not None:
             yield replace(
                 event, who=joining[name_key(event.who)].who, source=joining[name_key(event.source)].who

@@ -38,7 +38,9 @@ def _changes(command: Join | Edit) -> dict[str, object]:
 
 def join(table: Table, command: Join) -> Events:
     model = None if command.like is None else table.character(command.like)
-    base = {} if model is None else written_sheet(table.state, model) | {"player": None}
+    base = (
+        table.rules.sheet_defaults if model is None else written_sheet(table.state, model) | {"player": None}
+    )
     fields, names, first = merged(base, _changes(command)), [command.who], command.numbered_from
     if command.count is not None:
         names = [
@@ -131,7 +133,7 @@ def leave(table: Table, command: Leave) -> Events:
     character, state = table.character(command.who), table.state
     who = character.name
     for challenge in state.open_challenges:
-        if who in challenge.terms.who:
+        if who in challenge.terms.who and not table.kind(challenge).open_to_all:
             raise Refused("engaged", who=who, challenge=challenge.id)
     if character.held is not None:
         raise Refused("roll-held", who=who)

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from ....events import Abstained, Ended, Opened, Raised, Ruled, Standing, Stipulated
+from ....events import Abstained, Ended, Opened, Raised, Ruled, Standing, Stipulated, Ticked
 from ....events.challenges import NAMED_SETTINGS
 from ....text.names import name_key, spelling_of
-from ...commands import Abandon, Abstain, Help, Open, Raise, Ruling
+from ...commands import Abandon, Abstain, Help, Open, Raise, Ruling, Tick
 from ...commands.challenges import YIELDING_TERMS
 from ...fields.types import keyword, listed
 from ...refusals import Refused, misspelt
-from ..engine.kind import AnyKind, stored_standing
+from ..engine.kind import WORDS, AnyKind, stored_standing
 from ..engine.reading import kind_of, settings_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known
@@ -23,6 +23,8 @@ from .writing import stored_consequences
 
 def open_challenge(table: Table, command: Open) -> Events:
     kind = kind_of(table.rules, command)
+    if kind.name == "initiative" and table.rules.initiative:
+        command = Open.read({**table.rules.initiative, **command.model_dump(exclude_unset=True)}, command.do)
     if name_key(command.id) in table.state.ids:
         raise Refused("name-taken", name=command.id)
     if (has_nd := table.rules.has_nd(kind)) != (command.nd is not None):
@@ -143,6 +145,16 @@ def raise_nd(table: Table, command: Raise) -> Events:
         raise Refused("too-late-to-raise", challenge=challenge.id)
     hidden = command.hidden or table.state.is_hidden(challenge)
     yield Raised(challenge.id, hidden, command.by, known(challenge.nd) + command.by, command.reason)
+
+
+def tick(table: Table, command: Tick) -> Events:
+    challenge = table.challenge_in_play(command.challenge)
+    if not (kind := table.kind(challenge)).takes_ticks:
+        raise Refused(WORDS("not-a-clock", challenge=challenge.id))
+    progress = kind.ticked(kind.unpacked(challenge.standing), kind.settings_of(challenge.terms), command.by)
+    yield Ticked(challenge.id, command.by, command.reason)
+    yield from kind.recorded(challenge, progress)
+    queue_price(table, challenge, roller=None, ends=True)
 
 
 def abandon(table: Table, command: Abandon) -> Events:

@@ -72,9 +72,12 @@ def _ticks_of(conditions: Iterable[ConditionDefined]) -> list[tuple[str, Sequenc
 
 def check_opening(state: State, game: RuleSet) -> None:
     """Refuse a resource that a new scene names and nobody in it has. A game's own lists may name any."""
-    lists = consequences_of((one.whole for one in state.reactions.values()), "reactions")
+    lists = consequences_of(
+        (one.whole for one in state.reactions.values() if one.name not in game.reactions), "reactions"
+    )
     lists += consequences_of(one for one in library_for(state) if one.name not in game.abilities)
     for character in state.cast.values():
-        lists += consequences_of(character.sheet.abilities, f"cast.{character.name}.abilities")
+        written = (one for one in character.sheet.abilities if not (one.known and one.name in game.abilities))
+        lists += consequences_of(written, f"cast.{character.name}.abilities")
     own = (one for one in state.conditions.values() if one.name not in game.conditions)
     check_resources_exist(replace(state, backstage=True), lists + _ticks_of(own))

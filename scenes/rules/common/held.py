@@ -6,6 +6,7 @@ from ....events import Adjusted, Rerolled, Settled
 from ....projections import Challenge, Roll
 from ...commands import Adjust, Reroll, Settle
 from ...refusals import Refused
+from ..engine.kind import WORDS
 from ..engine.method import terms_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, in_clear, known
@@ -15,13 +16,15 @@ from .rolling import counted, judged, thrown, totalled
 
 def adjust(table: Table, command: Adjust) -> Events:
     held = _held(table, command.who)
+    if not table.rules.takes_adjusting:
+        raise Refused(WORDS("bonus-is-rolled", rules=table.rules.name))
     roll, modifier = held.event, {command.reason: command.amount}
     [term] = modifier_terms(table, modifier, _challenge(table, held), beside=roll.terms, source="adjustment")
     after = totalled(table, replace(roll, terms=(*roll.terms, term)))
     veiled = table.state.hides(table.state.cast[known(roll.who)])
-    yield Adjusted(
-        known(roll.who), roll.challenge, still_secret(table, held), term, after.total, after.under, veiled
-    )
+    critical = None if after.critical == roll.critical else after.critical or "none"
+    secret = still_secret(table, held)
+    yield Adjusted(known(roll.who), roll.challenge, secret, term, after.total, after.under, veiled, critical)
 
 
 def reroll(table: Table, command: Reroll) -> Events:
@@ -41,6 +44,7 @@ def reroll(table: Table, command: Reroll) -> Events:
         critical=roll.critical,
         total=roll.total,
         dropped=roll.dropped,
+        fates=roll.fates,
     )
 
 

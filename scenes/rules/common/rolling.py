@@ -10,13 +10,14 @@ from typing import TypeVar
 
 from msgspec.structs import astuple, replace
 
-from ....events import Helped, Played, Rolled, RollEvent, Term, Tested
+from ....events import Call, Cleared, Event, Helped, Played, Rolled, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ....projections.challenges import takes_help
 from ....text.names import find_named
 from ...commands import Help, Play, Test
 from ...dice.amounts import parse_amount
-from ...dice.formula import typed_rolls
+from ...dice.arithmetic import RolledFormula, as_one_throw, better_of
+from ...dice.formula import parse_formula, typed_rolls
 from ...dice.sources import DieLabel
 from ...dice.typed import TypedFaces
 from ...fields.types import keyword
@@ -24,7 +25,19 @@ from ...refusals import Malformed, Refused, misspelt
 from ..engine.method import Fixed, Method, check_method_in_clear
 from ..engine.rule_set import Calling, Table
 from ..engine.stage import Events, conditions_of, distinct, known, sheet_of
-from .bonuses import UNROLLED, attribute_of, check_trained, edges_of, modifier_terms, own_terms, skill_of
+from .bonuses import (
+    FAILS,
+    UNROLLED,
+    attribute_of,
+    check_trained,
+    conditions_on,
+    edges_of,
+    exposure_of,
+    kind_of_roll,
+    modifier_terms,
+    own_terms,
+    skill_of,
+)
 from .prices import queue_price
 
 
@@ -42,7 +55,7 @@ def stakes_of(
 
 R = TypeVar("R", bound=RollEvent)
 
-_UNCALLED = Calling()
+_UNCALLED, _A_SAVE = Calling(), Calling(call=Call("save"))
 _OTHER_WAY = {"higher": "lower", "lower": "higher"}
 
 
@@ -69,7 +82,7 @@ def free_to_roll(table: Table, name: str) -> Character:
 def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     if table.rules.takes_nd and command.challenge is command.nd is command.target is None:
         raise Malformed("challenge-or-nd", do=command.do)
-    calling = table.calling or _UNCALLED
+    calling = table.calling or (_A_SAVE if command.save else _UNCALLED)
     saves = calling.call is not None and calling.call.kind == "save"
     character = table.character(command.who) if saves else free_to_roll(table, command.who)
     who, attribute_name, skill_name = character.name, command.attribute, command.skill
@@ -95,6 +108,8 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     terms = own_terms(table, character, attribute, skill, "save" if saves else "attack" if target else "test")
     if calling.bonus is not None:
         terms.append(calling.bonus)
+    if target is not None and target.conditions:
+        terms += exposure_of(table, target, ranged=calling.ranged)
     if command.modifiers:
         terms += modifier_terms(table, command.modifiers, challenge, beside=terms)
     stakes, stakes_by = stakes_of(command.stakes, table.rules.outcomes)
@@ -122,6 +137,8 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
     )
     if calling.call is not None and isinstance(roll, Tested | Played):
         roll = replace(roll, call=calling.call)
+    if table.rules.lower_total_wins and isinstance(roll, Tested):
+        roll = replace(roll, lower=True)
     if character.helped and takes_help(character, roll):
         roll = replace(
             roll, terms=roll.terms + _help_terms(character.helped, getattr(command, "situation", 0) or 0)
@@ -155,12 +172,19 @@ def with_dice(table: Table, roll: R, command: Test | Help) -> R:
     rules, character = table.rules, table.state.cast[known(roll.who)]
     if (attribute := attribute_of(character, roll.attribute)) is None and rules.needs_attribute:
         raise Refused("attribute-needed")
-    dice, terms = rules.dice(attribute), roll.terms
+    terms = roll.terms
     if command.situation is not None:
         terms += (Term("situation", "situation", command.situation),)
     if roll.challenge is not None and isinstance(command, Test):
         tries = table.state.challenges[roll.challenge].tries.get(character.name, ())
         terms += _help_terms(tries, command.situation or 0)
+    if (
+        formula := rules.formula(roll if terms is roll.terms else replace(roll, terms=terms), attribute)
+    ) is None:
+        dice = rules.dice(attribute)
+    else:
+        dice, is_a_sum = formula.dice, formula.only_adds and not formula.sum.constant
+        roll = roll if is_a_sum else replace(roll, formula=str(formula))
     advantage, disadvantage = command.advantage, command.disadvantage
     if character.conditions or (roll.target is not None and table.state.cast[roll.target].conditions):
         edges = edges_of(table, roll)
@@ -183,11 +207,24 @@ def _help_terms(tries: Iterable[Helped], situation: int) -> tuple[Term, ...]:
 
 
 def thrown(table: Table, roll: R, typed: list[int] | None) -> R:
+    if roll.formula is not None:
+        throws = _throws(table, roll.formula, [DieLabel.of(roll)] * (2 if roll.keep else 1), typed)
+        origin = table.dice.origin if typed is None else "typed-in"
+        return _scored_by_formula(table, replace(roll, origin=origin), throws)
     faces, origin = table.throw(roll.dice, typed, DieLabel.of(roll))
     return scored(table, roll if origin == roll.origin else replace(roll, origin=origin), faces)
 
 
+def _scored_by_formula(table: Table, roll: R, throws: Sequence[RolledFormula]) -> R:
+    both = as_one_throw(throws, roll.keep)
+    fields = {name: getattr(both, name) for name in ("dice", "faces", "dropped", "fates")}
+    return totalled(table, replace(roll, kept=both.total, **fields))
+
+
 def scored(table: Table, roll: R, faces: tuple[int, ...]) -> R:
+    if roll.formula is not None:
+        throws = typed_rolls(parse_formula(roll.formula), faces, 2 if roll.keep else 1)
+        return _scored_by_formula(table, roll, throws)
     rules, kept, dropped = table.rules, faces, range(0)
     if roll.keep is not None:
         size = len(faces) // 2
@@ -200,13 +237,20 @@ def scored(table: Table, roll: R, faces: tuple[int, ...]) -> R:
     )
 
 
+def kept_throw(roll: RollEvent) -> tuple[Sequence[int], Sequence[int]]:
+    """The sides and the faces of the dice of the throw that counts, with those that it dropped (T5)."""
+    if roll.keep is None:
+        return roll.dice, roll.faces
+    if roll.formula is not None:
+        kept = better_of(typed_rolls(parse_formula(roll.formula), roll.faces, 2), roll.keep)
+        return kept.dice, kept.faces
+    size = len(roll.faces) // 2
+    is_second = 0 in roll.dropped if roll.dropped else roll.faces[0] != roll.kept
+    return roll.dice[:size], roll.faces[size:] if is_second else roll.faces[:size]
+
+
 def totalled(table: Table, roll: R) -> R:
-    rules, bonus = table.rules, 0
-    for term in roll.terms:
-        bonus += term.amount
-    if rules.rolls_under:
-        return replace(roll, total=rules.scaled(known(roll.kept), roll.critical), under=bonus)
-    return replace(roll, total=rules.scaled(known(roll.kept) + bonus, roll.critical))
+    return table.rules.totalled(roll)
 
 
 def has_outcome(table: Table, roll: RollEvent) -> bool:
@@ -223,14 +267,22 @@ def judged(table: Table, roll: R) -> R:
     if roll.nd is None and not has_outcome(table, roll):
         return roll
     if roll.nd is not None or roll.under is not None:
-        roll = replace(roll, margin=known(roll.rank) - (roll.nd or 0))
+        nd = roll.nd or 0
+        margin = nd - known(roll.total) if table.rules.lower_total_wins else known(roll.rank) - nd
+        roll = replace(roll, margin=margin)
+    if roll.target is None and roll.challenge is None and any(term.source == FAILS for term in roll.terms):
+        outcomes = table.rules.outcomes
+        return replace(roll, outcome=next((name for name in outcomes if outcomes[name] < 0), [*outcomes][-1]))
     if (outcome := table.rules.outcome(roll, table.options)) not in table.rules.outcomes:
         raise ValueError(f"{outcome!r} is not among its outcomes")
     return replace(roll, outcome=outcome)
 
 
-def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Rolled]]:
-    """Roll what conditions add to a roll. Returns it with its total, and the events to follow it (E7)."""
+def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Event]]:
+    """Roll what conditions add to a roll. Returns it with its total, and the events to follow it (E7).
+
+    Those are the conditions' dice, and the end of each condition that lasted until this roll.
+    """
     if not (character := table.state.cast[known(roll.who)]).conditions:
         return roll, []
     terms, bonuses = list(roll.terms), list[Rolled]()
@@ -249,7 +301,9 @@ def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Rolled]]:
             formula = str(known(find_named(name, character.conditions)).modifier)
             bonuses += thrown_formula(table, planned, formula, table.given.faces)
             terms[at] = Term("condition", name, known(bonuses[-1].total))
-    return totalled(table, replace(roll, terms=tuple(terms))) if bonuses else roll, bonuses
+    bearing = conditions_on(table, character, roll.attribute, kind_of_roll(roll))
+    ended = (Cleared(character.name, one.name, expired=True) for one in bearing if one.until == "roll")
+    return totalled(table, replace(roll, terms=tuple(terms))) if bonuses else roll, [*bonuses, *ended]
 
 
 def made(table: Table, roll: RollEvent) -> Events:
@@ -272,12 +326,7 @@ def counted(table: Table, roll: RollEvent) -> Events:
 
 def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None, times: int = 1) -> list[R]:
     """A planned roll with the faces that were typed in, or else fresh ones, once for each of `times`."""
-    formula = parse_amount(dice)
-    if typed is None or isinstance(typed, TypedFaces):
-        draw = table.dice.roll if typed is None else typed.take
-        throws = [formula.roll(partial(draw, label=DieLabel.of(roll, nth))) for nth in range(times)]
-    else:
-        throws = typed_rolls(formula, typed, times)
+    throws = _throws(table, dice, [DieLabel.of(roll, nth) for nth in range(times)], typed)
     origin = table.dice.origin if typed is None else "typed-in"
     return [
         replace(
@@ -293,6 +342,17 @@ def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None
         )
         for one in throws
     ]
+
+
+def _throws(
+    table: Table, dice: str, labels: Sequence[DieLabel], typed: Sequence[int] | None
+) -> list[RolledFormula]:
+    """One throw of a formula for each label."""
+    formula = parse_amount(dice)
+    if typed is None or isinstance(typed, TypedFaces):
+        draw = table.dice.roll if typed is None else typed.take
+        return [formula.roll(partial(draw, label=label)) for label in labels]
+    return typed_rolls(formula, typed, len(labels))
 
 
 @lru_cache(maxsize=256)

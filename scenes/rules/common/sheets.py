@@ -1,6 +1,7 @@
 """A sheet as people write it, changes to one, and the event that holds it (P1 and P8)."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, cast
 
 from msgspec.structs import replace
@@ -21,11 +22,14 @@ from .writing import Checker, at_path, check_parts, stored_ability
 
 Fields = dict[str, Any]
 
+_OF_FORMULAS = ("attributes", "skills")
+"""The tables whose entries a formula can name."""
+
 
 def written_sheet(state: State, character: Character) -> Fields:
     """A character's sheet as it now is, in the fields that `join` takes."""
     luck = character.sheet.luck if keeps_most_luck(state.started) else character.luck
-    return sheet_report(sheet_of(character)) | {"luck": luck, "hidden": state.hides(character)}
+    return deepcopy(sheet_report(sheet_of(character))) | {"luck": luck, "hidden": state.hides(character)}
 
 
 def keeps_most_luck(started: SceneStarted) -> bool:
@@ -46,7 +50,24 @@ def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str
     sheet[table] = {spelt.get(name, name): value for name, value in entries.items()}
     for written in (*sheet["attacks"].values(), *sheet["abilities"].values()):
         follow_renaming(written, table, spelt)
+    _follow_in_further_fields(sheet, table, spelt)
     return spelt
+
+
+def _follow_in_further_fields(sheet: Fields, table: str, names: Mapping[str, str]) -> None:
+    def new(name: str) -> str | None:
+        return None if (old := spelling_of(name, names)) is None else names[old]
+
+    for field, keys in (("saves", "attributes"), ("recharge", "resources")):
+        if isinstance(entries := sheet.get(field), dict):
+            sheet[field] = {
+                (keys == table and new(name)) or name: (
+                    with_names(amount, new) if isinstance(amount, str) and table in _OF_FORMULAS else amount
+                )
+                for name, amount in cast("Fields", entries).items()
+            }
+    if table == "resources" and isinstance(listed := sheet.get("short_rest"), list):
+        sheet["short_rest"] = [new(name) or name for name in cast("list[str]", listed)]
 
 
 def follow_renaming(written: Fields, table: str, names: Mapping[str, str]) -> None:
@@ -63,13 +84,13 @@ def follow_renaming(written: Fields, table: str, names: Mapping[str, str]) -> No
         written["parts"] = [new(name) or name for name in written["parts"]]
     elif table == "resources" and "uses" in written:
         written["uses"] = {new(name) or name: amount for name, amount in written["uses"].items()}
-    elif table in ("attributes", "skills") and "condition" not in written:
+    elif table in _OF_FORMULAS and "condition" not in written:
         follow(written.get("test", written), table.removesuffix("s"))
     if written.get("to") == "self":
         follow(written, *{"resources": ["resource"], "attributes": ["attribute"]}.get(table, ()))
     for holder in (written, written.get("save", {}), written.get("ends_on", {})):
         for field in ("damage", "heal", "temporary", "change", "modifier", "nd"):
-            if table in ("attributes", "skills") and isinstance(holder.get(field), str):
+            if table in _OF_FORMULAS and isinstance(holder.get(field), str):
                 holder[field] = with_names(holder[field], new)
     for inner in (*written.get("then", ()), *written.get("each_turn", ())):
         follow_renaming(inner, table, names)
@@ -129,6 +150,9 @@ def build_sheet(
     attributes = tuple(rules.attribute(who, name, one) for name, one in (sheet.attributes or {}).items())
     for types in (sheet.resists, sheet.vulnerable, sheet.immune):
         distinct(types or ())
+    resources = (sheet.resources or {}).items()
+    if (health := rules.health) is not None:
+        resources = sorted(resources, key=lambda resource: name_key(resource[0]) != name_key(health))
     joined = Joined(
         who,
         sheet.player,
@@ -137,7 +161,7 @@ def build_sheet(
         sheet.luck,
         sheet.hand_size,
         sheet.extra_actions,
-        tuple(Resource(name, maximum, maximum) for name, maximum in (sheet.resources or {}).items()),
+        tuple(Resource(name, maximum, maximum) for name, maximum in resources),
         sheet.defence,
         sheet.reduction,
         tuple(sheet.resists or ()),
@@ -153,6 +177,8 @@ def build_sheet(
         ),
     )
     _check_abilities(rules, joined)
+    if joined.extra:
+        _check_further_fields(rules, joined)
     return joined
 
 
@@ -192,10 +218,28 @@ def _check_abilities(rules: RuleSet, sheet: Joined) -> None:
         check_parts(list(abilities_on(sheet)))
 
 
+def _check_further_fields(rules: RuleSet, sheet: Joined) -> None:
+    checker, attributes = Checker(rules, sheet), [one.name for one in sheet.attributes]
+    saves: Fields = rules.further(sheet, "saves") or {}
+    recharge: Fields = rules.further(sheet, "recharge") or {}
+    for name, amount in saves.items():
+        with at_path(f"saves.{name}"):
+            if spelling_of(name, attributes) is None:
+                raise Refused("unknown-attribute", who=sheet.who, **misspelt(name, attributes))
+            if checker.amount(amount):
+                raise Refused(words("save-has-dice"))
+    for name, amount in recharge.items():
+        with at_path(f"recharge.{name}"):
+            checker.own_resource(name)
+            checker.amount(amount)
+    for name in rules.further(sheet, "short_rest") or ():
+        with at_path("short_rest"):
+            checker.own_resource(name)
+
+
 def _attack(who: str, name: str, weapon: Weapon, sheet: SheetFields) -> Attack:
     attribute = weapon.attribute and spelling_of(weapon.attribute, sheet.attributes or ())
     if weapon.attribute and attribute is None:
         raise Refused("unknown-attribute", who=who, **misspelt(weapon.attribute, sheet.attributes or ()))
-    return Attack(
-        name, attribute, weapon.skill, weapon.damage, weapon.type, 1 if weapon.cost is None else weapon.cost
-    )
+    cost = 1 if weapon.cost is None else weapon.cost
+    return Attack(name, attribute, weapon.skill, weapon.damage, weapon.type, cost, bool(weapon.ranged))

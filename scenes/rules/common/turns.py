@@ -18,14 +18,16 @@ from ....events import (
     TurnStarted,
     WentDown,
 )
-from ....events.abilities import Until
-from ....events.agenda import Aim, Job, PassTurn, Recount, RollOrder
+from ....events.abilities import Amount, Until
+from ....events.agenda import Aim, DeathSave, Job, PassTurn, Recount, RollOrder
 from ....projections import Character
+from ....text.names import find_named
 from ...commands import Delay, Effect, EndRounds, EndTurn, Reorder
 from ...refusals import Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, Withheld, conditions_of, known, sheet_of
 from .abilities import words
+from .dying import begin_dying, dying_of, end_dying
 
 
 def in_order(stage: Stage, name: str) -> str:
@@ -106,13 +108,24 @@ def _queue_turn_start(stage: Stage, character: Character) -> None:
             _queue(stage, one, Ability(one.name, then=one.each_turn), "start")
 
 
-def pass_turn(stage: Stage, chosen: str | None = None) -> Events:
+def _queue_recharges(table: Table, character: Character) -> None:
+    """Put on the agenda what comes back to each resource that is not full (G10)."""
+    who = character.name
+    recharge: dict[str, Amount] = table.rules.further(character.sheet, "recharge") or {}
+    for name, amount in reversed(recharge.items()):
+        if (resource := find_named(name, character.spendable)) and resource.current < resource.maximum:
+            does = Ability(resource.name, then=(Consequence(change=amount, resource=resource.name),))
+            job = Job("rule", resource.name, who, (does,), f"{who}/{resource.name}/recharge")
+            table.agenda.tasks.append(Aim(table.agenda.add(job), 0, who))
+
+
+def pass_turn(stage: Table, chosen: str | None = None) -> Events:
     if stage.state.cast[who := stage.turns().current].conditions:
         yield from _expire(stage, who)
     yield from next_turn(stage, chosen)
 
 
-def next_turn(stage: Stage, chosen: str | None = None) -> Events:
+def next_turn(stage: Table, chosen: str | None = None) -> Events:
     turns, cast = stage.turns(), stage.state.cast
     if not (stands(stage, turns.current) or any(stands(stage, who) for who in turns.actions)):
         yield from stop_rounds(stage, "nobody-standing" if turns.actions else "nobody-left")
@@ -134,6 +147,12 @@ def next_turn(stage: Stage, chosen: str | None = None) -> Events:
                 yield TurnStarted(who, number, actions, chosen is not None, resumed)
                 if cast[who].conditions and not resumed:
                     _queue_turn_start(stage, cast[who])
+                if cast[who].sheet.extra and not resumed:
+                    _queue_recharges(stage, cast[who])
+                return
+            if not resumed and who in turns.actions and dying_of(stage, cast[who]) is not None:
+                yield TurnStarted(who, number, 0)  # It passes by itself, unless the save gets them up.
+                stage.agenda.tasks.append(DeathSave(who))
                 return
             if cast[who].conditions:
                 yield from _expire(stage, who)
@@ -167,6 +186,12 @@ def end_sustained(stage: Stage, who: str, ability: str | None = None) -> Events:
                 raise Withheld
             if condition.source == who and condition.sustained and ability in (None, condition.sustained):
                 yield Cleared(bearer.name, condition.name, expired=True)
+
+
+def sustained_by(stage: Stage, who: str) -> list[str]:
+    """The abilities that a character is sustaining (E8)."""
+    conditions = (one for bearer in stage.state.present for one in bearer.conditions)
+    return list(dict.fromkeys(one.sustained for one in conditions if one.source == who and one.sustained))
 
 
 def actions_of(stage: Stage, who: str) -> int:
@@ -216,7 +241,7 @@ def reorder(stage: Stage, command: Reorder) -> Events:
     )
 
 
-def delay(stage: Stage, command: Delay) -> Events:
+def delay(stage: Table, command: Delay) -> Events:
     who, turns = whose_turn(stage, command.who), stage.turns()
     place = _place_of(stage, command.after, who) + 1
     if turns.acted:
@@ -235,23 +260,27 @@ def effect(stage: Stage, command: Effect) -> Events:
     )
 
 
-def fall_or_rise(stage: Stage, character: Character) -> Events:
+def fall_or_rise(stage: Table, character: Character, *, arrives: bool = False) -> Events:
     """Put a character down at no health, or get them up. Call it whenever health may have changed (P5).
 
-    If it was their turn, that passes once the step's consequences have all fallen.
+    If it was their turn, that passes once the step's consequences have all fallen. Someone who `arrives`
+    from another scene is dying only if they were there.
     """
     who, turns = character.name, stage.state.turns
     is_down = (health := character.health) is not None and health.current == 0
     if character.down and not is_down:
         yield GotUp(who)
+        yield from end_dying(stage, character)
     elif is_down and not character.down:
         yield WentDown(who)
         if turns is not None:
             yield from break_pending(stage, who)
         yield from end_sustained(stage, who)
+        if not arrives:
+            yield from begin_dying(stage, character)
 
 
-def pass_turn_if_down(stage: Stage) -> Events:
+def pass_turn_if_down(stage: Table) -> Events:
     if (turns := stage.state.turns) is not None and stage.state.cast[turns.current].down:
         yield from pass_turn(stage)
 

@@ -9,14 +9,16 @@ import msgspec
 from msgspec.structs import asdict
 
 from ....events import ALWAYS, CONSEQUENCE_KINDS, LUCK, Ability, Check, ConditionTerms, Consequence, Joined
+from ....events.abilities import ROLLED
 from ....projections import State
 from ....text.keywords import SHARED
 from ....text.names import find_named, name_key, spelling_of
-from ...dice.amounts import parse_amount, parse_for_anyone
+from ...dice.amounts import parse_amount, parse_for_anyone, with_value
 from ...refusals import Refused, misspelt
+from ..engine.kind import WORDS
 from ..engine.rule_set import RuleSet
 from ..engine.stage import Withheld
-from .abilities import bound, words
+from .abilities import bound, names_rolled, words
 
 MAX_PARTS = 50
 """The most parts that one ability may come to, with the parts of its parts."""
@@ -66,10 +68,12 @@ class Checker:
             self._shape(ability)
         for name in ability.uses or ():
             with at_path(f"{path}.uses"):
-                self._own_resource(name)
+                self.own_resource(name)
         if ability.test is not None:
             with at_path(f"{path}.test"):
                 self._test(ability.test, ability)
+            if not ability.targets:
+                self._save(ability.test, f"{path}.test")
         if ability.save is not None:
             self._save(ability.save, f"{path}.save")
         outcomes = self.rules.outcomes if ability.test or ability.save else ()
@@ -78,8 +82,11 @@ class Checker:
         )
 
     def _shape(self, ability: Ability) -> None:
-        given = {field for field, value in msgspec.to_builtins(ability).items() if value}
+        given = {
+            field for field, value in msgspec.to_builtins(ability).items() if value or field == "targets"
+        }
         clashes = [("test", "save"), ("on", "moment"), ("moment", "targets"), ("on", "targets")]
+        clashes += (("bonus_action", field) for field in ("cost", "on", "moment"))
         for one, other in (*clashes, *(("parts", field) for field in ("test", "save", "then", "targets"))):
             if {one, other} <= given:
                 raise Refused(words("not-both", field=one, what=other))
@@ -89,7 +96,7 @@ class Checker:
             raise Refused(words("only-with", field="auto", what="moment"))
         check_auto(ability, ability.auto)
 
-    def _own_resource(self, name: str) -> None:
+    def own_resource(self, name: str) -> None:
         if (sheet := self.sheet) is not None and spelling_of(
             as_resource(name), names := resources_on(sheet)
         ) is None:
@@ -98,6 +105,8 @@ class Checker:
     def _test(self, test: Check, ability: Ability) -> None:
         if test.against and (ability.moment != "hit" or not self.rules.takes_nd):
             raise Refused(words("nothing-to-roll-against"))
+        if test.nd is not None and ability.targets:
+            raise Refused(words("nd-needs-no-target"))
         if test.attribute is None and self.rules.needs_attribute:
             raise Refused("attribute-needed")
         if (sheet := self.sheet) and test.attribute and not find_named(test.attribute, sheet.attributes):
@@ -144,11 +153,11 @@ class Checker:
                         raise Refused(words(key, **misspelt(word, (*outcomes, ALWAYS), "word")))
             if one.to == "self" and one.resource is not None:
                 with at_path(f"{here}.resource"):
-                    self._own_resource(one.resource)
+                    self.own_resource(one.resource)
             if one.save is not None:
                 self._save(one.save, f"{here}.save")
                 self.consequences(one.then, f"{here}.then", self.rules.outcomes)
-            self.condition(one, here)
+            self.condition(_with_rolled(one) if outcomes and not needs_when else one, here)
 
     def _kind(self, consequence: Consequence) -> None:
         given = [field for field, value in asdict(consequence).items() if _is_given(field, value)]
@@ -168,7 +177,8 @@ class Checker:
         for field in _AMOUNTS:
             if (amount := getattr(terms, field, None)) is not None:
                 with at_path(f"{path}.{field}".lstrip(".")):
-                    self.amount(amount)
+                    if self.amount(amount) and field == "modifier" and self.rules.bonus_sets_dice:
+                        raise Refused(WORDS("bonus-has-dice", rules=self.rules.name))
         if terms.ends_on is not None:
             self._save(terms.ends_on, f"{path}.ends_on".lstrip("."))
         if terms.each_turn:  # These fall on the bearer, whose resources may not be the owner's.
@@ -176,8 +186,16 @@ class Checker:
             replace(self, answers_hit=False).consequences(on_bearer, f"{path}.each_turn".lstrip("."), ())
 
 
+def _with_rolled(consequence: Consequence) -> Consequence:
+    """A consequence of a roll, with 1 in place of what its dice will come to."""
+    if not names_rolled([consequence]):
+        return consequence
+    field = consequence.kind
+    return msgspec.structs.replace(consequence, **{field: with_value(getattr(consequence, field), ROLLED, 1)})
+
+
 def _is_given(field: str, value: object) -> bool:
-    return value is not None and (field not in ("half", "then") or bool(value))
+    return value is not None and (field not in ("half", "then", "release") or bool(value))
 
 
 def check_auto(reaction: Ability, auto: str | None) -> None:

@@ -5,7 +5,17 @@ from typing import Any
 
 import msgspec
 
-from ....events import Ability, Cleared, ConditionTerms, Consequence, Damaged, Harmed, Rested
+from ....events import (
+    Ability,
+    Changed,
+    Cleared,
+    ConditionTerms,
+    Consequence,
+    Damaged,
+    Harmed,
+    Rested,
+    Unaffected,
+)
 from ....events.agenda import Aim, CloseHit, Fall, Job, Verdict
 from ....projections import Character
 from ....text.names import find_named, spelling_of
@@ -13,11 +23,12 @@ from ...commands import Change, Clear, Condition, Damage, Rest
 from ...fields.types import listed
 from ...refusals import Malformed, Refused, misspelt
 from ..common.abilities import bound, words
-from ..common.bonuses import attribute_of
+from ..common.bonuses import attribute_of, critical_of_hit
+from ..common.dying import death_of
 from ..common.foreseeing import check_can_save
 from ..common.held import is_hit, still_secret
 from ..common.rolling import free_to_roll, thrown_formula
-from ..common.turns import end_sustained, fall_or_rise, pass_turn_if_down
+from ..common.turns import end_sustained, fall_or_rise, pass_turn_if_down, sustained_by
 from ..common.writing import Checker, check_resources_exist
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known, sheet_of
@@ -68,7 +79,7 @@ def damage(table: Table, command: Damage) -> Events:
         table,
         Consequence(damage=dice, type=damage_type),
         _named(table, command.target or roll.target),
-        Verdict(critical=roll.critical if table.rules.criticals_scale_damage else None),
+        Verdict(critical=critical_of_hit(roll) if table.rules.criticals_scale_damage else None),
         kind="command" if roll.attack is None else "attack",
         name=roll.attack,
         source=character.name,
@@ -135,12 +146,6 @@ def clear(stage: Stage, command: Clear) -> Events:
             yield Cleared(who, own)
 
 
-def sustained_by(stage: Stage, who: str) -> list[str]:
-    """The abilities that a character is sustaining (E8)."""
-    conditions = (one for bearer in stage.state.present for one in bearer.conditions)
-    return list(dict.fromkeys(one.sustained for one in conditions if one.source == who and one.sustained))
-
-
 def _clearable(
     stage: Stage, character: Character, name: str, *, needed: bool = True
 ) -> tuple[str | None, str | None]:
@@ -156,7 +161,7 @@ def _clearable(
     return found
 
 
-def rest(stage: Stage, command: Rest) -> Events:
+def rest(stage: Table, command: Rest) -> Events:
     """Refill the resources of those named, or else of the party. In a scene with no players, all rest."""
     present = stage.state.present
     resting = [one for one in present if one.sheet.player is not None] or present
@@ -165,9 +170,22 @@ def rest(stage: Stage, command: Rest) -> Events:
     if not resting:
         raise Refused("nobody-to-rest")
     for character in resting:
-        yield Rested(character.name)
+        if (death := death_of(stage, character)) is not None:
+            yield Unaffected(character.name, death.name, because=True)
+            continue
+        yield Rested(character.name, command.short)
         sheet_of(character)  # Whether they get up follows from their health, which may be sealed.
+        if command.short:
+            yield from _short_rest(stage, character)
         yield from fall_or_rise(stage, character)
+
+
+def _short_rest(table: Table, character: Character) -> Events:
+    """Refill the resources that a sheet lists under `short_rest` (G10)."""
+    for name in table.rules.further(character.sheet, "short_rest") or ():
+        resource = needed_resource(character, name)
+        if by := resource.maximum - resource.current:
+            yield Changed(character.name, table.state.hides(character), resource.name, by, resource.maximum)
 
 
 def harm(

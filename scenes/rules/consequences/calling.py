@@ -67,25 +67,24 @@ def make_check(table: Table, check: Check) -> Told[RollEvent]:
     state, manner = table.state, job.manner or {}
     fields: dict[str, Any] = {"attribute": terms.attribute, "skill": terms.skill}
     bonus = Term("ability", name or "", terms.bonus) if terms.bonus else None
-    if target is None:
-        source = None if job.source is None else state.cast[job.source]
-        hidden = is_veiled(state, job)
-        if terms.nd is not None:
-            sheet = sheet_of(source) if source and names_in(terms.nd) else None
-            fields["nd"] = parse_amount(bound(terms.nd, sheet)).sum.constant
+    if terms.nd is not None:
+        sheet = sheet_of(state.cast[job.source]) if job.source and names_in(terms.nd) else None
+        fields["nd"] = parse_amount(bound(terms.nd, sheet)).sum.constant
+    hidden = "nd" in fields and is_veiled(state, job)
+    if check.is_save:
         fields |= manner.get("saves", {}).get(who, {})
-        calling = Calling(None, site, Call("save", name, job.source), bonus, hidden and "nd" in fields)
-    elif terms.against is None:
+        calling = Calling(None, site, Call("save", name, job.source), bonus, hidden)
+    elif terms.against is None or target is None:
         if manner:
             fields |= {field: value for field, value in manner.items() if field in _OF_A_TEST}
         fields["target"] = target
-        calling = Calling(name, site, None, bonus)
+        calling = Calling(name, site, None, bonus, hidden, terms.ranged)
     else:
         terms_of((hit := known(state.cast[target].undamaged)).event)
         fields |= {**manner, "nd": hit.total}
         hidden = state.hides(state.cast[target]) or still_secret(table, hit)
         calling = Calling(None, site, Call("counter", name, target), bonus, hidden)
-    return make_roll(table, who, fields, calling, is_users=target is not None)
+    return make_roll(table, who, fields, calling, is_users=not check.is_save)
 
 
 def make_roll(

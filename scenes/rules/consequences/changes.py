@@ -19,10 +19,12 @@ from ....events import (
     HitSpent,
     Joined,
     Said,
+    Unaffected,
 )
-from ....events.agenda import Fall, Job
+from ....events.abilities import ROLLED
+from ....events.agenda import Aftermath, Fall, Job
 from ....text.names import find_named, spelling_of
-from ...dice.amounts import names_in, parse_amount
+from ...dice.amounts import names_in, parse_amount, with_value
 from ...refusals import Refused
 from ..common.abilities import bound
 from ..engine.stage import Events, known
@@ -58,6 +60,8 @@ class Falling(Struct, gc=False):
         """What a formula comes to. Its dice are rolled afresh under a test, or else serve all (E5)."""
         world, job, aim, path = self.world, self.job, self.task.aim, self.task.path
         amount, part = known(amount), job.parts[aim.part]
+        if (rolled := self.task.verdict.rolled) is not None:
+            amount = with_value(amount, ROLLED, rolled)
         critical = self.task.verdict.critical if purpose == "damage" else None
         if not (
             formula := parse_amount(bound(amount, self.sheet_for(amount)) if names_in(amount) else amount)
@@ -95,10 +99,12 @@ def _damage(falling: Falling, where: Mask) -> Events:
         )
         if cause is None and world.rules.common_version > 2:
             told = replace(told, total=total, damage_type=kind, name=falling.name, source=job.source)
-        yield from hurt(world, told, total // 2 if falling.halved else total, kind, where)
+        yield from hurt(world, told, total // 2 if falling.halved else total, kind, where, falling.task)
 
 
-def hurt(world: World, told: Harmed, total: Number, damage_type: str | None, where: Mask) -> Events:
+def hurt(
+    world: World, told: Harmed, total: Number, damage_type: str | None, where: Mask, task: Fall | None = None
+) -> Events:
     """Take damage from a character's temporary points and health. `told` says whose, and its cause."""
     who = told.who
     sheet, health = world.sheet(who), world.resource(who, None)
@@ -120,6 +126,11 @@ def hurt(world: World, told: Harmed, total: Number, damage_type: str | None, whe
             ),
             lanes,
         )
+        if world.rules.sustaining or world.rules.dying:
+            left = 0 if health is None else health.current
+            overflow = _at_least(world, 0, dealt - absorbed - left)
+            blow = Aftermath(who, dealt, overflow, left == 0, task and task.verdict.critical)
+            world.after_harm(task and task.aim, blow, lanes & (dealt > 0))
     yield from world.fall_or_rise(who, where)
 
 
@@ -164,6 +175,13 @@ def _add(falling: Falling, name: str | None, amount: Number, where: Mask) -> Eve
     """Add to a resource, up to its maximum, or take from it what there is (P2)."""
     world, who = falling.world, known(falling.who)
     current, resource = None, world.resource(who, name)
+    if (dying := world.rules.dying) is not None and resource == world.resource(who, None):
+        for conditions, lanes in world.conditions(who, where):
+            if (death := find_named(dying.dead, conditions)) is not None:
+                yield world.written(Unaffected(who, death.name, because=True), lanes)
+                where = where ^ lanes
+        if not world.any(where):
+            return
     if resource is not None:
         name, current = (
             resource.name,
@@ -198,6 +216,10 @@ def _condition(falling: Falling, where: Mask) -> Events:
     world, job, who = falling.world, falling.job, known(falling.who)
     part = job.parts[falling.task.aim.part]
     name, terms = terms_of(world, falling.consequence)
+    unaffected = world.rules.common_version > 2 and world.rules.further(world.sheet(who), "unaffected")
+    if unaffected and spelling_of(name, unaffected) is not None:
+        yield world.written(Unaffected(who, name), where)
+        return
     terms = {field: _with_numbers(falling, field, value) for field, value in terms.items()}
     if "attribute" in terms and (own := find_named(terms["attribute"], world.sheet(who).attributes)):
         terms["attribute"] = own.name
@@ -211,6 +233,8 @@ def _condition(falling: Falling, where: Mask) -> Events:
             raise Refused("too-many-conditions", who=who, limit=MAX_CONDITIONS)
         if world.any(lanes):
             yield world.written(started, lanes)
+    if started.helpless and (sustaining := world.rules.sustaining) and sustaining.ends_if_helpless:
+        yield from world.release(who, where)
 
 
 def _with_numbers(falling: Falling, field: str, value: Any) -> Any:
@@ -240,6 +264,10 @@ def _cancel(falling: Falling, where: Mask) -> Events:
     yield falling.world.written(Cancelled(known(falling.task.aim.target)), where)
 
 
+def _release(falling: Falling, where: Mask) -> Events:
+    return falling.world.release(known(falling.who), where)
+
+
 CHANGES: dict[str, Callable[[Falling, Mask], Events]] = {
     "damage": _damage,
     "heal": _heal,
@@ -249,5 +277,6 @@ CHANGES: dict[str, Callable[[Falling, Mask], Events]] = {
     "clear": _clear,
     "say": _say,
     "cancel": _cancel,
+    "release": _release,
 }
 """The function for each kind of consequence but `save`, which leads to others and is the interpreter's."""

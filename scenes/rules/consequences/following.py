@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ....events import Ability, ActionsRecounted, OrderReopened, Resumed
 from ....events.abilities import Moment
-from ....events.agenda import CloseHit, Job, JobTask, PassTurn, Recount, RollOrder
+from ....events.agenda import Aftermath, CloseHit, DeathSave, Job, JobTask, PassTurn, Recount, RollOrder
 from ....projections import Character, State, Turns
 from ....text.names import name_key
 from ...commands import Command, Pass
@@ -18,6 +18,7 @@ from ..common.turns import actions_of, next_turn, pass_turn
 from ..engine.method import method_of
 from ..engine.rule_set import Calling, Table
 from ..engine.stage import Events, known
+from .aftermath import aftermath, death_save
 from .calling import Stop, make_roll
 from .interpreter import perform
 from .paying import aims_of_reaction, check_can_react, make_reaction, reactions_of
@@ -50,7 +51,7 @@ def work_through(table: Table) -> Events:
         task = tasks.pop()
         try:
             if not isinstance(task, JobTask):
-                yield from _OF_A_TURN[type(task)](table, task)
+                yield from _OF_NO_JOB[type(task)](table, task)
             elif not (type(task) is CloseHit and _awaits_damage(table, agenda.jobs[task.aim.job])):
                 yield from perform(world, task, True)
         except Stop as stop:
@@ -108,10 +109,12 @@ def _roll_order(table: Table, task: RollOrder) -> Events:
         yield from next_turn(table, task.chosen)
 
 
-_OF_A_TURN: dict[type, Callable[[Table, Any], Events]] = {
+_OF_NO_JOB: dict[type, Callable[[Table, Any], Events]] = {
     Recount: _recount,
     PassTurn: _pass_turn,
     RollOrder: _roll_order,
+    Aftermath: aftermath,
+    DeathSave: death_save,
 }
 
 

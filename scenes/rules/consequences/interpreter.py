@@ -6,7 +6,7 @@ from typing import Any
 from ....events import Ability, Cleared, Consequence
 from ....events.agenda import Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge, Verdict
 from ....text.names import find_named
-from ..common.abilities import due_among, is_met
+from ..common.abilities import due_among, is_met, names_rolled
 from ..engine.stage import Events, known
 from .changes import CHANGES, Falling, terms_of
 from .port import Check, Mask, Result, World
@@ -27,11 +27,10 @@ def _aim(world: World, aim: Aim, where: Mask) -> Events:
         return
     if part.test is not None:
         user, site = known(job.source), site_of(job, aim, afresh=True)
-        for result, lanes in (
-            yield from world.check(Check(job, part.name, user, part.test, site, target), where)
-        ):
-            verdict = _after_test(world, result)
-            if verdict.follows and job.kind != "reaction":
+        check = Check(job, part.name, user, part.test, site, target if part.targets else None, is_save=False)
+        for result, lanes in (yield from world.check(check, where)):
+            verdict = _after_test(world, result, part.then)
+            if verdict.follows and job.kind != "reaction" and part.targets:
                 hit(world, aim, verdict, lanes)
             else:
                 _queue(world, aim, part.then, (), verdict, lanes)
@@ -56,9 +55,13 @@ def _goes_ahead(world: World, job: Job, target: str | None, where: Mask) -> Mask
     return where
 
 
-def _after_test(world: World, result: Result) -> Verdict:
+def _after_test(world: World, result: Result, then: Sequence[Consequence]) -> Verdict:
     critical = result.critical if world.rules.criticals_scale_damage else None
-    return Verdict(result.outcome, _succeeds(world, result), critical)
+    return Verdict(result.outcome, _succeeds(world, result), critical, _rolled(result, then))
+
+
+def _rolled(result: Result, then: Sequence[Consequence]) -> int | None:
+    return result.rolled if names_rolled(then) else None
 
 
 def _succeeds(world: World, result: Result) -> bool:
@@ -77,7 +80,8 @@ def hit(world: World, aim: Aim, verdict: Verdict, where: Mask) -> None:
 def _save(world: World, aim: Aim, check: Check, path: tuple[int, ...], where: Mask) -> Events:
     then = _at(check.job, aim, path).then
     for result, lanes in (yield from world.check(check, where)):
-        _queue(world, aim, then, path, Verdict(result.outcome, not _succeeds(world, result)), lanes)
+        verdict = Verdict(result.outcome, not _succeeds(world, result), rolled=_rolled(result, then))
+        _queue(world, aim, then, path, verdict, lanes)
 
 
 def _queue(
@@ -138,7 +142,8 @@ def turns_to_miss(world: World, reaction: Ability, who: str, attacker: str, wher
 def _rejudge(world: World, task: Rejudge, where: Mask) -> Events:
     job = world.job(task.aim.job)
     for result, lanes in (yield from world.judge_again(known(job.source), where)):
-        _queue(world, task.aim, job.parts[task.aim.part].then, (), _after_test(world, result), lanes)
+        then = job.parts[task.aim.part].then
+        _queue(world, task.aim, then, (), _after_test(world, result, then), lanes)
 
 
 def _close_hit(world: World, task: CloseHit, where: Mask) -> Events:

@@ -7,11 +7,11 @@ from ....events import Ability, Reacted, Resource, Spent, Used
 from ....events.abilities import Auto, Moment
 from ....events.agenda import Aim, Job
 from ....events.characters import LUCK
-from ....projections import Character, State
+from ....projections import Character, State, Turns
 from ....text.names import find_named, name_key
 from ...refusals import Refused, misspelt
 from ..common.abilities import abilities_on, parts_of
-from ..common.actions import payment
+from ..common.actions import check_allowance, payment
 from ..common.bonuses import attribute_of, skill_of
 from ..common.foreseeing import check_can_save
 from ..common.rolling import defence_of
@@ -68,7 +68,7 @@ def aims_of(user: Character | None, ability: Ability, targets: Sequence[str]) ->
     sheet = [] if user is None else list(abilities_on(sheet_of(user)))
     tops = filter(None, (find_named(name, sheet) for name in ability.parts))
     return [
-        (part, targets[min(at, len(targets) - 1)])
+        (part, targets[min(at, len(targets) - 1)] if part.targets or user is None else user.name)
         for at, top in enumerate(tops)
         for part in parts_of(top, sheet)
     ]
@@ -79,12 +79,12 @@ def check_aims(table: Table, user: Character | None, aims: Sequence[tuple[Abilit
     for part, name in aims:
         target = table.state.cast[name]
         if part.test is not None and user is not None:
-            if target is user:
+            if target is user and part.targets:
                 raise Refused("own-target", who=name)
             if user.held is not None:
                 raise Refused("roll-held", who=user.name)
             skill_of(table, user, part.test.skill, None)
-            if table.rules.takes_nd and part.test.against is None:
+            if table.rules.takes_nd and part.test.against is None and part.targets:
                 defence_of(table, target)
         if part.save is not None:
             attribute_of(target, part.save.attribute)
@@ -139,13 +139,21 @@ def auto_of(character: Character, reaction: Ability) -> Auto | None:
     return reaction.auto if chosen is None else chosen.auto
 
 
+def check_has_begun(turns: Turns, who: str) -> None:
+    """Refuse a reaction before a character's first turn, unless reactions are counted apart (R6, G9)."""
+    if who not in turns.have_begun and "reactions" not in turns.allowances:
+        raise Refused("before-first-turn", who=who)
+
+
 def check_can_react(table: Table, character: Character, reaction: Ability) -> None:
     """Refuse a reaction that a character cannot make just now, whatever it would answer (R6)."""
     who, turns = in_order(table, character.name), table.turns()
     check_able(table, character)
-    if who not in turns.have_begun:
-        raise Refused("before-first-turn", who=who)
-    payment(turns, who, reaction.cost)
+    check_has_begun(turns, who)
+    if "reactions" not in turns.allowances:
+        payment(turns, who, reaction.cost)
+    elif reaction.cost:
+        check_allowance(turns, who, "reactions")
     if not is_bare(table.state, reaction):
         if (
             reaction not in sheet_of(character).abilities
@@ -183,9 +191,10 @@ def make_reaction(
     who, bare = character.name, by_hand and is_bare(table.state, reaction)
     aims = [] if bare else aims_of_reaction(table, character, reaction, target or who)
     yield from break_pending(table, who)
-    if isinstance(where, int):
-        yield Reacted(who, reaction.name, reaction.cost, answers, where, target)
+    prompt, moment = (where, None) if isinstance(where, int) else (None, where)
+    if reaction.cost and "reactions" in table.turns().allowances:
+        yield Reacted(who, reaction.name, 0, answers, prompt, target, moment, "reactions")
     else:
-        yield Reacted(who, reaction.name, reaction.cost, answers, target=target, moment=where)
+        yield Reacted(who, reaction.name, reaction.cost, answers, prompt, target, moment)
     if not bare:
         yield from start(table, character, reaction, aims, manner)

@@ -15,7 +15,7 @@ from msgspec import Struct
 from ....events import Ability, ConditionStarted, ConditionTerms, Event, Joined, Resource
 from ....events.abilities import Auto
 from ....events.abilities import Check as CheckTerms
-from ....events.agenda import Job, JobTask
+from ....events.agenda import Aftermath, Aim, Job, JobTask
 from ....events.rolls import Critical
 from ..engine.rule_set import RuleSet
 from ..engine.stage import Events
@@ -40,11 +40,15 @@ class Check(Struct, gc=False):
     site: str | None
     target: str | None = None
     """Whose defence, or whose roll, a test is against. A save has no target."""
+    is_save: bool = True
 
 
 class Result(Struct, gc=False):
     outcome: str | None
     critical: Critical | None
+    """The critical that counts for damage."""
+    rolled: Number | None = None
+    """What the dice came to."""
 
 
 class Throw(Struct, gc=False):
@@ -129,6 +133,14 @@ class World(Protocol):
 
     def fall_or_rise(self, who: str, where: Mask) -> Events:
         """What follows from a change of health (P5, E8)."""
+        ...
+
+    def after_harm(self, aim: Aim | None, harm: Aftermath, where: Mask) -> None:
+        """Queue what the game has follow from damage, behind all that the `aim` leads to (G11, G12)."""
+        ...
+
+    def release(self, who: str, where: Mask) -> Events:
+        """End what a character sustains (E8)."""
         ...
 
     def ask(self, who: str, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:

@@ -16,7 +16,7 @@ from ..engine.rule_set import Table
 from ..engine.stage import Events, known
 from .calling import cards_of, check_has_test, manner_of
 from .following import lacks_target, open_to, resume
-from .paying import aims_of, check_can_react, make_reaction, reactions_of
+from .paying import aims_of, check_can_react, check_has_begun, make_reaction, reactions_of
 
 BESIDE_PLAY = (
     *(commands.Note, commands.Roll, commands.Void, commands.Correct),
@@ -48,8 +48,7 @@ def react(table: Table, command: React) -> Events:
     character, waiting = table.state.cast[who], table.state.waiting
     reaction = reaction_named(table, character, command.name)
     check_standing(character)
-    if who not in turns.have_begun:
-        raise Refused("before-first-turn", who=who)
+    check_has_begun(turns, who)
     if waiting is not None:
         found = ("hit", known(waiting.name), waiting.source) if reaction.moment == "hit" else None
     else:

@@ -21,20 +21,22 @@ from ....events import (
     Waiting,
 )
 from ....events.abilities import Auto
-from ....events.agenda import Job, JobTask
+from ....events.agenda import Aftermath, Aim, Job, JobTask
 from ....projections import Roll
 from ....projections.characters import first_roll_of_step
 from ....text.names import find_named, name_key
 from ...commands import React
-from ...dice.amounts import names_in, parse_amount, with_values
+from ...dice.amounts import names_in, parse_amount, with_more_dice, with_values
 from ...refusals import Refused
 from ..common.abilities import bound, values_for
+from ..common.bonuses import critical_of_hit
 from ..common.held import nd_is_hidden, still_secret
 from ..common.rolling import defence_of, judged, thrown_formula
-from ..common.turns import fall_or_rise
+from ..common.turns import end_sustained, fall_or_rise
 from ..engine.method import terms_of
 from ..engine.rule_set import Table
 from ..engine.stage import Events, conditions_of, known, sheet_of
+from .aftermath import queue_aftermath
 from .calling import Stop, is_veiled, make_check, manner_of
 from .interpreter import defence_from
 from .paying import aims_of_reaction, auto_of, check_can_react, make_reaction, reactions_of, resource_of
@@ -126,7 +128,9 @@ class TableWorld:
         if not self.rules.takes_nd:
             return hit
         nd = defence_of(self.table, self.state.cast[known(hit.target)]) + more_defence
-        return judged(self.table, replace(hit, nd=nd))
+        return judged(
+            self.table, self.rules.totalled(replace(hit, nd=nd)) if hit.dice else replace(hit, nd=nd)
+        )
 
     def would_miss(self, attacker: str, more_defence: int, where: bool) -> bool:
         outcome = self._judged(self._hit_by(attacker).event, more_defence).outcome
@@ -134,7 +138,7 @@ class TableWorld:
 
     def check(self, check: Check, where: bool) -> Told[Cases[Result]]:
         roll = yield from make_check(self.table, check)
-        return () if roll.held else ((Result(roll.outcome, roll.critical), where),)
+        return () if roll.held else ((result_of(roll), where),)
 
     def judge_again(self, attacker: str, where: bool) -> Told[Cases[Result]]:
         hit, table = self._hit_by(attacker), self.table
@@ -147,7 +151,7 @@ class TableWorld:
             )
         if is_over and not hit.cancelled:
             yield Cancelled(attacker)
-        return () if is_over else ((Result(again.outcome, again.critical), where),)
+        return () if is_over else ((result_of(again), where),)
 
     def total(self, throw: Throw, where: bool) -> Told[Total]:
         table, key = self.table, throw.shared_as
@@ -157,7 +161,10 @@ class TableWorld:
         sheet = self.sheet(source) if source and names_in(throw.formula) else None
         own = table.given.own_faces if throw.site is None else None
         typed = table.given.damage_faces if own is None else own
-        roll = self.thrown(self._planned(throw), bound(throw.formula, sheet), typed)
+        formula = bound(throw.formula, sheet)
+        if throw.critical == "high" and self.rules.critical_dice > 1:
+            formula = with_more_dice(formula, self.rules.critical_dice)
+        roll = self.thrown(self._planned(throw), formula, typed)
         total = known(roll.total)
         if throw.purpose == "damage":
             total = max(0, self.rules.scaled(total, throw.critical))
@@ -199,6 +206,13 @@ class TableWorld:
     def fall_or_rise(self, who: str, where: bool) -> Events:
         return fall_or_rise(self.table, self.state.cast[who])
 
+    def after_harm(self, aim: Aim | None, harm: Aftermath, where: bool) -> None:
+        if where:
+            queue_aftermath(self.table.agenda.tasks, aim, harm)
+
+    def release(self, who: str, where: bool) -> Events:
+        return end_sustained(self.table, who)
+
     def ask(self, who: str, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:
         answer, self.table.given.answer = self.table.given.answer, None
         if answer is None and not self.table.unattended:
@@ -215,6 +229,10 @@ class TableWorld:
     def later(self, task: JobTask, where: bool) -> None:
         if where:
             self.table.agenda.tasks.append(task)
+
+
+def result_of(roll: RollEvent) -> Result:
+    return Result(roll.outcome, critical_of_hit(roll), roll.kept)
 
 
 def latest_roll_as_cause(table: Table) -> int | None:

@@ -16,7 +16,7 @@ from ...dice.sources import DieLabel
 from ...dice.typed import TYPED_FIELDS, TypedFaces
 from ...refusals import Refused, misspelt
 from ..common.abilities import abilities_on, as_ability, bound, words
-from ..common.actions import pay_more, take_action
+from ..common.actions import pay_more, take_action, take_bonus_action
 from ..common.rolling import free_to_roll
 from ..common.sheets import library_for, merged
 from ..common.turns import check_able
@@ -63,6 +63,10 @@ def _action(table: Table, who: str, ability: Ability, target: str | None, spend:
     """The events that pay for an ability in rounds, as an `act` of its name and cost would."""
     if table.state.turns is None and spend is None:
         return []
+    if ability.bonus_action:
+        if spend is not None:
+            raise Refused(words("not-both", field="bonus_action", what="spend"))
+        return list(take_bonus_action(table, who, ability.name, target))
     return list(take_action(table, who, ability.name, ability.cost, target, spend))
 
 
@@ -135,6 +139,8 @@ def _targets(
     targets = [table.character(name).name for name in named or ()]
     if not targets and user is None:
         raise Refused("missing-key", where="use", field="target")
+    if not ability.targets and user is not None and targets == [user.name]:
+        return targets
     if len(targets) > (most := len(ability.parts) or ability.targets):
         raise Refused(words("too-many-targets", name=ability.name, count=most, given=len(targets)))
     if not ability.parts:
@@ -143,7 +149,14 @@ def _targets(
 
 
 def _check_needs_no_user(table: Table, ability: Ability, command: Use) -> None:
-    if ability.test or ability.uses or ability.parts or ability.sustained or command.spend:
+    if (
+        ability.test
+        or ability.uses
+        or ability.parts
+        or ability.sustained
+        or not ability.targets
+        or command.spend
+    ):
         raise Refused(words("needs-a-user", name=ability.name))
     Checker(table.rules, has_owner=False).ability(ability, f"abilities.{ability.name}")
 

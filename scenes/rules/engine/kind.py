@@ -132,6 +132,10 @@ class Kind(ABC, Generic[S, T]):
     takes_help: ClassVar[bool] = True
     takes_abstaining: ClassVar[bool] = False
     takes_ruling: ClassVar[bool] = True
+    takes_ticks: ClassVar[bool] = False
+    """True if the `tick` command moves it. The kind then has a method `ticked`."""
+    open_to_all: ClassVar[bool] = False
+    """True if anyone may roll in it, and it keeps nobody from leaving the scene."""
     same_nd_for_all: ClassVar[bool] = False
     """True if the first contribution fixes the ND (K4)."""
     compares_rolls: ClassVar[bool] = False
@@ -192,7 +196,7 @@ class Kind(ABC, Generic[S, T]):
         """Refuse someone who may not roll now (K1)."""
         if challenge.outcome is not None:
             raise Refused("challenge-ended", challenge=challenge.id, outcome=challenge.outcome)
-        if who not in challenge.standing.waiting:
+        if who not in challenge.standing.waiting and not self.open_to_all:
             code = "not-waited-for" if who in challenge.terms.who else "not-a-participant"
             raise Refused(code, who=who, challenge=challenge.id, waiting=", ".join(challenge.waiting[:12]))
 
@@ -240,7 +244,15 @@ class Kind(ABC, Generic[S, T]):
 
     def count(self, stage: Stage, challenge: Challenge, made: Contribution[S]) -> Events:
         """The events that follow a contribution."""
-        standing, outcome, winner = self.advance(self.unpacked(challenge.standing), made)
+        return self.recorded(challenge, self.advance(self.unpacked(challenge.standing), made))
+
+    def ticked(self, standing: T, settings: S, by: int) -> Progress[T]:
+        """The standing after a `tick`, for a kind that takes them."""
+        raise NotImplementedError
+
+    def recorded(self, challenge: Challenge, progress: Progress[T]) -> Events:
+        """The events that say where a challenge has got to."""
+        standing, outcome, winner = progress
         if outcome is not None and outcome not in self.outcomes:
             raise ValueError(f"{outcome!r} is not among the outcomes of {self.name}")
         stored = stored_standing(standing)

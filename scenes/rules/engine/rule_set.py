@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import create_model
 
 from ....events import Attribute, Call, Event, Joined, Origin, RollEvent, SceneStarted, Standing, Term
@@ -16,7 +17,9 @@ from ....text.keywords import Lexicon
 from ....text.messages import Catalogue, Message
 from ... import commands
 from ...commands import COMMANDS, Carry, Command, Play, Tactic, Test
+from ...commands.characters import FurtherFields
 from ...commands.rolls import Manner
+from ...dice.arithmetic import Formula
 from ...dice.groups import MAX_DICE
 from ...dice.sources import Dice, DieLabel, check_faces
 from ...dice.typed import TypedFaces
@@ -24,6 +27,7 @@ from ...fields.specs import Spec, specs_of
 from ...fields.types import Flag, Written
 from ...refusals import Refused
 from .kind import SUCCESS_OR_FAILURE, WORDS, AnyKind, Contribution, NoFields, Outcomes, Rolls
+from .optional_rules import Boost, Dying, Sustaining
 from .stage import Events, Stage, known
 
 Rule = Callable[["Table", Any], Events]
@@ -47,6 +51,7 @@ _ATTEMPTS = (
 
 
 F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound=RollEvent)
 
 
 def modelled(hook: F) -> F:
@@ -80,12 +85,24 @@ class RuleSet:
     commands: ClassVar[Mapping[type[Command], Rule]] = {}
     """The rules for the game's own commands, and for any shared command that it decides differently."""
     options: ClassVar[type[Written]] = NoFields
-    sheet: ClassVar[type[Written]] = NoFields
+    sheet: ClassVar[type[Written]] = FurtherFields
     """The fields that the game adds to a sheet. Each needs a default."""
 
     abilities: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     conditions: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    """Abilities and conditions, written as in a scene file, that each new scene of the game starts with."""
+    reactions: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """What each new scene of the game starts with, written as in a scene file."""
+    sheet_defaults: ClassVar[Mapping[str, Any]] = {}
+    """The fields that a new sheet has unless it says otherwise. Tables merge by key."""
+    health: ClassVar[str | None] = None
+    """The resource that is a character's health wherever their sheet lists it. With None, the first is."""
+    initiative: ClassVar[Mapping[str, Any]] = {}
+    """The fields that `open` gives an initiative unless it says otherwise."""
+    sustaining: ClassVar[Sustaining | None] = None
+    dying: ClassVar[Dying | None] = None
+    boosts: ClassVar[Sequence[Boost]] = ()
+    source: ClassVar[str | None] = None
+    """The whole game as JSON, if its scenes are to store it (G1)."""
 
     sides: ClassVar[int] = 20
     outcomes: ClassVar[Outcomes] = SUCCESS_OR_FAILURE
@@ -93,11 +110,17 @@ class RuleSet:
     rolls_under: ClassVar[bool] = False
     """True if the terms make a level to stay under, instead of adding to the dice."""
     advantage_keeps: ClassVar[Literal["higher", "lower"]] = "higher"
+    lower_total_wins: ClassVar[bool] = False
+    bonus_sets_dice: ClassVar[bool] = False
+    """True if the terms say which dice are rolled, and so must be known before them."""
+    takes_adjusting: ClassVar[bool] = True
     takes_situation: ClassVar[bool] = False
     needs_attribute: ClassVar[bool] = False
     adds_attribute: ClassVar[bool] = True
     """True if the attribute's value is added to a roll. Set it to False where it only sizes a pool."""
     criticals_scale_damage: ClassVar[bool] = False
+    critical_dice: ClassVar[int] = 1
+    """How many times the dice of damage are rolled after a high critical, where criticals scale damage."""
     sample_rating: ClassVar[str] = "3"
     """An attribute as a sheet writes it, for examples."""
     lends_skills_since: ClassVar[int] = 1
@@ -111,6 +134,7 @@ class RuleSet:
         "term.adjustment": "T7",
         "term.condition": "P7",
         "term.ability": "E1",
+        **dict.fromkeys(("term.save", "term.fails", "term.exposed"), "G10"),
     }
     """The rule number behind each subject. The words are those of the key `why.SUBJECT`."""
     fast_odds: ClassVar[Mapping[str, str]] = {}
@@ -146,6 +170,10 @@ class RuleSet:
         """The sides of each die of one throw. With advantage or disadvantage there are two throws."""
         return (self.sides,)
 
+    def formula(self, roll: RollEvent, attribute: Attribute | None) -> Formula | None:
+        """What one throw of a planned roll is, in a game where `dice` and `worth` cannot say that."""
+        return None
+
     @modelled
     def worth(self, faces: Sequence[int]) -> int:
         """What one throw comes to."""
@@ -159,6 +187,15 @@ class RuleSet:
     @modelled
     def scaled(self, total: int, critical: Critical | None) -> int:
         return total
+
+    def totalled(self, roll: R) -> R:
+        """A roll that has its terms and its `kept`, with the total that they come to."""
+        bonus = 0
+        for term in roll.terms:
+            bonus += term.amount
+        if self.rolls_under:
+            return replace(roll, total=self.scaled(known(roll.kept), roll.critical), under=bonus)
+        return replace(roll, total=self.scaled(known(roll.kept) + bonus, roll.critical))
 
     @modelled
     def outcome(self, roll: RollEvent, options: Any) -> str:
@@ -190,6 +227,10 @@ class RuleSet:
 
     # Characters.
 
+    def further(self, sheet: Joined, field: str) -> Any:
+        """One of a sheet's `FurtherFields`, or None. A game's own field of that name is not one."""
+        return sheet.extra.get(field) if sheet.extra and issubclass(self.sheet, FurtherFields) else None
+
     def check_sheets(self, table: "Table", sheets: Sequence[Joined]) -> None:
         """Refuse new or changed sheets that the scene has no room for."""
 
@@ -211,9 +252,13 @@ class RuleSet:
             (Message(words, key, _Parameters(params)) for words in self._catalogues if key in words), None
         )
 
-    def called(self, group: str, name: str) -> Message | str:
+    def called(self, group: str, name: str, /, **params: object) -> Message | str:
         """The reader's word for a `kind`, an `outcome`, a `field` or a `word`, or else its bare name."""
-        return self.say(f"{group}.{name}") or name.replace("-", " ").replace("_", " ")
+        return self.say(f"{group}.{name}", **params) or name.replace("-", " ").replace("_", " ")
+
+    def translated(self, text: str) -> Message | str:
+        """A name or a text of one of the game's abilities or conditions, in the reader's language."""
+        return self.say(f"text.{text}") or text
 
     def reason(self, subject: str, /, **params: object) -> Reason:
         subject = self._subjects.get(subject) or subject
@@ -251,11 +296,16 @@ class RuleSet:
         """What the game has, in the words of `Kind.needs`."""
         dice = self.attempt is Test
         has = {"dice": dice, "cards": not dice, "nd": self.takes_nd}
-        has["criticals"] = dice and self.overrides("critical")
+        has["criticals"] = dice and self.has_criticals
         return {*filter(has.get, has), *(f"options.{name}" for name in self.options.model_fields)}
 
-    def overrides(self, hook: str) -> bool:
-        return getattr(getattr(self, hook), "__func__", None) is not getattr(RuleSet, hook)
+    @property
+    def has_criticals(self) -> bool:
+        return self.overrides("critical")
+
+    def overrides(self, hook: str, base: type | None = None) -> bool:
+        """True if one of the game's hooks is not that of a base class, which is `RuleSet` by default."""
+        return getattr(getattr(self, hook), "__func__", None) is not getattr(base or RuleSet, hook)
 
     def takes(self, command: type[Command]) -> bool:
         if (taken := self._taken.get(command)) is None:
@@ -265,6 +315,10 @@ class RuleSet:
     def _takes(self, command: type[Command]) -> bool:
         if command is Test:
             return self.attempt is Test
+        if command is commands.Tick:
+            return any(kind.takes_ticks for kind in self.kinds)
+        if command is commands.Boost or command is commands.DeathSave:
+            return bool(self.boosts if command is commands.Boost else self.dying)
         return command in self.commands or (
             COMMANDS.get(command.do) is command and command not in _ONLY_IF_DECLARED
         )
@@ -325,6 +379,7 @@ class Calling(Struct, frozen=True, gc=False):
     bonus: Term | None = None
     hidden: bool = False
     """True if the ND is kept from players."""
+    ranged: bool = False
 
 
 class Given(Struct, gc=False):

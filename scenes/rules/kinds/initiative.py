@@ -3,16 +3,19 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, cast
 
 from pydantic import Field
 
-from ....events import Ended, Opened, Progressed, Reseated, RoundsStarted, Seated, Standing
+from ....events import Ended, Opened, Progressed, Reseated, RollEvent, RoundsStarted, Seated, Standing
+from ....events.turns import ALLOWANCES
 from ....projections import Challenge, Turns
-from ...fields.types import Count, Flag, Many, Named, Positive, Who, Written
+from ...fields.types import Count, Flag, Many, Named, Positive, Who, Written, one_of
 from ...refusals import Refused
 from ..common.turns import next_turn
 from ..engine.kind import WORDS, Contribution, Kind, Label, Outcomes, Progress, Rolls, stop_waiting_for
+from ..engine.method import terms_of
+from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known
 
 
@@ -20,7 +23,14 @@ class Rounds(Written):
     actions: Count = 3
     rounds: Positive | None = None
     each_round: Flag | None = None
+    bonus_actions: Count | None = None
+    reactions: Count | None = None
+    ties: Annotated[str, one_of("reroll", "bonus")] | None = None
     groups: Named[Annotated[Many[Who], Field(min_length=1)]] | None = None
+
+    def rank_of(self, roll: RollEvent) -> tuple[int, int]:
+        """How good a roll is. Where a tie is not rolled again, the higher bonus breaks it (G9)."""
+        return known(roll.rank), sum(term.amount for term in terms_of(roll)) if self.ties == "bonus" else 0
 
     def followers(self, among: Container[str]) -> dict[str, list[str]]:
         """The rest of each group, by the member who rolls for it. Only those `among` the rollers count."""
@@ -62,6 +72,9 @@ class Initiative(Kind[Rounds, Standing]):
 
     def describe(self, settings: Rounds) -> Iterable[Label]:
         yield WORDS("actions-a-turn", count=settings.actions)
+        for allowance in ALLOWANCES:
+            if count := getattr(settings, allowance):
+                yield WORDS(f"{allowance}-a-round", count=count)
         if settings.rounds is not None:
             yield WORDS("at-most-rounds", count=settings.rounds)
         if settings.each_round:
@@ -84,7 +97,9 @@ class Initiative(Kind[Rounds, Standing]):
             return Progress(standing)
         rolls = made.rolls
         rollers = tuple(who for who in made.settings.rollers(made.participants) if who in rolls)
-        tiers = tuple(part for tier in standing.tiers or (rollers,) for part in _ranked(tier, rolls))
+        tiers = tuple(
+            part for tier in standing.tiers or (rollers,) for part in _ranked(tier, rolls, made.settings)
+        )
         tied = {name for tier in tiers if len(tier) > 1 for name in tier}
         if not tied:
             return Progress(Standing(tiers=tiers), "ordered", tiers[0][0])
@@ -92,8 +107,9 @@ class Initiative(Kind[Rounds, Standing]):
 
     def count(self, stage: Stage, challenge: Challenge, made: Contribution[Rounds]) -> Events:
         if (turns := _running(stage, challenge)) is not None:
-            rank, others = known(made.roll.rank), (who for who in turns.seats if who != made.who)
-            behind = (at for at, who in enumerate(others, 1) if known(challenge.first[who].rank) >= rank)
+            rank_of, others = made.settings.rank_of, (who for who in turns.seats if who != made.who)
+            rank = rank_of(made.roll)
+            behind = (at for at, who in enumerate(others, 1) if rank_of(challenge.first[who]) >= rank)
             yield Seated(made.who, max(behind, default=0))
             return
         if (anew := stage.state.turns) is not None:
@@ -107,7 +123,7 @@ class Initiative(Kind[Rounds, Standing]):
             yield Ended(challenge.id, outcome)
             yield (RoundsStarted(challenge.id, order, follows) if anew is None else Reseated(order, follows))
             if anew is None:
-                yield from next_turn(stage)
+                yield from next_turn(cast("Table", stage))
 
 
 def _running(stage: Stage, challenge: Challenge) -> Turns | None:
@@ -116,10 +132,12 @@ def _running(stage: Stage, challenge: Challenge) -> Turns | None:
     return turns if turns is not None and turns.challenge == challenge.id and challenge.outcome else None
 
 
-def _ranked(tier: tuple[str, ...], rolls: Rolls) -> list[tuple[str, ...]]:
-    def behind(who: str) -> int:
-        return -known(rolls[who].rank)
-
+def _ranked(tier: tuple[str, ...], rolls: Rolls, settings: Rounds) -> list[tuple[str, ...]]:
+    """Some rollers, best first, with those together who must roll again."""
     if len(tier) == 1:
         return [tier]
-    return [tuple(tied) for _, tied in groupby(sorted(tier, key=behind), behind)]
+    ranks = {who: settings.rank_of(rolls[who]) for who in tier}
+    ordered = sorted(tier, key=ranks.__getitem__, reverse=True)  # Those who are level stay as they were.
+    if settings.ties == "bonus":
+        return [(who,) for who in ordered]
+    return [tuple(tied) for _, tied in groupby(ordered, ranks.__getitem__)]

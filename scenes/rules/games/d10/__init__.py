@@ -1,16 +1,10 @@
-"""`d10`: a ten-sided die plus bonuses, with no criticals."""
+"""`d10` is `d10.toml`. This adds its first version, and the rule number that its explanations cite."""
 
-from ... import COMMON_KINDS, Catalogue, HighestWins, RuleSet
-
-
-class HighestTotalWins(HighestWins):
-    rule = "D5"
+from ... import Catalogue, built_in_game
 
 
-class D10(RuleSet):
-    name = "d10"
+class D10(built_in_game("d10")):
     versions = (1, 2)
     lends_skills_since = 2
-    sides = 10
-    kinds = (*COMMON_KINDS, HighestTotalWins())
     words = Catalogue.beside(__file__)
+    reasons = {"kind.opposed": "D5"}

@@ -1,0 +1,156 @@
+"""Finding the game that someone asks for: by its name, in a file, or as a table (G1 and G2)."""
+
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, cast
+
+from ..events import Ability, SceneStarted
+from ..projections.fold import begin
+from .commands import Join, Open
+from .commands.record import Setup
+from .dice.sources import AllOnes
+from .documents import read_table
+from .fields.specs import Spec, specs_of
+from .fields.types import keyword
+from .refusals import Malformed, Refused, misspelt
+from .rules.common.sheets import build_sheet, library_for, merged
+from .rules.common.writing import Checker, at_path
+from .rules.decide import opening_commands, play
+from .rules.engine.reading import read_command, settings_of
+from .rules.engine.rule_set import RuleSet, Table
+from .rules.engine.translating import in_english
+from .rules.game_files.fields import GameFields
+from .rules.game_files.game import built_in_fields, built_in_files
+from .rules.game_files.lines import words
+from .rules.installed import game_of, newest_rules, rules_named
+
+__all__ = ["Game", "find_game", "is_game_file", "whole_game"]
+
+MAX_MEGABYTES = 1
+MAX_BASES = 10
+"""The most files that may be based one on another."""
+
+Game = str | PathLike[str] | Mapping[str, Any]
+"""A game's name, the path of its file, or what such a file holds."""
+
+
+def is_game_file(written: object) -> bool:
+    return isinstance(written, PathLike) or (
+        isinstance(written, str) and written.strip().lower().endswith(".toml")
+    )
+
+
+def find_game(written: Game, folder: Path | None) -> RuleSet:
+    """The rules that someone asks for. A path is taken from `folder`, and with None no file may be read."""
+    game = whole_game(written, folder)
+    return rules_named(game) if isinstance(game, str) else game_of(game)
+
+
+def whole_game(written: Game, folder: Path | None) -> str | dict[str, Any]:
+    """A name as it is, or else a game as one checked table, which leads to no file any more."""
+    if isinstance(written, Mapping):
+        return _whole(written, folder, "house-rules", ())
+    return _from_file(fspath(written), folder, ()) if is_game_file(written) else cast("str", written)
+
+
+def _from_file(written: str, folder: Path | None, within: tuple[Path, ...]) -> dict[str, Any]:
+    if folder is None:
+        raise Malformed(words("no-files-here", name=written[:200]))
+    path = folder / written.strip()
+    with _in_file(written):
+        table = read_table(path, MAX_MEGABYTES)
+        if path.resolve() in within:
+            raise Malformed(words("based-on-itself"))
+        if len(within) == MAX_BASES:
+            raise Malformed(words("too-many-bases", limit=MAX_BASES))
+        return _whole(table, path.parent, path.stem, (*within, path.resolve()))
+
+
+@contextmanager
+def _in_file(name: str) -> Generator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        refusal.file = refusal.file or name[:200]
+        raise
+
+
+def _whole(
+    table: Mapping[str, Any], folder: Path | None, name: str, within: tuple[Path, ...]
+) -> dict[str, Any]:
+    own = GameFields.read(in_english(table, specs_of(GameFields), None), words("a-game")).given()
+    base = {} if (based_on := own.pop("based_on", None)) is None else _base(based_on, folder, within)
+    whole = merged(_inherited(base, own), {"name": keyword(name), **own})
+    _rehearse(game_of(whole))
+    return whole
+
+
+def _base(written: str, folder: Path | None, within: tuple[Path, ...]) -> dict[str, Any]:
+    if is_game_file(written):
+        return _from_file(written, folder, within)
+    if (name := keyword(written)) not in built_in_files():
+        with at_path("based_on"):
+            key = "not-a-base" if newest_rules(name) else "unknown-base"
+            raise Malformed(words(key, **misspelt(written, built_in_files())))
+    return built_in_fields(name).given()
+
+
+def _inherited(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A game as the base of another, which takes neither its title nor the words for lost outcomes."""
+    names = [{one["name"] for one in game.get("outcomes", ())} for game in (base, {**base, **own})]
+    gone = {"game", *(f"outcome.{name}" for name in names[0] - names[1])}
+    kept = {
+        language: {key: text for key, text in texts.items() if keyword(key) not in gone}
+        for language, texts in base.get("words", {}).items()
+    }
+    return {**base, "words": kept} if kept else dict(base)
+
+
+def _rehearse(rules: RuleSet) -> None:
+    """Refuse what every scene of a game would be refused for, by beginning one."""
+    table = Table(
+        begin(SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)),
+        rules,
+        AllOnes(),
+    )
+    for command in opening_commands(Setup(title=rules.name, rules=rules.name), rules):
+        play(table, command)
+    with at_path("sheet"):
+        read_command(rules, Join.read({**rules.sheet_defaults, "who": rules.name}, "sheet"))
+        build_sheet(rules, "sheet", rules.sheet_defaults, library_for(table.state))
+    checker = Checker(rules, has_owner=False)
+    if rules.sustaining and rules.sustaining.save:
+        checker.ability(Ability("", save=rules.sustaining.save(1)), "sustaining")
+    if rules.dying:
+        checker.ability(Ability("", save=rules.dying.save), "dying")
+    with at_path("initiative"):
+        settings_of(rules, Open.read({**rules.initiative, "id": "-", "kind": "initiative"}, "initiative"))
+
+
+def setup_in_english(table: Mapping[str, Any], *also: str) -> dict[str, Any]:
+    """A scene's setup with English keys. `also` lists further keys. No game file is read."""
+    table = _keys_in_english(table, also)
+    rules = newest_rules(keyword(named)) if isinstance(named := table.get("rules"), str) else None
+    return _values_in_english(table, rules)
+
+
+def setup_with_game(
+    table: Mapping[str, Any], folder: Path | None, *also: str
+) -> tuple[dict[str, Any], RuleSet | None]:
+    """A setup in English whose `rules` lead to no file any more, and those rules unless they are unknown."""
+    table, rules = _keys_in_english(table, also), None
+    if isinstance(written := table.get("rules"), str | PathLike | Mapping):
+        table["rules"] = game = whole_game(cast("Game", written), folder)
+        rules = newest_rules(keyword(game)) if isinstance(game, str) else game_of(game)
+    return _values_in_english(table, rules), rules
+
+
+def _keys_in_english(table: Mapping[str, Any], also: Sequence[str]) -> dict[str, Any]:
+    return in_english(table, dict.fromkeys((*Setup.model_fields, *also), Spec("any")), None)
+
+
+def _values_in_english(table: Mapping[str, Any], rules: RuleSet | None) -> dict[str, Any]:
+    options = {} if rules is None else {"options": Spec("group", model=rules.all_options)}
+    return in_english(table, {**specs_of(Setup), **options}, rules)

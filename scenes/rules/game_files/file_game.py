@@ -1,0 +1,180 @@
+"""The rule set whose hooks work out the lines of a game file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from msgspec.structs import replace
+
+from ....events import Attribute, RollEvent, is_save
+from ....events.rolls import Critical
+from ...commands import Help
+from ...dice.arithmetic import Formula
+from ...dice.expressions import OF_A_THROW
+from ...dice.formula import die_and_value
+from ...fields.specs import Spec
+from ...fields.types import Written
+from ...refusals import Refused
+from ..common.rolling import kept_throw
+from ..engine.kind import WORDS
+from ..engine.rule_set import Reason, RuleSet
+from ..engine.stage import Withheld, known
+from .helps import Helping
+from .lines import DiceLine, Line, quoted, words
+from .rolls import OF_THE_DICE, OF_THE_TERMS, Rolls
+
+R = TypeVar("R", bound=RollEvent)
+
+
+class FileGame(RuleSet):
+    """A game of dice from a file. `game.py` makes a subclass for each, which Python may subclass in turn."""
+
+    rolls: ClassVar[Rolls]
+    helping: ClassVar[Helping | None] = None
+    attribute_dice: ClassVar[bool] = False
+    """True if each attribute is a die and a value (A1)."""
+
+    def __init__(self, version: int | None = None) -> None:
+        super().__init__(version)
+        rolls, reads = self.rolls, self.rolls.reads
+        self._dice_are_plain = rolls.are_plain
+        self._is_one_die = self._dice_are_plain and not rolls.dice_read and not self._formula({}).dice[1:]
+        self.criticals_go_by_dice = self._dice_are_plain and rolls.criticals_read <= set(OF_THE_DICE)
+        """True if the hook `critical` finds the criticals. Otherwise they are found with the total."""
+        self._reads_terms = not reads.isdisjoint(OF_THE_TERMS)
+        self._reads_throw = not reads.isdisjoint(OF_A_THROW)
+        self._scales_totals = self.overrides("scaled", FileGame)
+
+    def attribute(self, who: str, name: str, written: int | str) -> Attribute:
+        if not self.attribute_dice:
+            return super().attribute(who, name, written)
+        sides, value = die_and_value(str(written)) or (0, 0)
+        if sides < 2:
+            raise Refused(WORDS("attribute-needs-die", who=who, name=name, value=written))
+        return Attribute(name, value, sides)
+
+    def dice(self, attribute: Attribute | None) -> tuple[int, ...]:
+        return (self.sides,) if self._is_one_die else self._formula({"die": _die_of(attribute)}).dice
+
+    def formula(self, roll: RollEvent, attribute: Attribute | None) -> Formula | None:
+        if self._dice_are_plain:
+            return None
+        return self._formula(_of_the_terms(roll) | {"nd": roll.nd or 0, "die": _die_of(attribute)})
+
+    def _formula(self, values: Mapping[str, int]) -> Formula:
+        return self._dice_line(values).formula(values)
+
+    def _dice_line(self, values: Mapping[str, int]) -> DiceLine:
+        for line in self.rolls.dice:
+            if line.when is None or line.when.value(values):
+                return line
+        raise Refused(words("no-dice-apply", rules=self.name))
+
+    def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
+        high, low = self.rolls.high, self.rolls.low
+        if not (self.criticals_go_by_dice and (high or low)):
+            return None
+        values = {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
+        return "high" if high and high.value(values) else "low" if low and low.value(values) else None
+
+    @property
+    def has_criticals(self) -> bool:
+        return bool(self.rolls.high or self.rolls.low) or self.overrides("critical", FileGame)
+
+    def scaled(self, total: int, critical: Critical | None) -> int:
+        """What a critical makes of damage. A subclass that overrides this scales its tests' totals too."""
+        if critical is None or self.rolls.damage is None:
+            return total
+        return self.rolls.damage.value(
+            {"damage": total, "high": critical == "high", "low": critical == "low"}
+        )
+
+    def totalled(self, roll: R) -> R:
+        if self._scales_totals or self.rolls_under:
+            return super().totalled(roll)
+        if self.criticals_go_by_dice:
+            return replace(
+                roll, total=_total(self.rolls.total, roll, self.rolls.total and self._values(roll))
+            )
+        values = self._values(roll)
+        for name, line in self.rolls.order:
+            if name == "total":
+                values[name] = _total(line, roll, values)
+            else:  # With no ND to compare with, a critical that goes by one does not hold.
+                values[name] = bool(
+                    line and (roll.nd is not None or "nd" not in line.reads) and line.value(values)
+                )
+        if values["high"] and values["low"]:
+            values["total"] = _total(self.rolls.total, roll, values | {"low": False})
+        critical = "high" if values["high"] else "low" if values["low"] else None
+        return replace(roll, total=values["total"], critical=critical)
+
+    def outcome(self, roll: RollEvent, options: Any) -> str:
+        values = self._values(roll)
+        for name, _, when in self.rolls.bands:
+            if when is None or when.value(values):
+                return name
+        raise AssertionError("the last outcome has no `when`")
+
+    def _values(self, roll: RollEvent) -> dict[str, Any]:
+        return values_of(roll, terms=self._reads_terms, throw=self._reads_throw)
+
+    def fields_of(self, model: type[Written]) -> Mapping[str, Spec]:
+        fields = super().fields_of(model)
+        return self.helping.fields(fields) if model is Help and self.helping else fields
+
+    def reason(self, subject: str, /, **params: object) -> Reason:
+        """A game that is stored with its scenes explains itself by quoting its file."""
+        return (self.source and self._quoted(subject)) or super().reason(subject, **params)
+
+    def _quoted(self, subject: str) -> Reason | None:
+        rolls, (group, _, name) = self.rolls, subject.partition(".")
+        if group == "outcome":
+            return next((Reason("G5", band.quote) for band in rolls.bands if band.name == name), None)
+        if group == "damage" and rolls.damage is None:
+            doubles = name == "high" and self.critical_dice > 1
+            return Reason("G8", quoted("criticals.damage_dice", self.critical_dice) if doubles else "")
+        lines = {"total": rolls.total, "critical": rolls.high if name == "high" else rolls.low}
+        line = rolls.damage if group == "damage" else lines.get(group)
+        return line and Reason("G8" if group == "damage" else "G4", line.quote)
+
+
+def values_of(roll: RollEvent, *, terms: bool = True, throw: bool = True) -> dict[str, Any]:
+    """The names of a roll that has its dice (G6). Those of its `terms` or its `throw` can be left out."""
+    critical = roll.critical
+    values: dict[str, Any] = {
+        "dice": known(roll.kept),
+        "total": roll.total,
+        "nd": known(roll.nd) if roll.hidden else roll.nd or 0,
+        "high": critical == "high",
+        "low": critical == "low",
+    }
+    if terms:
+        values |= _of_the_terms(roll)
+    if throw:
+        values["sides"], values["face"] = kept_throw(roll)
+        values["count"] = values["face"]
+    return values
+
+
+def _total(line: Line | None, roll: RollEvent, values: Any) -> int:
+    if line is not None:
+        return line.value(values)
+    total = known(roll.kept)
+    for term in roll.terms:
+        total += term.amount
+    return total
+
+
+def _die_of(attribute: Attribute | None) -> int:
+    return (attribute and attribute.sides) or 0
+
+
+def _of_the_terms(roll: RollEvent) -> dict[str, int]:
+    values = {"attribute": 0, "skill": 0, "bonus": 0}
+    if roll.veiled_from_reader:
+        raise Withheld
+    for term in roll.terms:
+        values["bonus"] += term.amount
+        if term.source in ("attribute", "skill"):
+            values[term.source] += term.amount
+    return values | {"attack": roll.target is not None, "save": is_save(roll)}

@@ -1,0 +1,96 @@
+"""A line of a game file that is worked out in play. It knows its key, and how to quote itself."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from ....text.messages import Catalogue
+from ...dice.arithmetic import Formula
+from ...dice.expressions import Expression, Template, Values, number_of, parse_expression, parse_template
+from ...dice.formula import BadFormula
+from ...refusals import Refused
+from ..common.writing import at_path
+
+words = Catalogue("games")
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def quoted(key: str, value: object) -> str:
+    """A key with a number, a text or a flat table, as TOML writes that."""
+    return f"{key} = {_inline(value)}"
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, Mapping):
+        return inline_table(value)  # pyright: ignore[reportUnknownArgumentType]
+    return json.dumps(value, ensure_ascii=False)
+
+
+def inline_table(table: Mapping[str, object]) -> str:
+    return f"{{ {', '.join(quoted(key, value) for key, value in table.items())} }}"
+
+
+def _worked_out(key: str, written: str, work: Callable[[T, Values], R], what: T, values: Values) -> R:
+    try:
+        return work(what, values)
+    except ZeroDivisionError:
+        cause = BadFormula.words("expression.by-zero")
+    except Refused as refusal:
+        cause = refusal.message.params.get("why", refusal.message)
+    raise Refused(words("line-failed", line=quoted(key, written), why=cause))
+
+
+class Line(NamedTuple):
+    """An expression at a dotted `key` of a game."""
+
+    key: str
+    written: str
+    expression: Expression
+
+    @classmethod
+    def read(cls, key: str, written: str, names: Sequence[str], too_early: Sequence[str] = ()) -> "Line":
+        with at_path(key):
+            return cls(key, written, parse_expression(written, names, too_early))
+
+    @property
+    def reads(self) -> Mapping[str, int]:
+        return self.expression.reads
+
+    @property
+    def quote(self) -> str:
+        return quoted(self.key, self.written)
+
+    def value(self, values: Values) -> int:
+        """What the line comes to. If it cannot be worked out, the step is refused."""
+        return _worked_out(self.key, self.written, number_of, self.expression, values)
+
+
+class DiceLine(NamedTuple):
+    """A formula at a dotted `key` of a game, which is rolled `when` that holds."""
+
+    key: str
+    written: str
+    template: Template
+    when: Line | None
+
+    @classmethod
+    def read(
+        cls, key: str, written: str, when: Line | None, names: Sequence[str], too_early: Sequence[str]
+    ) -> "DiceLine":
+        with at_path(key):
+            return cls(key, written, parse_template(written, names, too_early), when)
+
+    @property
+    def reads(self) -> set[str]:
+        return self.template.reads.union(self.when.reads if self.when else ())
+
+    @property
+    def quote(self) -> str:
+        if self.when is None:
+            return quoted(self.key, self.written)
+        return inline_table({"when": self.when.written, "roll": self.written})
+
+    def formula(self, values: Values) -> Formula:
+        return _worked_out(self.key, self.written, Template.formula, self.template, values)
