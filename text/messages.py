@@ -51,7 +51,8 @@ class CatalogueError(Exception):
 class _Sentences(NamedTuple):
     forms: Mapping[str, tuple[str, ...]]
     """Each key's sentence, or its plural forms."""
-    plural: Callable[[int], int]
+    plural: Callable[[int], int] = bool
+    """Gives the place of the form for a count."""
 
 
 @cache
@@ -140,7 +141,7 @@ class GivenWords(Catalogue):
 
     def __init__(self, given: Mapping[str, Mapping[str, str]]) -> None:
         self._given = {
-            locale: _Sentences({key: (text,) for key, text in texts.items()}, lambda _: 0)
+            locale: _Sentences({key: (text,) for key, text in texts.items()})
             for locale, texts in given.items()
         }
 

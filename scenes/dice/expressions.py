@@ -6,7 +6,7 @@ An expression is parsed into a tree, and the tree is made into nested functions.
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..fields.types import MAX_NUMBER
 from ..refusals import Refused, misspelt
@@ -24,7 +24,7 @@ OF_A_THROW = ("count", "face", "sides")
 """The names that take a number in brackets, and read the dice one by one."""
 
 _BINARY: dict[str, Callable[[int, int], int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv},
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": cast("Any", operator).floordiv},
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
     **{">": operator.gt, ">=": operator.ge},
 }

@@ -145,14 +145,14 @@ def _moved(event: events.Drew | events.Discarded, context: StepContext) -> Itera
     yield say(key, who=name(event.who), cards=cards(event.cards), count=event.count)
 
 
-def _unaffected(event: Unaffected, _: StepContext) -> Iterator[Line]:
+def _unaffected(event: events.Unaffected, _: StepContext) -> Iterator[Line]:
     yield say(
         "unaffected-because" if event.because else "unaffected", who=name(event.who), name=strong(event.name)
     )
 
 
 TELLERS = {
-    Unaffected: _unaffected,
+    events.Unaffected: _unaffected,
     events.Joined: _joined,
     events.Edited: _edited,
     events.Carried: _carried,

@@ -62,8 +62,8 @@ def preview(seen: Recording, draft: PreviewBody) -> Otherwise:
 
 def whatif(seen: Recording, asked: WhatIfBody) -> Otherwise:
     """The scene with the same faces, but with other fields in a `step`, `without` steps, or other `rules`."""
-    rules = asked.rules and whole_game(asked.rules, None)
-    return _otherwise(seen.receipt, seen.whatif(**dict(asked) | {"rules": rules}))
+    question: dict[str, Any] = dict(asked) | {"rules": asked.rules and whole_game(asked.rules, None)}
+    return _otherwise(seen.receipt, seen.whatif(**question))
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:
