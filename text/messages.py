@@ -137,16 +137,20 @@ class Catalogue:
 
 
 class GivenWords(Catalogue):
-    """A catalogue that has no files. Its sentences are given, by language and key, with no plural forms."""
+    """A catalogue that has no files, and no plural forms."""
 
-    def __init__(self, given: Mapping[str, Mapping[str, str]]) -> None:
-        self._given = {
-            locale: _Sentences({key: (text,) for key, text in texts.items()})
-            for locale, texts in given.items()
-        }
+    def __init__(self, given: Mapping[str, Mapping[str, str]], usual: Callable[[str, str], str]) -> None:
+        """Each key is `given` in some languages. One that lacks English too gets what is `usual`."""
+        self._given, self._usual, self._read = given, usual, dict[str, _Sentences]()
 
     def _sentences(self, language: str) -> _Sentences:
-        return self._given[language]
+        if language not in self._read:
+            forms = {
+                key: (texts.get(language) or texts.get("en") or self._usual(key, language),)
+                for key, texts in self._given.items()
+            }
+            self._read[language] = _Sentences(forms)
+        return self._read[language]
 
 
 class Piece(NamedTuple):

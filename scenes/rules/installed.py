@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, distributions, entry_points
+from importlib.metadata import version as release_of
 from typing import Any, NamedTuple
 
 from msgspec import DecodeError, json
@@ -139,7 +140,7 @@ def installed_rules() -> list[Installed]:
     listed: list[Installed] = []
     for name in rule_set_names():
         if name not in _entries():
-            listed.append(Installed(name, _source(next(iter(_built_in().values()))), _built_in_file(name)))
+            listed.append(Installed(name, f"scenelog {release_of('scenelog')}", _built_in_file(name)))
             continue
         first, *others = _entries()[name]
         fault = versions if isinstance(versions := _versions(first), str) else None

@@ -50,5 +50,8 @@ EXAMPLES = {
     "pass": "pass who=Tomé",
     "auto": "auto who=Tomé name=Parry auto=to-miss",
     "define": "define conditions.Burning.each_turn=[{damage:1d6, type:fire}, {say:Ouch}]",
+    "tick": "tick challenge=alarm by=2",
+    "boost": 'boost who=Íris name=Invoke reason="Born in the gutter"',
+    "death-save": "death-save who=Íris faces=12",
     "delay": "delay who=Íris after=Tomé",
 }

@@ -42,6 +42,7 @@ class FileGame(RuleSet):
         """True if the hook `critical` finds the criticals. Otherwise they are found with the total."""
         self._reads_terms = not reads.isdisjoint(OF_THE_TERMS)
         self._reads_throw = not reads.isdisjoint(OF_A_THROW)
+        self._total_reads_nd = any(line and "nd" in line.reads for _, line in rolls.order)
         self._scales_totals = self.overrides("scaled", FileGame)
 
     def attribute(self, who: str, name: str, written: int | str) -> Attribute:
@@ -89,6 +90,8 @@ class FileGame(RuleSet):
         )
 
     def totalled(self, roll: R) -> R:
+        if self._total_reads_nd and roll.hidden:
+            known(roll.nd)
         if self._scales_totals or self.rolls_under:
             return super().totalled(roll)
         if self.criticals_go_by_dice:
@@ -144,7 +147,7 @@ def values_of(roll: RollEvent, *, terms: bool = True, throw: bool = True) -> dic
     values: dict[str, Any] = {
         "dice": known(roll.kept),
         "total": roll.total,
-        "nd": known(roll.nd) if roll.hidden else roll.nd or 0,
+        "nd": roll.nd or 0,
         "high": critical == "high",
         "low": critical == "low",
     }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from ....text.messages import LANGUAGES, Catalogue, GivenWords
+from ....text.messages import Catalogue, GivenWords
 from ...fields.types import keyword
 from ...refusals import Malformed, misspelt
 from ..common.writing import at_path
@@ -29,16 +29,9 @@ def catalogue_of(name: str, given: Mapping[str, Mapping[str, str]], known: Itera
                 ):
                     raise Malformed(words("words-not-plain"))
             by_key.setdefault(f"game.{name}" if key == "game" else key, {})[language] = text
-    return GivenWords(
-        {
-            language: {key: _text(key, texts, language) for key, texts in by_key.items()}
-            for language in LANGUAGES
-        }
-    )
+    return GivenWords(by_key, _usual)
 
 
-def _text(key: str, texts: Mapping[str, str], language: str) -> str:
-    """What the file says in a language, or else in English, or else what any game would say."""
-    usual = next(iter(WORDS.forms(key, language)), None)
-    bare = key.partition(".")[2]
-    return texts.get(language) or texts.get("en") or usual or bare
+def _usual(key: str, language: str) -> str:
+    """What any game would say, for a key that the file words neither in a language nor in English."""
+    return next(iter(WORDS.forms(key, language)), key.partition(".")[2])
