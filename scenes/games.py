@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from ..events import Ability, SceneStarted
 from ..projections.fold import begin
+from ..text.names import spelling_of
 from .commands import Join, Open
 from .commands.record import Setup
 from .dice.sources import AllOnes
@@ -31,6 +32,9 @@ __all__ = ["Game", "find_game", "is_game_file", "whole_game"]
 MAX_MEGABYTES = 1
 MAX_BASES = 10
 """The most files that may be based one on another."""
+
+_OF_NAMES = ("abilities", "conditions", "reactions", "boosts")
+_DROPPABLE = (*_OF_NAMES, "sheet", "initiative", "sustaining", "dying", "help")
 
 Game = str | PathLike[str] | Mapping[str, Any]
 """A game's name, the path of its file, or what such a file holds."""
@@ -80,11 +84,39 @@ def _in_file(name: str) -> Generator[None]:
 def _whole(
     table: Mapping[str, Any], folder: Path | None, name: str, within: tuple[Path, ...]
 ) -> dict[str, Any]:
-    own = GameFields.read(in_english(table, specs_of(GameFields), None), words("a-game")).given()
+    table, dropped = _without_falses(in_english(table, specs_of(GameFields), None))
+    own = GameFields.read(table, words("a-game")).given()
     base = {} if (based_on := own.pop("based_on", None)) is None else _base(based_on, folder, within)
-    whole = merged(_inherited(base, own), {"name": keyword(name), **own})
+    whole = merged(_inherited(_without(base, dropped), own), {"name": keyword(name), **own})
     _rehearse(game_of(whole))
     return whole
+
+
+def _without_falses(table: Mapping[str, Any]) -> tuple[dict[str, Any], list[tuple[str, str | None]]]:
+    """A file's table less what it sets to false so as not to inherit it, and the keys of those."""
+    kept, dropped = dict(table), list[tuple[str, str | None]]()
+    for key in filter(table.__contains__, _DROPPABLE):
+        if table[key] is False:
+            dropped.append((key, None))
+            del kept[key]
+        elif key in _OF_NAMES and isinstance(table[key], Mapping):
+            entries: Mapping[str, Any] = table[key]
+            dropped += ((key, name) for name, one in entries.items() if one is False)
+            kept[key] = {name: one for name, one in entries.items() if one is not False}
+    return kept, dropped
+
+
+def _without(base: Mapping[str, Any], dropped: Sequence[tuple[str, str | None]]) -> dict[str, Any]:
+    left = dict(base)
+    for key, name in dropped:
+        if name is None:
+            left.pop(key, None)
+        elif (spelling := spelling_of(str(name), entries := left.get(key, {}))) is not None:
+            left[key] = {other: one for other, one in entries.items() if other != spelling}
+        else:
+            with at_path(key):
+                raise Malformed(words("nothing-to-drop", **misspelt(str(name), entries)))
+    return left
 
 
 def _base(written: str, folder: Path | None, within: tuple[Path, ...]) -> dict[str, Any]:
@@ -98,14 +130,17 @@ def _base(written: str, folder: Path | None, within: tuple[Path, ...]) -> dict[s
 
 
 def _inherited(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    """A game as the base of another, which takes neither its title nor the words for lost outcomes."""
+    """A game as the base of another. Its title stays behind, and so does what fits the other no more."""
     names = [{one["name"] for one in game.get("outcomes", ())} for game in (base, {**base, **own})]
-    gone = {"game", *(f"outcome.{name}" for name in names[0] - names[1])}
-    kept = {
-        language: {key: text for key, text in texts.items() if keyword(key) not in gone}
-        for language, texts in base.get("words", {}).items()
-    }
-    return {**base, "words": kept} if kept else dict(base)
+    gone, inherited = {"game", *(f"outcome.{name}" for name in names[0] - names[1])}, dict(base)
+    if "words" in base:
+        inherited["words"] = {
+            language: {key: text for key, text in texts.items() if keyword(key) not in gone}
+            for language, texts in base["words"].items()
+        }
+    if own.get("nd") is False:
+        inherited.pop("help", None)
+    return inherited
 
 
 def _rehearse(rules: RuleSet) -> None:

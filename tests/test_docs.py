@@ -141,8 +141,10 @@ def test_every_rule_that_the_code_cites_is_in_the_reference():
         for folder in ("scenes/rules", "app/narration")
         for file in (ROOT / folder).rglob("*.py")
     )
-    cited = set(re.findall(r"\b[TKHACDRPNE][0-9]{1,2}\b", source)) - {"D10", "D20"}
+    cited = set(re.findall(r"\b[TKHACDRPNEG][0-9]{1,2}\b", source)) - {"D10", "D20"}
     assert len(cited) > 35
     assert cited <= set(
-        re.findall(r"\*\*(\w+)\*\*", page("rules.md") + page("dice.md") + page("abilities.md"))
+        re.findall(
+            r"\*\*(\w+)\*\*", page("rules.md") + page("dice.md") + page("abilities.md") + page("games.md")
+        )
     )

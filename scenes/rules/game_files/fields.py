@@ -141,7 +141,7 @@ class GameFields(Written):
     outcomes: Annotated[Many[Outcome], AfterValidator(_few)] | None = None
     attribute_dice: Flag | None = None
     situation: Flag | None = None
-    help: Annotated[str, one_of(*HELPS, "none")] | None = None
+    help: Annotated[str, one_of(*HELPS)] | None = None
     kinds: Many[Keyword] | None = None
     opposed: Annotated[str, one_of("highest", "sole-critical", "duel")] | None = None
     health: Name | None = None
