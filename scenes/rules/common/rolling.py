@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from msgspec.structs import astuple, replace
 
-from ....events import Call, Cleared, Event, Helped, Played, Rolled, RollEvent, Term, Tested
+from ....events import Attribute, Call, Cleared, Event, Helped, Played, Rolled, RollEvent, Term, Tested
 from ....projections import Challenge, Character
 from ....projections.challenges import takes_help
 from ....text.names import find_named
@@ -23,7 +23,7 @@ from ...dice.typed import TypedFaces
 from ...fields.types import keyword
 from ...refusals import Malformed, Refused, misspelt
 from ..engine.method import Fixed, Method, check_method_in_clear
-from ..engine.rule_set import Calling, Table
+from ..engine.rule_set import Calling, RuleSet, Table
 from ..engine.stage import Events, conditions_of, distinct, known, sheet_of
 from .bonuses import (
     FAILS,
@@ -178,21 +178,23 @@ def with_dice(table: Table, roll: R, command: Test | Help) -> R:
     if roll.challenge is not None and isinstance(command, Test):
         tries = table.state.challenges[roll.challenge].tries.get(character.name, ())
         terms += _help_terms(tries, command.situation or 0)
-    if (
-        formula := rules.formula(roll if terms is roll.terms else replace(roll, terms=terms), attribute)
-    ) is None:
-        dice = rules.dice(attribute)
-    else:
-        dice, is_a_sum = formula.dice, formula.only_adds and not formula.sum.constant
-        roll = roll if is_a_sum else replace(roll, formula=str(formula))
+    roll = with_one_throw(rules, roll if terms is roll.terms else replace(roll, terms=terms), attribute)
     advantage, disadvantage = command.advantage, command.disadvantage
     if character.conditions or (roll.target is not None and table.state.cast[roll.target].conditions):
         edges = edges_of(table, roll)
         advantage, disadvantage = advantage or "advantage" in edges, disadvantage or "disadvantage" in edges
     if advantage == disadvantage:
-        return replace(roll, dice=dice, terms=terms)
+        return roll
     keep = rules.advantage_keeps if advantage else _OTHER_WAY[rules.advantage_keeps]
-    return replace(roll, dice=dice * 2, terms=terms, keep=keep)
+    return replace(roll, dice=roll.dice * 2, keep=keep)
+
+
+def with_one_throw(rules: RuleSet, roll: R, attribute: Attribute | None) -> R:
+    """Give a roll that has its terms the dice of one throw, and their formula unless they only add up."""
+    if (formula := rules.formula(roll, attribute)) is None:
+        return replace(roll, dice=rules.dice(attribute))
+    is_a_sum = formula.only_adds and not formula.sum.constant
+    return replace(roll, dice=formula.dice, formula=None if is_a_sum else str(formula))
 
 
 def _help_terms(tries: Iterable[Helped], situation: int) -> tuple[Term, ...]:

@@ -1,0 +1,60 @@
+"""The chances of a plain test in a game, which need no scene."""
+
+from collections import Counter
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from ...events import Attribute, Played, SceneStarted, Term, Tested
+from ...projections.fold import begin
+from ..dice.sources import AllOnes
+from ..refusals import Malformed
+from ..rules.common.rolling import judged, totalled, with_one_throw
+from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.game_files.file_game import FileGame
+from ..rules.guard import wrap_plugin_errors
+from .budget import EXACT, Budget
+from .distributions import Distribution, verdicts
+
+
+def outcome_chances(
+    rules: RuleSet, bonus: int, nd: int | None = None, *, die: int | None = None
+) -> dict[str, Fraction]:
+    """The exact chance of each of a game's outcomes, best first, in one test with a bonus.
+
+    `nd` is needed if the game has NDs, and is ignored otherwise. Where an attribute has a die of its own,
+    `die` gives its sides, which are by default those of the game's `sample_rating`. In a game of cards,
+    one card is played at random from a whole deck. Raises `Refused` if the rules would refuse the test,
+    and `NoOdds` if it is too large.
+    """
+    if rules.takes_nd and nd is None:
+        raise Malformed("challenge-or-nd", do=rules.attempt.do)
+    started = SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)
+    table = Table(begin(started), rules, AllOnes())
+    with wrap_plugin_errors(rules):
+        ways = Counter[str | None]()
+        for count, roll in _rolls(table, bonus, nd if rules.takes_nd else None, die):
+            ways[roll.outcome] += count
+    return {outcome: Fraction(ways[outcome], ways.total()) for outcome in rules.outcomes}
+
+
+def _rolls(table: Table, bonus: int, nd: int | None, die: int | None) -> Distribution:
+    rules = table.rules
+    terms = (Term(_source_of_bonus(rules), "", bonus),) if rules.adds_attribute else ()
+    if rules.cards:
+        play = Played(None, "typed-in", terms=terms, nd=nd)
+        plays = (replace(play, cards=(one,), kept=rules.card_value(one, table.options)) for one in rules.cards)
+        return [(1, judged(table, totalled(table, one))) for one in plays]
+    sides = die or rules.attribute("", "", _sample_rating(rules)).sides
+    roll = with_one_throw(rules, Tested(None, "typed-in", terms=terms, nd=nd), Attribute("", bonus, sides))
+    return verdicts(table, roll, Budget(EXACT))
+
+
+def _sample_rating(rules: RuleSet) -> int | str:
+    return int(rules.sample_rating) if rules.sample_rating.isdecimal() else rules.sample_rating
+
+
+def _source_of_bonus(rules: RuleSet) -> str:
+    """The bonus is an attribute's, unless the game's lines name only the skill."""
+    reads = rules.rolls.reads | rules.rolls.dice_read if isinstance(rules, FileGame) else ()
+    return "skill" if "skill" in reads and "attribute" not in reads else "attribute"
