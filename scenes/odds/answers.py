@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..rules.finish import MAX_ROLLS
-from .budget import NoOdds
+from .budget import CutOff, NoOdds
 
 N = TypeVar("N", int, Fraction)
 
@@ -23,14 +23,6 @@ class Ending(NamedTuple):
 
 
 AT_THE_LIMIT = Ending("open", stop="")
-
-
-class CutOff(NamedTuple):
-    """Exploding dice have no last total, so each die is followed for only `depth` added dice."""
-
-    depth: int
-    chance: float
-    """The chance that some die would have gone on. No other chance is off by more than this."""
 
 
 @dataclass(frozen=True, slots=True)

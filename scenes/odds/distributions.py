@@ -1,13 +1,10 @@
 """The distribution of a planned roll, as the rules score and judge it."""
 
 import operator
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 from functools import lru_cache, wraps
-from itertools import product
-from math import prod
 from pkgutil import resolve_name
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,42 +12,32 @@ from ...events import RollEvent, Term
 from ...events.rolls import Critical
 from ...text.names import find_named
 from ..dice.amounts import parse_amount
+from ..dice.formula import parse_formula
 from ..rules.common.bonuses import UNROLLED
 from ..rules.common.rolling import judged, scored, thrown, totalled, with_bonus_dice
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
-from .budget import EXACT, Budget, NoOdds
+from .budget import Budget, NoOdds
+from .file_rolls import file_rolls, is_transparent
 from .formulas import totals_of
 from .formulas.groups import combined
-from .pools import Faces, throw_classes
+from .pools import throw_classes
+from .throws import (
+    COST_OF_A_THROW,
+    MANY_FACES,
+    Distribution,
+    Faces,
+    FacesNeeded,
+    all_faces,
+    all_faces_of,
+    dice_of_one_throw,
+    kept_of_two,
+    merged,
+)
 
-T = TypeVar("T")
-Distribution = list[tuple[int, RollEvent]]
-"""Rolls, each after the number of ways in which it comes about."""
 _Distributing = Callable[[Table, RollEvent, Budget], Distribution]
 _Score = tuple[int, Critical | None]
 """The worth and the critical of one throw."""
-
-_COST_OF_A_THROW = 12
-
-
-class FacesNeeded(NoOdds):
-    """A rule read the faces of a roll that stands for many throws."""
-
-
-class _ManyFaces:
-    """Takes the place of the faces in a roll that stands for many throws, so that no rule relies on them."""
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise FacesNeeded("too-large")
-
-    def __hash__(self) -> int:
-        return 0
-
-    __getattr__ = __getitem__ = __len__ = __repr__ = __eq__ = _refuse  # pyright: ignore
-
-
-_MANY_FACES = cast("Faces", _ManyFaces())
 
 
 def own_model(table: Table, subject: str) -> Callable[..., Any] | None:
@@ -111,7 +98,7 @@ def _with_bonuses(table: Table, roll: RollEvent, budget: Budget) -> Distribution
         if cut_off is not None:
             raise NoOdds("too-large")
         sums = combined(sums, ways, operator.add, budget)
-    budget.spend(len(sums) * 4 * _COST_OF_A_THROW)
+    budget.spend(len(sums) * 4 * COST_OF_A_THROW)
     terms = tuple(term for term in roll.terms if term.source != UNROLLED)
     return [
         (ways, replace(roll, terms=(*terms, Term("condition", names[0], by)))) for by, ways in sums.items()
@@ -121,40 +108,43 @@ def _with_bonuses(table: Table, roll: RollEvent, budget: Budget) -> Distribution
 @_over_bonuses
 def every_throw(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """One roll for each way in which the dice can fall."""
-    return [(1, judged(table, scored(table, roll, faces))) for _, faces in _enumerated(roll.dice, budget)]
+    return [(ways, judged(table, scored(table, roll, faces))) for ways, faces in all_faces_of(roll, budget)]
 
 
 @_over_bonuses
 def roll_distribution(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """One roll for each worth and critical. Reading the faces of one that stands for many raises."""
-    if len(roll.dice) == 1:
+    if is_transparent(table.rules):
+        return file_rolls(table, roll, budget, "dice") or every_throw(table, roll, budget)
+    if roll.formula is None and len(roll.dice) == 1:
         return every_throw(table, roll, budget)
-    scores = _scores(table.rules, roll, budget)
-    budget.spend(len(scores) * _COST_OF_A_THROW)
-    rolls = (
-        (ways, replace(roll, faces=_MANY_FACES, kept=kept, critical=one)) for ways, (kept, one) in scores
-    )
+    scores = kept_of_two(_scores(table.rules, roll, budget), roll.keep)
+    budget.spend(len(scores) * COST_OF_A_THROW)
+    rolls = ((ways, replace(roll, faces=MANY_FACES, kept=kept, critical=one)) for ways, kept, one in scores)
     try:
         return [(ways, judged(table, totalled(table, one))) for ways, one in rolls]
     except FacesNeeded:
-        return _judged_by_faces(table, roll, budget)
+        return every_throw(table, roll, budget) if roll.formula else _judged_by_faces(table, roll, budget)
 
 
-def _scores(rules: RuleSet, roll: RollEvent, budget: Budget) -> list[tuple[int, _Score]]:
-    """The ways in which the throw that is kept has each score."""
-    dice = roll.dice if roll.keep is None else roll.dice[: len(roll.dice) // 2]
+@_over_bonuses
+def roll_totals(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
+    """A distribution that is right in all that a kind of the game can compare."""
+    if is_transparent(table.rules) and table.rules.source is not None:  # Its kinds are all built in.
+        return file_rolls(table, roll, budget, "total") or every_throw(table, roll, budget)
+    return roll_distribution(table, roll, budget)
+
+
+def _scores(rules: RuleSet, roll: RollEvent, budget: Budget) -> list[tuple[int, int, Critical | None]]:
+    """The ways in which one throw has each worth and critical."""
+    if roll.formula is not None:
+        totals, cut_off = totals_of(parse_formula(roll.formula), budget)
+        budget.note(cut_off)
+        return [(ways, total, None) for total, ways in totals.items()]
+    dice = dice_of_one_throw(roll)
     scores = len(dice) > 1 and _counted_scores(rules, dice)
-    scores = scores or [(1, _score(dice, rules, faces)) for _, faces in _enumerated(dice, budget)]
-    scores = merged(scores, lambda score: score)
-    if roll.keep is None:
-        return scores
-    # A throw is kept beside any that is worse, in either order, and as the first of two that are level.
-    level, beaten, partners = Counter[int](), 0, dict[int, int]()
-    for ways, (worth, _) in scores:
-        level[worth] += ways
-    for worth in sorted(level, reverse=roll.keep == "lower"):
-        partners[worth], beaten = 2 * beaten + level[worth], beaten + level[worth]
-    return [(ways * partners[score[0]], score) for ways, score in scores]
+    scores = scores or [(1, _score(dice, rules, faces)) for _, faces in all_faces(dice, budget)]
+    return [(ways, *score) for ways, score in merged(scores, lambda score: score)]
 
 
 def _score(dice: tuple[int, ...], rules: RuleSet, faces: Faces) -> _Score:
@@ -172,17 +162,10 @@ def _judged_by_faces(table: Table, roll: RollEvent, budget: Budget) -> Distribut
 
     def evaluated(rules: RuleSet, faces: Faces) -> RollEvent:
         at = Table(table.state, rules, table.dice)
-        return replace(judged(at, scored(at, roll, faces)), faces=_MANY_FACES, dropped=())
+        return replace(judged(at, scored(at, roll, faces)), faces=MANY_FACES, dropped=())
 
-    classes = throw_classes(table.rules, roll.dice, evaluated) or _enumerated(roll.dice, budget)
+    classes = throw_classes(table.rules, roll.dice, evaluated) or all_faces(roll.dice, budget)
     return merged(((ways, evaluated(table.rules, faces)) for ways, faces in classes), lambda one: one)
-
-
-def _enumerated(dice: tuple[int, ...], budget: Budget) -> Iterable[tuple[int, Faces]]:
-    if (cost := prod(dice) * _COST_OF_A_THROW) > EXACT:
-        raise NoOdds("too-large")
-    budget.spend(cost)
-    return ((1, faces) for faces in product(*(range(1, sides + 1) for sides in dice)))
 
 
 @_over_bonuses
@@ -190,9 +173,12 @@ def verdicts(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """A distribution that is right only in its outcomes and criticals, and so may be much shorter."""
     if (model := own_model(table, "test")) is not None:
         return model(table, roll)
-    rules = table.rules
-    one_die = len(roll.dice) == (1 if roll.keep is None else 2) and roll.dice[0] > 1
-    plain = not rules.rolls_under and is_modelled(rules.worth, rules.critical, rules.scaled, rules.outcome)
+    if is_transparent(rules := table.rules):
+        return file_rolls(table, roll, budget, "verdict") or every_throw(table, roll, budget)
+    one_die = roll.formula is None and len(roll.dice) == (1 if roll.keep is None else 2) and roll.dice[0] > 1
+    plain = not (rules.rolls_under or rules.lower_total_wins) and is_modelled(
+        rules.worth, rules.critical, rules.scaled, rules.totalled, rules.outcome
+    )
     if one_die and plain and roll.nd is not None:
         return _four_ranges(table, roll, roll.nd)
     return roll_distribution(table, roll, budget)
@@ -223,12 +209,3 @@ def _ways(roll: RollEvent, lowest: int, highest: int) -> int:
     if roll.keep == "lower":
         lowest, highest = roll.dice[0] + 1 - highest, roll.dice[0] + 1 - lowest
     return highest ** len(roll.dice) - (lowest - 1) ** len(roll.dice)
-
-
-def merged(ways: Iterable[tuple[int, T]], key: Callable[[T], Hashable]) -> list[tuple[int, T]]:
-    """Let one item stand for all that have the same key, and add up their ways."""
-    groups: dict[Hashable, tuple[int, T]] = {}
-    for count, one in ways:
-        so_far, example = groups.get(alike := key(one), (0, one))
-        groups[alike] = so_far + count, example
-    return list(groups.values())

@@ -12,9 +12,9 @@ from .answers import Odds, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
 from .consequences.figures import has_consequences, solved_consequences
-from .distributions import FacesNeeded
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
+from .throws import FacesNeeded
 
 _AROUND = range(-6, 7, 2)
 
@@ -75,7 +75,7 @@ def _solved(question: Question, budget: Budget) -> Odds:
     for chance in chances.values():
         budget.spend_on(chance)
     fields = summed_up(chances, question.outcomes, question.participants)
-    return Odds(rolls=float(rolls), cut_off=cut_off, **fields)
+    return Odds(rolls=float(rolls), cut_off=cut_off or budget.cut_off(rolls), **fields)
 
 
 def _success(question: Question, odds: Odds) -> Fraction:

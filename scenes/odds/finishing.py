@@ -18,9 +18,10 @@ from ..rules.engine.stage import Withheld
 from ..rules.finish import MAX_ROLLS, command_for, tactics_of
 from .answers import AT_THE_LIMIT, Ending
 from .budget import Budget, NoOdds
-from .distributions import Distribution, every_throw, roll_distribution
+from .distributions import every_throw, roll_totals
 from .question import draft, with_challenge
 from .sampler import Sampler
+from .throws import Distribution
 
 
 def stopped(who: str, refusal: Refused, *, made: bool) -> Ending:
@@ -114,7 +115,7 @@ class Finishing:
         return _with_its_nd(cast("Tested", next(attempt(table, command))))
 
     def roll_distribution(self, roll: RollEvent, **changes: Any) -> Distribution:
-        distribution = every_throw if self._general else roll_distribution
+        distribution = every_throw if self._general else roll_totals
         return distribution(self.as_if(**changes), roll, self.budget)
 
     def rolls_of(self, who: str, plans: Rolls) -> Distribution:

@@ -14,7 +14,8 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.game_files.file_game import FileGame
 from ..rules.guard import wrap_plugin_errors
 from .budget import EXACT, Budget
-from .distributions import Distribution, verdicts
+from .distributions import verdicts
+from .throws import Distribution
 
 
 def outcome_chances(
@@ -43,7 +44,9 @@ def _rolls(table: Table, bonus: int, nd: int | None, die: int | None) -> Distrib
     terms = (Term(_source_of_bonus(rules), "", bonus),) if rules.adds_attribute else ()
     if rules.cards:
         play = Played(None, "typed-in", terms=terms, nd=nd)
-        plays = (replace(play, cards=(one,), kept=rules.card_value(one, table.options)) for one in rules.cards)
+        plays = (
+            replace(play, cards=(one,), kept=rules.card_value(one, table.options)) for one in rules.cards
+        )
         return [(1, judged(table, totalled(table, one))) for one in plays]
     sides = die or rules.attribute("", "", _sample_rating(rules)).sides
     roll = with_one_throw(rules, Tested(None, "typed-in", terms=terms, nd=nd), Attribute("", bonus, sides))

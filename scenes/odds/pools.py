@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 from ..rules.engine.rule_set import RuleSet
 from .budget import Budget
+from .throws import Faces
 
-Faces = tuple[int, ...]
 _Values = tuple[int, ...]
 _Operation = Callable[[Any, Any], Any]
 

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from ...commands import Attack, Continue, Damage, Pass, Play, React, Test, Use
 from ...rules.consequences.using import attack_of
 from ...rules.engine.stage import sheet_of
-from ..answers import CutOff, Estimate, Fate, Odds
-from ..budget import SAMPLED, Budget, NoOdds
-from ..distributions import FacesNeeded
+from ..answers import Estimate, Fate, Odds
+from ..budget import SAMPLED, Budget, CutOff, NoOdds
 from ..question import Question
 from ..sampler import Sampler
+from ..throws import FacesNeeded
 from .walk import ConsequenceWalk, Figure, Prospect
 from .world import Crowd
 
@@ -34,7 +34,7 @@ def solved_consequences(question: Question, budget: Budget) -> Odds:
     prospect = walk.prospect()
     budget.spend_on(Fraction(1, prospect.ways), times=len(prospect.dealt))
     fields = _fields(question, walk, prospect, lambda ways: Fraction(ways, prospect.ways))
-    return Odds(cut_off=_cut_off(walk, prospect), **fields)
+    return Odds(cut_off=_cut_off(walk, prospect, budget.cut_off(fields["rolls"])), **fields)
 
 
 def sampled_consequences(
@@ -118,7 +118,7 @@ def _fate(walk: ConsequenceWalk, prospect: Prospect, who: str, share: Callable[[
     return Fate(sums.get(("dealt", who), 0) / ways, sums.get(("healed", who), 0) / ways, down)
 
 
-def _cut_off(walk: ConsequenceWalk, prospect: Prospect) -> CutOff | None:
+def _cut_off(walk: ConsequenceWalk, prospect: Prospect, of_tests: CutOff | None) -> CutOff | None:
     """The least depth to which exploding dice were followed, and a bound on the chance of going further."""
     rolled = (
         (walk.world.cut_off(name), ways)
@@ -126,6 +126,7 @@ def _cut_off(walk: ConsequenceWalk, prospect: Prospect) -> CutOff | None:
         if figure == "formula"
     )
     cuts = [(cut, max(1, ways / prospect.ways)) for cut, ways in rolled if cut is not None]
+    cuts += [] if of_tests is None else [(of_tests, 1)]
     if not cuts:
         return None
     return CutOff(min(cut.depth for cut, _ in cuts), sum(cut.chance * times for cut, times in cuts))

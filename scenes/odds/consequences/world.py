@@ -18,20 +18,12 @@ from ...rules.consequences.port import Cases, Check, Result, Told
 from ...rules.consequences.table_world import TableWorld
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld
-from ..answers import CutOff
-from ..budget import Budget, NoOdds
-from ..distributions import (
-    Distribution,
-    before_bonus_dice,
-    every_throw,
-    merged,
-    roll_distribution,
-    rolled,
-    verdicts,
-)
+from ..budget import Budget, CutOff, NoOdds
+from ..distributions import before_bonus_dice, every_throw, roll_distribution, rolled, verdicts
 from ..formulas import Totals, totals_of
 from ..kinds.cards import check_could_hold
 from ..sampler import Sampler
+from ..throws import Distribution, merged
 
 Fallen = RollEvent | int
 """How a roll fell: a whole test or save, or the total of a formula."""

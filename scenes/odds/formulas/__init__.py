@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ...dice.arithmetic import Formula, Product, Sum
 from ...dice.groups import MAX_DICE, Group
-from ..answers import CutOff
-from ..budget import Budget
+from ..budget import Budget, CutOff
 from .groups import Die, Ways, combined, group_ways
 
 _LEAST_DEPTH = 9
@@ -17,7 +16,7 @@ _RARE = 1e-6
 _NEGLIGIBLE = 1e-9
 """A formula that reaches the limit of dice less often than this is solved as if there were no limit."""
 
-_OPERATIONS = {"*": int.__mul__, "/": int.__floordiv__}
+OPERATIONS = {"*": int.__mul__, "/": int.__floordiv__}
 
 
 class Totals(NamedTuple):
@@ -25,11 +24,16 @@ class Totals(NamedTuple):
     cut_off: CutOff | None = None
 
 
-def totals_of(formula: Formula, budget: Budget) -> Totals:
+def dice_and_cut_off(formula: Formula, budget: Budget) -> tuple[dict[Group, Die], CutOff | None]:
+    """A die of each of a formula's groups, and how far to follow those that explode."""
     dice = {group: Die.of(group, budget) for group in formula.groups}
     if _may_reach_limit(formula, dice):
         budget.give_up()
-    cut_off = _cut_off([(group.number, dice[group].explodes) for group in formula.groups], budget)
+    return dice, _cut_off([(group.number, dice[group].explodes) for group in formula.groups], budget)
+
+
+def totals_of(formula: Formula, budget: Budget) -> Totals:
+    dice, cut_off = dice_and_cut_off(formula, budget)
     depth = 0 if cut_off is None else cut_off.depth
 
     def ways_of(node: Sum | Product | Group) -> Ways:
@@ -42,7 +46,7 @@ def totals_of(formula: Formula, budget: Budget) -> Totals:
             return ways
         ways = {1: 1}
         for symbol, factor in node.factors:
-            ways = combined(ways, ways_of(factor), _OPERATIONS[symbol], budget)
+            ways = combined(ways, ways_of(factor), OPERATIONS[symbol], budget)
         return ways
 
     return Totals(ways_of(formula.sum), cut_off)

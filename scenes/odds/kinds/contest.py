@@ -15,10 +15,10 @@ from ...rules.finish import MAX_ROLLS
 from ...rules.kinds.contests import rank_with_terms
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget, NoOdds
-from ..distributions import Distribution, merged
 from ..finishing import Finishing
 from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler
+from ..throws import Distribution, merged
 from .ties import Entrant, Rank, Ranks, Ties
 
 if TYPE_CHECKING:

@@ -17,10 +17,10 @@ from ...rules.engine.stage import known
 from ...rules.kinds.contests import HighestWins
 from ..answers import Ending
 from ..budget import Budget
-from ..distributions import Distribution
 from ..finishing import Finishing
 from ..models.model import Batch, Chain, Model, Solution
 from ..sampler import Sampler
+from ..throws import Distribution
 
 Fields = dict[tuple[float, int], tuple[int, tuple[RollEvent, ...]]]
 """For each best rank and number of criticals: the ways in which they come about, and one set of rolls."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ....events import RollEvent, Standing
 from ...rules import SoleCriticalWins
 from ..answers import Ending
-from ..distributions import merged
 from ..finishing import Finishing, turn_from
 from ..models.model import Chain, Fork, Move
+from ..throws import merged
 from .opposed import NOBODY, against, joined
 
 

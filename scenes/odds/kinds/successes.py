@@ -13,10 +13,11 @@ from ...rules.finish import MAX_ROLLS
 from ...rules.kinds.one_round import collective_outcome
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget
-from ..distributions import Distribution, merged, verdicts
+from ..distributions import verdicts
 from ..finishing import Finishing
 from ..models.model import Chain, Model, Move
 from ..models.walk import Memory, Tried, Walk
+from ..throws import Distribution, merged
 
 
 class _Race(Walk):

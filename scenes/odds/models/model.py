@@ -8,8 +8,8 @@ from math import lcm
 from typing import Any, NamedTuple, Protocol, Self
 
 from ...rules.finish import MAX_ROLLS
-from ..answers import AT_THE_LIMIT, CutOff, Ending
-from ..budget import Budget
+from ..answers import AT_THE_LIMIT, Ending
+from ..budget import Budget, CutOff
 from ..sampler import Sampler
 
 _BETWEEN_REPORTS = 500

@@ -17,11 +17,12 @@ from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld, known
 from ..answers import Ending
 from ..budget import Budget, NoOdds
-from ..distributions import Distribution, before_bonus_dice, every_throw, merged, own_model, verdicts
+from ..distributions import before_bonus_dice, every_throw, own_model, verdicts
 from ..formulas import Totals, totals_of
 from ..kinds.cards import as_if_dealt, check_could_hold
 from ..question import Question
 from ..sampler import Sampler
+from ..throws import Distribution, merged
 from .model import Batch, Chain, Solution, slow_sizes
 
 

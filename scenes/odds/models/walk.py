@@ -9,8 +9,8 @@ from ....projections.state.challenges import with_outcome
 from ...refusals import Refused
 from ...rules.engine.kind import stored_standing
 from ..answers import Ending
-from ..distributions import Distribution
 from ..finishing import Finishing, stopped, turn_from
+from ..throws import Distribution
 from .model import Chain, Fork
 
 _Rolls = tuple[tuple[str, RollEvent], ...]

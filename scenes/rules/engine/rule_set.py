@@ -188,6 +188,7 @@ class RuleSet:
     def scaled(self, total: int, critical: Critical | None) -> int:
         return total
 
+    @modelled
     def totalled(self, roll: R) -> R:
         """A roll that has its terms and its `kept`, with the total that they come to."""
         bonus = 0

@@ -19,8 +19,8 @@ from ..engine.kind import WORDS
 from ..engine.rule_set import Reason, RuleSet
 from ..engine.stage import Withheld, known
 from .helps import Helping
-from .lines import DiceLine, Line, quoted, words
-from .rolls import OF_THE_DICE, OF_THE_TERMS, Rolls
+from .lines import DiceLine, quoted, words
+from .rolls import OF_THE_DICE, OF_THE_TERMS, Rolls, names_read
 
 R = TypeVar("R", bound=RollEvent)
 
@@ -41,7 +41,12 @@ class FileGame(RuleSet):
         self.criticals_go_by_dice = self._dice_are_plain and rolls.criticals_read <= set(OF_THE_DICE)
         """True if the hook `critical` finds the criticals. Otherwise they are found with the total."""
         self._reads_terms = not reads.isdisjoint(OF_THE_TERMS)
-        self._reads_throw = not reads.isdisjoint(OF_A_THROW)
+        later = names_read((rolls.total, *(band.when for band in rolls.bands)))
+        self.judges_by_faces = not (later if self.criticals_go_by_dice else reads).isdisjoint(OF_A_THROW)
+        """True if `totalled` or `outcome` reads a roll's dice one by one."""
+        hooks = ("worth", "critical", "scaled", "totalled", "outcome")
+        self.goes_by_its_lines = not (self.rolls_under or any(self.overrides(one, FileGame) for one in hooks))
+        """True unless a subclass scores or judges a throw in its own way."""
         self._total_reads_nd = any(line and "nd" in line.reads for _, line in rolls.order)
         self._scales_totals = self.overrides("scaled", FileGame)
 
@@ -59,7 +64,7 @@ class FileGame(RuleSet):
     def formula(self, roll: RollEvent, attribute: Attribute | None) -> Formula | None:
         if self._dice_are_plain:
             return None
-        return self._formula(_of_the_terms(roll) | {"nd": roll.nd or 0, "die": _die_of(attribute)})
+        return self._formula(values_before_dice(roll) | {"die": _die_of(attribute)})
 
     def _formula(self, values: Mapping[str, int]) -> Formula:
         return self._dice_line(values).formula(values)
@@ -71,10 +76,14 @@ class FileGame(RuleSet):
         raise Refused(words("no-dice-apply", rules=self.name))
 
     def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
-        high, low = self.rolls.high, self.rolls.low
-        if not (self.criticals_go_by_dice and (high or low)):
+        if not self.criticals_go_by_dice:
             return None
-        values = {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
+        return self._critical_by_dice(
+            {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
+        )
+
+    def _critical_by_dice(self, values: Mapping[str, Any]) -> Critical | None:
+        high, low = self.rolls.high, self.rolls.low
         return "high" if high and high.value(values) else "low" if low and low.value(values) else None
 
     @property
@@ -94,32 +103,45 @@ class FileGame(RuleSet):
             known(roll.nd)
         if self._scales_totals or self.rolls_under:
             return super().totalled(roll)
+        bonus = 0
+        for term in roll.terms:
+            bonus += term.amount
         if self.criticals_go_by_dice:
-            return replace(
-                roll, total=_total(self.rolls.total, roll, self.rolls.total and self._values(roll))
-            )
-        values = self._values(roll)
-        for name, line in self.rolls.order:
+            line = self.rolls.total
+            return replace(roll, total=line.value(self._values(roll)) if line else known(roll.kept) + bonus)
+        total, critical = self.score(self._values(roll), bonus, has_nd=roll.nd is not None)
+        return replace(roll, total=total, critical=critical)
+
+    def score(self, values: dict[str, Any], bonus: int, *, has_nd: bool) -> tuple[int, Critical | None]:
+        """The total and the critical of a throw with these names, to which they are added."""
+        rolls = self.rolls
+        if self.criticals_go_by_dice:
+            critical = self._critical_by_dice(values)
+            values["high"], values["low"] = critical == "high", critical == "low"
+            values["total"] = total = rolls.total.value(values) if rolls.total else values["dice"] + bonus
+            return total, critical
+        for name, line in rolls.order:
             if name == "total":
-                values[name] = _total(line, roll, values)
+                values[name] = line.value(values) if line else values["dice"] + bonus
             else:  # With no ND to compare with, a critical that goes by one does not hold.
-                values[name] = bool(
-                    line and (roll.nd is not None or "nd" not in line.reads) and line.value(values)
-                )
+                values[name] = bool(line and (has_nd or "nd" not in line.reads) and line.value(values))
         if values["high"] and values["low"]:
-            values["total"] = _total(self.rolls.total, roll, values | {"low": False})
-        critical = "high" if values["high"] else "low" if values["low"] else None
-        return replace(roll, total=values["total"], critical=critical)
+            values["low"] = False
+            values["total"] = rolls.total.value(values) if rolls.total else values["total"]
+        return values["total"], "high" if values["high"] else "low" if values["low"] else None
 
     def outcome(self, roll: RollEvent, options: Any) -> str:
-        values = self._values(roll)
+        return self.band(self._values(roll))
+
+    def band(self, values: Mapping[str, Any]) -> str:
+        """The outcome of a roll with these names."""
         for name, _, when in self.rolls.bands:
             if when is None or when.value(values):
                 return name
         raise AssertionError("the last outcome has no `when`")
 
     def _values(self, roll: RollEvent) -> dict[str, Any]:
-        return values_of(roll, terms=self._reads_terms, throw=self._reads_throw)
+        return values_of(roll, terms=self._reads_terms, throw=self.judges_by_faces)
 
     def fields_of(self, model: type[Written]) -> Mapping[str, Spec]:
         fields = super().fields_of(model)
@@ -152,32 +174,25 @@ def values_of(roll: RollEvent, *, terms: bool = True, throw: bool = True) -> dic
         "low": critical == "low",
     }
     if terms:
-        values |= _of_the_terms(roll)
+        values |= values_before_dice(roll)
     if throw:
         values["sides"], values["face"] = kept_throw(roll)
         values["count"] = values["face"]
     return values
 
 
-def _total(line: Line | None, roll: RollEvent, values: Any) -> int:
-    if line is not None:
-        return line.value(values)
-    total = known(roll.kept)
-    for term in roll.terms:
-        total += term.amount
-    return total
-
-
 def _die_of(attribute: Attribute | None) -> int:
     return (attribute and attribute.sides) or 0
 
 
-def _of_the_terms(roll: RollEvent) -> dict[str, int]:
-    values = {"attribute": 0, "skill": 0, "bonus": 0}
+def values_before_dice(roll: RollEvent) -> dict[str, Any]:
+    """The names of a roll that has its terms (G6)."""
     if roll.veiled_from_reader:
         raise Withheld
+    attack, save = roll.target is not None, is_save(roll)
+    values = {"attribute": 0, "skill": 0, "bonus": 0, "nd": roll.nd or 0, "attack": attack, "save": save}
     for term in roll.terms:
         values["bonus"] += term.amount
         if term.source in ("attribute", "skill"):
             values[term.source] += term.amount
-    return values | {"attack": roll.target is not None, "save": is_save(roll)}
+    return values

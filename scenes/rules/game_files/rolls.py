@@ -1,6 +1,7 @@
 """How a game file says that a test is rolled, totalled and judged (G3-G6)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -75,13 +76,22 @@ class Rolls:
 
     @property
     def criticals_read(self) -> set[str]:
-        return {name for line in (self.high, self.low) if line for name in line.reads}
+        return names_read((self.high, self.low))
 
-    @property
+    @cached_property
     def reads(self) -> set[str]:
         """The names that are read once the dice are rolled."""
-        lines = (self.total, self.high, self.low, *(band.when for band in self.bands))
-        return {name for line in lines if line for name in line.reads}
+        return names_read(self._of_a_result)
+
+    @cached_property
+    def calls(self) -> tuple[Node, ...]:
+        """Each use of `count`, `face` or `sides` that bears on a test's result."""
+        nodes = (node for line in self._of_a_result if line for node in line.expression.tree.walk())
+        return tuple(dict.fromkeys(node for node in nodes if node.sign in OF_A_THROW))
+
+    @property
+    def _of_a_result(self) -> tuple[Line | None, ...]:
+        return (self.total, self.high, self.low, *(band.when for band in self.bands))
 
     @property
     def are_plain(self) -> bool:
@@ -99,6 +109,10 @@ class Rolls:
     def total_subtracts_dice(self) -> bool:
         """True for a total such as `bonus - dice`, which rises as the dice fall."""
         return self.total is not None and _signs_of_dice(self.total.expression.tree) == {-1}
+
+
+def names_read(lines: Iterable[Line | None]) -> set[str]:
+    return {name for line in lines if line for name in line.reads}
 
 
 def _dice(fields: GameFields, names: Sequence[str]) -> Iterator[DiceLine]:

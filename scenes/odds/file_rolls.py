@@ -1,0 +1,195 @@
+"""The distribution of a planned roll in a game file, whose lines say all that they read of a throw.
+
+Throws are counted by their value, and by the `count(n)` and the `face(i)` that some line may ask for. The
+game's own lines are then worked out once for each class.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import groupby
+from typing import Literal, TypeGuard, cast
+
+from msgspec.structs import replace
+
+from ...events import RollEvent
+from ...events.rolls import Critical, die_name, faces_of
+from ..dice.arithmetic import Formula
+from ..dice.expressions import Node
+from ..dice.formula import parse_formula
+from ..rules.common.rolling import has_outcome, judged
+from ..rules.engine.rule_set import RuleSet, Table
+from ..rules.game_files.file_game import FileGame, values_before_dice
+from .budget import Budget
+from .formulas.tallies import Layout, settled_places, tallies_of
+from .spans import Span, Unbounded, span_of
+from .throws import (
+    COST_OF_A_THROW,
+    MANY_FACES,
+    Distribution,
+    Faces,
+    ManyFaces,
+    dice_of_one_throw,
+    kept_of_two,
+)
+
+Detail = Literal["verdict", "total", "dice"]
+"""What must be right in each roll of a distribution: its outcome and its critical, its total too, or all
+that the game can read."""
+
+_Throw = tuple[int, int, Faces]
+"""The ways of a class of throws, their value and their faces."""
+
+_FEW_SIDES = 100
+"""A lone die with more sides than this is split into ranges that have one verdict."""
+
+
+def is_transparent(rules: RuleSet) -> TypeGuard[FileGame]:
+    """True if a game's rolls go by the lines of a file alone."""
+    return isinstance(rules, FileGame) and rules.goes_by_its_lines
+
+
+class _TalliedFaces(ManyFaces):
+    """Stands for the faces of all the throws that have one tally, and answers only what that holds."""
+
+    def __init__(self, layout: Layout, tally: int, length: int) -> None:
+        self._layout, self._tally, self._length = layout, tally, length
+
+    def count(self, face: int) -> int:
+        return self._layout.count(self._tally, face) if face in self._layout.faces else self._refuse()
+
+    def __getitem__(self, place: object) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
+        known = isinstance(place, int) and place in self._layout.places
+        return self._layout.face(self._tally, cast("int", place)) if known else self._refuse()
+
+    def __len__(self) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return self._length
+
+    def __hash__(self) -> int:
+        return hash(self._tally)
+
+    def __eq__(self, other: object) -> bool:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return self._tally == other._tally if isinstance(other, _TalliedFaces) else self._refuse()
+
+
+def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) -> Distribution | None:
+    """The rolls that differ in some detail, or None if the game reads a die that may be an added one."""
+    rules, values, dice = cast("FileGame", table.rules), values_before_dice(roll), dice_of_one_throw(roll)
+    bonus, has_nd, is_judged = values["bonus"], roll.nd is not None, has_outcome(table, roll)
+    if roll.formula is not None or len(dice) > 1:
+        throws = _classes(rules, roll, values, budget, detail)
+    elif detail == "verdict" and dice[0] > _FEW_SIDES and is_judged:
+        throws = _ranges(rules, roll, values, budget)
+    else:
+        budget.spend(len(faces_of(dice[0])) * COST_OF_A_THROW // 2)
+        throws = [(1, face, (face,)) for face in faces_of(dice[0])]
+    if throws is None:
+        return None
+    found: dict[Hashable, tuple[int, int, Faces, int, Critical | None]] = {}
+    values["sides"] = dice
+    for ways, value, faces in kept_of_two(throws, roll.keep):
+        values["dice"], values["count"], values["face"] = value, faces, faces
+        total, critical = rules.score(values, bonus, has_nd=has_nd)
+        verdict = critical, is_judged and rules.band(values)
+        key = verdict if detail == "verdict" else (verdict, total) if detail == "total" else len(found)
+        found[key] = ways + found[key][0] if key in found else ways, value, faces, total, critical
+    budget.spend(len(found) * COST_OF_A_THROW // 2)
+    # Where the faces may be read again, a roll stands for the throw that counts, as if it were the only one.
+    reread = rules.judges_by_faces
+    roll = replace(roll, dice=dice, keep=None, dropped=(), fates=None) if reread else roll
+    return [
+        (
+            ways,
+            judged(
+                table,
+                replace(
+                    roll, faces=faces if reread else MANY_FACES, kept=value, total=total, critical=critical
+                ),
+            ),
+        )
+        for ways, value, faces, total, critical in found.values()
+    ]
+
+
+def _classes(
+    rules: FileGame, roll: RollEvent, values: Mapping[str, int], budget: Budget, detail: Detail
+) -> list[_Throw] | None:
+    dice, lines = dice_of_one_throw(roll), rules.rolls
+    formula = parse_formula(
+        roll.formula or "+".join(f"{len([*run])}{die_name(sides)}" for sides, run in groupby(dice))
+    )
+    if (layout := _layout(lines.calls, formula, values, budget)) is None:
+        return None
+    with_totals = detail == "dice" or roll.keep is not None or lines.total is None or "dice" in lines.reads
+    tallies = tallies_of(formula, layout, budget, with_totals=with_totals)
+    budget.spend(len(tallies) * COST_OF_A_THROW // 2)
+    faces = {
+        tally: cast("Faces", _TalliedFaces(layout, tally, len(dice))) for tally in {t for _, t in tallies}
+    }
+    return [(ways, value, faces[tally]) for (value, tally), ways in tallies.items()]
+
+
+def _layout(
+    calls: tuple[Node, ...], formula: Formula, values: Mapping[str, int], budget: Budget
+) -> Layout | None:
+    """What some uses of `count`, `face` and `sides` may ask. None if a place may hold an added die."""
+    if not calls:
+        return Layout((), ())
+    known = _exactly(values, sides=formula.dice[0])
+    may_grow = any(group.reroll or group.explode for group in formula.groups)
+    faces, places, settled = set[int](), set[int](), settled_places(formula)
+    for name, (argument,) in calls:
+        try:
+            low, high = span_of(argument, known)
+        except Unbounded:
+            low, high = -1, max(*formula.dice, len(formula.dice)) + 1
+        if name == "count":
+            budget.spend(high - low)
+            faces.update(range(low, high + 1))
+        elif may_grow and high > settled:
+            return None
+        elif name == "face":
+            places.update(range(max(0, low - 1), min(high, settled)))
+    return Layout(faces, places)
+
+
+def _exactly(values: Mapping[str, int], **more: int) -> dict[str, Span]:
+    return {name: Span(value, value) for name, value in {**values, **more}.items()}
+
+
+def _ranges(rules: FileGame, roll: RollEvent, values: Mapping[str, int], budget: Budget) -> list[_Throw]:
+    """One face for each range of a lone die that has one verdict. Halving finds them among any number."""
+    sides = roll.dice[0]
+    known = _exactly(values, sides=sides)
+
+    def split(low: int, high: int) -> Iterator[_Throw]:
+        budget.spend(4 * COST_OF_A_THROW)
+        die = dict.fromkeys(("dice", "count", "face"), Span(low, high))
+        if low == high or _has_one_verdict(rules, known | die, has_nd=roll.nd is not None):
+            yield high - low + 1, low, (low,)
+        else:
+            yield from split(low, (low + high) // 2)
+            yield from split((low + high) // 2 + 1, high)
+
+    return list(split(1, sides))
+
+
+def _has_one_verdict(rules: FileGame, names: dict[str, Span], *, has_nd: bool) -> bool:
+    lines, (low, high), bonus = rules.rolls, names["dice"], names["bonus"].low
+    try:
+        for name, line in lines.order:
+            if name == "total":
+                names[name] = (
+                    span_of(line.expression.tree, names) if line else Span(low + bonus, high + bonus)
+                )
+            elif line is None or (not has_nd and "nd" in line.reads):
+                names[name] = Span(0, 0)
+            elif (holds := span_of(line.expression.tree, names).truth) is None:
+                return False
+            else:
+                names[name] = Span(holds, holds)
+        if names["high"].truth and names["low"].truth:
+            names["low"] = Span(0, 0)
+            names["total"] = span_of(lines.total.expression.tree, names) if lines.total else names["total"]
+        truths = (span_of(band.when.expression.tree, names).truth for band in lines.bands if band.when)
+        return next((truth for truth in truths if truth is not False), True) is True
+    except Unbounded:
+        return False
