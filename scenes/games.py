@@ -12,7 +12,7 @@ from ..text.names import spelling_of
 from .commands import Join, Open
 from .commands.record import Setup
 from .dice.sources import AllOnes
-from .documents import read_table
+from .documents import parse_document, read_table
 from .fields.specs import Spec, specs_of
 from .fields.types import keyword
 from .refusals import Malformed, Refused, misspelt
@@ -27,14 +27,25 @@ from .rules.game_files.game import built_in_fields, built_in_files
 from .rules.game_files.lines import words
 from .rules.installed import game_of, newest_rules, rules_named
 
-__all__ = ["Game", "find_game", "is_game_file", "whole_game"]
+__all__ = [
+    "DROPPABLE",
+    "OF_NAMES",
+    "Game",
+    "GameFields",
+    "find_game",
+    "is_game_file",
+    "uploaded_game",
+    "whole_game",
+]
 
 MAX_MEGABYTES = 1
 MAX_BASES = 10
 """The most files that may be based one on another."""
 
-_OF_NAMES = ("abilities", "conditions", "reactions", "boosts")
-_DROPPABLE = (*_OF_NAMES, "sheet", "initiative", "sustaining", "dying", "help")
+_UNNAMED = "house-rules"
+OF_NAMES = ("abilities", "conditions", "reactions", "boosts")
+DROPPABLE = (*OF_NAMES, "sheet", "initiative", "sustaining", "dying", "help")
+"""The keys that a file sets to false so as not to inherit them. In those `OF_NAMES`, an entry can be too."""
 
 Game = str | PathLike[str] | Mapping[str, Any]
 """A game's name, the path of its file, or what such a file holds."""
@@ -55,8 +66,14 @@ def find_game(written: Game, folder: Path | None) -> RuleSet:
 def whole_game(written: Game, folder: Path | None) -> str | dict[str, Any]:
     """A name as it is, or else a game as one checked table, which leads to no file any more."""
     if isinstance(written, Mapping):
-        return _whole(written, folder, "house-rules", ())
+        return _whole(written, folder, _UNNAMED, ())
     return _from_file(fspath(written), folder, ()) if is_game_file(written) else cast("str", written)
+
+
+def uploaded_game(text: str, file_name: str | None = None) -> dict[str, Any]:
+    """The whole game that the text of a file describes. No file is read: `file_name` only names the game."""
+    table = cast("dict[str, Any]", parse_document(text.removeprefix("\ufeff"), "TOML"))
+    return _whole(table, None, Path(file_name or _UNNAMED).stem, ())
 
 
 def _from_file(written: str, folder: Path | None, within: tuple[Path, ...]) -> dict[str, Any]:
@@ -95,11 +112,11 @@ def _whole(
 def _without_falses(table: Mapping[str, Any]) -> tuple[dict[str, Any], list[tuple[str, str | None]]]:
     """A file's table less what it sets to false so as not to inherit it, and the keys of those."""
     kept, dropped = dict(table), list[tuple[str, str | None]]()
-    for key in filter(table.__contains__, _DROPPABLE):
+    for key in filter(table.__contains__, DROPPABLE):
         if table[key] is False:
             dropped.append((key, None))
             del kept[key]
-        elif key in _OF_NAMES and isinstance(table[key], Mapping):
+        elif key in OF_NAMES and isinstance(table[key], Mapping):
             entries: Mapping[str, Any] = table[key]
             dropped += ((key, name) for name, one in entries.items() if one is False)
             kept[key] = {name: one for name, one in entries.items() if one is not False}

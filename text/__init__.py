@@ -2,9 +2,10 @@
 
 from .keywords import SHARED, SUIT_SIGNS, Keyword, with_sign
 from .messages import LANGUAGES, Catalogue, CatalogueError, Message, language, pieces, speaking, written
-from .names import loose_key, name_key, spelling_of, unaccented
+from .names import find_named, loose_key, name_key, spelling_of, unaccented
 
 __all__ = [
-    "LANGUAGES", "SHARED", "SUIT_SIGNS", "Catalogue", "CatalogueError", "Keyword", "Message", "language",
-    "loose_key", "name_key", "pieces", "speaking", "spelling_of", "unaccented", "with_sign", "written",
+    "LANGUAGES", "SHARED", "SUIT_SIGNS", "Catalogue", "CatalogueError", "Keyword", "Message", "find_named",
+    "language", "loose_key", "name_key", "pieces", "speaking", "spelling_of", "unaccented", "with_sign",
+    "written",
 ]  # fmt: skip

@@ -6,9 +6,10 @@ from typing import Any
 
 from ...projections import report
 from ...scenes import Campaign, Refused, Scene
+from ...scenes.games import Game
 from ...scenes.moves import Role, moves
 from ...scenes.odds import NoOdds, odds_of, walked_odds
-from ...scenes.rules import RuleSet, rules_named
+from ...scenes.rules import RuleSet
 from ...text import LANGUAGES, pieces, speaking
 from ..narration import explain, narrate, status
 from .random_moves import filled_in
@@ -22,20 +23,20 @@ _WALK_BUDGET = 200_000
 
 
 def check_rule_set(
-    name: str,
+    name: Game,
     *,
     cast: Mapping[str, Mapping[str, Any]],
     options: Mapping[str, Any] | None = None,
     steps: int = 150,
     seed: int = 0,
 ) -> None:
-    """Play an installed rule set at random, from its own forms. `AssertionError` lists each fault found.
+    """Play a game at random, from its own forms. `AssertionError` lists each fault found.
 
+    `name` is that of an installed rule set, or the path of a game file, or the table that such a file holds.
     The `cast` needs enough characters for each kind of challenge, with the sheets that its rolls need.
     """
-    rules = rules_named(name)
     scene = Campaign().start(title="Conformance", rules=name, cast=cast, options=options, seed=seed)
-    faults = [*_faults_in_words(rules), *_faults_in_play(scene, Random(seed), steps)]
+    faults = [*_faults_in_words(scene.rule_set), *_faults_in_play(scene, Random(seed), steps)]
     faults += _faults_in_record(scene)
     if faults:
         raise AssertionError("\n".join(dict.fromkeys(faults)))
@@ -43,6 +44,8 @@ def check_rule_set(
 
 def _faults_in_words(rules: RuleSet) -> Iterator[str]:
     outcomes = {*rules.outcomes, *(outcome for kind in rules.kinds for outcome in kind.outcomes)}
+    if rules.source is not None:  # A file need not word its outcomes: their names then serve.
+        outcomes -= set(rules.outcomes)
     needed = [*(f"outcome.{one}" for one in sorted(outcomes)), *(f"kind.{one}" for one in rules.kind_named)]
     needed += (f"why.{subject}" for subject in rules.reasons)
     yield from (f"the catalogue lacks {key}" for key in needed if rules.say(key) is None)
@@ -107,8 +110,9 @@ def _faults_in_odds(scene: Scene, finish: dict[str, Any]) -> Iterator[str]:
         walked = walked_odds(scene, finish, units=_WALK_BUDGET)
     except (NoOdds, Refused):
         return
-    if (odds.outcomes, odds.winners) != (walked.outcomes, walked.winners):
-        yield f"the fast odds of {finish} are {odds.outcomes}, and its rules give {walked.outcomes}"
+    for fast, slow in ((odds.outcomes, walked.outcomes), (odds.winners, walked.winners)):
+        if fast != slow:
+            yield f"the fast odds of {finish} are {fast}, and its rules give {slow}"
 
 
 def _faults_in_record(scene: Scene) -> Iterator[str]:

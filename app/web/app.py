@@ -27,7 +27,7 @@ from .links import Links
 from .live.hub import Hub
 from .openapi import document
 from .rendering import STATIC, TypedFiles, render
-from .routes import chances, downloads, links, looking_back, pages, play, questions, scenes, whatifs
+from .routes import chances, downloads, games, links, looking_back, pages, play, questions, scenes, whatifs
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
 from .seats import SeatOffer, Seats, is_navigation, trading_links
@@ -43,7 +43,18 @@ async def openapi(_: Call) -> dict[str, Any]:
 ENDPOINTS = (
     *(
         one
-        for module in (pages, downloads, scenes, links, play, questions, chances, whatifs, looking_back)
+        for module in (
+            pages,
+            downloads,
+            scenes,
+            games,
+            links,
+            play,
+            questions,
+            chances,
+            whatifs,
+            looking_back,
+        )
         for one in module.ENDPOINTS
     ),
     Endpoint("GET", "api/openapi.json", WORK, openapi),

@@ -16,6 +16,7 @@ from ...events import Ability, ConditionDefined, ConditionStarted, Edited, Effec
 from ...projections import Challenge, Character, State, Turns, sheet_report
 from ...scenes.rules import (
     Balance,
+    Boost,
     Clock,
     Figures,
     RuleSet,
@@ -26,7 +27,7 @@ from ...scenes.rules import (
     rules_of,
     sustained_by,
 )
-from ...text import language
+from ...text import find_named, language
 from ..narration import Span, plain
 from ..narration.abilities import describe, resource_name
 from ..narration.lines import figure, joined, line, name, signed
@@ -66,6 +67,8 @@ class CharacterPiece(Struct, frozen=True):
     """The rest of the sheet, in words."""
     abilities: tuple[tuple[str, str], ...]
     """Each ability's name, and what it costs and does."""
+    notes: tuple[tuple[str, str], ...]
+    """The heading and the text of each of the sheet's notes."""
     sheet: dict[str, Any]
     """The sheet as `edit` takes it."""
     names: dict[str, tuple[str, ...]]
@@ -75,6 +78,8 @@ class CharacterPiece(Struct, frozen=True):
     holding: bool
     resources: tuple[Gauge, ...]
     """The character's resources, health first. A hidden sheet shows none."""
+    death_saves: tuple[Gauge, ...]
+    """The successes and the failures of someone who is dying."""
     temporary: int
     conditions: tuple[tuple[Span, ...], ...]
     down: bool
@@ -95,6 +100,8 @@ class ChallengePiece(Struct, frozen=True):
 class SeatPiece(Struct, frozen=True):
     who: str
     actions: int
+    allowances: dict[str, int]
+    """The `bonus_actions` and `reactions` that are left, in rounds that count those apart."""
     notes: tuple[str, ...]
 
 
@@ -182,9 +189,9 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
     sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
     hidden = character.hidden
     marks = [plain(say("sheet.wholly"))] if isinstance(hidden, str) else []
-    listed = entries(
-        replace(sheet, attributes=(), skills=(), resources=(), abilities=(), hidden=False), rules
-    )
+    notes: dict[str, str] = rules.further(sheet, "notes") or {}
+    extra = {field: value for field, value in (sheet.extra or {}).items() if field != "notes" or not notes}
+    rest = replace(sheet, attributes=(), skills=(), resources=(), abilities=(), hidden=False, extra=extra)
     names = {
         "attribute": [one.name for one in sheet.attributes],
         "skill": [one.name for one in sheet.skills],
@@ -198,14 +205,21 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         sheet.player,
         tuple((one.name, rating(one)) for one in sheet.attributes),
         tuple((one.name, figure(one.level)) for one in sheet.skills),
-        (*marks, *(text for _, text, notable in listed if notable)),
-        tuple((one.name, ability_words(one, rules, character.declared)) for one in sheet.abilities),
+        (*marks, *(text for _, text, notable in entries(rest, rules) if notable)),
+        tuple(
+            (str(rules.translated(one.name)), ability_words(one, rules, character.declared))
+            for one in sheet.abilities
+        ),
+        tuple(
+            (str(rules.translated(heading)), str(rules.translated(text))) for heading, text in notes.items()
+        ),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
         {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
         sheet.side or ("players" if sheet.player else "foes"),
         tuple(CardPiece(code, card(code), value) for code, value in character.hand),
         character.holding,
         tuple(_resource(one, is_health=not at) for at, one in enumerate(character.resources)),
+        tuple(_death_saves(character, rules)),
         character.temporary,
         tuple(tuple(condition(one, rules)) for one in character.conditions),
         character.down,
@@ -222,6 +236,27 @@ def ability_words(ability: Ability, rules: RuleSet, declared: dict[str, Conditio
 def _described(given: bytes, rules: RuleSet, _language: str) -> str:
     ability, declared = msgpack.decode(given, type=tuple[Ability, dict[str, ConditionDefined]])
     return plain(describe(ability, rules, declared))
+
+
+def boost_words(boost: Boost) -> str:
+    """What a boost costs and does."""
+    does = (
+        words("boost.rerolls") if boost.amount is None else words("boost.adds", amount=signed(boost.amount))
+    )
+    price = ", ".join(
+        f"{amount} {resource_name(resource)}" for resource, amount in (boost.uses or {}).items()
+    )
+    return str(words("boost.costs", does=does, price=price) if price else does)
+
+
+def _death_saves(character: _CharacterInputs, rules: RuleSet) -> Iterator[Gauge]:
+    dying = rules.dying
+    if dying and character.down and (so_far := find_named(dying.condition, character.conditions)):
+        tracks = (
+            Track(words("death-saves.successes"), so_far.successes, dying.successes),
+            Track(words("death-saves.failures"), so_far.failures, dying.failures, good=False),
+        )
+        yield from (gauge for track in tracks for gauge in _gauges(track, rules))
 
 
 def _resource(one: Resource, *, is_health: bool) -> Gauge:
@@ -257,7 +292,7 @@ def _drawn_challenge(shown: bytes, hidden: bool, rules: RuleSet, _language: str)
         terms.stakes,
         terms.who[0] if kind is not None and kind.has_protagonist else None,
         tuple(one for shape in shapes_of(terms, challenge.standing, rules) for one in _gauges(shape, rules)),
-        awaited(challenge),
+        () if kind is not None and kind.open_to_all and not challenge.held_by else awaited(challenge),
         tuple(result),
     )
 
@@ -292,6 +327,9 @@ def _turns(turns: Turns) -> TurnsPiece:
         notes = [say("effect-lasts", name=one.name, who=who, count=one.rounds) for one in effects]
         if (act := turns.pending.get(who)) is not None:
             notes.append(say("needs-actions", who=who, name=act.name, count=act.owed))
-        return SeatPiece(who, turns.actions[who], tuple(map(plain, notes)))
+        left = {
+            str(allowance): turns.left(who, allowance) for allowance, most in turns.allowances.items() if most
+        }
+        return SeatPiece(who, turns.actions[who], left, tuple(map(plain, notes)))
 
     return TurnsPiece(turns.round, turns.current, tuple(map(seat, turns.order)))

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from ...scenes.commands import Ability, Change, Command, Condition, Consequence, Open, Terms
 from ...scenes.fields import Spec, specs_of
+from ...scenes.games import DROPPABLE, OF_NAMES, GameFields
 from ...scenes.rules import RuleSet, installed_rules
 from ...text import LANGUAGES
 from .errors import Refusal
@@ -55,6 +56,7 @@ def document(endpoints: Sequence[Endpoint]) -> Schema:
         "components": {
             "schemas": answers
             | _command_schemas()
+            | {"Game": _game_schema()}
             | {name: _model_schema(one) for one, name in _SHARED.items()},
             "parameters": {
                 name: {"name": name, "in": "query", **rest} for name, rest in _COMMON_PARAMETERS.items()
@@ -106,8 +108,25 @@ def _model_schema(model: type[BaseModel]) -> Schema:
     return _object(specs_of(model)) | {"additionalProperties": model.model_config.get("extra") == "allow"}
 
 
+def _game_schema() -> Schema:
+    """The schema of a game file's table, whose keys take more forms than their specs say."""
+    schema = _model_schema(GameFields)
+    keys: Schema = schema["properties"]
+    keys["dice"] = {"anyOf": [{"type": "string"}, keys["dice"]]}
+    keys["words"] = {"type": "object", "propertyNames": {"enum": list(LANGUAGES)}}
+    keys["based_on"]["description"] = "A built-in game. No file on the host is read."
+    for key in OF_NAMES:  # With false, a game does without something of the one that it is based on.
+        keys[key]["additionalProperties"] = {"anyOf": [keys[key]["additionalProperties"], {"const": False}]}
+    return schema | {
+        "properties": keys | {key: {"anyOf": [keys[key], {"const": False}]} for key in DROPPABLE}
+    }
+
+
 def _command_schemas() -> dict[str, Schema]:
-    """Schemas for any command as `Command`, for a rule set's as `d20.command`, and for one as `d20.test`."""
+    """Schemas for any command as `Command`, for a rule set's as `d20.command`, and for one as `d20.test`.
+
+    A game from a file has no commands of its own, so `Command` covers its commands too.
+    """
     schemas: dict[str, Schema] = {}
     installed = [one.rules for one in installed_rules() if one.rules is not None]
     for rules in installed:
@@ -164,6 +183,8 @@ def _field(spec: Spec) -> Schema:
         return {"anyOf": [several, several[entries]]} if may_be_one else several
     if spec.shape == "text" and spec.refers == "outcome":  # Stakes: one text, or one for each outcome.
         return {"type": ["string", "object"], "additionalProperties": {"type": "string"}}
+    if spec.refers == "game":
+        return {"anyOf": [{"type": "string", "description": "A game's name."}, _reference("Game")]}
     if spec.besides:
         return {"enum": [False, True, *spec.besides], "default": spec.default}
     if spec.shape == "name" and spec.refers == "outcome":  # A game's outcomes, beside any `choices`.

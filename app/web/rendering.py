@@ -57,6 +57,7 @@ def _forms(catalogue: Catalogue, key: str) -> list[str]:
 
 def _declared(rules: RuleSet) -> Iterator[str]:
     yield f"game.{rules.name}"
+    yield from (key for key in rules.words.keys() if key.startswith("text."))  # noqa: SIM118
     yield from (f"move.{command.do}" for command in rules.commands)
     yield from (f"kind.{kind.name}" for kind in rules.kinds)
     for outcomes in (rules.outcomes, ("open", "abandoned"), *(kind.outcomes for kind in rules.kinds)):

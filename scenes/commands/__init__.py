@@ -26,7 +26,7 @@ from .characters import (
 from .characters import SheetFields as SheetFields
 from .consequences import Ability, Consequence
 from .corrections import Appeal, Correct, Dismiss, Void
-from .record import Close, Note, Rekey, Reopen, Reveal, Setup
+from .record import Close, NameOrGame, Note, Rekey, Reopen, Reveal, Setup
 from .rolls import (
     Adjust,
     Attack,
@@ -64,9 +64,10 @@ __all__ = [
     "Abandon", "Ability", "Abstain", "Act", "Adjust", "Appeal", "Attack", "Automate", "Boost", "Carry",
     "Change", "Clear", "Close", "Command", "Condition", "Consequence", "Continue", "Correct", "Damage",
     "Deal", "DeathSave", "Declare", "Define", "Delay", "Discard", "Dismiss", "Edit", "Effect", "EndRounds",
-    "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "Note", "Open", "Pass", "Play",
-    "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal", "Roll", "Ruling",
-    "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Tick", "Trigger", "Use", "Void", "Weapon",
+    "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "NameOrGame", "Note", "Open",
+    "Pass", "Play", "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal",
+    "Roll", "Ruling", "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Tick", "Trigger", "Use", "Void",
+    "Weapon",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {

@@ -60,11 +60,14 @@ def _name_or_table(value: object) -> object:
     return cast("object", value) if isinstance(value, dict) else as_text(value)
 
 
+NameOrGame = Annotated[str | dict[str, Any], BeforeValidator(_name_or_table), Spec("name", "game")]
+
+
 class Setup(Written):
     """Start a scene."""
 
     title: Name
-    rules: Annotated[str | dict[str, Any], BeforeValidator(_name_or_table), Spec("name")]
+    rules: NameOrGame
     """A game's name or the path of its file, or the game itself (G1)."""
     options: Named[Any] | None = None
     cast: Named[Sheet] | None = None

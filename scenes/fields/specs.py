@@ -25,7 +25,7 @@ Shape = Literal[
 Subject = Literal[
     "character", "challenge", "attribute", "skill", "card", "kind", "outcome", "reaction", "attack",
     "ability", "resource", "condition", "declared-condition", "damage-type", "scene", "step", "drawn",
-    "field", "boost",
+    "field", "boost", "game",
 ]  # fmt: skip
 
 

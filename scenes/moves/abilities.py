@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ...events import Ability, Waiting
+from ...events.turns import Allowance
 from ...projections import Character, State
 from ...text.names import find_named
 from .. import commands
@@ -13,6 +14,7 @@ from ..rules.consequences.calling import FIXED_BY_THE_STEP
 from ..rules.consequences.paying import aims_of, check_aims, price_of, reactions_of
 from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import Blank, Move, many, one
+from .held_rolls import held_by_default
 from .permissions import check_may_strike, check_may_use
 from .roll_fields import NOTHING, OF_A_TEST, besides
 from .trials import why_refused
@@ -27,14 +29,19 @@ def answers(offer: MoveBuilder, waiting: Waiting) -> Offered:
         if offer.is_undealt(character):
             yield offer.move("deal", one("who", [who]), due=True)
         elif not offer.lacks_draws():
-            without = (*FIXED_BY_THE_STEP, "approach", "label", *besides(OF_A_TEST, later))
+            without = (*FIXED_BY_THE_STEP, "save", "approach", "label", *besides(OF_A_TEST, later))
             yield offer.move(offer.attempt, without=without, who=who, due=True)
         return
     for reaction in reactions_of(offer.state, character):
         if reaction.name in (waiting.choices or ()):
             without = ("target", *besides(offer.roll_fields.of_ability(reaction, character), later))
             yield offer.move(
-                "react", without=without, who=who, name=reaction.name, due=True, cost=reaction.cost
+                "react",
+                without=without,
+                who=who,
+                name=reaction.name,
+                due=True,
+                cost=_cost_of_reaction(offer, reaction),
             )
     yield offer.move("pass", without=besides(later), who=who, due=True)
 
@@ -56,12 +63,28 @@ def reactions(offer: MoveBuilder) -> Offered:
 def _reacting(offer: MoveBuilder, reaction: Ability, who: Blank, owner: Character | None) -> Move | None:
     without = besides(offer.roll_fields.of_ability(reaction, owner)) + ("target",) * bool(reaction.moment)
     if owner is None:
-        return offer.move("react", who, without=without, name=reaction.name, due=True, cost=reaction.cost)
+        return offer.move(
+            "react",
+            who,
+            without=without,
+            name=reaction.name,
+            due=True,
+            cost=_cost_of_reaction(offer, reaction),
+        )
     if not who.choices:
         return None
     return offer.move(
-        "react", without=without, who=owner.name, name=reaction.name, due=True, cost=reaction.cost
+        "react",
+        without=without,
+        who=owner.name,
+        name=reaction.name,
+        due=True,
+        cost=_cost_of_reaction(offer, reaction),
     )
+
+
+def _cost_of_reaction(offer: MoveBuilder, reaction: Ability) -> int | Allowance:
+    return "reactions" if reaction.cost and "reactions" in offer.table.turns().allowances else reaction.cost
 
 
 def automating(offer: MoveBuilder) -> Offered:
@@ -141,16 +164,25 @@ def _action(
     """An `attack` or a `use`. One that costs more actions than are left can only be begun (P6)."""
     turns = offer.state.turns
     given, without = [target] if target else [], ["target", *_unused_by(offer, ability, user)]
-    if turns is None or ability.cost <= 1:
+    cost = None if turns is None else "bonus_actions" if ability.bonus_action else ability.cost
+    if not isinstance(cost, int) or cost <= 1:
         without.append("spend")
-    if turns is not None and ability.cost > (left := turns.actions[user.name]):
+    if turns is not None and cost == "bonus_actions" and turns.left(user.name, cost) < 1:
+        return None
+    if turns is not None and isinstance(cost, int) and cost > (left := turns.actions[user.name]):
         if not left:
             return None
         given.append(_part_payment(left))
         without += ("faces", "damage_faces", "cards", "draws")
-    cost = None if turns is None else ability.cost
     return offer.move(
-        do, *given, without=without, who=user.name, name=ability.name, due=bool(turns), cost=cost
+        do,
+        *given,
+        without=without,
+        who=user.name,
+        name=ability.name,
+        due=bool(turns),
+        cost=cost,
+        defaults=held_by_default(offer, [user.name]),
     )
 
 
@@ -169,7 +201,7 @@ def _unused_by(offer: MoveBuilder, ability: Ability, user: Character | None) -> 
 
 def _targets(offer: MoveBuilder, user: Character, ability: Ability) -> Blank | None:
     """Whom an ability can be used on, or None if all of it falls on its user."""
-    if not falls_on_target(ability):
+    if not (ability.targets and falls_on_target(ability)):
         return None
     # Parts such as a blow and a healing touch may each suit other targets.
     parts = [part for part, _ in aims_of(user, ability, [user.name])]

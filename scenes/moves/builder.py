@@ -1,11 +1,12 @@
 """Making one move for one person, out of the fields that its command declares."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from ...events.turns import Allowance
 from ...projections import Character
 from ...text.names import name_key
 from .. import commands
@@ -72,7 +73,8 @@ class MoveBuilder:
         without: Iterable[str] = (),
         settings: type[Written] | None = None,
         due: bool = False,
-        cost: int | None = None,
+        cost: int | Allowance | None = None,
+        defaults: Mapping[str, object] | None = None,
         **fixed: Any,
     ) -> Move | None:
         """A move that asks for each field that is not `fixed` or left out. A `given` blank overrides.
@@ -89,6 +91,12 @@ class MoveBuilder:
         if due and command.for_players is not None:
             actors = next((field.choices for field in blanks if field.name == "who"), None)
             due = not self.own.isdisjoint(actors or [fixed.get("who")])
+        if defaults:
+            blanks = tuple(
+                one.with_default(defaults[one.name]) if one.name in defaults else one for one in blanks
+            )
+        if isinstance(cost, str):
+            return Move({"do": do, **fixed}, blanks, due, allowance=cost)
         return Move({"do": do, **fixed}, blanks, due, cost)
 
     def games_own(self) -> Offered:

@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ...events.turns import Allowance
 from ..commands import Command, command_named
 from ..commands.challenges import Terms
 from ..fields.pairs import value_of
@@ -20,6 +22,9 @@ Shape = Literal[
     "name", "text", "number", "difficulty", "flag", "one", "many", "each", "list", "table", "cards", "nested"
 ]  # fmt: skip
 
+YES_OR_NO = ("true", "false")
+"""The choices for a flag that means a third thing when it is left out."""
+
 
 class Blank(Struct, frozen=True, omit_defaults=True):
     """A field of a command. `one` and `many` pick from `choices`, and `cards` from the hand of `who`.
@@ -33,7 +38,8 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     required: bool = False
     choices: tuple[str, ...] | None = None
     """What can be picked, or a `table`'s keys. With None, the sheet of `who` has what it `refers` to."""
-    default: int | str | None = None
+    default: bool | int | str | None = None
+    """What a form starts with or suggests. Send it for a `flag`, or for a blank that is `required`."""
     of: str | None = None
     """The character in the `tests` of a `finish` whose field this is."""
     refers: Subject | None = None
@@ -44,6 +50,19 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     most: int | None = None
     """The most that a `many` may pick, or the highest that a `number` may be."""
     parts: tuple[str, ...] = ()
+    usual: tuple[tuple[str, int | str | None], ...] = ()
+    """The entries that the game gives a `table` or a `list`, each with its value if it has one."""
+
+    def with_default(self, value: object) -> "Blank":
+        """The blank with what a game gives its field. A tree, such as an ability, is too long to show."""
+        if isinstance(value, int | str):
+            return replace(self, default=str(value).lower() if self.choices == YES_OR_NO else value)
+        if isinstance(value, list) and self.shape == "list":
+            return replace(self, usual=tuple((name, None) for name in cast("list[str]", value)))
+        entries = cast("dict[str, object]", value if isinstance(value, dict) else {}).items()
+        return replace(
+            self, usual=tuple((key, one) for key, one in entries if isinstance(one, int | str | None))
+        )
 
     @property
     def unfillable(self) -> bool:
@@ -58,6 +77,8 @@ class Move(Struct, frozen=True):
     due: bool = False
     cost: int | None = None
     """The actions that the move costs, where the move itself fixes that."""
+    allowance: Allowance | None = None
+    """What the move takes one of, in place of actions (G9)."""
 
 
 Names = Mapping[Subject, tuple[str, ...]]

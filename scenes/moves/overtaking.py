@@ -22,7 +22,7 @@ _ASIDES = ("note", "appeal", "rekey")
 """Steps that change nothing in play."""
 _ROLLS = (
     *(commands.Roll, commands.Test, commands.Play, commands.Help),
-    *(commands.Attack, commands.Use, commands.Damage),
+    *(commands.Attack, commands.Use, commands.Damage, commands.DeathSave),
 )
 _GATHERINGS = (commands.Open, commands.Carry, commands.Rest)
 """Commands whose `who` lists a group, and names no actor."""

@@ -16,7 +16,9 @@ from ..dice.amounts import names_in, parse_amount
 from ..refusals import Refused
 from ..rules.common.abilities import abilities_on, parts_of
 from ..rules.common.turns import check_able, check_standing
+from ..rules.engine.optional_rules import Boost
 from ..rules.engine.stage import Stage
+from ..rules.installed import narration_rules
 
 TYPED_IN = ("faces", "damage_faces", "draws")
 
@@ -90,6 +92,10 @@ def _within_reach(state: State, character: Character, command: Command) -> Comma
             check_may_use(state, character, ability)
         case commands.Attack():
             check_may_strike(state, character)
+        case commands.Boost() if boost := find_named(command.name, narration_rules(state.started).boosts):
+            check_may_boost(boost)
+        case commands.DeathSave() if state.turns is None or character.name not in state.turns.actions:
+            check_may_save_now(state)
         case commands.Damage():
             return _damage(state, character, command)
         case commands.EndTurn(next=str(chosen)) if name_key(chosen) == name_key(character.name):
@@ -107,10 +113,29 @@ def _may_roll_secret_dice(state: State, command: Command) -> bool:
     if (waiting := state.waiting) is not None and waiting.agenda is not None:
         sources = (state.cast[job.source] for job in waiting.agenda.jobs if job.source)
         return any(job.hidden or job.secret for job in waiting.agenda.jobs) or any(map(state.hides, sources))
-    if isinstance(command, commands.EndTurn | commands.Delay):
-        return any(one.hidden or state.hides(who) for who in state.present for one in who.conditions)
     challenge = state.challenges.get(state.ids.get(name_key(getattr(command, "challenge", None) or ""), ""))
+    if isinstance(command, commands.EndTurn | commands.Delay) or (
+        challenge and challenge.kind == "initiative"
+    ):
+        # As a turn starts, conditions roll their dice, and a sheet may roll to recharge.
+        return any(state.hides(who) or any(one.hidden for one in who.conditions) for who in state.present)
     return challenge is not None and state.is_hidden(challenge)
+
+
+def check_may_boost(boost: Boost) -> None:
+    """Refuse a boost that costs nothing, since it could be repeated until any roll succeeded."""
+    if not any((boost.uses or {}).values()):
+        raise Forbidden("free-boost", name=boost.name)
+
+
+def check_may_save_now(state: State) -> None:
+    """Refuse a death save out of turn in a fight, or all of them could be made before anyone else acted."""
+    if state.turns is not None or _order_is_being_rolled(state):
+        raise Forbidden("death-save-in-turn")
+
+
+def _order_is_being_rolled(state: State) -> bool:
+    return any(one.kind == "initiative" for one in state.open_challenges)
 
 
 def check_may_use(state: State, character: Character, ability: Ability) -> None:
@@ -121,6 +146,8 @@ def check_may_use(state: State, character: Character, ability: Ability) -> None:
 
 def _harms(state: State, ability: Ability) -> bool:
     """True if an ability is rolled against its target, takes something from them, or leaves them helpless."""
+    if not ability.targets:
+        return False
     on_target = list(every_consequence([one for one in ability.then if one.to != "self"]))
     declared = [state.conditions.get(name_key(one.condition or "")) for one in on_target]
     terms = [*on_target, *(one.terms for one in declared if one)]
@@ -128,14 +155,16 @@ def _harms(state: State, ability: Ability) -> bool:
     return (
         bool(ability.test or ability.save)
         or any(one.helpless for one in terms)
-        or any(one.kind in ("damage", "save") or str(one.change).startswith("-") for one in falling)
+        or any(
+            one.kind in ("damage", "save", "release") or str(one.change).startswith("-") for one in falling
+        )
     )
 
 
 def check_may_strike(state: State, character: Character) -> None:
     """Refuse a blow from someone who is down or helpless, or before the order of turns has been settled."""
     check_able(Stage(state), character)
-    if any(one.kind == "initiative" for one in state.open_challenges):
+    if _order_is_being_rolled(state):
         raise Forbidden("order-first")
 
 

@@ -5,21 +5,23 @@ from contextlib import suppress
 from typing import Any
 
 from ...events import RollEvent
-from ...projections import Challenge, Character, Roll
+from ...projections import Challenge, Character
 from .. import commands
 from ..refusals import Refused
 from ..rules.common.actions import take_action
 from ..rules.common.bonuses import attribute_of
+from ..rules.common.dying import dying_of
 from ..rules.common.helping import helped_challenge
 from ..rules.common.turns import check_able
 from ..rules.engine.stage import Withheld, known
 from .abilities import answers, attacks, automating, continuing, reactions, uses
 from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import Blank, Move, many, one
-from .permissions import harmful_attacks, those_hit
-from .roll_fields import OF_A_TEST, Fields, besides
+from .held_rolls import held_by_default, held_rolls
+from .permissions import check_may_save_now, harmful_attacks, those_hit
+from .roll_fields import OF_A_TEST, besides
 
-_OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes", "then")
+_OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes", "then", "save")
 
 
 def playing(offer: MoveBuilder) -> Offered:
@@ -27,24 +29,8 @@ def playing(offer: MoveBuilder) -> Offered:
         yield from answers(offer, offer.state.waiting)
         yield from _asides(offer)
         return
-    for some in (_held_rolls, reactions, _attempts, attacks, uses, _turn, _damage, _any_time):
+    for some in (held_rolls, _death_saves, reactions, _attempts, attacks, uses, _turn, _damage, _any_time):
         yield from some(offer)
-
-
-def _held_rolls(offer: MoveBuilder) -> Offered:
-    holding = [who for who in offer.theirs if offer.state.cast[who].held is not None]
-    if not holding:
-        return
-    needed = (_after_settling(offer, known(offer.state.cast[who].held)) for who in holding)
-    yield offer.move("settle", one("who", holding), without=besides(*needed), due=True)
-    yield offer.move("adjust", one("who", holding), due=True)
-    yield offer.move("reroll", offer.able("reroll", holding, reason=""), due=True)
-
-
-def _after_settling(offer: MoveBuilder, held: Roll) -> Fields:
-    if held.event.challenge is not None:
-        return offer.roll_fields.of_challenge(offer.state.challenges[held.event.challenge])
-    return offer.roll_fields.of_consequences(held.staked.then if held.staked else ())
 
 
 def _attempts(offer: MoveBuilder) -> Offered:
@@ -55,20 +41,7 @@ def _attempts(offer: MoveBuilder) -> Offered:
     if offer.lacks_draws():
         return
     for challenge in (*offer.context.open, *running):
-        admit, later = offer.table.kind(challenge).admit, offer.roll_fields.of_challenge(challenge)
-        if admitted := [who for who in offer.theirs if passes(admit, offer.table, challenge, who)]:
-            rollers = (who for who in admitted if who in ready)
-            if able := [who for who in rollers if passes(_check_can_roll, offer, challenge, who)]:
-                asked = (one("who", able), *method_blanks(offer, challenge, able))
-                left_out = (*_OF_A_LONE_TEST, "attribute", "skill", "approach", *besides(OF_A_TEST, later))
-                cost = _cost_of_roll(offer, challenge)
-                yield offer.move(
-                    offer.attempt, *asked, without=left_out, challenge=challenge.id, due=True, cost=cost
-                )
-            abstainers = offer.able("abstain", admitted, challenge=challenge.id)
-            yield offer.move("abstain", abstainers, without=besides(later), challenge=challenge.id, due=True)
-        if offer.rules.takes(commands.Help):
-            yield _helping(offer, challenge.waiting, challenge=challenge.id)
+        yield from _in_challenge(offer, challenge, ready)
     if offer.rules.takes(commands.Help):
         yield _helping(offer, [each.name for each in offer.state.present if _may_attack(each)])
     standing = any(offer.may(check_able, offer.table, offer.state.cast[who]) for who in ready)
@@ -77,8 +50,42 @@ def _attempts(offer: MoveBuilder) -> Offered:
     if offer.rules.takes_nd:
         aims.append(Blank("nd", "difficulty", not targets))
     without = ("challenge", "approach", *(besides(OF_A_TEST) if offer.role.player else ()))
-    yield offer.move(offer.attempt, one("who", ready), *aims, _attribute(offer), without=without)
+    asked, defaults = (one("who", ready), *aims, _attribute(offer)), held_by_default(offer, ready)
+    yield offer.move(offer.attempt, *asked, without=without, defaults=defaults)
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
+
+
+def _in_challenge(offer: MoveBuilder, challenge: Challenge, ready: list[str]) -> Offered:
+    """Rolling in a challenge, staying out of it, and helping. One that is open to all waits for nobody."""
+    kind, later = offer.table.kind(challenge), offer.roll_fields.of_challenge(challenge)
+    if admitted := [who for who in offer.theirs if passes(kind.admit, offer.table, challenge, who)]:
+        rollers = (who for who in admitted if who in ready)
+        if able := [who for who in rollers if passes(_check_can_roll, offer, challenge, who)]:
+            yield offer.move(
+                offer.attempt,
+                one("who", able),
+                *method_blanks(offer, challenge, able),
+                without=(*_OF_A_LONE_TEST, "attribute", "skill", "approach", *besides(OF_A_TEST, later)),
+                challenge=challenge.id,
+                due=not kind.open_to_all,
+                cost=_cost_of_roll(offer, challenge),
+                defaults=None if kind.name == "initiative" else held_by_default(offer, able),
+            )
+        abstainers = offer.able("abstain", admitted, challenge=challenge.id)
+        yield offer.move("abstain", abstainers, without=besides(later), challenge=challenge.id, due=True)
+    if offer.rules.takes(commands.Help):
+        helped = offer.context.cast if kind.open_to_all else challenge.waiting
+        yield _helping(offer, helped, challenge=challenge.id)
+
+
+def _death_saves(offer: MoveBuilder) -> Offered:
+    """The save of someone who is dying and has no turns. In the order, they make it as their turn comes."""
+    seated = offer.state.turns.actions if offer.state.turns else {}
+    dying = [
+        who for who in offer.theirs if dying_of(offer.table, offer.state.cast[who]) and who not in seated
+    ]
+    if dying and offer.may(check_may_save_now, offer.state):
+        yield offer.move("death-save", one("who", dying), without=["damage_faces"], due=True)
 
 
 def _may_attack(character: Character) -> bool:
@@ -140,7 +147,14 @@ def _turn(offer: MoveBuilder) -> Offered:
         return
     yield from continuing(offer, who)
     if passes(check_able, offer.table, offer.state.cast[who]):
-        yield offer.move("act", who=who, due=turns.actions[who] > 0)
+        has_action, has_bonus = turns.actions[who] > 0, turns.left(who, "bonus_actions") > 0
+        yield offer.move(
+            "act",
+            without=() if has_bonus else ("bonus_action",),
+            defaults=None if has_action else {"bonus_action": True},
+            who=who,
+            due=has_action or has_bonus,
+        )
     without = besides(offer.roll_fields.of_new_turn)
     standing = [other for other in turns.order if not offer.state.cast[other].down]
     due = [other for other in standing if other in turns.due]

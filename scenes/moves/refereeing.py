@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from ...projections import Challenge
 from .. import commands
+from ..commands.characters import FurtherFields
+from ..rules.common.sheets import merged
 from ..rules.engine.kind import AnyKind
 from .abilities import traps
 from .builder import MOST, MoveBuilder, Offered
-from .forms import Blank, Move, many, one
+from .forms import YES_OR_NO, Blank, Move, many, one
 from .playing import method_blanks
 from .roll_fields import besides
 from .trials import why_refused
@@ -40,17 +42,25 @@ def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
     ended = (challenge.id for challenge in offer.context.recent if challenge.outcome is not None)
     shape = "one" if kind.most == 1 else "many"
     given = [
-        Blank("who", shape, True, offer.context.cast, refers="character", led=kind.has_protagonist),
         one("attribute", attributes, required=False, refers="attribute"),
         Blank("skill", "name", choices=tuple(skills) or None),  # It may be one that nobody has (T2).
         one("retry_of", ended, required=False, refers="challenge"),
     ]
     without = [] if kind.takes_help and offer.rules.takes(commands.Help) else ["helpers"]
+    if kind.open_to_all:
+        without.append("who")
+    else:
+        given.append(
+            Blank("who", shape, True, offer.context.cast, refers="character", led=kind.has_protagonist)
+        )
     if offer.rules.has_nd(kind):
         given.append(Blank("nd", "difficulty", True))
     else:
         without += ["nd", "hidden"]
-    return offer.move("open", *given, without=without, settings=kind.settings_type, kind=kind.name)
+    defaults = offer.rules.initiative if kind.name == "initiative" else None
+    return offer.move(
+        "open", *given, without=without, settings=kind.settings_type, defaults=defaults, kind=kind.name
+    )
 
 
 def _has_initiative(offer: MoveBuilder) -> bool:
@@ -61,9 +71,11 @@ def _has_initiative(offer: MoveBuilder) -> bool:
 def _challenges(offer: MoveBuilder) -> Offered:
     if not offer.context.physical:
         for challenge in offer.context.open:
-            if any(offer.state.cast[who].held for who in challenge.waiting[:1]):
+            if not challenge.waiting or offer.state.cast[challenge.waiting[0]].held:
                 continue  # The first to roll must settle a roll that they hold elsewhere (T7).
             yield offer.move("finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id)
+    for clock in (each for each in offer.context.open if offer.table.kind(each).takes_ticks):
+        yield offer.move("tick", without=besides(offer.roll_fields.of_challenge(clock)), challenge=clock.id)
     trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.context.open)
     raisable = (trial.challenge for trial in trials if why_refused(offer.table, trial) is None)
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
@@ -104,7 +116,7 @@ def _rounds(offer: MoveBuilder) -> Offered:
         if why_refused(offer.table, commands.Fight()) is None:
             yield offer.move("fight", without=["tactics"])
         yield offer.move("end-rounds")
-    yield offer.move("declare", without=["targets", "parts"])
+    yield offer.move("declare", without=["targets", "parts", "bonus_action"])
 
 
 def _hazards(offer: MoveBuilder) -> Offered:
@@ -115,12 +127,13 @@ def _hazards(offer: MoveBuilder) -> Offered:
 
 
 def _housekeeping(offer: MoveBuilder) -> Offered:
-    no_cards = [] if offer.attempt == "play" else ["hand_size"]
-    yield offer.move("join", without=no_cards, due=not offer.context.cast)
+    given, unused = _of_a_sheet(offer)
+    yield offer.move("join", *given, without=unused, defaults=_new_sheet(offer), due=not offer.context.cast)
     yield offer.move("carry", without=["hide", "offstage"], due=not offer.context.cast)
-    yield offer.move("edit", without=["rename", "remove", *no_cards])
+    yield offer.move("edit", *given, without=["rename", "remove", *unused])
     if any(one.spendable for one in offer.state.present):
-        yield offer.move("rest")
+        has_short = any(offer.rules.further(one.sheet, "short_rest") for one in offer.state.present)
+        yield offer.move("rest", without=() if has_short else ("short",))
     yield offer.move("define")
     yield from _conditions(offer)
     yield offer.move(
@@ -128,10 +141,29 @@ def _housekeeping(offer: MoveBuilder) -> Offered:
     )
 
 
+def _of_a_sheet(offer: MoveBuilder) -> tuple[list[Blank], list[str]]:
+    """The blanks of a sheet that its fields' types do not give, and the fields that the game lacks."""
+    given, unused = list[Blank](), [] if offer.attempt == "play" else ["hand_size"]
+    if issubclass(offer.rules.sheet, FurtherFields):
+        # Resources are typed, since they may be new in the same form.
+        given.append(Blank("short_rest", "list", entry=(Blank("", "name"),)))
+        if offer.rules.dying is None:
+            unused.append("death_saves")
+        else:
+            given.append(Blank("death_saves", "one", choices=YES_OR_NO))
+    return given, unused
+
+
+def _new_sheet(offer: MoveBuilder) -> dict[str, Any]:
+    """The game's defaults for a sheet. Its health comes first among the resources, even with no default."""
+    defaults, health = offer.rules.sheet_defaults, offer.rules.health
+    return {**defaults, "resources": merged({health: None} if health else {}, defaults.get("resources", {}))}
+
+
 def _conditions(offer: MoveBuilder) -> Offered:
     state = offer.state
     declared = tuple(condition.name for condition in state.conditions.values())
-    name = Blank("name", "name", True, declared or None)
+    name = Blank("name", "name", True, declared or None, refers="declared-condition")
     without = ["rounds"] if state.turns is None else []
     yield offer.move("condition", many("who", offer.context.cast), name, without=without)
     effects = {effect.target for effect in state.turns.effects} if state.turns else set[str]()

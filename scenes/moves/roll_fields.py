@@ -12,6 +12,7 @@ from ..commands.rolls import ATTEMPTING
 from ..dice.amounts import parse_for_anyone
 from ..refusals import Refused
 from ..rules.common.abilities import abilities_on, parts_of
+from ..rules.common.dying import dying_of
 from ..rules.consequences.paying import auto_of, reactions_of
 from ..rules.engine.rule_set import Table
 
@@ -31,14 +32,21 @@ class RollFields:
     """The fields that each kind of step could use, as far as one state shows."""
 
     def __init__(self, table: Table) -> None:
-        self._state = table.state
+        self._table, self._state = table, table.state
         self._of_a_save = Fields(["faces"] if table.rules.attempt is Test else [])
 
     def of_consequences(self, consequences: Sequence[Consequence]) -> Fields:
         every = list(every_consequence(consequences))
         rolled = any(_has_dice(amount) for one in every for amount in _amounts(one))
-        return Fields(["damage_faces"] * rolled) | (
-            self._of_a_save if any(one.save for one in every) else NOTHING
+        saves = any(one.save or (one.damage is not None and self._damage_calls_for_save) for one in every)
+        return Fields(["damage_faces"] * rolled) | (self._of_a_save if saves else NOTHING)
+
+    @cached_property
+    def _damage_calls_for_save(self) -> bool:
+        """True if someone would have to save to keep up what they sustain (G11)."""
+        sustaining, present = self._table.rules.sustaining, self._state.present
+        return bool(sustaining and sustaining.save) and any(
+            one.sustained for who in present for one in who.conditions
         )
 
     def of_ability(self, ability: Ability, user: Character | None) -> Fields:
@@ -63,13 +71,17 @@ class RollFields:
 
     @cached_property
     def of_new_turn(self) -> Fields:
-        """For what conditions do between two turns, and for an order that is rolled anew."""
+        """For what conditions, recharges and death saves roll between two turns, and for a new order."""
         conditions: list[ConditionStarted] = [one for who in self._state.present for one in who.conditions]
         turns = self._state.turns
         settings = turns and self._state.challenges[turns.challenge].terms.extra
         has_rolls = (settings and settings.get("each_round")) or any(one.ends_on for one in conditions)
-        ticks = self.of_consequences([tick for one in conditions for tick in one.each_turn or ()])
-        return ticks | (self._of_a_save if has_rolls else NOTHING)
+        has_rolls = has_rolls or any(dying_of(self._table, who) for who in self._state.present)
+        ticks = [tick for one in conditions for tick in one.each_turn or ()]
+        for who in self._state.present:
+            recharge: dict[str, Amount] = self._table.rules.further(who.sheet, "recharge") or {}
+            ticks += (Consequence(change=amount) for amount in recharge.values())
+        return self.of_consequences(ticks) | (self._of_a_save if has_rolls else NOTHING)
 
     @cached_property
     def of_automatic_reactions(self) -> Fields:

@@ -2,16 +2,17 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple, NoReturn
 
-from ...events import StepTaken
+from ...events import StepTaken, faces_of
 from ...projections import Character, State
 from ...projections.fold import rewind
-from ..commands import Abstain, Command, Open, Play
+from ..commands import Abstain, Command, Open, Play, Test
 from ..dice.sources import DieLabel, NoDice, ScriptedDice, WouldDraw
 from ..refusals import Refused
+from ..rules.common.rolling import plan_test
 from ..rules.decide import decide, play
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
@@ -44,7 +45,7 @@ def why_refused_midway(table: Table, command: Command) -> Refused | None:
     depend on the dice that were really drawn.
     """
     state = table.state
-    for face in (_HIGHEST, _LOWEST):
+    for face in (max, min):
         number = state.step + 1
         try:
             with wrap_plugin_errors(table.rules, WouldDraw, Withheld):
@@ -59,7 +60,15 @@ def why_refused_midway(table: Table, command: Command) -> Refused | None:
     return None
 
 
-_HIGHEST, _LOWEST = partial(max, 1), partial(min, 1)
+def dice_for(state: State, test: Test) -> tuple[int, ...]:
+    """The dice that a test would throw, before any explode. There are none if a viewer cannot tell."""
+    if (table := trial_table(state)) is None or state.waiting is not None or Test in table.rules.commands:
+        return ()
+    with suppress(Refused, Withheld), wrap_plugin_errors(table.rules, Withheld):
+        return plan_test(table, test).dice
+    return ()
+
+
 _MOST_MOVES, _MOST_WAYS = 100, 500
 
 
@@ -69,12 +78,12 @@ class DeadEnd(NamedTuple):
 
 
 class _LoadedDice(ScriptedDice):
-    def __init__(self, face: Callable[[int], int]) -> None:
+    def __init__(self, face: Callable[[Sequence[int]], int]) -> None:
         super().__init__(())
         self._face = face
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
-        return tuple(map(self._face, dice))
+        return tuple(self._face(faces_of(sides)) for sides in dice)
 
 
 class _UnshuffledDice(_LoadedDice):
@@ -87,7 +96,7 @@ class _UnshuffledDice(_LoadedDice):
 def dead_end(fresh_state: Callable[[], State], rules: RuleSet, opening: Open) -> DeadEnd | None:
     """Where a challenge stalls, if it does so with random faces, with the highest and with the lowest."""
     found = None
-    for face in (partial(random.Random(0).randint, 1), _HIGHEST, _LOWEST):
+    for face in (random.Random(0).choice, max, min):
         stalled = _play_out(Table(fresh_state(), rules, _LoadedDice(face)), opening)
         if stalled is None:
             return None
@@ -110,7 +119,10 @@ def _play_out(table: Table, opening: Open) -> DeadEnd | None:
         for who in standing.waiting:
             move = _any_move(trial, state.cast[who], challenge, approach=str(number))
             if isinstance(move, Command):
-                _take(table, move)
+                try:
+                    _take(table, move)
+                except Refused:  # A game's formula fails with these faces, and need not with others.
+                    return None
                 break
             stalls.append(DeadEnd(who, move))
         else:

@@ -28,6 +28,7 @@ from .engine.kind import (
     kinds_in,
 )
 from .engine.method import Binding, Fixed, Method
+from .engine.optional_rules import Boost
 from .engine.reading import read_command
 from .engine.rule_set import RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
@@ -48,14 +49,14 @@ COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
 
 __all__ = [
-    "COMMON_KINDS", "AnyKind", "Balance", "Binding", "Catalogue", "Clock", "Collective", "Competitive",
-    "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed", "Flag",
-    "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method", "Name",
-    "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "SegmentClock", "Series", "Shape",
-    "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who", "Written",
-    "abilities_on", "affected_by", "attribute_named_by_helpers", "attribute_of", "built_in_game", "card_mark",
-    "die_and_value", "distinct", "harm", "helped_challenge", "installed_rules", "judged", "kinds_in", "known",
-    "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help",
-    "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by",
-    "thrown", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
+    "COMMON_KINDS", "AnyKind", "Balance", "Binding", "Boost", "Catalogue", "Clock", "Collective",
+    "Competitive", "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed",
+    "Flag", "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method",
+    "Name", "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "SegmentClock", "Series",
+    "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who",
+    "Written", "abilities_on", "affected_by", "attribute_named_by_helpers", "attribute_of", "built_in_game",
+    "card_mark", "die_and_value", "distinct", "harm", "helped_challenge", "installed_rules", "judged",
+    "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
+    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of",
+    "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

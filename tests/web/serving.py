@@ -28,6 +28,7 @@ BODIES = {
     "api/whatif": {"without": [1]},
     "api/rehearsal": {"command": {"do": "open", "id": "new", "kind": "single", "who": ["Ada"], "nd": 5}},
     "api/nested": {"do": "open", "field": "then", "text": "[{when:failure, damage:1d6}]"},
+    "api/game": {"text": 'based_on = "d20"'},
     "api/audit": {},
     "api/receipts": {},
     "api/odds": {"commands": [{"do": "test", "who": "Ada", "nd": 10, "attribute": "Might"}]},

@@ -11,6 +11,7 @@ from chance import plays
 from random_play import RULE_SETS, played_at_random
 from scenelog.app.web.app import ENDPOINTS
 from scenelog.scenes import Campaign
+from scenelog.scenes.games import whole_game
 from scenelog.scenes.rules.installed import rule_set_names
 from support import start
 
@@ -91,6 +92,18 @@ def test_every_command_that_the_rules_took_fits_its_schema(document, rules, chan
         command = step.command
         name = f"{rules}.{command['do']}" + (f".{command['kind']}" if command["do"] == "open" else "")
         assert faults(document, named(name), command) == [], command
+
+
+@pytest.mark.parametrize("name", ["5e", "pbta", "fitd", "fate", "d20", "attribute-dice"])
+def test_a_game_fits_the_schema_of_each_body_that_takes_one(document, name):
+    game = whole_game({"based_on": name}, None)
+    for route, body in (("scenes", {"setup": {"title": "x", "rules": game}}), ("whatif", {"rules": game})):
+        takes = document["paths"][f"/api/{route}"]["post"]["requestBody"]["content"]["application/json"]
+        assert faults(document, takes["schema"], body) == []
+    assert (
+        faults(document, named("Game"), {"dice": "d6", "dying": False, "conditions": {"Prone": False}}) == []
+    )
+    assert faults(document, named("Game"), game | {"die": "d6"})
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from support import DICE_CAST, play, start
 
 THE_GAME_MASTERS = (
     "open raise abandon ruling finish adjust reroll trigger effect end-rounds join leave declare void reveal "
-    "correct dismiss rekey close reopen reorder carry edit condition clear fight rest define"
+    "correct dismiss rekey close reopen reorder carry edit condition clear fight rest define tick"
 )
 PLAYERS_FIELDS = {do: one.for_players for do, one in COMMANDS.items() if one.for_players is not None}
 

@@ -15,9 +15,9 @@ from ....scenes.moves import Move, ability_in
 from ....scenes.rules import affected_by, narration_rules
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
-from ....text import language
+from ....text import find_named, language
 from ...narration import Line, narrate
-from ..board import ability_words, board
+from ..board import ability_words, board, boost_words
 from .served_file import ServedFile
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class SectionView(Struct, frozen=True):
 
 class MoveView(Move, frozen=True):
     about: str | None = None
-    """What the ability of a `use` or a `react` costs and does."""
+    """What the ability of a `use`, a `react` or a `boost` costs and does."""
 
 
 class TableView(Struct, frozen=True):
@@ -148,9 +148,11 @@ def reading(file: ServedFile) -> Generator[RequestView]:
 
 
 def _with_words(move: Move, state: State) -> MoveView:
-    ability = ability_in(move, state)
-    about = ability and ability_words(ability, narration_rules(state.started), state.conditions)
-    return MoveView(move.command, move.blanks, move.due, move.cost, about)
+    rules, ability = narration_rules(state.started), ability_in(move, state)
+    about = ability and ability_words(ability, rules, state.conditions)
+    if move.command["do"] == "boost" and (boost := find_named(move.command.get("name", ""), rules.boosts)):
+        about = boost_words(boost)
+    return MoveView(move.command, move.blanks, move.due, move.cost, move.allowance, about)
 
 
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:

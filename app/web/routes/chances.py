@@ -1,14 +1,16 @@
 """The JSON routes for what may happen next. Each works from what its asker knows."""
 
 import time
+from collections import Counter
 from typing import Any
 
 from msgspec import Struct
 
+from ....events import die_name
 from ....scenes import Malformed, Recording
-from ....scenes.commands import Open
+from ....scenes.commands import Open, Test
 from ....scenes.fields import Many, Text, Written
-from ....scenes.moves import Role, dead_end
+from ....scenes.moves import Role, dead_end, dice_for
 from ....scenes.odds import odds_of
 from ....scenes.rules import read_command
 from ....scenes.session import Viewer
@@ -45,6 +47,8 @@ class Chances(Struct, kw_only=True):
     """For each character, the `mean` damage, the mean health `healed`, and the chance to be `down`."""
     cancelled: str | None = None
     assumed: list[str] = []
+    dice: dict[str, int] = {}
+    """For a lone `test`, how many of each die it throws, as in `{"d6": 3}`."""
     lines: list[Line]
 
 
@@ -67,7 +71,12 @@ def odds(seen: Recording, viewer: Viewer, asked: OddsBody) -> Chances:
     else:
         commands = [typed_command(asked.line, seen.state, Role(viewer.player))]
     found = odds_of(seen, *commands)
-    return Chances(**found.data(), lines=list(exact(found, seen.rule_set)))
+    thrown = (
+        dice_for(seen.state, test) if len(commands) == 1 and isinstance(test := commands[0], Test) else ()
+    )
+    return Chances(
+        **found.data(), dice=Counter(map(die_name, thrown)), lines=list(exact(found, seen.rule_set))
+    )
 
 
 def rehearsal(seen: Recording, asked: RehearsalBody) -> Rehearsal:

@@ -10,6 +10,7 @@ from ....events import Broken, LogError
 from ....scenes.fairness import fairness
 from ....scenes.fields import specs_of
 from ....scenes.files import bundled_scenes, read_scene_file
+from ....scenes.games import find_game
 from ....scenes.looking_back.luck import stats
 from ....scenes.rules import installed_rules, narration_rules
 from ...narration.looking_back import fairness as fairness_words
@@ -67,7 +68,7 @@ async def start(call: Call) -> Response:
         "start.html",
         games=games,
         options={name: specs_of(rules.all_options) for name, rules in games.items()},
-        examples=examples,
+        examples={name: (one.title, find_game(one.rules, None)) for name, one in examples.items()},
         chosen=latest if latest in games else next(iter(games)),
         has_table=has_table,
         unseen=unseen,

@@ -1,5 +1,6 @@
 """The JSON routes for the campaign's scenes, and the game master's say over which is on the table."""
 
+import asyncio
 from contextlib import suppress
 
 from msgspec import Struct
@@ -65,8 +66,11 @@ def _listed(access: WebAccess, scene: Recording) -> Listed:
 
 
 async def start_scene(call: Call, asked: Start) -> Placed:
-    """Start a scene from a `setup` or an `example`. With `live` as `later`, no player sees it yet."""
-    file = _scene_file(asked)
+    """Start a scene from a `setup` or an `example`. With `live` as `later`, no player sees it yet.
+
+    The setup's `rules` are a game's name or its table, and never a path.
+    """
+    file = await asyncio.to_thread(_scene_file, asked)
     name = await call.hub.write(lambda served: served.start(file, asked.live, asked.request))
     return Placed(name, await call.hub.read(lambda view: view.access.live == name))
 

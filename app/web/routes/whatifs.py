@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from ....scenes import Recording, WhatIf
+from ....scenes.commands import NameOrGame
 from ....scenes.corrections import Change
 from ....scenes.fields import Count, Many, Name, Named, Text, Written
 from ....scenes.games import whole_game
@@ -28,7 +29,7 @@ class WhatIfBody(Written):
     set: Named[Any] | None = None
     unset: Many[Name] = []
     without: Many[Count] = []
-    rules: Name | None = None
+    rules: NameOrGame | None = None
     options: Named[Any] | None = None
 
 
@@ -62,7 +63,8 @@ def preview(seen: Recording, draft: PreviewBody) -> Otherwise:
 
 def whatif(seen: Recording, asked: WhatIfBody) -> Otherwise:
     """The scene with the same faces, but with other fields in a `step`, `without` steps, or other `rules`."""
-    question: dict[str, Any] = dict(asked) | {"rules": asked.rules and whole_game(asked.rules, None)}
+    rules = None if asked.rules is None else whole_game(asked.rules, None)
+    question: dict[str, Any] = dict(asked) | {"rules": rules}
     return _otherwise(seen.receipt, seen.whatif(**question))
 
 

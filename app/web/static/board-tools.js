@@ -1,6 +1,6 @@
 // Playing from the board: attacks, abilities and their targets, changes to a character, and the order of turns.
 import { button, el } from "viewer/dom.js";
-import { say } from "viewer/words.js";
+import { say, translated } from "viewer/words.js";
 import { moveWords } from "./move-words.js";
 import { orderHandle } from "./reordering.js";
 import { sheetEdit } from "./values.js";
@@ -26,7 +26,7 @@ export function boardTools(moves, forecast, { board, player }) {
 
   function actions({ name }, does, mark) {
     const named = moves.offered({ do: does, who: name }).filter(({ command }) => command.name);
-    return named.map((move) => chip(move, "", {}, [el("span.blade", { ariaHidden: "true" }, mark), move.command.name], `.${does}`));
+    return named.map((move) => chip(move, "", {}, [el("span.blade", { ariaHidden: "true" }, mark), translated(move.command.name)], `.${does}`));
   }
 
   function target({ name }) {
@@ -37,10 +37,23 @@ export function boardTools(moves, forecast, { board, player }) {
     return button(".aim", { ...properties, data: { aim: name, key: `aim ${name}` } });
   }
 
+  /** Rolling for everyone, and for a clock its ticks and a roll that nobody is waited for to make. */
+  function ofChallenge({ id }) {
+    const offered = (does) => moves.table.moves.filter(({ command }) => command.do === does && command.challenge === id);
+    const tick = ({ command }, by, words) =>
+      button(".chip", { onclick: () => moves.sendNow({ ...command, by }), data: { key: `tick ${id} ${by}`, tick: by } }, say(words));
+    const ticks = offered("tick").map((move) => [tick(move, 1, "tick.fill"), tick(move, -1, "tick.empty")]);
+    const rolls = ["test", "play"].flatMap(offered).filter(({ due }) => !due && (player !== null || ticks.length > 0));
+    return [
+      rolls.map((move) => chip(move, id, {}, moveWords(move).button)),
+      ticks.length > 0 ? ticks : offered("finish").map((move) => chip(move, id, {}, say("send.finish"))),
+    ].flat(2);
+  }
+
   const order = board.turns?.seats.map(({ who }) => who);
   return {
     round: forecast.element,
-    challenge: ({ id }) => moves.offered({ do: "finish", challenge: id }).map((move) => chip(move, id, {}, say("send.finish"))),
+    challenge: ofChallenge,
     character: (character) => ({
       moves: [...actions(character, "attack", "⚔\ufe0e"), ...actions(character, "use", "✦")],
       changes: changes(character),

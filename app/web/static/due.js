@@ -1,7 +1,7 @@
 // What the table is waiting for. Where the move leaves at most one thing to choose, a tap makes it.
-import { conditionTags, playingCard, resourceGauges } from "viewer/character.js";
+import { conditionTags, pips, playingCard, resourceGauges } from "viewer/character.js";
 import { button, byId, el, fill, refill } from "viewer/dom.js";
-import { listed, say } from "viewer/words.js";
+import { listed, say, translated } from "viewer/words.js";
 import { choiceLabel } from "./fields.js";
 import { moveWords } from "./move-words.js";
 import { OddsLine } from "./odds.js";
@@ -21,7 +21,11 @@ function taps({ command, blanks }, cast) {
   const actor = actors.length === 1 ? cast.find(({ name }) => name === actors[0]) : null;
   const fixed = { ...command };
   const open = [];
-  for (const blank of blanks.filter(({ required, shape }) => required || shape === "cards")) {
+  for (const blank of blanks.filter(({ required, shape }) => required || ["cards", "flag"].includes(shape))) {
+    if (blank.shape === "flag" || (blank.shape === "text" && blank.default)) {
+      if (blank.default) fixed[blank.name] = translated(blank.default);
+      continue;
+    }
     const choices = choicesOf(blank, actor).filter((name) => blank.name !== "target" || isFoe(actor, cast.find((one) => one.name === name)));
     if (!["one", "cards"].includes(blank.shape) || choices.length === 0 || choices.length > MOST_TAPS) return null;
     if (choices.length === 1 && blank.shape === "one" && blank.name !== "target") fixed[blank.name] = choices[0];
@@ -45,6 +49,7 @@ function prompt(due, { board: { waiting, turns, challenges, closed }, characters
     const isTheirs = due.some(({ isAnswer }) => isAnswer) || does("deal");
     return [isTheirs ? `must-answer.${waiting.awaits}` : "waiting-for", { who: waiting.who }];
   }
+  if (does("death-save")) return ["must-answer.death-save"];
   if (does("react")) return ["may-react"];
   if (does("end-turn")) return [player === null ? "turn-of" : "your-turn", { who: turns.current }];
   if (does("join")) return ["set-the-scene"];
@@ -74,7 +79,8 @@ export class Due {
     const due = table.moves.filter((move) => move.due);
     const words = say(...prompt(due, table));
     const mine = table.board.cast.filter(({ name }) => table.characters.includes(name));
-    fill(byId("me"), mine.map((one) => el("div.me", el("b", one.name), resourceGauges(one), el("div.tags", conditionTags(one)))));
+    const seatOf = ({ name }) => table.board.turns?.seats.find(({ who }) => who === name);
+    fill(byId("me"), mine.map((one) => el("div.me", el("b", one.name), seatOf(one) && pips(seatOf(one)), resourceGauges(one), el("div.tags", conditionTags(one)))));
     if (byId("prompt").textContent !== words) fill(byId("prompt"), words);
     byId("moves").dataset.due = due.length > 0;
     this.#playsMany = table.player === null || mine.length > 1;
@@ -103,7 +109,7 @@ export class Due {
   #offer(move, each) {
     if (!each) return el("div.offer", this.#opener(move, ".primary"));
     const { title, price } = moveWords(move);
-    const hasOptions = move.blanks.some(({ required }) => !required);
+    const hasOptions = move.blanks.some((blank) => !blank.required || blank.default);
     const options = hasOptions && this.#opener(move, ".quiet.options", say("options"));
     if (options) options.ariaLabel = say("options-for", { move: title });
     const about = move.about && el("p.hint", move.about);

@@ -1,11 +1,12 @@
 // A control for each shape of blank.
 import { playingCard } from "viewer/character.js";
 import { button, el, fill } from "viewer/dom.js";
-import { called, has, say, sentence } from "viewer/words.js";
-import { choicesOf, currentValue, entryBlanks, isTypedList, keyOf } from "./values.js";
+import { called, has, say, sentence, translated } from "viewer/words.js";
+import { choicesOf, currentValue, entryBlanks, isTypedList, keyOf, usualNames } from "./values.js";
 
 const MOST_SHOWN_CHOICES = 12;
-const NUMBER_PAD = /^(count|cost|rounds|spend|times|luck|reduction|hand_size|helpers)$/;
+const OF_THE_GAME = ["condition", "declared-condition", "reaction", "ability"];
+const NUMBER_PAD = /^(segments|bonus_actions|reactions|count|cost|rounds|spend|times|luck|reduction|hand_size|helpers)$/;
 
 let listsMade = 0;
 
@@ -18,9 +19,9 @@ function labelOf({ name, shape, of }, command) {
   return of ? say("field-of", { who: of, field: label }) : sentence(label);
 }
 
-/** Names that users gave are shown as they are. */
+/** Names that users gave are shown as they are, unless the game has words for them. */
 export const choiceLabel = ({ refers, labels }, choice) =>
-  labels?.[choice] ?? (refers === "outcome" ? called("outcome", choice) : refers ? choice : called("word", choice));
+  labels?.[choice] ?? (refers === "outcome" ? called("outcome", choice) : OF_THE_GAME.includes(refers) ? translated(choice) : refers ? choice : called("word", choice));
 
 /** `set` is called with the control's new value. `place` has the move's `command`, and the `character` who makes it. */
 export function control(blank, value, place, set) {
@@ -56,12 +57,13 @@ function box(blank, value, { command, character }, set, properties = {}) {
     return el("select", common, (!blank.required || !value) && el("option", { value: "" }, "—"), options);
   }
   const placeholder = String(blank.default ?? firstWorded(`example.${command}.${blank.name}`, `example.${blank.name}`) ?? "");
+  if (blank.name === "notes") return el("textarea", { rows: 2, ...common, value });
   if (blank.shape === "nested") return el("textarea", { placeholder, rows: 2, spellcheck: false, autocapitalize: "off", ...common, value });
   // A phone's number pad has no minus sign, so only counts get it.
   const inputMode = NUMBER_PAD.test(blank.name) ? "numeric" : "text";
   const input = el("input", { placeholder, inputMode, ...common, value, autocomplete: "off" });
   if (!blank.choices) return input;
-  const list = el("datalist", { id: `choices-${++listsMade}` }, blank.choices.map((choice) => new Option(choice)));
+  const list = el("datalist", { id: `choices-${++listsMade}` }, blank.choices.map((choice) => new Option(translated(choice), choice)));
   input.setAttribute("list", list.id);
   return [input, list];
 }
@@ -96,18 +98,22 @@ function rows(blank, value, place, set) {
   const isTable = blank.shape === "table";
   const entries = isTable ? value.map(([key, held, first]) => [key, { ...held }, first]) : value.map((item) => [item]);
   const changed = () => set(isTable ? entries : entries.map(([item]) => item));
-  const what = firstWorded(`entry.${blank.refers === "character" ? "who" : blank.name}`) ?? labelOf(blank, place.command);
+  const what = firstWorded(`entry.${place.command}.${blank.name}`, `entry.${blank.refers === "character" ? "who" : blank.name}`) ?? labelOf(blank, place.command);
   const list = el("div.rows");
 
   function row(entry) {
     const keep = (holder, key) => (typed) => ((holder[key] = typed), changed());
     const keyBlank = { name: `${blank.name} name`, shape: blank.choices ? "one" : "name", choices: blank.choices, refers: blank.refers };
     const example = firstWorded(`first.${blank.name}`) ?? "";
-    const key = box(keyBlank, entry[0], place, keep(entry, 0), { ariaLabel: what, ...(!blank.choices && { placeholder: example }) });
+    // A table's usual entry cannot be renamed or taken out, only given another value.
+    const usual = isTable && blank.usual?.[usualNames(blank).indexOf(entry[0])];
+    const key = box(keyBlank, entry[0], place, keep(entry, 0), { ariaLabel: what, ...(usual && { readOnly: true, tabIndex: -1 }), ...(!blank.choices && { placeholder: example }) });
     const parts = (isTable ? entryBlanks(blank) : []).map((one) => {
       const [held, store] = [currentValue(one, entry[1][one.name]), keep(entry[1], one.name)];
       if (one.name || one.shape === "many") return control({ ...one, name: one.name || "who" }, held, { command: blank.name }, store);
-      return box({ ...one, name: blank.name }, held, place, store, { name: `${blank.name} value`, ariaLabel: say("value"), className: one.shape === "nested" ? "wide" : "value" });
+      const className = ["nested", "text"].includes(one.shape) ? "wide" : "value";
+      const properties = { name: `${blank.name} value`, ariaLabel: usual ? entry[0] : say("value"), className, ...(usual && { placeholder: usual[1] ?? "" }) };
+      return box({ ...one, name: blank.name }, held, place, store, properties);
     });
     const onclick = () => {
       entries.splice(entries.indexOf(entry), 1);
@@ -115,7 +121,7 @@ function rows(blank, value, place, set) {
       add.focus();
       changed();
     };
-    const remove = button(".quiet", { ariaLabel: say("row.remove"), onclick }, "×");
+    const remove = button(".quiet", { ariaLabel: say("row.remove"), disabled: Boolean(usual), onclick }, "×");
     const isShort = parts.every((part) => part.className === "value");
     const element = el("div.row", key, isShort && parts, remove, !isShort && el("div.fields", parts));
     return element;

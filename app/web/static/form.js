@@ -13,6 +13,8 @@ const RARE = [
   ...["hold", "secret", "technical", "stakes", "helpers", "retry_of", "reason", "spend", "label", "approach", "groups", "methods"],
   ...["extra_actions", "hand_size", "luck", "reduction", "resists", "vulnerable", "immune", "side", "like", "numbered_from"],
   ...["then", "each", "each_round", "knows", "saves", "rolls", "attackers", "halves", "helpless", "ends_on", "until", "sustained", "auto"],
+  ...["unaffected", "recharge", "short_rest", "death_saves", "notes", "ties", "bonus_actions", "reactions"],
+  ...["ranged_attackers", "critical_hits", "fails_saves", "hinders_saves"],
 ];
 
 export class MoveForm {
@@ -132,8 +134,8 @@ export class MoveForm {
       const choices = ["one", "cards"].includes(blank.shape) && choicesOf(blank, character).length;
       return choices !== 0 && !(choices === 1 && blank.required && blank.name === "who");
     });
-    const isRare = ({ name, required, shape }) =>
-      !required && shape !== "cards" && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && asked.length > 6));
+    const isRare = ({ name, required, shape, default: usual }) =>
+      !required && !(usual && move.command.do === "open") && shape !== "cards" && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && asked.length > 6));
     const place = { command: move.command.do, character };
     const controls = (blanks) => blanks.map((blank) => control(blank, this.#value(blank), place, (value) => this.#set(blank, value)));
     const owner = !asked.some(({ name }) => name === "who") && character?.name;
@@ -156,7 +158,8 @@ export class MoveForm {
     fill(this.#button, this.#askedAboutCards ? say("no-card") : moveWords(this.#move).button);
     const lacks = (blank) => blank.required && !["id", "who"].includes(blank.name) && commandValue(blank, this.#value(blank)) === undefined;
     try {
-      this.#odds.update(this.outdated || this.#move.past || this.#move.blanks.some(lacks) ? null : this.#command());
+      const command = this.outdated || this.#move.past || this.#move.blanks.some(lacks) ? null : this.#command();
+      this.#odds.update(command, { withDice: Boolean(this.blank("faces")) });
     } catch {
       this.#odds.update(null); // A row is half typed.
     }

@@ -1,14 +1,14 @@
 // What each move is called, and where in the list it goes.
-import { called, has, say, sentence } from "viewer/words.js";
+import { called, has, say, sentence, translated } from "viewer/words.js";
 
 const MEMBERS = {
   "any-time": [],
   challenges: ["open"],
-  "stand-in": ["deal", "help", "abstain", "settle", "continue", "react", "pass", "act", "end-turn", "delay"],
+  "stand-in": ["deal", "help", "abstain", "settle", "boost", "death-save", "continue", "react", "pass", "act", "end-turn", "delay"],
   hazards: [],
   rounds: ["trigger", "effect", "fight", "end-rounds", "declare", "reorder"],
   cast: ["join", "carry", "rest", "condition", "clear", "leave", "auto", "define"],
-  referee: ["finish", "raise", "abandon", "ruling", "adjust", "reroll", "void", "dismiss", "reveal", "close", "reopen"],
+  referee: ["finish", "tick", "raise", "abandon", "ruling", "adjust", "reroll", "void", "dismiss", "reveal", "close", "reopen"],
 };
 export const GROUPS = Object.keys(MEMBERS);
 
@@ -34,11 +34,11 @@ function keyFor(move) {
 }
 
 export function moveWords(move) {
-  const { command, step, cost, words, about } = move;
+  const { command, step, cost, allowance, words, about } = move;
   const name = words?.key ?? keyFor(move);
-  const params = { step, ...command, ...words };
+  const params = { step, ...command, name: translated(command.name), ...words };
   const worded = (key) => has(key) && say(key, params);
   const title = sentence(name === "open" ? called("kind", command.kind) : worded(`move.${name}`) || called("move", name));
-  const price = cost !== undefined && cost !== null && (cost ? say("costs", { count: cost }) : say("costs-nothing"));
+  const price = allowance ? say(`costs.${allowance}`) : cost !== undefined && cost !== null && (cost ? say("costs", { count: cost }) : say("costs-nothing"));
   return { title, price, button: worded(`send.${name}`) || say("confirm"), hint: about ?? (worded(`about.${name}`) || price) };
 }

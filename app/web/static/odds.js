@@ -54,25 +54,31 @@ function effects(odds, { target }) {
   return lines.length > 0 ? lines.map((line) => el("span.wide", line)) : hasOneRoll && chances(odds);
 }
 
+/** Which dice to pick up, since in some games that depends on the bonus. */
+function diceToRoll({ dice }) {
+  const groups = Object.entries(dice).map(([die, count]) => `${count}${die}`);
+  return groups.length > 0 && el("span.wide", { data: { dice: "" } }, say("dF" in dice ? "fate-dice-to-roll" : "dice-to-roll", { dice: groups.join(" + ") }));
+}
+
 export class OddsLine {
   element = el("output.odds", { ariaLabel: say("odds") });
   #timer;
   #latest;
 
-  /** `command` is null while the form is not complete enough to ask about. */
-  update(command) {
+  /** `command` is null while the form is not complete enough to ask about. `withDice` is for a form that takes real ones. */
+  update(command, { withDice = false } = {}) {
     clearTimeout(this.#timer);
     const commands = (this.#latest = command && question(command));
     this.element.ariaBusy = String(Boolean(commands));
-    if (commands) this.#timer = setTimeout(() => this.element.isConnected && this.#ask(commands), PAUSE_MS);
+    if (commands) this.#timer = setTimeout(() => this.element.isConnected && this.#ask(commands, withDice), PAUSE_MS);
     else fill(this.element);
   }
 
-  async #ask(commands) {
+  async #ask(commands, withDice) {
     let shown;
     try {
       const odds = await post("odds", { commands: await Promise.all(commands.map(withTextsRead)) });
-      shown = commands[0].do === "use" ? effects(odds, commands[0]) : chances(odds);
+      shown = commands[0].do === "use" ? effects(odds, commands[0]) : [chances(odds), withDice && diceToRoll(odds)];
     } catch (error) {
       // Whoever sets a challenge wants to know why it has no odds. A roll often has none, and that is no news.
       shown = commands.length > 1 && el("span.faint", say("no-odds", { cause: sentence(error.message) }));

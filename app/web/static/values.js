@@ -1,7 +1,7 @@
 // What a form's controls hold, and the fields of a command that it stands for.
 // A control holds text, a flag, a list of texts, or for a table a list of `[key, value, first key]` rows.
 // A row that a person added has no first key.
-import { say } from "viewer/words.js";
+import { say, translated } from "viewer/words.js";
 import { textOf, valueOf } from "./nested.js";
 
 export const keyOf = ({ name, of }) => (of ? `${name} of ${of}` : name);
@@ -28,12 +28,15 @@ export function inCommon([first, ...others]) {
 /** The blanks of a table's entry. Those that name something on a sheet are typed, as the sheet may be new. */
 export const entryBlanks = ({ entry }) => entry.map((one) => (one.shape === "one" && !one.choices ? { ...one, shape: "name" } : one));
 
+/** The entries that the game gives a table or a list, unless the form says otherwise. */
+export const usualNames = ({ usual = [] }) => usual.map(([name]) => name);
+
 /** What a control holds: what was typed if it still fits, or else where it starts. */
 export function currentValue(blank, typed, character) {
   const choices = choicesOf(blank, character);
   switch (blank.shape) {
     case "flag":
-      return typed ?? false;
+      return typed ?? blank.default ?? false;
     case "many":
     case "cards":
       return (typed ?? []).filter((choice) => choices.includes(choice));
@@ -45,10 +48,11 @@ export function currentValue(blank, typed, character) {
       return choices.includes(typed) ? typed : (blank.default ?? first ?? "");
     }
     case "table":
+      return typed ?? usualNames(blank).map((name) => [name, {}]);
     case "list":
-      return typed ?? (isTypedList(blank) ? "" : []);
+      return typed ?? (isTypedList(blank) ? "" : usualNames(blank));
     default:
-      return typed ?? "";
+      return typed ?? (blank.shape === "text" && blank.required ? translated(blank.default ?? "") : "");
   }
 }
 
@@ -66,12 +70,13 @@ export function heldValue(blank, value) {
 
 /** Undefined if the field is left out. Numbers go as text: the server reads them, and says what is wrong. */
 export function commandValue(blank, value) {
-  if (value === false || value === true) return value || undefined;
+  if (value === false || value === true) return value || (blank.default ? false : undefined);
   if (blank.shape === "table") return tableValue(blank, value);
   if (blank.shape === "nested") return value.trim() ? valueOf(value.trim()) : undefined;
   if (isTypedList(blank)) value = value.split(/[,;]/.test(value) && isOfCards(blank.name) ? /[,;]/ : /[\s,;]/);
   const given = typeof value === "string" ? value.trim() : value.map((item) => item.trim()).filter(Boolean);
-  return given.length ? given : undefined;
+  if (blank.usual && same(given, usualNames(blank))) return undefined;
+  return given.length || blank.usual ? given : undefined;
 }
 
 function tableValue(blank, rows) {
@@ -80,7 +85,7 @@ function tableValue(blank, rows) {
     const name = written.trim();
     const fields = entryBlanks(blank).map((one) => [one.name, commandValue(one, currentValue(one, held[one.name]))]);
     const given = Object.fromEntries(fields.filter(([, value]) => value !== undefined));
-    if (!name && Object.keys(given).length === 0) continue;
+    if ((!name || usualNames(blank).includes(name)) && Object.keys(given).length === 0) continue;
     if (!name) throw new Error(say("row.needs-name"));
     if (table.has(name)) throw new Error(say("row.twice", { name }));
     if (fields[0][0] === "" && !("" in given)) throw new Error(say("row.needs-value", { name }));

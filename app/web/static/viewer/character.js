@@ -4,6 +4,7 @@ import { say, sentence } from "viewer/words.js";
 
 const MOST_MARKS = 16;
 const MOST_PIPS = 6;
+const PIPS = { actions: "◆", bonus_actions: "▲", reactions: "↺" };
 
 // Sheets stay open while the board is drawn anew.
 const unfolded = new Map();
@@ -24,7 +25,15 @@ export function bar(parts, smooth) {
   return el(`span.bar${few ? ".marks" : ""}`, marks);
 }
 
-export const resourceGauges = ({ resources }) => resources.map((one) => gauge({ ...one, smooth: true }));
+export const resourceGauges = ({ resources, death_saves }) => [resources.map((one) => gauge({ ...one, smooth: true })), death_saves.map(gauge)];
+
+/** What someone in the order has left to spend. */
+export function pips({ actions, allowances }) {
+  const left = Object.entries({ actions, ...allowances }).filter(([, count]) => count > 0);
+  const inWords = left.map(([what, count]) => say(`${what}-left`, { count })).join(", ");
+  const marks = left.map(([what, count]) => (count <= MOST_PIPS ? PIPS[what].repeat(count) : `${PIPS[what]} ${count}`));
+  return left.length > 0 && el("span.pips", { role: "img", ariaLabel: inWords, title: inWords }, marks.join(" "));
+}
 
 export const conditionTags = ({ down, temporary, conditions, holding }) => [
   down && el("span.tag.down", say("down")),
@@ -35,14 +44,12 @@ export const conditionTags = ({ down, temporary, conditions, holding }) => [
 
 export function characterCard(character, seat, mine, tools = {}) {
   const { name, player, side, hand, down, hidden } = character;
-  const actions = seat && say("actions-left", { count: seat.actions });
-  const pips = seat && (seat.actions <= MOST_PIPS ? "◆".repeat(seat.actions) : `◆ ${seat.actions}`);
   const heading = [
     el(`span.token${side === "players" ? ".party" : ""}`, { ariaHidden: "true" }, [...name][0], /\d{1,2}$/.exec(name)?.[0]),
     el("h3", name),
     (mine || player) && el("span.faint", mine ? say("you") : player),
     hidden && el("span.faint", say(hidden === "wholly" ? "wholly-hidden" : "hidden-sheet")),
-    pips && el("span.pips", { role: "img", ariaLabel: actions, title: actions }, pips),
+    seat && pips(seat),
   ];
   const glance = [
     el("div.heading", heading),
@@ -64,12 +71,13 @@ export function characterCard(character, seat, mine, tools = {}) {
   );
 }
 
-function sheetOf({ attributes, skills, facts, abilities }, changes = []) {
+function sheetOf({ attributes, skills, facts, abilities, notes }, changes = []) {
   const traits = [...attributes, ...skills];
   const parts = [
     traits.length > 0 && el("dl", traits.map(([trait, value]) => el("div", el("dt", trait), el("dd", value)))),
     facts.length > 0 && el("p.faint", facts.map(sentence).join(" · ")),
     ...abilities.map(([name, words]) => el("p.ability", el("b", name), ` ${words}`)),
+    ...notes.map(([heading, text]) => el("p.ability.sheet-note", el("b", heading), ` ${text}`)),
     changes.length > 0 && el("div.chips", changes),
   ];
   return parts.some(Boolean) && el("div.character-sheet", parts);

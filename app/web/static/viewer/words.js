@@ -15,6 +15,9 @@ export function say(key, params = {}) {
 /** The word for a `kind`, a `field`, an `outcome` or the like, or else its bare name. */
 export const called = (group, name) => (has(`${group}.${name}`) ? say(`${group}.${name}`) : name.replace(/[-_]/g, " "));
 
+/** The name of one of the game's own abilities, conditions or boosts in the reader's language. Any other stays as it is. */
+export const translated = (name) => words.get(`text.${name}`)?.[0] ?? name;
+
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // The story’s English is British, with no comma before "and".
