@@ -2,11 +2,12 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, cast
 
-from ..events import Ability, SceneStarted
+from ..events import AbilitiesDefined, Ability, Event, SceneStarted
 from ..projections.fold import begin
 from ..text.names import spelling_of
 from .commands import Join, Open
@@ -32,6 +33,7 @@ __all__ = [
     "OF_NAMES",
     "Game",
     "GameFields",
+    "declared_by",
     "find_game",
     "is_game_file",
     "uploaded_game",
@@ -160,15 +162,36 @@ def _inherited(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any
     return inherited
 
 
-def _rehearse(rules: RuleSet) -> None:
-    """Refuse what every scene of a game would be refused for, by beginning one."""
+def _begun(rules: RuleSet) -> tuple[Table, list[Event]]:
+    """A scene that has only what its game gives it, and the events that declared that."""
     table = Table(
         begin(SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)),
         rules,
         AllOnes(),
     )
-    for command in opening_commands(Setup(title=rules.name, rules=rules.name), rules):
-        play(table, command)
+    commands = opening_commands(Setup(title=rules.name, rules=rules.name), rules)
+    return table, [event for command in commands for event in play(table, command)]
+
+
+@lru_cache(maxsize=64)
+def declared_by(rules: RuleSet) -> tuple[Ability | Event, ...]:
+    """What each scene of a game begins with: its abilities, and the events of its other declarations."""
+    if not (rules.conditions or rules.abilities or rules.reactions):
+        return ()
+    try:
+        _, events = _begun(rules)
+    except Refused:  # A stored game was never rehearsed here, and one in Python may need its options.
+        return ()
+    return tuple(
+        one
+        for event in events
+        for one in (event.abilities if isinstance(event, AbilitiesDefined) else [event])
+    )
+
+
+def _rehearse(rules: RuleSet) -> None:
+    """Refuse what every scene of a game would be refused for, by beginning one."""
+    table, _ = _begun(rules)
     with at_path("sheet"):
         read_command(rules, Join.read({**rules.sheet_defaults, "who": rules.name}, "sheet"))
         build_sheet(rules, "sheet", rules.sheet_defaults, library_for(table.state))

@@ -1,5 +1,6 @@
 """An ability, a list of consequences or a condition, described in easy words from its data."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -18,9 +19,10 @@ from ...events import (
 )
 from ...scenes.rules import RuleSet
 from ...text import Catalogue, name_key
-from .lines import Line, LineMaker, joined, line, signed, strong
+from .lines import Line, LineMaker, Span, joined, line, plain, signed, strong
 
 _say = LineMaker(Catalogue("descriptions"))
+_QUOTED_SENTENCE = re.compile(r"[.!?…]\s?[”»]$")
 
 Declared = Mapping[str, ConditionDefined]
 """A scene's conditions, as `State.conditions` has them. Without them, declared terms go untold."""
@@ -50,6 +52,16 @@ def either(options: Sequence[Line]) -> Line:
     return _say("or", some=joined(options[:-1]), last=options[-1])
 
 
+def translated(text: str | None, rules: RuleSet) -> str:
+    """A name or a text in the reader's language, if it is one that the game has words for (G8)."""
+    return str(rules.translated(text)) if text else ""
+
+
+def titled(name: str | None, rules: RuleSet) -> Span:
+    """The name of an ability, a condition or a boost, as it stands in a sentence."""
+    return strong(translated(name, rules))
+
+
 def resource_name(name: str) -> str:
     return str(_say.words("luck")) if name == LUCK else name
 
@@ -58,7 +70,7 @@ def _written(amount: int | str) -> str:
     return str(amount).replace("-", "−")
 
 
-def _with_sign(amount: int | str) -> str:
+def with_sign(amount: int | str) -> str:
     if isinstance(amount, int):
         return signed(amount)
     return _written(amount if amount.startswith(("+", "-")) else f"+{amount}")
@@ -76,15 +88,17 @@ def _sentence(phrase: Line) -> Line:
     first, *rest = phrase
     if first.tone == "plain":
         first = first._replace(text=first.text[:1].upper() + first.text[1:])
-    return line(first, rest, ".")
+    ends_in_a_quote = _QUOTED_SENTENCE.search(plain(phrase))
+    return line(first, rest, "" if ends_in_a_quote else ".")
 
 
-def _check(kind: str, check: Check) -> Line:
+def _check(kind: str, check: Check, *, is_aimed: bool = False) -> Line:
     """A phrase for a `test` or a `save`, such as `a save of Speed +1 against ND 7`."""
     using = " + ".join(filter(None, (check.attribute, check.skill)))
     roll = _say(f"{kind}-using" if using else kind, using=using)
     roll = line(roll, f" {signed(check.bonus)}" if check.bonus else "")
-    if kind == "test":
+    roll = _say("ranged", roll=roll) if check.ranged else roll
+    if is_aimed:
         return _say(f"against-{check.against or 'defence'}", roll=roll)
     return roll if check.nd is None else _say("against-nd", roll=roll, nd=_written(check.nd))
 
@@ -97,27 +111,32 @@ class _Describer(NamedTuple):
         if ability.moment is not None:
             yield _say(f"moment.{ability.moment}")
         if ability.on:
-            on = either([line(one) for one in ability.on])
+            on = either([line(translated(one, self.rules)) for one in ability.on])
             yield _say("answers-targeted" if ability.targeted else "answers", on=on)
         if ability.auto in ("always", "to-miss"):
             yield _say(f"auto.{ability.auto}")
-        price = [_say("actions", count=ability.cost)] if ability.cost else []
+        price = [self._time(ability)] if ability.cost or ability.bonus_action else []
         price += [line(f"{amount} {resource_name(name)}") for name, amount in (ability.uses or {}).items()]
         yield _say("costs", price=joined(price)) if price else _say("free")
         if ability.targets > 1:
             yield _say("targets", count=ability.targets)
         if ability.parts:
-            yield _say("parts", parts=joined(map(strong, ability.parts)))
+            yield _say("parts", parts=joined(titled(one, self.rules) for one in ability.parts))
         if ability.test is not None:
-            yield _say("user-makes", roll=_check("test", ability.test))
+            yield _say("user-makes", roll=_check("test", ability.test, is_aimed=ability.targets > 0))
         if ability.save is not None:
-            yield _say(
-                "each-makes" if ability.targets > 1 else "target-makes", roll=_check("save", ability.save)
-            )
+            key = "each-makes" if ability.targets > 1 else "target-makes" if ability.targets else "user-makes"
+            yield _say(key, roll=_check("save", ability.save))
         usual = "success" if ability.test else "failure" if ability.save else None
         yield from map(_sentence, self._groups(ability.then, usual))
         if ability.sustained:
             yield _say("sustained")
+
+    def _time(self, ability: Ability) -> Line:
+        if ability.bonus_action:
+            return _say("a-bonus-action")
+        is_counted_apart = ability.is_reaction and self.rules.initiative.get("reactions") is not None
+        return _say("a-reaction") if is_counted_apart else _say("actions", count=ability.cost)
 
     def consequences(self, consequences: Sequence[Consequence], usual: str | None = None) -> Line:
         return joined(self._groups(consequences, usual), str(_say.words("semicolon")) + " ")
@@ -151,7 +170,9 @@ class _Describer(NamedTuple):
         return _say("temporary", amount=_written(one.temporary or 0), count=_count(one.temporary or 0))
 
     def change(self, one: Consequence) -> Line:
-        by = _with_sign(one.change or 0)
+        by = with_sign(one.change or 0)
+        if isinstance(one.change, str) and " " in one.change:
+            by = f"+({_written(one.change)})"
         return (
             _say("change-health", by=by)
             if one.resource is None
@@ -166,32 +187,44 @@ class _Describer(NamedTuple):
             }
             name, terms = declared.name, replace(one, **inherited)
         effects = self.terms(terms)
-        return _say("condition", name=line(strong(name), line(" (", effects, ")") if effects else ""))
+        return _say(
+            "condition", name=line(titled(name, self.rules), line(" (", effects, ")") if effects else "")
+        )
 
     def clear(self, one: Consequence) -> Line:
-        return _say("clear", name=strong(one.clear))
+        return _say("clear", name=titled(one.clear, self.rules))
 
     def save(self, one: Consequence) -> Line:
         roll, then = _check("save", one.save or Check()), self.consequences(one.then, "failure")
         return line(roll, line(" (", then, ")") if then else "")
 
     def say(self, one: Consequence) -> Line:
-        return _say("say", text=one.say)
+        return _say("say", text=translated(one.say, self.rules))
 
     def cancel(self, _: Consequence) -> Line:
         return _say("cancel")
+
+    def release(self, _: Consequence) -> Line:
+        return _say("release")
 
     def terms(self, terms: ConditionTerms | ConditionStarted) -> Line:
         return joined(self._effects(terms))
 
     def _effects(self, terms: ConditionTerms | ConditionStarted) -> Iterator[Line]:
         if terms.modifier:
-            yield _say("modifier", by=_with_sign(terms.modifier), rolls=_reach(terms))
+            yield _say("modifier", by=with_sign(terms.modifier), rolls=_reach(terms))
         for edge in ("advantage", "disadvantage"):
             if getattr(terms, edge):
                 yield _say(edge, rolls=_reach(terms))
+        for field in ("fails_saves", "hinders_saves"):
+            if attributes := getattr(terms, field):
+                yield _say(field, attributes=either([line(one) for one in attributes]))
         if terms.attackers is not None:
-            yield _say(f"attackers.{terms.attackers}")
+            yield _say(f"{'close-' * bool(terms.ranged_attackers)}attackers.{terms.attackers}")
+        if terms.ranged_attackers is not None:
+            yield _say(f"ranged-attackers.{terms.ranged_attackers}")
+        if terms.critical_hits:
+            yield _say("critical-hits")
         if terms.defence:
             yield _say("to-defence", by=signed(terms.defence))
         if terms.resists:
@@ -231,4 +264,5 @@ _CONSEQUENCES: dict[str, Callable[[_Describer, Consequence], Line]] = {
     "save": _Describer.save,
     "say": _Describer.say,
     "cancel": _Describer.cancel,
+    "release": _Describer.release,
 }

@@ -11,6 +11,7 @@ from prompt_toolkit.history import InMemoryHistory
 from ...projections import State
 from ...scenes import SceneLogError
 from ...scenes.lines import complete, localised_line
+from ...scenes.rules import narration_rules
 from ..escaping import safe
 from ..narration import Line, plain, status
 from ..narration.story.abilities import waiting_line
@@ -63,7 +64,7 @@ def run_prompt(interpreter: Interpreter) -> None:
 
 def toolbar(state: State) -> list[Line]:
     """The first lines of the table, led by whom it waits for, since nothing else can happen until then."""
-    waits = [] if state.waiting is None else [waiting_line(state.waiting)]
+    waits = [] if state.waiting is None else [waiting_line(state.waiting, narration_rules(state.started))]
     return [*waits, *(one for one in status(state) if one not in waits)][:_TOOLBAR_LINES]
 
 

@@ -23,6 +23,7 @@ _MOST_DIGITS = 9
 class BadFormula(Malformed):
     """A formula is refused: with `bad-formula` if it cannot be read, and `bad-dice` if it cannot be rolled.
 
+    An expression of a game file is refused with `bad-expression`.
     Among its parameters, `at` counts characters from 1 and `cause` is a stable word for what is wrong.
     """
 
@@ -58,7 +59,8 @@ class Cursor:
         return self.unreadable(at, cause if notation is None else f"foreign.{notation}", **params)
 
     def unreadable(self, at: int, cause: str, **params: object) -> BadFormula:
-        return self._refusal("bad-formula", at, cause, params)
+        code = "bad-expression" if cause.startswith("expression.") else "bad-formula"
+        return self._refusal(code, at, cause, params)
 
     def past_limit(self, at: int, cause: str, **params: object) -> BadFormula:
         return self._refusal("bad-dice", at, cause, params)

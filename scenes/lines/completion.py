@@ -118,7 +118,10 @@ class _Suggestions(NamedTuple):
             return map(quoted, state.names.values())
         if name == "challenge" and table.get("do") not in ("ruling", "reveal"):
             return map(quoted, state.unfinished)
-        names = KnownNames(state).of(spec.refers, table.get("who"))
+        scene = KnownNames(state, self.rules)
+        names = [
+            scene.shown(spec.refers, one, self.locale) for one in scene.of(spec.refers, table.get("who"))
+        ]
         if spec.refers == "card":
             may_play_none = "do" in table and name not in table and plays_cards(table["do"], self.rules)
             cards = names if language() == "en" else map(with_sign, names)

@@ -14,6 +14,7 @@ from ...text.messages import LANGUAGES, Catalogue, language
 from ...text.names import loose_key, name_key
 from ..fields.specs import Subject
 from ..refusals import Refused, misspelt
+from ..rules import RuleSet
 from ..rules.common.abilities import abilities_on
 from ..rules.common.abilities import words as ability_words
 
@@ -21,13 +22,15 @@ words = Catalogue("lines")
 
 IN_A_SCENE = (
     *("character", "challenge", "attribute", "skill", "attack", "ability"),
-    *("resource", "condition", "reaction"),
+    *("resource", "condition", "reaction", "boost"),
 )
 MAY_BE_NEW = ("declared-condition", "damage-type")
 """The subjects for which any name will do, so that no word is taken for the start of a known one."""
 NO_CARDS = "none"
 """The word that a typed line has for a play of no cards."""
 _MOST_NAMED = 6
+_TRANSLATED = ("ability", "reaction", "condition", "declared-condition", "boost")
+"""The subjects whose names a game may give in other languages (G8)."""
 
 
 class Fit(IntEnum):
@@ -48,41 +51,70 @@ class NameMatch(NamedTuple):
     """The number of typed words that the name takes."""
 
 
+class _Spelling(NamedTuple):
+    name: str
+    key: str
+    """The name, or a translation of it, as `loose_key` gives that."""
+    may_be_cut: bool = True
+
+
 class KnownNames:
-    def __init__(self, state: State | None) -> None:
-        self.state = state
+    def __init__(self, state: State | None, rules: RuleSet | None = None) -> None:
+        self.state, self.rules = state, rules
         self.guessed_challenge = False
         """True once a word matched loosely, as it may be the exact id of a challenge that is not loaded."""
-        self._keys: dict[tuple[Subject, tuple[str, ...]], list[tuple[str, str]]] = {}
+        self._keys: dict[tuple[Subject, tuple[str, ...]], list[_Spelling]] = {}
 
     def of(self, subject: Subject, who: object = None) -> list[str]:
         """The names of a subject: from the sheets of those whom `who` names, and else from anyone's."""
+        if subject == "boost":
+            return [one.name for one in self.rules.boosts] if self.rules else []
         spellings: dict[str, str] = {}
         for name in () if self.state is None else _names(self.state, subject, self.owners(who), who):
             spellings.setdefault(name_key(name), name)
         return list(spellings.values())
 
+    def shown(self, subject: Subject, name: str, locale: str) -> str:
+        """A name as the game gives it in a language."""
+        return (
+            self.rules.translations(name).get(locale, name) if self.rules and subject in _TRANSLATED else name
+        )
+
+    def _spellings(self, subject: Subject, who: object) -> Iterator[_Spelling]:
+        """Each name with its translations. One in another language than the reader's must be typed whole."""
+        for name in self.of(subject, who):
+            yield _Spelling(name, loose_key(name))
+            for locale in LANGUAGES:
+                if (shown := self.shown(subject, name, locale)) != name:
+                    yield _Spelling(name, loose_key(shown), locale == language())
+
     def matches(self, subject: Subject, typed: Sequence[str], who: object = None) -> Iterator[NameMatch]:
         """Every name that the first of these words, or the first few, could be."""
         owner = named_in(who)
         if (fitting := self._keys.get((subject, owner))) is None:
-            fitting = self._keys[subject, owner] = [(one, loose_key(one)) for one in self.of(subject, who)]
-        if subject == "resource" and is_luck(typed[0]) and loose_key(typed[0]) not in dict(fitting).values():
+            fitting = self._keys[subject, owner] = list(self._spellings(subject, who))
+        if (
+            subject == "resource"
+            and is_luck(typed[0])
+            and all(one.key != loose_key(typed[0]) for one in fitting)
+        ):
             yield NameMatch(LUCK, Fit.LOOSE, 1)
         for width in range(1, len(typed) + 1):
             text = " ".join(typed[:width])
             key, number_follows = loose_key(text[:400]), "".join(typed[width : width + 1]).isdecimal()
-            if not key or not (fitting := [one for one in fitting if one[1].startswith(key)]):
+            if not key or not (fitting := [one for one in fitting if one.key.startswith(key)]):
                 return
-            for name, whole in fitting:
+            fits: dict[str, Fit] = {}
+            for name, whole, may_be_cut in fitting:
                 rest = whole[len(key) :]
                 if not rest:
-                    yield NameMatch(name, Fit.EXACT if name_key(name) == name_key(text) else Fit.LOOSE, width)
+                    fits[name] = Fit.EXACT if name_key(name) == name_key(text) else Fit.LOOSE
                     continue
                 # Neither is `Rat 1` the start of Rat 12, nor the `Rat` of `Rat 3` that of Rat 1.
                 other_number = rest.strip().isdecimal() and (key[-1].isdecimal() or number_follows)
-                if not other_number and (fit := self._start_fit(subject, name)) is not None:
-                    yield NameMatch(name, fit, width)
+                if may_be_cut and not other_number and (fit := self._start_fit(subject, name)) is not None:
+                    fits.setdefault(name, fit)
+            yield from (NameMatch(name, fit, width) for name, fit in fits.items())
 
     def resolved(self, subject: Subject, text: str, who: object = None) -> str:
         """The one name that a field's value fits. If none does, it is left for the rules to refuse."""
@@ -100,9 +132,18 @@ class KnownNames:
         """The name that a text is the whole of, as the scene spells it."""
         return next((one.name for one in self.matches(subject, [text], who) if one.fit <= Fit.LOOSE), None)
 
+    def untranslated(self, text: str, subject: Subject) -> str:
+        """The name of the scene's condition or ability that a text translates, or else the text."""
+        matches = [one for one in self.matches(subject, [text]) if one.fit <= Fit.LOOSE]
+        is_translation = len(matches) == 1 and loose_key(matches[0].name) != loose_key(text)
+        return matches[0].name if is_translation else text
+
     def unknown(self, subject: Subject, text: str, who: object) -> Refused | None:
         """The refusal of a word that is no name of a subject, where there is more to say than that."""
-        hints, owner = misspelt(text, self.of(subject, who)), named_in(who)
+        shown = (self.shown(subject, name, language()) for name in self.of(subject, who))
+        hints, owner = misspelt(text, shown), named_in(who)
+        if subject == "boost" and self.of(subject):
+            return Refused(ability_words("unknown-boost", **hints))
         if subject in ("attack", "ability") and owner:
             for other in ("ability", "reaction"):
                 if name := self.spelt(other, text, who):

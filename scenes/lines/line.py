@@ -88,7 +88,7 @@ def parse_words(
         rest = [
             quoted(word) if re.search(r"\s", word) and not PAIR.fullmatch(word) else word for word in rest
         ]
-    names, fields = KnownNames(state), all_fields(typed_commands(rules)[do], rules)
+    names, fields = KnownNames(state, rules), all_fields(typed_commands(rules)[do], rules)
     if all(spec.refers != "challenge" for spec in fields.values()):
         history = None
     try:
@@ -98,12 +98,12 @@ def parse_words(
     except Refused:
         if history is None:
             raise
-    return _LineReader(do, rules, KnownNames(history())).read(rest)
+    return _LineReader(do, rules, KnownNames(history(), rules)).read(rest)
 
 
 def fields_so_far(do: str, words: list[str], rules: RuleSet | None, state: State | None) -> dict[str, Any]:
     """The fields that the words after a command give, in a line that is still being typed."""
-    return _LineReader(do, rules, KnownNames(state)).filled(words)
+    return _LineReader(do, rules, KnownNames(state, rules)).filled(words)
 
 
 def unknown_command(word: str, known: Iterable[str]) -> Malformed:
@@ -154,7 +154,25 @@ class _LineReader:
             raise Refused(sentences("say-which-cards"))
         if self.do == "start":
             return {"do": "start"} | setup_in_english({key: table[key] for key in list(table)[1:]})
-        return cast("dict[str, Any]", step_in_english(table, self.rules))
+        table = cast("dict[str, Any]", step_in_english(table, self.rules))
+        if isinstance(known := table.get("knows"), list):
+            table["knows"] = [
+                self.names.untranslated(str(one), "ability") for one in cast("list[object]", known)
+            ]
+        self._untranslate_conditions(table)
+        return table
+
+    def _untranslate_conditions(self, value: object, *, is_consequence: bool = False) -> None:
+        """Give each condition that a consequence names in translation its declared name, in place."""
+        if isinstance(value, list):
+            for one in cast("list[object]", value):
+                self._untranslate_conditions(one, is_consequence=is_consequence)
+        elif isinstance(value, dict):
+            table = cast("dict[str, object]", value)
+            for key, one in table.items():
+                if is_consequence and key in ("condition", "clear") and isinstance(one, str):
+                    table[key] = self.names.untranslated(one, "declared-condition")
+                self._untranslate_conditions(one, is_consequence=key in ("then", "each", "each_turn"))
 
     def _must_name_cards(self, table: dict[str, Any]) -> bool:
         """True if a line would play no cards by naming none. An ability's test waits for them instead."""

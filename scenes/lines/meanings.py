@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...text.keywords import Group
 from ..fields.pairs import item_spec
-from ..fields.specs import Spec
+from ..fields.specs import Spec, specs_of
 from ..fields.types import as_integer
 from ..refusals import Refused
 from ..rules import RuleSet
@@ -31,7 +31,7 @@ from .prose import (
 
 _REPEATS = re.compile(r"\s*([0-9]+)\s*[x×#]\s*", re.IGNORECASE)
 _WIDEST_NAME = 12
-_WIDEST_KEYWORD = 3
+_WIDEST_KEYWORD = 6
 
 Table = dict[str, Any]
 
@@ -94,8 +94,15 @@ class WordMeanings:
 
     def _meanings(self, typed: Sequence[Word], table: Table, last: str) -> Iterator[Meaning]:
         """Every possible meaning of the next words, given the fields that are already filled."""
+        size = self._size_of_kind(table)
+        if (
+            size is not None
+            and typed[0].text.isdecimal()
+            and (number := as_integer(typed[0].text)) is not None
+        ):
+            yield Meaning(size, number)
         for name, spec in still_open(self.main, table, last).items():
-            if not is_prose(name, spec):
+            if not is_prose(name, spec) and not (size and name == "nd" and typed[0].text.isdecimal()):
                 for meaning in self._as_field(name, item_spec(spec), typed, table):
                     yield meaning._replace(yields=spec.usually_one and name in table)
         if (flag := self._flag(typed[0])) is not None:
@@ -107,6 +114,15 @@ class WordMeanings:
             if spec.shape in ("number", "difficulty") or (name in self.main and spec.refers in IN_A_SCENE):
                 for meaning in self._as_field(name, item_spec(spec), typed[1:], table):
                     yield meaning._replace(width=meaning.width + 1)
+
+    def _size_of_kind(self, table: Table) -> str | None:
+        """The setting that the next number gives, if a kind needs just one, as in `open alarm clock 6`."""
+        if self.do != "open" or self.rules is None or not isinstance(written := table.get("kind"), str):
+            return None
+        named = self.rules.lexicon.english("word", written, self.rules.kind_named)
+        settings = specs_of(self.rules.kind_named[named].settings_type) if named else {}
+        sizes = [name for name, spec in settings.items() if spec.required and spec.shape == "number"]
+        return sizes[0] if len(sizes) == len(settings) == 1 and sizes[0] not in table else None
 
     def _flag(self, word: Word) -> str | None:
         name = self._english("field", word, self.fields)

@@ -9,7 +9,7 @@ from ..fields.types import Count, Flag, Many, Name, Number, Positive, Text, Who,
 from ..refusals import Refused, misspelt
 from .common.abilities import abilities_on
 from .common.appeals import affected_by
-from .common.bonuses import attribute_of
+from .common.bonuses import EXPOSED, FAILS, attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
 from .common.turns import sustained_by
@@ -30,12 +30,21 @@ from .engine.kind import (
 from .engine.method import Binding, Fixed, Method
 from .engine.optional_rules import Boost
 from .engine.reading import read_command
-from .engine.rule_set import RuleSet, Table, modelled
+from .engine.rule_set import Reason, RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
 from .engine.translating import lexicon_of
 from .game_files.game import built_in_game
+from .game_files.sources import game_table, game_text, house_rules
 from .guard import wrap_plugin_errors
-from .installed import Installed, installed_rules, narration_rules, rule_set_names, rules_named, rules_of
+from .installed import (
+    Installed,
+    installed_rules,
+    narration_rules,
+    require_rules,
+    rule_set_names,
+    rules_named,
+    rules_of,
+)
 from .kinds.clock import SegmentClock
 from .kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from .kinds.extended import Extended
@@ -49,14 +58,15 @@ COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
 
 __all__ = [
-    "COMMON_KINDS", "AnyKind", "Balance", "Binding", "Boost", "Catalogue", "Clock", "Collective",
-    "Competitive", "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures", "Fixed",
-    "Flag", "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many", "Method",
-    "Name", "NoFields", "Number", "Positive", "Progress", "Refused", "RuleSet", "SegmentClock", "Series",
-    "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text", "Timed", "Track", "Who",
-    "Written", "abilities_on", "affected_by", "attribute_named_by_helpers", "attribute_of", "built_in_game",
-    "card_mark", "die_and_value", "distinct", "harm", "helped_challenge", "installed_rules", "judged",
-    "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
-    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of",
-    "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
+    "COMMON_KINDS", "EXPOSED", "FAILS", "AnyKind", "Balance", "Binding", "Boost", "Catalogue", "Clock",
+    "Collective", "Competitive", "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures",
+    "Fixed", "Flag", "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many",
+    "Method", "Name", "NoFields", "Number", "Positive", "Progress", "Reason", "Refused", "RuleSet",
+    "SegmentClock", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text",
+    "Timed", "Track", "Who", "Written", "abilities_on", "affected_by", "attribute_named_by_helpers",
+    "attribute_of", "built_in_game", "card_mark", "die_and_value", "distinct", "game_table", "game_text",
+    "harm", "helped_challenge", "house_rules", "installed_rules", "judged", "kinds_in", "known", "lexicon_of",
+    "made", "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command",
+    "require_rules", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by",
+    "thrown", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -84,7 +84,8 @@ class CommandSealer(Sealer):
         if "draws" in command or do == "discard":
             fields = rest((*CARDS, "draws") if do == "discard" else ["draws"])
             found.append(self.for_owner(fields, self.spelt(command["who"])))
-        if self.any_hidden(command.get("saves", ())):
+        # The `saves` of a sheet go by attribute, and those of an ability by character.
+        if do not in ("join", "edit") and self.any_hidden(command.get("saves", ())):
             found.append(Secret(rest(["saves"])))
         subject = None if do in _OF_THE_TABLE else _subject_of(events)
         for field in self._typed(command, rest):  # The subject's player may not see another's dice.

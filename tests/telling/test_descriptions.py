@@ -10,6 +10,8 @@ from scenelog.events import CONSEQUENCE_KINDS, Ability, ConditionTerms, Conseque
 
 SCENE = party()
 A_VALUE = {
+    **{"release": True, "ranged_attackers": "advantage", "critical_hits": True},
+    **{"fails_saves": ["Speed"], "hinders_saves": ["Speed"]},
     **dict.fromkeys(("modifier", "damage", "heal", "temporary", "change"), "1d4"),
     **dict.fromkeys(("advantage", "disadvantage", "halves", "helpless", "cancel"), True),
     **dict.fromkeys(("defence", "actions", "rounds"), 2),

@@ -9,9 +9,11 @@ from ....events import (
     Amendment,
     Buffered,
     Changed,
+    Cleared,
     ConditionStarted,
     Damaged,
     Event,
+    GotUp,
     Harmed,
     Played,
     Rejudged,
@@ -26,10 +28,12 @@ from ....events import (
 )
 from ....projections import Roll, command_of
 from ....scenes import Step
+from ..abilities import translated
 from ..lines import Line, name, plain
-from ..story.context import StepContext
-from ..story.rolls import rolled_for
-from .workings import gain, second_judgement, words, workings
+from ..story import dying
+from ..story.context import StepContext, say
+from ..story.rolls import is_to_sustain, rolled_for
+from .workings import fate_of_the_dying, gain, second_judgement, words, workings
 
 Worked = tuple[str, list[Line]]
 """A heading, and the rows under it."""
@@ -98,7 +102,9 @@ def _shared_before(context: StepContext, earlier: Sequence[Step]) -> Iterator[Wo
         for roll in (one for one in step.events if isinstance(one, Damaged | Rolled) and one.target is None):
             buffers = isinstance(roll, Rolled) and roll.purpose == "temporary" and _has(events, Buffered)
             if buffers or roll.attack in names:
-                heading = words("workings-shared", name=roll.attack, step=step.number)
+                heading = words(
+                    "workings-shared", name=translated(roll.attack, context.rules), step=step.number
+                )
                 yield str(heading), workings(roll, [], context)
 
 
@@ -109,6 +115,7 @@ def _own_links(context: StepContext, hit: RollEvent | None) -> Iterator[Worked]:
     hits: dict[str | None, RollEvent | None] = {hit and hit.who: hit}
     guards: list[ConditionStarted] = []
     for place, event in enumerate(events):
+        yield from _of_the_dying(event, context._replace(place=place))
         match event:
             case Harmed() if place in causes:
                 harms[at := causes[place]].append(event)
@@ -117,7 +124,10 @@ def _own_links(context: StepContext, hit: RollEvent | None) -> Iterator[Worked]:
                     yield from _roll(roll, harms[at], bonuses[at], context)
             case Harmed():
                 key = "workings-flat" if event.name is None else "workings-from"
-                yield str(words(key, who=event.who, name=event.name)), workings(None, [event], context)
+                yield (
+                    str(words(key, who=event.who, name=translated(event.name, context.rules))),
+                    workings(None, [event], context),
+                )
             case RollEvent() if not is_bonus(event) and place not in last_harm:
                 if isinstance(event, Tested | Played) and event.target:
                     hits[event.who], guards = event, []
@@ -141,6 +151,26 @@ def _own_links(context: StepContext, hit: RollEvent | None) -> Iterator[Worked]:
                 yield str(words("workings-gain", who=event.who)), gain(event)
             case _:
                 pass
+
+
+def _of_the_dying(event: Event, context: StepContext) -> Iterator[Worked]:
+    """What a death save or damage does to someone who is dying, if the event tells that (G12)."""
+    rules = context.rules
+    if rules.dying is None or not isinstance(event, ConditionStarted | Cleared | GotUp):
+        return
+    before = reversed(context.step.events[: context.place])
+    cause = next((one for one in before if isinstance(one, Tested | Harmed) and one.who == event.who), None)
+    by_save = cause is not None and dying.is_death_save(cause, rules)
+    if isinstance(event, GotUp):
+        told = say("got-up", who=name(event.who)) if by_save else None
+    elif isinstance(event, Cleared):
+        told = next(iter(dying.ended(event, context) or ()), None)
+    else:
+        has_begun = event.successes or event.failures or dying.is_dead(event.name, rules)
+        told = dying.started(event, rules) if has_begun else None
+    if told and (by_save or isinstance(cause, Harmed)):
+        key = "harm" if not by_save else "revives" if isinstance(event, GotUp) else "marks"
+        yield str(words("workings-dying", who=event.who)), fate_of_the_dying(told, key, rules)
 
 
 def _latest_test(who: str, context: StepContext) -> RollEvent | None:
@@ -182,7 +212,15 @@ def _roll(
 def _heading(roll: RollEvent, context: StepContext) -> str:
     who = name(roll.who).text
     if isinstance(roll, Tested | Played) and roll.call is not None and roll.call.name:
-        return str(words(f"workings-{roll.call.kind}", who=who, name=roll.call.name))
+        is_death_save = dying.is_death_save(roll, context.rules)
+        kind = (
+            "death-save"
+            if is_death_save
+            else "sustain"
+            if is_to_sustain(roll, context.rules)
+            else roll.call.kind
+        )
+        return str(words(f"workings-{kind}", who=who, name=translated(roll.call.name, context.rules)))
     if isinstance(roll, Damaged | Rolled) and (purpose := rolled_for(roll, context)):
         return str(words("workings-for", what=plain(purpose)))
     return str(words("workings-damage" if isinstance(roll, Damaged) else "workings", who=who))

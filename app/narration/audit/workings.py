@@ -19,15 +19,25 @@ from ....events import (
     Term,
     Tested,
 )
-from ....scenes.rules import RuleSet
+from ....scenes.rules import EXPOSED, FAILS, Reason, RuleSet
 from ....text import Catalogue
-from ..abilities import resource_name
-from ..lines import Line, Span, as_line, faint, figure, line, name, plain, signed, strong
+from ..abilities import resource_name, translated
+from ..lines import Line, as_line, faint, figure, line, name, plain, signed, strong
 from ..story.context import StepContext, damage_type, outcome
+from ..story.dying import is_death_save
 from ..story.faces import card, dice_and_faces, faces
-from ..story.formulas import groups_of, plain_groups_of
+from ..story.formulas import formula_of, groups_of, plain_groups_of, spelled_out
 from ..story.formulas import words as dice_words
-from ..story.rolls import is_under_a_level, term_label
+from ..story.rolls import (
+    critical_name,
+    decisive,
+    is_a_pool,
+    is_a_sum,
+    is_to_sustain,
+    is_under_a_level,
+    numbers_of,
+    term_label,
+)
 
 words = Catalogue("explanations")
 
@@ -58,8 +68,9 @@ def workings(
             rows.append(
                 _shared(figure(total), "incoming", "E4" if roll is None else "E5", who=name(harm.who))
             )
-        rows += _harm(roll, harm)
-    return _columns(rows)
+        rows += _harm(roll, harm, context.rules)
+    is_a_test = roll is not None and roll.kept is not None
+    return [*_columns(rows), *(spelled_out(formula_of(roll)) if roll and is_a_test else ())]
 
 
 def second_judgement(
@@ -68,7 +79,10 @@ def second_judgement(
     """The rows of a hit that is judged again, after a reaction that gave its target some `guards`."""
     rows = [_shared(figure(hit and hit.total), "same-total", "E9")]
     if event.nd is not None:
-        rows += (_shared(f"({signed(one.defence)})", "guard", "E7", name=one.name) for one in guards)
+        rows += (
+            _shared(f"({signed(one.defence)})", "guard", "E7", name=translated(one.name, context.rules))
+            for one in guards
+        )
         rows.append(_shared(figure(event.nd), "defence-now", "E9"))
     elif event.hidden:
         rows.append(_shared("?", "hidden-nd", "P11"))
@@ -89,6 +103,12 @@ def gain(event: Changed | Buffered) -> list[Line]:
     return _columns([_shared(signed(event.by or 0), "change", "E4"), now])
 
 
+def fate_of_the_dying(told: Line, key: str, rules: RuleSet) -> list[Line]:
+    """What became of someone who is dying, over the line of the game's `dying` at `key`, which decided it."""
+    rule, why = rules.reason(f"dying.{key}")
+    return [told, line(faint(f"{rule} {why}" if why else f"G12 {words('one-mark-each')}"))]
+
+
 def _columns(rows: Sequence[_Row]) -> list[Line]:
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
     lines: list[Line] = []
@@ -101,6 +121,9 @@ def _columns(rows: Sequence[_Row]) -> list[Line]:
 def _sum(roll: RollEvent, bonuses: Sequence[Rolled], context: StepContext) -> Iterator[_Row]:
     veiled = roll.veiled_from_reader
     terms = [_shared("?", "veiled", "P11")] if veiled else list(_terms(roll, bonuses, context.rules))
+    if not is_a_sum(roll, context.rules):
+        yield from _worked_out(roll, terms, context)
+        return
     if under := is_under_a_level(roll, context.rules):
         yield from terms
         yield _shared(f"= {figure(roll.under)}", "level")
@@ -111,7 +134,23 @@ def _sum(roll: RollEvent, bonuses: Sequence[Rolled], context: StepContext) -> It
     if isinstance(roll, Damaged):
         yield _shared(f"= {figure(roll.total)}", "damage", "A3")
     elif not under or roll.total != roll.kept:
-        yield _shared(f"= {figure(roll.total)}", "total")
+        yield _total("=", roll, context.rules)
+
+
+def _worked_out(roll: RollEvent, terms: Sequence[_Row], context: StepContext) -> Iterator[_Row]:
+    """The rows of a test whose total is not its dice plus its terms. Those come to a bonus of their own."""
+    if terms:
+        bonus = None if roll.veiled_from_reader else sum(term.amount for term in roll.terms)
+        yield from terms
+        yield _shared(f"= {figure(bonus)}", "pool" if is_a_pool(context.rules) else "bonus", "G6")
+    yield from _chance(roll, context)
+    yield from _critical(roll, context.rules)
+    yield _total("→", roll, context.rules)
+
+
+def _total(sign: str, roll: RollEvent, rules: RuleSet) -> _Row:
+    reason = rules.reason("total") if roll.kept is not None else ("", "")
+    return _Row(f"{sign} {figure(roll.total)}", as_line(words("total")), *reason)
 
 
 def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
@@ -126,8 +165,10 @@ def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
             yield _Row(f"→ {roll.kept}", as_line(words("cards")), *rules.reason(f"cards.{how}"))
     elif roll.keep is not None:
         yield _Row(figure(roll.kept), dice_and_faces(roll), "T5", words(f"keep.{roll.keep}"))
+        if rules.source and (reason := rules.reason("die", roll=roll)).rule:
+            yield _Row("", [], *reason)
     elif roll.kept is not None:
-        yield _Row(figure(roll.kept), dice_and_faces(roll), *rules.reason("die"))
+        yield _Row(figure(roll.kept), dice_and_faces(roll), *rules.reason("die", roll=roll))
     elif roll.veiled_from_reader and roll.faces:
         yield _Row("", dice_and_faces(roll), *rules.reason("term.dice"))
     for group, places, worth in groups_of(roll):
@@ -138,7 +179,7 @@ def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
 def _terms(roll: RollEvent, bonuses: Sequence[Rolled], rules: RuleSet) -> Iterator[_Row]:
     """A row for each term. The faces go beside a condition's dice, and each group of a plain formula."""
     groups, dice_of = iter(plain_groups_of(roll)), {one.caption: one for one in bonuses if one.faces}
-    for term in roll.terms:
+    for term in numbers_of(roll):
         row, places = _term(term, rules), next(groups, None) if term.source == "dice" else None
         if places is not None:
             row = row._replace(label=line(row.label, " ", faces(roll, places)))
@@ -156,10 +197,9 @@ def _term(term: Term, rules: RuleSet) -> _Row:
 
 def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
     if roll.critical is not None:
-        text = str(
-            rules.say(f"why.label.{roll.critical}") or rules.called("critical", roll.critical, dice=roll.kept)
-        )
-        label = Span(text, "good" if roll.critical == "high" else "bad")
+        label = critical_name(roll.critical, roll.kept, rules)
+        if own := rules.say(f"why.label.{roll.critical}"):
+            label = label._replace(text=str(own))
         subject = f"{'damage' if isinstance(roll, Damaged) else 'critical'}.{roll.critical}"
         yield _Row(str(rules.say(f"why.factor.{roll.critical}") or ""), line(label), *rules.reason(subject))
 
@@ -168,6 +208,8 @@ def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
     call = roll.call if isinstance(roll, Tested | Played) else None
     if isinstance(roll, Helped) and roll.nd is not None:
         yield _Row(figure(roll.nd), as_line(words("nd")), *context.rules.reason("help-nd"))
+    elif roll.nd is not None and (rule := _rule_of_save(roll, context.rules)).words:
+        yield _Row(figure(roll.nd), as_line(words("nd")), *rule)
     elif roll.nd is not None and call is not None:
         yield _shared(
             figure(roll.nd), f"nd-of-{call.kind}", "E3" if call.kind == "save" else "E10", who=call.source
@@ -177,7 +219,7 @@ def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
         guarded = target is not None and any(one.defence for one in target.conditions)
         yield _shared(figure(roll.nd), "defence-guarded" if guarded else "defence", "P3", who=roll.target)
     elif roll.nd is not None:
-        yield _shared(figure(roll.nd), "nd", "T3")
+        yield _shared(figure(roll.nd), "nd-to-stay-under" if context.rules.lower_total_wins else "nd", "T3")
     elif roll.hidden and roll.target:
         yield _shared("?", "hidden-defence", "P11", who=roll.target)
     elif roll.hidden:
@@ -189,17 +231,46 @@ def _outcome(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
     rules = context.rules
     if roll.held:
         yield _shared("", "held", "T7")
+    elif roll.outcome is not None and (term := decisive(roll, FAILS)) is not None:
+        yield _decided_by(term, roll, rules)
+        yield _Row("", line(outcome(roll.outcome, rules)), *rules.reason("term.fails"))
     elif roll.outcome is not None:
-        result = outcome(roll.outcome, rules)
+        yield from _missed(roll.outcome, rules)
+        result = line(outcome(roll.outcome, rules))
         subject = rules.name and rules.subject_of(roll, rules.options_of(context.state))
         reason = rules.reason(subject) if rules.name else ("", "")
-        if roll.margin is None:
-            yield _Row("", line(result), *reason)
-        else:
-            yield _Row(signed(roll.margin), as_line(words("margin", outcome=result)), *reason)
+        if roll.margin is not None:
+            word = rules.say("margin")
+            result = as_line(words("margin-named" if word else "margin", outcome=result, word=word))
+        yield _Row("" if roll.margin is None else signed(roll.margin), result, *reason)
+        if rules.outcomes.get(roll.outcome, 0) > 0 and (term := decisive(roll, EXPOSED)) is not None:
+            yield _decided_by(term, roll, rules)
 
 
-def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:
+def _missed(result: str, rules: RuleSet) -> Iterator[_Row]:
+    """The last outcome of a game's file has no `when` to quote, so the one before it says why it came."""
+    if result == [*rules.outcomes][-1] and rules.source:
+        for better in [*rules.outcomes][-2:-1]:
+            if (reason := rules.reason(f"outcome.{better}")).rule == "G5":
+                yield _Row(
+                    "", as_line(words("not-reached", outcome=rules.called("outcome", better))), *reason
+                )
+
+
+def _decided_by(term: Term, roll: RollEvent, rules: RuleSet) -> _Row:
+    return _Row(
+        "", line(term_label(term, rules)), *rules.reason(f"term.{term.source}", name=term.name, roll=roll)
+    )
+
+
+def _rule_of_save(roll: RollEvent, rules: RuleSet) -> Reason:
+    """The line of a game's file that sets a death save, or a save to keep sustaining."""
+    if is_death_save(roll, rules):
+        return rules.reason("dying.save")
+    return rules.reason("sustaining.save") if is_to_sustain(roll, rules) else Reason("", "")
+
+
+def _harm(roll: RollEvent | None, harm: Harmed, rules: RuleSet) -> Iterator[_Row]:
     who = name(harm.who)
     if harm.dealt is None:
         yield _shared("?", "dealt-unseen", "P11", who=who)
@@ -210,7 +281,7 @@ def _harm(roll: RollEvent | None, harm: Harmed) -> Iterator[_Row]:
         factor = {"immune": "× 0", "vulnerable": "× 2", "resists": "÷ 2", "both": "× 1"}[harm.response]
         yield _shared(factor, harm.response, "P4", who=who, type=damage_type(harm, roll))
     if harm.halved_by is not None:
-        yield _shared("÷ 2", "halved-by", "E7", name=harm.halved_by)
+        yield _shared("÷ 2", "halved-by", "E7", name=translated(harm.halved_by, rules))
     if harm.reduction:
         yield _shared(signed(-harm.reduction), "reduction", "P4", who=who)
     yield _shared(f"= {harm.dealt}", "dealt", who=strong(harm.who))

@@ -6,14 +6,15 @@ from typing import Any
 from .... import events
 from ....projections import State, begin
 from ....scenes import Step
-from ....scenes.rules import warnings_of
+from ....scenes.rules import house_rules, warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import abilities, challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say
 
 
-def _started(event: events.SceneStarted, _: StepContext) -> Iterator[Line]:
-    yield line(strong(event.title), remark(line(event.rules)))
+def _started(event: events.SceneStarted, context: StepContext) -> Iterator[Line]:
+    changed = line(", ", say("with-house-rules", "notice")) if house_rules(context.rules) else []
+    yield line(strong(event.title), remark(line(event.rules)), changed)
 
 
 def _noted(event: events.Noted, _: StepContext) -> Iterator[Line]:

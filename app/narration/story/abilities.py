@@ -3,18 +3,34 @@
 from collections.abc import Iterator
 
 from .... import events
-from ..abilities import describe, describe_condition, describe_consequences, either, resource_name
+from ....scenes.rules import RuleSet
+from ..abilities import (
+    describe,
+    describe_condition,
+    describe_consequences,
+    either,
+    resource_name,
+    titled,
+    translated,
+)
 from ..lines import Line, detail, figure, joined, line, name, remark, strong
 from .challenges import difficulty
-from .context import StepContext, method, names, say
+from .context import StepContext, games_own, games_own_once, method, names, say
+from .dying import is_death_save
 from .turns import answer, cost
 
 
-def waiting_line(waiting: events.Waiting) -> Line:
+def waiting_line(waiting: events.Waiting, rules: RuleSet | None = None) -> Line:
     """Whom the table waits for, and what they can answer with, as far as the reader may know."""
-    who, answers = name(waiting.who), line(strong(waiting.name)) if waiting.name else []
+    if rules is not None and is_death_save(waiting, rules):
+        return say("waiting.death-save", who=name(waiting.who))
+
+    def named(text: str) -> Line:
+        return line(strong(text) if rules is None else titled(text, rules))
+
+    who, answers = name(waiting.who), named(waiting.name) if waiting.name else []
     if waiting.awaits == "reaction":
-        choices = either([line(strong(one)) for one in waiting.choices or ()])
+        choices = either([named(one) for one in waiting.choices or ()])
         key = "waiting.reaction" if choices else "waiting.reaction-unseen"
         return say(key, who=who, name=answers or say("the-hit"), choices=choices)
     target = say("against-target", target=name(waiting.target)) if waiting.target else []
@@ -23,24 +39,33 @@ def waiting_line(waiting: events.Waiting) -> Line:
 
 
 def _abilities_defined(event: events.AbilitiesDefined, context: StepContext) -> Iterator[Line]:
-    for ability in event.abilities:
+    if own := [one.name for one in event.abilities if context.is_the_games(one)]:
+        yield games_own("abilities", own, context.rules)
+    for ability in (one for one in event.abilities if not context.is_the_games(one)):
         does = describe(ability, context.rules, context.state.conditions)
-        yield say("ability-defined", name=strong(ability.name), does=does)
+        yield say("ability-defined", name=titled(ability.name, context.rules), does=does)
     if event.seals and context.step.number:
         yield say("abilities-defined-unseen")
 
 
 def _condition_defined(event: events.ConditionDefined, context: StepContext) -> Iterator[Line]:
+    if context.is_the_games(event):
+        yield from games_own_once("conditions", event, context)
+        return
     does = describe_condition(event.terms, context.rules)
-    yield say("condition-defined" if does else "condition-named", name=strong(event.name), does=does)
+    yield say(
+        "condition-defined" if does else "condition-named", name=titled(event.name, context.rules), does=does
+    )
 
 
 def _used(event: events.Used, context: StepContext) -> Iterator[Line]:
     if isinstance(reaction := context.payment, events.Reacted):
-        deed = answer(reaction)
+        deed = answer(reaction, context.rules)
     else:
         key = "set-off" if event.who is None else "uses" if event.targets == (event.who,) else "uses-on"
-        deed = say(key, who=name(event.who), name=strong(event.name), targets=names(event.targets))
+        deed = say(
+            key, who=name(event.who), name=titled(event.name, context.rules), targets=names(event.targets)
+        )
     spent = (
         say("spent", amount=one.amount, resource=resource_name(one.resource), left=one.current)
         for one in event.spent
@@ -48,13 +73,13 @@ def _used(event: events.Used, context: StepContext) -> Iterator[Line]:
     yield line(deed, remark(joined([cost(context), *spent], " · ")))
 
 
-def _auto_set(event: events.AutoSet, _: StepContext) -> Iterator[Line]:
+def _auto_set(event: events.AutoSet, context: StepContext) -> Iterator[Line]:
     key = "changed-unseen" if event.auto is None else f"auto.{event.auto}"
-    yield say(key, who=name(event.who), name=strong(event.name))
+    yield say(key, who=name(event.who), name=titled(event.name, context.rules))
 
 
-def _waiting(event: events.Waiting, _: StepContext) -> Iterator[Line]:
-    yield waiting_line(event)
+def _waiting(event: events.Waiting, context: StepContext) -> Iterator[Line]:
+    yield waiting_line(event, context.rules)
 
 
 def _resumed(event: events.Resumed, _: StepContext) -> Iterator[Line]:
@@ -66,8 +91,8 @@ def _cancelled(event: events.Cancelled, _: StepContext) -> Iterator[Line]:
     yield say("cancelled", who=name(event.who))
 
 
-def _said(event: events.Said, _: StepContext) -> Iterator[Line]:
-    yield say("said", who=name(event.who), text=event.text)
+def _said(event: events.Said, context: StepContext) -> Iterator[Line]:
+    yield say("said", who=name(event.who), text=translated(event.text, context.rules))
 
 
 def _stipulated(event: events.Stipulated, context: StepContext) -> Iterator[Line]:

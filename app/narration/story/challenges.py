@@ -21,6 +21,11 @@ def awaited(challenge: Challenge) -> tuple[str, ...]:
     return (challenge.held_by,) if challenge.held_by else tuple(challenge.waiting)
 
 
+def is_open_to_all(terms: Opened, rules: RuleSet) -> bool:
+    """True for a challenge such as a clock, in which anyone may roll, and which waits for nobody."""
+    return bool(ask_kind(terms, rules, lambda kind: kind.open_to_all))
+
+
 def stakes(text: str | None, by_outcome: tuple[tuple[str, str], ...], rules: RuleSet) -> Iterator[Line]:
     if text is not None:
         yield detail(say("at-stake", stakes=text))
@@ -53,7 +58,12 @@ def _opened(event: Opened, context: StepContext) -> Iterator[Line]:
     rules = context.rules
     kind, nd = line(str(rules.called("kind", event.kind))), difficulty(event.nd, hidden=event.hidden)
     about = joined([kind, nd, *facts(event, rules)])
-    yield say("opened", challenge=strong(event.challenge), who=names(event.who), facts=about)
+    yield say(
+        "opened-to-all" if is_open_to_all(event, rules) else "opened",
+        challenge=strong(event.challenge),
+        who=names(event.who),
+        facts=about,
+    )
     if event.retry_of is not None:
         yield detail(say("new-try", challenge=strong(event.retry_of), reason=event.reason))
     yield from stakes(event.stakes, event.stakes_by, rules)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from .... import events
-from ..abilities import resource_name
+from ..abilities import resource_name, titled, translated
 from ..lines import Line, detail, figure, joined, line, name, remark, signed, strong
+from . import dying
 from .context import StepContext, damage_type, say
 from .faces import cards
 from .sheets import amount, condition, entries, health_bar, summary
@@ -57,7 +58,11 @@ def _gauge(context: StepContext, who: str, resource: str | None, current: int | 
 
 def _from(event: events.Changed | events.Harmed, context: StepContext) -> Line:
     """What a change or a harm came of, unless another line of the step says so."""
-    return [] if event.name is None or event.name in context.links.names else line(strong(event.name))
+    return (
+        []
+        if event.name is None or event.name in context.links.names
+        else line(titled(event.name, context.rules))
+    )
 
 
 def _changed(event: events.Changed, context: StepContext) -> Iterator[Line]:
@@ -70,6 +75,8 @@ def _changed(event: events.Changed, context: StepContext) -> Iterator[Line]:
         yield say("lacks-resource" if resource else "lacks-health", who=who, resource=resource)
         return
     key = "changed-by" if origin else "changed"
+    if context.place in context.links.recharges:
+        key = "recharged" if event.by > 0 else "not-recharged"
     deed = say(key, who=who, by=strong(signed(event.by)), resource=resource, name=origin)
     yield line(deed, _gauge(context, event.who, event.resource, event.current))
     yield from _because(event.reason)
@@ -81,21 +88,21 @@ def _harmed(event: events.Harmed, context: StepContext) -> Iterator[Line]:
         key = "harmed-unseen" if event.hidden else "harmed-in-secret"
         sentence = say(key if cause else "harmed-flat-unseen", who=who)
     else:
-        causes = joined([_from(event, context), *_lessened_by(event, cause)])
+        causes = joined([_from(event, context), *_lessened_by(event, context)])
         key = "harmed-after" if causes else "harmed"
         sentence = say(key, who=who, count=event.dealt, dealt=strong(event.dealt), causes=causes)
     sentence += _gauge(context, event.who, None, event.current)
     yield detail(sentence) if cause else sentence
 
 
-def _lessened_by(harm: events.Harmed, cause: events.RollEvent | None) -> Iterator[Line]:
+def _lessened_by(harm: events.Harmed, context: StepContext) -> Iterator[Line]:
     """All that came between the damage and a character's health, in the order of the rules (P4)."""
     if harm.half:
         yield say("half") if harm.total is None else say("half-of", total=harm.total)
     if harm.response:
-        yield say(f"response.{harm.response}", type=damage_type(harm, cause))
+        yield say(f"response.{harm.response}", type=damage_type(harm, context.cause))
     if harm.halved_by:
-        yield say("halved-by", name=harm.halved_by)
+        yield say("halved-by", name=translated(harm.halved_by, context.rules))
     if harm.reduction:
         yield say("sheet.reduction", value=harm.reduction)
     if harm.absorbed:
@@ -116,20 +123,31 @@ def _carries(context: StepContext) -> bool:
 
 def _condition_started(event: events.ConditionStarted, context: StepContext) -> Iterator[Line]:
     key = "condition-still" if _carries(context) else "condition"
-    yield say(key, who=name(event.who), condition=condition(event, context.rules))
+    told = dying.started(event, context.rules)
+    yield told or say(key, who=name(event.who), condition=condition(event, context.rules))
 
 
 def _went_down(event: events.WentDown, context: StepContext) -> Iterator[Line]:
     yield say("down-still" if _carries(context) else "went-down", who=name(event.who))
 
 
-def _cleared(event: events.Cleared, _: StepContext) -> Iterator[Line]:
-    yield say("wears-off" if event.expired else "cleared", name=strong(event.name), who=name(event.who))
+def _cleared(event: events.Cleared, context: StepContext) -> list[Line]:
+    if (told := dying.ended(event, context)) is not None:
+        return told
+    key = "wears-off" if event.expired else "cleared"
+    return [say(key, name=titled(event.name, context.rules), who=name(event.who))]
 
 
-def _plainly(
-    event: events.Left | events.LuckSpent | events.Rested | events.GotUp, _: StepContext
-) -> Iterator[Line]:
+def _rested(event: events.Rested, context: StepContext) -> Iterator[Line]:
+    key = "rested"
+    if event.short:
+        following = context.step.events[context.place + 1 :][:1]
+        regains = any(isinstance(one, events.Changed) for one in following)
+        key = "rested-short" if regains or context.state.cast[event.who].withheld else "rested-short-idly"
+    yield say(key, who=name(event.who))
+
+
+def _plainly(event: events.Left | events.LuckSpent | events.GotUp, _: StepContext) -> Iterator[Line]:
     yield say(str(event.__struct_config__.tag), who=name(event.who))
 
 
@@ -145,10 +163,9 @@ def _moved(event: events.Drew | events.Discarded, context: StepContext) -> Itera
     yield say(key, who=name(event.who), cards=cards(event.cards), count=event.count)
 
 
-def _unaffected(event: events.Unaffected, _: StepContext) -> Iterator[Line]:
-    yield say(
-        "unaffected-because" if event.because else "unaffected", who=name(event.who), name=strong(event.name)
-    )
+def _unaffected(event: events.Unaffected, context: StepContext) -> Iterator[Line]:
+    key = "unaffected-because" if event.because else "unaffected"
+    yield say(key, who=name(event.who), name=titled(event.name, context.rules))
 
 
 TELLERS = {
@@ -161,9 +178,10 @@ TELLERS = {
     events.Buffered: _buffered,
     events.ConditionStarted: _condition_started,
     events.Cleared: _cleared,
+    events.Rested: _rested,
     events.WentDown: _went_down,
     events.Shuffled: _shuffled,
     events.Drew: _moved,
     events.Discarded: _moved,
-    **dict.fromkeys((events.Left, events.LuckSpent, events.Rested, events.GotUp), _plainly),
+    **dict.fromkeys((events.Left, events.LuckSpent, events.GotUp), _plainly),
 }

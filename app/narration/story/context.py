@@ -1,13 +1,26 @@
 """The context that every teller gets, and the phrases that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from ....events import Attack, Damaged, Harmed, Opened, RollEvent, Waiting
+from ....events import (
+    Ability,
+    Attack,
+    ConditionDefined,
+    Damaged,
+    Event,
+    Harmed,
+    Opened,
+    ReactionDeclared,
+    RollEvent,
+    Waiting,
+)
 from ....projections import State
 from ....scenes import Step
+from ....scenes.games import declared_by
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
+from ..abilities import titled
 from ..lines import Line, LineMaker, Span, joined, name
 from .links import Links, Payment
 
@@ -42,6 +55,24 @@ class StepContext(NamedTuple):
         at = self.links.payments.get(self.place)
         return None if at is None else cast("Payment", self.step.events[at])
 
+    def is_the_games(self, declared: Ability | Event) -> bool:
+        """True for what every scene of the game begins with, unless this scene has changed it."""
+        return self.step.number == 0 and declared in declared_by(self.rules)
+
+
+def games_own(group: str, listed: Sequence[str], rules: RuleSet) -> Line:
+    """One line for all of a game's own abilities, conditions or reactions."""
+    return say(f"games-own.{group}", "faint", names=_listed([titled(one, rules) for one in listed]))
+
+
+def games_own_once(
+    group: str, event: ConditionDefined | ReactionDeclared, context: StepContext
+) -> Iterator[Line]:
+    """The line of `games_own`, where the first of the events that it stands for is told."""
+    alike = (one for one in context.step.events if isinstance(one, type(event)))
+    if next(own := filter(context.is_the_games, alike)) is event:
+        yield games_own(group, [event.name, *(one.name for one in own)], context.rules)
+
 
 def damage_type(harm: Harmed, cause: RollEvent | None) -> object:
     """The type of the damage behind a harm, or `?` if that is sealed."""
@@ -52,11 +83,13 @@ def damage_type(harm: Harmed, cause: RollEvent | None) -> object:
 
 def names(who: Sequence[str]) -> Line:
     """A list of names such as `Ana, Bo and Cy`, cut short for a crowd."""
-    if len(who) > _MOST_NAMES:
-        return say("and-others", some=joined(map(name, who[:6])), count=len(who) - 6)
-    if len(who) < 2:
-        return joined(map(name, who))
-    return say("and", some=joined(map(name, who[:-1])), last=name(who[-1]))
+    return _listed([name(one) for one in who])
+
+
+def _listed(spans: Sequence[Span]) -> Line:
+    if len(spans) > _MOST_NAMES:
+        return say("and-others", some=joined(spans[:6]), count=len(spans) - 6)
+    return joined(spans) if len(spans) < 2 else say("and", some=joined(spans[:-1]), last=spans[-1])
 
 
 def method(one: Attack | Opened | RollEvent | Waiting) -> str:

@@ -1,6 +1,7 @@
 """What a formula's suffixes do, spelled out, since tools differ on them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ....events import RollEvent
 from ....scenes import Refused
@@ -24,7 +25,19 @@ def formula_of(roll: RollEvent) -> Formula | None:
 def groups_of(roll: RollEvent) -> list[tuple[Group, range, int]]:
     """Each group with the places of its faces and its worth, where the terms do not say as much."""
     formula = formula_of(roll)
-    return [] if formula is None or formula.is_plain else _rolled_groups(formula, roll)
+    if formula is None or formula.is_plain or (roll.kept is not None and len(formula.sum.parts) < 2):
+        return []
+    return _rolled_groups(formula, roll)
+
+
+def throws_of(roll: RollEvent) -> list[range]:
+    """The places of the faces of each throw. With advantage or disadvantage, a formula is thrown twice."""
+    count = len(roll.faces)
+    if roll.keep is not None and (formula := formula_of(roll)) is not None:
+        with suppress(Refused):
+            first = len(typed_rolls(formula, roll.faces, 2)[0].faces)
+            return [range(first), range(first, count)]
+    return [range(count)]
 
 
 def plain_groups_of(roll: RollEvent) -> list[range]:

@@ -1,8 +1,20 @@
 """Which events of a step belong together. They are matched by whom and what they name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ....events import ActionSpent, Event, Played, Reacted, RollEvent, Tested, Used, causes_of_harm
+from ....events import (
+    ActionSpent,
+    Changed,
+    Event,
+    Played,
+    Reacted,
+    Rolled,
+    RollEvent,
+    Tested,
+    TurnStarted,
+    Used,
+    causes_of_harm,
+)
 
 Payment = ActionSpent | Reacted
 
@@ -23,6 +35,8 @@ class Links:
         """The abilities, conditions and challenges that a use or a roll names as its reason."""
         self.last_payment: dict[str, int] = {}
         """The place where each character last paid actions."""
+        self.recharges = set(_recharges(events))
+        """The places of the rolls and the changes by which resources come back as a turn starts (G10)."""
         unclaimed: dict[tuple[str | None, str | None], int] = {}
         for place, event in enumerate(events):
             if isinstance(event, Payment):
@@ -49,3 +63,22 @@ class Links:
         elif event.attack:
             self.attacks.add((event.who, event.attack))
         return event.who, event.attack or event.challenge
+
+
+def _recharges(events: Sequence[Event]) -> Iterator[int]:
+    """A recharge comes first in its turn, and its change names the resource itself as its cause."""
+    whose = None
+    for place, event in enumerate(events):
+        if isinstance(event, TurnStarted):
+            whose = event.who
+        elif (
+            isinstance(event, Changed)
+            and event.who == whose
+            and event.resource
+            and event.name == event.resource
+        ):
+            yield place
+            if isinstance(roll := events[place - 1], Rolled) and roll.attack == event.name:
+                yield place - 1
+        elif not isinstance(event, Rolled):
+            whose = None

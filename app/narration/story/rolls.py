@@ -1,6 +1,6 @@
 """Each roll with its terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ....events import (
     Adjusted,
@@ -16,10 +16,13 @@ from ....events import (
     Tested,
     is_bonus,
 )
-from ....scenes.rules import RuleSet
+from ....scenes.rules import EXPOSED, FAILS, Critical, RuleSet
+from ....text import Message
+from ..abilities import titled, translated
 from ..lines import Line, Span, detail, faint, figure, joined, line, name, remark, signed, strong
 from .challenges import difficulty, stakes
 from .context import StepContext, method, names, outcome, say
+from .dying import is_death_save
 from .faces import cards, dice_and_faces, faces, not_kept
 from .formulas import formula_of, limit_notice, spelled_out
 from .turns import cost
@@ -27,7 +30,10 @@ from .turns import cost
 
 def term_label(term: Term, rules: RuleSet) -> str:
     """A game's words for a term's source, such as a helper's gift, or else the term's name."""
-    return str(rules.say(f"term.{term.source}", name=term.name) or term.name)
+    text = (
+        translated(term.name, rules) if term.source in ("condition", "ability", FAILS, EXPOSED) else term.name
+    )
+    return str(rules.say(f"term.{term.source}", name=text) or text)
 
 
 def origin(roll: RollEvent | Rerolled) -> Line:
@@ -40,14 +46,48 @@ def is_under_a_level(roll: RollEvent, rules: RuleSet) -> bool:
     return roll.under is not None or sealed
 
 
-def _added(roll: RollEvent, rules: RuleSet, first: int = 0) -> Line:
-    if roll.veiled_from_reader:
-        return line(" ", faint("+ …"))
+def is_a_sum(roll: RollEvent, rules: RuleSet) -> bool:
+    """True if a test's total can be shown as its dice plus its terms. A game's `total` may be anything."""
+    if roll.kept is None or isinstance(roll, Played) or is_under_a_level(roll, rules):
+        return True
+    if is_a_pool(rules):
+        return False
+    if roll.total is None or roll.veiled_from_reader:
+        return not rules.reason("total").words
+    is_scaled = roll.critical is not None and rules.source is None  # The critical's words then say how.
+    return is_scaled or roll.total == roll.kept + sum(term.amount for term in roll.terms)
+
+
+def is_a_pool(rules: RuleSet) -> bool:
+    """True for a game whose terms say which dice are rolled, and add nothing to them."""
+    return rules.bonus_sets_dice and not rules.takes_adjusting
+
+
+def numbers_of(roll: RollEvent) -> list[Term]:
+    """A roll's terms, without those that only name a condition which decides something."""
+    return [term for term in roll.terms if term.source not in (FAILS, EXPOSED)]
+
+
+def decisive(roll: RollEvent, source: str) -> Term | None:
+    """The term of a condition that `FAILS` a save, or to which a test's target is `EXPOSED`."""
+    return next((term for term in roll.terms if term.source == source), None)
+
+
+def _added(terms: Sequence[Term], rules: RuleSet) -> Line:
     spans: Line = []
-    for term in roll.terms[first:]:
+    for term in terms:
         sign = "−" if term.amount < 0 else "+"
         spans += line(f" {sign} {abs(term.amount)} ", faint(term_label(term, rules)))
     return spans
+
+
+def _bonus(roll: RollEvent, rules: RuleSet) -> Line:
+    """A roll's terms by themselves, as in `2 Might + 1 fog`."""
+    if roll.veiled_from_reader:
+        return line(faint("…"))
+    terms = numbers_of(roll)
+    first = [line(figure(term.amount), " ", faint(term_label(term, rules))) for term in terms[:1]]
+    return line(*first, _added(terms[1:], rules))
 
 
 def _counted(roll: RollEvent) -> str:
@@ -58,54 +98,107 @@ def _counted(roll: RollEvent) -> str:
     return f" → {figure(roll.kept)}" if differs else ""
 
 
-def _sum(roll: RollEvent, rules: RuleSet) -> Line:
-    if roll.veiled_from_reader and isinstance(roll, Damaged | Rolled) and not roll.faces:
+def _total(roll: RollEvent) -> Line:
+    return [] if roll.total is None else line(" = ", strong(figure(roll.total)))
+
+
+def _formula(roll: Rolled | Damaged, rules: RuleSet) -> Line:
+    """A free roll or damage. A game's own line may make anything of a critical's damage."""
+    if roll.veiled_from_reader and not roll.faces:
         return line(strong(figure(roll.total)), critical(roll, rules))
-    total = line(critical(roll, rules), "" if roll.total is None else line(" = ", strong(figure(roll.total))))
-    if roll.formula is not None:
-        return line(roll.formula, " ", faces(roll), total)
+    if roll.formula is None:
+        return _sum(roll, rules)
+    thrown = line(roll.formula, " ", faces(roll), critical(roll, rules))
+    if (
+        roll.critical
+        and rules.source
+        and roll.terms
+        and roll.total != sum(term.amount for term in roll.terms)
+    ):
+        return say("for-a-total", roll=thrown, total=strong(figure(roll.total)))
+    return line(thrown, _total(roll))
+
+
+def _sum(roll: RollEvent, rules: RuleSet) -> Line:
+    total = line(critical(roll, rules), _total(roll))
     if isinstance(roll, Played):
         start = say("cards-worth" if roll.cards else "no-card", cards=cards(roll.cards), worth=roll.kept)
     else:
         start = line(dice_and_faces(roll), _counted(roll))
     if not is_under_a_level(roll, rules):
-        return line(start, _added(roll, rules), total)
-    first = [line(figure(term.amount), " ", faint(term_label(term, rules))) for term in roll.terms[:1]]
-    level = line(*first, _added(roll, rules, 1))
+        return line(
+            start,
+            line(" ", faint("+ …")) if roll.veiled_from_reader else _added(numbers_of(roll), rules),
+            total,
+        )
+    level = _bonus(roll, rules)
     start = line(start, total if roll.critical or len(roll.faces) > 1 else "")
-    if roll.veiled_from_reader:
-        level = line(faint("…"))
-    elif len(roll.terms) != 1:
+    if not roll.veiled_from_reader and len(numbers_of(roll)) != 1:
         level = line(level, " = " if level else "", strong(figure(roll.under)))
     return say("roll-under", roll=start, level=level)
 
 
+def _worked_out(roll: RollEvent, rules: RuleSet) -> Line:
+    """A test whose total is not its dice plus its terms, told so that no sign claims that it is."""
+    bonus, is_the_total = _bonus(roll, rules), roll.total == roll.kept
+    told = line(dice_and_faces(roll), _total(roll) if is_the_total else "")
+    if not is_the_total and len(roll.faces) > 1:
+        told = line(told, f" → {figure(roll.kept)}")
+    if bonus:
+        told = line(bonus, " → ", told) if is_a_pool(rules) else say("with-terms", roll=told, terms=bonus)
+    told = line(told, critical(roll, rules))
+    return (
+        told
+        if is_the_total or roll.total is None
+        else say("for-a-total", roll=told, total=strong(figure(roll.total)))
+    )
+
+
+def critical_name(critical: Critical, dice: int | None, rules: RuleSet) -> Span:
+    """A game's words for a critical, or the usual ones if they would name `dice` that are unknown."""
+    words = rules.called("critical", critical, dice=figure(dice))
+    if dice is None and isinstance(words, Message) and any(piece.field for piece in words.pieces()):
+        words = RuleSet.words(f"critical.{critical}")
+    return Span(str(words), "good" if critical == "high" else "bad")
+
+
 def critical(roll: RollEvent | Rerolled, rules: RuleSet) -> Line:
-    if roll.critical is None:
-        return []
-    tone = "good" if roll.critical == "high" else "bad"
-    return line(", ", Span(str(rules.called("critical", roll.critical, dice=roll.kept)), tone))
+    return [] if roll.critical is None else line(", ", critical_name(roll.critical, roll.kept, rules))
 
 
 def _verdict(subject: Line, result: str | None, margin: int | None, rules: RuleSet) -> Line:
     if result is None:
         return subject
-    belied = margin and (margin > 0) != (rules.outcomes.get(result, 0) > 0)  # A natural can go against it.
-    if margin is None or belied or rules.rolls_under:
-        return say("verdict", roll=subject, outcome=outcome(result, rules))
-    key = "verdict-by" if margin else "verdict-just"
-    return say(key, roll=subject, outcome=outcome(result, rules), margin=abs(margin))
+    worth, word = rules.outcomes.get(result, 0), rules.say("margin")
+    belied = margin and (margin > 0) != (worth > 0)  # A natural can go against it.
+    if margin is None or belied or rules.rolls_under or (not worth and result in rules.outcomes):
+        key = "verdict"
+    else:
+        key = "verdict-counted" if word else "verdict-by" if margin else "verdict-just"
+    shown = figure(margin) if word else abs(margin or 0)
+    return say(key, roll=subject, outcome=outcome(result, rules), margin=shown, word=word)
+
+
+def _judged(subject: Line, roll: RollEvent, verdict: RollEvent | Settled, rules: RuleSet) -> Line:
+    """A verdict on a roll, with the condition that fails it or that makes its hit a critical (G10)."""
+    if verdict.outcome is not None and (term := decisive(roll, FAILS)) is not None:
+        told = _verdict(subject, verdict.outcome, None, rules)
+        return say("fails-for", verdict=told, name=titled(term.name, rules))
+    told = _verdict(subject, verdict.outcome, verdict.margin, rules)
+    if rules.outcomes.get(verdict.outcome or "", 0) > 0 and (term := decisive(roll, EXPOSED)) is not None:
+        return say("critical-for", verdict=told, name=titled(term.name, rules))
+    return told
 
 
 def _result(roll: RollEvent, rules: RuleSet) -> Line:
-    result = _sum(roll, rules)
+    result = _sum(roll, rules) if is_a_sum(roll, rules) else _worked_out(roll, rules)
     if roll.target is not None and roll.nd is not None:
         result = say("against-defence", roll=result, nd=figure(roll.nd))
     elif roll.hidden and roll.nd is None:
         result = say("against-unseen-defence" if roll.target else "against-unseen", roll=result)
     elif roll.nd is not None:
         result = say("against", roll=result, nd=difficulty(roll.nd, hidden=roll.hidden))
-    said = say("held-open", roll=result) if roll.held else _verdict(result, roll.outcome, roll.margin, rules)
+    said = say("held-open", roll=result) if roll.held else _judged(result, roll, roll, rules)
     return detail(line(said, origin(roll)))
 
 
@@ -129,9 +222,14 @@ def _withheld(roll: RollEvent) -> Line:
 
 
 def consequence(roll: RollEvent, result: str, rules: RuleSet) -> str | None:
-    """The stakes that a result brings about. One with none of its own has a plain success's or failure's."""
-    by_outcome, plainly = dict(roll.stakes_by), "success" if rules.outcomes.get(result, 0) > 0 else "failure"
-    return by_outcome.get(result) or by_outcome.get(plainly)
+    """The stakes that a result brings about. One with none of its own has a plain success's or failure's.
+
+    A result that is worth 0, such as a tie, is neither.
+    """
+    by_outcome, worth = dict(roll.stakes_by), rules.outcomes.get(result, -1)
+    return by_outcome.get(result) or (
+        by_outcome.get("success" if worth > 0 else "failure") if worth else None
+    )
 
 
 def _came_about(roll: RollEvent, result: str | None, rules: RuleSet) -> Iterator[Line]:
@@ -139,19 +237,27 @@ def _came_about(roll: RollEvent, result: str | None, rules: RuleSet) -> Iterator
         yield detail(say("came-about", stakes=text))
 
 
+def is_to_sustain(roll: RollEvent, rules: RuleSet) -> bool:
+    """True for the save that damage calls for from someone who sustains an ability (G11)."""
+    call = roll.call if isinstance(roll, Tested | Played) else None
+    return bool(rules.sustaining and call and (call.name, call.source) == (rules.sustaining.name, roll.who))
+
+
 def _attempt(roll: Tested | Played, context: StepContext) -> Line:
     """Who makes a test, with what and at what. An ability that was just used is not named again."""
-    using, call = method(roll), roll.call
+    using, call, rules = method(roll), roll.call, context.rules
     verb = "plays" if isinstance(roll, Played) else "rolls"
     if call is not None and call.kind == "save":
         save = say("a-save-using" if using else "a-save", using=using)
-        key = f"{verb}-save{'-against' * bool(call.name)}"
-        return say(key, who=name(roll.who), save=save, name=strong(call.name))
+        if is_death_save(roll, rules):
+            return say(f"{verb}-save", who=name(roll.who), save=say("a-death-save"))
+        why = "-to-sustain" if is_to_sustain(roll, rules) else "-against" if call.name else ""
+        return say(f"{verb}-save{why}", who=name(roll.who), save=save, name=titled(call.name, rules))
     target = line(name(roll.target)) if call is None else say("roll-of", who=name(call.source))
     aim = "-for" if roll.challenge else "-at" if roll.target or call else ""
     is_named = roll.attack and (roll.who, roll.attack) not in context.links.used
     key = "attacks" if is_named else f"{verb}{'-using' * bool(using)}{aim}"
-    attack, challenge = strong(roll.attack), strong(roll.challenge)
+    attack, challenge = titled(roll.attack, rules), strong(roll.challenge)
     return say(key, who=name(roll.who), using=using, attack=attack, challenge=challenge, target=target)
 
 
@@ -165,6 +271,7 @@ def _tested(roll: Tested | Played, context: StepContext) -> Iterator[Line]:
     yield line(said, remark(cost(context)))
     yield from stakes(roll.stakes, roll.stakes_by, rules)
     yield _result(roll, rules)
+    yield from map(detail, limit_notice(roll))
     yield from _came_about(roll, roll.outcome, rules)
 
 
@@ -182,37 +289,50 @@ def _helped(roll: Helped, context: StepContext) -> Iterator[Line]:
 
 def rolled_for(roll: Rolled | Damaged, context: StepContext) -> Line:
     """What a formula is rolled for. There is nothing to say of a free roll, or an attacker's own damage."""
+    if any(roll is context.step.events[place] for place in context.links.recharges):
+        return say("roll-for.recharge", who=name(roll.who), name=strong(roll.attack))
     purpose = "damage" if isinstance(roll, Damaged) else roll.purpose
     is_own = (roll.who, roll.attack) in context.links.attacks or context.step.command["do"] == "damage"
     if roll.attack and purpose and not (is_own and purpose == "damage"):
-        return say(f"roll-for.{purpose}", name=strong(roll.attack))
+        return say(f"roll-for.{purpose}", name=titled(roll.attack, context.rules))
     return say("damage-by-nobody") if purpose == "damage" and roll.who is None else []
 
 
 def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
     if is_bonus(roll):
         if roll.faces:  # What it came to is among its test's terms.
-            yield detail(say("saying", deed=roll.caption, text=_sum(roll, context.rules)))
+            yield detail(
+                say(
+                    "saying", deed=translated(roll.caption, context.rules), text=_formula(roll, context.rules)
+                )
+            )
         return
     if roll.withheld:
         yield _withheld(roll)
         return
     by_whom = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
     deed = line(rolled_for(roll, context) or by_whom, _manner(roll, context.rules))
-    yield line(say("saying", deed=deed, text=_sum(roll, context.rules)), origin(roll))
+    yield line(say("saying", deed=deed, text=_formula(roll, context.rules)), origin(roll))
     yield from map(detail, limit_notice(roll))
     alike = (one for one in reversed(context.step.events) if isinstance(one, Rolled | Damaged))
-    if roll is next(one for one in alike if one.formula == roll.formula):  # Once is enough for a formula.
+    is_last = roll is next(
+        one for one in alike if one.formula == roll.formula
+    )  # Once is enough for a formula.
+    if is_last and context.place not in context.links.recharges:
         yield from map(detail, spelled_out(formula_of(roll)))
 
 
-def _adjusted(event: Adjusted, _: StepContext) -> Iterator[Line]:
+def _adjusted(event: Adjusted, context: StepContext) -> Iterator[Line]:
     if event.term is None:
         yield say("adjusted-unseen", who=name(event.who))
     else:
         total = strong(figure(event.total if event.under is None else event.under))
         by, reason = signed(event.term.amount), event.term.name
         yield say("adjusted", who=name(event.who), by=by, total=total, reason=reason)
+    if event.critical == "none":
+        yield detail(say("critical-no-more"))
+    elif event.critical is not None:
+        yield detail(say("critical-now", critical=critical_name(event.critical, None, context.rules)))
 
 
 def _rerolled(event: Rerolled, context: StepContext) -> Iterator[Line]:
@@ -233,8 +353,10 @@ def _settled(event: Settled, context: StepContext) -> Iterator[Line]:
     total = None if roll is None else roll.total
     key = "settles" if total is not None else "settles-unseen" if event.secret else "settles-veiled"
     deed = say(key, who=name(event.who), total=strong(figure(total)))
-    yield line(_verdict(deed, event.outcome, event.margin, context.rules), ".")
-    if roll is not None:
+    if roll is None:
+        yield line(_verdict(deed, event.outcome, event.margin, context.rules), ".")
+    else:
+        yield line(_judged(deed, roll.event, event, context.rules), ".")
         yield from _came_about(roll.event, event.outcome, context.rules)
 
 

@@ -32,10 +32,10 @@ def ask_kind(terms: Opened, rules: RuleSet, ask: Callable[[AnyKind], T]) -> T | 
 def shapes_of(terms: Opened, standing: Standing, rules: RuleSet) -> Iterable[Shape]:
     """The shapes that a challenge's kind draws, or without the kind, the figures that the log holds."""
 
-    def drawn(kind: AnyKind) -> list[Shape]:
+    def shown(kind: AnyKind) -> list[Shape]:
         return list(kind.show(kind.unpacked(standing), kind.settings_of(terms)))
 
-    if (shapes := ask_kind(terms, rules, drawn)) is not None:
+    if (shapes := ask_kind(terms, rules, shown)) is not None:
         return shapes
     shared = ("successes", "failures", "balance", "elapsed", "total")
     figures = {name: value for name in shared if (value := getattr(standing, name))} | (standing.extra or {})
@@ -47,10 +47,10 @@ def label(text: Message | str, rules: RuleSet) -> str:
 
 
 def tracks(terms: Opened, standing: Standing, rules: RuleSet) -> Line:
-    return joined((_drawn(shape, rules) for shape in shapes_of(terms, standing, rules)), "   ")
+    return joined((drawn(shape, rules) for shape in shapes_of(terms, standing, rules)), "   ")
 
 
-def _drawn(shape: Shape, rules: RuleSet) -> Line:
+def drawn(shape: Shape, rules: RuleSet) -> Line:
     match shape:
         case Track(what, reached, length, good):
             tone, figures = "good" if good else "bad", f"{reached}/{length} {label(what, rules)}"

@@ -1,17 +1,20 @@
 """A character's sheet, resources and conditions, in a few words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, cast
 
 from msgspec.structs import replace
 
 from ....events import Attack, Attribute, ConditionStarted, Joined, Resource
 from ....projections import Character
 from ....scenes.rules import RuleSet
-from ..abilities import describe_condition
-from ..lines import Line, Span, Tone, faint, figure, line, plain, signed, strong
+from ..abilities import describe_condition, titled, translated, with_sign
+from ..lines import Line, Span, Tone, faint, figure, line, plain, signed
 from .context import method, say
+from .dying import death_saves, is_dying
 
 _BAR = 10
+_MOST_NOTES = 4
 
 
 def rating(attribute: Attribute) -> str:
@@ -36,7 +39,8 @@ def health_bar(health: Resource) -> Line:
 def _attack(attack: Attack) -> str:
     damage = " ".join(filter(None, (attack.damage, attack.type)))
     cost = "" if attack.cost == 1 else plain(say("actions", count=attack.cost))
-    details = ", ".join(filter(None, (method(attack), damage, cost)))
+    ranged = plain(say("sheet.ranged")) if attack.ranged else ""
+    details = ", ".join(filter(None, (method(attack), ranged, damage, cost)))
     return f"{attack.name} ({details})" if details else attack.name
 
 
@@ -61,14 +65,51 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
             yield field, plain(say(f"sheet.{field}", value=shown)), bool(value) or field == "defence"
     yield from ((f"attacks.{one.name}", _attack(one), True) for one in sheet.attacks)
     yield from ((f"abilities.{one.name}", one.name, True) for one in sheet.abilities if not one.known)
-    if known := [one.name for one in sheet.abilities if one.known]:
+    if known := [translated(one.name, rules) for one in sheet.abilities if one.known]:
         yield "knows", ", ".join(known), True
     for field, value in (sheet.extra or {}).items():
-        yield field, f"{rules.called('field', field)} {value}", True
+        if rules.further(sheet, field) is None:
+            yield field, f"{rules.called('field', field)} {_plainly(value)}", True
+        else:
+            yield field, _further(field, value, rules), bool(value) or value is False
     yield "hand_size", plain(say("sheet.hand_size", value=sheet.hand_size)), False
     yield "hidden", plain(say("sheet.hidden" if sheet.hidden else "sheet.open")), sheet.hidden
     if sheet.player is not None:
         yield "player", plain(say("sheet.player", value=sheet.player)), False
+
+
+def _further(field: str, value: Any, rules: RuleSet) -> str:
+    """One of the further fields that a sheet has in most games (G10). Notes are only named."""
+    match field:
+        case "saves" if value:
+            shown = ", ".join(f"{name} {with_sign(amount)}" for name, amount in value.items())
+        case "unaffected" if value:
+            shown = ", ".join(translated(name, rules) for name in value)
+        case "notes" if value:
+            shown = ", ".join([*value][:_MOST_NOTES] + ["…"] * (len(value) > _MOST_NOTES))
+        case "death_saves":
+            return plain(say("sheet.death_saves" if value else "sheet.no-death_saves"))
+        case _:
+            shown = _plainly(value)
+    key = f"sheet.{field}"
+    return plain(say(key, value=shown)) if key in say.words else f"{rules.called('field', field)} {shown}"
+
+
+def _plainly(value: object) -> str:
+    """Any value that a sheet can hold, without the brackets and quotes of its notation."""
+    if isinstance(value, bool):
+        return plain(say("yes" if value else "no"))
+    if isinstance(value, Mapping):
+        pairs = cast("Mapping[str, object]", value).items()
+        return ", ".join(f"{key} {_plainly(one)}" for key, one in pairs) or "—"
+    if isinstance(value, list | tuple):
+        return ", ".join(_plainly(one) for one in cast("Sequence[object]", value)) or "—"
+    return "—" if value is None else str(value)
+
+
+def notes_on(sheet: Joined, rules: RuleSet) -> Mapping[str, str]:
+    """The texts on a sheet that no rule acts on, by their names."""
+    return rules.further(sheet, "notes") or {}
 
 
 def summary(sheet: Joined, rules: RuleSet, wanted: Callable[[str], bool] | None = None) -> str:
@@ -79,4 +120,5 @@ def summary(sheet: Joined, rules: RuleSet, wanted: Callable[[str], bool] | None 
 def condition(one: ConditionStarted, rules: RuleSet) -> Line:
     """A condition's name, and in brackets what it does and for how long."""
     does = plain(describe_condition(one, rules))
-    return line(strong(one.name), faint(f" ({does})") if does else "")
+    so_far = death_saves(one, rules) if is_dying(one.name, rules) else []
+    return line(titled(one.name, rules), faint(f" ({does})") if does else "", " " if so_far else "", so_far)

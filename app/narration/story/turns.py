@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from .... import events
-from ..abilities import describe
+from ....scenes.rules import RuleSet
+from ..abilities import describe, titled, translated
 from ..lines import Line, Span, joined, line, name, remark, signed, strong
-from .context import StepContext, names, say, words
+from .context import StepContext, games_own_once, names, say, words
+from .dying import is_death_save
 from .links import Payment
 
 
@@ -24,24 +26,43 @@ def cost(context: StepContext) -> Line:
     # What was left is unknown in the middle of a fight, after the rounds, and in a step that is told alone.
     if not isinstance(paid, Payment) or turns is None or context.step.command["do"] == "fight":
         return []
+    if paid.allowance is not None:
+        later = (
+            one for one in context.step.events[at + 1 :] if isinstance(one, Payment | events.TurnStarted)
+        )
+        if any(one.who == paid.who for one in later):
+            return say(f"paid.{paid.allowance}")
+        return say("paid-left", paid=say(f"paid.{paid.allowance}"), left=turns.left(paid.who, paid.allowance))
     if context.links.last_payment[paid.who] != at:
         return say("actions", count=paid.paid)
     return say("cost" if paid.paid else "cost-free", count=paid.paid, left=turns.actions.get(paid.who, 0))
 
 
-def answer(event: events.Reacted) -> Line:
+def answer(event: events.Reacted, rules: RuleSet) -> Line:
     """A reaction, and what it answers. One to a hit is mostly a defence, and so is aimed at nobody."""
     target = None if event.moment == "hit" else event.target
-    return _aimed("answers", target, who=name(event.who), prompt=event.answers, name=strong(event.name))
+    return _aimed(
+        "answers",
+        target,
+        who=name(event.who),
+        prompt=translated(event.answers, rules),
+        name=titled(event.name, rules),
+    )
 
 
 def _reaction_declared(event: events.ReactionDeclared, context: StepContext) -> Iterator[Line]:
-    if event.ability is not None:
-        does = describe(event.ability, context.rules, context.state.conditions)
-        yield say("saying", deed=strong(event.name), text=does)
-        return
-    key = "reaction-targeted" if event.targeted else "reaction"
-    yield say(key, name=strong(event.name), on=" / ".join(event.on), count=event.cost)
+    rules = context.rules
+    if context.is_the_games(event):
+        yield from games_own_once("reactions", event, context)
+    elif event.ability is not None or rules.initiative.get("reactions") is not None:
+        yield say(
+            "saying",
+            deed=titled(event.name, rules),
+            text=describe(event.whole, rules, context.state.conditions),
+        )
+    else:
+        key = "reaction-targeted" if event.targeted else "reaction"
+        yield say(key, name=titled(event.name, rules), on=" / ".join(event.on), count=event.cost)
 
 
 def _ordered(event: events.RoundsStarted | events.Reseated, _: StepContext) -> Iterator[Line]:
@@ -62,8 +83,10 @@ def _placed(event: events.Seated | events.Reordered, context: StepContext) -> It
     yield say(key, who=name(event.who), order=_order([] if turns is None else turns.order))
 
 
-def _turn_started(event: events.TurnStarted, _: StepContext) -> Iterator[Line]:
-    key = "turn-resumes" if event.resumed else "turn"
+def _turn_started(event: events.TurnStarted, context: StepContext) -> Iterator[Line]:
+    following = context.step.events[context.place + 1 : context.place + 2]
+    is_dying = any(is_death_save(one, context.rules) for one in following)
+    key = "turn-dying" if is_dying else "turn-resumes" if event.resumed else "turn"
     yield say(key, round=event.round, who=name(event.who), count=event.actions)
 
 
@@ -74,12 +97,14 @@ def _action_spent(event: events.ActionSpent, context: StepContext) -> Iterator[L
         key = "goes-on" if event.continued else "begins"
     else:
         key = "completes" if event.continued else "acts"
-    deed = _aimed(key, event.target, who=name(event.who), name=strong(event.name), count=event.owed)
+    deed = _aimed(
+        key, event.target, who=name(event.who), name=titled(event.name, context.rules), count=event.owed
+    )
     yield line(deed, remark(cost(context)))
 
 
-def _action_broken(event: events.ActionBroken, _: StepContext) -> Iterator[Line]:
-    yield say("broken", who=name(event.who), name=strong(event.name))
+def _action_broken(event: events.ActionBroken, context: StepContext) -> Iterator[Line]:
+    yield say("broken", who=name(event.who), name=titled(event.name, context.rules))
 
 
 def _triggered(event: events.Triggered, _: StepContext) -> Iterator[Line]:
@@ -88,7 +113,7 @@ def _triggered(event: events.Triggered, _: StepContext) -> Iterator[Line]:
 
 def _reacted(event: events.Reacted, context: StepContext) -> Iterator[Line]:
     if context.place not in context.links.claimed:
-        yield line(answer(event), remark(cost(context)))
+        yield line(answer(event, context.rules), remark(cost(context)))
 
 
 def _effect_started(event: events.EffectStarted, _: StepContext) -> Iterator[Line]:

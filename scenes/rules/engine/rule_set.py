@@ -14,7 +14,7 @@ from ....events import Attribute, Call, Event, Joined, Origin, RollEvent, SceneS
 from ....events.rolls import Critical
 from ....projections import Challenge, Character, State
 from ....text.keywords import Lexicon
-from ....text.messages import Catalogue, Message
+from ....text.messages import LANGUAGES, Catalogue, Message
 from ... import commands
 from ...commands import COMMANDS, Carry, Command, Play, Tactic, Test
 from ...commands.characters import FurtherFields
@@ -260,6 +260,17 @@ class RuleSet:
     def translated(self, text: str) -> Message | str:
         """A name or a text of one of the game's abilities or conditions, in the reader's language."""
         return self.say(f"text.{text}") or text
+
+    def translations(self, text: str) -> dict[str, str]:
+        """What `translated` gives for a text, in each language that has words for it."""
+        key = f"text.{text}"
+        forms = (
+            (locale, words.forms(key, locale))
+            for words in self._catalogues[::-1]
+            if key in words
+            for locale in LANGUAGES
+        )
+        return {locale: its[0] for locale, its in forms if its and its[0] != text}
 
     def reason(self, subject: str, /, **params: object) -> Reason:
         subject = self._subjects.get(subject) or subject

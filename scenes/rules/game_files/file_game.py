@@ -1,19 +1,24 @@
 """The rule set whose hooks work out the lines of a game file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
+from msgspec import json
 from msgspec.structs import replace
 
 from ....events import Attribute, RollEvent, is_save
 from ....events.rolls import Critical
+from ....text.names import spelling_of
 from ...commands import Help
 from ...dice.arithmetic import Formula
 from ...dice.expressions import OF_A_THROW
 from ...dice.formula import die_and_value
 from ...fields.specs import Spec
-from ...fields.types import Written
+from ...fields.types import Written, listed
 from ...refusals import Refused
+from ..common.bonuses import EXPOSED, FAILS
 from ..common.rolling import kept_throw
 from ..engine.kind import WORDS
 from ..engine.rule_set import Reason, RuleSet
@@ -23,6 +28,8 @@ from .lines import DiceLine, quoted, words
 from .rolls import OF_THE_DICE, OF_THE_TERMS, Rolls, names_read
 
 R = TypeVar("R", bound=RollEvent)
+
+_OPTIONAL_RULES = {"sustaining": "G11", "dying": "G12"}
 
 
 class FileGame(RuleSet):
@@ -148,19 +155,54 @@ class FileGame(RuleSet):
         return self.helping.fields(fields) if model is Help and self.helping else fields
 
     def reason(self, subject: str, /, **params: object) -> Reason:
-        """A game that is stored with its scenes explains itself by quoting its file."""
-        return (self.source and self._quoted(subject)) or super().reason(subject, **params)
+        """A game that is stored with its scenes explains itself by quoting its file.
 
-    def _quoted(self, subject: str) -> Reason | None:
-        rolls, (group, _, name) = self.rolls, subject.partition(".")
-        if group == "outcome":
+        The subject `die` needs the `roll`. `term.fails` and `term.exposed` need it too, and the `name`.
+        """
+        return (self.source and self._quoted(subject, params)) or super().reason(subject, **params)
+
+    @cached_property
+    def _written(self) -> dict[str, Any]:
+        return json.decode(self.source or "{}")
+
+    def _quoted(self, subject: str, params: Mapping[str, object]) -> Reason | None:
+        rolls, (group, _, name), roll = self.rolls, subject.partition("."), params.get("roll")
+        if group == "outcome" and "outcomes" in self._written:
             return next((Reason("G5", band.quote) for band in rolls.bands if band.name == name), None)
+        if group in _OPTIONAL_RULES and (value := self._written.get(group, {}).get(name)) is not None:
+            return Reason(_OPTIONAL_RULES[group], quoted(subject, value))
+        if isinstance(roll, RollEvent) and group == "die":
+            return next((Reason("G3", line.quote) for line in self._dice_lines_of(roll)), None)
+        if isinstance(roll, RollEvent) and group == "term":
+            return self._quoted_condition(name, str(params.get("name")), roll)
         if group == "damage" and rolls.damage is None:
             doubles = name == "high" and self.critical_dice > 1
             return Reason("G8", quoted("criticals.damage_dice", self.critical_dice) if doubles else "")
         lines = {"total": rolls.total, "critical": rolls.high if name == "high" else rolls.low}
         line = rolls.damage if group == "damage" else lines.get(group)
         return line and Reason("G8" if group == "damage" else "G4", line.quote)
+
+    def _dice_lines_of(self, roll: RollEvent) -> Iterator[DiceLine]:
+        """The entry of `dice` that a roll came from, unless what chose it is hidden or has changed since."""
+        if not self.rolls.dice[1:]:
+            yield self.rolls.dice[0]
+            return
+        planned = replace(roll, terms=tuple(term for term in roll.terms if term.source != "adjustment"))
+        with suppress(Withheld, Refused):
+            values = _of_the_terms(planned) | {"nd": roll.nd or 0, "die": next(iter(roll.dice), 0)}
+            formula = (line := self._dice_line(values)).formula(values)
+            is_thrown = str(formula) == roll.formula or roll.dice in (formula.dice, formula.dice * 2)
+            if is_thrown and not (roll.hidden and roll.nd is None and "nd" in self.rolls.dice_read):
+                yield line
+
+    def _quoted_condition(self, source: str, name: str, roll: RollEvent) -> Reason | None:
+        """The line of one of the game's conditions that fails a save, or makes a hit critical (G10)."""
+        terms = self.conditions.get(name, {})
+        if source == FAILS and spelling_of(roll.attribute or "", listed(terms.get("fails_saves"))):
+            return Reason("G10", quoted(f"conditions.{name}.fails_saves", terms["fails_saves"]))
+        if source == EXPOSED and terms.get("critical_hits"):
+            return Reason("G10", quoted(f"conditions.{name}.critical_hits", terms["critical_hits"]))
+        return None
 
 
 def values_of(roll: RollEvent, *, terms: bool = True, throw: bool = True) -> dict[str, Any]:
