@@ -57,7 +57,10 @@ def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
         given.append(Blank("nd", "difficulty", True))
     else:
         without += ["nd", "hidden"]
-    defaults = offer.rules.initiative if kind.name == "initiative" else None
+    defaults = None
+    if kind.name == "initiative":
+        defaults = offer.rules.initiative
+        without.append("cost")
     return offer.move(
         "open", *given, without=without, settings=kind.settings_type, defaults=defaults, kind=kind.name
     )
@@ -144,6 +147,8 @@ def _housekeeping(offer: MoveBuilder) -> Offered:
 def _of_a_sheet(offer: MoveBuilder) -> tuple[list[Blank], list[str]]:
     """The blanks of a sheet that its fields' types do not give, and the fields that the game lacks."""
     given, unused = list[Blank](), [] if offer.attempt == "play" else ["hand_size"]
+    if not offer.rules.takes_nd:
+        unused.append("defence")
     if issubclass(offer.rules.sheet, FurtherFields):
         # Resources are typed, since they may be new in the same form.
         given.append(Blank("short_rest", "list", entry=(Blank("", "name"),)))

@@ -80,7 +80,7 @@ export class Due {
     const words = say(...prompt(due, table));
     const mine = table.board.cast.filter(({ name }) => table.characters.includes(name));
     const seatOf = ({ name }) => table.board.turns?.seats.find(({ who }) => who === name);
-    fill(byId("me"), mine.map((one) => el("div.me", el("b", one.name), seatOf(one) && pips(seatOf(one)), resourceGauges(one), el("div.tags", conditionTags(one)))));
+    fill(byId("me"), mine.map((one) => el("div.me", el("b", one.name), seatOf(one) && !one.down && pips(seatOf(one)), resourceGauges(one), el("div.tags", conditionTags(one)))));
     if (byId("prompt").textContent !== words) fill(byId("prompt"), words);
     byId("moves").dataset.due = due.length > 0;
     this.#playsMany = table.player === null || mine.length > 1;
@@ -107,19 +107,20 @@ export class Due {
   }
 
   #offer(move, each) {
-    if (!each) return el("div.offer", this.#opener(move, ".primary"));
+    const weight = ["pass", "boost"].includes(move.command.do) ? "" : ".primary";
+    const about = move.about && el("p.hint", move.about);
+    if (!each) return el("div.offer", this.#opener(move, weight), move.command.do === "boost" && about);
     const { title, price } = moveWords(move);
     const hasOptions = move.blanks.some((blank) => !blank.required || blank.default);
     const options = hasOptions && this.#opener(move, ".quiet.options", say("options"));
     if (options) options.ariaLabel = say("options-for", { move: title });
-    const about = move.about && el("p.hint", move.about);
     if (each[0].face) {
       const buttons = each.map((tap) => this.#tap(move, tap, tap.command.cards ? ".bare" : ".primary"));
       return el("div.offer.several", { role: "group", ariaLabel: title }, el("p", el("b", title), price && el("small", price)), options, about, el("div.chips", buttons));
     }
     const odds = new OddsLine();
     odds.update(each[0].command);
-    return el("div.offer", this.#tap(move, each[0], move.command.do === "pass" ? "" : ".primary"), options, about, odds.element);
+    return el("div.offer", this.#tap(move, each[0], weight), options, about, odds.isAsking && odds.element);
   }
 
   #tap(move, { command, choice = "", face }, classes) {

@@ -65,6 +65,11 @@ export class OddsLine {
   #timer;
   #latest;
 
+  /** False for a move that has no odds, and so needs no room for them. */
+  get isAsking() {
+    return Boolean(this.#latest);
+  }
+
   /** `command` is null while the form is not complete enough to ask about. `withDice` is for a form that takes real ones. */
   update(command, { withDice = false } = {}) {
     clearTimeout(this.#timer);

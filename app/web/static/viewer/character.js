@@ -49,7 +49,7 @@ export function characterCard(character, seat, mine, tools = {}) {
     el("h3", name),
     (mine || player) && el("span.faint", mine ? say("you") : player),
     hidden && el("span.faint", say(hidden === "wholly" ? "wholly-hidden" : "hidden-sheet")),
-    seat && pips(seat),
+    seat && !down && pips(seat),
   ];
   const glance = [
     el("div.heading", heading),

@@ -34,10 +34,11 @@ export const button = (classes, properties, ...children) => el(`button${classes}
 export const alertBox = () => el("div.refusal", { role: "alert" });
 
 /** Why something was refused, in plain words. The number of the rule is a tap away. */
-export function complain(box, { message }) {
+export function complain(box, { message, params }) {
   const rule = RULE_NUMBERS.exec(message)?.[1];
   const source = rule && el("details", el("summary", say("which-rule")), say("rule-number", { rule }));
-  return fill(box, sentence(message.replace(RULE_NUMBERS, "")), source);
+  const text = message.replace(RULE_NUMBERS, "");
+  return fill(box, params?.path ? text : sentence(text), source); // A key keeps its spelling.
 }
 
 const isFace = (span) => span?.[1] === "die" || (span?.[1] === "faint" && span[0].startsWith("("));
