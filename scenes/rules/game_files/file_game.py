@@ -189,7 +189,7 @@ class FileGame(RuleSet):
             return
         planned = replace(roll, terms=tuple(term for term in roll.terms if term.source != "adjustment"))
         with suppress(Withheld, Refused):
-            values = _of_the_terms(planned) | {"nd": roll.nd or 0, "die": next(iter(roll.dice), 0)}
+            values = values_before_dice(planned) | {"die": next(iter(roll.dice), 0)}
             formula = (line := self._dice_line(values)).formula(values)
             is_thrown = str(formula) == roll.formula or roll.dice in (formula.dice, formula.dice * 2)
             if is_thrown and not (roll.hidden and roll.nd is None and "nd" in self.rolls.dice_read):
