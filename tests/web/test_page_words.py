@@ -30,6 +30,12 @@ EVERY_FORM = f"""async () => {{
   return texts;
 }}"""
 NAMES = "Noite ana bruno Ada Ben Cid Might Wits Climb Lore Strike steel Parry Riposte Duck Rockfall muro luta"
+ON_SHEETS = {
+    "5e": "STR DEX CON INT WIS CHA",
+    "fate": "Stress Fate",
+    "fitd": "Insight Prowess Resolve Harm Stress",
+}
+"""The attributes and resources that games give each sheet. They are names, and the same in every language."""
 NOT_WORDS = re.compile(r"scenelog|\S*[0-9a-f]{12,}|\w*d\d\S*|\d+ de \w+\. de")
 """The program's name, hashes, formulas, and the date as the browser itself writes it in Portuguese."""
 
@@ -56,8 +62,8 @@ def left_in(text):
 
 
 def a_fight(rules, campaign):
-    nd = "" if rules == "percentile" else "nd=5"
     scene = start(rules, campaign=campaign, title="Noite", cast=fighters(rules))
+    nd = "nd=5" if scene.rule_set.takes_nd else ""
     play(scene, "open id=luta kind=initiative attribute=Might skill=Lore", "finish challenge=luta")
     play(scene, f"open id=muro kind=single who=Cid attribute=Might {nd}")
     return scene
@@ -68,7 +74,7 @@ def test_no_english_is_left_on_the_board_or_in_any_form(campaign, serve, visit, 
     scene = a_fight(rules, campaign)
     master = visit(serve().link(), locale="pt-BR").shows(scene)
     assert master.moves.count() > 20
-    assert left_in(master.tab.evaluate(EVERY_FORM)) == set()
+    assert left_in(master.tab.evaluate(EVERY_FORM)) <= set(ON_SHEETS.get(rules, "").split())
 
 
 def test_no_english_is_left_on_any_page_and_the_language_can_be_switched(
