@@ -26,6 +26,7 @@ _STATUSES = {
     "wrong-method": 405,
     "too-large": 413,
     "json-only": 415,
+    "too-much-work": 422,
     "too-fast": 429,
     "too-many-streams": 429,
     "server-fault": 500,

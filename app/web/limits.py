@@ -12,6 +12,8 @@ MAX_QUESTIONS = 16
 MAX_FOUND = 200
 MAX_RUNS = 20_000
 FORECAST_SECONDS = 2
+HOUSE_RULE_SECONDS = 5
+"""The processor time that a player's what-if may take under a game that they sent."""
 
 LOOK, WORK = 1, 10
 """The points that a request costs: one that is answered from memory, and one that writes or replays."""

@@ -41,7 +41,7 @@ class _Unknown(RuleSet):
 
 _UNKNOWN = _Unknown()
 _UNKNOWN.built_in = True
-_at_common_version = lru_cache(maxsize=1024)(RuleSet.at_common_version)
+_at_common_version = lru_cache(maxsize=128)(RuleSet.at_common_version)
 
 
 def _is_built_in(entry: EntryPoint) -> bool:

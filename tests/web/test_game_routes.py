@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from web.serving import code
 
+from scenelog.app.web.routes import whatifs
 from scenelog.scenes import documents
 from support import play, start
 
@@ -39,6 +40,15 @@ def test_a_player_asks_how_a_scene_would_have_gone_under_a_table(campaign, serve
     start("d20", "test who=Ada nd=30 faces=19", "test who=Ada nd=30 faces=18", campaign=campaign)
     rules = {"based_on": "d20", "criticals": {"high": "dice >= 19"}}
     assert serve().post("ana", "api/whatif", {"rules": rules}).json()["differs"] == [1]
+
+
+def test_only_a_players_table_is_held_to_the_time_limit(campaign, serve, monkeypatch):
+    start("d20", "test who=Ada nd=5", campaign=campaign)
+    monkeypatch.setattr(whatifs, "HOUSE_RULE_SECONDS", 0)
+    table, own = serve(), {"rules": {"based_on": "d20"}}
+    assert code(table.post("ana", "api/whatif", own)) == (422, "too-much-work")
+    others = (table.post(None, "api/whatif", own), table.post("ana", "api/whatif", {"rules": "d20"}))
+    assert [one.status_code for one in (*others, table.do("ana", "roll dice=d6"))] == [200, 200, 200]
 
 
 def test_no_route_reads_a_game_file_on_the_host(campaign, serve, tmp_path, monkeypatch):

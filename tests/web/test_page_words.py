@@ -32,6 +32,7 @@ EVERY_FORM = f"""async () => {{
 NAMES = "Noite ana bruno Ada Ben Cid Might Wits Climb Lore Strike steel Parry Riposte Duck Rockfall muro luta"
 ON_SHEETS = {
     "5e": "STR DEX CON INT WIS CHA",
+    "pbta": "Cool Sharp",
     "fate": "Stress Fate",
     "fitd": "Insight Prowess Resolve Harm Stress",
 }
