@@ -10,7 +10,7 @@ from hypothesis import assume
 import verify_export
 from chance import plays
 from random_corrections import corrected_at_random, corrected_steps
-from random_play import RULE_SETS, random_scene, random_setup
+from random_play import GAMES, random_scene, random_setup
 from scenelog.app.narration import explain, narrate, status
 from scenelog.app.spreadsheets import rolls_csv
 from scenelog.events import Corrected, Voided
@@ -21,7 +21,7 @@ from scenelog.scenes.storage import snapshots
 from scenelog.text.messages import speaking
 from support import exported, start, written_out
 
-pytestmark = pytest.mark.parametrize("rules", RULE_SETS)
+pytestmark = pytest.mark.parametrize("rules", GAMES)
 
 
 @plays(1)

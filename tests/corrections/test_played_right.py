@@ -4,7 +4,7 @@ import pytest
 
 from chance import play_until, plays
 from random_corrections import corrected_steps
-from random_play import RULE_SETS, random_setup
+from random_play import GAMES, random_setup
 from scenelog.events import Corrected, Drew, KeyUsed, RollEvent, Voided
 from scenelog.projections import report
 from scenelog.scenes import Refused
@@ -84,7 +84,7 @@ def comparable(state):
     return told
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 def test_a_corrected_scene_is_the_scene_played_right_for_every_reader(rules):
     compared = changed = 0
 

@@ -3,18 +3,23 @@
 from hypothesis import note
 from random_abilities import PRICE, ability, answer, with_abilities
 
+from random_games import any_file, fitted, later_command, with_later_vocabulary
 from scenelog.scenes import Refused
+from scenelog.scenes.games import find_game
 from scenelog.scenes.rules.games.luck_cards.cards import DECK
-from scenelog.scenes.rules.installed import rules_named
+from scenelog.scenes.rules.installed import require_rules
 from support import fighters, start
 
 RULE_SETS = ("attribute-dice", "luck-cards", "d20", "d10")
+ANY_FILE = "any-file"
+"""Stands for a game that its scenes store. It is drawn anew for each setup."""
+GAMES = (*RULE_SETS, ANY_FILE)
 NAMES = ("Ada", "Ben", "Cid", "Dot")
 
 
 def random_setup(rules, chance):
     """The arguments of `start` for a scene. Scenes with one setup roll the same dice."""
-    options = {}
+    options, rules = {}, any_file(chance) if rules == ANY_FILE else rules
     if rules == "luck-cards":
         options = {"deck": chance.choice(["shared", "shared", "own"]), "physical_deck": chance.random() < 0.3}
     cast, seed = fighters(rules), chance.randrange(256)
@@ -22,6 +27,8 @@ def random_setup(rules, chance):
     setup = {"rules": rules, "cast": cast, "options": options, "seed": seed}
     if able := chance.random() < 0.5:
         setup = with_abilities(setup, chance)
+    if (game := find_game(rules, None)).source:
+        setup = fitted(with_later_vocabulary(setup, chance), game)
     note(f"{rules} with {setup['options']}, seed {seed}{', Cid hidden' * hidden}{', abilities' * able}")
     return setup
 
@@ -56,7 +63,7 @@ def played_at_random(rules, chance, count=120, campaign=None, without=()):
 class Player:
     def __init__(self, state, chance):
         self.state, self.chance, self.pick = state, chance, chance.choice
-        self.rules = rules_named(state.rules)
+        self.rules = require_rules(state.started)
         self.who = self.pick(NAMES)
         self.challenge = self.pick([*sorted(state.unfinished) * 6, *sorted(state.challenges)[-2:], "nowhere"])
         if (known := state.challenges.get(self.challenge)) and known.waiting:
@@ -66,8 +73,13 @@ class Player:
         return fields if self.chance.random() < probability else {}
 
     def command(self):
+        return fitted(self._command(), self.rules)
+
+    def _command(self):
         if self.state.waiting is not None and self.chance.random() < 0.85:
             return answer(self)
+        if self.rules.source and self.chance.random() < 0.2:
+            return later_command(self, NAMES)
         if self.state.conditions and self.chance.random() < 0.3:
             return ability(self, NAMES)
         moves = [self.attempt] * 6 + [self.open, self.turn] * 3 + [self.held, self.help, self.void] * 2
@@ -90,6 +102,8 @@ class Player:
                 command |= self.pick(forms)
             case "series":
                 command |= {"successes": 2, "tolerated": 1}
+            case "clock":
+                command |= {"segments": 4}
             case "timed":
                 command |= {"successes": 3, "interval": 2} | self.maybe(0.5, deadline=7)
             case "initiative":

@@ -3,12 +3,12 @@
 import pytest
 
 from chance import plays
-from random_play import RULE_SETS, random_scene, random_steps
+from random_play import GAMES, random_scene, random_steps
 from scenelog.app.narration import narrate
 from support import start
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @pytest.mark.parametrize("player", [None, "ana"])
 @plays(2)
 def test_every_step_is_as_the_viewer_knew_it_then(rules, player, chance):

@@ -5,7 +5,7 @@ import pytest
 
 import verify_export
 from chance import play_until, plays
-from random_play import RULE_SETS, played_at_random, random_scene, random_setup, random_steps
+from random_play import GAMES, played_at_random, random_scene, random_setup, random_steps
 from scenelog.app.narration import explain, narrate, plain, status
 from scenelog.events import RollEvent
 from scenelog.events.store.codec import AnyEvent
@@ -15,7 +15,7 @@ from scenelog.scenes.rules.games.luck_cards.cards import DECK
 from scenelog.scenes.storage import snapshots
 from support import exported, start
 
-each_rule_set = pytest.mark.parametrize("rules", RULE_SETS)
+each_rule_set = pytest.mark.parametrize("rules", GAMES)
 
 
 @each_rule_set
@@ -127,7 +127,7 @@ def test_random_play_reaches_every_event_of_a_game():
 
     @plays(4)
     def play(chance):
-        scene = played_at_random(chance.choice(RULE_SETS), chance, 220)
+        scene = played_at_random(chance.choice(GAMES), chance, 220)
         missing.difference_update(type(event).__name__ for event in scene.events())
 
     assert play_until(lambda: not missing, play), missing

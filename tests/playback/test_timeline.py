@@ -4,7 +4,7 @@ import pytest
 
 from chance import plays
 from random_corrections import corrected_at_random
-from random_play import RULE_SETS
+from random_play import GAMES
 from support import start, written_out
 
 
@@ -21,7 +21,7 @@ def test_a_list_of_rolls_that_is_kept_stays_as_it_was():
     ]
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @plays(2)
 def test_every_part_of_every_state_stays_as_a_replay_to_its_step_has_it(rules, chance):
     scene = corrected_at_random(rules, chance)

@@ -3,14 +3,14 @@
 import pytest
 
 from chance import plays
-from random_play import RULE_SETS, random_scene, random_steps
+from random_play import GAMES, random_scene, random_steps
 from scenelog.projections import fold
 from scenelog.projections.fold import rewind
 from scenelog.projections.revisions.undo_log import UndoLog
 from support import start, written_out
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @plays(3)
 def test_any_walk_of_rewinds_and_folds_meets_the_states_of_a_fresh_fold(rules, chance):
     scene = random_scene(rules, chance)

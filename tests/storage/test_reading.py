@@ -9,7 +9,7 @@ import pytest
 
 import verify_export
 from chance import plays
-from random_play import RULE_SETS, played_at_random
+from random_play import GAMES, played_at_random
 from scenelog.events.store.source import Source
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording
@@ -33,7 +33,7 @@ def rolls_agree(log):
                 assert (row["voided"], row["held"]) == (roll.voided, roll.event.held)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @plays(4)
 def test_the_sql_view_of_rolls_agrees_with_the_state(rules, chance, tmp_path_factory):
     log = tmp_path_factory.mktemp("view") / "game.db"
@@ -81,7 +81,7 @@ def test_the_view_follows_corrections_and_their_undoing(tmp_path):
     assert totals == [(9, False), (6, False), (7, False), (6, False), (9, False), (7, True)]
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @plays(1)
 def test_a_timeline_gives_each_step_its_own_state(rules, chance):
     scene = played_at_random(rules, chance)
