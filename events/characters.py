@@ -89,10 +89,12 @@ class Carried(Event, frozen=True):
 
 
 class Rested(Event, frozen=True):
-    """A character's resources and luck points are full again. A `short` rest refills nothing by itself."""
+    """A character's resources and luck points are full again. A `short` rest refills only some."""
 
     who: str
     short: bool = False
+    refilled: tuple[Resource, ...] = ()
+    """What a short rest gave back to a hidden sheet. An open one has a `Changed` for each resource."""
 
 
 class Left(Event, frozen=True):

@@ -1,7 +1,18 @@
 """Events for wholly hidden characters, who are *offstage* until they act or are revealed (P11)."""
 
 from .base import Event
-from .characters import Changed, Cleared, ConditionStarted, Edited, GotUp, Joined, Left, Rested, WentDown
+from .characters import (
+    Changed,
+    Cleared,
+    ConditionStarted,
+    Edited,
+    GotUp,
+    Joined,
+    Left,
+    Rested,
+    Unaffected,
+    WentDown,
+)
 from .consequences import AutoSet, Retained
 
 OffstageFact = (
@@ -16,6 +27,7 @@ OffstageFact = (
     | Cleared
     | AutoSet
     | Retained
+    | Unaffected
 )
 """All that can happen to a character who is offstage."""
 

@@ -96,7 +96,9 @@ class RollEvent(Event, frozen=True):
     @property
     def withheld(self) -> bool:
         """True for a secret roll that the reader may not see."""
-        return self.secret and self.total is None and self.kept is None and bool(self.seals)
+        return (
+            self.secret and self.total is None and self.kept is None and not self.faces and bool(self.seals)
+        )
 
     @property
     def veiled_from_reader(self) -> bool:

@@ -103,9 +103,11 @@ def changed(state: State, event: Changed) -> None:
 
 
 def rested(state: State, event: Rested) -> None:
-    if event.short:
-        return
     character = state.cast[event.who]
+    if event.short:
+        for one in event.refilled:
+            set_spendable(state, character, one.name, one.current)
+        return
     full = tuple(replace(one, current=one.maximum) for one in character.resources)
     state.undo.set(character, "resources", full)
     state.undo.set(character, "luck", character.sheet.luck)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..events import Entered, Event, Joined, Left, Offstage
+from ..events import Entered, Event, Joined, Left, Offstage, Unaffected
 from ..text.names import name_key
 from . import characters, consequences
 from .state import Cover, State
@@ -24,7 +24,7 @@ def offstage(state: State, event: Offstage) -> None:
         state.undo.put(state.covers, name_key(fact.who), cover)
         characters.joined(state, fact)
         state.cast[fact.who].came_offstage = True
-    else:
+    elif not isinstance(fact, Unaffected):
         _OF_A_FACT[type(fact)](state, fact)
 
 

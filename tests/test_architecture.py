@@ -19,7 +19,7 @@ LAYERS = ("text", "events", "projections", "scenes", "app")
 FLOORS = {
     "scenelog": LAYERS,
     "scenelog.scenes": (
-        *("refusals", "steps", "fields", "documents", "dice", "secrecy", "commands", "rules", "games"),
+        *("refusals", "steps", "fields", "documents", "dice", "commands", "rules", "secrecy", "games"),
         *("lines", "moves"),
         *("corrections", "storage", "audit", "session", "scene", "selection", "campaign", "odds"),
         *("fairness", "files", "importing", "simulation", "looking_back"),

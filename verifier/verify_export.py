@@ -94,6 +94,13 @@ def has_faces_of(new: Json, old: Json) -> bool:
     return [next(left[sides], None) for sides in new.get("dice", ())] == new.get("faces", [])
 
 
+def adds_dice_to(new: Json, old: Json) -> bool:
+    """True if a roll that needs more dice still shows all its drawn faces. The rest were typed in."""
+    same_roll = old["origin"] in KEYED and sort_of(old) == sort_of(new)
+    has_more = "faces" not in new or len(new["faces"]) > len(old.get("faces", ()))
+    return same_roll and has_more and has_faces_of(old, new | {"origin": old["origin"]})
+
+
 def are_among(throws: list[Json], had: list[Json]) -> bool:
     """True if each roll shows the faces of an old one, in the old order."""
     unused = iter(had)
@@ -210,7 +217,8 @@ class Verifier:
                 sort_of(new) for new in drawn if "site" in new or (new["seals"] and "attack" in new)
             )
             for new in (new for new in throws if new["origin"] not in KEYED):
-                require(lost[sort_of(new)] <= 0, "a correction typed over a drawn face")
+                kept = lost[sort_of(new)] <= 0 or any(adds_dice_to(new, old) for old in had)
+                require(kept, "a correction typed over a drawn face")
 
     def check_patches(self, events: list[Json]) -> None:
         """A patch to a secret may leave a roll fewer dice, but gives it no face that its step lacked."""

@@ -112,6 +112,14 @@ def _refute(found: Findings, receipt: Receipt, code: str) -> None:
     )
 
 
+def _begins_as(started: SceneStarted, stored: RuleSet) -> bool:
+    """True if a scene names the game that it stores. No game was stored before version 3 of the common rules."""
+    return (started.rules, started.rules_version) == (
+        stored.name,
+        stored.version,
+    ) and started.common_version > 2
+
+
 def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet | None:
     if started.algorithm is None:  # No dice were drawn here and no rule was run: the scene was imported.
         found.unchecked("imported")
@@ -119,5 +127,8 @@ def _rules_for(found: Findings, started: SceneStarted, todays: bool) -> RuleSet 
     has_versions = started.game is None and not is_newer(started)
     rules = newest_rules(started.rules) if todays and has_versions else rules_of(started)
     if rules is None:
-        found.unchecked("unknown-rules", name=started.rules, version=started.rules_version)
+        why = "unknown-rules" if started.game is None else "unreadable-game"
+        found.unchecked(why, name=started.rules, version=started.rules_version)
+    elif started.game is not None and not _begins_as(started, rules):
+        found.problem("rules", "other-game", name=started.rules, stored=rules.name)
     return rules and for_scene(rules, started)

@@ -21,7 +21,7 @@ from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, requested_changes
 from ..corrections.redeciding import decide_again
 from ..corrections.restating import audiences_of, has_effect, patched_secret, unrevealed_secrets
-from ..corrections.same_dice import Throw, has_cards_of, has_faces_of, is_unseen, throws_in
+from ..corrections.same_dice import Throw, adds_dice_to, has_cards_of, has_faces_of, is_unseen, throws_in
 from ..dice.sources import DieLabel, NoDice
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -105,8 +105,10 @@ def _keeps_the_dice(new: StepEvents, original: StepEvents) -> bool:
     drawn = [throw for throw in throws if throw.origin in KEYED]
     was_drawn = Counter(_sort_of(one) for one in old if one.origin in KEYED)
     was_drawn.subtract(_sort_of(one) for one in drawn if _is_sited(one))  # Another of that sort may be new.
-    if any(throw.origin not in KEYED and was_drawn[_sort_of(throw)] > 0 for throw in throws):
-        return False
+    for typed in (one for one in throws if one.origin not in KEYED and was_drawn[_sort_of(one)] > 0):
+        alike = (one for one in old if one.origin in KEYED and _sort_of(one) == _sort_of(typed))
+        if not any(adds_dice_to(typed, one) for one in alike):
+            return False
     # The rolls keep their order, though another character may make one. Or else those of each sort do.
     return (_are_among(drawn, old) or _are_among_by_sort(drawn, old)) and has_cards_of(new, original)
 

@@ -61,11 +61,15 @@ def _worth(event: Event, state: State, rules: RuleSet) -> Iterator[tuple[str, in
             pass  # Nobody gains by hurting themselves.
         case RollEvent(who=str(who)):
             yield who, _OUTCOMES, rules.outcomes.get(event.outcome or "", 0)
-            yield who, _FIGURES, (event.rank or 0) - (event.nd or 0)
+            yield who, _FIGURES, (event.rank or 0) - (event.nd or 0) * (-1 if rules.lower_total_wins else 1)
         case Settled():
             yield event.who, _OUTCOMES, rules.outcomes.get(event.outcome or "", 0)
         case Rerolled():
-            yield event.who, _FIGURES, (event.total or 0) * (-1 if rules.rolls_under else 1)
+            yield (
+                event.who,
+                _FIGURES,
+                (event.total or 0) * (-1 if rules.rolls_under or rules.lower_total_wins else 1),
+            )
         case Adjusted() if event.term is not None:
             yield event.who, _FIGURES, event.term.amount
         case Joined():  # As when a correction runs on through a `carry`.
@@ -93,9 +97,18 @@ def _worth_of_condition(one: ConditionStarted) -> int:
     """A condition's numbers, with 1 for each other thing that helps its bearer and -1 for each that harms."""
     modifier = one.modifier if isinstance(one.modifier, int) else -1 if one.modifier.startswith("-") else 1
     helps = [one.advantage, one.attackers == "disadvantage", one.halves, one.resists]
-    harms = [one.disadvantage, one.attackers == "advantage", one.helpless]
+    harms = [one.disadvantage, one.attackers == "advantage", one.helpless, one.critical_hits]
+    harms += map(bool, (one.fails_saves, one.hinders_saves))
     for tick in one.each_turn:
         takes = str(tick.change).startswith("-")
         helps.append(tick.kind in ("heal", "temporary") or (tick.kind == "change" and not takes))
         harms.append(tick.kind == "damage" or takes)
-    return modifier + one.actions + one.defence + sum(map(bool, helps)) - sum(harms)
+    return (
+        modifier
+        + one.actions
+        + one.defence
+        + one.successes
+        - one.failures
+        + sum(map(bool, helps))
+        - sum(harms)
+    )

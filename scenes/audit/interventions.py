@@ -4,7 +4,9 @@ from typing import cast
 
 from ...events import (
     Adjusted,
+    Amendment,
     Changed,
+    Damaged,
     Edited,
     Event,
     Harmed,
@@ -13,10 +15,12 @@ from ...events import (
     Reopened,
     Rerolled,
     Resumed,
+    Rolled,
     RollEvent,
     Ruled,
     Settled,
     StepTaken,
+    Ticked,
     Used,
     Voided,
     is_bonus,
@@ -46,6 +50,8 @@ class Interventions:
         if step.number == 0 or len(step.events) < 2:
             return
         event = step.events[1]
+        if step.command["do"] == "boost":  # Its price comes first.
+            event = next((one for one in step.events if isinstance(one, Amendment)), event)
         if isinstance(event, Voided):
             who, gain = self._gains.pop(event.step, ((), 0))
             self._list(step, (who, -gain), event.reason)
@@ -65,7 +71,7 @@ class Interventions:
             self._list(step, fortune, event.term and event.term.name)
         elif isinstance(event, Changed) and (event.name or _is_spending(step, event, before)):
             return
-        elif isinstance(event, Rerolled | Ruled | Rekeyed | Reopened | Changed | Edited):
+        elif isinstance(event, Rerolled | Ruled | Rekeyed | Reopened | Changed | Edited | Ticked):
             self._list(step, fortune, event.reason)
 
     def note_correction(self, step: Step, after: State) -> None:
@@ -120,7 +126,9 @@ def _gain_of(step: Step, event: Event, before: State, rules: RuleSet) -> _Gain:
     rolls = [one for one in step.events if isinstance(one, RollEvent) and one.who is not None]
     rolls = [one for one in rolls if not is_bonus(one)]
     match event:
-        case _ if any(isinstance(one, Used | Resumed | Rejudged) for one in step.events):
+        case _ if step.command["do"] != "boost" and any(
+            isinstance(one, Used | Resumed | Rejudged) for one in step.events
+        ):
             # Its rolls are for and against several characters, so only what came of them can say.
             return favoured([Revision(step.number, (), step.events)], before, rules)
         case _ if rolls:
@@ -138,7 +146,7 @@ def _gain_of(step: Step, event: Event, before: State, rules: RuleSet) -> _Gain:
         case Rerolled():
             held = before.cast[event.who].held if event.who in before.cast else None
             rise = (event.total or 0) - ((held and held.total) or 0)
-            return (event.who,), -rise if rules.rolls_under else rise
+            return (event.who,), -rise if rules.rolls_under or rules.lower_total_wins else rise
         case Ruled(winner=str(winner)):
             return (winner,), 1
         case Ruled() if challenge := before.challenges.get(event.challenge):
@@ -156,10 +164,12 @@ def _luck(roll: RollEvent, rules: RuleSet) -> int:
     """How lucky a roll was: the worth of its outcome, or else how far its faces beat their average."""
     if roll.outcome is not None:
         return rules.outcomes.get(roll.outcome, 0)
-    if roll.kept is not None and roll.dice:
+    is_test = not isinstance(roll, Damaged | Rolled)
+    sign = -1 if roll.under is not None or (is_test and rules.advantage_keeps == "lower") else 1
+    if roll.kept is not None and roll.dice and roll.formula is None and FATE not in roll.dice:
         throw = roll.dice[: len(roll.dice) // (2 if roll.keep else 1)]
-        return (2 * roll.kept - sum(throw) - len(throw)) * (1 if roll.under is None else -1)
-    return sum(
+        return sign * (2 * roll.kept - sum(throw) - len(throw))
+    return sign * sum(
         2 * face - (0 if sides == FATE else sides + 1)
         for sides, face in zip(roll.dice, roll.faces, strict=False)
     )

@@ -27,6 +27,7 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
+from ..rules.installed import narration_rules
 from ..secrecy import Secrets, secrets_of
 from ..steps import Step
 from .dice import drawn_in, key_of
@@ -129,7 +130,12 @@ def compare(
             apply(recorded.popleft())
 
     with suppress(_Differs):
-        run(lambda _state, event: check(event))
+        try:
+            run(lambda _state, event: check(event))
+        except Refused as refusal:
+            if opener.seals and refusal.code == "line-failed":  # It may be for the stand-in of a hidden ND.
+                raise Withheld from None
+            raise
         if recorded and opener.seals:  # What is sealed of the command may be the consequences that follow.
             raise Withheld
         check(None)
@@ -186,6 +192,7 @@ def visible_command(events: Sequence[Event], before: State) -> dict[str, Any]:
         and command.get("hidden")
         and command["do"] in _WITH_AN_ND
         and "nd" not in command
+        and (command["do"] == "open" or not narration_rules(before.started).shaped_by_nd)
     ):
         return command | {"nd": 0}  # Any ND will do to check the total; what depends on it is left out.
     raise Withheld

@@ -15,7 +15,7 @@ from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.messages import Message
 from ..commands import Attack, Command
 from ..commands.corrections import words
-from ..dice.sources import DieLabel
+from ..dice.typed import TYPED_FIELDS, has_own_formula
 from ..fields.pairs import format_line
 from ..refusals import Refused
 from ..rules.common.abilities import bound
@@ -25,7 +25,7 @@ from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld, known
-from .same_dice import NeedsDie, SameDice, has_cards_of, throws_in
+from .same_dice import NeedsDie, SameDice, has_cards_of, may_branch, throws_in
 
 
 class Obstacle(NamedTuple):
@@ -64,7 +64,10 @@ def decide_again(
     """
     if written != command_of(original) and any(map(_may_hide_its_site, original)):
         raise Withheld  # Another roll may have taken over its faces.
-    dice, facts = SameDice(original, written, binding=binding), list[Event]()
+    # Faces that a correction has typed in mean the same in a what-if that leaves them alone.
+    standing = command_of(state.undo.index.latest(state.step))
+    same_faces = all(written.get(field) == standing.get(field) for field in TYPED_FIELDS)
+    dice, facts = SameDice(original, written, binding=binding or same_faces), list[Event]()
     table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, dice.command)
 
     def checked(state: State, event: Event) -> None:
@@ -77,7 +80,7 @@ def decide_again(
     except NeedsDie as needed:
         if any(throw.seals for throw in throws_in(original)):  # The die may be there, at a sealed site.
             raise Withheld from None
-        raise Refused(_missing_die(table, command, facts, needed.label)) from None
+        raise Refused(_missing_die(table, command, facts, needed, original)) from None
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
@@ -92,13 +95,22 @@ def _may_hide_its_site(event: Event) -> bool:
     )
 
 
-def _missing_die(table: Table, command: Command, facts: StepEvents, label: DieLabel | None) -> Message:
+def _missing_die(
+    table: Table, command: Command, facts: StepEvents, needed: NeedsDie, original: StepEvents
+) -> Message:
     """Why a step cannot be decided again, with the way out if the die can be typed in."""
+    label, step, fields = needed.label, table.state.step, type(command).model_fields
     field = "damage_faces" if label and label.purpose in ("damage", "roll") else "faces"
+    if label is not None and needed.beside is not None and "faces" in fields:
+        field = "faces" if label.site is None and has_own_formula(command.recorded()) else field
+        if may_branch(original):
+            return words("needs-typed-die", step=step, field=field)
+        faces = ",".join(map(str, needed.beside.faces))
+        return words("needs-more-faces", step=step, field=field, faces=faces)
     plain_attack = isinstance(command, Attack) and field == "damage_faces" and label and label.site is None
-    typeable = label and (label.site or label.purpose == "damage") and field in type(command).model_fields
+    typeable = label and (label.site or label.purpose == "damage") and field in fields
     if typeable and not plain_attack:
-        return words("needs-typed-die", step=table.state.step, field=field)
+        return words("needs-typed-die", step=step, field=field)
     hit = next((event for event in facts if isinstance(event, RollEvent)), None)
     if hit is None or hit.attack is None or not plain_attack:
         return words("needs-a-die")
@@ -106,7 +118,7 @@ def _missing_die(table: Table, command: Command, facts: StepEvents, label: DieLa
     dice = bound(known(attack_of(attacker, hit.attack).damage), attacker.sheet)
     secret = {"who": hit.who, "secret": True} if hit.secret or hit.veiled else {}
     roll = format_line({"do": "roll", "dice": dice, **secret})
-    return words("needs-damage-faces", step=table.state.step, roll=roll)
+    return words("needs-damage-faces", step=step, roll=roll)
 
 
 def redecide(

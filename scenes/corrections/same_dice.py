@@ -32,9 +32,10 @@ class NeedsDie(Exception):
     This is not a `Refused`, because `finish` and `fight` would take one as their cue to stop.
     """
 
-    def __init__(self, label: DieLabel | None) -> None:
+    def __init__(self, label: DieLabel | None, beside: Throw | None = None) -> None:
+        """If the roll was made before with fewer dice, the new one goes `beside` those."""
         super().__init__(label)
-        self.label = label
+        self.label, self.beside = label, beside
 
 
 class Site(NamedTuple):
@@ -115,6 +116,11 @@ def has_faces_of(new: Throw, old: Throw) -> bool:
     return tuple(next(left[sides], None) for sides in new.dice) == new.faces
 
 
+def adds_dice_to(new: Throw, old: Throw) -> bool:
+    """True if a roll shows all the faces of another, and more. A sealed one is taken on trust."""
+    return is_unseen(new) or is_unseen(old) or (len(new.faces) > len(old.faces) and has_faces_of(old, new))
+
+
 def has_cards_of(new: StepEvents, old: StepEvents) -> bool:
     """True if the same cards were played, drawn and shuffled, as far as the reader can see."""
     now, then = _cards_in(new), _cards_in(old)
@@ -139,7 +145,7 @@ def _types_faces(command: Mapping[str, Any]) -> bool:
     return not command.keys().isdisjoint(TYPED_FIELDS)
 
 
-def _may_branch(original: StepEvents) -> bool:
+def may_branch(original: StepEvents) -> bool:
     """True for a step whose typed faces need not be those of one test and its damage (E5)."""
     command = command_of(original)
     if command["do"] in _ONE_ROLL or command["do"] not in COMMANDS:
@@ -161,7 +167,7 @@ class SameDice:
         self._binding, self._asked, was = binding, command, command_of(original)
         self._sites, as_rolled = Sites(original, command), Sites(original, was)
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
-        by_site = _types_faces(command) and _may_branch(original)
+        by_site = _types_faces(command) and may_branch(original)
         self._extra = self._faces_for_new_rolls(original, command) if by_site else {}
         self.command = {field: value for field, value in command.items() if field not in self._extra}
         """The command to play. It lacks the fields whose faces these dice hand out, each at its own site."""
@@ -181,6 +187,8 @@ class SameDice:
         """
         self._spare: list[tuple[int, int]] = []
         """The sides and face of each die that is left of the last of those rolls."""
+        self._old: Throw | None = None
+        """What the last of those rolls was before."""
         self._label: DieLabel | None = None
         self._shown = 0
         self._kept: list[Throw] = []
@@ -208,8 +216,8 @@ class SameDice:
         site, self._label = self._next_site(label), label
         if site is None:
             raise NeedsDie(label)
-        if not (goes_on and site.label.site):
-            throw = None if site in self._retyped else self._throws.get(site)
+        if not (goes_on and (site.label.site or site not in self._throws)):
+            self._old = throw = None if site in self._retyped else self._throws.get(site)
             if throw is not None and is_unseen(throw):
                 raise Withheld
             self._pending.append((site, True))
@@ -220,11 +228,11 @@ class SameDice:
         )
 
     def _new_face(self, sides: int, label: DieLabel | None) -> tuple[int, ...]:
-        """A typed face for a die that the step never rolled. No roll is part drawn and part typed in."""
+        """A typed face for a die that the step never rolled. The whole roll then counts as typed in."""
         field = label and field_for(self._asked, label, is_first=not self._shown)
-        if field not in self._extra or self.origin in KEYED:
-            raise NeedsDie(label)
-        self._pending[-1] = self._pending[-1][0], False
+        if field not in self._extra:
+            raise NeedsDie(label, self._old)
+        self.origin, self._pending[-1] = "typed-in", (self._pending[-1][0], False)
         return self._extra[field].take([sides], label)
 
     def check_typed_faces_served(self, original: StepEvents) -> None:
@@ -264,15 +272,18 @@ class SameDice:
                 raise NeedsDie(None)
             self._kept += [event] if event.origin in KEYED else []
         elif self._binding and old is not None and old.origin in KEYED and event.faces:
-            raise Refused(words("faces-were-drawn"))
+            if not adds_dice_to(event, old):
+                raise Refused(words("faces-were-drawn"))
 
 
 def _taken(spare: list[tuple[int, int]], dice: Sequence[int]) -> tuple[int, ...] | None:
     """Take the first face of each size out of `spare`, if it has them all."""
     faces: list[int] = []
+    left = list(spare)
     for sides in dice:
-        at = next((at for at, (size, _) in enumerate(spare) if size == sides), None)
+        at = next((at for at, (size, _) in enumerate(left) if size == sides), None)
         if at is None:
             return None
-        faces.append(spare.pop(at)[1])
+        faces.append(left.pop(at)[1])
+    spare[:] = left
     return tuple(faces)

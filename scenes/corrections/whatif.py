@@ -7,11 +7,10 @@ from typing import Any, NamedTuple, cast
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from ...events import Event, KeyUsed, StepTaken
+from ...events import Event, StepTaken
 from ...projections import State, fold, report
-from ...projections.fold import begin
 from ...projections.revisions.refold import mark_corrected
-from ...projections.revisions.step_index import Revision
+from ...projections.revisions.step_index import Revision, command_of
 from ..commands import Correct, Void, command_named
 from ..commands.corrections import words
 from ..dice.sources import NoDice
@@ -19,17 +18,18 @@ from ..fields.types import tidy_keys
 from ..games import Game, find_game
 from ..refusals import Malformed, Refused
 from ..rules.common.appeals import amended, is_correction, standing_command
-from ..rules.decide import play, recorded_opening
-from ..rules.engine.reading import read_command, stored_options
+from ..rules.common.carrying import copy_in
+from ..rules.decide import play
+from ..rules.engine.reading import stored_options
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
-from ..rules.installed import for_scene, require_rules, unplayable_refusal
+from ..rules.installed import for_scene, narration_rules, require_rules, unplayable_refusal
 from .changes import Change, Outline, differences, outline, step_changes
 from .correcting import CopyAnew, draft_correction
-from .redeciding import Obstacle, redecide
-from .same_dice import SameDice
+from .other_rules import ChangeOfGame
+from .redeciding import Obstacle, Redecided, redecide
 
 _TOLD_BY_THE_TABLE = ("challenge", "down", "order", "waiting")
 """The kinds of change that an answer gives only as the table would stand, and not step by step."""
@@ -128,26 +128,19 @@ def whatif(
     if both := dropped & commands.keys():
         raise Malformed(words("changed-and-dropped", step=min(both)))
     before, first = outline(state), min([*commands, *dropped], default=1)
+    copies = None
     with wrap_plugin_errors(game):
         if rules is not None or options or not (commands or dropped):
-            state, first = _begun_under(state, game, options or {}), 1
-        return _played_again(state, game, first, commands, dropped, before)
+            (state, copies), first = _begun_under(state, game, options or {}), 1
+        steps = redecide(state, game, first, commands, dropped, binding=False, copies=copies)
+        return _played_again(state, steps, before)
 
 
-def _played_again(
-    state: State,
-    rules: RuleSet,
-    first: int,
-    commands: Mapping[int, dict[str, Any]],
-    without: set[int],
-    was: Outline,
-) -> WhatIf:
+def _played_again(state: State, steps: Iterable[Redecided], was: Outline) -> WhatIf:
     revisions: list[Revision] = []
     refused: list[Obstacle] = []
     unseen: list[int] = []
-    for step, before, after, refusal, sealed in redecide(
-        state, rules, first, commands, without, binding=False
-    ):
+    for step, before, after, refusal, sealed in steps:
         revisions.append(Revision(step, before, after))
         if refusal is not None:
             refused.append(Obstacle(step, refusal))
@@ -172,26 +165,24 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
     return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))])
 
 
-def _begun_under(old: State, rules: RuleSet, options: Mapping[str, Any]) -> State:
-    """The scene after step 0, with the index of its later steps still to be gone through."""
+def _begun_under(
+    old: State, rules: RuleSet, options: Mapping[str, Any]
+) -> tuple[State, dict[int, Sequence[Event]]]:
+    """The scene after step 0, with its later steps still to be gone through, and what each `carry` brings."""
     index = old.undo.index.indexed()
-    opening: list[Event] = [old.started, *index.events[: index.start_of(1) if index.last else None]]
     kept = {name: value for name, value in old.options.items() if name in rules.all_options.model_fields}
     given = tidy_keys(in_english(options, all_fields(rules.all_options, rules), rules))
     written = stored_options(rules, kept | given)
     started = replace(
         old.started, rules=rules.name, rules_version=rules.version, options=written, game=rules.source
     )
-    state = begin(started)
-    table = Table(state, rules, SameDice(opening, {}, binding=False))
+    versions = ((step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step))
+    carries = {step: copy_in(version) for step, version in versions if command_of(version)["do"] == "carry"}
     try:
-        for command in recorded_opening(opening):
-            play(table, read_command(rules, command))
-    except Withheld:
-        state = fold([started, *opening[1:]])
+        change = ChangeOfGame(narration_rules(old.started), rules)
+        state = change.begun(started, index.events[: index.start_of(1) if index.last else None])
+        copies: dict[int, Sequence[Event]] = {step: [*map(change.carried, carries[step])] for step in carries}
     except Refused as refusal:
         raise Refused(words("cannot-begin", rules=rules.name, cause=refusal)) from None
-    else:
-        fold((event for event in opening if isinstance(event, KeyUsed)), state)
     state.undo.index = index
-    return state
+    return state, copies

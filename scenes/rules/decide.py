@@ -8,7 +8,7 @@ from ...events.agenda import Agenda
 from ...projections import State
 from ...projections.fold import evolve, rewind
 from ...projections.report import ability_report, plain, sheet_report
-from ...text.names import name_key
+from ...text.names import name_key, spelling_of
 from .. import commands
 from ..commands import Command
 from ..commands.record import Setup
@@ -156,8 +156,12 @@ def play_on(table: Table, apply: Apply = evolve) -> None:
 def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     """What step 0 does after the scene's first event."""
     opening: list[Command] = []
-    for field in ("conditions", "abilities"):
-        if defined := merged(getattr(rules, field), getattr(setup, field) or {}):
+    abilities = merged(rules.abilities, setup.abilities or {})
+    stored = rules.abilities if rules.source else {}  # Anyone can read these, so they are defined apart.
+    public = {name: abilities.pop(name) for name in stored if not spelling_of(name, setup.abilities or ())}
+    conditions = merged(rules.conditions, setup.conditions or {})
+    for field, defined in (("conditions", conditions), ("abilities", public), ("abilities", abilities)):
+        if defined:
             opening.append(commands.Define.read({field: defined}, rules.name))
     own = {name: one.model_dump(exclude_none=True) for name, one in (setup.reactions or {}).items()}
     reactions, sheets = merged(rules.reactions, own).items(), (setup.cast or {}).items()

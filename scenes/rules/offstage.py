@@ -97,7 +97,7 @@ def _enter(table: Table, character: Character) -> Events:
     yield Entered(who)
     yield from arrival_of(character, table.state.started, character.conditions, hidden=True)
     yield from table.rules.on_sheet(table, table.state.cast[who])
-    yield from fall_or_rise(table, table.state.cast[who])
+    yield from fall_or_rise(table, table.state.cast[who], arrives=True)
 
 
 def _deal_to_the_revealed(table: Table) -> Events:

@@ -87,7 +87,7 @@ class CommandSealer(Sealer):
         # The `saves` of a sheet go by attribute, and those of an ability by character.
         if do not in ("join", "edit") and self.any_hidden(command.get("saves", ())):
             found.append(Secret(rest(["saves"])))
-        subject = None if do in _OF_THE_TABLE else _subject_of(events)
+        subject = None if do in _OF_THE_TABLE else _subject_of(events, do)
         for field in self._typed(command, rest):  # The subject's player may not see another's dice.
             if {*_faceless(command, events, field)} - {getattr(subject, "who", "")}:
                 found += self.for_owners(rest([field]), _faceless(command, events, field))
@@ -191,11 +191,11 @@ class CommandSealer(Sealer):
         return []
 
 
-def _subject_of(events: Sequence[Event]) -> Event | None:
-    """The first event that a command itself caused. The sheet of someone who enters for it is not one."""
-    entrances = sum(isinstance(event, types.Entered) for event in events)
+def _subject_of(events: Sequence[Event], do: str) -> Event | None:
+    """The first event that a command itself caused, but for an entering sheet and the price of a boost."""
+    passed_over = sum(isinstance(event, types.Entered) for event in events) + (do == "boost")
     subjects = (event for event in events if isinstance(event, _Subject))
-    return next(islice(subjects, entrances, None), None)
+    return next(islice(subjects, passed_over, None), None)
 
 
 def _is_sourceless(events: Sequence[Event]) -> bool:

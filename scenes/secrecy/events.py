@@ -36,10 +36,13 @@ from ...events import (
     Won,
     is_bonus,
 )
-from ...events.agenda import Aftermath, Job
+from ...events.agenda import Aftermath, Answer, CloseHit, Fall, Job, Rejudge, Task
 from ...events.rolls import KEYED
 from ...events.store.seals import Secret
 from ...text.names import name_key
+from ..rules.common.held import nd_is_hidden
+from ..rules.common.writing import stored_ability
+from ..rules.engine.stage import Stage
 from .sealer import (
     APPEAL,
     CARDS,
@@ -106,8 +109,14 @@ class EventSealer(Sealer):
             [Secret(("fact",), who=self.state.covers[name_key(event.fact.who)].alias)] if event.fact else []
         )
 
-    def of_definitions(self, _: types.AbilitiesDefined) -> list[Secret]:
-        return [Secret(("abilities",))]
+    def of_definitions(self, event: types.AbilitiesDefined) -> list[Secret]:
+        """The abilities of a game that the scene stores are public, as all of that game is (G1)."""
+        stored = self.rules.abilities if self.rules.source else {}
+        public = {name.strip(): stored_ability(name, one) for name, one in stored.items()}
+        return [] if all(public.get(one.name) == one for one in event.abilities) else [Secret(("abilities",))]
+
+    def of_rest(self, event: types.Rested) -> list[Secret]:
+        return [self.for_owner(("refilled",), event.who)] if event.short and self.hides(event.who) else []
 
     def of_use(self, event: Used) -> list[Secret]:
         return [self.for_owner(("spent",), event.who)] if event.hidden else []
@@ -126,12 +135,20 @@ class EventSealer(Sealer):
             found.append(self.for_owner(("nd",), event.source))
         if event.awaits == "reaction" and jobs and jobs[-1].secret:
             found.append(self.for_owner(("name",), jobs[-1].source))
-        tasks = event.agenda.tasks if event.agenda else ()
-        if any(isinstance(task, Aftermath) for task in tasks):  # It holds damage, which may be secret.
+        if event.agenda and any(map(self._may_tell_of_a_sheet, event.agenda.tasks)):
             return [*found, Secret(("agenda",))]
         if any("saves" in (job.manner or ()) or (job.kind == "condition" and job.hidden) for job in jobs):
             return [*found, Secret(("agenda",))]
         return found + self.for_owners(("agenda",), [job.source for job in jobs])
+
+    def _may_tell_of_a_sheet(self, task: Task) -> bool:
+        """True for a task that may hold a hidden sheet's harm or shaped roll, or lie on one that does."""
+        rules = self.rules
+        if not (rules.sustaining or rules.dying or rules.shaped_by_nd or rules.shaped_by_terms):
+            return False
+        if isinstance(task, Answer | Rejudge | Fall | CloseHit):
+            return task.aim.target is not None and self.hides(task.aim.target)
+        return isinstance(task, Aftermath) and self.hides(task.who)
 
     def _is_secret(self, job: Job) -> bool:
         return job.secret or job.hidden or (job.source is not None and self.hides(job.source))
@@ -162,12 +179,10 @@ class EventSealer(Sealer):
 
     def of_roll(self, event: Rolling) -> list[Secret]:
         """Each part is opened by its own reveal, so a challenge's gives away no hidden sheet."""
-        of_nd = ("nd", "margin") if isinstance(event, RollEvent | Settled) and event.hidden else ()
-        of_sheet, of_both = self._fields_of_sheet(event), ()
-        if of_nd and "margin" in of_sheet:
-            of_sheet = others(of_sheet, of_nd)
-            if not self.format_2:  # Beside either the ND or the total, the margin gives away the other.
-                of_nd, of_both = ("nd",), ("margin",)
+        (of_nd, test), of_sheet = self._fields_of_nd(event), self._fields_of_sheet(event)
+        # Beside either the ND or the total, a field such as the margin gives away the other.
+        of_both = () if self.format_2 else tuple(field for field in of_nd if field in of_sheet)
+        of_sheet, of_nd = others(of_sheet, of_nd), others(of_nd, of_both)
         if of_nd and "site" not in of_sheet and getattr(event, "call", None) is not None:
             of_nd = (*of_nd, "site")
         found: list[Secret] = []
@@ -175,12 +190,20 @@ class EventSealer(Sealer):
             fields = others(event.__struct_fields__, {*PUBLIC, *of_nd, *of_sheet, *of_both})
             found.append(self.for_owner(fields, event.who, event.challenge, also_for(event)))
         if of_nd:
-            found.append(self._of_nd(of_nd, event))
+            found.append(self._of_nd(of_nd, test))
         if of_both:
             found.append(Secret(of_both, who=event.who if found[-1].who == event.who else None))
         if of_sheet:
             found.append(self.for_owner(of_sheet, event.who))
         return found
+
+    def _fields_of_nd(self, event: Rolling) -> tuple[tuple[str, ...], Rolling]:
+        """The fields of a roll that would tell a hidden ND, and the event that says whose ND that is."""
+        if isinstance(event, RollEvent | Settled):
+            return (("nd", "margin", *self.rules.shaped_by_nd) if event.hidden else ()), event
+        if (shaped := self.rules.shaped_by_nd) and (held := self.state.cast[event.who].held) is not None:
+            return (("nd", *shaped) if nd_is_hidden(Stage(self.state), held)[0] else ()), held.event
+        return (), event
 
     def _fields_of_sheet(self, event: Rolling) -> tuple[str, ...]:
         """The fields of a hidden sheet's roll that would tell its numbers: never both faces and total."""
@@ -189,11 +212,15 @@ class EventSealer(Sealer):
             return (*_GIVE_AWAY_SHEET, *["margin"] * rolls_under) if is_veiled(event) else ()
         if not (event.veiled if isinstance(event, RollEvent) else self.hides(event.who)):
             return ()
-        return (*_GIVE_AWAY_SHEET, *(_FACES if hides_faces(event) else ("total", "margin")))
+        if hides_faces(event):
+            return (*_GIVE_AWAY_SHEET, *_FACES)
+        return (*_GIVE_AWAY_SHEET, "total", "margin", *others(self.rules.shaped_by_terms, _GIVE_AWAY_SHEET))
 
     def _of_nd(self, fields: tuple[str, ...], event: Rolling) -> Secret:
-        if isinstance(event, Tested | Played) and event.call is not None:
-            return self.for_owner(fields, event.call.source)
+        if isinstance(event, Tested | Played) and (call := event.call) is not None and event.site is not None:
+            if call.kind == "counter" and event.veiled and "total" in self.rules.shaped_by_nd:
+                return Secret(fields)  # Its ND is a total that follows from the roller's own defence.
+            return self.for_owner(fields, call.source)
         target: str | None = getattr(event, "target", None)
         if target is not None and self.hides(target):
             return self.for_owner(fields, target)
@@ -218,7 +245,7 @@ class EventSealer(Sealer):
 
 _PUBLIC_EVENTS = (
     *(types.SceneStarted, types.Voided, types.Revealed, types.Closed, types.Reopened, types.Rekeyed),
-    *(types.Corrected, types.Dismissed, types.Carried, types.Rested, types.Left, types.LuckSpent),
+    *(types.Corrected, types.Dismissed, types.Carried, types.Left, types.LuckSpent),
     *(types.WentDown, types.GotUp, types.ConditionsAged, types.Cleared, types.Abstained, types.Ended),
     *(types.Ruled, types.HelpLapsed, types.ReactionDeclared, types.RoundsStarted, types.RoundsEnded),
     *(types.Seated, types.Reordered, types.TurnStarted, types.ActionSpent, types.ActionBroken),
@@ -234,6 +261,7 @@ RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     **dict.fromkeys((Adjusted, types.Rerolled, Settled, types.Rejudged), EventSealer.of_roll),
     **dict.fromkeys((Joined, types.Edited, Changed, Harmed, Buffered, AutoSet), EventSealer.of_sheet),
     types.Retained: EventSealer.of_sheet,
+    types.Rested: EventSealer.of_rest,
     types.Offstage: EventSealer.of_offstage,
     **dict.fromkeys((types.Drew, types.Discarded), EventSealer.of_cards),
     Shuffled: EventSealer.of_shuffle,

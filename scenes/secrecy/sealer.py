@@ -7,6 +7,8 @@ from ...events import Adjusted, Amendment, Damaged, Event, Opened, Rolled, RollE
 from ...events.store.seals import Secret
 from ...projections import State
 from ...text.names import find_named, name_key
+from ..rules.engine.rule_set import RuleSet
+from ..rules.installed import narration_rules
 
 PUBLIC = frozenset(
     {"do", "who", "origin", "challenge", "secret", "hidden", "veiled", "held", "hold", "purpose", "seals"}
@@ -30,6 +32,10 @@ class Sealer:
 
     state: State
     format_2: bool
+
+    @property
+    def rules(self) -> RuleSet:
+        return narration_rules(self.state.started)
 
     def spelt(self, name: str) -> str:
         return self.state.spellings[name_key(name)]

@@ -13,6 +13,7 @@ from ...projections.revisions.step_index import PERMANENT, StepEvents, command_o
 from ..commands import Carry
 from ..refusals import Refused
 from ..rules.common.carrying import copy_of
+from ..rules.installed import narration_rules
 from ..steps import Receipt, steps_of
 from . import streams
 from .staging import Staging
@@ -35,7 +36,7 @@ class CarrySources(NamedTuple):
             cache = StateCache(source := self._named(command.scene or self.follows))
             source.place = f"{source.place}, {source.name}"  # Its damage is not the carrying scene's.
             state = cache.state(whole=False)
-        return copy_of(state, Receipt(source.name, cache.head.step, cache.head.hash), command, into)
+        return _copy(state, Receipt(source.name, cache.head.step, cache.head.hash), command, into)
 
     @property
     def _before(self) -> int | None:
@@ -83,6 +84,10 @@ class CarrySources(NamedTuple):
         return [replace(first, corrected=str(Receipt(source.name, head.step, head.hash))), *rest]
 
 
+def _copy(source: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:
+    return copy_of(source, receipt, command, into, (narration_rules(source.started), narration_rules(into)))
+
+
 def holds(stream: Stream, receipt: Receipt) -> bool:
     head = stream.head()
     head = head if receipt.step >= head.step else stream.head_before(receipt.step + 1)
@@ -95,7 +100,7 @@ def corrected_copy(source: State, version: StepEvents, into: SceneStarted) -> li
     if source.step > receipt.step:
         refold(source, 1, receipt.step)
     fields = {name: value for name, value in command_of(version).items() if name != "do"}
-    return copy_of(source, receipt, Carry.read(fields, "carry"), into)
+    return _copy(source, receipt, Carry.read(fields, "carry"), into)
 
 
 def _time_of_last_play(stream: Stream) -> int:

@@ -156,7 +156,7 @@ def test_taking_away_advantage_keeps_the_first_die():
     ("line", "code"),
     [
         ("correct step=1 set.faces=20", "faces-were-drawn"),
-        ("correct step=1 set.advantage=true", "needs-a-die"),
+        ("correct step=1 set.advantage=true", "needs-more-faces"),
         ("correct step=2 unset=faces", "needs-a-die"),
         ("correct step=2 set.faces=7,1", "no-such-face"),
         ("correct step=1 set.nd=10", "changes-nothing"),

@@ -17,7 +17,7 @@ _THROWS = (
     {"dice": "d20", "better": "lower", "total": "dice - bonus"},
     {"dice": "2d6", "better": "lower", "total": "14 + bonus - dice"},
     {"dice": _POOL, "total": "dice * 2"},
-    {"dice": "{max(1, min(6, bonus + 2))}d10!>=7f1", "total": "dice * 4 + 3"},
+    {"dice": "{max(1, min(6, bonus + 2))}d10!10>=7f1", "total": "dice * 4 + 3"},
     {"dice": "4d6>={5 - skill}", "total": "dice * 4 + bonus"},
 )
 _THROWS_BY_THE_ND = (
@@ -83,7 +83,9 @@ def random_game(chance):
     if "high" in game.get("total", ""):  # That would be a circle.
         criticals = [one for one in criticals if "total" not in one]
     damage = chance.choice([{}, {"damage_dice": 2}, {"damage": "damage * 2 if high else 1"}])
-    game["criticals"] = _some_of(chance, [{name: chance.choice(criticals)} for name in ("high", "low")]) | damage
+    game["criticals"] = (
+        _some_of(chance, [{name: chance.choice(criticals)} for name in ("high", "low")]) | damage
+    )
     passes = f"total {'<=' if game.get('total') == 'dice - bonus' else '>='} {'nd' if has_nd else 8}"
     game["outcomes"] = [
         {"name": "triumph", "worth": 2, "when": "high"},
@@ -95,7 +97,9 @@ def random_game(chance):
     parts = [{"sustaining": _SUSTAINING}, {"dying": _DYING}, {"boosts": _BOOSTS}, {"health": "PV"}]
     parts += [{"initiative": _some_of(chance, _ROUNDS)}, {"conditions": _CONDITIONS}]
     parts += [{"sheet": {"attributes": {"Grit": 1}, "resources": {"Coin": 2, "PV": 5}, "defence": 6}}]
-    parts += [{"abilities": {"Pray": {"then": [{"heal": "1d2"}]}}, "reactions": {"Flinch": {"on": "Rockfall"}}}]
+    parts += [
+        {"abilities": {"Pray": {"then": [{"heal": "1d2"}]}}, "reactions": {"Flinch": {"on": "Rockfall"}}}
+    ]
     parts += [{"help": "bonus"}] if has_nd else []
     game |= _some_of(chance, parts, 0.7)
     return game if has_nd else _without_nds(game, "failure") | {"nd": False}
@@ -119,7 +123,10 @@ def fitted(written, rules):
     """A setup or a command that was written for NDs and failures, as a game can take it."""
     if rules.bonus_sets_dice and "Blessed" in written.get("conditions", ()):
         written = written | {"conditions": written["conditions"] | {"Blessed": {"modifier": 1}}}
-    return written if rules.takes_nd else _without_nds(written, [*rules.outcomes][-1])
+    if rules.takes_nd:
+        return written
+    game = {"rules": written["rules"]} if "rules" in written else {}
+    return _without_nds(written, [*rules.outcomes][-1]) | game
 
 
 def _without_nds(written, failure):

@@ -2,8 +2,8 @@
 
 from hypothesis import note
 from random_abilities import PRICE, ability, answer, with_abilities
-
 from random_games import any_file, fitted, later_command, with_later_vocabulary
+
 from scenelog.scenes import Refused
 from scenelog.scenes.games import find_game
 from scenelog.scenes.rules.games.luck_cards.cards import DECK

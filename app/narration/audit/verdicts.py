@@ -20,7 +20,7 @@ _CARRY_LIMITS = ("carried", "carry-source-missing", "carry-source-damaged")
 _LIMITS: dict[Check, set[str]] = {
     "bytes": set(),
     "dice": {"typed-in", "imported", "sealed-dice", "deck", "unknown-algorithm"},
-    "rules": {"sealed-result", "unknown-rules", "imported", *_CARRY_LIMITS},
+    "rules": {"sealed-result", "unknown-rules", "unreadable-game", "imported", *_CARRY_LIMITS},
 }
 
 
@@ -47,7 +47,9 @@ def _verdict(audit: Audit, check: Check) -> Line:
         return _say(f"{check}.past-break")
     if check != "bytes" and any(entry.code == "newer" for entry in audit.unchecked):
         return _say(f"{check}.newer")
-    if limits & {"imported", "unknown-rules"} or (check == "dice" and limits and not audit.dice):
+    if limits & {"imported", "unknown-rules", "unreadable-game"} or (
+        check == "dice" and limits and not audit.dice
+    ):
         return _say(f"{check}.unchecked")
     count = audit.dice if check == "dice" else audit.steps
     return _say(f"{check}.{'partly' if limits else 'passed'}", count=count)

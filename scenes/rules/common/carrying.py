@@ -21,11 +21,12 @@ from ....events import (
 from ....events.abilities import Auto
 from ....projections import Character, State
 from ....projections.report import sheet_report
-from ....text.names import name_key, spelling_of
+from ....text.names import find_named, name_key, spelling_of
 from ...commands import Carry
 from ...refusals import Refused, misspelt
 from ...steps import Receipt
-from ..engine.rule_set import Table
+from ..engine.optional_rules import Dying
+from ..engine.rule_set import RuleSet, Table
 from ..engine.stage import Events, Withheld, distinct, known
 from .cast import admitted
 from .sheets import build_sheet, keeps_most_luck
@@ -35,9 +36,14 @@ _Declared = ReactionDeclared | ConditionDefined
 _OfACharacter = ConditionStarted | Retained | WentDown
 
 
-def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) -> list[Event]:
-    """What a `carry` takes `into` a scene from another, which has this state at this receipt."""
-    scene = receipt.scene
+def copy_of(
+    state: State, receipt: Receipt, command: Carry, into: SceneStarted, games: tuple[RuleSet, RuleSet]
+) -> list[Event]:
+    """What a `carry` takes `into` a scene from another, which has this state at this receipt.
+
+    The `games` are that of the other scene, and that of this one.
+    """
+    scene, (left, entered) = receipt.scene, games
     distinct(command.who or ())
     party = [one for one in state.present if one.sheet.player is not None]
     if command.who is not None:
@@ -49,19 +55,46 @@ def copy_of(state: State, receipt: Receipt, command: Carry, into: SceneStarted) 
             raise Refused("hide-not-carried", **misspelt(name, names))
     if withheld := next((one for one in party if one.withheld), None):
         raise Refused("carry-withheld", who=withheld.name, scene=scene)
+    party = [_between_scenes(one, left.dying, entered.dying, rest=command.rest) for one in party]
+    resting = {one.name for one in party if command.rest and not _is_dead(one, entered.dying or left.dying)}
     unseen = [one for one in party if state.is_offstage(one) or spelling_of(one.name, command.offstage or ())]
     seen = [one for one in party if one not in unseen]
     coming, copies = {one.name for one in seen}, list[Event]()
     for one in seen:
         hidden = state.hides(one) or spelling_of(one.name, command.hide or ()) is not None
-        copies += arrival_of(one, into, _lasting(state, one, coming), hidden=hidden, rest=command.rest)
+        copies += arrival_of(one, into, _lasting(state, one, coming), hidden=hidden, rest=one.name in resting)
     if any(isinstance(one, ConditionStarted) and one.source for one in copies):  # Its source must come first.
         copies.sort(key=lambda event: not isinstance(event, Joined))
     for one in unseen:
-        copies += offstage_arrival_of(state, one, into, rest=command.rest)
-    game = state.rules if state.rules != into.rules and into.common_version > 1 else None
+        copies += offstage_arrival_of(state, one, into, rest=one.name in resting)
+    is_other_game = (state.rules, state.started.game) != (into.rules, into.game)
+    game = state.rules if is_other_game and into.common_version > 1 else None
+    # The other game's conditions come along, since the party's abilities may give them. Its reactions do not.
+    reactions = (
+        one for one in state.reactions.values() if not (is_other_game and one.name in left.reactions)
+    )
     carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
-    return [carried, *state.reactions.values(), *state.conditions.values(), *copies]
+    return [carried, *reactions, *state.conditions.values(), *copies]
+
+
+def _is_dead(character: Character, dying: Dying | None) -> bool:
+    return dying is not None and find_named(dying.dead, character.conditions) is not None
+
+
+def _between_scenes(
+    character: Character, left: Dying | None, entered: Dying | None, *, rest: bool
+) -> Character:
+    """Someone who is down, with the conditions for that as the game that they enter names them (G12).
+
+    A rest ends those conditions, unless they are dead.
+    """
+    if not character.down or (old := left or entered) is None:
+        return character
+    new, recovers = entered or old, rest and not _is_dead(character, old)
+    pairs = (old.down, new.down), (old.condition, new.condition), (old.dead, new.dead)
+    names = {name_key(was): None if recovers else now for was, now in pairs if was}
+    renamed = ((one, names.get(name_key(one.name), one.name)) for one in character.conditions)
+    return replace(character, conditions=tuple(replace(one, name=name) for one, name in renamed if name))
 
 
 def _lasting(state: State, character: Character, coming: Container[str]) -> Iterator[ConditionStarted]:

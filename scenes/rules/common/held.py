@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from ....events import Adjusted, Rerolled, Settled
+from ....events import Adjusted, Rerolled, RollEvent, Settled
 from ....projections import Challenge, Roll
 from ...commands import Adjust, Reroll, Settle
 from ...refusals import Refused
 from ..engine.kind import WORDS
 from ..engine.method import terms_of
 from ..engine.rule_set import Table
-from ..engine.stage import Events, in_clear, known
+from ..engine.stage import Events, Stage, Withheld, in_clear, known
 from .bonuses import modifier_terms
 from .rolling import counted, judged, thrown, totalled
 
@@ -57,6 +57,13 @@ def settle(table: Table, command: Settle) -> Events:
     yield from counted(table, roll)
 
 
+def with_its_dice(table: Table, test: Roll) -> RollEvent:
+    """An earlier test, for a rule that needs what its dice came to, which some games make a secret."""
+    if test.event.seals and (table.rules.shaped_by_nd or table.rules.shaped_by_terms):
+        raise Withheld
+    return test.event
+
+
 def is_hit(table: Table, test: Roll) -> bool:
     """True if damage may follow a test (A3). An ability's test has had its consequences already."""
     roll = in_clear(test.event)
@@ -67,7 +74,7 @@ def is_hit(table: Table, test: Roll) -> bool:
     return won or table.rules.outcomes.get(roll.outcome or "", 0) > 0
 
 
-def nd_is_hidden(table: Table, roll: Roll) -> tuple[bool, str | None]:
+def nd_is_hidden(table: Stage, roll: Roll) -> tuple[bool, str | None]:
     """Whether a roll's ND is still kept from players, and the hidden sheet whose defence it is."""
     event, state = roll.event, table.state
     guarded = event.target if event.target and state.hides(state.cast[event.target]) else None
@@ -81,12 +88,12 @@ def still_secret(table: Table, roll: Roll) -> bool:
     return roll.event.secret and not _revealed(table, roll)
 
 
-def _revealed(table: Table, roll: Roll) -> bool:
+def _revealed(table: Stage, roll: Roll) -> bool:
     challenge = _challenge(table, roll)
     return table.state.reveals.opened(roll.step, roll.who, challenge and challenge.opened)
 
 
-def _challenge(table: Table, roll: Roll) -> Challenge | None:
+def _challenge(table: Stage, roll: Roll) -> Challenge | None:
     return None if roll.event.challenge is None else table.state.challenges[roll.event.challenge]
 
 
@@ -94,5 +101,5 @@ def _held(table: Table, name: str) -> Roll:
     character = table.character(name)
     if character.held is None:
         raise Refused("nothing-held", who=character.name)
-    terms_of(character.held.event)
+    terms_of(with_its_dice(table, character.held))
     return character.held

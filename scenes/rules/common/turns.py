@@ -109,12 +109,17 @@ def _queue_turn_start(stage: Stage, character: Character) -> None:
 
 
 def _queue_recharges(table: Table, character: Character) -> None:
-    """Put on the agenda what comes back to each resource that is not full (G10)."""
+    """Put on the agenda what comes back to each resource that is not full (G10).
+
+    A hidden sheet rolls for a full one too, and adds nothing, or players would see when it had come back.
+    """
     who = character.name
     recharge: dict[str, Amount] = table.rules.further(character.sheet, "recharge") or {}
     for name, amount in reversed(recharge.items()):
-        if (resource := find_named(name, character.spendable)) and resource.current < resource.maximum:
-            does = Ability(resource.name, then=(Consequence(change=amount, resource=resource.name),))
+        resource = find_named(name, character.spendable)
+        if resource and ((is_spent := resource.current < resource.maximum) or table.state.hides(character)):
+            change = amount if is_spent else f"0*({amount})"
+            does = Ability(resource.name, then=(Consequence(change=change, resource=resource.name),))
             job = Job("rule", resource.name, who, (does,), f"{who}/{resource.name}/recharge")
             table.agenda.tasks.append(Aim(table.agenda.add(job), 0, who))
 

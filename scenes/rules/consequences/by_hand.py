@@ -13,6 +13,7 @@ from ....events import (
     Consequence,
     Damaged,
     Harmed,
+    Resource,
     Rested,
     Unaffected,
 )
@@ -26,7 +27,7 @@ from ..common.abilities import bound, words
 from ..common.bonuses import attribute_of, critical_of_hit
 from ..common.dying import death_of
 from ..common.foreseeing import check_can_save
-from ..common.held import is_hit, still_secret
+from ..common.held import is_hit, still_secret, with_its_dice
 from ..common.rolling import free_to_roll, thrown_formula
 from ..common.turns import end_sustained, fall_or_rise, pass_turn_if_down, sustained_by
 from ..common.writing import Checker, check_resources_exist
@@ -69,7 +70,7 @@ def damage(table: Table, command: Damage) -> Events:
     character = free_to_roll(table, command.who)
     if (test := character.undamaged) is None or not is_hit(table, test):
         raise Refused("no-hit", who=character.name)
-    dice, damage_type, roll = command.dice, command.type, test.event
+    dice, damage_type, roll = command.dice, command.type, with_its_dice(table, test)
     if dice is None and roll.attack is not None:
         used = attack_of(character, roll.attack)
         dice, damage_type = used.damage, damage_type or used.type
@@ -173,19 +174,21 @@ def rest(stage: Table, command: Rest) -> Events:
         if (death := death_of(stage, character)) is not None:
             yield Unaffected(character.name, death.name, because=True)
             continue
-        yield Rested(character.name, command.short)
+        yield from _short_rest(stage, character) if command.short else [Rested(character.name)]
         sheet_of(character)  # Whether they get up follows from their health, which may be sealed.
-        if command.short:
-            yield from _short_rest(stage, character)
         yield from fall_or_rise(stage, character)
 
 
 def _short_rest(table: Table, character: Character) -> Events:
     """Refill the resources that a sheet lists under `short_rest` (G10)."""
-    for name in table.rules.further(character.sheet, "short_rest") or ():
-        resource = needed_resource(character, name)
-        if by := resource.maximum - resource.current:
-            yield Changed(character.name, table.state.hides(character), resource.name, by, resource.maximum)
+    who, names = character.name, table.rules.further(sheet_of(character), "short_rest") or ()
+    listed = dict.fromkeys(needed_resource(character, name) for name in names)
+    spent = [one for one in listed if one.current < one.maximum]
+    if table.state.hides(character):  # An event for each resource would say how many had been spent.
+        yield Rested(who, True, tuple(Resource(one.name, one.maximum, one.maximum) for one in spent))
+    else:
+        yield Rested(who, True)
+        yield from (Changed(who, False, one.name, one.maximum - one.current, one.maximum) for one in spent)
 
 
 def harm(

@@ -13,7 +13,7 @@ from ...commands import Command, Play, Test
 from ...dice.amounts import names_in, parse_amount
 from ...refusals import Refused
 from ..common.abilities import bound, words
-from ..common.held import still_secret
+from ..common.held import nd_is_hidden, still_secret, with_its_dice
 from ..common.rolling import attempt, free_to_roll
 from ..engine.method import terms_of
 from ..engine.rule_set import OWN_SAVES, Calling, Table
@@ -80,9 +80,10 @@ def make_check(table: Table, check: Check) -> Told[RollEvent]:
         fields["target"] = target
         calling = Calling(name, site, None, bonus, hidden, terms.ranged)
     else:
-        terms_of((hit := known(state.cast[target].undamaged)).event)
+        terms_of(with_its_dice(table, hit := known(state.cast[target].undamaged)))
         fields |= {**manner, "nd": hit.total}
         hidden = state.hides(state.cast[target]) or still_secret(table, hit)
+        hidden |= "total" in table.rules.shaped_by_nd and nd_is_hidden(table, hit)[0]
         calling = Calling(None, site, Call("counter", name, target), bonus, hidden)
     return make_roll(table, who, fields, calling, is_users=not check.is_save)
 

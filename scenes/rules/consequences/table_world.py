@@ -30,7 +30,7 @@ from ...dice.amounts import names_in, parse_amount, with_more_dice, with_values
 from ...refusals import Refused
 from ..common.abilities import bound, values_for
 from ..common.bonuses import critical_of_hit
-from ..common.held import nd_is_hidden, still_secret
+from ..common.held import nd_is_hidden, still_secret, with_its_dice
 from ..common.rolling import defence_of, judged, thrown_formula
 from ..common.turns import end_sustained, fall_or_rise
 from ..engine.method import terms_of
@@ -121,7 +121,7 @@ class TableWorld:
         return where
 
     def _hit_by(self, attacker: str) -> Roll:
-        terms_of((roll := known(self.state.cast[attacker].undamaged)).event)
+        terms_of(with_its_dice(self.table, roll := known(self.state.cast[attacker].undamaged)))
         return roll
 
     def _judged(self, hit: RollEvent, more_defence: int = 0) -> RollEvent:

@@ -113,6 +113,10 @@ class RuleSet:
     lower_total_wins: ClassVar[bool] = False
     bonus_sets_dice: ClassVar[bool] = False
     """True if the terms say which dice are rolled, and so must be known before them."""
+    shaped_by_terms: ClassVar[tuple[str, ...]] = ()
+    """The fields of a test that follow from its terms, as the `total` does, and so are as secret (P11)."""
+    shaped_by_nd: ClassVar[tuple[str, ...]] = ()
+    """The fields of a test that follow from its ND, as the `margin` does, and so are as secret (K9)."""
     takes_adjusting: ClassVar[bool] = True
     takes_situation: ClassVar[bool] = False
     needs_attribute: ClassVar[bool] = False

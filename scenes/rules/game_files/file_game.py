@@ -54,7 +54,6 @@ class FileGame(RuleSet):
         hooks = ("worth", "critical", "scaled", "totalled", "outcome")
         self.goes_by_its_lines = not (self.rolls_under or any(self.overrides(one, FileGame) for one in hooks))
         """True unless a subclass scores or judges a throw in its own way."""
-        self._total_reads_nd = any(line and "nd" in line.reads for _, line in rolls.order)
         self._scales_totals = self.overrides("scaled", FileGame)
 
     def attribute(self, who: str, name: str, written: int | str) -> Attribute:
@@ -71,6 +70,8 @@ class FileGame(RuleSet):
     def formula(self, roll: RollEvent, attribute: Attribute | None) -> Formula | None:
         if self._dice_are_plain:
             return None
+        if self.shaped_by_nd and roll.hidden:
+            known(roll.nd)
         return self._formula(values_before_dice(roll) | {"die": _die_of(attribute)})
 
     def _formula(self, values: Mapping[str, int]) -> Formula:
@@ -106,7 +107,7 @@ class FileGame(RuleSet):
         )
 
     def totalled(self, roll: R) -> R:
-        if self._total_reads_nd and roll.hidden:
+        if self.shaped_by_nd and roll.hidden:
             known(roll.nd)
         if self._scales_totals or self.rolls_under:
             return super().totalled(roll)

@@ -86,6 +86,10 @@ def dice_game(fields: GameFields, source: str | None = None) -> type[FileGame]:
         "advantage_keeps": fields.better or "higher",
         "lower_total_wins": fields.better == "lower" and not rolls.total_subtracts_dice,
         "bonus_sets_dice": sets_dice,
+        "shaped_by_terms": tuple(
+            field for field in rolls.fields_shaped_by("attribute", "skill", "bonus") if field != "total"
+        ),
+        "shaped_by_nd": rolls.fields_shaped_by("nd"),
         "takes_adjusting": not sets_dice or rolls.total is None or "bonus" in rolls.total.reads,
         "criticals_scale_damage": bool(rolls.damage or (criticals.damage_dice or 1) > 1),
         "critical_dice": criticals.damage_dice or 1,

@@ -93,6 +93,18 @@ class Rolls:
     def _of_a_result(self) -> tuple[Line | None, ...]:
         return (self.total, self.high, self.low, *(band.when for band in self.bands))
 
+    def fields_shaped_by(self, *names: str) -> tuple[str, ...]:
+        """The fields of a test's event that follow from some names, but for its dice and their faces."""
+        shaped, fields = set(names), list[str]()
+        if shaped & self.dice_read:
+            shaped.add("dice")
+            fields += ("formula", "kept", "dropped", "fates")
+        for name, line in self.order:
+            if not shaped.isdisjoint(line.reads if line else ("dice", "bonus") * (name == "total")):
+                shaped.add(name)
+                fields.append("total" if name == "total" else "critical")
+        return tuple(dict.fromkeys(fields))
+
     @property
     def are_plain(self) -> bool:
         """True if the dice only add up, and at most the attribute's die says which they are."""

@@ -14,6 +14,7 @@ from ...fields.types import WHOLLY
 from ...refusals import Refused
 from ...rules.common.sheets import Fields, rename, written_sheet
 from ...rules.engine.stage import known
+from ...rules.installed import narration_rules
 
 
 class Arrival:
@@ -39,7 +40,7 @@ class Arrival:
                 self._take_in_edit(event)
             elif isinstance(event, Changed):
                 self._reasons.setdefault(event.resource, []).append(event.reason)
-            self._rested |= isinstance(event, Rested)
+            self._rested |= isinstance(event, Rested) and not event.short
 
     def _take_in_edit(self, event: Edited) -> None:
         if path := next((one for one in event.changed if name_key(one) in self._lost), None):
@@ -74,16 +75,19 @@ class Arrival:
         if edit := _edit(sheet, _fields(wanted)) | ({"rename": renamed} if renamed else {}):
             yield Edit.model_validate(edit | {"who": who, "reason": self._reason(None)})
             self._renamed = {}
+        now, kept = state.cast[who], [_terms(one) for one in wanted.conditions]
+        if (dying := narration_rules(state.started).dying) and not find_named(dying.dead, wanted.conditions):
+            if find_named(dying.dead, now.conditions):  # Nothing can heal them until that has ended.
+                yield Clear(who=who, name=dying.dead)
         if carried and self._rested:
             yield Rest(who=[who])
             self._rested = False
-        now = state.cast[who]
         for one in wanted.spendable:
             if (has := find_named(one.name, now.spendable)) and has.current != one.current:
                 yield Change(
                     who=who, resource=one.name, by=one.current - has.current, reason=self._reason(one.name)
                 )
-        had, kept = ([_terms(one) for one in each.conditions] for each in (now, wanted))
+        had = [_terms(one) for one in now.conditions]
         yield from (Clear(who=who, name=one.name) for one in now.conditions if _terms(one) not in kept)
         yield from (_as_command(state, one) for one in wanted.conditions if _terms(one) not in had)
         for key, chosen in wanted.auto.items():

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from ....events import Event, Joined, every_consequence, unwrapped
+from ....events import Ended, Event, Joined, every_consequence, unwrapped
 from ....projections import Character, State
 from ....text.names import name_key, spelling_of
 from ...commands import Carry, Command, Declare, Define, Edit, Open, Reveal
@@ -102,7 +102,7 @@ class _Sorter:
                 self._unplayed[sheet.who] = Arrival(self._as_now(sheet.who), drafted)
                 self._at_hand[sheet.who] = at_hand
                 entry.arrivals.append(self._unplayed[sheet.who])
-        elif do in _SCENERY:
+        elif do in _SCENERY or (do == "tick" and not any(isinstance(event, Ended) for event in facts)):
             entry.about = [self._unplayed[who] for who in named if who in self._unplayed]
             for challenge in challenges if do == "open" else challenges & self._untried.keys():
                 self._untried.setdefault(challenge, []).append(planned.step)
@@ -143,7 +143,7 @@ def _nameable(state: State) -> set[str]:
 def _named(facts: Iterable[Event], *fields: str) -> Iterator[str]:
     """The names that these fields hold, in those of the events that have them."""
     for value in (getattr(event, name, None) for event in facts for name in fields):
-        yield from [value] if isinstance(value, str) else value or ()
+        yield from filter(None, [value] if isinstance(value, str) else value or ())
 
 
 def _bring_in(entry: _KeptStep, end: State, shown: Rehearsal) -> list[Arrival]:
