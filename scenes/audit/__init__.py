@@ -113,7 +113,7 @@ def _refute(found: Findings, receipt: Receipt, code: str) -> None:
 
 
 def _begins_as(started: SceneStarted, stored: RuleSet) -> bool:
-    """True if a scene names the game that it stores. No game was stored before version 3 of the common rules."""
+    """True if a scene names the game that it stores. None was stored before common version 3."""
     return (started.rules, started.rules_version) == (
         stored.name,
         stored.version,

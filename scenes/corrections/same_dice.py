@@ -271,9 +271,8 @@ class SameDice:
             if handed != site or (all_old and (old is None or not has_faces_of(event, old))):
                 raise NeedsDie(None)
             self._kept += [event] if event.origin in KEYED else []
-        elif self._binding and old is not None and old.origin in KEYED and event.faces:
-            if not adds_dice_to(event, old):
-                raise Refused(words("faces-were-drawn"))
+        elif self._binding and old and old.origin in KEYED and event.faces and not adds_dice_to(event, old):
+            raise Refused(words("faces-were-drawn"))
 
 
 def _taken(spare: list[tuple[int, int]], dice: Sequence[int]) -> tuple[int, ...] | None:

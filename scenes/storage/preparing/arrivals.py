@@ -76,9 +76,9 @@ class Arrival:
             yield Edit.model_validate(edit | {"who": who, "reason": self._reason(None)})
             self._renamed = {}
         now, kept = state.cast[who], [_terms(one) for one in wanted.conditions]
-        if (dying := narration_rules(state.started).dying) and not find_named(dying.dead, wanted.conditions):
-            if find_named(dying.dead, now.conditions):  # Nothing can heal them until that has ended.
-                yield Clear(who=who, name=dying.dead)
+        dying = narration_rules(state.started).dying
+        if dying and find_named(dying.dead, now.conditions) and not find_named(dying.dead, wanted.conditions):
+            yield Clear(who=who, name=dying.dead)  # Nothing can heal them until that has ended.
         if carried and self._rested:
             yield Rest(who=[who])
             self._rested = False
