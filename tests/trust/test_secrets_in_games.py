@@ -55,7 +55,7 @@ def held_by(who, aim):
         {"dice": "2d10>={nd}"},
         {"dice": "2d10-{nd - 4}"},
         {"dice": [{"when": "nd > 5", "roll": "2d10kl1"}, {"roll": "2d10kh1"}]},
-        {"total": "dice + bonus - 36 // nd"},
+        {"total": "dice + bonus - nd"},
         {"criticals": {"high": "total >= nd + 13"}},
     ],
 )
@@ -80,7 +80,7 @@ def test_a_game_that_reads_the_nd_keeps_a_hidden_one(lines):
 @pytest.mark.parametrize(
     "lines",
     [
-        {"dice": "2d10+{bonus}", "total": "dice"},
+        {"dice": "2d10+{bonus}"},
         {"dice": "2d10>={7 - attribute}"},
         {"dice": [{"when": "attribute > 0", "roll": "2d10kh1"}, {"roll": "2d10kl1"}]},
         {"criticals": {"high": "total >= 20"}},
@@ -89,6 +89,11 @@ def test_a_game_that_reads_the_nd_keeps_a_hidden_one(lines):
 def test_a_game_whose_dice_read_the_terms_keeps_a_hidden_sheets(lines):
     played = ("test who=Ogre nd=5 attribute=Might faces=6,8,3,9 advantage", *held_by("Ogre", "nd=5"))
     assert_twins_look_alike(game(**lines), lambda might: {"attributes": {"Might": might}}, played, (0, 4))
+
+
+def test_a_line_that_would_divide_by_zero_without_the_hidden_nd_fails_nobodys_audit():
+    outcomes = [OUTCOMES[0] | {"when": "total // nd >= 2"}, OUTCOMES[1]]
+    assert start(game(outcomes=outcomes), "test who=Ada nd=4 hidden").seen_by("ana").audit().problems == []
 
 
 def test_a_stopped_step_keeps_what_a_hidden_sheet_rolled_and_was_dealt():
