@@ -24,7 +24,10 @@ def carried(line, rules="5e", played_under="5e", before=FALLEN):
 
 
 def standing(scene):
-    return {who: (one.health.current, one.down, [each.name for each in one.conditions]) for who, one in scene.state.cast.items()}
+    return {
+        who: (one.health.current, one.down, [each.name for each in one.conditions])
+        for who, one in scene.state.cast.items()
+    }
 
 
 def test_the_dying_the_stable_and_the_dead_arrive_as_they_were():
@@ -56,9 +59,14 @@ def test_a_game_with_other_words_for_dying_knows_who_is():
 
 
 def test_a_sheet_comes_as_it_is_with_the_conditions_that_its_abilities_give():
-    lines = ["edit who=Ada remove=attributes.Resolve"]
-    state = play(carried("carry", "5e", "fitd", lines), "use who=Ada name=Push")
-    assert [one.name for one in state.cast["Ada"].sheet.attributes] == ["Insight", "Prowess", "Might", "Wits"]
+    state = play(carried("carry", "5e", "fitd", ()), "use who=Ada name=Push")
+    assert [one.name for one in state.cast["Ada"].sheet.attributes] == [
+        "Insight",
+        "Prowess",
+        "Resolve",
+        "Might",
+        "Wits",
+    ]
     assert state.cast["Ada"].conditions[0].modifier == 1
 
 
@@ -81,13 +89,22 @@ def gone_live(rules, *lines, campaign=None, **setup):
 
 
 def test_a_prepared_scene_goes_on_the_table_with_its_game_when_the_file_is_gone(tmp_path):
-    (file := tmp_path / "ours.toml").write_text('based_on = "fitd"\nsheet.resources.Coin = 2', encoding="utf-8")
-    lines = ("edit who=Cid remove=resources.Coin,knows.Push", "open id=alarm kind=clock segments=4", "tick alarm 2")
+    (file := tmp_path / "ours.toml").write_text(
+        'based_on = "fitd"\nsheet.resources.Coin = 2', encoding="utf-8"
+    )
+    lines = (
+        "edit who=Cid remove=resources.Coin,knows.Push",
+        "open id=alarm kind=clock segments=4",
+        "tick alarm 2",
+    )
     draft = start(file, *lines, campaign=(campaign := Campaign()), prepared=True)
     file.unlink()
     scene = campaign.go_live(draft.name)
     assert report(scene.state)["characters"] == report(draft.state)["characters"]
-    assert (scene.state.started.game, scene.state.challenges["alarm"].successes) == (draft.state.started.game, 2)
+    assert (scene.state.started.game, scene.state.challenges["alarm"].successes) == (
+        draft.state.started.game,
+        2,
+    )
 
 
 def test_a_clock_that_was_only_set_up_and_given_up_is_left_out():
@@ -102,6 +119,10 @@ def test_the_dead_can_be_brought_back_in_preparation():
 
 
 def test_help_for_an_attack_may_lapse_in_preparation():
-    rounds = ("open id=order kind=initiative who=Ada,Ben", "test Ada order faces=19", "test Ben order faces=2")
+    rounds = (
+        "open id=order kind=initiative who=Ada,Ben",
+        "test who=Ada challenge=order faces=19",
+        "test who=Ben challenge=order faces=2",
+    )
     helping = ("help who=Ada helps=Ben attribute=Might effects=situation faces=19", "end-turn", "end-turn")
     assert gone_live("d20", *rounds, *helping, cast=fighters("d20")).state.turns.round == 2

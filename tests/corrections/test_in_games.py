@@ -11,7 +11,9 @@ BLESS = {"Bless": {"sustained": True, "then": [{"condition": "Blessed"}]}}
 
 
 def scene_of(rules, *lines, **setup):
-    cast = {who: sheet | {"resources": {"PV": 30}, "abilities": BLESS} for who, sheet in fighters("d20").items()}
+    cast = {
+        who: sheet | {"resources": {"PV": 50}, "abilities": BLESS} for who, sheet in fighters("d20").items()
+    }
     cast["Ada"]["attacks"] = {"Strike": {"attribute": "Might", "damage": "1d8+1d4"}}
     return start(rules, *lines, **{"cast": cast, "seed": 2} | setup)
 
@@ -47,7 +49,11 @@ def test_a_larger_pool_asks_for_its_new_die_and_keeps_those_that_were_drawn(mann
     line = "correct step=1 set.modifiers.help=1 set.faces={},6 reason=forgotten"
     assert refusal(scene, line.format(listed([drawn[0] % 6 + 1, *drawn[1:]]))) == "faces-were-drawn"
     state = play(scene, line.format(listed(drawn)))
-    assert (state.rolls[0].faces, state.rolls[0].event.origin, state.keys_used) == ([*drawn, 6], "typed-in", keys)
+    assert (state.rolls[0].faces, state.rolls[0].event.origin, state.keys_used) == (
+        [*drawn, 6],
+        "typed-in",
+        keys,
+    )
     check_every_copy(scene, tmp_path)
 
 
@@ -68,7 +74,7 @@ def test_a_hit_that_becomes_a_critical_asks_for_its_further_dice(tmp_path):
     d8, d4 = scene.state.rolls[1].faces
     assert refusal(scene, "correct step=1 set.faces=20 reason=misread") == "needs-more-faces"
     state = play(scene, f"correct step=1 set.faces=20 set.damage_faces={d8},8,{d4},4 reason=misread")
-    assert state.cast["Cid"].health.current == 30 - d8 - d4 - 12
+    assert state.cast["Cid"].health.current == 50 - d8 - d4 - 12
     check_every_copy(scene, tmp_path)
 
 
@@ -83,16 +89,15 @@ def test_a_critical_in_a_step_with_a_save_takes_only_the_missing_dice(tmp_path):
 
 def test_a_save_to_keep_sustaining_keeps_its_face_against_a_corrected_nd(tmp_path):
     scene = scene_of("5e", "use who=Cid name=Bless", "damage target=Cid dice=2")
-    play(scene, "edit who=Cid saves.CON=0", "use who=Cid name=Bless", "change who=Cid by=2")
-    face = scene.state.rolls[0].faces
-    state = play(scene, "correct step=2 set.dice=28 reason=misread")
-    assert (state.rolls[0].faces, state.rolls[0].event.nd, state.rolls[0].outcome) == (face, 14, "failure")
+    assert (scene.state.rolls[0].faces, conditions(scene, "Cid")) == ([18], ["Blessed"])
+    state = play(scene, "correct step=2 set.dice=40 reason=misread")
+    assert (state.rolls[0].faces, state.rolls[0].event.nd, conditions(scene, "Cid")) == ([18], 20, [])
     check_every_copy(scene, tmp_path)
 
 
 def test_a_corrected_death_save_is_counted_again(tmp_path):
     saves = [f"death-save who=Ada faces={face}" for face in (5, 5, 5)]
-    scene = scene_of("5e", "change who=Ada by=-30", *saves)
+    scene = scene_of("5e", "change who=Ada by=-50", *saves)
     assert conditions(scene, "Ada") == ["Dead"]
     dying = play(scene, "correct step=2 set.faces=15 reason=misread").cast["Ada"].conditions[-1]
     assert (dying.name, dying.successes, dying.failures) == ("Dying", 1, 2)
@@ -136,7 +141,12 @@ def stress(state):
         ({"conditions": {"Pushing": {"modifier": -1}}}, lambda state: len(state.rolls[0].faces), 4, 2),
         ({"abilities": {"Push": {"uses": {"Stress": 5}}}}, stress, 7, 4),
         ({"sheet": {"resources": {"Stress": 12}}}, stress, 7, 10),
-        ({"sheet": {"resources": {"PV": 1, "Coin": 2}}}, lambda state: len(state.cast["Ada"].resources), 3, 4),
+        (
+            {"sheet": {"resources": {"PV": 1, "Coin": 2}}},
+            lambda state: len(state.cast["Ada"].resources),
+            3,
+            4,
+        ),
         ({"reactions": {"Flee": {"on": "Alarm"}}}, lambda state: "flee" in state.reactions, False, True),
         ({"initiative": {"actions": 2}}, lambda state: state.challenges["order"].terms.actions, 3, 2),
     ],
@@ -154,7 +164,10 @@ def test_a_house_rule_changes_what_the_old_game_gave_the_scene(house_rule, readi
 def test_what_a_scene_wrote_for_itself_outlasts_a_house_rule():
     own = {"conditions": {"Pushing": {"modifier": 3}}, "abilities": {"Push": {"cost": 1}}}
     scene = start("fitd", cast={"Ada": {"resources": {"Stress": 5}}}, **own)
-    house_rules = {"conditions": {"Pushing": {"modifier": 2, "until": "turn"}}, "sheet": {"resources": {"Stress": 12}}}
+    house_rules = {
+        "conditions": {"Pushing": {"modifier": 2, "until": "turn"}},
+        "sheet": {"resources": {"Stress": 12}},
+    }
     state = scene.whatif(rules={"based_on": "fitd", **house_rules}).state
     terms, push = state.conditions["pushing"].terms, state.cast["Ada"].sheet.abilities[0]
     assert (terms.modifier, terms.until, push.cost, stress(state)) == (3, "turn", 1, 5)
@@ -164,7 +177,10 @@ def test_a_house_rule_reaches_the_sheets_that_were_carried_in():
     start("fitd", "use who=Ada name=Push", campaign=(campaign := Campaign()))
     scene = start("fitd", "carry", "use who=Ada name=Push", campaign=campaign, title="Later", cast={})
     house_rules = {"abilities": {"Push": {"uses": {"Stress": 1}}}, "sheet": {"resources": {"Stress": 12}}}
-    assert (stress(scene.state), stress(scene.whatif(rules={"based_on": "fitd", **house_rules}).state)) == (5, 9)
+    assert (stress(scene.state), stress(scene.whatif(rules={"based_on": "fitd", **house_rules}).state)) == (
+        5,
+        9,
+    )
 
 
 def test_a_what_if_with_no_rules_keeps_the_stored_game_though_it_has_a_built_in_name():

@@ -111,7 +111,11 @@ def test_a_stopped_step_keeps_what_a_hidden_sheet_rolled_and_was_dealt():
 @pytest.mark.parametrize("hidden", [True, "wholly"])
 def test_a_short_rest_does_not_tell_what_a_hidden_sheet_had_spent(hidden):
     sheets = {1: {"short_rest": ["Breath", "Rage"]}, 2: {"notes": {"Plan": "Run away."}}}
-    lines = ("change who=Ogre by=-1 resource=Breath", "change who=Ogre by=-{} resource=Rage", "rest who=Ogre short")
+    lines = (
+        "change who=Ogre by=-1 resource=Breath",
+        "change who=Ogre by=-{} resource=Rage",
+        "rest who=Ogre short",
+    )
     assert_twins_look_alike("5e", lambda twin: sheets[twin] | {"hidden": hidden}, lines, sheets)
     ogre = scene_with("5e", sheets[1] | {"hidden": hidden}, lines, 1).state.cast["Ogre"]
     assert [one.current for one in ogre.resources] == [90, 1, 2]

@@ -48,7 +48,9 @@ def test_the_abilities_that_a_scene_adds_or_changes_stay_sealed():
 def forged(scene, path, game=None, **started):
     """A player's export that stores another game, or some other keys in its own."""
     event = (forgery := Forgery(scene.seen_by("ana"))).event(0, "scene-started")
-    event |= started | {"game": game if isinstance(game, str) else json.dumps(json.loads(event["game"]) | game)}
+    event |= started | {
+        "game": game if isinstance(game, str) else json.dumps(json.loads(event["game"]) | game)
+    }
     return forgery.rechain().write(path / "forged.jsonl")
 
 
@@ -74,7 +76,6 @@ UNREADABLE = {
     "no table": "[1]",
     "null": "null",
     "deep": "[" * 100_000 + "]" * 100_000,
-    "deep in a key": '{"name":"x","dice":"d6","sheet":' + '{"a":' * 300 + "1" + "}" * 301,
     "huge": {"words": {"en": {f"text.{number}": "x" * 900 for number in range(900)}}},
     "huge number": '{"name":"x","dice":"d6","total":' + "9" * 5000 + "}",
     "lone surrogate": '{"name":"\\ud800","dice":"d6"}',
@@ -90,19 +91,22 @@ UNREADABLE = {
 
 
 @pytest.mark.parametrize("game", UNREADABLE)
-def test_an_unreadable_game_replays_and_its_rules_are_not_said_to_be_checked(scene, game, tmp_path, monkeypatch):
+def test_an_unreadable_game_replays_and_its_rules_are_not_said_to_be_checked(
+    scene, game, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "secret.toml").write_text('based_on = "fitd"', encoding="utf-8")
     file = forged(scene, tmp_path, UNREADABLE[game])
     assert "vault" in cli("replay", file).stdout
     assert [one.code for one in Recording.load(file).audit().unchecked] == ["unreadable-game"]
-    assert "Rules: not checked" in cli("audit", file).stdout
+    assert "? The rules could not be checked" in cli("audit", file).stdout
 
 
 @pytest.mark.parametrize(
     "game",
     [
         {"total": "dice // 0"},
+        {"sheet": json.loads('{"a":' * 300 + "1" + "}" * 300)},
         {"dice": "{bonus * 300}d6!>1"},
         {"dice": "{0 - bonus}d6"},
         {"outcomes": [{"name": "odd", "worth": 1}]},
@@ -114,6 +118,8 @@ def test_an_unreadable_game_replays_and_its_rules_are_not_said_to_be_checked(sce
 )
 def test_a_game_that_does_not_fit_its_log_fails_the_audit_and_nothing_else(scene, game, tmp_path):
     file = forged(scene, tmp_path, game)
-    results = [cli(command, file, *rest) for command, *rest in (["audit"], ["replay"], ["audit", "--step", 4])]
+    results = [
+        cli(command, file, *rest) for command, *rest in (["audit"], ["replay"], ["audit", "--step", 4])
+    ]
     assert not any("\x1b" in one.output for one in results)
-    assert ("vault" in results[1].stdout, "Rules: OK" in results[0].stdout) == (True, False)
+    assert ("vault" in results[1].stdout, "✓ The r" in results[0].stdout) == (True, False)
