@@ -102,6 +102,10 @@ def test_a_mistake_is_marked_with_a_likely_fix(text, marked, advice):
         parse_expression(text, NAMES)
 
 
+def test_and_and_or_give_the_value_that_decided():
+    assert [value("dice or bonus"), value("bonus and nd")] == [3, -2]
+
+
 def test_letter_case_and_printed_signs_make_no_difference():
     assert value("MAX(Bonus × 2, 1) ≥ 6 AND nd ≠ −3") == 1
 
