@@ -15,6 +15,7 @@ from ..text import name_key
 from .escaping import guarded
 from .narration.lines import utc
 from .narration.story.faces import not_kept
+from .narration.story.formulas import dice_behind
 
 
 def csv_lines(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
@@ -67,7 +68,7 @@ def _rows(recording: Recording) -> Iterator[tuple[object, ...]]:
             *_dice_and_faces(roll),
             guarded(" ".join(event.cards)) if isinstance(event, Played) else "",
             imported.decimal if imported and imported.decimal else roll.total,
-            roll.outcome,
+            guarded(roll.outcome or ""),
             "yes" if roll.voided else "",
             "blind" if number in blind else "yes" if event.secret else "veiled" if veiled else "",
             roll.origin,
@@ -100,7 +101,7 @@ def _dice_and_faces(roll: Roll) -> tuple[str, str]:
     The dice that conditions gave to a test follow its own.
     """
     faces = [f"({face})" for earlier in roll.superseded for face in earlier]
-    dice = roll.event.dice * len(roll.superseded)
+    dice = tuple(sides for earlier in roll.superseded for sides in dice_behind(roll.event, earlier))
     for event in (roll.event, *roll.bonuses):
         dropped = not_kept(event)
         faces += (f"({face})" if at in dropped else str(face) for at, face in enumerate(event.faces))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from ..events.store.connection import application_id_of
+from ..text.messages import Catalogue
 from .fields.pairs import store
 from .refusals import Malformed
 
@@ -20,6 +21,9 @@ _ACCENTED_KEY = re.compile(
        | '[^'\n]*+'? | \#[^\n]*+ | ([\w\u0300-\u036f-]++)([ \t]*+[=.\]])? """,
     re.VERBOSE | re.DOTALL,
 )
+_INVALID_VALUE = re.compile(r"Invalid value \(at line (\d+), column (\d+)\)")
+_SHOWN = 40
+_GAME_WORDS = Catalogue("games")
 
 
 def read_document(path: Path, megabytes: int) -> object:
@@ -59,9 +63,19 @@ def parse_document(text: str, language: Literal["TOML", "JSON"]) -> object:
             raise Malformed("too-deep")
         return tomllib.loads(text if text.isascii() else _ACCENTED_KEY.sub(_quoted_key, text))
     except ValueError as error:
-        raise Malformed("bad-syntax", language=language, cause=error) from None
+        raise _bad_syntax(text, language, error) from None
     except RecursionError:
         raise Malformed("too-deep") from None
+
+
+def _bad_syntax(text: str, language: str, error: ValueError) -> Malformed:
+    """The refusal of a text. A value that TOML cannot read is marked, as it has mostly lost its quotes."""
+    if found := _INVALID_VALUE.fullmatch(str(error)):
+        row, at = text.split("\n")[int(found[1]) - 1], int(found[2]) - 1
+        if not any(key[2] and not key[1].isascii() for key in _ACCENTED_KEY.finditer(row)):
+            marked = f"{row[:at][-_SHOWN:]}▸{row[at:][:_SHOWN]}".strip()
+            return Malformed(_GAME_WORDS("bad-syntax", language=language, cause=error, marked=marked))
+    return Malformed("bad-syntax", language=language, cause=error)
 
 
 def _quoted_key(found: re.Match[str]) -> str:

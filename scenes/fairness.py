@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..events import Joined, Played, Rerolled, RolledElsewhere, RollEvent, is_bonus
+from ..events import FATE, Joined, Played, Rerolled, RolledElsewhere, RollEvent, die_name, faces_of, is_bonus
 from ..events.store.seals import unseal
 from ..events.store.source import Source
 from ..text.names import name_key
@@ -62,14 +62,14 @@ class FaceTally:
     """A count of rolls and faces. Only faces that came up are held, so a die's size costs nothing."""
 
     rolls: int = 0
-    """The rolls that show a face of a numbered die. A reroll or a bonus adds only faces."""
+    """The rolls that show a face of a numbered die or a Fate die. A reroll or a bonus adds only faces."""
     secret_rolls: int = 0
     faces: defaultdict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     """How often each face came up, by number of sides."""
 
     def add(self, event: RollEvent | Rerolled) -> None:
         for sides, face in zip(event.dice, event.faces, strict=False):
-            if 1 <= face <= sides:  # No rule vouches for the faces in someone's export of an imported scene.
+            if face in faces_of(sides):  # No rule vouches for the faces in an export of an imported scene.
                 self.faces[sides][face] += 1
         if event.faces and isinstance(event, RollEvent) and not is_bonus(event):
             self.rolls += 1
@@ -89,6 +89,7 @@ class DieTest(Struct, frozen=True):
     """The faces of one size of die, against those of a fair one."""
 
     sides: int
+    """The die's sides, or `FATE`."""
     count: int
     mean: float
     histogram: tuple[Bar, ...]
@@ -100,7 +101,12 @@ class DieTest(Struct, frozen=True):
 
     @property
     def expected_mean(self) -> float:
-        return (self.sides + 1) / 2
+        return 0.0 if self.sides == FATE else (self.sides + 1) / 2
+
+    @property
+    def label(self) -> str:
+        """What follows the d in the die's name."""
+        return die_name(self.sides).removeprefix("d")
 
     @property
     def needed(self) -> int:
@@ -192,6 +198,8 @@ def _test(sides: int, faces: Counter[int]) -> DieTest:
 
 
 def _histogram(sides: int, faces: Counter[int]) -> tuple[Bar, ...]:
+    if sides == FATE:
+        return tuple(Bar(face, face, faces[face], faces.total() / 3) for face in faces_of(FATE))
     size, count = sides if sides <= _MOST_FACES else _RANGES, faces.total()
     times = [0] * size
     for face, seen in faces.items():

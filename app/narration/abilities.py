@@ -17,7 +17,7 @@ from ...events import (
     ConditionTerms,
     Consequence,
 )
-from ...scenes.rules import RuleSet
+from ...scenes.rules import Boost, RuleSet
 from ...text import Catalogue, name_key
 from .lines import Line, LineMaker, Span, joined, line, plain, signed, strong
 
@@ -43,6 +43,16 @@ def describe_consequences(
 def describe_condition(terms: ConditionTerms | ConditionStarted, rules: RuleSet) -> Line:
     """A phrase such as `+1d4 to saves, 3 rounds`. A condition that is only a name has none."""
     return _Describer(rules, {}).terms(terms)
+
+
+def describe_boost(boost: Boost) -> Line:
+    price = joined(_resources(boost.uses))
+    does = _say("boost-rerolls") if boost.amount is None else _say("boost-adds", by=signed(boost.amount))
+    return line(_say("costs", price=price) if price else _say("free"), " ", does)
+
+
+def _resources(uses: Mapping[str, int] | None) -> list[Line]:
+    return [line(f"{amount} {resource_name(name)}") for name, amount in (uses or {}).items()]
 
 
 def either(options: Sequence[Line]) -> Line:
@@ -116,7 +126,7 @@ class _Describer(NamedTuple):
         if ability.auto in ("always", "to-miss"):
             yield _say(f"auto.{ability.auto}")
         price = [self._time(ability)] if ability.cost or ability.bonus_action else []
-        price += [line(f"{amount} {resource_name(name)}") for name, amount in (ability.uses or {}).items()]
+        price += _resources(ability.uses)
         yield _say("costs", price=joined(price)) if price else _say("free")
         if ability.targets > 1:
             yield _say("targets", count=ability.targets)

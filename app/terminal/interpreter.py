@@ -8,6 +8,7 @@ from ...scenes.fields import as_integer, keyword, unquote
 from ...scenes.lines import command_word, typed_commands, unknown_command
 from ...text import SHARED, Catalogue, name_key
 from ..narration import Line, status
+from ..narration.games import game_summary
 from ..narration.status import sheets
 from . import manual
 from .active_scene import ActiveScene
@@ -18,7 +19,7 @@ from .reports import note_if_prepared, show_audit, show_explanation, show_live_s
 line_words = Catalogue("lines")
 _CALLED_HERE = {"undo": "void", "replay": "story", "list": "scene"}
 """Words that people bring from elsewhere, which no likeness of spelling would lead them from."""
-_TAKE_NOTHING = ("status", "cast", "story", "quit")
+_TAKE_NOTHING = ("status", "cast", "story", "rules", "quit")
 
 
 class Interpreter:
@@ -28,6 +29,7 @@ class Interpreter:
             "status": lambda _: self._status(),
             "cast": lambda _: show(sheets(self.active.scene.current) or [say("no-cast")]),
             "story": lambda _: show_story(self.active.scene),
+            "rules": lambda _: show(game_summary(self.active.scene.rule_set)),
             "audit": self._audit,
             "odds": lambda question: show_odds(self.active.scene, question),
             "preview": self._preview,
@@ -112,7 +114,7 @@ class Interpreter:
     def _audit(self, step: str) -> None:
         field, _, value = step.replace("=", " ").partition(" ")
         if not step:
-            show_audit(self.active.scene.audit())
+            show_audit(self.active.scene.audit(), self.active.rules)
         elif (number := as_integer(value if SHARED.english("field", field, ("step",)) else step)) is None:
             raise Malformed("needs-number", field="step", value=repr(step[:60]))
         else:

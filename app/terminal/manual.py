@@ -8,11 +8,13 @@ from ...scenes.fields import unquote
 from ...scenes.lines import offered_fields, playable_commands, plays_cards, typed_commands, usage_line
 from ...scenes.rules import RuleSet, abilities_on, lexicon_of, rule_set_names
 from ...text import loose_key
-from ..narration.abilities import describe, describe_condition
-from ..narration.lines import Line, faint, line, plain, strong
+from ..narration.abilities import describe, describe_boost, describe_condition, translated
+from ..narration.lines import Line, faint, joined, line, plain, strong
+from ..narration.story.dying import is_dying
+from ..narration.story.sheets import notes_on
 from .output import say, words
 
-_HEADINGS = ("typed-as", "needs", "may-have", "rules", "kinds", "example")
+_HEADINGS = ("typed-as", "needs", "may-have", "rules", "kinds", "boosts", "example")
 
 
 def purpose(word: str, rules: RuleSet | None) -> str:
@@ -42,14 +44,16 @@ def details(word: str, rules: RuleSet | None) -> Iterator[Line]:
         if names := [name for name in fields if (name in own and own[name].is_required()) == needed]:
             yield _row(heading, (lexicon.spoken("field", name) for name in names))
     if word == "start":
-        yield _row("rules", rule_set_names())
+        yield _row("rules", [*rule_set_names(), str(words("or-a-file"))])
+    elif word == "boost" and rules is not None and rules.boosts:
+        yield _row("boosts", (translated(one.name, rules) for one in rules.boosts))
     elif word == "open" and rules is not None:
         yield _row("kinds", (lexicon.spoken("word", kind) for kind in rules.kind_named))
     yield from example(word, rules)
 
 
 def described(topic: str, state: State, rules: RuleSet) -> Iterator[Line]:
-    """What each ability, reaction or condition of a name does. The name may come after its owner's."""
+    """What each ability, condition, boost or note of a name says. The name may come after its owner's."""
     key = loose_key(unquote(topic).replace('"', ""))
     owners: dict[tuple[str, str], list[str | None]] = {}
     told: dict[tuple[str, str], Line] = {}
@@ -63,12 +67,26 @@ def described(topic: str, state: State, rules: RuleSet) -> Iterator[Line]:
 
 
 def _descriptions(key: str, state: State, rules: RuleSet) -> Iterator[tuple[str | None, str, Line]]:
+    def is_asked(name: str, owner: str | None = None) -> bool:
+        spellings = (name, *rules.translations(name).values())
+        return any(key in (loose_key(one), loose_key(f"{owner or ''} {one}")) for one in spellings)
+
     for owner, ability in abilities_in(state):
-        if key in (loose_key(ability.name), loose_key(f"{owner or ''} {ability.name}")):
-            yield owner, ability.name, describe(ability, rules, state.conditions)
+        if is_asked(ability.name, owner):
+            yield owner, translated(ability.name, rules), describe(ability, rules, state.conditions)
     for condition in state.conditions.values():
-        if key == loose_key(condition.name):
-            yield None, condition.name, describe_condition(condition.terms, rules) or say("only-a-name")
+        if is_asked(condition.name):
+            does = describe_condition(condition.terms, rules)
+            if is_dying(condition.name, rules):
+                does = joined([say("counts-death-saves"), does], " ")
+            yield None, translated(condition.name, rules), does or say("only-a-name")
+    for boost in rules.boosts:
+        if is_asked(boost.name):
+            yield None, translated(boost.name, rules), describe_boost(boost)
+    for character in state.present:
+        for name, text in notes_on(character.sheet, rules).items():
+            if is_asked(name, character.name):
+                yield character.name, name, line(text)
 
 
 def abilities_in(state: State) -> Iterator[tuple[str | None, Ability]]:
@@ -86,6 +104,20 @@ def _row(heading: str, values: Iterable[str]) -> Line:
 def example(word: str, rules: RuleSet | None) -> Iterator[Line]:
     if text := example_line(word, rules):
         yield _row("example", [text])
+    for key in _further_examples(word, rules) if rules else ():
+        yield _row("example", [str(words(f"further-example.{key}"))])
+
+
+def _further_examples(word: str, rules: RuleSet) -> Iterator[str]:
+    """The keys of examples for what only some games have."""
+    has = {
+        "open": "clock" in rules.kind_named and ("clock-with-nd" if rules.takes_nd else "clock"),
+        "act": rules.initiative.get("bonus_actions") and "bonus-action",
+        "test": rules.takes_nd and "save",
+        "rest": "short-rest",
+    }
+    if key := has.get(word):
+        yield key
 
 
 def example_line(word: str, rules: RuleSet | None) -> str:

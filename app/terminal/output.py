@@ -28,6 +28,8 @@ _LOOKS_LIKE = {
     "#": "█▇▆▅",
     "_": "▂▁",
     ":": "▒",
+    "=": "▓",
+    ".": "░",
     "|": "│",
     "'": "’",
     '"': "“”",
@@ -114,12 +116,13 @@ def write_file(pieces: Iterable[str]) -> None:
         sys.stdout.buffer.write(piece.encode())
 
 
-def write_json_text(text: str) -> None:
+def write_quoted_text(text: str) -> None:
+    """Print JSON or TOML, with an escape for each control character that its writer left in a string."""
     write_file([re.sub(f"[{LEFT_BY_JSON}]", lambda found: f"\\u{ord(found[0]):04x}", text)])
 
 
 def show_json(value: object) -> None:
-    write_json_text(json.dumps(value, ensure_ascii=False) + "\n")
+    write_quoted_text(json.dumps(value, ensure_ascii=False) + "\n")
 
 
 _STEPS = 1000

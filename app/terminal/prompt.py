@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -10,6 +11,7 @@ from prompt_toolkit.history import InMemoryHistory
 
 from ...projections import State
 from ...scenes import SceneLogError
+from ...scenes.games import is_game_file
 from ...scenes.lines import complete, localised_line
 from ...scenes.rules import narration_rules
 from ..escaping import safe
@@ -28,10 +30,28 @@ class LineCompleter(Completer):
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         active, text = self._session.active, document.text_before_cursor
         state = active.scene.current if active.has_scene else None
-        for option in complete(text, active.rules, state, also=self._session.asides):
+        for option in complete(text, active.rules, state, also=self._session.asides, files=game_files):
             if safe(option.text) == option.text:
                 about = "" if " " in text.lstrip() else purpose(option.name, active.rules)
                 yield Completion(option.text, -option.replaces, display_meta=about)
+
+
+def game_files(start: str) -> list[str]:
+    """The game files and the folders whose path may begin so. A hidden one must be begun with its dot."""
+    folder, slash, name = start.rpartition("/")
+    try:
+        found = [
+            one
+            for one in Path(folder + slash).iterdir()
+            if name.startswith(".") or not one.name.startswith(".")
+        ]
+        return sorted(
+            f"{folder}{slash}{one.name}{'/' * one.is_dir()}"
+            for one in found
+            if one.is_dir() or is_game_file(one.name)
+        )
+    except (OSError, ValueError):
+        return []
 
 
 _STEPS_RECALLED = 200

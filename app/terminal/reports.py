@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...projections import State
 from ...scenes import Recording, Scene, Step
+from ...scenes.rules import RuleSet
 from ...text import Catalogue
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import as_line, line, strong
@@ -73,11 +74,15 @@ def show_preview(answer: "WhatIf") -> None:
         echo(correction_words("drop-them", drop=",".join(map(str, steps)), count=len(steps)))
 
 
-def show_audit(audit: "Audit", receipts: int = 0, *, only_step: int | None = None) -> None:
+def show_audit(
+    audit: "Audit", rules: RuleSet | None, receipts: int = 0, *, only_step: int | None = None
+) -> None:
     """Show an audit. The verdicts are the whole scene's, and `only_step` narrows the lists under them."""
     from ..narration.audit import verdicts  # It loads the audit, which a step does not need.
 
     show([line(strong(words("audit-of", scene=audit.scene))), *verdicts.verdicts(audit, receipts)], rest="  ")
+    if rules is not None:
+        show(verdicts.about_the_game(audit, rules), first="  ")
     if only_step is not None:
         unchecked = [one for one in audit.unchecked if one.step == only_step]
         audit = replace(audit, unchecked=unchecked, interventions=[])

@@ -17,13 +17,13 @@ _COLUMNS = {
     "challenge": _field("challenge"),
     "origin": _field("origin", "reroll"),
     "secret": _field("secret"),
-    "dice": _field("dice"),
+    "dice": f"coalesce({_field('dice', 'reroll')}, {_field('dice')})",
     "faces": _field("faces", "reroll"),
     "cards": _field("cards"),
     "total": f"coalesce({_field('total', 'change')}, {_field('decimal')} + 0.0)",
     "outcome": _field("outcome", "verdict"),
     "kept": _field("kept", "reroll"),
-    "critical": _field("critical", "reroll"),
+    "critical": f"nullif({_field('critical', 'rescoring')}, 'none')",
     "margin": _field("margin", "verdict"),
     "held": f"{_field('held', 'settlement')} IS NOT NULL",
     "voided": "rolled.voided",
@@ -65,7 +65,7 @@ WITH {_FACTS}, rolled AS MATERIALIZED (
     WHERE type IN {_AMENDMENTS} OR (type != 'shuffled' AND json_extract(body, '$.origin') IS NOT NULL
         AND json_extract(body, '$.purpose') IS NOT 'bonus')
 ), standing AS (
-    SELECT id, type, CASE type
+    SELECT id, type, json_extract(body, '$.critical') AS critical, CASE type
         WHEN 'rejudged' THEN max(id) FILTER (
             WHERE type IN ('tested', 'played') AND json_extract(body, '$.call.kind') IS NOT 'save'
         ) OVER own
@@ -76,6 +76,7 @@ WITH {_FACTS}, rolled AS MATERIALIZED (
     SELECT roll,
         max(id) FILTER (WHERE type = 'rerolled') AS reroll,
         max(id) FILTER (WHERE type IN ('adjusted', 'rerolled')) AS change,
+        max(id) FILTER (WHERE type = 'rerolled' OR critical IS NOT NULL) AS rescoring,
         max(id) FILTER (WHERE type IN ('settled', 'rejudged')) AS verdict,
         max(id) FILTER (WHERE type = 'settled') AS settlement
     FROM standing WHERE type IN {_AMENDMENTS} GROUP BY roll
@@ -87,6 +88,7 @@ JOIN scenes ON scenes.id = rolled.scene AND NOT scenes.retired
 LEFT JOIN latest ON latest.roll = rolled.id
 LEFT JOIN rolled AS reroll ON reroll.id = latest.reroll
 LEFT JOIN rolled AS change ON change.id = latest.change
+LEFT JOIN rolled AS rescoring ON rescoring.id = latest.rescoring
 LEFT JOIN rolled AS settlement ON settlement.id = latest.settlement
 LEFT JOIN rolled AS verdict ON verdict.id = latest.verdict
 WHERE rolled.type NOT IN {_AMENDMENTS}

@@ -39,7 +39,7 @@ from ...projections.revisions.step_index import Revision, StepEvents, command_of
 
 ChangeKind = Literal[
     "roll", "save", "rejudged", "cancelled", "damage", "amount", "harm", "change", "condition", "temporary",
-    "waiting", "challenge", "resource", "down", "conditions", "present", "order", "turn",
+    "waiting", "challenge", "resource", "down", "conditions", "present", "order", "turn", "critical",
 ]  # fmt: skip
 
 Outline = dict[tuple[ChangeKind, str | None, str | None, object], Any]
@@ -71,7 +71,8 @@ def step_changes(revisions: Iterable[Revision]) -> Iterator[Change]:
     for step, before, after in revisions:
         for change in differences(_of_a_step(before), _of_a_step(after), step):
             # Someone who no longer gets up in a step may be down still, or may never have fallen.
-            if (change.kind, change.before, change.after) != ("down", False, None):
+            is_of_other_dice = change.kind == "critical" and None in (change.before, change.after)
+            if (change.kind, change.before, change.after) != ("down", False, None) and not is_of_other_dice:
                 yield change
 
 
@@ -110,6 +111,8 @@ def _of_a_step(version: StepEvents) -> Outline:
     harms, by_hand = _harms_told_with_rolls(version), bool(version) and command_of(version)["do"] in _BY_HAND
     told = set(harms.values())
     for place, event in enumerate(version):
+        if isinstance(event, Tested) and event.faces:  # Other rules may read the same faces otherwise.
+            put("critical", event.who, None, event.critical or "none", event.faces)
         match event:
             case Damaged():
                 dealt = cast("Harmed", version[harms[place]]).dealt if place in harms else None

@@ -36,6 +36,7 @@ _PRINTED = {"≤": "<=", "≥": ">=", "≠": "!="}
 _SLIPS = {"=": "==", "/": "//", "&&": "and", "||": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!="}
 _TOKEN = re.compile(r"\s*([0-9]+|[^\W\d]\w*|//|&&|\|\||[=!<>]=|=[<>]|<>|\S|$)")
 _LITERAL = re.compile(r"[^{]*")
+_WORD_OUTSIDE_BRACES = re.compile(r"\{[^}]*|(\w+)")
 _COUNTS_DICE = re.compile(r"\s?d")
 
 words = BadFormula.words
@@ -278,6 +279,9 @@ def parse_template(written: str, names: Sequence[str], too_early: Sequence[str] 
     template = Template(tuple(texts), tuple(expressions))
     refusals = [_refusal_with(template, number) for number in (2, 1, 3, 6, 10)]
     if refusals[0] is not None and all(refusals):
+        for found in _WORD_OUTSIDE_BRACES.finditer(parser.cursor.text):
+            if found[1] in names:
+                raise parser.refusal(found.start(), "needs-braces", name=found[1])
         raise refusals[0]
     return template
 

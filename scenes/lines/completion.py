@@ -1,7 +1,7 @@
 """Completing a command, a field or a name in a typed line, for both the prompt and the browser."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -48,19 +48,25 @@ def playable_commands(rules: RuleSet | None) -> list[str]:
 
 
 def complete(
-    line: str, rules: RuleSet | None = None, state: State | None = None, also: Iterable[str] = ()
+    line: str,
+    rules: RuleSet | None = None,
+    state: State | None = None,
+    also: Iterable[str] = (),
+    files: Callable[[str], Iterable[str]] = lambda _: (),
 ) -> list[Completion]:
     """The ways to finish a line's last word, from what `state` shows. `also` names further first words.
 
-    Keywords are offered in the reader's language, or else in whichever fits what was typed.
+    Keywords are offered in the reader's language, or else in whichever fits what was typed. `files`
+    gives the game files for the start of a path, and is only for a typist who may read them.
     """
     words: list[str] = _WORD.findall(line) if len(line) <= MAX_LINE else []
     typing = words.pop() if words and line.endswith(words[-1]) else ""
     pair = PAIR.fullmatch(typing) if words else None
-    typing = (typing if pair is None else pair[2]).rpartition(",")[2].removeprefix("/")
+    typing = (typing if pair is None else pair[2]).rpartition(",")[2]
+    typing = typing if pair else typing.removeprefix("/")
     start, also = loose_key(typing.strip('"')), tuple(also)
     for locale in dict.fromkeys((language(), *LANGUAGES)):
-        suggestions = _Suggestions(rules, state, locale)
+        suggestions = _Suggestions(rules, state, locale, lambda: files(typing.strip('"')))
         options = suggestions.after(words, pair and pair[1]) if words else suggestions.first(also)
         if fitting := {text: name for text, name in options if loose_key(text.lstrip('"')).startswith(start)}:
             return [Completion(text, len(typing), name) for text, name in fitting.items()]
@@ -71,6 +77,7 @@ class _Suggestions(NamedTuple):
     rules: RuleSet | None
     state: State | None
     locale: str
+    files: Callable[[], Iterable[str]]
 
     def first(self, also: Iterable[str]) -> Iterator[tuple[str, str]]:
         return ((self._spoken("do", word), word) for word in (*playable_commands(self.rules), *also))
@@ -104,7 +111,7 @@ class _Suggestions(NamedTuple):
     def _values(self, name: str, spec: Spec, table: dict[str, Any]) -> Iterable[str]:
         spec, state = item_spec(spec), self.state
         if name == "rules":
-            return rule_set_names()
+            return [*rule_set_names(), *map(quoted, self.files())]
         if spec.shape in ("text", "table", "group"):
             return ()
         if known := known_words(spec, self.rules):

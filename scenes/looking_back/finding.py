@@ -12,21 +12,21 @@ from msgspec.structs import replace
 from ...events import SceneStarted
 from ...events.store.database import Database
 from ...events.store.log import Log, Stream
-from ...events.store.source import EMPTY
+from ...events.store.source import EMPTY, Head
 from ...events.store.view import PlayerView
 from ...projections.revisions.step_index import StepIndex, command_of
 from ...text.keywords import SHARED
 from ...text.names import name_key
 from ..commands import COMMANDS
 from ..refusals import Malformed, misspelt
-from ..rules.installed import newest_rules, rule_set_names
+from ..rules.installed import narration_rules, newest_rules, rule_set_names
 from ..scene import Recording, stored
 from ..selection import UnreadableScene, skipping_damaged
 from ..steps import Step
 from ..storage import streams
-from ..storage.search_index import GAME_MASTER, SearchIndex, with_index
+from ..storage.search_index import GAME_MASTER, IndexEntry, Revised, SearchIndex, with_index
 from . import words
-from .indexing import index_entries, query_tokens, tag
+from .indexing import index_entries, query_tokens, tag, with_translations
 
 __all__ = ["Excerpt", "Found", "find"]
 
@@ -144,8 +144,12 @@ def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress |
         if progress is not None and (done % _EVENTS_BETWEEN_REPORTS < events or done == total):
             progress(min(done, total), total)
 
+    def entries(stream: Stream, known: Head, end: Head) -> Iterator[IndexEntry | Revised]:
+        rules = narration_rules(streams.start_of(stream))
+        return with_translations(index_entries(stream, known, end, advance), rules)
+
     for stream in filter(behind.get, behind):
-        index.extend(stream, partial(index_entries, stream, advance=advance))
+        index.extend(stream, partial(entries, stream))
 
 
 def _excerpts(index: SearchIndex, scene: _Scene, steps: list[int]) -> Iterator[Excerpt]:

@@ -17,6 +17,7 @@ from ...events import (
     Restated,
     Ruled,
     Tested,
+    Ticked,
     WentDown,
     Won,
 )
@@ -154,7 +155,8 @@ def _decisions(
     for roll in rolls:
         if isinstance(roll.event, Tested | Played):
             attempts.setdefault(roll.event.challenge, []).append(roll)
-    for step, ending in ((step, one) for step, events in steps for one in events if isinstance(one, Ended)):
+    rolled = ((step, events) for step, events in steps if not any(isinstance(one, Ticked) for one in events))
+    for step, ending in ((step, one) for step, events in rolled for one in events if isinstance(one, Ended)):
         made, challenge = attempts.get(ending.challenge, []), state.challenges[ending.challenge]
         kind = chances.rules.kind_named.get(challenge.kind)
         if kind is None or len(made) < 2 or ending.outcome != challenge.outcome or made[-1].outcome is None:

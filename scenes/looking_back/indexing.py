@@ -33,6 +33,7 @@ from ...events.store.source import Head, Record, Source
 from ...events.store.view import record_seen_by, reveals_in
 from ...projections.revisions.step_index import restated_in
 from ...text.names import loose_key, name_key, unaccented
+from ..rules import RuleSet
 from ..steps import seals_in
 from ..storage.search_index import EVERYONE, GAME_MASTER, IndexEntry, Revised
 
@@ -45,7 +46,7 @@ _NOT_WRITTEN = frozenset(
         *("do", "kind", "form", "outcome", "overrules", "origin", "keep", "critical", "source", "response"),
         *("cause", "standing", "gifts", "effects", "changed", "unset", "fates", "message"),
         *("agenda", "command", "site", "purpose", "awaits", "when", "until", "moment", "auto", "rolls"),
-        *("attackers", "against"),
+        *("attackers", "ranged_attackers", "against", "allowance", "ties"),
         *("seals", "salts", "marks", "commitment", "key", "nonce", "seen", "uid", "receipt"),
     )
 )
@@ -157,6 +158,23 @@ def index_entries(
             elif isinstance(last, Corrected):
                 yield from (Revised(number, step) for number in (*restated_in(events), *last.dropped))
             advance(len(records))
+
+
+def with_translations(
+    entries: Iterable[IndexEntry | Revised], rules: RuleSet
+) -> Iterator[IndexEntry | Revised]:
+    """Let a step that has one of a game's names or texts be found by its translations too (G8)."""
+    texts = (key.removeprefix("text.") for key in rules.words.keys() if key.startswith("text."))  # noqa: SIM118
+    known = [(set(text_tokens(text).split()), " ".join(rules.translations(text).values())) for text in texts]
+    for entry in entries:
+        if known and isinstance(entry, IndexEntry):
+            tokens = set(entry.tokens.split())
+            more = (
+                text_tokens(translations) for english, translations in known if english and english <= tokens
+            )
+            yield entry._replace(tokens=" ".join([entry.tokens, *more]))
+        else:
+            yield entry
 
 
 def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[IndexEntry]:

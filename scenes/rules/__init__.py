@@ -34,14 +34,13 @@ from .engine.rule_set import Reason, RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
 from .engine.time_limit import OutOfTime, time_limit
 from .engine.translating import lexicon_of
-from .game_files.game import built_in_game
+from .game_files.game import built_in_files, built_in_game
 from .game_files.sources import game_table, game_text, house_rules
 from .guard import wrap_plugin_errors
 from .installed import (
     Installed,
     installed_rules,
     narration_rules,
-    require_rules,
     rule_set_names,
     rules_named,
     rules_of,
@@ -53,7 +52,7 @@ from .kinds.initiative import Initiative
 from .kinds.one_round import Collective, Joint, Single
 from .kinds.series import ForgetfulSeries, Series
 from .kinds.timed import Timed
-from .warnings import warnings_of
+from .warnings import game_warnings, warnings_of
 
 COMMON_KINDS = (Single(), Initiative())
 """The kinds that most games list first."""
@@ -65,9 +64,10 @@ __all__ = [
     "Method", "Name", "NoFields", "Number", "OutOfTime", "Positive", "Progress", "Reason", "Refused",
     "RuleSet", "SegmentClock", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table",
     "Text", "Timed", "Track", "Who", "Written", "abilities_on", "affected_by", "attribute_named_by_helpers",
-    "attribute_of", "built_in_game", "card_mark", "die_and_value", "distinct", "game_table", "game_text",
-    "harm", "helped_challenge", "house_rules", "installed_rules", "judged", "kinds_in", "known", "lexicon_of",
-    "made", "misspelt", "modelled", "narration_rules", "one_of", "plan", "plan_help", "read_command",
-    "require_rules", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of", "sustained_by",
-    "thrown", "time_limit", "totalled", "warnings_of", "with_bonus_dice", "wrap_plugin_errors",
+    "attribute_of", "built_in_files", "built_in_game", "card_mark", "die_and_value", "distinct", "game_table",
+    "game_text", "game_warnings", "harm", "helped_challenge", "house_rules", "installed_rules", "judged",
+    "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
+    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of",
+    "sheet_of", "sustained_by", "thrown", "time_limit", "totalled", "warnings_of", "with_bonus_dice",
+    "wrap_plugin_errors",
 ]  # fmt: skip

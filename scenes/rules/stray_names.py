@@ -19,6 +19,7 @@ from ...events import (
     Joined,
     Offstage,
     ReactionDeclared,
+    SceneStarted,
     Staked,
     Stipulated,
     unwrapped,
@@ -29,6 +30,7 @@ from ...text.messages import Catalogue, Message
 from ...text.names import loose_key, name_key, spelling_of
 from ..commands import Condition
 from ..refusals import Refused, misspelt
+from .engine.rule_set import RuleSet
 
 _words = Catalogue("warnings")
 
@@ -51,21 +53,47 @@ _NEARLY = 0.8
 _EFFECTS = frozenset(ConditionTerms.__struct_fields__) - {"rounds", "until"}
 
 
-def stray_names(events: Sequence[Event], state: State) -> Iterator[Message]:
+def stray_names(events: Sequence[Event], state: State, rules: RuleSet) -> Iterator[Message]:
     """A warning for each such name that a step writes. The reader must see every sheet."""
     facts = list(map(unwrapped, events))
-    abilities = [ability for fact in facts for ability in _abilities_in(fact)]
+    if isinstance(events[0], SceneStarted):  # What the game itself declares is for whoever may join.
+        facts = [fact for fact in facts if not _is_the_games(fact, rules)]
+    abilities = [
+        one for fact in facts for one in _abilities_in(fact) if state.step or one.name not in rules.abilities
+    ]
     tops = [one for source in (*facts, *abilities) for one in _consequences_in(source)]
     consequences = list(every_consequence(tops))
     terms = [*consequences, *(fact.terms for fact in facts if isinstance(fact, ConditionDefined))]
     saves = [*(one.save for one in (*abilities, *consequences)), *(one.ends_on for one in terms)]
     checks = list(filter(None, (*saves, *(one.test for one in abilities))))
+    borne = (fact for fact in facts if isinstance(fact, ConditionStarted) and _writes_terms(facts))
+    checks += (
+        Check(name)
+        for one in (*terms, *borne)
+        for name in (*(one.fails_saves or ()), *(one.hinders_saves or ()))
+    )
     if checks and state.cast:
         yield from _on_no_sheet(checks, state)
     bare = [one.condition for one in consequences if all(getattr(one, field) is None for field in _EFFECTS)]
     given = {name_key(one.condition) for one in consequences if one.condition}
     cleared = [one.clear for one in consequences if one.clear and name_key(one.clear) not in given]
-    yield from _nearly_declared(filter(None, (*bare, *cleared, *_given_by_hand(facts))), state)
+    spared = (
+        name for fact in facts if isinstance(fact, Joined) for name in rules.further(fact, "unaffected") or ()
+    )
+    yield from _nearly_declared(
+        filter(None, (*bare, *cleared, *spared, *_given_by_hand(facts))), state, rules
+    )
+
+
+def _is_the_games(event: Event, rules: RuleSet) -> bool:
+    declared = rules.conditions if isinstance(event, ConditionDefined) else rules.reactions
+    return isinstance(event, ConditionDefined | ReactionDeclared) and event.name in declared
+
+
+def _writes_terms(events: Sequence[Event]) -> bool:
+    """True for a `condition` command that says what its condition does."""
+    command = command_of(events)
+    return command["do"] == Condition.do and not _EFFECTS.isdisjoint(command)
 
 
 def _abilities_in(event: Event) -> Sequence[Ability]:
@@ -94,8 +122,7 @@ def _consequences_in(source: Event | Ability) -> Sequence[Consequence]:
 
 def _given_by_hand(events: Sequence[Event]) -> list[str]:
     """The name that a `condition` command gives, unless the command also says what the condition does."""
-    command = command_of(events)
-    is_bare = command["do"] == Condition.do and _EFFECTS.isdisjoint(command)
+    is_bare = command_of(events)["do"] == Condition.do and not _writes_terms(events)
     return [one.name for one in events if is_bare and isinstance(one, ConditionStarted)]
 
 
@@ -117,8 +144,12 @@ def nobody_has_skill(name: str, skills: Iterable[str]) -> Message:
     return Refused.words("nobody-has-skill-near" if "nearest" in near else "nobody-has-skill", **near)
 
 
-def _nearly_declared(names: Iterable[str], state: State) -> Iterator[Message]:
+def _nearly_declared(names: Iterable[str], state: State, rules: RuleSet) -> Iterator[Message]:
     for name in dict.fromkeys(one for one in names if name_key(one) not in state.conditions):
-        declared = {loose_key(one.name): one.name for one in state.conditions.values()}
+        declared = {
+            loose_key(spelling): one.name
+            for one in state.conditions.values()
+            for spelling in (*rules.translations(one.name).values(), one.name)
+        }
         for near in get_close_matches(loose_key(name), declared, n=1, cutoff=_NEARLY):
             yield _words("nearly-declared", name=name, nearest=declared[near])

@@ -1,10 +1,14 @@
 """What was accepted, and may be a slip all the same."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from ...events import (
     Carried,
+    Edited,
     Event,
+    Joined,
     Opened,
     ReactionDeclared,
     RollEvent,
@@ -15,7 +19,7 @@ from ...events import (
 from ...projections import State
 from ...text.keywords import SHARED, Keyword
 from ...text.messages import Catalogue, Message
-from ...text.names import spelling_of
+from ...text.names import find_named, spelling_of
 from ..commands import COMMANDS, Fight
 from ..dice.typed import unused_faces
 from ..refusals import Refused, misspelt
@@ -23,10 +27,15 @@ from .common.abilities import abilities_on
 from .common.bonuses import skills_in_cast
 from .engine.rule_set import RuleSet
 from .fight import unused_abilities
-from .installed import rules_of
+from .game_files.file_game import FileGame
+from .installed import narration_rules, rules_of
+from .kinds.initiative import Initiative
 from .stray_names import NAMING, nobody_has_skill, stray_names
 
 words = Catalogue("warnings")
+
+_BARE_NUMBERS = re.compile(r"\s*[0-9]+\s*([-–]\s*[0-9]+\s*)?")
+_FACES = re.compile(r"([1-9])(\s*[-–]\s*[1-9])?")
 
 
 def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
@@ -39,16 +48,33 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
     for event in events:
         if isinstance(event, SceneStarted):
             starting = True
+            yield from game_warnings(narration_rules(event))
         elif isinstance(event, Carried):
             yield from _other_game(event, after)
             return  # The reactions that come along were declared, and warned of, in the other scene.
         elif isinstance(event, Opened) and _sees_every_sheet(after):
             yield from _skills_nobody_has(event, after)
+            yield from _bonus_actions_not_given(event, after)
         elif isinstance(event, ReactionDeclared) and _sees_every_sheet(after):
-            yield from _prompts_nobody_makes(event, after, starting=starting)
+            if not (starting and event.name in narration_rules(after.started).reactions):
+                yield from _prompts_nobody_makes(event, after, starting=starting)
+        elif isinstance(event, Joined) and not event.seals:
+            yield from _slips_on_a_sheet(event, narration_rules(after.started))
     yield from _idle_in_a_fight(events, after)
     if any(type(event) in NAMING for event in events) and _sees_every_sheet(after):
-        yield from stray_names(events, after)
+        yield from stray_names(events, after, narration_rules(after.started))
+
+
+def game_warnings(rules: RuleSet) -> Iterator[Message]:
+    """A warning for each condition of a game file that is a bare number, such as `19` or `7-9`.
+
+    Any number but 0 holds, so it is always true. `true` and `false` come to 1 and 0, and are meant so.
+    """
+    if isinstance(rules, FileGame):
+        rolls = rules.rolls
+        for line in (rolls.high, rolls.low, *(one.when for one in (*rolls.bands, *rolls.dice))):
+            if line and _BARE_NUMBERS.fullmatch(line.written) and line.value({}) not in (0, 1):
+                yield words("always-holds", line=line.quote)
 
 
 def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:
@@ -87,6 +113,38 @@ def _skills_nobody_has(terms: Opened, state: State) -> Iterator[Message]:
     for skill in _skills_named(rules, terms):
         if spelling_of(skill, skills := skills_in_cast(state)) is None:
             yield nobody_has_skill(skill, skills)
+
+
+def _bonus_actions_not_given(terms: Opened, state: State) -> Iterator[Message]:
+    """A warning for an ability that takes a bonus action, as an initiative opens that gives none (G9)."""
+    if terms.kind == Initiative.name and not terms.settings.get("bonus_actions"):
+        sheets = (state.cast[who].sheet for who in terms.who if who in state.cast)
+        found = ((sheet.who, one.name) for sheet in sheets for one in sheet.abilities if one.bonus_action)
+        for who, name in islice(found, 1):
+            yield words("no-bonus-actions", who=who, name=name, field=Keyword("bonus_actions", "field"))
+
+
+def _slips_on_a_sheet(sheet: Joined, rules: RuleSet) -> Iterator[Message]:
+    """Warnings for fields that will not do what they seem to. An edit gets those of what it changes."""
+
+    def is_written(field: str) -> bool:
+        return not isinstance(sheet, Edited) or any(path.partition(".")[0] == field for path in sheet.changed)
+
+    who, resources = sheet.who, sheet.resources
+    if rules.health and resources and is_written("resources") and not find_named(rules.health, resources):
+        yield words("other-health", who=who, health=rules.health, name=resources[0].name)
+    if rules.dying is None and rules.further(sheet, "death_saves") and is_written("death_saves"):
+        yield words("no-death-saves", field=Keyword("death_saves", "field"), rules=rules.name)
+    recharge: dict[str, int | str] = (is_written("recharge") and rules.further(sheet, "recharge")) or {}
+    for name, amount in recharge.items():
+        if (resource := find_named(name, resources)) and _is_meant_as_a_roll(amount, resource.maximum):
+            yield words("recharge-without-dice", name=resource.name, amount=amount)
+
+
+def _is_meant_as_a_roll(amount: int | str, most: int) -> bool:
+    """True for a recharge that seems to name faces of a die: `5-6`, or a `5` that is more than the most."""
+    faces = _FACES.fullmatch(str(amount))
+    return faces is not None and (bool(faces[2]) or int(faces[1]) > most)
 
 
 def _prompts_nobody_makes(reaction: ReactionDeclared, state: State, *, starting: bool) -> Iterator[Message]:

@@ -1,6 +1,7 @@
 """`scenelog audit`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import click
 import msgspec
 
 from ....events import Broken
-from ....scenes import Audit, Malformed, Receipt, Recording
+from ....scenes import Audit, Malformed, Receipt, Recording, SceneLogError
 from ....scenes.audit import Findings
+from ....scenes.rules import RuleSet, house_rules, rules_of
 from ...logs import is_export, recordings
 from ...narration import explain, plain
 from ...terminal.output import echo, show_json
@@ -38,9 +40,11 @@ def audit_command(
     if parsed and step is not None and scene is None and not is_export(log):
         scene = parsed[0].scene
     explanation: list[dict[str, Any]] = []
+    games: dict[str, RuleSet | None] = {}
     try:
         with recordings(log, scene, player, every=step is None) as scenes:
             audits = _audits(log, scenes, parsed)
+            games = {one.name: _game_of(one) for one in scenes}
             if step is not None and _could_be_read(audits[0][0]):
                 if as_json:
                     for heading, lines, _ in explain(scenes[0], step):
@@ -52,15 +56,23 @@ def audit_command(
         audits = [(_failed(log.name, broken.step, "broken", cause=broken.message), 0)]
     if as_json:
         summary = _summary([audit for audit, _ in audits])
+        summary["house_rules"] = {
+            name: keys for name, one in games.items() if one and (keys := house_rules(one))
+        }
         show_json(summary | ({"explanation": explanation} if explanation else {}))
     else:
         for number, (audit, checked) in enumerate(audits):
             if number:
                 echo()
-            show_audit(audit, checked, only_step=step)
+            show_audit(audit, games.get(audit.scene), checked, only_step=step)
     if any(audit.problems for audit, _ in audits):
         raise SystemExit(REFUSED)
     raise SystemExit(0 if all(audit.ok for audit, _ in audits) else BAD_INPUT)
+
+
+def _game_of(scene: Recording) -> RuleSet | None:
+    with suppress(SceneLogError):  # The audit itself reports a scene that cannot be read.
+        return rules_of(scene.replay(0).started)
 
 
 def _could_be_read(audit: Audit) -> bool:

@@ -79,7 +79,7 @@ def _look_back(scenes: list[Scene], log: str) -> None:
     show_explanation(scene, disputed)
     for scene in scenes:
         echo()
-        show_audit(scene.audit())
+        show_audit(scene.audit(), scene.rule_set)
 
 
 def _chapter(heading: object, command_line: str) -> None:

@@ -67,10 +67,10 @@ def _as_json(report: Fairness) -> dict[str, Any]:
     }
 
 
-def _dice(dice: Iterable[DieTest]) -> dict[int, Any]:
+def _dice(dice: Iterable[DieTest]) -> dict[str, Any]:
     fields = ("count", "chi2", "p", "verdict", "mean", "expected_mean")
     return {
-        die.sides: {field: getattr(die, field) for field in fields}
+        die.label: {field: getattr(die, field) for field in fields}
         | {"histogram": [bar._asdict() for bar in die.histogram]}
         for die in dice
     }

@@ -13,7 +13,7 @@ from ....scenes.looking_back.finding import Found, find
 from ...logs import recordings
 from ...narration.lines import faint, line, strong
 from ...narration.looking_back import excerpt_lines, left_out, tally_of
-from ...terminal.output import echo, progress_bar, show, show_step, write_json_text
+from ...terminal.output import echo, progress_bar, show, show_step, write_quoted_text
 from . import json_option, log_argument, player_option, scene_option
 
 
@@ -62,7 +62,7 @@ def find_command(
         answer: dict[str, object] = {"steps": [_FoundStep(*one) for one in found.steps]}
         if found.unreadable:
             answer["unreadable"] = [one._asdict() for one in found.unreadable]
-        write_json_text(msgspec.json.encode(answer).decode() + "\n")
+        write_quoted_text(msgspec.json.encode(answer).decode() + "\n")
     else:
         _show(found, text or only["who"] or "")
 

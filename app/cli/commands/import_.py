@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ....events import die_name
 from ...importers import Imported, import_log
 from ...logs import refuse_export
 from ...narration.import_report import added_to, players_of, repaired, unread, unrepaired, unused
@@ -87,7 +88,9 @@ def _as_json(imported: Imported) -> dict[str, Any]:
     added = imported.added
     return {
         "rolls": added.rolls,
-        "faces": {sides: dict(sorted(faces.items())) for sides, faces in sorted(added.faces.items())},
+        "faces": {
+            die_name(sides)[1:]: dict(sorted(faces.items())) for sides, faces in sorted(added.faces.items())
+        },
         "secret_rolls": added.secret_rolls,
         "format": imported.format,
         "steps": added.steps,

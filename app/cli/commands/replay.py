@@ -7,7 +7,7 @@ import click
 from ....projections import report
 from ....scenes import LogError, Recording
 from ...logs import recordings, words
-from ...terminal.output import echo, show_json, write_file, write_json_text
+from ...terminal.output import echo, show_json, write_file, write_quoted_text
 from ...terminal.reports import show_story, warn_if_seeded
 from ..saving import printing_to, saving
 from . import PATH, json_option, log_argument, output_option, player_option, scene_option
@@ -84,4 +84,4 @@ def export_command(
             write_file(rolls_csv(scenes))
         else:
             for text in scenes[0].export():
-                write_json_text(text)
+                write_quoted_text(text)

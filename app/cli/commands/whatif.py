@@ -8,6 +8,7 @@ import click
 
 from ....scenes import Malformed, Recording, Refused
 from ....scenes.fields import split, store, unquote
+from ....scenes.games import whole_game
 from ....text import Catalogue
 from ...logs import recordings
 from ...narration.lines import as_line, strong
@@ -27,7 +28,9 @@ words = Catalogue("corrections")
 @click.option("--set", "fields", multiple=True, metavar="FIELD=VALUE…", help="Give that step other fields.")
 @click.option("--unset", multiple=True, metavar="FIELD", help="Take a field out of that step. Repeatable.")
 @click.option("--without", multiple=True, type=int, metavar="N", help="Leave a step out. Repeatable.")
-@click.option("--rules", metavar="NAME", help="Use this rule set, in its newest version.")
+@click.option(
+    "--rules", metavar="GAME", help="Use this game: a name, in its newest version, or a .toml file."
+)
 @click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="Use this option. Repeatable.")
 @player_option
 @json_option
@@ -39,7 +42,7 @@ def whatif_command(
     \b
     scenelog whatif game.db --step 3 --set modifiers.lockpicks=2
     scenelog whatif game.db --without 5
-    scenelog whatif game.db --all --rules my-house-rules
+    scenelog whatif game.db --all --rules keen.toml
     """
     fields, more = question.pop("fields"), question.pop("more")
     if more and not fields:
@@ -47,6 +50,8 @@ def whatif_command(
     if every and (scene is not None or question["step"] is not None or question["without"] or fields):
         raise Malformed(words("all-is-for-rules"))
     question |= {"set": _table([*fields, *more]), "options": _table(question["options"])}
+    if question["rules"] is not None:  # A mistake in it is then reported once, and not for each scene.
+        question["rules"] = whole_game(question["rules"], Path())
     with recordings(log, scene, player, every=every) as scenes:
         if every:
             _ask_campaign(scenes, question, as_json=as_json)
@@ -71,7 +76,7 @@ def _table(pairs: Sequence[str]) -> dict[str, Any]:
 def _ask_campaign(scenes: Sequence[Recording], question: dict[str, Any], *, as_json: bool) -> None:
     """Ask every scene. One that cannot be decided so, such as another game's, is listed with the cause."""
     found: dict[str, dict[str, Any]] = {"scenes": {}, "skipped": {}}
-    turned = 0
+    turned = criticals = 0
     for scene in scenes:
         scene.check_chain()
         try:
@@ -85,10 +90,13 @@ def _ask_campaign(scenes: Sequence[Recording], question: dict[str, Any], *, as_j
             continue
         found["scenes"][name] = {key: one for key, one in answer.data().items() if key != "state"}
         turned += len(answer.turned)
+        criticals += sum(change.kind == "critical" for change in answer.changes)
         if not as_json and (answer.differs or answer.refused):
             show_whatif(as_line(words("whatif", scene=name), "strong"), answer)
             echo()
     if as_json:
-        show_json({**found, "turned": turned})
+        show_json({**found, "turned": turned, "criticals": criticals})
     else:
-        echo(f"{words('scenes-decided', count=len(found['scenes']))} {words('turned', count=turned)}")
+        told = [words("scenes-decided", count=len(found["scenes"])), words("turned", count=turned)]
+        told += [words("criticals-turned", count=criticals)] if criticals else []
+        echo(" ".join(map(str, told)))

@@ -6,8 +6,11 @@ from operator import attrgetter
 
 from ....scenes import Audit
 from ....scenes.audit import Check, Intervention
+from ....scenes.rules import RuleSet, built_in_files
 from ....text import Catalogue, Keyword
-from ..lines import Line, LineMaker, detail, strong
+from ..games import house_rule_notice
+from ..games import words as game_words
+from ..lines import Line, LineMaker, as_line, detail, strong
 from ..story.context import names
 
 words = Catalogue("audit")
@@ -36,6 +39,17 @@ def verdicts(audit: Audit, receipts: int) -> Iterator[Line]:
         yield _say("more-problems", count=more)
     if receipts and audit.passed("bytes"):
         yield _say("receipts-match", count=receipts)
+
+
+def about_the_game(audit: Audit, rules: RuleSet) -> Iterator[Line]:
+    """What a reader must know of the rules that a scene was checked against, unless they are built in."""
+    if changed := list(house_rule_notice(rules)):
+        yield from changed
+    elif rules.source is not None and rules.name not in built_in_files():
+        yield as_line(game_words("stores-its-game", name=rules.name))
+    else:
+        return
+    yield as_line(game_words("read-it", scene=audit.scene), "faint")
 
 
 def _verdict(audit: Audit, check: Check) -> Line:

@@ -210,7 +210,7 @@ def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
         yield _Row(figure(roll.nd), as_line(words("nd")), *context.rules.reason("help-nd"))
     elif roll.nd is not None and (rule := _rule_of_save(roll, context.rules)).words:
         yield _Row(figure(roll.nd), as_line(words("nd")), *rule)
-    elif roll.nd is not None and call is not None:
+    elif roll.nd is not None and call is not None and (call.name or call.source or call.kind != "save"):
         yield _shared(
             figure(roll.nd), f"nd-of-{call.kind}", "E3" if call.kind == "save" else "E10", who=call.source
         )

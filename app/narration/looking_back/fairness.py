@@ -19,7 +19,7 @@ _LEAST_P_SHOWN = 0.0001
 def answer(report: Fairness) -> list[Line]:
     """The answer for the whole table, then what it rests on."""
     lines = list(_findings(report))
-    if report.tests and (untested := [f"d{die.sides}" for die in report.dice if die.verdict == "too-few"]):
+    if report.tests and (untested := [f"d{die.label}" for die in report.dice if die.verdict == "too-few"]):
         lines.append(say("untested", dice=", ".join(untested)))
     if report.tests:
         lines.append(say("level", "faint", count=report.tests, level=report.level))
@@ -36,9 +36,9 @@ def _findings(report: Fairness) -> Iterator[Line]:
     elif not report.suspect:
         yield say("some-fair" if any(die.verdict == "too-few" for die in report.dice) else "all-fair")
     else:
-        suspects = [say("tables-die", sides=die.sides) for die in report.dice if die.verdict == "suspect"]
+        suspects = [say("tables-die", sides=die.label) for die in report.dice if die.verdict == "suspect"]
         suspects += (
-            say("players-die" if one.player else "game-masters-die", player=name(one.player), sides=die.sides)
+            say("players-die" if one.player else "game-masters-die", player=name(one.player), sides=die.label)
             for one in report.players
             for die in one.dice
             if die.verdict == "suspect"
@@ -69,7 +69,7 @@ def figures(die: DieTest) -> str:
 
 
 def summary(die: DieTest) -> Line:
-    sentence = words("summary", die=strong(f"d{die.sides}"), verdict=verdict(die))
+    sentence = words("summary", die=strong(f"d{die.label}"), verdict=verdict(die))
     return line(as_line(sentence), faint(f"  {figures(die)}"))
 
 
@@ -81,7 +81,7 @@ def roller(one: PlayerDice) -> Line:
 
 
 def bar_label(bar: Bar) -> str:
-    return "–".join(written(face, ",") for face in sorted({bar.low, bar.high}))
+    return "–".join(written(face, ",").replace("-", "−") for face in sorted({bar.low, bar.high}))
 
 
 def histogram(die: DieTest) -> list[Line]:

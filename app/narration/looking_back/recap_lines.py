@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....events import Corrected, GotUp, Played, Ruled, Tested, Won, is_save
+from ....events import Corrected, GotUp, Played, RollEvent, Ruled, Tested, Won, is_save
 from ....projections import Challenge, Character, State
 from ....scenes.looking_back.highlights import Decided, HeaviestBlow, Highlights, Surprise, TurningPoint
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import name_key
+from ..abilities import titled, translated
 from ..chances.bars import percent
 from ..lines import Line, Span, figure, joined, line, name, plain, strong
 from ..story.abilities import waiting_line
-from ..story.challenges import awaited
+from ..story.challenges import awaited, is_open_to_all
 from ..story.context import method, names, outcome
+from ..story.context import say as story_say
 from ..story.corrections import consequences
-from ..story.rolls import consequence
+from ..story.dying import is_dead, is_death_save, is_dying
+from ..story.rolls import consequence, is_to_sustain
 from ..story.shapes import tracks
 from ..story.sheets import amount
 from ..story.turns import side
@@ -72,30 +75,35 @@ def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
         case HeaviestBlow(roller, cause, targets, total):
             key = "heaviest-blow" if roller else "heaviest-blow-of" if cause else "heaviest-blow-unowned"
             return 1, say(
-                key, who=name(roller), name=strong(cause), target=names(targets), total=figure(total)
+                key, who=name(roller), name=titled(cause, rules), target=names(targets), total=figure(total)
             )
 
 
 def unlikely(surprise: Surprise, state: State) -> Line:
     event, chance = surprise.roll.event, percent(surprise.chance)
-    called = event.call.name if isinstance(event, Tested | Played) and event.call else None
-    reason = say("save-against", name=called) if called and is_save(event) else line(called or "")
-    about = filter(
-        None,
-        (event.caption or event.challenge or event.attack or plain(reason), event.formula or method(event)),
-    )
-    listed = ", ".join(about)
+    rules = narration_rules(state.started)
+    what = event.caption or event.challenge or translated(event.attack, rules) or _called_for(event, rules)
+    listed = ", ".join(filter(None, (what, method(event) or event.formula)))
     who = line(name(event.who or getattr(event, "player", None)), listed and f" ({listed})")
     if surprise.high is None and isinstance(event, Tested | Played):
-        result = outcome(event.outcome or "", narration_rules(state.started))
+        result = outcome(event.outcome or "", rules)
         return say("long-shot", who=who, total=figure(event.total), result=result, chance=chance)
     faces = ", ".join(map(figure, event.faces))
     return say("fell-high" if surprise.high else "fell-low", who=who, faces=faces, chance=chance)
 
 
-def _latest(night: Sequence[Highlights]) -> dict[str, Character]:
-    """Each character as the last of their scenes left them."""
-    return {name_key(one.name): one for scene in night for one in scene.state.cast.values()}
+def _called_for(roll: RollEvent, rules: RuleSet) -> str:
+    called = translated(roll.call.name, rules) if isinstance(roll, Tested | Played) and roll.call else ""
+    if is_death_save(roll, rules):
+        return plain(say("death-save"))
+    is_against = called and is_save(roll) and not is_to_sustain(roll, rules)
+    return plain(say("save-against", name=called)) if is_against else called
+
+
+def _latest(night: Sequence[Highlights]) -> dict[str, tuple[Character, RuleSet]]:
+    """Each character as the last of their scenes left them, with that scene's rules."""
+    scenes = ((scene.state, narration_rules(scene.state.started)) for scene in night)
+    return {name_key(one.name): (one, rules) for state, rules in scenes for one in state.cast.values()}
 
 
 def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
@@ -103,7 +111,10 @@ def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
     for (who, by), state in ((fall, scene.state) for scene in night for fall in scene.casualties):
         character = state.cast[who]
         key = f"fell{'-to' if by else ''}{'' if character.down else '-and-rose'}"
-        yield bool(character.sheet.player), say(key, who=name(who), by=name(by))
+        told, rules = say(key, who=name(who), by=name(by)), narration_rules(state.started)
+        if any(is_dead(one.name, rules) for one in character.conditions):
+            told = line(told, " ", story_say("is-dead", who=name(who)))
+        yield bool(character.sheet.player), told
 
 
 def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
@@ -112,14 +123,16 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
         if state.turns is not None and not state.closed:
             yield 3, say("in-rounds", round=state.turns.round, who=name(state.turns.current))
         if state.waiting is not None:
-            yield 3, waiting_line(state.waiting)
+            yield 3, waiting_line(state.waiting, narration_rules(state.started))
         for appeal in state.appeals.values():
             yield 1, say("appeal-open", who=name(appeal.who), step=appeal.step)
-    for one in _latest(night).values():
+    for one, rules in _latest(night).values():
+        if one.down and any(is_dying(it.name, rules) for it in one.conditions):
+            yield 3, story_say("is-dying", who=name(one.name))
         if one.held is not None:
             yield 1, say("roll-open", who=name(one.name))
         hurt = [one.health] if one.health and one.health.current < one.health.maximum else []
-        marks = [*map(amount, hurt), *(it.name for it in one.conditions)]
+        marks = [*map(amount, hurt), *(translated(it.name, rules) for it in one.conditions)]
         if marks and not one.left and not one.down:
             yield bool(one.sheet.player), say("stands-at", who=name(one.name), marks=joined(map(Span, marks)))
 
@@ -129,4 +142,5 @@ def _waiting(challenge: Challenge, state: State) -> Line:
     drawn = tracks(terms, challenge.standing, narration_rules(state.started))
     subject = line(strong(challenge.id), line(" (", plain(drawn), ")") if drawn else "")
     stakes = terms.stakes or " / ".join(text for _, text in terms.stakes_by)
-    return _with_stakes(say("waits", challenge=subject, who=names(awaited(challenge) or terms.who)), stakes)
+    key = "stands-open" if is_open_to_all(terms, narration_rules(state.started)) else "waits"
+    return _with_stakes(say(key, challenge=subject, who=names(awaited(challenge) or terms.who)), stakes)

@@ -9,7 +9,7 @@ from ....scenes.corrections import Change, step_changes
 from ....scenes.lines import localised_line
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
-from ..abilities import resource_name
+from ..abilities import resource_name, titled
 from ..lines import Line, LineMaker, detail, figure, joined, line, name, signed, strong
 from .context import StepContext, outcome
 
@@ -52,7 +52,7 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
         case "order":
             return joined(map(name, value))
         case "conditions":
-            return joined(map(strong, value))
+            return joined(titled(one, rules) for one in value)
         case "change":
             return line(strong(signed(value)))
         case _:
@@ -61,10 +61,12 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
 
 def change_line(change: Change, rules: RuleSet) -> Line:
     subject = strong(change.subject) if change.kind == "challenge" else name(change.subject)
-    named = strong(change.name)
+    named = titled(change.name, rules)
     if change.kind in ("down", "present", "cancelled", "waiting"):
         holds = change.after if change.after is not None else not change.before
         what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
+    elif change.kind == "critical":
+        what = _say(f"change.critical-{change.after}", subject=subject)
     elif change.kind == "condition":
         what = _say(
             f"change.condition-{change.after or f'never-{change.before}'}", subject=subject, name=named

@@ -1,6 +1,6 @@
 """What a formula's suffixes do, spelled out, since tools differ on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ....events import RollEvent
@@ -38,6 +38,15 @@ def throws_of(roll: RollEvent) -> list[range]:
             first = len(typed_rolls(formula, roll.faces, 2)[0].faces)
             return [range(first), range(first, count)]
     return [range(count)]
+
+
+def dice_behind(roll: RollEvent, faces: Sequence[int]) -> tuple[int, ...]:
+    """The dice behind the faces that a roll had before a reroll, when others may have exploded."""
+    if (formula := formula_of(roll)) is not None:
+        with suppress(Refused):
+            throws = typed_rolls(formula, faces, 2 if roll.keep else 1)
+            return tuple(sides for throw in throws for sides in throw.dice)
+    return roll.dice
 
 
 def plain_groups_of(roll: RollEvent) -> list[range]:

@@ -129,7 +129,9 @@ class GameFields(Written):
     dice: (
         Annotated[
             Many[DiceChoice],
-            BeforeValidator(lambda value: {"roll": value} if isinstance(value, str) else value),
+            BeforeValidator(
+                lambda value: {"roll": _as_expression(value)} if isinstance(value, str | int) else value
+            ),
             AfterValidator(_few),
         ]
         | None

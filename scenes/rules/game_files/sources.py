@@ -21,7 +21,7 @@ def game_table(rules: RuleSet) -> dict[str, Any] | None:
     if rules.source is not None:
         return json.decode(rules.source)
     is_the_file = rules.built_in and rules.name in built_in_files() and rules.version == max(rules.versions)
-    return built_in_fields(rules.name).given() if is_the_file else None
+    return _built_in_table(rules.name) if is_the_file else None
 
 
 @lru_cache(maxsize=64)
@@ -29,15 +29,29 @@ def house_rules(rules: RuleSet) -> tuple[str, ...]:
     """The keys in which a game differs from the built-in one whose name it has, if it has such a name."""
     if rules.source is None or rules.name not in built_in_files():
         return ()
-    own, usual = json.decode(rules.source), json.decode(json.encode(built_in_fields(rules.name).given()))
+    own, usual = (_untitled(table) for table in (json.decode(rules.source), _built_in_table(rules.name)))
     return tuple(key for key in own | usual if own.get(key) != usual.get(key))
+
+
+def _built_in_table(name: str) -> dict[str, Any]:
+    """A built-in game as a scene would store it."""
+    return json.decode(json.encode(built_in_fields(name).given()))
+
+
+def _untitled(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A game without its title, which is no rule, and which a file does not inherit."""
+    languages = table.get("words", {}).items()
+    words = {
+        (language, key): text for language, its in languages for key, text in its.items() if key != "game"
+    }
+    return {**table, "words": words}
 
 
 def game_text(rules: RuleSet) -> str | None:
     """A game as a file that stands alone, or None if it is Python. A built-in one has its comments."""
     if (table := game_table(rules)) is None:
         return None
-    if rules.name in built_in_files() and not house_rules(rules):
+    if rules.name in built_in_files() and table == _built_in_table(rules.name):
         return built_in_source(rules.name)
     import tomlkit  # Only this needs it.
 
