@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from time import thread_time
 from typing import NamedTuple
 
 from ...scenes import Refused
 from ...scenes.odds import NoOdds, outcome_chances
 from ...scenes.rules import RuleSet
-from ..narration.games import GameChart
+from ..narration.games import GameChart, words
+
+MOST_SECONDS = 20
+"""The processor time after which a chart begins no further test, as a game may come from a stranger."""
 
 _BONUSES = (range(-1, 6), range(6, 19, 2), range(10, 91, 10))
 """Bonuses that are added to dice, and then levels to stay under with a d20 and with a d100."""
@@ -17,7 +21,7 @@ _NDS = (range(5, 26, 5), range(2, 11, 2), range(5), range(1, 6), range(6, 15, 2)
 
 def game_chart(rules: RuleSet, bonuses: Sequence[int] = (), nds: Sequence[int] = ()) -> GameChart:
     """The chances of a plain test. Where no bonuses or NDs are given, those that tell the most are taken."""
-    tests = _Tests(rules, {})
+    tests = _Tests(rules, {}, thread_time() + MOST_SECONDS)
 
     def chart(some: Sequence[int]) -> GameChart:
         against = (nds or tests.telling_nds(some[len(some) // 2])) if rules.takes_nd else [None]
@@ -32,10 +36,13 @@ def game_chart(rules: RuleSet, bonuses: Sequence[int] = (), nds: Sequence[int] =
 class _Tests(NamedTuple):
     rules: RuleSet
     known: GameChart
+    deadline: float
 
     def chances(self, bonus: int, nd: int | None) -> dict[str, Fraction] | Refused:
         """Each outcome's chance, or why it has none. A test that is too large is not tried with more dice."""
         if (bonus, nd) not in self.known:
+            if thread_time() > self.deadline:
+                return Refused(words("chart-too-slow", seconds=MOST_SECONDS))
             smaller = (
                 one
                 for (less, _), one in self.known.items()

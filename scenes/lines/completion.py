@@ -28,6 +28,7 @@ from .main_fields import (
 )
 
 _WORD = re.compile(r'(?:"[^"]*+"?|[^\s"])++')
+_PLAIN_PATH = re.compile(r"[\w./-]+")
 
 
 class Completion(NamedTuple):
@@ -111,7 +112,10 @@ class _Suggestions(NamedTuple):
     def _values(self, name: str, spec: Spec, table: dict[str, Any]) -> Iterable[str]:
         spec, state = item_spec(spec), self.state
         if name == "rules":
-            return [*rule_set_names(), *map(quoted, self.files())]
+            return [
+                *rule_set_names(),
+                *(one if _PLAIN_PATH.fullmatch(one) else quoted(one) for one in self.files()),
+            ]
         if spec.shape in ("text", "table", "group"):
             return ()
         if known := known_words(spec, self.rules):

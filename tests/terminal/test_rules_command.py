@@ -66,7 +66,13 @@ def test_the_chart_suits_the_dice_and_names_an_outcome_that_never_comes():
 def test_a_test_that_the_game_refuses_is_a_gap_in_the_chart():
     Path("x.toml").write_text('dice = "{bonus}d6"')
     result = cli("rules", "x.toml", "--nd", "4")
-    assert result.exit_code == 0 and "it needs at least one die" in result.stdout and "50.0%" in result.stdout
+    assert result.exit_code == 0 and "it needs at least one die" in result.stdout and "66.7%" in result.stdout
+
+
+def test_a_chart_that_takes_too_long_stops_and_says_so(monkeypatch):
+    monkeypatch.setattr("scenelog.app.terminal.game_chart.MOST_SECONDS", -1)
+    text = cli("rules", "fate").stdout
+    assert "%" not in text and "Ask for less of it" in text
 
 
 @pytest.mark.parametrize(
