@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
+from ...scenes.rules import supervised
 from .errors import WebError
 
 MAX_BODY = 256 * 1024
@@ -19,6 +21,17 @@ LOOK, WORK = 1, 10
 """The points that a request costs: one that is answered from memory, and one that writes or replays."""
 POINTS_A_SECOND = 100
 MOST_POINTS = 500
+
+
+def time_limit(seconds: float) -> AbstractContextManager[None]:
+    """Stop the rules once this thread has had so much of the processor's time."""
+    deadline = time.thread_time() + seconds
+
+    def check() -> None:
+        if time.thread_time() >= deadline:
+            raise WebError("too-much-work", limit=seconds)
+
+    return supervised(check)
 
 
 class Allowance:

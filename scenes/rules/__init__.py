@@ -32,7 +32,7 @@ from .engine.optional_rules import Boost
 from .engine.reading import read_command
 from .engine.rule_set import Reason, RuleSet, Table, modelled
 from .engine.stage import Events, Stage, distinct, known, sheet_of
-from .engine.time_limit import OutOfTime, time_limit
+from .engine.supervising import supervised
 from .engine.translating import lexicon_of
 from .game_files.game import built_in_files, built_in_game
 from .game_files.sources import game_table, game_text, house_rules
@@ -61,13 +61,13 @@ __all__ = [
     "COMMON_KINDS", "EXPOSED", "FAILS", "AnyKind", "Balance", "Binding", "Boost", "Catalogue", "Clock",
     "Collective", "Competitive", "Contribution", "Count", "Critical", "Duel", "Events", "Extended", "Figures",
     "Fixed", "Flag", "ForgetfulSeries", "HighestWins", "Initiative", "Installed", "Joint", "Kind", "Many",
-    "Method", "Name", "NoFields", "Number", "OutOfTime", "Positive", "Progress", "Reason", "Refused",
-    "RuleSet", "SegmentClock", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table",
-    "Text", "Timed", "Track", "Who", "Written", "abilities_on", "affected_by", "attribute_named_by_helpers",
+    "Method", "Name", "NoFields", "Number", "Positive", "Progress", "Reason", "Refused", "RuleSet",
+    "SegmentClock", "Series", "Shape", "Single", "SoleCriticalWins", "Spec", "Stage", "Table", "Text",
+    "Timed", "Track", "Who", "Written", "abilities_on", "affected_by", "attribute_named_by_helpers",
     "attribute_of", "built_in_files", "built_in_game", "card_mark", "die_and_value", "distinct", "game_table",
     "game_text", "game_warnings", "harm", "helped_challenge", "house_rules", "installed_rules", "judged",
     "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
-    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of",
-    "sheet_of", "sustained_by", "thrown", "time_limit", "totalled", "warnings_of", "with_bonus_dice",
+    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of",
+    "supervised", "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice",
     "wrap_plugin_errors",
 ]  # fmt: skip

@@ -23,7 +23,7 @@ from .consequences.giving import given_by
 from .engine.reading import check_fields
 from .engine.rule_set import Rule, RuleSet, Table
 from .engine.stage import Events, Withheld
-from .engine.time_limit import check_time
+from .engine.supervising import supervisor
 from .offstage import may_concern_offstage, with_offstage
 
 Apply = Callable[[State, Event], object]
@@ -117,9 +117,6 @@ def _set_off(table: Table, command: Command) -> Events:
     return chain(_by_its_rule(table, command), follow_through(table))
 
 
-_EVENTS_BETWEEN_CHECKS = 64
-
-
 def play(
     table: Table, command: Command, opener: StepTaken | None = None, apply: Apply = evolve
 ) -> list[Event]:
@@ -128,7 +125,8 @@ def play(
     The `opener` is applied once the rule has made its first checks. A step that is refused after that is
     taken back, so a refusal leaves the state untouched.
     """
-    check_time()
+    if (check := supervisor.get()) is not None:
+        check()
     state, facts = table.state, decide(table, command)
     applied: list[Event] = []
     first = next(facts, None)
@@ -138,8 +136,8 @@ def play(
         for event in facts if first is None else chain((first,), facts):
             apply(state, event)
             applied.append(event)
-            if not len(applied) % _EVENTS_BETWEEN_CHECKS:
-                check_time()
+            if check is not None:
+                check()
     except Refused:
         if opener is not None:
             rewind(state, opener.step)

@@ -12,11 +12,10 @@ from ....scenes.fields import Count, Many, Name, Named, Text, Written
 from ....scenes.games import whole_game
 from ....scenes.lines import parse_line
 from ....scenes.moves import CorrectionForm, Role, correction_form
-from ....scenes.rules import OutOfTime, time_limit
 from ....scenes.session import Viewer
 from ...narration.story.corrections import findings
 from ..errors import WebError
-from ..limits import HOUSE_RULE_SECONDS, WORK
+from ..limits import HOUSE_RULE_SECONDS, WORK, time_limit
 from ..live.reader import SectionView
 from .endpoint import Endpoint
 
@@ -69,13 +68,10 @@ def whatif(seen: Recording, viewer: Viewer, asked: WhatIfBody) -> Otherwise:
     The `rules` are a game's name or its table. Under a table, a player's question has a few seconds.
     """
     is_limited = viewer.player is not None and isinstance(asked.rules, dict)
-    try:
-        with time_limit(HOUSE_RULE_SECONDS) if is_limited else nullcontext():
-            rules = None if asked.rules is None else whole_game(asked.rules, None)
-            question: dict[str, Any] = dict(asked) | {"rules": rules}
-            return _otherwise(seen.receipt, seen.whatif(**question))
-    except OutOfTime:
-        raise WebError("too-much-work", limit=HOUSE_RULE_SECONDS) from None
+    with time_limit(HOUSE_RULE_SECONDS) if is_limited else nullcontext():
+        rules = None if asked.rules is None else whole_game(asked.rules, None)
+        question: dict[str, Any] = dict(asked) | {"rules": rules}
+        return _otherwise(seen.receipt, seen.whatif(**question))
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:
