@@ -2,22 +2,40 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from ...events import Played, RollEvent, Tested
+from msgspec.structs import replace
+
+from ...events import Call, Played, RollEvent, Tested, is_save
 from ...events.rolls import die_name
 from ...projections import State
+from ..dice.arithmetic import Keep
 from ..dice.sources import AllOnes
 from ..odds import NoOdds, odds_of_formula
 from ..odds.budget import EXACT, Budget
 from ..odds.distributions import verdicts
+from ..odds.file_rolls import is_failed_line
+from ..odds.throws import dice_of_one_throw
 from ..refusals import Refused
+from ..rules.common.bonuses import FAILS
 from ..rules.engine.rule_set import Table
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import narration_rules, rules_of
 
-_SET_BEFORE_ROLLING = ("attribute", "skill", "keep", "dice", "terms", "nd", "target", "attack")
+_SET_BEFORE_ROLLING = (
+    "attribute",
+    "skill",
+    "formula",
+    "keep",
+    "dice",
+    "terms",
+    "nd",
+    "target",
+    "attack",
+    "lower",
+)
 """The fields of a test that its chances follow from."""
 _MOST_DICE, _MOST_SIDES = 20, 100
 """The limits past which `rarity` would take too long."""
@@ -55,17 +73,32 @@ class RollChances:
             return None
         if isinstance(roll, Played):  # Cards are chosen from the hand, so nothing is left to chance.
             return {roll.outcome: Fraction(1)}
-        planned = Tested(roll.who, "typed-in", **{name: getattr(roll, name) for name in _SET_BEFORE_ROLLING})
-        if planned not in self._known:
+        if (planned := _as_planned(roll)) not in self._known:
             self._known[planned] = _outcomes(self._table, planned)
         return self._known[planned]
 
     def _adds_up(self, roll: RollEvent) -> bool:
         """True if the visible terms give the total. A held roll may have been adjusted in secret."""
-        bonus = sum([term.amount for term in roll.terms])
-        if self.rules.rolls_under:
-            return roll.under == bonus
-        return roll.kept is not None and roll.total == self.rules.scaled(roll.kept + bonus, roll.critical)
+        if roll.kept is None:
+            return False
+        try:
+            with wrap_plugin_errors(self.rules):
+                again = self.rules.totalled(roll)
+        except Refused as refusal:
+            if not is_failed_line(refusal):
+                raise
+            return False
+        return (again.total, again.under) == (roll.total, roll.under)
+
+
+def _as_planned(roll: Tested) -> Tested:
+    """A test as it was before its dice, without what has no bearing on its chances."""
+    planned = Tested(roll.who, "typed-in", **{name: getattr(roll, name) for name in _SET_BEFORE_ROLLING})
+    if roll.formula is not None:
+        planned = replace(planned, dice=dice_of_one_throw(roll))
+    if roll.challenge is not None:  # In a challenge, no condition fails a save.
+        planned = replace(planned, terms=tuple(term for term in roll.terms if term.source != FAILS))
+    return replace(planned, call=Call("save")) if is_save(roll) else planned
 
 
 def _outcomes(table: Table, planned: Tested) -> dict[str, Fraction] | None:
@@ -94,7 +127,9 @@ def rarity(roll: RollEvent) -> tuple[Fraction, bool] | None:
         kept = [roll.kept]
     if roll.kept not in (None, sum(kept)):
         return None
-    formula = "+".join(f"{count}{die_name(sides)}" for sides, count in Counter(dice).items())
+    if roll.keep is not None and len(dice) > 2:
+        return _tail(roll.formula or _added_up(dice_of_one_throw(roll)), sum(kept), roll.keep)
+    formula = _added_up(dice)
     if len(kept) < len(faces):
         ends = {"kl": sorted(faces)[: len(kept)], "kh": sorted(faces)[-len(kept) :]}
         fitting = [end for end, its_faces in ends.items() if its_faces == kept]
@@ -106,12 +141,21 @@ def rarity(roll: RollEvent) -> tuple[Fraction, bool] | None:
     return _tail(formula, sum(kept))
 
 
+def _added_up(dice: Sequence[int]) -> str:
+    return "+".join(f"{count}{die_name(sides)}" for sides, count in Counter(dice).items())
+
+
 @lru_cache(maxsize=4096)
-def _tail(formula: str, total: int) -> tuple[Fraction, bool] | None:
+def _tail(formula: str, total: int, keep: Keep = None) -> tuple[Fraction, bool] | None:
+    """The `rarity` of a formula's total. With `keep`, it is the one of two throws that counts."""
     if total not in (totals := _totals(formula)):
         return None
     high = sum((p for other, p in totals.items() if other >= total), Fraction())
     low = 1 - high + totals[total]
+    if keep == "higher":
+        high, low = 1 - (1 - high) ** 2, low**2
+    elif keep == "lower":
+        high, low = high**2, 1 - (1 - low) ** 2
     return min(high, low), high < low
 
 

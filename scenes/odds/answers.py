@@ -67,6 +67,8 @@ class Odds:
     """A sentence for each choice that was made in someone's place."""
     saver: str | None = None
     """Whose save the `outcomes` are of, if they are a save's."""
+    within: dict[int, Fraction] = field(default_factory=dict[int, Fraction])
+    """For a clock, the chance that so many rolls or fewer fill it, until that is 95% or more."""
 
     @property
     def mean(self) -> Fraction:
@@ -83,6 +85,7 @@ class Odds:
             "target": self.target,
             "down": None if self.down is None else str(self.down),
             "cut_off": self.cut_off and self.cut_off._asdict(),
+            "within": {str(rolls): str(chance) for rolls, chance in self.within.items()} or None,
         }
         return tables | {"rolls": self.rolls} | _given(more) | _consequences(self, str)
 

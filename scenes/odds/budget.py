@@ -67,3 +67,15 @@ class Budget:
             self.give_up()
         self.spend(times * (4 + (bits // 600) ** 2))
         return fraction
+
+
+class OneThrow(Budget):
+    """The part of a budget that one throw may take. A simulation rolls the dice of any that needs more."""
+
+    def __init__(self, whole: Budget) -> None:
+        super().__init__(EXACT)
+        self._whole, self._cut_offs = whole, whole._cut_offs
+
+    def spend(self, units: int) -> None:
+        super().spend(units)
+        self._whole.spend(units)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import cast
 
-from ..commands import Finish, Help, Play, Roll, Test
+from ..commands import Finish, Roll, Test
 from ..rules.engine.kind import AnyKind
+from ..rules.kinds.clock import SegmentClock
 from ..rules.kinds.contests import Competitive, Duel, HighestWins, SoleCriticalWins
 from ..rules.kinds.extended import Extended
 from ..rules.kinds.initiative import Initiative
@@ -15,11 +16,11 @@ from ..rules.kinds.timed import Timed
 from .budget import Budget, NoOdds
 from .distributions import own_model
 from .finishing import Finishing
-from .kinds import cards, contest, opposed, series, successes
+from .kinds import cards, clock, contest, opposed, series, successes
 from .models.model import Model
 from .models.rolls import FormulaRolls, one_roll
 from .models.walk import Walk
-from .question import Question
+from .question import OneRoll, Question
 
 _WITH_DICE: dict[type, Callable[[Finishing], Model | None]] = {
     Single: successes.single,
@@ -31,6 +32,7 @@ _WITH_DICE: dict[type, Callable[[Finishing], Model | None]] = {
     Competitive: contest.competitive,
     HighestWins: opposed.opposed,
     SoleCriticalWins: opposed.opposed,
+    SegmentClock: clock.clock,
     Series: series.series,
     ForgetfulSeries: series.series,
 }
@@ -49,13 +51,15 @@ def fast_model(question: Question, budget: Budget) -> Model | None:
     if isinstance(command, Roll):
         return FormulaRolls.of(question, command)
     if not isinstance(command, Finish):
-        return one_roll(question, cast("Test | Play | Help", command), budget)
+        return one_roll(question, cast("OneRoll", command), budget)
     if question.general:
         return None
     finishing = Finishing(table, command, budget)
     if finishing.rolls_change or (rules.attempt is not Test and finishing.terms_vary):
         return cards.Rehearsed(finishing, "rolls-change") if rules.cards else None
-    if (model := own_model(table, finishing.kind.name)) is not None and not finishing.terms_vary:
+    if (model := own_model(table, finishing.kind.name)) is not None and not (
+        finishing.terms_vary or finishing.has_passing_conditions
+    ):
         return model(finishing)
     if (built_in := _built_in_class(finishing.kind)) is None:
         return None

@@ -17,7 +17,8 @@ from ..rules.common.bonuses import UNROLLED
 from ..rules.common.rolling import judged, scored, thrown, totalled, with_bonus_dice
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
-from .budget import Budget, NoOdds
+from ..rules.game_files.file_game import FileGame
+from .budget import Budget, NoOdds, OneThrow
 from .file_rolls import file_rolls, is_transparent
 from .formulas import totals_of
 from .formulas.groups import combined
@@ -118,13 +119,15 @@ def roll_distribution(table: Table, roll: RollEvent, budget: Budget) -> Distribu
         return file_rolls(table, roll, budget, "dice") or every_throw(table, roll, budget)
     if roll.formula is None and len(roll.dice) == 1:
         return every_throw(table, roll, budget)
+    if isinstance(table.rules, FileGame) and table.rules.judges_by_faces:
+        return _judged_by_faces(table, roll, budget)
     scores = kept_of_two(_scores(table.rules, roll, budget), roll.keep)
     budget.spend(len(scores) * COST_OF_A_THROW)
     rolls = ((ways, replace(roll, faces=MANY_FACES, kept=kept, critical=one)) for ways, kept, one in scores)
     try:
         return [(ways, judged(table, totalled(table, one))) for ways, one in rolls]
     except FacesNeeded:
-        return every_throw(table, roll, budget) if roll.formula else _judged_by_faces(table, roll, budget)
+        return _judged_by_faces(table, roll, budget)
 
 
 @_over_bonuses
@@ -138,7 +141,7 @@ def roll_totals(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
 def _scores(rules: RuleSet, roll: RollEvent, budget: Budget) -> list[tuple[int, int, Critical | None]]:
     """The ways in which one throw has each worth and critical."""
     if roll.formula is not None:
-        totals, cut_off = totals_of(parse_formula(roll.formula), budget)
+        totals, cut_off = totals_of(parse_formula(roll.formula), OneThrow(budget))
         budget.note(cut_off)
         return [(ways, total, None) for total, ways in totals.items()]
     dice = dice_of_one_throw(roll)
@@ -159,6 +162,8 @@ def _counted_scores(rules: RuleSet, dice: tuple[int, ...]) -> list[tuple[int, _S
 
 def _judged_by_faces(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
     """The distribution in a game whose `outcome` reads the faces."""
+    if roll.formula is not None:
+        return every_throw(table, roll, budget)
 
     def evaluated(rules: RuleSet, faces: Faces) -> RollEvent:
         at = Table(table.state, rules, table.dice)

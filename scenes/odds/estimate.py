@@ -4,7 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from ..commands import Finish, Help, Play, Test
+from ..commands import Finish
 from ..refusals import Malformed
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import known
@@ -17,7 +17,7 @@ from .distributions import rolled
 from .finishing import Finishing, rehearsal
 from .models.model import Batch, Chain, slow_sizes
 from .models.rolls import planned
-from .question import Asked, Question, asking
+from .question import Asked, OneRoll, Question, asking
 from .sampler import Sampler
 
 MAX_RUNS = 1_000_000_000
@@ -74,7 +74,7 @@ def _one_run(question: Question, sampler: Sampler, budget: Budget) -> Callable[[
     if isinstance(command, Finish):
         finishing, draft = Finishing(question.table, command, budget), rehearsal(question.table, sampler)
         return lambda: finishing.played_out(draft)
-    if not isinstance(command, Test | Play | Help):
+    if not isinstance(command, OneRoll):
         raise NoOdds("beyond-reach")
     table, roll = planned(question, command)
     table = Table(table.state, table.rules, sampler)

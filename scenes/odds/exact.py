@@ -4,14 +4,17 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from ..commands import Help
+from ..commands import Finish, Help
 from ..dice.formula import parse_formula
+from ..refusals import Refused
 from ..rules.engine.stage import known
+from ..rules.kinds.clock import SegmentClock
 from ..scene import Recording
 from .answers import Odds, summed_up
 from .budget import EXACT, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
 from .consequences.figures import has_consequences, solved_consequences
+from .file_rolls import is_failed_line
 from .formulas import totals_of
 from .question import Asked, Question, asking, with_challenge
 from .throws import FacesNeeded
@@ -32,7 +35,8 @@ def odds_of(scene: Recording, *commands: Asked) -> Odds:
 def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
     """The chance of success at the question's ND and at some on each side.
 
-    The chart is empty if no ND bears on the question, if the rules fix it, or if it would take too long.
+    The chart is empty if no ND bears on the question, if the rules fix it, if it would take too long,
+    or if the game cannot roll against one of the NDs.
     """
     with asking(scene, commands) as question:
         if (nd := _movable_nd(question)) is None:
@@ -40,8 +44,8 @@ def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:
         budget = Budget(EXACT // 2)
         try:
             return {nd + by: _success(question, _solved(_at(question, nd + by), budget)) for by in _AROUND}
-        except NoOdds as refusal:
-            if not refusal.can_be_simulated:
+        except Refused as refusal:
+            if not (is_failed_line(refusal) or (isinstance(refusal, NoOdds) and refusal.can_be_simulated)):
                 raise
             return {}
 
@@ -69,13 +73,13 @@ def _solved(question: Question, budget: Budget) -> Odds:
         if has_consequences(question):
             return solved_consequences(question, budget)
         model = fast_model(question, budget) or general_model(question, budget)
-        chances, rolls, cut_off = model.solve(budget)
+        chances, rolls, cut_off, within = model.solve(budget)
     except FacesNeeded:
         return _solved(question._replace(general=True), budget)
     for chance in chances.values():
         budget.spend_on(chance)
     fields = summed_up(chances, question.outcomes, question.participants)
-    return Odds(rolls=float(rolls), cut_off=cut_off or budget.cut_off(rolls), **fields)
+    return Odds(rolls=float(rolls), cut_off=cut_off or budget.cut_off(rolls), within=within or {}, **fields)
 
 
 def _success(question: Question, odds: Odds) -> Fraction:
@@ -90,6 +94,8 @@ def _movable_nd(question: Question) -> int | None:
     if (challenge := question.challenge) is None:
         return getattr(question.command, "nd", None)
     kind = question.table.kind(challenge)
+    if isinstance(kind, SegmentClock) and isinstance(question.command, Finish):
+        return None  # It fills at any ND.
     movable = (
         question.table.rules.has_nd(kind) and not kind.nd_is_fixed(challenge) and not challenge.terms.ranked
     )

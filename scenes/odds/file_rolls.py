@@ -15,10 +15,13 @@ from ...events.rolls import Critical, die_name, faces_of
 from ..dice.arithmetic import Formula
 from ..dice.expressions import Node
 from ..dice.formula import parse_formula
+from ..fields.types import MAX_NUMBER
+from ..refusals import Refused
 from ..rules.common.rolling import has_outcome, judged
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.game_files.file_game import FileGame, values_before_dice
-from .budget import Budget
+from ..rules.game_files.rolls import names_read
+from .budget import Budget, NoOdds, OneThrow
 from .formulas.tallies import Layout, settled_places, tallies_of
 from .spans import Span, Unbounded, span_of
 from .throws import (
@@ -47,21 +50,38 @@ def is_transparent(rules: RuleSet) -> TypeGuard[FileGame]:
     return isinstance(rules, FileGame) and rules.goes_by_its_lines
 
 
+def rejudges_by_total(rules: RuleSet) -> bool:
+    """False if two hits with one total and one critical may differ, once they are judged by another ND."""
+    if not isinstance(rules, FileGame):
+        return True
+    lines = [band.when for band in rules.rolls.bands]
+    if "nd" in names_read(scoring := [line for _, line in rules.rolls.order]):
+        lines += scoring
+    return names_read(lines).isdisjoint(("dice", "count", "face", "bonus"))
+
+
+def is_failed_line(refusal: Refused) -> bool:
+    """True if a line of a game file could not be worked out, as after a division by zero."""
+    return refusal.code in ("line-failed", "no-dice-apply", "throw-fails")
+
+
 class _TalliedFaces(ManyFaces):
     """Stands for the faces of all the throws that have one tally, and answers only what that holds."""
 
-    def __init__(self, layout: Layout, tally: int, length: int) -> None:
-        self._layout, self._tally, self._length = layout, tally, length
+    def __init__(self, layout: Layout, tally: int, dice: tuple[int, ...]) -> None:
+        self._layout, self._tally, self._dice = layout, tally, dice
 
     def count(self, face: int) -> int:
-        return self._layout.count(self._tally, face) if face in self._layout.faces else self._refuse()
+        if face in self._layout.faces:
+            return self._layout.count(self._tally, face)
+        return self._refuse() if any(face in faces_of(sides) for sides in self._dice) else 0
 
     def __getitem__(self, place: object) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
         known = isinstance(place, int) and place in self._layout.places
         return self._layout.face(self._tally, cast("int", place)) if known else self._refuse()
 
     def __len__(self) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return self._length
+        return len(self._dice)
 
     def __hash__(self) -> int:
         return hash(self._tally)
@@ -75,7 +95,7 @@ def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) ->
     rules, values, dice = cast("FileGame", table.rules), values_before_dice(roll), dice_of_one_throw(roll)
     bonus, has_nd, is_judged = values["bonus"], roll.nd is not None, has_outcome(table, roll)
     if roll.formula is not None or len(dice) > 1:
-        throws = _classes(rules, roll, values, budget, detail)
+        throws = _classes(rules, roll, values, OneThrow(budget), detail)
     elif detail == "verdict" and dice[0] > _FEW_SIDES and is_judged:
         throws = _ranges(rules, roll, values, budget)
     else:
@@ -87,8 +107,11 @@ def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) ->
     values["sides"] = dice
     for ways, value, faces in kept_of_two(throws, roll.keep):
         values["dice"], values["count"], values["face"] = value, faces, faces
-        total, critical = rules.score(values, bonus, has_nd=has_nd)
-        verdict = critical, is_judged and rules.band(values)
+        try:
+            total, critical = rules.score(values, bonus, has_nd=has_nd)
+            verdict = critical, is_judged and rules.band(values)
+        except Refused as refusal:
+            raise NoOdds("throw-fails", **refusal.message.params) from None
         key = verdict if detail == "verdict" else (verdict, total) if detail == "total" else len(found)
         found[key] = ways + found[key][0] if key in found else ways, value, faces, total, critical
     budget.spend(len(found) * COST_OF_A_THROW // 2)
@@ -121,9 +144,7 @@ def _classes(
     with_totals = detail == "dice" or roll.keep is not None or lines.total is None or "dice" in lines.reads
     tallies = tallies_of(formula, layout, budget, with_totals=with_totals)
     budget.spend(len(tallies) * COST_OF_A_THROW // 2)
-    faces = {
-        tally: cast("Faces", _TalliedFaces(layout, tally, len(dice))) for tally in {t for _, t in tallies}
-    }
+    faces = {tally: cast("Faces", _TalliedFaces(layout, tally, dice)) for tally in {t for _, t in tallies}}
     return [(ways, value, faces[tally]) for (value, tally), ways in tallies.items()]
 
 
@@ -140,10 +161,12 @@ def _layout(
         try:
             low, high = span_of(argument, known)
         except Unbounded:
-            low, high = -1, max(*formula.dice, len(formula.dice)) + 1
+            low, high = -MAX_NUMBER, MAX_NUMBER
         if name == "count":
-            budget.spend(high - low)
-            faces.update(range(low, high + 1))
+            for group in formula.groups:
+                shown = range(max(low, group.faces.start), min(high + 1, group.faces.stop))
+                budget.spend(len(shown) ** 2 // 50)  # Each has its own bits in a tally.
+                faces.update(shown)
         elif may_grow and high > settled:
             return None
         elif name == "face":

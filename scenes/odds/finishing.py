@@ -1,16 +1,17 @@
 """The rolls that `finish` would make in a challenge, as it stands or as it might come to stand."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from ...events import RollEvent, Standing, Tested
+from ...events import Cleared, RollEvent, Standing, Tested
 from ...events.abilities import every_consequence
 from ...projections import Challenge
 from ..commands import Finish, Test
 from ..refusals import Refused
-from ..rules.common.rolling import attempt, plan_test
+from ..rules.common.rolling import attempt, plan_test, used_up_by
 from ..rules.decide import play
 from ..rules.engine.kind import Progress, Rolls
 from ..rules.engine.rule_set import Table
@@ -55,6 +56,16 @@ class Finishing:
         modifiers = (one.modifier for who in self.challenge.terms.who for one in cast[who].conditions)
         return bool(more and more.nds) or str in map(type, modifiers)
 
+    @cached_property
+    def has_passing_conditions(self) -> bool:
+        """True if a participant has a condition that lasts only until their next roll (G10)."""
+        cast = self.table.state.cast
+        return any(one.until == "roll" for who in self.challenge.terms.who for one in cast[who].conditions)
+
+    def used_up_by(self, roll: RollEvent) -> frozenset[Cleared]:
+        """The conditions that a planned roll would end."""
+        return frozenset(used_up_by(self.table, roll) if self.has_passing_conditions else ())
+
     @property
     def rolls_change(self) -> bool:
         """True if what one roll costs or brings about can change a later one, or stop it (E12, E13)."""
@@ -67,9 +78,11 @@ class Finishing:
         conditions = [one for character in state.present for one in character.conditions]
         # Someone who goes down stops sustaining their abilities, and in rounds loses their turn.
         falls_matter = state.turns is not None or any(one.sustained or one.seals for one in conditions)
+        falls_matter = falls_matter or self.table.rules.dying is not None  # The dying get conditions.
+        saves_matter = bool(self.table.rules.cards) or self.has_passing_conditions
         return (
             (more.cost is not None and state.turns is not None)
-            or bool(kinds & {"condition", "clear", *(["save"] if self.table.rules.cards else [])})
+            or bool(kinds & {"condition", "clear", "release", *(["save"] if saves_matter else [])})
             or (falls_matter and bool(kinds & {"damage", "heal", "change"}))
         )
 
@@ -80,9 +93,15 @@ class Finishing:
             return challenge.nd
         return challenge.nd + more.nd_after(standing.successes) - more.nd_after(challenge.successes)
 
-    def as_if(self, **changes: Any) -> Table:
-        """The table, were the challenge changed like this."""
-        return with_challenge(self.table, replace(self.challenge, **changes)) if changes else self.table
+    def as_if(self, used_up: Iterable[Cleared] = (), **changes: Any) -> Table:
+        """The table, were some conditions `used_up` and the challenge changed like this."""
+        table = with_challenge(self.table, replace(self.challenge, **changes)) if changes else self.table
+        for gone in used_up:
+            character = table.state.cast[gone.who]
+            left = tuple(one for one in character.conditions if one.name != gone.name)
+            cast = table.state.cast | {gone.who: replace(character, conditions=left)}
+            table = Table(replace(table.state, cast=cast), table.rules, table.dice)
+        return table
 
     def plan(self, who: str, **changes: Any) -> Tested:
         """A participant's roll without its faces. The rules may refuse it."""

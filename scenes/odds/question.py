@@ -19,6 +19,7 @@ from ..commands import (
     Command,
     Continue,
     Damage,
+    DeathSave,
     Finish,
     Help,
     Open,
@@ -44,7 +45,9 @@ from ..steps import Step
 from .budget import NoOdds
 
 Asked = Command | Mapping[str, Any]
-Chancy = Finish | Test | Play | Help | Attack | Damage | Roll | Use | React | Pass | Continue
+OneRoll = Test | Play | Help | DeathSave
+"""The commands whose chances are those of their roll."""
+Chancy = Finish | OneRoll | Attack | Damage | Roll | Use | React | Pass | Continue
 """The commands that have chances."""
 
 

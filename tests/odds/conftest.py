@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from scenelog.events.rolls import faces_of
 from scenelog.scenes.commands import parse_command
 from scenelog.scenes.lines.line import parse_line
 from scenelog.scenes.rules import Table
@@ -48,10 +49,10 @@ def _brute_force(scene, line):
             try:
                 play(Table(state, rules_of(state.started), Script(throws)), command)
             except MoreFaces as more:
-                possible = list(product(*(range(1, sides + 1) for sides in more.args[0])))
+                possible = list(product(*map(faces_of, more.args[0])))
                 scripts += [((*throws, faces), chance / len(possible)) for faces in possible]
             else:
-                ended = state.challenges[command.challenge] if command.do == "finish" else state.rolls[-1]
+                ended = state.challenges[command.challenge] if command.do == "finish" else state.rolls[before]
                 outcomes[ended.outcome or "open"] += chance
                 if winner := getattr(ended, "winner", None) or (state.turns and state.turns.current):
                     winners[winner] += chance
@@ -59,6 +60,6 @@ def _brute_force(scene, line):
     return Forced(outcomes, winners, rolls)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def brute_force():
     return _brute_force

@@ -14,6 +14,7 @@ from chance import plays
 from scenelog.app.narration.chances.odds import estimated, exact
 from scenelog.app.narration.lines import plain
 from scenelog.events import Changed, Harmed, Tested
+from scenelog.events.rolls import faces_of
 from scenelog.projections.fold import evolve
 from scenelog.scenes import Campaign, Refused
 from scenelog.scenes.commands import Pass, Test, parse_command
@@ -89,7 +90,7 @@ def check_against_every_face(scene, line, *, most=4000, answered=None):
             try:
                 dealt, healed = taken(state, command, throws)
             except MoreFaces as more:
-                possible = list(product(*(range(1, sides + 1) for sides in more.args[0])))
+                possible = list(product(*map(faces_of, more.args[0])))
                 scripts += [((*throws, faces), chance / len(possible)) for faces in possible]
                 continue
             tests = [roll for roll in state.rolls[answered or before :] if isinstance(roll.event, Tested)]

@@ -32,12 +32,14 @@ from ....events import (
     WentDown,
     is_save,
 )
-from ....events.agenda import Agenda, Aim, Answer, JobTask, Rejudge
+from ....events.agenda import Aftermath, Agenda, Aim, Answer, Job, JobTask, Rejudge
 from ....projections import Roll, State
 from ....projections.fold import reapply
+from ....text.names import spelling_of
 from ...commands import Attack, Command, Damage, React
 from ...dice.typed import TypedFaces
 from ...fields.types import listed
+from ...rules.common.turns import sustained_by
 from ...rules.consequences.paying import auto_of, reactions_of
 from ...rules.consequences.port import Check
 from ...rules.consequences.reacting import reaction_named
@@ -49,8 +51,8 @@ from ..kinds.cards import as_if_dealt
 from ..question import Question, draft
 from .world import Crowd, Fallen, ForkingWorld
 
-Figure = tuple[Literal["dealt", "healed", "down", "outcome", "cancelled", "rolls", "formula"], str]
-"""What is added up, and whose or which."""
+Figure = tuple[Literal["dealt", "healed", "down", "outcome", "cancelled", "rolls", "formula", "moved"], str]
+"""What is added up, and whose or which. `moved` counts the changes to health that are not damage."""
 
 _COST_OF_A_CHECK = 150
 _COST_OF_A_BRANCH = 60
@@ -97,6 +99,7 @@ class ConsequenceWalk:
         """The roll whose outcome is asked about, once it has been made."""
         self._gains = Counter[Figure]()
         self._prospects: dict[Hashable, Prospect] = {}
+        self._pays_in_health: bool | None = None
         self._reactors = list(_reacting_afterwards(table.state))
 
     def prospect(self, crowd: Crowd | None = None) -> Prospect:
@@ -131,8 +134,12 @@ class ConsequenceWalk:
 
     def _prospect_at(self, wanted: Check | str, crowd: Crowd | None, depth: int) -> Prospect:
         table, agenda = self.table, known(known(self.table.state.waiting).agenda)
-        position = None if crowd else self._position(agenda)
-        if (prospect := self._prospects.get(position)) is not None:
+        position, health = None if crowd else self._position(agenda), self._spare_health()
+        if (prospect := self._prospects.get((position, health))) is not None:
+            return prospect
+        if (prospect := self._prospects.get((position, None))) is not None and self._is_survived(
+            prospect, health
+        ):
             return prospect
         if depth > _MOST_ROLLS:
             raise NoOdds("beyond-reach")
@@ -146,8 +153,24 @@ class ConsequenceWalk:
         prospect = self._joined(branches)
         if crowd is None:
             self._budget.spend(sum(len(one.rest.dealt) + len(one.rest.sums) for one in branches) // 3)
-            self._prospects[position] = prospect
+            self._prospects[position, None if self._is_survived(prospect, health) else health] = prospect
         return prospect
+
+    def _spare_health(self) -> int:
+        """The first target's health, which a position leaves out, or 0 if that would be wrong."""
+        target = self.table.state.cast.get(next(iter(self.targets), ""))
+        if target is None or target.health is None:
+            return 0
+        if self._pays_in_health is None:
+            prices = (
+                one.uses or () for one in (*target.sheet.abilities, *reactions_of(self.table.state, target))
+            )
+            self._pays_in_health = any(spelling_of(target.health.name, price) for price in prices)
+        return 0 if self._pays_in_health else target.health.current
+
+    def _is_survived(self, prospect: Prospect, health: int) -> bool:
+        """True if the first target only takes damage, and less than this. More health changes nothing."""
+        return max(prospect.dealt) < health and not prospect.sums.get(("moved", next(iter(self.targets))))
 
     def _go_on(self, agenda: Agenda, given: Given, fallen: Fallen) -> None:
         table = self.table
@@ -165,6 +188,7 @@ class ConsequenceWalk:
                 gains["dealt", ""] += known(event.total)
             case Changed() if (health := state.cast[event.who].health) and health.name == event.resource:
                 gains["healed", event.who] += max(0, known(event.current) - health.current)
+                gains["moved", event.who] += 1
             case WentDown() | GotUp():
                 gains["down", event.who] += 1 if type(event) is WentDown else -1
             case ActionSpent():
@@ -202,40 +226,68 @@ class ConsequenceWalk:
         return Prospect(scale * sum(one.ways for one in branches), sums, dealt, healed)
 
     def _position(self, agenda: Agenda) -> Hashable:
-        """All that the rest of the step depends on."""
+        """All that the rest of the step depends on, but for the first target's `_spare_health`."""
         state, given, turns = self.table.state, self.table.given, self.table.state.turns
         tasks = [task for task in agenda.tasks if isinstance(task, JobTask)]
         aims = list(map(_aim_of, tasks))
-        jobs = {aim.job: (agenda.jobs[aim.job].name, agenda.jobs[aim.job].source) for aim in aims}
+        jobs = {aim.job: _outline_of(agenda.jobs[aim.job]) for aim in aims}
+        sources = [source for _, source, _ in jobs.values()]
         prompts = turns.prompts if turns and self._reactors else ()
         named = (
             *(aim.target for aim in aims),
-            *(source for _, source in jobs.values()),
+            *sources,
             *self._reactors,
             *(prompt.who for prompt in prompts),
             *(turns.hurt.values() if turns and self._reactors else ()),
         )
         attackers = (jobs[task.aim.job][1] for task in tasks if isinstance(task, Answer | Rejudge))
         hits = (known(state.cast[known(who)].undamaged) for who in attackers)
+        # Of someone who is down, nothing more is asked, unless they are a source or a reaction comes back.
+        harms = [
+            (place, task)
+            for place, task in enumerate(agenda.tasks)
+            if isinstance(task, Aftermath)
+            and (self._reactors or task.who in sources or self._sustained(task.who))
+        ]
+        spare = next(iter(self.targets)) if self._spare_health() else None
         return (
             tuple(tasks),
+            tuple(harms),
             tuple(jobs.items()),
             tuple(agenda.totals.items()),
-            tuple(_situation_of(state, who) for who in dict.fromkeys(named) if who is not None),
+            tuple(
+                (_situation_of(state, who, with_health=who != spare), self._sustained(who))
+                for who in dict.fromkeys((*named, *(task.who for _, task in harms)))
+                if who is not None
+            ),
             tuple((one.name, one.who, one.target, one.also_at, one.answered_by) for one in prompts),
             tuple((hit.event, hit.cancelled, hit is self._first) for hit in hits),
             (self._first is None, given.reacted, given.answer is None, given.play is None),
             tuple(getattr(faces, "used", 0) for faces in (given.faces, given.damage_faces)),
         )
 
+    def _sustained(self, who: str) -> tuple[str, ...]:
+        """What a character sustains, in a game where damage can end that (G11)."""
+        return tuple(sustained_by(self.table, who)) if self.table.rules.sustaining else ()
 
-def _situation_of(state: State, who: str) -> Hashable:
+
+def _outline_of(job: Job) -> tuple[str | None, str | None, Hashable]:
+    """What tells a job from another. The save that damage calls for has an ND of its own (G11)."""
+    return job.name, job.source, job.kind == "rule" and job.parts[0].save
+
+
+def _situation_of(state: State, who: str, *, with_health: bool) -> Hashable:
     one, turns = state.cast[who], state.turns
-    in_rounds = turns and (turns.actions.get(who), turns.hurt.get(who), who in turns.pending)
+    in_rounds = turns and (
+        turns.actions.get(who),
+        turns.hurt.get(who),
+        who in turns.pending,
+        turns.spent.get(who),
+    )
     has_played = bool(state.decks) and any(roll.who == who and roll.cards is not None for roll in state.rolls)
     return (
         who,
-        one.resources,
+        one.resources if with_health else one.resources[1:],
         one.luck,
         one.temporary,
         one.down,

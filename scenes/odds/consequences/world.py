@@ -8,18 +8,22 @@ from typing import NamedTuple, cast
 from msgspec.structs import replace
 
 from ....events import Ability, Damaged, Rolled, RollEvent, Waiting
+from ....events.abilities import every_consequence
 from ....events.agenda import Job
 from ....text.messages import Message
 from ...commands import Play
 from ...dice.amounts import parse_amount
 from ...dice.sources import AllOnes
+from ...rules.common.abilities import names_rolled
+from ...rules.common.rolling import used_up_by
 from ...rules.consequences.calling import Stop, make_check
 from ...rules.consequences.port import Cases, Check, Result, Told
-from ...rules.consequences.table_world import TableWorld
+from ...rules.consequences.table_world import TableWorld, result_of
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld
 from ..budget import Budget, CutOff, NoOdds
 from ..distributions import before_bonus_dice, every_throw, roll_distribution, rolled, verdicts
+from ..file_rolls import rejudges_by_total
 from ..formulas import Totals, totals_of
 from ..kinds.cards import check_could_hold
 from ..sampler import Sampler
@@ -62,7 +66,8 @@ class ForkingWorld(TableWorld):
     def check(self, check: Check, where: bool) -> Told[Cases[Result]]:
         roll = cast("RollEvent", self._fallen(check))
         yield roll
-        return ((Result(roll.outcome, roll.critical), where),)
+        yield from used_up_by(self.table, roll)
+        return ((result_of(roll), where),)
 
     def thrown(self, planned: Damaged | Rolled, formula: str, typed: list[int] | None) -> Damaged | Rolled:
         if typed is not None:
@@ -102,15 +107,21 @@ class ForkingWorld(TableWorld):
             return [(1 if crowd is None else crowd.runs, roll)]
         # A reaction to a hit may judge its total again, or be rolled against it.
         by_total = check.target is not None and check.job.kind != "reaction" and self.reactions(check.target)
-        scales = check.target is not None and self.rules.criticals_scale_damage
+        by_all = by_total and (self._general or not rejudges_by_total(self.rules))
+        by_dice = any(names_rolled([*every_consequence(part.then)]) for part in check.job.parts)
+        scales = not check.is_save and self.rules.criticals_scale_damage
 
         def bearing(one: RollEvent) -> Hashable:
+            if by_all:
+                return one.outcome, one.critical, one.kept, one.terms, one.faces
             if by_total:
-                return one.outcome, one.critical, one.total, one.under, self._general and one.faces
-            return one.outcome, scales and one.critical
+                return one.outcome, one.critical, one.total, one.under, by_dice and one.kept
+            return one.outcome, scales and one.critical, by_dice and one.kept
 
         roll = before_bonus_dice(table, roll)
-        distribution = every_throw if self._general else roll_distribution if by_total else verdicts
+        distribution = (
+            every_throw if self._general else roll_distribution if by_total or by_dice else verdicts
+        )
         if crowd is None:
             return merged(distribution(table, roll, self._budget), bearing)
         try:

@@ -13,6 +13,7 @@ from ...refusals import Refused
 from ...rules.engine.stage import known
 from ...rules.finish import MAX_ROLLS
 from ...rules.kinds.contests import rank_with_terms
+from ...rules.kinds.initiative import Rounds
 from ..answers import AT_THE_LIMIT, Ending
 from ..budget import Budget, NoOdds
 from ..finishing import Finishing
@@ -87,7 +88,14 @@ class Contest:
 
 
 def initiative(finishing: Finishing) -> Model | None:
-    return _best_rank(finishing, lambda roll: (known(roll.rank),), "ordered")
+    terms = finishing.challenge.terms
+    settings: Rounds = finishing.kind.settings_of(terms)
+    if settings.ties != "bonus":
+        return _best_rank(finishing, lambda roll: (known(roll.rank),), "ordered")
+    seats = {who: -seat for seat, who in enumerate(terms.standing.waiting)}  # Whoever is listed first (G9).
+    return _best_rank(
+        finishing, lambda roll: (*settings.rank_of(roll), seats[known(roll.who)]), "ordered", can_tie=False
+    )
 
 
 def duel(finishing: Finishing) -> Model | None:
@@ -100,16 +108,24 @@ def competitive(finishing: Finishing) -> Model | None:
 
 
 def _best_rank(
-    finishing: Finishing, rank_of: Callable[[RollEvent], Rank], outcome: str, *, can_fail: bool = False
+    finishing: Finishing,
+    rank_of: Callable[[RollEvent], Rank],
+    outcome: str,
+    *,
+    can_fail: bool = False,
+    can_tie: bool = True,
 ) -> Model | None:
     """Model a contest. With `can_fail`, nobody wins unless someone succeeds in the first round.
 
-    Returns None if a failure can rank as high as a success, or if ties may well outlast `finish`.
+    Returns None if a failure can rank as high as a success, if ties may well outlast `finish`, or if
+    someone's tie-breaks are not all alike.
     """
     challenge = finishing.challenge
     plans, stop = finishing.plan_each(challenge.waiting)
     if stop is not None:
         return Chain.of_one([(1, len(plans), stop)])
+    if can_tie and finishing.has_passing_conditions and len(plans) < len(challenge.terms.standing.waiting):
+        return None
     failing, succeeding, steady = set[Rank](), set[Rank](), set[str]()
 
     def ranks(rolls: Distribution) -> Ranks:
@@ -119,9 +135,14 @@ def _best_rank(
         rolls = finishing.rolls_of(who, plans)
         for _, roll in rolls if can_fail else ():
             (succeeding if finishing.succeeds(roll) else failing).add(rank_of(roll))
+        if not can_tie:
+            return Entrant(ranks(rolls), ())
+        used_up = finishing.used_up_by(plans[who]) if who in plans else ()
         first = {who: challenge.first.get(who) or plans[who]}
         try:
-            plan = finishing.plan(who, standing=Standing((who,), tiers=((who,),)), first=first, tries={})
+            plan = finishing.plan(
+                who, standing=Standing((who,), tiers=((who,),)), first=first, tries={}, used_up=used_up
+            )
         except NoOdds:
             raise
         except Refused as refusal:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from ....events import RollEvent, Standing
+from ....events import Cleared, RollEvent, Standing
 from ...rules import SoleCriticalWins
 from ..answers import Ending
 from ..finishing import Finishing, turn_from
@@ -17,6 +17,7 @@ class _Turn(NamedTuple):
     """Where `finish` goes on from. After half an exchange, that need not be the protagonist's."""
     helped: frozenset[str]
     begun: bool
+    used_up: frozenset[Cleared] = frozenset()
 
 
 class _Exchange(NamedTuple):
@@ -47,7 +48,9 @@ def _exchange(
     challenge, everyone = finishing.challenge, finishing.challenge.terms.who
     order, protagonist = turn_from(challenge, standing.waiting, turn.seat), everyone[0]
     tries = {who: challenge.tries[who] for who in turn.helped}
-    plans, stop = finishing.plan_each(order, begun=turn.begun, standing=standing, tries=tries, latest=latest)
+    plans, stop = finishing.plan_each(
+        order, begun=turn.begun, standing=standing, tries=tries, latest=latest, used_up=turn.used_up
+    )
     latest |= plans
     possible = {who: finishing.roll_distribution(roll) for who, roll in plans.items()}
     possible |= {who: [(1, challenge.latest[who])] for who in everyone if who not in order}
@@ -61,7 +64,10 @@ def _exchange(
     rivals = joined(NOBODY, (one for who, one in possible.items() if who != protagonist), finishing.budget)
     cases = merged(against(possible[protagonist], rivals, finishing.budget), what_counts)
     following = _Turn(
-        (everyone.index(order[-1]) + 1) % len(everyone), turn.helped.difference(order), begun=True
+        (everyone.index(order[-1]) + 1) % len(everyone),
+        turn.helped.difference(order),
+        begun=True,
+        used_up=turn.used_up.union(*map(finishing.used_up_by, plans.values())),
     )
     return _Exchange(list(plans), cases, stop or following)
 

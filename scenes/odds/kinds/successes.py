@@ -20,7 +20,7 @@ from ..models.walk import Memory, Tried, Walk
 from ..throws import Distribution, merged
 
 
-class _Race(Walk):
+class Race(Walk):
     """A walk that keeps only the verdict of each roll, and plans the same roll at any standing of one ND."""
 
     def distribution(self, changes: dict[str, Any], roll: RollEvent) -> Distribution:
@@ -39,7 +39,7 @@ class _Race(Walk):
         return tried
 
 
-class _Timed(_Race):
+class _Timed(Race):
     def verdict(self, roll: RollEvent) -> Hashable:
         return roll.outcome, roll.critical
 
@@ -49,7 +49,7 @@ class _Timed(_Race):
         return replace(standing, failures=0, elapsed=0 if endless else standing.elapsed)
 
 
-class _Alternatives(_Race):
+class _Alternatives(Race):
     """An extended test whose alternatives depend on what was tried, and on the successes so far (A7, A8)."""
 
     def bearing_on_plans(self, standing: Standing) -> Hashable:
@@ -66,7 +66,7 @@ class _Alternatives(_Race):
 
 
 def single(finishing: Finishing) -> Model:
-    return _Race(finishing).chain(loops=False)
+    return Race(finishing).chain(loops=False)
 
 
 def timed(finishing: Finishing) -> Model:
@@ -77,8 +77,12 @@ def extended(finishing: Finishing) -> Model:
     challenge, terms = finishing.challenge, finishing.challenge.terms
     if terms.form != "fixed-skill":
         return _Alternatives(finishing).chain(loops=False)
-    if challenge.tries or (challenge.stipulated and challenge.stipulated.nds):
-        return _Race(finishing).chain(loops=False)
+    if (
+        challenge.tries
+        or finishing.has_passing_conditions
+        or (challenge.stipulated and challenge.stipulated.nds)
+    ):
+        return Race(finishing).chain(loops=False)
     succeeds, fails = _success_and_failure(finishing, finishing.plan(terms.who[0]))
     successes = _Track(succeeds, (terms.successes or 0) - challenge.successes, Ending("success"))
     failures = _Track(fails, (terms.failures or 0) - challenge.failures, Ending("failure"))

@@ -19,6 +19,7 @@ class Solution(NamedTuple):
     chances: dict[Ending, Fraction]
     rolls: float
     cut_off: CutOff | None = None
+    within: dict[int, Fraction] | None = None
 
 
 class Batch(NamedTuple):

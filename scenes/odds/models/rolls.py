@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from ....events import RollEvent
-from ...commands import Help, Play, Roll, Test
+from ...commands import Play, Roll
 from ...dice.arithmetic import Formula
 from ...dice.formula import parse_formula, typed_rolls
 from ...dice.sources import AllOnes
@@ -20,25 +20,25 @@ from ..budget import Budget, NoOdds
 from ..distributions import before_bonus_dice, every_throw, own_model, verdicts
 from ..formulas import Totals, totals_of
 from ..kinds.cards import as_if_dealt, check_could_hold
-from ..question import Question
+from ..question import OneRoll, Question
 from ..sampler import Sampler
 from ..throws import Distribution, merged
 from .model import Batch, Chain, Solution, slow_sizes
 
 
-def one_roll(question: Question, command: Test | Play | Help, budget: Budget) -> Chain:
+def one_roll(question: Question, command: OneRoll, budget: Budget) -> Chain:
     found = merged(_distribution(question, command, budget), lambda one: one.outcome)
     return Chain.of_one((ways, 1, Ending(known(one.outcome))) for ways, one in found)
 
 
-def _distribution(question: Question, command: Test | Play | Help, budget: Budget) -> Distribution:
+def _distribution(question: Question, command: OneRoll, budget: Budget) -> Distribution:
     table, roll = planned(question, command)
     if command.faces is not None:
         return [(1, judged(table, roll))]
     return (every_throw if question.general else verdicts)(table, roll, budget)
 
 
-def planned(question: Question, command: Test | Play | Help) -> tuple[Table, RollEvent]:
+def planned(question: Question, command: OneRoll) -> tuple[Table, RollEvent]:
     """The roll that the rules would make, with any faces that were typed in."""
     table = question.table
     if isinstance(command, Play) and (prepare := own_model(table, "play")) is not None:

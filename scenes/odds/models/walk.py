@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from ....events import RollEvent, Standing, Tested
+from ....events import Cleared, RollEvent, Standing, Tested
 from ....projections import approach_key
 from ....projections.state.challenges import with_outcome
 from ...refusals import Refused
@@ -27,6 +27,7 @@ class Memory(NamedTuple):
     latest: _Rolls = ()
     """`first` and `latest` have only the attribute and the skill of each roll."""
     tried: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
+    used_up: frozenset[Cleared] = frozenset()
 
 
 class _Position(NamedTuple):
@@ -112,13 +113,16 @@ class Walk:
             "tries": {name: challenge.tries[name] for name in memory.helped},
             "tried": tried,
             "nd": self.finishing.nd_at(standing),
+            "used_up": memory.used_up,
         }
         try:
             roll = self.finishing.plan(who, **changes)
         except Refused as refusal:
             return stopped(who, refusal, made=bool(self._options))
         seat = (everyone.index(who) + 1) % len(everyone)
-        memory = self.methods_after(memory._replace(seat=seat, helped=memory.helped - {who}), who, roll)
+        used_up = memory.used_up | self.finishing.used_up_by(roll)
+        memory = memory._replace(seat=seat, helped=memory.helped - {who}, used_up=used_up)
+        memory = self.methods_after(memory, who, roll)
         return [
             (ways, one, memory._replace(tried=frozenset(self.tried_after(tried, one).items())))
             for ways, one in self.distribution(changes, roll)

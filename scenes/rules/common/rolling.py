@@ -303,9 +303,15 @@ def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Event]]:
             formula = str(known(find_named(name, character.conditions)).modifier)
             bonuses += thrown_formula(table, planned, formula, table.given.faces)
             terms[at] = Term("condition", name, known(bonuses[-1].total))
+    roll = totalled(table, replace(roll, terms=tuple(terms))) if bonuses else roll
+    return roll, [*bonuses, *used_up_by(table, roll)]
+
+
+def used_up_by(table: Table, roll: RollEvent) -> list[Cleared]:
+    """The end of each of the roller's conditions that lasts only until a roll on which it bears (G10)."""
+    character = table.state.cast[known(roll.who)]
     bearing = conditions_on(table, character, roll.attribute, kind_of_roll(roll))
-    ended = (Cleared(character.name, one.name, expired=True) for one in bearing if one.until == "roll")
-    return totalled(table, replace(roll, terms=tuple(terms))) if bonuses else roll, [*bonuses, *ended]
+    return [Cleared(character.name, one.name, expired=True) for one in bearing if one.until == "roll"]
 
 
 def made(table: Table, roll: RollEvent) -> Events:

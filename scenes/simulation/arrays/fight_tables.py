@@ -1,32 +1,36 @@
 """A fight that is about to begin, as tables. Every entry is the answer of the ordinary rules."""
 
+from collections.abc import Iterable
 from functools import partial
+from math import prod
 
 import numpy as np
 from msgspec.structs import replace
 
 from ....events import Attack, Tested
-from ....events.rolls import Critical
-from ....projections import Character, State
-from ....text.names import name_key
+from ....events.rolls import Critical, faces_of
+from ....projections import Character
+from ....text.names import find_named, name_key
 from ...commands import Fight, Test
-from ...dice.amounts import parse_amount
+from ...dice.amounts import parse_amount, with_more_dice
 from ...dice.arithmetic import Product
 from ...dice.groups import MAX_DICE, Group, Tray
 from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
 from ...odds.distributions import rolled
 from ...rules.common.abilities import bound
+from ...rules.common.bonuses import critical_of_hit
+from ...rules.common.dying import makes_death_saves
 from ...rules.common.rolling import plan_test
 from ...rules.common.turns import actions_of
 from ...rules.consequences.calling import manner_of
 from ...rules.consequences.changes import harm_to
 from ...rules.consequences.paying import auto_of, reactions_of
-from ...rules.engine.rule_set import Table
+from ...rules.engine.rule_set import Calling, RuleSet, Table
 from ...rules.engine.stage import known
 from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
 from ..run_dice import handfuls
-from .trees import CUT_SHORT, END, NotCovered, TreeBuilder, Trees
+from .trees import CUT_SHORT, END, MOST_TRIES, NotCovered, TreeBuilder, Trees
 
 NO_HEALTH = MAX_NUMBER + 1
 """Stands for the health of a fighter with no resources, who is attacked last and takes no damage."""
@@ -49,7 +53,7 @@ class FightTables:
         self.current = names.index(turns.current)
         in_turn = [who for who in turns.due if who in fighters] == names[self.current + 1 :]
         if (
-            not is_plain(table.state)
+            not is_plain(table)
             or turns.delayed
             or not in_turn
             or self.size > MOST_FIGHTERS
@@ -68,53 +72,67 @@ class FightTables:
         self.attacks_per_turn = np.array(counts)
         self.attacks_per_turn[self.health == 0] = 0
         self.attacks_left = _affordable(fighters[turns.current].attack, turns.actions[turns.current])
-        if not self.attacks_per_turn.any():
+        self.may_die = np.flatnonzero([makes_death_saves(table, cast[who]) for who in names])
+        """The fighters who make death saves. The rules play each run in which one of them goes down."""
+        if not (self.attacks_per_turn.any() and self.health.take(self.may_die).all()):
             raise NotCovered
         self._tabulate()
 
     def _tabulate(self) -> None:
-        tests, damage = TreeBuilder(), TreeBuilder()
-        self._dealt, self._dealt_at = [0], dict[object, int]()
+        tests, self._damage = TreeBuilder(), TreeBuilder()
+        self._dealt, self._dealt_at, self._damage_roots = [0], dict[object, int](), [END]
+        self._formulas: dict[str, tuple[int, range]] = {}
         self.test_roots = np.zeros(self.size**2, np.int64)
         """The test's tree for each attacker and target. It gives 0 for no damage, or a place in `dealt`."""
-        self.damage_roots = np.zeros(self.size, np.int64)
-        """The damage tree of each attacker. It gives an offset from the test's place in `dealt`."""
-        formulas: dict[str | None, tuple[int, range]] = {None: (END, range(0))}
-        for attacker, (who, fighter) in enumerate(self._fighters.items()):
-            if fighter.attack is None or not self.health[attacker]:
-                continue
-            damage_roll = fighter.attack.damage
-            formula = None if damage_roll is None else bound(damage_roll, self._table.state.cast[who].sheet)
-            if formula not in formulas:
-                formulas[formula] = _grow_damage(damage, known(formula))
-            self.damage_roots[attacker], totals = formulas[formula]
-            for target, other in enumerate(self.names):
-                if self.health[target] and self.side[target] != self.side[attacker]:
-                    verdict = partial(self._verdict, self._planned(who, other), fighter.attack, totals)
-                    self.test_roots[attacker * self.size + target] = tests.grow(verdict)
-        self.tests, self.damage, self.dealt = Trees(tests), Trees(damage), np.array(self._dealt)
+        planned = {
+            (attacker, target): self._planned(who, other)
+            for attacker, (who, fighter) in enumerate(self._fighters.items())
+            if fighter.attack is not None and self.health[attacker]
+            for target, other in enumerate(self.names)
+            if self.health[target] and self.side[target] != self.side[attacker]
+        }
+        check_size(planned.values())
+        for (attacker, target), roll in planned.items():
+            verdict = partial(self._verdict, roll, known(self._fighters[self.names[attacker]].attack))
+            self.test_roots[attacker * self.size + target] = tests.grow(verdict)
+        self.tests, self.damage, self.dealt = Trees(tests), Trees(self._damage), np.array(self._dealt)
+        self.damage_roots = np.array(self._damage_roots)
+        """The damage tree for each place that a test's tree gives. It gives an offset from that place."""
         if self.tests.are_cut:
             raise NotCovered
 
     def _planned(self, who: str, target: str) -> Tested:
-        fighter = self._fighters[who]
-        used, attack = known(fighter.attack), attack_by(self._table, who, fighter, target)
+        fighter, table = self._fighters[who], self._table
+        used, attack = known(fighter.attack), attack_by(table, who, fighter, target)
         fields = {"attribute": used.attribute, "skill": used.skill, **manner_of(attack)}
-        return plan_test(self._table, Test.made(who=who, target=target, **fields))
+        attacking = Table(table.state, table.rules, table.dice, calling=Calling(ranged=used.ranged))
+        return plan_test(attacking, Test.made(who=who, target=target, **fields))
 
-    def _verdict(self, planned: Tested, attack: Attack, totals: range, dice: Dice) -> int:
+    def _verdict(self, planned: Tested, attack: Attack, dice: Dice) -> int:
         table = Table(self._table.state, self._table.rules, dice)
         roll = rolled(table, planned)
-        if not totals or table.rules.outcomes.get(roll.outcome or "", 0) <= 0:
+        if attack.damage is None or table.rules.outcomes.get(roll.outcome or "", 0) <= 0:
             return 0
-        critical = roll.critical if table.rules.criticals_scale_damage else None
-        if (place := self._dealt_at.get(key := (roll.target, attack.type, totals, critical))) is None:
-            place = self._dealt_at[key] = len(self._dealt)
-            if place + len(totals) > _MOST_ENTRIES:
-                raise NotCovered
-            target = table.state.cast[known(roll.target)]
-            self._dealt += (self._suffered(target, total, attack, critical) for total in totals)
+        critical = critical_of_hit(roll) if table.rules.criticals_scale_damage else None
+        if (place := self._dealt_at.get(key := (roll.who, roll.target, critical))) is None:
+            root, totals = self._damage_of(known(roll.who), attack.damage, critical)
+            if (place := self._dealt_at.get(alike := (roll.target, attack.type, root, critical))) is None:
+                place = self._dealt_at[alike] = len(self._dealt)
+                if place + len(totals) > _MOST_ENTRIES:
+                    raise NotCovered
+                target = table.state.cast[known(roll.target)]
+                self._dealt += (self._suffered(target, total, attack, critical) for total in totals)
+                self._damage_roots += [root] * len(totals)
+            self._dealt_at[key] = place
         return place
+
+    def _damage_of(self, who: str, written: str, critical: Critical | None) -> tuple[int, range]:
+        """The tree of a hit's damage, and the totals that it counts up through."""
+        formula, times = bound(written, self._table.state.cast[who].sheet), self._table.rules.critical_dice
+        formula = with_more_dice(formula, times) if critical == "high" and times > 1 else formula
+        if formula not in self._formulas:
+            self._formulas[formula] = _grow_damage(self._damage, formula)
+        return self._formulas[formula]
 
     def _suffered(self, target: Character, total: int, attack: Attack, critical: Critical | None) -> int:
         scaled = max(0, self._table.rules.scaled(total, critical))
@@ -122,14 +140,20 @@ class FightTables:
         return min(NO_HEALTH, known(harm.dealt)) if target.resources else 0
 
 
-def is_plain(state: State) -> bool:
+def check_size(rolls: Iterable[Tested]) -> None:
+    """Give up before growing the trees of some planned tests, if they would be too large."""
+    if sum(prod(len(faces_of(sides)) for sides in roll.dice) for roll in rolls) > MOST_TRIES:
+        raise NotCovered
+
+
+def is_plain(table: Table) -> bool:
     """True if nothing changes in a fight but health, and nothing happens in it but attacks."""
-    turns = known(state.turns)
+    state, turns = table.state, table.turns()
     initiative = state.challenges[turns.challenge]
     if turns.effects or (initiative.terms.extra or {}).get("each_round"):
         return False
     for one in state.present:
-        if not is_steady(one):
+        if not is_steady(table.rules, one):
             return False
         # A reaction that only costs actions is made in a fight only if it is automatic (P14).
         reactions = reactions_of(state, one) if one.name in turns.actions else ()
@@ -138,8 +162,12 @@ def is_plain(state: State) -> bool:
     return True
 
 
-def is_steady(character: Character) -> bool:
+def is_steady(rules: RuleSet, character: Character) -> bool:
     """True if all that a character has lasts through a fight, and bears only on tests and damage."""
+    for name in rules.further(character.sheet, "recharge") or ():
+        resource = find_named(name, character.spendable)
+        if resource and (resource.current < resource.maximum or resource == character.health):
+            return False
     return not (character.temporary or character.helped) and not any(
         one.is_timed or one.sustained or one.each_turn or one.ends_on or one.helpless
         for one in character.conditions

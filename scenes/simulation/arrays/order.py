@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....events import Tested
 from ...commands import Finish, Test
 from ...dice.sources import Dice
 from ...odds.distributions import rolled
 from ...rules.common.rolling import plan_test
 from ...rules.engine.rule_set import Table
-from ...rules.engine.stage import known
 from ...rules.finish import MAX_ROLLS, command_for, tactics_of
 from ...rules.kinds.initiative import Initiative
-from .fight_tables import MOST_FIGHTERS, is_steady
+from .fight_tables import MOST_FIGHTERS, check_size, is_steady
 from .trees import Ints, Keys, Narrow, NotCovered, TreeBuilder, Trees
 
 
@@ -31,21 +30,27 @@ class VectorInitiative:
             or len(challenge.terms.who) > MOST_FIGHTERS
         ):
             raise NotCovered
-        if not all(is_steady(table.state.cast[who]) for who in challenge.terms.who):
+        if not all(is_steady(table.rules, table.state.cast[who]) for who in challenge.terms.who):
             raise NotCovered  # The first turn may use up a condition, and who has it depends on the dice.
-        self._rollers, self._followers = (
-            challenge.waiting,
-            kind.settings_of(challenge.terms).followers(challenge.terms.who),
+        settings = kind.settings_of(challenge.terms)
+        self._rollers, self._followers = challenge.waiting, settings.followers(challenge.terms.who)
+        tests = (command_for(table, challenge, who, tactics.get(who)) for who in self._rollers)
+        planned, ranks = (
+            [plan_test(table, cast("Test", test)) for test in tests],
+            dict[tuple[int, ...], int](),
         )
-        self._roots: list[int] = []
-        for who in self._rollers:
-            if not isinstance(test := command_for(table, challenge, who, tactics.get(who)), Test):
-                raise NotCovered
-            self._roots.append(trees.grow(partial(_rank, table, plan_test(table, test))))
+        check_size(planned)
+
+        def number_of_rank(seat: int, dice: Dice) -> int:
+            roll = rolled(Table(table.state, table.rules, dice), planned[seat])
+            rank = (*settings.rank_of(roll), -seat if settings.ties == "bonus" else 0)  # G9.
+            return ranks.setdefault(rank, len(ranks))
+
+        self._roots = [trees.grow(partial(number_of_rank, seat)) for seat in range(len(planned))]
         if len(set(trees.next)) > 1:
             raise NotCovered
-        places = {rank: place for place, rank in enumerate(sorted(set(trees.values)))}
-        trees.values = [places[rank] for rank in trees.values]
+        places = {ranks[rank]: place for place, rank in enumerate(sorted(ranks))}
+        trees.values = [places[number] for number in trees.values]
         self._trees, self._span = Trees(trees), len(places)
 
     def seats(self, names: Sequence[str], positions: Keys) -> tuple[Narrow, Ints]:
@@ -78,10 +83,6 @@ class VectorInitiative:
             for behind, member in enumerate((who, *self._followers.get(who, ()))):
                 seats[names.index(member)] = first[roller] + behind
         return seats
-
-
-def _rank(table: Table, planned: Tested, dice: Dice) -> int:
-    return known(rolled(Table(table.state, table.rules, dice), planned).rank)
 
 
 def _ahead_and_tied(ranks: Narrow) -> tuple[Narrow, NDArray[np.bool]]:

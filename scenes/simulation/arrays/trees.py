@@ -21,7 +21,7 @@ CUT_SHORT = 2**50
 END = -1
 
 _RAREST = 1e-6
-_MOST_TRIES = 200_000
+MOST_TRIES = 200_000
 
 
 def _mixed(numbers: Keys) -> Keys:
@@ -99,7 +99,7 @@ class TreeBuilder:
         if chance < _RAREST or len(cells) > 20:
             return CUT_SHORT, END
         node = len(self.values)
-        if node + ways > _MOST_TRIES:
+        if node + ways > MOST_TRIES:
             raise NotCovered
         self.ways += [ways] * ways
         self.values += [0] * ways

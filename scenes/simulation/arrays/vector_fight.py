@@ -51,6 +51,9 @@ class VectorFight:
             for seat in range(tables.current if midway else 0, tables.size):
                 left = self._attacks_left if midway and seat == tables.current else None
                 self._turn(self._seated[seat].astype(np.int64), left)
+            if len(tables.may_die):
+                dying = (self._fighters.take(tables.may_die, axis=0) >= self._down).any(axis=0)
+                self.left_to_rules[self._runs[dying]] = True
             if (played + 1) * tables.size >= MAX_TURNS:
                 self.left_to_rules[self._runs] = True
             self._drop_finished(played, last=round_ == tables.last_round)
@@ -112,13 +115,13 @@ class VectorFight:
         np.add(pairs, targets & self._who, out=pairs)
         verdicts = tables.tests.walk(tables.test_roots.take(pairs), positions)
         runs = np.flatnonzero(able & (verdicts > 0))
-        targets, onward = targets.take(runs), positions.take(runs)
-        totals = tables.damage.walk(tables.damage_roots.take(who.take(runs)), onward)
+        targets, verdicts, onward = targets.take(runs), verdicts.take(runs), positions.take(runs)
+        totals = tables.damage.walk(tables.damage_roots.take(verdicts), onward)
         if again:
             positions[runs] = onward
         if tables.damage.are_cut:
             self.left_to_rules[self._runs.take(runs[totals >= CUT_SHORT])] = True
-        totals += verdicts.take(runs)
+        totals += verdicts
         left = targets - self._dealt.take(totals, mode="clip")
         np.maximum(left, (left < 1 << self._shift) * left.dtype.type(self._down), out=left)
         runs += (targets & self._who) * len(self._runs)
