@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume
 
 from chance import plays
-from random_play import RULE_SETS, random_commands, random_scene
+from random_play import GAMES, RULE_SETS, random_commands, random_scene
 from scenelog.scenes import Refused
 from scenelog.scenes.commands import parse_command
 from scenelog.scenes.moves.offers import moves
@@ -43,7 +43,7 @@ def covers(move, command):
     return fixed and (who is None or command["who"] in who)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", GAMES)
 @plays(3)
 def test_whatever_a_player_can_do_is_on_offer_and_offering_changes_nothing(rules, chance):
     scene, accepted = random_scene(rules, chance), 0
