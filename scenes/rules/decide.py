@@ -21,7 +21,7 @@ from .consequences import aftermath, attempting, boosting, by_hand, reacting, us
 from .consequences.following import follow_through
 from .consequences.giving import given_by
 from .engine.reading import check_fields
-from .engine.rule_set import Rule, RuleSet, Table
+from .engine.rule_set import EFFORT_OF_AN_EVENT, MAX_EFFORT, Rule, RuleSet, Table
 from .engine.stage import Events, Withheld
 from .engine.supervising import supervisor
 from .offstage import may_concern_offstage, with_offstage
@@ -129,6 +129,7 @@ def play(
         check()
     state, facts = table.state, decide(table, command)
     applied: list[Event] = []
+    table.effort = 0
     first = next(facts, None)
     if opener is not None:
         apply(state, opener)
@@ -138,6 +139,9 @@ def play(
             applied.append(event)
             if check is not None:
                 check()
+            table.effort += EFFORT_OF_AN_EVENT + len(getattr(event, "faces", ()))
+            if table.effort > MAX_EFFORT and table.rules.common_version > 2:
+                raise Refused("step-too-long")
     except Refused:
         if opener is not None:
             rewind(state, opener.step)

@@ -62,6 +62,8 @@ def fight(table: Table, command: Fight) -> Events:
             yield first
             yield from events
         yield from follow_through(table)
+        if table.is_long_enough:
+            break
     if table.state.turns is not None and is_decided(table, fighters):
         yield victory(table)
         yield from stop_rounds(table, "won")

@@ -31,6 +31,8 @@ def finish(table: Table, command: Finish) -> Events:
         yield from events
         if table.agenda.tasks or table.state.turns is not None:
             yield from follow_through(table)
+        if table.is_long_enough:
+            return
 
 
 def command_for(table: Table, challenge: Challenge, who: str, tactic: Tactic | None) -> Test | Play:

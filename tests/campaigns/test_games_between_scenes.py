@@ -58,16 +58,17 @@ def test_a_game_with_other_words_for_dying_knows_who_is():
     assert standing(scene) == {"Ada": (6, False, []), "Ben": (6, False, []), "Cid": (0, True, ["Gone"])}
 
 
-def test_a_sheet_comes_as_it_is_with_the_conditions_that_its_abilities_give():
-    state = play(carried("carry", "5e", "fitd", ()), "use who=Ada name=Push")
-    assert [one.name for one in state.cast["Ada"].sheet.attributes] == [
-        "Insight",
-        "Prowess",
-        "Resolve",
-        "Might",
-        "Wits",
-    ]
-    assert state.cast["Ada"].conditions[0].modifier == 1
+def test_a_sheet_takes_no_defaults_and_brings_the_conditions_that_its_abilities_give():
+    blessing = {"conditions": {"Blessed": {"modifier": 2}}, "sheet": {"knows": ["Bless"]}}
+    old = {"dice": "d20", "abilities": {"Bless": {"then": [{"condition": "Blessed"}]}}, **blessing}
+    ada = play(carried("carry", "5e", old, ()), "use who=Ada name=Bless").cast["Ada"]
+    assert ([one.name for one in ada.sheet.attributes], ada.conditions[0].modifier) == (["Might", "Wits"], 2)
+
+
+def test_a_house_rule_for_one_of_the_games_abilities_reaches_those_who_knew_it():
+    rules = {"based_on": "fitd", "abilities": {"Push": {"uses": {"Stress": 5}}}}
+    ada = play(carried("carry", rules, "fitd", ()), "use who=Ada name=Push").cast["Ada"]
+    assert {one.name: one.current for one in ada.resources}["Stress"] == 4
 
 
 def test_another_file_of_the_same_name_is_another_game_and_leaves_its_reactions_behind():

@@ -7,7 +7,9 @@ import pytest
 import verify_export
 from forgery import Forgery
 from scenelog.scenes import Recording
-from support import cli, exported, fighters, start
+from scenelog.scenes.rules import decide
+from scenelog.scenes.rules.engine import rule_set
+from support import cli, exported, fighters, refusal, start
 
 HEIST = """
 based_on = "fitd"
@@ -123,3 +125,34 @@ def test_a_game_that_does_not_fit_its_log_fails_the_audit_and_nothing_else(scene
     ]
     assert not any("\x1b" in one.output for one in results)
     assert ("vault" in results[1].stdout, "✓ The r" in results[0].stdout) == (True, False)
+
+
+ROUNDS = (
+    "open id=o kind=initiative who=Ada,Cid",
+    "test who=Ada challenge=o modifiers.x=9000",
+    "test who=Cid challenge=o",
+)
+
+
+@pytest.fixture
+def little_effort(monkeypatch):
+    for module in (rule_set, decide):
+        monkeypatch.setattr(module, "MAX_EFFORT", 20_000)
+
+
+@pytest.mark.usefixtures("little_effort")
+@pytest.mark.parametrize(
+    "lines", [("open id=c kind=clock segments=4 nd=9999", "finish c"), (*ROUNDS, "fight")]
+)
+def test_a_game_with_a_huge_pool_is_played_on_only_for_a_while(lines):
+    cast = {who: sheet | {"defence": 9999} for who, sheet in fighters("d20").items()}
+    scene = start({"dice": "900d6", "kinds": ["clock"]}, *lines, cast=cast)
+    assert 5 < len(scene.state.rolls) < 20
+    assert scene.audit().problems == []
+
+
+@pytest.mark.usefixtures("little_effort")
+def test_a_tie_that_no_roll_can_break_refuses_the_step():
+    cast = {"Ada": {}, "Cid": {}}
+    scene = start({"dice": "d1", "initiative": {"each_round": True}}, *ROUNDS, "end-turn", cast=cast)
+    assert refusal(scene, "end-turn") == "step-too-long"

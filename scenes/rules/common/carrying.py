@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from ....events import (
+    Ability,
     Carried,
     ConditionDefined,
     ConditionStarted,
@@ -31,6 +32,7 @@ from ..engine.stage import Events, Withheld, distinct, known
 from .cast import admitted
 from .sheets import build_sheet, keeps_most_luck
 from .turns import fall_or_rise
+from .writing import stored_ability
 
 _Declared = ReactionDeclared | ConditionDefined
 _OfACharacter = ConditionStarted | Retained | WentDown
@@ -56,6 +58,8 @@ def copy_of(
     if withheld := next((one for one in party if one.withheld), None):
         raise Refused("carry-withheld", who=withheld.name, scene=scene)
     party = [_between_scenes(one, left.dying, entered.dying, rest=command.rest) for one in party]
+    if is_other_game := (state.rules, state.started.game) != (into.rules, into.game):
+        party = [_knowing_anew(one, left, entered) for one in party]
     resting = {one.name for one in party if command.rest and not _is_dead(one, entered.dying or left.dying)}
     unseen = [one for one in party if state.is_offstage(one) or spelling_of(one.name, command.offstage or ())]
     seen = [one for one in party if one not in unseen]
@@ -67,7 +71,6 @@ def copy_of(
         copies.sort(key=lambda event: not isinstance(event, Joined))
     for one in unseen:
         copies += offstage_arrival_of(state, one, into, rest=one.name in resting)
-    is_other_game = (state.rules, state.started.game) != (into.rules, into.game)
     game = state.rules if is_other_game and into.common_version > 1 else None
     # The other game's conditions come along, since the party's abilities may give them. Its reactions do not.
     reactions = (
@@ -75,6 +78,24 @@ def copy_of(
     )
     carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
     return [carried, *reactions, *state.conditions.values(), *copies]
+
+
+def _knowing_anew(character: Character, left: RuleSet, entered: RuleSet) -> Character:
+    """Someone who knows abilities of a stored game, with each as the game that they enter has it, if it does."""
+    if left.source is None or entered.source is None:
+        return character
+    anew = {
+        name_key(name): (stored_ability(name, written), stored_ability(name, entered.abilities[same]))
+        for name, written in left.abilities.items()
+        if (same := spelling_of(name, entered.abilities))
+    }
+
+    def known_as(ability: Ability) -> Ability:
+        was, now = anew.get(name_key(ability.name), (None, ability))
+        return replace(now, known=True) if was and ability == replace(was, known=True) else ability
+
+    sheet = character.sheet
+    return replace(character, sheet=replace(sheet, abilities=tuple(map(known_as, sheet.abilities))))
 
 
 def _is_dead(character: Character, dying: Dying | None) -> bool:

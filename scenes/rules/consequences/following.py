@@ -16,7 +16,7 @@ from ..common.abilities import falls_on_target
 from ..common.held import is_hit
 from ..common.turns import actions_of, next_turn, pass_turn
 from ..engine.method import method_of
-from ..engine.rule_set import Calling, Table
+from ..engine.rule_set import EFFORT_OF_AN_EVENT, Calling, Table
 from ..engine.stage import Events, known
 from .aftermath import aftermath, death_save
 from .calling import Stop, make_roll
@@ -49,6 +49,7 @@ def work_through(table: Table) -> Events:
     tasks = agenda.tasks
     while tasks:
         task = tasks.pop()
+        table.effort += EFFORT_OF_AN_EVENT
         try:
             if not isinstance(task, JobTask):
                 yield from _OF_NO_JOB[type(task)](table, task)

@@ -38,6 +38,10 @@ COMMON_VERSION = 3
 """Raise it when a rule that all games share gives other events for the same command. A scene keeps the
 version that it began under, so the old behaviour stays, behind a look at `RuleSet.common_version`."""
 
+MAX_EFFORT = 250_000
+"""The most work in one step. A die counts 1, and an event or a task counts `EFFORT_OF_AN_EVENT`."""
+EFFORT_OF_AN_EVENT = 10
+
 OWN_SAVES = "own_saves"
 """The option, of every game, by which a step waits for players to roll their own saves."""
 
@@ -430,6 +434,14 @@ class Table(Stage):
     """True while `fight` or `finish` plays for everyone, so that nothing waits for an answer (P14)."""
     world: Any = field(default=None, kw_only=True)
     """The `World` in which the agenda's tasks are done, if the odds have put one in place of the real one."""
+
+    effort: int = field(default=0, kw_only=True)
+    """The work that the step has taken so far. No game or scene can make a step go on without bound."""
+
+    @property
+    def is_long_enough(self) -> bool:
+        """True once `finish` or `fight` should stop, while the step still has room for the move in hand."""
+        return 2 * self.effort > MAX_EFFORT and self.rules.common_version > 2
 
     @property
     def options(self) -> Any:
