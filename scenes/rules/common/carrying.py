@@ -81,7 +81,7 @@ def copy_of(
 
 
 def _knowing_anew(character: Character, left: RuleSet, entered: RuleSet) -> Character:
-    """Someone who knows abilities of a stored game, with each as the game that they enter has it, if it does."""
+    """Someone who knows a stored game's abilities, with those that the next game shares as it has them."""
     if left.source is None or entered.source is None:
         return character
     anew = {
