@@ -71,7 +71,7 @@ def test_every_field_is_shown_as_a_line_can_have_it(tongue):
 def test_no_spelling_is_left_without_its_keyword():
     known = {
         f"typed.{group}.{name}"
-        for game in GAMES
+        for game in (*GAMES, "fitd")
         for group, names in choices_in(rules_named(game))
         for name in names
     }

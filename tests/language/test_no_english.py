@@ -74,8 +74,9 @@ def authors_words(value, keywords):
 @pytest.mark.parametrize("name", bundled_scenes())
 def test_the_demo(name):
     written = tomllib.loads(bundled_scenes()[name].read_text(encoding="utf-8"))
-    keywords = any_field(rules_named(written.get("rules") or "d20")).keys()
-    assert left_in("demo", name) - authors_words(written, keywords) == set()
+    rules = rules_named(written.get("rules") or "d20")
+    quoted = words_in(rules.source or "")  # An explanation quotes the game's file as it is.
+    assert left_in("demo", name) - authors_words(written, any_field(rules).keys()) - quoted == set()
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,13 @@ def test_a_roll_is_told_with_no_false_sum(rules, test, expected):
     assert told(scene).splitlines()[1] == expected
 
 
+def test_a_hidden_sheets_pool_is_not_told_as_a_sum():
+    scene = played(
+        "fitd", "join Ana player=ana", "join Orc hidden attributes.Wits=2", "test Orc Wits faces=5,5"
+    )
+    assert " + " not in told(scene.seen_by("ana"))
+
+
 def test_an_explanation_quotes_the_lines_that_decided_a_pool():
     rows = explained(played("fitd", "join Ana attributes.Wits=2", "test Ana Wits faces=6,6"))
     assert rows.splitlines()[1:6] == [

@@ -48,11 +48,11 @@ def is_under_a_level(roll: RollEvent, rules: RuleSet) -> bool:
 
 def is_a_sum(roll: RollEvent, rules: RuleSet) -> bool:
     """True if a test's total can be shown as its dice plus its terms. A game's `total` may be anything."""
-    if roll.kept is None or isinstance(roll, Played) or is_under_a_level(roll, rules):
+    if not isinstance(roll, Tested | Helped) or is_under_a_level(roll, rules):
         return True
     if is_a_pool(rules):
         return False
-    if roll.total is None or roll.veiled_from_reader:
+    if roll.total is None or roll.kept is None or roll.veiled_from_reader:
         return not rules.reason("total").words
     is_scaled = roll.critical is not None and rules.source is None  # The critical's words then say how.
     return is_scaled or roll.total == roll.kept + sum(term.amount for term in roll.terms)
@@ -140,9 +140,9 @@ def _sum(roll: RollEvent, rules: RuleSet) -> Line:
 
 def _worked_out(roll: RollEvent, rules: RuleSet) -> Line:
     """A test whose total is not its dice plus its terms, told so that no sign claims that it is."""
-    bonus, is_the_total = _bonus(roll, rules), roll.total == roll.kept
+    bonus, is_the_total = _bonus(roll, rules), roll.kept in (None, roll.total)
     told = line(dice_and_faces(roll), _total(roll) if is_the_total else "")
-    if not is_the_total and len(roll.faces) > 1:
+    if not is_the_total and (roll.formula or len(roll.faces) - len(not_kept(roll)) > 1):
         told = line(told, f" → {figure(roll.kept)}")
     if bonus:
         told = line(bonus, " → ", told) if is_a_pool(rules) else say("with-terms", roll=told, terms=bonus)
