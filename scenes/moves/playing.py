@@ -52,6 +52,11 @@ def _attempts(offer: MoveBuilder) -> Offered:
     without = ("challenge", "approach", *(besides(OF_A_TEST) if offer.role.player else ()))
     asked, defaults = (one("who", ready), *aims, _attribute(offer)), held_by_default(offer, ready)
     yield offer.move(offer.attempt, *asked, without=without, defaults=defaults)
+    # A held roll keeps a character from every other but a save.
+    holders = one("who", (who for who in offer.theirs if who not in offer.free))
+    against = [Blank("nd", "difficulty", True)] if offer.rules.takes_nd else []
+    left_out = (*without, "target", "hold")
+    yield offer.move(offer.attempt, holders, *against, _attribute(offer), without=left_out, save=True)
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
 
 

@@ -93,6 +93,22 @@ def test_only_a_test_of_ones_own_can_be_called_a_save():
     scene = fifth("open id=door kind=single who=Ada nd=5")
     assert "save" in blanks(scene, do="test")
     assert "save" not in blanks(scene, do="test", challenge="door")
+    play(scene, "test who=Ada nd=5 hold")
+    assert [move.command for move in offered(scene) if move.command["do"] == "test"] == [
+        {"do": "test", "save": True}
+    ]
+
+
+@pytest.mark.parametrize("hidden", [True, "wholly"])
+def test_a_players_moves_and_limits_do_not_depend_on_a_hidden_sheet(hidden):
+    def seen(**fields):
+        scene = fifth(cast=HEROES | {"Imp": HEROES["Orc"] | {"hidden": hidden} | fields})
+        play(scene, f"{ORDER} who=Ada", "test who=Ada challenge=fight faces=9")
+        return offered(scene), forbidden(scene, "end-turn damage_faces=1")
+
+    moves, limit = seen()
+    assert seen(recharge={"Roar": "d6>=5"}, death_saves=True, short_rest=["Roar"]) == (moves, limit)
+    assert limit == ("secret-dice" if hidden is True else None)
 
 
 def test_forms_take_faces_for_the_rolls_that_the_game_adds():

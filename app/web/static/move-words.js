@@ -28,6 +28,7 @@ export function groupOf(move, gameMaster) {
 function keyFor(move) {
   const { do: does, challenge, name } = move.command;
   if (["test", "play"].includes(does) && challenge) return `${does}-for`;
+  if (move.command.save) return `${does}-save`;
   if (does === "help" && !challenge) return "help-attack";
   if (does === "use" && name) return "use-ability";
   return isHazard(move) ? "fall" : does;
