@@ -15,12 +15,11 @@ from campaigns.twins import PLAYERS, Twins
 from web.serving import in_thread
 
 from chance import plays
-from random_play import RULE_SETS
 
 TURNS = 14
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", ["attribute-dice", "luck-cards", "d20", "5e"])
 @plays(int(os.environ.get("SCENELOG_CAMPAIGNS", "1")))
 def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, chance, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(time, "time_ns", lambda: 1_900_000_000 * 10**9)  # Both twins play at one moment.

@@ -113,6 +113,8 @@ class Twins:
             lambda _: {"do": "use", "who": "Ogre", "name": "Brace"},
             lambda twin: {"do": "auto", "who": "Ogre", "name": WORDS[twin] + "!", "auto": "to-miss"},
             lambda twin: {"do": "condition", "who": LURKERS[twin], "name": WORDS[twin]},
+            lambda _: {"do": "rest", "who": "Ogre", "short": True},
+            lambda twin: attempt | {"attribute": WORDS[twin], "save": True, "hidden": True, "nd": 10 + twin},
         ]
         for secret in secrets:
             if self.chance.random() < 0.6:
@@ -194,5 +196,8 @@ class Twins:
             "resources": {"PV": (7000, 9000)[twin], WORDS[twin]: bonus},
             "defence": (-50, -60)[twin],
             "reduction": twin,
+            "saves": {WORDS[twin]: 1 + twin},
+            "short_rest": [WORDS[twin], *["PV"] * twin],
+            "notes": {"Weakness": WORDS[twin]},
             "attacks": {"Club": {"attribute": WORDS[twin], "damage": ("1d1+1", "2d1")[twin]}},
         }

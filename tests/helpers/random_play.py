@@ -17,7 +17,7 @@ GAMES = (*RULE_SETS, ANY_FILE)
 NAMES = ("Ada", "Ben", "Cid", "Dot")
 
 
-def random_setup(rules, chance):
+def random_setup(rules, chance, *, able=False):
     """The arguments of `start` for a scene. Scenes with one setup roll the same dice."""
     options, rules = {}, any_file(chance) if rules == ANY_FILE else rules
     if rules == "luck-cards":
@@ -25,7 +25,7 @@ def random_setup(rules, chance):
     cast, seed = fighters(rules), chance.randrange(256)
     cast["Cid"]["hidden"] = hidden = chance.random() < 0.33
     setup = {"rules": rules, "cast": cast, "options": options, "seed": seed}
-    if able := chance.random() < 0.5:
+    if able := chance.random() < 0.5 or able:
         setup = with_abilities(setup, chance)
     if (game := find_game(rules, None)).source:
         setup = fitted(with_later_vocabulary(setup, chance), game)

@@ -1,13 +1,13 @@
 """Every viewer's audit passes honest consequences, and catches forged ones on open sheets."""
 
 import pytest
-from random_abilities import ABILITIES, CONDITIONS, ability, with_abilities
+from random_abilities import ABILITIES, CONDITIONS, ability
 
 import verify_export
 from chance import plays
 from forgery import Forgery
 from random_corrections import corrected_steps
-from random_play import NAMES, Player, random_setup
+from random_play import ANY_FILE, NAMES, Player, random_setup
 from scenelog.scenes import Recording, Refused
 from support import exported, fighters, play, start, story_text
 
@@ -74,10 +74,10 @@ def test_a_forged_consequence_is_caught(scene, step, forge, player, tmp_path):
     assert (audit.problems[0].step, audit.problems[0].code) == (step, "differs")
 
 
-@pytest.mark.parametrize("rules", ["d20", "attribute-dice", "luck-cards"])
+@pytest.mark.parametrize("rules", ["d20", "attribute-dice", "luck-cards", ANY_FILE])
 @plays(4)
 def test_every_view_of_honest_play_with_secrets_passes_every_check(rules, chance, tmp_path_factory):
-    setup = with_abilities(random_setup(rules, chance), chance)
+    setup = random_setup(rules, chance, able=True)
     setup["cast"]["Cid"]["hidden"] = chance.choice([True, "wholly"])
     setup["cast"]["Ben"]["hidden"] = chance.random() < 0.3
     scene = start(**setup)
