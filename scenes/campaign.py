@@ -24,6 +24,7 @@ from .rules.decide import opening_commands
 from .rules.engine.reading import stored_options
 from .scene import Recording, Scene, source_of
 from .session.viewers import GameSession
+from .sheet_files import SheetFiles
 from .steps import now
 from .storage import backups, streams
 from .storage.carry_sources import CarrySources
@@ -33,13 +34,19 @@ from .storage.step_writer import Envelope, StepWriter
 
 
 class Campaign:
-    """The scenes in the file at `path`, or in memory without one. Threads may share it and its scenes."""
+    """The scenes in the file at `path`, or in memory without one. Threads may share it and its scenes.
 
-    def __init__(self, path: str | PathLike[str] | None = None, *, create: bool = True) -> None:
+    Without `reads_files`, no setup or step can name a file of this computer. A server opens it so.
+    """
+
+    def __init__(
+        self, path: str | PathLike[str] | None = None, *, create: bool = True, reads_files: bool = True
+    ) -> None:
         self._path = None if path is None else Path(path)
         self._database = Database(self._path, create=create)
         self._log, self._keys = Log(self._database), KeyRing(self._path)
         self._session = GameSession(self._log, partial(StepWriter, keys=self._keys))
+        self._session.folder = Path() if reads_files else None
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
@@ -80,14 +87,17 @@ class Campaign:
     ) -> Scene:
         """Start a scene. A `seed` makes its dice repeat, and lets anyone who guesses it foresee them.
 
-        `rules` is a game's name, the path of a game file, or the table that such a file holds.
+        `rules` is a game's name, the path of a game file, or the table that such a file holds. A sheet of
+        the `cast` may come `from` a file.
         A repeated `request` id returns the scene that it started. No player sees a `prepared` scene until
         `go_live`. Unless told, a scene is prepared if another is on a table that is being served.
         """
         written = {"title": title, "rules": rules, "cast": cast, "reactions": reactions, "options": options}
         written |= {"abilities": abilities, "conditions": conditions}
-        written, found = setup_with_game(written, Path())
-        setup = Setup.read(written, Refused.words("a-scene"))
+        written, found = setup_with_game(written, self._session.folder)
+        setup = Setup.read(
+            SheetFiles(self._session.folder).whole_setup(written, found), Refused.words("a-scene")
+        )
         if request is not None:
             with Campaign() as drafts:
                 return self.adopt(drafts.start(**dict(setup), seed=seed), request=request, prepared=prepared)
@@ -135,6 +145,7 @@ class Campaign:
         With `follows`, they carry from that scene by default, even if it is only prepared.
         """
         draft, sources = Campaign(), CarrySources(self._log, follows=follows)
+        draft._session.folder = self._session.folder
         draft._session.new_writer = partial(StepWriter, keys=draft._keys, script=dice, sources=sources)
         return draft
 

@@ -28,7 +28,11 @@ _GAME_WORDS = Catalogue("games")
 
 def read_document(path: Path, megabytes: int) -> object:
     """What a file of at most so many megabytes holds. Its suffix says whether it is JSON."""
-    return parse_document(_text(path, megabytes), "JSON" if path.suffix.lower() == ".json" else "TOML")
+    return parse_named(_text(path, megabytes), path.name)
+
+
+def parse_named(text: str, name: str) -> object:
+    return parse_document(text, "JSON" if name.lower().endswith(".json") else "TOML")
 
 
 def read_table(path: Path, megabytes: int) -> dict[str, Any]:

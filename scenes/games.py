@@ -36,6 +36,7 @@ __all__ = [
     "declared_by",
     "find_game",
     "is_game_file",
+    "setup_with_game",
     "uploaded_game",
     "whole_game",
 ]

@@ -28,6 +28,7 @@ from .rules.installed import narration_rules
 from .session.following import Following, follow_states, follow_steps
 from .session.history import History, ViewerHistory
 from .session.viewers import GameSession, Roster
+from .sheet_files import SheetFiles
 from .steps import Receipt, Step, check_step, check_whole, steps_of
 from .storage import streams
 from .storage.carry_sources import CarrySources
@@ -274,7 +275,7 @@ class Scene(Recording):
         A repeated `request` id returns its first step and rolls nothing. `seen` is the receipt of what the
         sender takes for the latest step; with a fresh `nonce` beside it, the step's dice are witnessed.
         `sender` is recorded as the player who asked. A string may be a whole typed line, whose names are
-        looked up in what the sender may see.
+        looked up in what the sender may see. A `join` may take its sheet `from` a file, if it has no sender.
         """
         with self._session.lock:  # No other thread changes a state while a line is read in it.
             if isinstance(command, str) and command not in COMMANDS:
@@ -285,6 +286,9 @@ class Scene(Recording):
                 else:
                     (history := self._history()).catch_up()
                     command = parse_line(command, self.rule_set, history.seen_by(str(sender)).state())
+            if sender is None and not isinstance(command, Command):
+                table = {**fields, "do": command} if isinstance(command, str) else {**command, **fields}
+                command, fields = SheetFiles(self._session.folder).whole_step(table, self.rule_set), {}
             return self._writer.do(self._writer.read(command, fields), request, nonce, seen, sender)
 
     def do_as(

@@ -8,8 +8,10 @@ from ...projections import State
 from ...scenes import Campaign, Malformed, Scene, Step
 from ...scenes.commands import Setup
 from ...scenes.fields import keyword, tidy_keys
+from ...scenes.games import setup_with_game
 from ...scenes.lines import parse_typed
 from ...scenes.rules import RuleSet
+from ...scenes.sheet_files import SheetFiles
 from ..logs import open_campaign
 from .output import words
 
@@ -76,7 +78,8 @@ class ActiveScene:
         if fields.keys() & {"nonce", "seen"}:
             raise Malformed("start-is-no-step")
         seed, request = fields.pop("seed", None), fields.pop("request", None)
-        setup = dict(Setup.read(fields, "start"))
+        fields, rules = setup_with_game(fields, Path())
+        setup = dict(Setup.read(SheetFiles(Path()).whole_setup(fields, rules), "start"))
         with Campaign() as draft:
             started = draft.start(**setup, seed=seed)
             self._campaign = self._campaign or open_campaign(self.log, create=True)

@@ -8,6 +8,7 @@ from ...scenes.rules import supervised
 from .errors import WebError
 
 MAX_BODY = 256 * 1024
+MAX_UPLOAD = 4 * 1024 * 1024
 MAX_STREAMS = 64
 MAX_QUESTIONS = 16
 """The most slow questions that a link may have waiting, counting the one that is being answered."""

@@ -1,7 +1,10 @@
 """Commands that bring characters in, and change their sheets, resources and conditions."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from pydantic import BeforeValidator, create_model
+
+from ...text.messages import Catalogue
 from ..fields.specs import Spec
 from ..fields.types import (
     AttributeName,
@@ -21,6 +24,7 @@ from ..fields.types import (
     Who,
     Written,
 )
+from ..refusals import Malformed
 from .base import Amount, Command, DamageFormula, Faces, NumberOrDice
 from .consequences import Abilities, Auto, ConditionFields, Conditions
 
@@ -65,6 +69,19 @@ class SheetFields(Extensible):
 _Resource = Annotated[Name, Spec("name", "resource")]
 
 
+class Caveats(Written):
+    """The notes of a sheet whose rules the table has to mind, by how much of each runs by itself."""
+
+    prose: Many[Name] | None = None
+    partly: Many[Name] | None = None
+    first: Many[Name] | None = None
+    """Notes that offer a choice, of which the sheet took the first."""
+    unconditional: Many[Name] | None = None
+    """Resistances and immunities that hold only against some weapons, and here against all."""
+    disputed: Many[Name] | None = None
+    """Abilities whose prose was followed, where their file's data said otherwise."""
+
+
 class FurtherFields(Written):
     """What a sheet may have beside `SheetFields`, in any game that declares no sheet of its own (G10)."""
 
@@ -74,10 +91,28 @@ class FurtherFields(Written):
     short_rest: Many[_Resource] | None = None
     death_saves: Flag | None = None
     notes: Named[Text] | None = None
+    caveats: Caveats | None = None
 
 
-class Sheet(SheetFields):
+FROM = "from"
+
+
+def _refuse_file(_: object) -> None:
+    raise Malformed(Catalogue("sheet_files")("not-read-here"))
+
+
+if TYPE_CHECKING:
+    _FromFile = SheetFields
+else:  # A class body cannot declare a field whose name is a keyword of Python.
+    _NoFile = Annotated[str | None, BeforeValidator(_refuse_file), Spec("text")]
+    _FromFile = create_model("_FromFile", __base__=SheetFields, **{FROM: (_NoFile, None)})
+
+
+class Sheet(_FromFile):
     """A character's sheet, as it is brought to the scene."""
+
+    # A checked sheet never names a file. `SheetFiles` puts the file's fields in the place of `from` before
+    # this, so whatever does not go through that, such as a request or a stored step, can read none.
 
     like: Who | None = None
     count: Positive | None = None

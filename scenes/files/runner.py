@@ -37,7 +37,7 @@ def run_file(
 
     A `carry` takes from the campaign that it comes `after`, and by default from the scene it `follows`.
     """
-    campaign = Campaign() if after is None else after.draft(follows=follows)
+    campaign = Campaign(reads_files=False) if after is None else after.draft(follows=follows)
     scene = campaign.start(**dict(file.setup), seed=seed)
     steps = planned(file.steps, scene.rule_set)
     malformed = [SkippedStep(place, one) for place, one, _ in steps if isinstance(one, Malformed)]

@@ -17,6 +17,8 @@ from ..refusals import Malformed, Refused, misspelt
 from ..rules import RuleSet
 from ..rules.engine.reading import read_command
 from ..rules.engine.translating import step_in_english
+from ..sheet_files import SheetFiles
+from ..sheet_files.casts import names_a_file
 
 MAX_MEGABYTES = 20
 MAX_STEPS = 200_000
@@ -26,7 +28,10 @@ _A_FILE = Malformed.words("a-scene-file")
 class SceneFile(NamedTuple):
     setup: Setup
     steps: list[object]
-    """The steps, in English. Each is checked when its turn comes, so that a bad one can be skipped."""
+    """The steps, in English. Each is checked when its turn comes, so that a bad one can be skipped.
+
+    A `join` from a file holds the whole sheet, or else is the refusal that reading the file met.
+    """
 
 
 def read_scene_file(path: Path) -> SceneFile:
@@ -40,14 +45,24 @@ def read_scene_file(path: Path) -> SceneFile:
     steps = cast("list[object]", written) if isinstance(written, list) else lone
     if len(steps) > MAX_STEPS:
         raise Malformed("too-many", field="step", limit=MAX_STEPS)
-    return SceneFile(Setup.read({"title": path.stem, **table}, _A_FILE), [_step(one, rules) for one in steps])
+    files = SheetFiles(path.parent)
+    setup = Setup.read(files.whole_setup({"title": path.stem, **table}, rules), _A_FILE)
+    return SceneFile(setup, [_step(one, rules, files) for one in steps])
 
 
-def _step(written: object, rules: RuleSet | None) -> object:
+def _step(written: object, rules: RuleSet | None, files: SheetFiles) -> object:
     try:
-        return step_in_english(written, rules)
+        step = step_in_english(written, rules)
     except Malformed:  # It is refused again when its turn comes, with its place in the file.
         return written
+    if rules is None or not names_a_file(step):
+        return step
+    fields = dict(cast("Mapping[str, object]", step))
+    branch = {"when": fields.pop("when")} if "when" in fields else {}
+    try:
+        return files.whole_step(fields, rules) | branch
+    except Refused as refusal:
+        return refusal.with_traceback(None)
 
 
 When = Mapping[str, frozenset[str]]
@@ -89,6 +104,8 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
     for place, written in enumerate(steps, 1):
         when: When = {}
         try:
+            if isinstance(written, Refused):
+                raise written
             fields, branch = without_when(written)
             when = _checked(branch, outcomes, spellings)
             command = read_command(rules, fields)

@@ -11,6 +11,7 @@ from ...text.keywords import card_code, with_sign
 from ...text.messages import language
 from ...text.names import find_named
 from ..commands import Command, Reaction
+from ..commands.characters import FROM
 from ..commands.consequences import Ability, AbilitySave, ConditionFields, Consequence
 from ..fields.pairs import (
     ANY,
@@ -210,6 +211,8 @@ class _LineReader:
             table["who"] = self._named(table["who"], self.fields["who"], None)
         lengths = {name: len(table[name]) for name in given if isinstance(table[name], list)}
         table = {name: one for name, one in reduce(self._bare.filled, runs, table).items() if one is not None}
+        if FROM in table and "like" in given:  # It names a sheet of the file, and none of the scene.
+            given.remove("like")
         for name in given:
             value, spec, who = table[name], self.fields[name], table.get("who")
             if (length := lengths.get(name)) is None:

@@ -131,7 +131,9 @@ def _hazards(offer: MoveBuilder) -> Offered:
 
 def _housekeeping(offer: MoveBuilder) -> Offered:
     given, unused = _of_a_sheet(offer)
-    yield offer.move("join", *given, without=unused, defaults=_new_sheet(offer), due=not offer.context.cast)
+    yield offer.move(
+        "join", *given, without=["from", *unused], defaults=_new_sheet(offer), due=not offer.context.cast
+    )
     yield offer.move("carry", without=["hide", "offstage"], due=not offer.context.cast)
     yield offer.move("edit", *given, without=["rename", "remove", *unused])
     if any(one.spendable for one in offer.state.present):
@@ -152,6 +154,7 @@ def _of_a_sheet(offer: MoveBuilder) -> tuple[list[Blank], list[str]]:
     if issubclass(offer.rules.sheet, FurtherFields):
         # Resources are typed, since they may be new in the same form.
         given.append(Blank("short_rest", "list", entry=(Blank("", "name"),)))
+        unused.append("caveats")  # Only a file writes them.
         if offer.rules.dying is None:
             unused.append("death_saves")
         else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from contextlib import suppress
 
 from ...events import (
     Carried,
@@ -15,14 +16,16 @@ from ...events import (
     SceneStarted,
     StepTaken,
     TurnStarted,
+    unwrapped,
 )
 from ...projections import State
 from ...text.keywords import SHARED, Keyword
 from ...text.messages import Catalogue, Message
 from ...text.names import find_named, spelling_of
 from ..commands import COMMANDS, Fight
+from ..commands.characters import Caveats
 from ..dice.typed import unused_faces
-from ..refusals import Refused, misspelt
+from ..refusals import Malformed, Refused, misspelt
 from .common.abilities import abilities_on
 from .common.bonuses import skills_in_cast
 from .engine.rule_set import RuleSet
@@ -61,6 +64,7 @@ def warnings_of(events: Iterable[Event], after: State) -> Iterator[Message]:
         elif isinstance(event, Joined) and not event.seals:
             yield from _slips_on_a_sheet(event, narration_rules(after.started))
     yield from _idle_in_a_fight(events, after)
+    yield from _caveats(events, after)
     if any(type(event) in NAMING for event in events) and _sees_every_sheet(after):
         yield from stray_names(events, after, narration_rules(after.started))
 
@@ -95,6 +99,20 @@ def _idle_in_a_fight(events: Sequence[Event], state: State) -> Iterator[Message]
             one for one in map(state.cast.__getitem__, names) if not one.sheet.attacks
         ):
             yield words("idle-in-a-fight", who=who)
+
+
+def _caveats(events: Sequence[Event], state: State) -> Iterator[Message]:
+    """What will not run by itself, on the sheets that join. Copies of one sheet are listed together."""
+    bearers: dict[tuple[tuple[str, tuple[str, ...]], ...], list[str]] = {}
+    for sheet in map(unwrapped, events):
+        if type(sheet) is Joined and sheet.extra and (rules := rules_of(state.started)):
+            with suppress(Malformed):  # The audit reports a sheet that these rules would not write.
+                caveats = Caveats.read(rules.further(sheet, "caveats") or {}, "caveats")
+                listed = tuple((kind, tuple(names)) for kind, names in caveats if names)
+                bearers.setdefault(listed, []).append(sheet.who)
+    for listed, who in bearers.items():
+        for kind, names in listed:
+            yield words(f"caveat.{kind}", who=who if len(who) < 4 else f"{who[0]} … {who[-1]}", names=names)
 
 
 def _other_game(carried: Carried, state: State) -> Iterator[Message]:

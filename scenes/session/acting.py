@@ -1,8 +1,9 @@
 """The one way in which someone at a shared table makes a move, and learns which moves are open."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ...events import StepTaken
 from ...events.store.log import Log
@@ -21,6 +22,7 @@ from ..moves.trials import trial_table, why_refused, why_refused_midway
 from ..refusals import Refused
 from ..rules.engine.reading import read_command
 from ..rules.installed import narration_rules
+from ..sheet_files import SheetFiles
 from ..steps import Receipt, Step
 from ..storage.staging import Staging
 from ..storage.step_writer import StepWriter
@@ -59,12 +61,20 @@ class SentMove(NamedTuple):
     seen: str | None = None
     on_table: bool = False
     """True if the move was made for a scene on the table, and is stale once that has left it."""
+    files: Mapping[str, str] | None = None
+    """The texts that came with the move, by name. They are the only files that its `from` can name."""
 
     def read(self, state: State, role: Role) -> Command:
         """What the move means in the state that its sender sees."""
-        if self.line is None:
-            return read_command(narration_rules(state.started), self.command)
-        return typed_command(self.line, state, role)
+        rules, written = narration_rules(state.started), self.command
+        if self.files and role.player is None:
+            if self.line is not None:
+                written = parse_words(words_of(self.line), rules, state, shell=False)
+            if isinstance(written, dict):
+                written = SheetFiles(uploads=self.files).whole_step(cast("dict[str, Any]", written), rules)
+        elif self.line is not None:
+            return typed_command(self.line, state, role)
+        return read_command(rules, written)
 
 
 def act(history: History, writer: StepWriter, role: Role, move: SentMove) -> Step:

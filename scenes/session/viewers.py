@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -39,6 +40,8 @@ class GameSession:
 
     def __init__(self, log: Log, new_writer: Callable[[Stream], StepWriter]) -> None:
         self.log, self.lock, self.new_writer = log, log.database.lock, new_writer
+        self.folder: Path | None = None
+        """Where `Scene.do` and `Campaign.start` look for the files that they are given, if anywhere."""
         self.rosters = defaultdict[int, Roster](Roster)
         """By the scene's number."""
         self._histories = WeakValueDictionary[tuple[int, str, str | None], History]()

@@ -13,7 +13,7 @@ from ..commands.record import Setup
 from ..fields.types import as_integer, field_name
 from ..files.scene_file import SceneFile
 from ..games import setup_with_game
-from ..refusals import Malformed, misspelt
+from ..refusals import Malformed, Refused, misspelt
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import any_field
@@ -62,7 +62,8 @@ def varied_scene(script: Script, path: str, value: object) -> Script:
 
 
 def _tables(steps: Any) -> list[Any]:
-    return [step.recorded() if isinstance(step, Command) else deepcopy(step) for step in steps]
+    tables = (step.recorded() if isinstance(step, Command) else step for step in steps)
+    return [step if isinstance(step, Refused) else deepcopy(step) for step in tables]
 
 
 def _put(document: dict[str, Any], rules: RuleSet, path: str, value: object) -> list[str]:

@@ -67,7 +67,7 @@ class ServedFile:
                 self._close()
             if not (create or self._path.exists()):
                 raise WebError("no-campaign-file" if self._existed else "no-scene-yet")
-            self._opened, self._existed = Campaign(self._path, create=create), True
+            self._opened, self._existed = Campaign(self._path, create=create, reads_files=False), True
             return WebAccess(self._opened)
 
     def role(self, viewer: Viewer) -> Role:

@@ -16,13 +16,17 @@ from ....scenes.moves import Forbidden
 from ....scenes.session import Viewer
 from ..address import Address, is_local, read_origin
 from ..errors import WebError
-from ..limits import MAX_BODY
+from ..limits import MAX_BODY, MAX_UPLOAD
 from ..links import Links
 from ..live.hub import Hub
 
 W = TypeVar("W", bound=Written)
 AnyCommand = Annotated[Any, Spec("group", model=Command)]
 """A field of a body. It is read later, by the scene's rule set."""
+
+
+class Upload(Written):
+    """A body that may be far larger than others, as it holds files. Only a game master's route takes one."""
 
 
 @dataclass(frozen=True)
@@ -69,18 +73,18 @@ class Call:
             raise Forbidden("game-master-only", what=what)
 
     async def body(self, model: type[W]) -> W:
-        headers = self.request.headers
+        headers, limit = self.request.headers, MAX_UPLOAD if issubclass(model, Upload) else MAX_BODY
         # No page can send this type to another site without asking first, and the answer is never yes.
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise WebError("json-only")
-        if int(headers.get("content-length", 0)) > MAX_BODY:
-            raise WebError("too-large", limit=MAX_BODY)
+        if int(headers.get("content-length", 0)) > limit:
+            raise WebError("too-large", limit=limit)
         data = bytearray()
         try:
             async for chunk in self.request.stream():
                 data += chunk
-                if len(data) > MAX_BODY:
-                    raise WebError("too-large", limit=MAX_BODY)
+                if len(data) > limit:
+                    raise WebError("too-large", limit=limit)
             table = msgspec.json.decode(data, type=dict[str, Any])
         except (ValueError, RecursionError, ClientDisconnect):
             raise WebError("bad-json") from None

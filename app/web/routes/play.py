@@ -7,7 +7,7 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from ....scenes import Malformed, Receipt
-from ....scenes.fields import Flag, Name, Text, Written
+from ....scenes.fields import Flag, Name, Named, Text, Written
 from ....scenes.lines import command_word, complete
 from ....scenes.moves import read_nested
 from ....scenes.rules import narration_rules
@@ -19,7 +19,7 @@ from ..errors import WebError
 from ..limits import LOOK, WORK
 from ..live.reader import Entry, RequestView, TableView
 from ..live.streams import Place
-from .call import AnyCommand, Call
+from .call import AnyCommand, Call, Upload
 from .endpoint import Endpoint
 
 _STORY_STEPS, _MOST_SUGGESTIONS = 40, 100
@@ -39,6 +39,10 @@ class MoveBody(Written):
     nonce: Name | None = None
     seen: Text | None = None
     on_table: Flag = False
+
+
+class JoinBody(MoveBody, Upload):
+    files: Named[str]
 
 
 class Story(Struct):
@@ -92,6 +96,11 @@ async def take_step(call: Call, move: MoveBody) -> Entry:
     return await call.hub.read(entry)
 
 
+async def join_from_file(call: Call, move: JoinBody) -> Entry:
+    """Make a `join` whose `from` names one of the `files`, which are given as name and text."""
+    return await take_step(call, move)
+
+
 def completions(view: RequestView, viewer: Viewer, *, line: str = "") -> Completions:
     """The ways to finish a typed line. Each `text` takes the place of its last `replaces` characters."""
     state, role = view.access.seen_by(viewer).state(), view.file.role(viewer)
@@ -126,6 +135,7 @@ ENDPOINTS = (
     Endpoint("GET", "api/table", LOOK, table),
     Endpoint("GET", "api/steps", LOOK, story),
     Endpoint("POST", "api/steps", WORK, take_step),
+    Endpoint("POST", "api/join", WORK, join_from_file, game_master_only=True),
     Endpoint("GET", "api/completions", LOOK, completions),
     Endpoint("POST", "api/nested", LOOK, nested),
     Endpoint("GET", "api/events", LOOK, events, media_type="text/event-stream"),
