@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from contextlib import suppress
+from itertools import islice
 
 from ...events import (
     Carried,
