@@ -110,14 +110,14 @@ def example(word: str, rules: RuleSet | None) -> Iterator[Line]:
 
 def _further_examples(word: str, rules: RuleSet) -> Iterator[str]:
     """The keys of examples for what only some games have."""
-    has = {
-        "open": "clock" in rules.kind_named and ("clock-with-nd" if rules.takes_nd else "clock"),
-        "act": rules.initiative.get("bonus_actions") and "bonus-action",
-        "test": rules.takes_nd and "save",
-        "rest": "short-rest",
-    }
-    if key := has.get(word):
-        yield key
+    if word == "open" and "clock" in rules.kind_named:
+        yield "clock-with-nd" if rules.takes_nd else "clock"
+    elif word == "act" and rules.initiative.get("bonus_actions"):
+        yield "bonus-action"
+    elif word == "test" and rules.takes_nd:
+        yield "save"
+    elif word == "rest":
+        yield "short-rest"
 
 
 def example_line(word: str, rules: RuleSet | None) -> str:

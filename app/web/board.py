@@ -132,7 +132,7 @@ def board(state: State) -> Board:
     ended = islice((one for one in latest if one.outcome not in (None, "ordered")), _ENDED)
     waiting = state.waiting
     return Board(
-        waiting and WaitingPiece(waiting.who, waiting.awaits, tuple(waiting_line(waiting))),
+        waiting and WaitingPiece(waiting.who, waiting.awaits, tuple(waiting_line(waiting, rules))),
         None if state.turns is None else _turns(state.turns),
         tuple(_challenge(state, one, rules) for one in (*state.open_challenges[-_OPEN:], *ended)),
         tuple(_character(state, one, rules) for one in state.characters.values()),

@@ -120,7 +120,9 @@ class WordMeanings:
         if self.do != "open" or self.rules is None or not isinstance(written := table.get("kind"), str):
             return None
         named = self.rules.lexicon.english("word", written, self.rules.kind_named)
-        settings = specs_of(self.rules.kind_named[named].settings_type) if named else {}
+        if named is None:
+            return None
+        settings = specs_of(self.rules.kind_named[named].settings_type)
         sizes = [name for name, spec in settings.items() if spec.required and spec.shape == "number"]
         return sizes[0] if len(sizes) == len(settings) == 1 and sizes[0] not in table else None
 

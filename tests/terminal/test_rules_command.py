@@ -121,6 +121,10 @@ def test_only_a_typist_who_may_read_files_is_offered_them():
     assert offered("start rules=k") == []
 
 
+def test_a_typed_sheet_may_have_saves():
+    assert cli("play", "game.db", stdin="start title=A rules=5e\njoin Bo saves.CON=2").exit_code == 0
+
+
 def test_help_reads_out_a_boost_and_a_note():
     lines = [
         "start title=A rules=fate",

@@ -83,7 +83,7 @@ _SELF_CONTAINED = (
     *(events.WentDown, events.Voided, events.Corrected, events.Appealed, events.Dismissed),
     *(events.Revealed, events.Closed, events.Reopened, events.AbilitiesDefined, events.ConditionDefined),
     *(events.Used, events.Waiting, events.Resumed, events.Rejudged, events.Cancelled, events.Buffered),
-    *(events.Said, events.AutoSet, events.Stipulated, events.Staked),
+    *(events.Said, events.AutoSet, events.Stipulated, events.Staked, events.Ticked, events.Unaffected),
 )
 
 

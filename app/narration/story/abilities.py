@@ -13,24 +13,20 @@ from ..abilities import (
     titled,
     translated,
 )
-from ..lines import Line, detail, figure, joined, line, name, remark, strong
+from ..lines import Line, detail, figure, joined, line, name, remark
 from .challenges import difficulty
 from .context import StepContext, games_own, games_own_once, method, names, say
 from .dying import is_death_save
 from .turns import answer, cost
 
 
-def waiting_line(waiting: events.Waiting, rules: RuleSet | None = None) -> Line:
+def waiting_line(waiting: events.Waiting, rules: RuleSet) -> Line:
     """Whom the table waits for, and what they can answer with, as far as the reader may know."""
-    if rules is not None and is_death_save(waiting, rules):
+    if is_death_save(waiting, rules):
         return say("waiting.death-save", who=name(waiting.who))
-
-    def named(text: str) -> Line:
-        return line(strong(text) if rules is None else titled(text, rules))
-
-    who, answers = name(waiting.who), named(waiting.name) if waiting.name else []
+    who, answers = name(waiting.who), line(titled(waiting.name, rules)) if waiting.name else []
     if waiting.awaits == "reaction":
-        choices = either([named(one) for one in waiting.choices or ()])
+        choices = either([line(titled(one, rules)) for one in waiting.choices or ()])
         key = "waiting.reaction" if choices else "waiting.reaction-unseen"
         return say(key, who=who, name=answers or say("the-hit"), choices=choices)
     target = say("against-target", target=name(waiting.target)) if waiting.target else []
