@@ -106,6 +106,8 @@ class ChangeOfGame:
             return event
         sheet = build_sheet(self._new, event.who, fields, (stored_ability(*one) for one in library.items()))
         resources = tuple(_as_spent(one, find_named(one.name, event.resources)) for one in sheet.resources)
+        if event.resources and not event.resources[0].current:  # Whoever was down still is.
+            resources = (replace(resources[0], current=0), *resources[1:])
         return replace(sheet, resources=resources, hidden=event.hidden, luck_spent=event.luck_spent)
 
 

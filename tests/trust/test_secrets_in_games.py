@@ -117,8 +117,9 @@ def test_a_short_rest_does_not_tell_what_a_hidden_sheet_had_spent(hidden):
         "rest who=Ogre short",
     )
     assert_twins_look_alike("5e", lambda twin: sheets[twin] | {"hidden": hidden}, lines, sheets)
-    ogre = scene_with("5e", sheets[1] | {"hidden": hidden}, lines, 1).state.cast["Ogre"]
-    assert [one.current for one in ogre.resources] == [90, 1, 2]
+    scene = scene_with("5e", sheets[1] | {"hidden": hidden}, lines, 1)
+    assert [one.current for one in scene.state.cast["Ogre"].resources] == [90, 1, 2]
+    assert "Ogre takes a short rest.  Breath 1/1  Rage 2/2" in story_text(scene)
 
 
 def test_a_hidden_sheets_recharge_does_not_tell_when_it_has_come_back():

@@ -142,9 +142,10 @@ def _rested(event: events.Rested, context: StepContext) -> Iterator[Line]:
     key = "rested"
     if event.short:
         following = context.step.events[context.place + 1 :][:1]
-        regains = any(isinstance(one, events.Changed) for one in following)
+        regains = event.refilled or any(isinstance(one, events.Changed) for one in following)
         key = "rested-short" if regains or context.state.cast[event.who].withheld else "rested-short-idly"
-    yield say(key, who=name(event.who))
+    gauges = (_gauge(context, event.who, one.name, one.current) for one in event.refilled)
+    yield line(say(key, who=name(event.who)), *gauges)
 
 
 def _plainly(event: events.Left | events.LuckSpent | events.GotUp, _: StepContext) -> Iterator[Line]:

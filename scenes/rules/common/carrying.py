@@ -73,9 +73,8 @@ def copy_of(
         copies += offstage_arrival_of(state, one, into, rest=one.name in resting)
     game = state.rules if is_other_game and into.common_version > 1 else None
     # The other game's conditions come along, since the party's abilities may give them. Its reactions do not.
-    reactions = (
-        one for one in state.reactions.values() if not (is_other_game and one.name in left.reactions)
-    )
+    left_behind = left.reactions if is_other_game and left.source else ()
+    reactions = (one for one in state.reactions.values() if one.name not in left_behind)
     carried = Carried(scene, state.started.uid, str(receipt), command.rest, game)
     return [carried, *reactions, *state.conditions.values(), *copies]
 
