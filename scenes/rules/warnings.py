@@ -105,9 +105,11 @@ def _caveats(events: Sequence[Event], state: State) -> Iterator[Message]:
     """What will not run by itself, on the sheets that join. Copies of one sheet are listed together."""
     bearers: dict[tuple[tuple[str, tuple[str, ...]], ...], list[str]] = {}
     for sheet in map(unwrapped, events):
-        if type(sheet) is Joined and sheet.extra and (rules := rules_of(state.started)):
+        if type(sheet) is Joined and sheet.extra:
             with suppress(Malformed):  # The audit reports a sheet that these rules would not write.
-                caveats = Caveats.read(rules.further(sheet, "caveats") or {}, "caveats")
+                caveats = Caveats.read(
+                    narration_rules(state.started).further(sheet, "caveats") or {}, "caveats"
+                )
                 listed = tuple((kind, tuple(names)) for kind, names in caveats if names)
                 bearers.setdefault(listed, []).append(sheet.who)
     for listed, who in bearers.items():

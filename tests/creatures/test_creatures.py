@@ -134,6 +134,12 @@ def test_a_hit_deals_each_type_and_calls_for_its_save():
             False,
         ),
         (f". The target {SAVE} take 7 (2d6) acid damage at dawn.", [{"save": CHECK, "then": []}], False),
+        (", and the target is restrained by reeds.", [{"condition": "Restrained"}], True),
+        (
+            f". The target {SAVE} take 7 (2d6) poison damage {HALVED}",
+            [{"save": CHECK, "then": [{"damage": "2d6", "type": "poison", "half": True}]}],
+            True,
+        ),
         (", and the target is grappled (escape DC 9).", [{"condition": "Grappled"}], False),
         (", and the target is grappled (escape DC 9) if it is wet.", [], False),
         (" plus 7 (2d6) acid damage if it is raining.", [], False),
@@ -212,7 +218,7 @@ def test_unknown_prose_takes_from_the_data_only_what_it_cannot_have_limited():
     listed = [dice("1d6+3", "piercing"), dice("2d6", "acid"), dice("1d4", "poison", dc=dc(12, "CON", "half"))]
     nip = {
         "name": "Nip",
-        "desc": "Nips for 1d6 + 3. On Sundays, 2d6 more.",
+        "desc": "Nips for 1d6 + 3. On Sundays, add 2d6 damage.",
         "attack_bonus": 5,
         "damage": listed,
     }
@@ -396,6 +402,11 @@ def test_odd_data_leaves_the_prose_to_run_and_is_kept_in_the_note():
     sheet = joining(creature(NIP | {"usage": "twice on Sundays"}))
     assert (sheet["abilities"]["Nip"]["then"], sheet["caveats"]) == ([PIERCING], {"partly": ["Nip"]})
     assert "twice on Sundays" in sheet["notes"]["Nip"]
+
+
+def test_dice_that_cannot_be_rolled_leave_an_action_as_prose():
+    sheet = joining(creature(attack("Nip", "1 (1d0) piercing damage.")))
+    assert (sheet["abilities"], sheet["caveats"]) == ({"Nip": {}}, {"prose": ["Nip"]})
 
 
 def places(value, path=()):

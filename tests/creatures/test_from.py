@@ -175,13 +175,14 @@ def test_only_the_same_character_keeps_the_player_and_none_keeps_the_count():
         (b" " * 21 * 2**20, "file-too-big"),
         (MARSH.encode("utf-16"), "not-utf-8"),
         (json.dumps([creature(name="Eel"), creature(NIP, name="eel")]).encode(), "named-twice"),
+        (json.dumps(creature(*[{}] * 1001, name="Eel")).encode(), "too-many"),
         (b'{"cast": {"Eel": {"from": "bad.json"}}}', "from-itself"),
         (b'{"cast": {"Eel": {"like": "Eel"}}}', "not-in-file"),
         (b'{"cast": {"Eel": {"knows": "Zap"}}}', "undefined-ability"),
         (b'{"cast": {"Eel": {"armour": 3}}}', "unknown-key"),
         (b'{"rules": "attribute-dice", "cast": {"Eel": {"attributes": {"Wit": "d8"}}}}', None),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_by_its_name(text, cause):
     Path("bad.json").write_bytes(text)

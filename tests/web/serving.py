@@ -22,7 +22,7 @@ PATIENCE = 60
 BODIES = {
     "api/scenes": {"example": "the-vault"},
     "api/steps": {"line": "note who=Ada text=hello"},
-    "api/join": {"line": "join Rat from=rats.toml", "files": {"rats.toml": "cast.Rat.defence = 3"}},
+    "api/join": {"line": "join Newt from=pond.toml", "files": {"pond.toml": "cast.Newt.defence = 3"}},
     "api/live": {"scene": "moonlit-heist"},
     "api/withdraw": {"player": "bruno"},
     "api/preview": {"command": {"do": "void"}},

@@ -67,8 +67,9 @@ def _consequence(damage: Damage) -> Fields:
 
 def _sentence_with(damage: Damage, text: str) -> str | None:
     """The first sentence of the prose that names these dice."""
-    dice = re.compile(rf"(?<![0-9d]){re.escape(damage.damage_dice or '')}(?![-+0-9d])")
-    return next((one for one in text.split(". ") if dice.search(one.replace(" ", ""))), None)
+    spaced = " ?".join(map(re.escape, damage.damage_dice or ""))
+    dice = re.compile(rf"\b{spaced}\b(?! ?[-+] ?\d)")
+    return next(filter(dice.search, text.split(". ")), None)
 
 
 def _add_listed_damage(reading: Reading, action: Action, text: str) -> None:

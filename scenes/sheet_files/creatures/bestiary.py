@@ -8,7 +8,7 @@ from typing import Any, cast
 from ....text.names import loose_key, name_key
 from ...commands import Ability
 from ...commands.characters import FurtherFields
-from ...fields.types import MAX_TEXT
+from ...fields.types import MAX_ENTRIES, MAX_TEXT
 from ...refusals import Malformed, Refused, misspelt
 from ...rules.common.sheets import Fields
 from ...rules.engine.rule_set import RuleSet
@@ -159,7 +159,10 @@ class _SheetMaker:
 
     def _entries(self, key: str) -> list[Any]:
         value = self._creature.get(key)
-        return cast("list[Any]", value) if isinstance(value, list) else [value] if value else []
+        entries = cast("list[Any]", value) if isinstance(value, list) else [value] if value else []
+        if len(entries) > MAX_ENTRIES:
+            raise Malformed("too-many", field=key[:_LONGEST_NAME], limit=MAX_ENTRIES)
+        return entries
 
     def _add_description(self) -> None:
         creature = self._creature

@@ -187,7 +187,8 @@ class _Reader:
         always, proviso, provided = list[Fields](), "", list[Fields]()
         subject = r"(?:,? and |\. |)(?:if the target is ([^,.]{1,80}), )?(?:the target|the creature|it) "
         grapple = r"is (?:also )?grappled \(escape dc \d+\)"
-        while found := self.take(rf"{subject}(?:{_MAKES_SAVE}|{grapple}{_CLAUSE_ENDS})"):
+        state = rf"is (?:knocked )?({_CONDITION})(?: by \w+)?"
+        while found := self.take(rf"{subject}(?:{_MAKES_SAVE}|(?:{grapple}|{state}){_CLAUSE_ENDS})"):
             if found[1] not in (None, "a creature"):
                 if proviso:
                     break
@@ -196,7 +197,7 @@ class _Reader:
                 check = _check(found[2], found[3])
                 rider = [{"save": check, "then": self.after_save(check)}]
             else:
-                rider = self._grapple()
+                rider = [{"condition": found[4].title()}] if found[4] else self._grapple()
             (provided if proviso else always).extend(rider)
         return always, proviso, provided
 
@@ -210,7 +211,9 @@ class _Reader:
     def after_save(self, check: Fields) -> list[Fields]:
         """The consequences of a save that has just been read."""
         halved = r",? or half as much(?: damage)? on a success(?:ful (?:one|save))?"
-        if found := self.take(rf",? (?:taking|and takes?) ({_DAMAGES}) on a fail(?:ed save|ure)({halved})?"):
+        if found := self.take(
+            rf",? (?:taking|(?:and|or) takes?) ({_DAMAGES}) on a fail(?:ed save|ure)({halved})?"
+        ):
             return [one | {"half": True} if found[2] else one for one in _damages(found[1])]
         if not self.take(rf",? or | (?=is )|\. on a fail(?:ed save|ure), (?:{_BY_THE_TARGET}|it) "):
             self._whole = False
