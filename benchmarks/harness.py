@@ -26,11 +26,14 @@ class Row(NamedTuple):
         return f"≤ {self.at_most:g}: {'met' if self.ratio <= (self.at_most or 0) else 'MISSED'}"
 
 
-def seconds(work: Callable[[], object]) -> float:
+Clock = Callable[[], float]
+
+
+def seconds(work: Callable[[], object], clock: Clock = time.perf_counter) -> float:
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def processor_seconds(*arguments: object) -> float:
@@ -43,7 +46,7 @@ def processor_seconds(*arguments: object) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def race(*rivals: Callable[[], object], rounds: int = 5) -> list[float]:
+def race(*rivals: Callable[[], object], rounds: int = 5, clock: Clock = time.perf_counter) -> list[float]:
     """Each rival's best time. They take turns, so that a busy moment does not fall on one alone."""
-    times = [[seconds(rival) for rival in rivals] for _ in range(rounds)]
+    times = [[seconds(rival, clock) for rival in rivals] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
