@@ -23,7 +23,7 @@ def _framed(*fields: str | int) -> bytes:
     return b"".join([len(part).to_bytes(4) + part for part in parts])
 
 
-_after_index = lru_cache(maxsize=64)(_framed)
+_framed_again = lru_cache(maxsize=64)(_framed)
 
 
 def commitment_to(key: bytes) -> str:
@@ -51,7 +51,7 @@ class Draws:
         unbiased = 2**64 - 2**64 % sides
         attempt = 0
         while True:
-            message = self._before_index + _framed(index) + _after_index(sides, attempt)
+            message = self._before_index + _framed_again(index) + _framed_again(sides, attempt)
             number = int.from_bytes(hmac.digest(self._key, message, "sha256")[:8])
             if number < unbiased:
                 return number % sides + 1

@@ -129,16 +129,17 @@ class Formula(NamedTuple):
     """The names of the terms that the sum's parts make."""
     only_adds: bool
     """True for the commonest formula: one group of dice that all count as they fall, and a constant."""
+    text: str
 
     @classmethod
     def of(cls, whole: Sum) -> Self:
         groups = tuple(whole.groups())
         dice = tuple([group.sides for group in groups for _ in range(group.number)])
         only_adds = (lone := whole.lone_group) is not None and lone == Group(lone.number, lone.sides)
-        return cls(whole, groups, dice, tuple([str(part) for _, part in whole.parts]), only_adds)
+        return cls(whole, groups, dice, tuple([str(part) for _, part in whole.parts]), only_adds, str(whole))
 
     def __str__(self) -> str:
-        return str(self.sum)
+        return self.text
 
     @property
     def is_plain(self) -> bool:

@@ -201,6 +201,9 @@ def _compiled(node: Node) -> Evaluate:
     operands = tuple(map(_compiled, node.operands))
     first, last = operands[0], operands[-1]
     if operation := _BINARY.get(sign):
+        if node.operands[1].sign.isdecimal():  # As in `dice == 20`, which is the commonest.
+            number = int(node.operands[1].sign)
+            return lambda values: operation(first(values), number)
         return lambda values: operation(first(values), last(values))
     forms: dict[str, Evaluate] = {
         "and": lambda values: first(values) and last(values),

@@ -3,7 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from ...events import Damaged, Origin, Rerolled, Rolled, RollEvent
@@ -91,7 +91,10 @@ class ScriptedDice:
 
     def __init__(self, faces: Iterable[int], orders: Iterable[tuple[str, ...]] = ()) -> None:
         self._faces, self._orders = deque(faces), deque(orders)
-        self._random = random.Random(0)
+
+    @cached_property
+    def _random(self) -> random.Random:
+        return random.Random(0)
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         if len(self._faces) < len(dice):

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from ...events import Call, Played, RollEvent, Tested, is_save
-from ...events.rolls import die_name
 from ...projections import State
 from ..dice.arithmetic import Keep
 from ..dice.sources import AllOnes
@@ -17,7 +15,7 @@ from ..odds import NoOdds, odds_of_formula
 from ..odds.budget import EXACT, Budget
 from ..odds.distributions import verdicts
 from ..odds.file_rolls import is_failed_line
-from ..odds.throws import dice_of_one_throw
+from ..odds.throws import added_up, dice_of_one_throw
 from ..refusals import Refused
 from ..rules.common.bonuses import FAILS
 from ..rules.engine.rule_set import Table
@@ -128,8 +126,8 @@ def rarity(roll: RollEvent) -> tuple[Fraction, bool] | None:
     if roll.kept not in (None, sum(kept)):
         return None
     if roll.keep is not None and len(dice) > 2:
-        return _tail(roll.formula or _added_up(dice_of_one_throw(roll)), sum(kept), roll.keep)
-    formula = _added_up(dice)
+        return _tail(roll.formula or added_up(dice_of_one_throw(roll)), sum(kept), roll.keep)
+    formula = added_up(sorted(dice))
     if len(kept) < len(faces):
         ends = {"kl": sorted(faces)[: len(kept)], "kh": sorted(faces)[-len(kept) :]}
         fitting = [end for end, its_faces in ends.items() if its_faces == kept]
@@ -139,10 +137,6 @@ def rarity(roll: RollEvent) -> tuple[Fraction, bool] | None:
             return None
         formula += f"{fitting[0]}{len(kept)}"
     return _tail(formula, sum(kept))
-
-
-def _added_up(dice: Sequence[int]) -> str:
-    return "+".join(f"{count}{die_name(sides)}" for sides, count in Counter(dice).items())
 
 
 @lru_cache(maxsize=4096)

@@ -164,11 +164,19 @@ def summed_up(
     endings: Mapping[Ending, N], ranked: Iterable[str], participants: Sequence[str]
 ) -> dict[str, Any]:
     """The fields that `Odds` and `Estimate` share, from the chance or the count of each ending."""
-    possible = {ending: amount for ending, amount in endings.items() if amount}
-    outcomes, winners, totals = (_summed_by(name, possible) for name in ("outcome", "winner", "total"))
-    stops = {
-        stop or str(NoOdds.words("stop-limit", limit=MAX_ROLLS)) for stop in _summed_by("stop", possible)
-    }
+    outcomes: dict[str, N] = {}
+    winners: dict[str, N] = {}
+    totals: dict[int, N] = {}
+    stops: set[str] = set()
+    for (outcome, winner, stop, total), amount in endings.items():
+        if amount:
+            _add(outcomes, outcome, amount)
+            if winner is not None:
+                _add(winners, winner, amount)
+            if total is not None:
+                _add(totals, total, amount)
+            if stop is not None:
+                stops.add(stop or str(NoOdds.words("stop-limit", limit=MAX_ROLLS)))
     order = (*ranked, *map(str, sorted(totals)), *outcomes)
     return {
         "totals": dict(sorted(totals.items())),
@@ -178,13 +186,8 @@ def summed_up(
     }
 
 
-def _summed_by(name: str, endings: Mapping[Ending, N]) -> dict[Any, N]:
-    """The amount for each value that the endings have in one of their fields."""
-    sums: dict[Any, N] = {}
-    for ending, amount in endings.items():
-        if (value := getattr(ending, name)) is not None:
-            sums[value] = sums[value] + amount if value in sums else amount
-    return sums
+def _add(sums: dict[Any, N], key: object, amount: N) -> None:
+    sums[key] = sums[key] + amount if key in sums else amount
 
 
 def wilson(count: int, runs: int, confidence: float = 0.95) -> tuple[float, float]:

@@ -37,12 +37,12 @@ class CutOff(NamedTuple):
 
 class Budget:
     def __init__(self, units: int, refusal: str = "too-large") -> None:
-        self._left, self._refusal = units, refusal
+        self.left, self._refusal = units, refusal
         self._cut_offs: set[CutOff] = set()
 
     def spend(self, units: int) -> None:
-        self._left -= units
-        if self._left < 0:
+        self.left -= units
+        if self.left < 0:
             self.give_up()
 
     def give_up(self) -> NoReturn:
@@ -67,15 +67,3 @@ class Budget:
             self.give_up()
         self.spend(times * (4 + (bits // 600) ** 2))
         return fraction
-
-
-class OneThrow(Budget):
-    """The part of a budget that one throw may take. A simulation rolls the dice of any that needs more."""
-
-    def __init__(self, whole: Budget) -> None:
-        super().__init__(EXACT)
-        self._whole, self._cut_offs = whole, whole._cut_offs
-
-    def spend(self, units: int) -> None:
-        super().spend(units)
-        self._whole.spend(units)

@@ -12,13 +12,12 @@ from ...events import RollEvent, Term
 from ...events.rolls import Critical
 from ...text.names import find_named
 from ..dice.amounts import parse_amount
-from ..dice.formula import parse_formula
 from ..rules.common.bonuses import UNROLLED
 from ..rules.common.rolling import judged, scored, thrown, totalled, with_bonus_dice
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import known
 from ..rules.game_files.file_game import FileGame
-from .budget import Budget, NoOdds, OneThrow
+from .budget import Budget, NoOdds
 from .file_rolls import file_rolls, is_transparent
 from .formulas import totals_of
 from .formulas.groups import combined
@@ -34,6 +33,7 @@ from .throws import (
     dice_of_one_throw,
     kept_of_two,
     merged,
+    throws_of,
 )
 
 _Distributing = Callable[[Table, RollEvent, Budget], Distribution]
@@ -141,9 +141,7 @@ def roll_totals(table: Table, roll: RollEvent, budget: Budget) -> Distribution:
 def _scores(rules: RuleSet, roll: RollEvent, budget: Budget) -> list[tuple[int, int, Critical | None]]:
     """The ways in which one throw has each worth and critical."""
     if roll.formula is not None:
-        totals, cut_off = totals_of(parse_formula(roll.formula), OneThrow(budget))
-        budget.note(cut_off)
-        return [(ways, total, None) for total, ways in totals.items()]
+        return [(ways, total, None) for ways, total, _ in throws_of(roll.formula, budget)]
     dice = dice_of_one_throw(roll)
     scores = len(dice) > 1 and _counted_scores(rules, dice)
     scores = scores or [(1, _score(dice, rules, faces)) for _, faces in all_faces(dice, budget)]

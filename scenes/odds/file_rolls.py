@@ -4,42 +4,39 @@ Throws are counted by their value, and by the `count(n)` and the `face(i)` that 
 game's own lines are then worked out once for each class.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Literal, TypeGuard, cast
 
 from msgspec.structs import replace
 
 from ...events import RollEvent
-from ...events.rolls import Critical, die_name, faces_of
+from ...events.rolls import faces_of
 from ..dice.arithmetic import Formula
 from ..dice.expressions import Node
 from ..dice.formula import parse_formula
 from ..fields.types import MAX_NUMBER
 from ..refusals import Refused
-from ..rules.common.rolling import has_outcome, judged
+from ..rules.common.rolling import has_outcome, judged, must_fail
 from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.game_files.file_game import FileGame, values_before_dice
 from ..rules.game_files.rolls import names_read
-from .budget import Budget, NoOdds, OneThrow
-from .formulas.tallies import Layout, settled_places, tallies_of
+from .budget import Budget, NoOdds
+from .formulas.tallies import settled_places
 from .spans import Span, Unbounded, span_of
 from .throws import (
     COST_OF_A_THROW,
     MANY_FACES,
     Distribution,
-    Faces,
-    ManyFaces,
+    Throw,
+    added_up,
     dice_of_one_throw,
     kept_of_two,
+    throws_of,
 )
 
 Detail = Literal["verdict", "total", "dice"]
 """What must be right in each roll of a distribution: its outcome and its critical, its total too, or all
 that the game can read."""
-
-_Throw = tuple[int, int, Faces]
-"""The ways of a class of throws, their value and their faces."""
 
 _FEW_SIDES = 100
 """A lone die with more sides than this is split into ranges that have one verdict."""
@@ -65,125 +62,84 @@ def is_failed_line(refusal: Refused) -> bool:
     return refusal.code in ("line-failed", "no-dice-apply", "throw-fails")
 
 
-class _TalliedFaces(ManyFaces):
-    """Stands for the faces of all the throws that have one tally, and answers only what that holds."""
-
-    def __init__(self, layout: Layout, tally: int, dice: tuple[int, ...]) -> None:
-        self._layout, self._tally, self._dice = layout, tally, dice
-
-    def count(self, face: int) -> int:
-        if face in self._layout.faces:
-            return self._layout.count(self._tally, face)
-        return self._refuse() if any(face in faces_of(sides) for sides in self._dice) else 0
-
-    def __getitem__(self, place: object) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        known = isinstance(place, int) and place in self._layout.places
-        return self._layout.face(self._tally, cast("int", place)) if known else self._refuse()
-
-    def __len__(self) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return len(self._dice)
-
-    def __hash__(self) -> int:
-        return hash(self._tally)
-
-    def __eq__(self, other: object) -> bool:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return self._tally == other._tally if isinstance(other, _TalliedFaces) else self._refuse()
-
-
 def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) -> Distribution | None:
     """The rolls that differ in some detail, or None if the game reads a die that may be an added one."""
     rules, values, dice = cast("FileGame", table.rules), values_before_dice(roll), dice_of_one_throw(roll)
-    bonus, has_nd, is_judged = values["bonus"], roll.nd is not None, has_outcome(table, roll)
+    bonus, has_nd = values["bonus"], roll.nd is not None
+    by_bands = has_outcome(table, roll) and not must_fail(roll)
     if roll.formula is not None or len(dice) > 1:
-        throws = _classes(rules, roll, values, OneThrow(budget), detail)
-    elif detail == "verdict" and dice[0] > _FEW_SIDES and is_judged:
+        throws = _classes(rules, roll, values, budget, detail)
+    elif detail == "verdict" and dice[0] > _FEW_SIDES and by_bands:
         throws = _ranges(rules, roll, values, budget)
     else:
         budget.spend(len(faces_of(dice[0])) * COST_OF_A_THROW // 2)
         throws = [(1, face, (face,)) for face in faces_of(dice[0])]
     if throws is None:
         return None
-    found: dict[Hashable, tuple[int, int, Faces, int, Critical | None]] = {}
-    values["sides"] = dice
-    for ways, value, faces in kept_of_two(throws, roll.keep):
+    # Where the faces may be read again, a roll stands for the throw that counts, as if it were the only one.
+    keep, values["sides"] = roll.keep, dice
+    if reread := rules.judges_by_faces:
+        roll = replace(roll, dice=dice, keep=None, dropped=(), fates=None)
+    found: dict[Hashable, tuple[int, RollEvent]] = {}
+    for ways, value, faces in kept_of_two(throws, keep):
         values["dice"], values["count"], values["face"] = value, faces, faces
         try:
             total, critical = rules.score(values, bonus, has_nd=has_nd)
-            verdict = critical, is_judged and rules.band(values)
+            outcome = rules.band(values) if by_bands else None
         except Refused as refusal:
             raise NoOdds("throw-fails", **refusal.message.params) from None
-        key = verdict if detail == "verdict" else (verdict, total) if detail == "total" else len(found)
-        found[key] = ways + found[key][0] if key in found else ways, value, faces, total, critical
+        key = len(found) if detail == "dice" else (critical, outcome, detail == "total" and total)
+        so_far, one = found.get(key) or (0, None)
+        if one is None:
+            shown = faces if reread else MANY_FACES
+            one = replace(roll, faces=shown, kept=value, total=total, critical=critical, outcome=outcome)
+        found[key] = so_far + ways, one
     budget.spend(len(found) * COST_OF_A_THROW // 2)
-    # Where the faces may be read again, a roll stands for the throw that counts, as if it were the only one.
-    reread = rules.judges_by_faces
-    roll = replace(roll, dice=dice, keep=None, dropped=(), fates=None) if reread else roll
-    return [
-        (
-            ways,
-            judged(
-                table,
-                replace(
-                    roll, faces=faces if reread else MANY_FACES, kept=value, total=total, critical=critical
-                ),
-            ),
-        )
-        for ways, value, faces, total, critical in found.values()
-    ]
+    if detail == "verdict" and by_bands:
+        return list(found.values())
+    return [(ways, judged(table, one)) for ways, one in found.values()]
 
 
 def _classes(
     rules: FileGame, roll: RollEvent, values: Mapping[str, int], budget: Budget, detail: Detail
-) -> list[_Throw] | None:
-    dice, lines = dice_of_one_throw(roll), rules.rolls
-    formula = parse_formula(
-        roll.formula or "+".join(f"{len([*run])}{die_name(sides)}" for sides, run in groupby(dice))
-    )
-    if (layout := _layout(lines.calls, formula, values, budget)) is None:
+) -> Sequence[Throw] | None:
+    lines, formula = rules.rolls, roll.formula or added_up(dice_of_one_throw(roll))
+    if (layout := _layout(lines.calls, parse_formula(formula), values)) is None:
         return None
     with_totals = detail == "dice" or roll.keep is not None or lines.total is None or "dice" in lines.reads
-    tallies = tallies_of(formula, layout, budget, with_totals=with_totals)
-    budget.spend(len(tallies) * COST_OF_A_THROW // 2)
-    faces = {tally: cast("Faces", _TalliedFaces(layout, tally, dice)) for tally in {t for _, t in tallies}}
-    return [(ways, value, faces[tally]) for (value, tally), ways in tallies.items()]
+    return throws_of(formula, budget, *layout, with_totals=with_totals)
 
 
 def _layout(
-    calls: tuple[Node, ...], formula: Formula, values: Mapping[str, int], budget: Budget
-) -> Layout | None:
-    """What some uses of `count`, `face` and `sides` may ask. None if a place may hold an added die."""
-    if not calls:
-        return Layout((), ())
-    known = _exactly(values, sides=formula.dice[0])
-    may_grow = any(group.reroll or group.explode for group in formula.groups)
+    calls: tuple[Node, ...], formula: Formula, values: Mapping[str, int]
+) -> tuple[frozenset[int], frozenset[int]] | None:
+    """The faces and the places that some calls may ask about. None if a place may hold an added die."""
     faces, places, settled = set[int](), set[int](), settled_places(formula)
     for name, (argument,) in calls:
         try:
-            low, high = span_of(argument, known)
+            low, high = span_of(argument, _exactly(values, sides=formula.dice[0]))
         except Unbounded:
             low, high = -MAX_NUMBER, MAX_NUMBER
         if name == "count":
-            for group in formula.groups:
-                shown = range(max(low, group.faces.start), min(high + 1, group.faces.stop))
-                budget.spend(len(shown) ** 2 // 50)  # Each has its own bits in a tally.
-                faces.update(shown)
-        elif may_grow and high > settled:
+            for shown in {group.faces for group in formula.groups}:
+                faces.update(range(max(low, shown.start), min(high + 1, shown.stop)))
+        elif high > settled and any(group.reroll or group.explode for group in formula.groups):
             return None
         elif name == "face":
             places.update(range(max(0, low - 1), min(high, settled)))
-    return Layout(faces, places)
+    return frozenset(faces), frozenset(places)
 
 
 def _exactly(values: Mapping[str, int], **more: int) -> dict[str, Span]:
     return {name: Span(value, value) for name, value in {**values, **more}.items()}
 
 
-def _ranges(rules: FileGame, roll: RollEvent, values: Mapping[str, int], budget: Budget) -> list[_Throw]:
+def _ranges(rules: FileGame, roll: RollEvent, values: Mapping[str, int], budget: Budget) -> list[Throw]:
     """One face for each range of a lone die that has one verdict. Halving finds them among any number."""
     sides = roll.dice[0]
     known = _exactly(values, sides=sides)
 
-    def split(low: int, high: int) -> Iterator[_Throw]:
+    def split(low: int, high: int) -> Iterator[Throw]:
         budget.spend(4 * COST_OF_A_THROW)
         die = dict.fromkeys(("dice", "count", "face"), Span(low, high))
         if low == high or _has_one_verdict(rules, known | die, has_nd=roll.nd is not None):

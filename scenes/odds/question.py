@@ -108,7 +108,14 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
 
 def draft(state: State, named: set[str]) -> State:
     """A copy to change freely. Of the past, it has only the challenges that are in play or `named`."""
-    return deepcopy(without_history(state, (state.ids[key] for key in named if key in state.ids)))
+    frozen = (
+        state.started,
+        state.abilities,
+        *state.conditions.values(),
+        *(one.sheet for one in state.cast.values()),
+    )
+    shared = {id(one): one for one in frozen}
+    return deepcopy(without_history(state, (state.ids[key] for key in named if key in state.ids)), shared)
 
 
 def with_challenge(table: Table, challenge: Challenge) -> Table:

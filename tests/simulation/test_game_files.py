@@ -70,3 +70,10 @@ def test_a_line_of_the_game_can_be_varied_and_no_run_reads_the_game_again(monkey
     never, always = Simulation(file, seed=1).vary("rules.criticals.high", lines, 60).variants
     assert always.forecast.rounds.mean < never.forecast.rounds.mean
     assert len(read) <= 3
+
+
+def test_a_fight_that_stops_for_its_effort_is_left_to_the_rules(monkeypatch):
+    for module in ("rules.engine.rule_set", "simulation.arrays.vector_fight"):
+        monkeypatch.setattr(f"scenelog.scenes.{module}.MAX_EFFORT", 2000)
+    file = encounter(KEEN, Ana=sheet(health=22, side="red"), Rat=sheet(health=22))
+    assert 0 < share_left(file) < 1 and Simulation(file, seed="s").run(40).undecided

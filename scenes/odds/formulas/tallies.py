@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...dice.arithmetic import Formula, Product, Sum
 from ...dice.groups import Group
-from ..budget import Budget
+from ..budget import Budget, CutOff
 from . import OPERATIONS, dice_and_cut_off
 from .groups import group_ways
 
@@ -49,14 +49,15 @@ def settled_places(formula: Formula) -> int:
     return places
 
 
-def tallies_of(formula: Formula, layout: Layout, budget: Budget, *, with_totals: bool = True) -> Tallied:
+def tallies_of(
+    formula: Formula, layout: Layout, budget: Budget, *, with_totals: bool = True
+) -> tuple[Tallied, CutOff | None]:
     """The ways of each total and tally. The layout's places must be among the `settled_places`.
 
-    Without totals, which may be many, each counts as 0. Any cut-off of exploding dice is noted in the budget.
+    Without totals, which may be many, each counts as 0.
     """
     dice, cut_off = dice_and_cut_off(formula, budget)
     depth, place = 0 if cut_off is None else cut_off.depth, 0
-    budget.note(cut_off)
 
     def ways_of(node: Sum | Product | Group) -> Tallied:
         nonlocal place
@@ -78,7 +79,7 @@ def tallies_of(formula: Formula, layout: Layout, budget: Budget, *, with_totals:
             ways = _combined(ways, ways_of(part), operation if with_totals else operator.add, budget)
         return ways
 
-    return ways_of(formula.sum)
+    return ways_of(formula.sum), cut_off
 
 
 def _combined(

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from fractions import Fraction
+from typing import NamedTuple, Self
 
 from ....events import RollEvent
 from ...commands import Play, Roll
@@ -22,13 +23,30 @@ from ..formulas import Totals, totals_of
 from ..kinds.cards import as_if_dealt, check_could_hold
 from ..question import OneRoll, Question
 from ..sampler import Sampler
-from ..throws import Distribution, merged
-from .model import Batch, Chain, Solution, slow_sizes
+from ..throws import Distribution
+from .model import Batch, Chain, Model, Solution, slow_sizes
 
 
-def one_roll(question: Question, command: OneRoll, budget: Budget) -> Chain:
-    found = merged(_distribution(question, command, budget), lambda one: one.outcome)
-    return Chain.of_one((ways, 1, Ending(known(one.outcome))) for ways, one in found)
+class _Outcomes(NamedTuple):
+    """The ways of each outcome of one roll."""
+
+    ways: dict[str, int]
+
+    def solve(self, budget: Budget) -> Solution:
+        all_ways = sum(self.ways.values())
+        return Solution({Ending(outcome): Fraction(ways, all_ways) for outcome, ways in self.ways.items()}, 1)
+
+    def sample(self, runs: int, sampler: Sampler) -> Iterator[Batch]:
+        counts = sampler.split(runs, list(self.ways.values()))
+        yield Batch(Counter(dict(zip(map(Ending, self.ways), counts, strict=True))), runs)
+
+
+def one_roll(question: Question, command: OneRoll, budget: Budget) -> Model:
+    found: dict[str, int] = {}
+    for ways, roll in _distribution(question, command, budget):
+        outcome = known(roll.outcome)
+        found[outcome] = found.get(outcome, 0) + ways
+    return _Outcomes(found)
 
 
 def _distribution(question: Question, command: OneRoll, budget: Budget) -> Distribution:

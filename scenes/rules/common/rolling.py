@@ -5,7 +5,7 @@ outcome.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import astuple, replace
@@ -219,8 +219,12 @@ def thrown(table: Table, roll: R, typed: list[int] | None) -> R:
 
 def _scored_by_formula(table: Table, roll: R, throws: Sequence[RolledFormula]) -> R:
     both = as_one_throw(throws, roll.keep)
-    fields = {name: getattr(both, name) for name in ("dice", "faces", "dropped", "fates")}
-    return totalled(table, replace(roll, kept=both.total, **fields))
+    return totalled(
+        table,
+        replace(
+            roll, kept=both.total, dice=both.dice, faces=both.faces, dropped=both.dropped, fates=both.fates
+        ),
+    )
 
 
 def scored(table: Table, roll: R, faces: tuple[int, ...]) -> R:
@@ -265,6 +269,11 @@ def has_outcome(table: Table, roll: RollEvent) -> bool:
     return table.kind(challenge).judges_each_roll(challenge.standing)
 
 
+def must_fail(roll: RollEvent) -> bool:
+    """True for a save that one of its maker's conditions fails, whatever the dice show (G10)."""
+    return roll.target is None and roll.challenge is None and FAILS in [term.source for term in roll.terms]
+
+
 def judged(table: Table, roll: R) -> R:
     if roll.nd is None and not has_outcome(table, roll):
         return roll
@@ -272,7 +281,7 @@ def judged(table: Table, roll: R) -> R:
         nd = roll.nd or 0
         margin = nd - known(roll.total) if table.rules.lower_total_wins else known(roll.rank) - nd
         roll = replace(roll, margin=margin)
-    if roll.target is None and roll.challenge is None and any(term.source == FAILS for term in roll.terms):
+    if must_fail(roll):
         outcomes = table.rules.outcomes
         return replace(roll, outcome=next((name for name in outcomes if outcomes[name] < 0), [*outcomes][-1]))
     if (outcome := table.rules.outcome(roll, table.options)) not in table.rules.outcomes:
@@ -340,7 +349,7 @@ def thrown_formula(table: Table, roll: R, dice: str, typed: Sequence[int] | None
         replace(
             roll,
             origin=origin,
-            formula=_spelt(dice),
+            formula=str(parse_amount(dice)),
             dice=one.dice,
             faces=one.faces,
             dropped=one.dropped,
@@ -361,8 +370,3 @@ def _throws(
         draw = table.dice.roll if typed is None else typed.take
         return [formula.roll(partial(draw, label=label)) for label in labels]
     return typed_rolls(formula, typed, len(labels))
-
-
-@lru_cache(maxsize=256)
-def _spelt(dice: str) -> str:
-    return str(parse_amount(dice))

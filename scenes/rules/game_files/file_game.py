@@ -79,7 +79,7 @@ class FileGame(RuleSet):
 
     def _dice_line(self, values: Mapping[str, int]) -> DiceLine:
         for line in self.rolls.dice:
-            if line.when is None or line.when.value(values):
+            if line.when is None or line.when.holds(values):
                 return line
         raise Refused(words("no-dice-apply", rules=self.name))
 
@@ -92,7 +92,7 @@ class FileGame(RuleSet):
 
     def _critical_by_dice(self, values: Mapping[str, Any]) -> Critical | None:
         high, low = self.rolls.high, self.rolls.low
-        return "high" if high and high.value(values) else "low" if low and low.value(values) else None
+        return "high" if high and high.holds(values) else "low" if low and low.holds(values) else None
 
     @property
     def has_criticals(self) -> bool:
@@ -132,7 +132,7 @@ class FileGame(RuleSet):
             if name == "total":
                 values[name] = line.value(values) if line else values["dice"] + bonus
             else:  # With no ND to compare with, a critical that goes by one does not hold.
-                values[name] = bool(line and (has_nd or "nd" not in line.reads) and line.value(values))
+                values[name] = line is not None and (has_nd or "nd" not in line.reads) and line.holds(values)
         if values["high"] and values["low"]:
             values["low"] = False
             values["total"] = rolls.total.value(values) if rolls.total else values["total"]
@@ -144,7 +144,7 @@ class FileGame(RuleSet):
     def band(self, values: Mapping[str, Any]) -> str:
         """The outcome of a roll with these names."""
         for name, _, when in self.rolls.bands:
-            if when is None or when.value(values):
+            if when is None or when.holds(values):
                 return name
         raise AssertionError("the last outcome has no `when`")
 

@@ -1,8 +1,8 @@
 """A line of a game file that is worked out in play. It knows its key, and how to quote itself."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ....text.messages import Catalogue
 from ...dice.arithmetic import Formula
@@ -12,9 +12,6 @@ from ...refusals import Refused
 from ..common.writing import at_path
 
 words = Catalogue("games")
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def quoted(key: str, value: object) -> str:
@@ -32,14 +29,10 @@ def inline_table(table: Mapping[str, object]) -> str:
     return f"{{ {', '.join(quoted(key, value) for key, value in table.items())} }}"
 
 
-def _worked_out(key: str, written: str, work: Callable[[T, Values], R], what: T, values: Values) -> R:
-    try:
-        return work(what, values)
-    except ZeroDivisionError:
-        cause = BadFormula.words("expression.by-zero")
-    except Refused as refusal:
-        cause = refusal.message.params.get("why", refusal.message)
-    raise Refused(words("line-failed", line=quoted(key, written), why=cause))
+def _failure(key: str, written: str, error: ZeroDivisionError | Refused) -> Refused:
+    """The refusal of a step for which a line cannot be worked out."""
+    cause = error.message if isinstance(error, Refused) else BadFormula.words("expression.by-zero")
+    return Refused(words("line-failed", line=quoted(key, written), why=cause.params.get("why", cause)))
 
 
 class Line(NamedTuple):
@@ -64,7 +57,17 @@ class Line(NamedTuple):
 
     def value(self, values: Values) -> int:
         """What the line comes to. If it cannot be worked out, the step is refused."""
-        return _worked_out(self.key, self.written, number_of, self.expression, values)
+        try:
+            return number_of(self.expression, values)
+        except (ZeroDivisionError, Refused) as error:
+            raise _failure(self.key, self.written, error) from None
+
+    def holds(self, values: Values) -> bool:
+        """Whether the line holds as a condition. If it cannot be worked out, the step is refused."""
+        try:
+            return self.expression.evaluate(values) != 0
+        except (ZeroDivisionError, Refused) as error:
+            raise _failure(self.key, self.written, error) from None
 
 
 class DiceLine(NamedTuple):
@@ -93,4 +96,7 @@ class DiceLine(NamedTuple):
         return inline_table({"when": self.when.written, "roll": self.written})
 
     def formula(self, values: Values) -> Formula:
-        return _worked_out(self.key, self.written, Template.formula, self.template, values)
+        try:
+            return self.template.formula(values)
+        except (ZeroDivisionError, Refused) as error:
+            raise _failure(self.key, self.written, error) from None

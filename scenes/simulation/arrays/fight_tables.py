@@ -13,29 +13,31 @@ from ....projections import Character
 from ....text.names import find_named, name_key
 from ...commands import Fight, Test
 from ...dice.amounts import parse_amount, with_more_dice
-from ...dice.arithmetic import Product
+from ...dice.arithmetic import Formula, Product
 from ...dice.groups import MAX_DICE, Group, Tray
 from ...dice.sources import Dice
 from ...fields.types import MAX_NUMBER
 from ...odds.distributions import rolled
 from ...rules.common.abilities import bound
-from ...rules.common.bonuses import critical_of_hit
+from ...rules.common.bonuses import UNROLLED, critical_of_hit
 from ...rules.common.dying import makes_death_saves
 from ...rules.common.rolling import plan_test
 from ...rules.common.turns import actions_of
 from ...rules.consequences.calling import manner_of
 from ...rules.consequences.changes import harm_to
 from ...rules.consequences.paying import auto_of, reactions_of
-from ...rules.engine.rule_set import Calling, RuleSet, Table
+from ...rules.engine.rule_set import EFFORT_OF_AN_EVENT, Calling, RuleSet, Table
 from ...rules.engine.stage import known
 from ...rules.fight import attack_by, check_fighters, fighters_of, is_decided, sides_in_order
 from ..run_dice import handfuls
-from .trees import CUT_SHORT, END, MOST_TRIES, NotCovered, TreeBuilder, Trees
+from .trees import CUT_SHORT, DEEPEST, END, MOST_TRIES, NotCovered, TreeBuilder, Trees
 
 NO_HEALTH = MAX_NUMBER + 1
 """Stands for the health of a fighter with no resources, who is attacked last and takes no damage."""
 
 MOST_FIGHTERS = 63
+_EVENTS_AND_TASKS = 8
+"""The most that an attack makes, unless its target goes down."""
 _MOST_ENTRIES = 500_000
 _MOST_DICE = 40
 """With so few dice in a damage formula, no tree reaches the limit on the dice of a formula."""
@@ -98,6 +100,7 @@ class FightTables:
         self.tests, self.damage, self.dealt = Trees(tests), Trees(self._damage), np.array(self._dealt)
         self.damage_roots = np.array(self._damage_roots)
         """The damage tree for each place that a test's tree gives. It gives an offset from that place."""
+        self.effort_of_an_attack = _most_effort(planned.values(), self._formulas)
         if self.tests.are_cut:
             raise NotCovered
 
@@ -138,6 +141,21 @@ class FightTables:
         scaled = max(0, self._table.rules.scaled(total, critical))
         harm = harm_to(target.sheet, scaled, attack.type, target.conditions)
         return min(NO_HEALTH, known(harm.dealt)) if target.resources else 0
+
+
+def _most_effort(tests: Iterable[Tested], damage: Iterable[str]) -> int:
+    """The most that one attack adds to its step's effort, in a run that stays within the trees."""
+
+    def most_dice(formula: Formula) -> int:
+        return len(formula.dice) + DEEPEST * sum(bool(one.reroll or one.explode) for one in formula.groups)
+
+    def of_test(roll: Tested) -> int:
+        added = DEEPEST if roll.formula else 0
+        bonuses = sum(term.source == UNROLLED for term in roll.terms)
+        return len(roll.dice) + added + bonuses * (EFFORT_OF_AN_EVENT + _MOST_DICE)
+
+    of_damage = max(map(most_dice, map(parse_amount, damage)), default=0)
+    return _EVENTS_AND_TASKS * EFFORT_OF_AN_EVENT + max(map(of_test, tests), default=0) + of_damage
 
 
 def check_size(rolls: Iterable[Tested]) -> None:

@@ -20,6 +20,8 @@ CUT_SHORT = 2**50
 """Added where a tree was cut short, as after a long streak of exploding dice. The rules play such a run."""
 END = -1
 
+DEEPEST = 21
+"""The most handfuls on the way to a leaf."""
 _RAREST = 1e-6
 MOST_TRIES = 200_000
 
@@ -96,7 +98,7 @@ class TreeBuilder:
             return rule(_CellDice(cells)), then
         except _NeedsCell as wanted:
             ways = wanted.handful.ways
-        if chance < _RAREST or len(cells) > 20:
+        if chance < _RAREST or len(cells) >= DEEPEST:
             return CUT_SHORT, END
         node = len(self.values)
         if node + ways > MOST_TRIES:

@@ -9,6 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from ...rules.engine.rule_set import EFFORT_OF_AN_EVENT, MAX_EFFORT
 from ...rules.fight import MAX_TURNS
 from ...rules.finish import MAX_ROLLS
 from ..run_dice import address
@@ -51,6 +52,7 @@ class VectorFight:
             for seat in range(tables.current if midway else 0, tables.size):
                 left = self._attacks_left if midway and seat == tables.current else None
                 self._turn(self._seated[seat].astype(np.int64), left)
+            self._leave_long_runs(played)
             if len(tables.may_die):
                 dying = (self._fighters.take(tables.may_die, axis=0) >= self._down).any(axis=0)
                 self.left_to_rules[self._runs[dying]] = True
@@ -59,6 +61,14 @@ class VectorFight:
             self._drop_finished(played, last=round_ == tables.last_round)
             if not len(self._runs):
                 return
+
+    def _leave_long_runs(self, played: int) -> None:
+        """Leave to the rules each run whose step may have taken so much effort that `fight` would stop."""
+        tables = self._tables
+        turns_and_falls = (played + 1) * tables.size * EFFORT_OF_AN_EVENT
+        most = (MAX_EFFORT // 2 - turns_and_falls) // tables.effort_of_an_attack
+        if played * int(tables.attacks_per_turn.sum()) + tables.attacks_left > most:
+            self.left_to_rules[self._runs[self._attacks > most]] = True
 
     def _cells(self, rows: Ints) -> Ints:
         """The flat index of each run's row, in a table with a column for each run."""
