@@ -22,6 +22,7 @@ every_route = pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda one: f"{
 GAME_MASTERS = {
     *(("GET", path) for path in ("start", "api/links", "qr.svg")),
     *(("POST", path) for path in ("api/scenes", "api/live", "api/withdraw", "api/preview", "api/rehearsal")),
+    ("POST", "api/join"),
     ("POST", "api/game"),
 }
 WALL = "open id=wall kind=single who=Ben nd=5 attribute=Might"
