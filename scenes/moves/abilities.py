@@ -167,7 +167,7 @@ def _action(
     cost = None if turns is None else "bonus_actions" if ability.bonus_action else ability.cost
     if not isinstance(cost, int) or cost <= 1:
         without.append("spend")
-    if turns is not None and cost == "bonus_actions" and turns.left(user.name, cost) < 1:
+    if turns is not None and cost == "bonus_actions" and turns.left(user.name, "bonus_actions") < 1:
         return None
     if turns is not None and isinstance(cost, int) and cost > (left := turns.actions[user.name]):
         if not left:

@@ -56,7 +56,7 @@ def test_no_route_reads_a_game_file_on_the_host(campaign, serve, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     scene = start("keen.toml", campaign=campaign)  # The host itself can read it.
     play(scene, "test who=Ada nd=5")
-    table, read = serve(), []
+    table, read, roll = serve(), [], {"do": "test", "who": "Rat", "nd": 5}
     monkeypatch.setattr(documents, "_text", lambda path, _: read.append(path) or KEEN)
     for path in ("keen.toml", str(file), " KEEN.TOML "):
         games = (path, {"based_on": path}, {"Based On": path})
@@ -77,6 +77,9 @@ def test_no_route_reads_a_game_file_on_the_host(campaign, serve, tmp_path, monke
             ),
             ("api/whatif", change),
             ("api/scenes", {"example": path}),
+            ("api/scenes", {"setup": {"title": "x", "rules": "d20", "cast": {"Rat": {"from": path}}}}),
+            ("api/scenes", {"setup": {"title": "x", "rules": {"dice": "d6", "sheet": {"from": path}}}}),
+            ("api/odds", {"commands": [{"do": "join", "who": "Rat", "from": path}, roll]}),
             ("api/game", {"text": "", "file": path}),
         ):
             assert table.post(None, route, body).status_code in (400, 409), body

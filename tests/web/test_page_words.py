@@ -34,9 +34,9 @@ ON_SHEETS = {
     "5e": "STR DEX CON INT WIS CHA",
     "pbta": "Cool Sharp",
     "fate": "Stress Fate",
-    "fitd": "Insight Prowess Resolve Harm Stress",
+    "fitd": "Insight Prowess Resolve Harm Stress rolled",
 }
-"""The attributes and resources that games give each sheet. They are names, and the same in every language."""
+"""The names in what games give each sheet, such as attributes. They are the same in every language."""
 NOT_WORDS = re.compile(r"scenelog|\S*[0-9a-f]{12,}|\w*d\d\S*|\d+ de \w+\. de")
 """The program's name, hashes, formulas, and the date as the browser itself writes it in Portuguese."""
 
