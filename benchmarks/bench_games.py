@@ -27,7 +27,7 @@ from scenelog.scenes.commands import Attack, Command, Test
 from scenelog.scenes.odds import odds_of
 from scenelog.scenes.rules import COMMON_KINDS, Critical, RuleSet, installed
 
-STEPS, CALLS, ROUNDS = 200, 200, 15
+STEPS, CALLS, ROUNDS = 100, 100, 40
 KEEN = {"based_on": "d20", "criticals": {"high": "dice >= 19"}}
 GAMES: dict[str, Any] = {"d20": "d20", "a house rule": KEEN} | {
     name: name for name in ("5e", "pbta", "fitd", "fate")

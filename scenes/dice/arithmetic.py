@@ -91,9 +91,9 @@ def better_of(throws: Sequence[RolledFormula], keep: Keep) -> RolledFormula:
 
 def as_one_throw(throws: Sequence[RolledFormula], keep: Keep) -> RolledFormula:
     """One throw, or the two of an advantage side by side. Every face of the worse one is dropped."""
-    if (kept := better_of(throws, keep)) is throws[0] is throws[-1]:
-        return kept
-    first, second = throws
+    if len(throws) == 1:
+        return throws[0]
+    (first, second), kept = throws, better_of(throws, keep)
     by, own, later = len(first.faces), first.fates or Fates(), second.fates or Fates()
 
     def moved(places: Sequence[int]) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ An expression is parsed into a tree, and the tree is made into nested functions.
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from ..fields.types import MAX_NUMBER
@@ -263,12 +264,17 @@ class Template(NamedTuple):
         return self.filled([number_of(one, values) for one in self.expressions])
 
     def filled(self, numbers: Sequence[int]) -> Formula:
-        text = self.texts[0]
-        for number, after in zip(numbers, self.texts[1:], strict=True):
-            if number < 0 and _COUNTS_DICE.match(after):  # It would be read as dice to subtract.
-                raise Refused(words("expression.negative-dice", number=number))
-            text += f"{number}{after}"
-        return parse_formula(text)
+        return _filled(self.texts, *numbers)
+
+
+@lru_cache(maxsize=256)
+def _filled(texts: tuple[str, ...], *numbers: int) -> Formula:
+    text = texts[0]
+    for number, after in zip(numbers, texts[1:], strict=True):
+        if number < 0 and _COUNTS_DICE.match(after):  # It would be read as dice to subtract.
+            raise Refused(words("expression.negative-dice", number=number))
+        text += f"{number}{after}"
+    return parse_formula(text)
 
 
 def parse_template(written: str, names: Sequence[str], too_early: Sequence[str] = ()) -> Template:

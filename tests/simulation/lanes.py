@@ -38,6 +38,7 @@ class LaneWorld:
         }
         self.buffer = {who: np.full(lanes, one.temporary) for who, one in cast}
         self.down = {who: np.full(lanes, one.down) for who, one in cast}
+        self.harmed = {who: np.zeros(lanes, int) for who in state.cast}
         self.borne = {who: [one.conditions] * lanes for who, one in cast}
         self.hit_face, self.hit_total, self.cancelled = (
             np.zeros(lanes, int),
@@ -46,10 +47,9 @@ class LaneWorld:
         )
         self.hit_target, self.jobs, self.tasks = None, [], []
 
-    def use(self, who, parts, targets, *, in_parts):
-        job = Job(
-            "use", "It", who, tuple(parts), "", is_shared=not in_parts and len(targets) > 1, in_parts=in_parts
-        )
+    def use(self, who, parts, targets, *, in_parts, sustained):
+        is_shared = not in_parts and len(targets) > 1
+        job = Job("use", "It", who, tuple(parts), "", None, is_shared, in_parts, sustained)
         self._start(job, [(at * in_parts, target) for at, target in enumerate(targets)], self.everywhere)
         while self.tasks:
             task, where = self.tasks.pop()
@@ -161,6 +161,15 @@ class LaneWorld:
 
     def fall_or_rise(self, who, where):
         self._write(self.down, who, self.current[who, "PV"] == 0, where)
+        return self.release(who, where & self.down[who])
+
+    def after_harm(self, aim, harm, where):
+        self.harmed[harm.who] += np.where(where, harm.damage, 0)
+
+    def release(self, who, where):
+        for borne in self.borne.values():
+            for lane in np.flatnonzero(where):
+                borne[lane] = tuple(one for one in borne[lane] if not (one.sustained and one.source == who))
         return iter(())
 
     def react(self, who, reaction, answers, attacker, where):

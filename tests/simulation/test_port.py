@@ -4,12 +4,14 @@ from hypothesis import note
 from simulation.lanes import LaneWorld, SiteDice
 
 from chance import plays
+from scenelog.events import Harmed
 from scenelog.scenes.commands import Use
 from scenelog.scenes.rules import Table
 from scenelog.scenes.rules.decide import play
 from support import start
 
 LANES = 24
+GAME = {"based_on": "d20", "dying": {"save": {"nd": 10}}}
 SAVE, TEST = {"attribute": "Might", "nd": 12}, {"attribute": "Might"}
 ROUNDS = [
     "open id=order kind=initiative attribute=Might",
@@ -23,7 +25,7 @@ def any_consequence(chance, *, after_roll, nested=False):
     terms = chance.choice([{"modifier": -4}, {"defence": -5}, {"resists": ["fire"]}, {"halves": True}])
     damage = {"damage": amount, "type": "fire", "half": after_roll and chance.random() < 0.5}
     kinds = [damage, damage, damage, {"heal": amount}, {"temporary": amount}, {"condition": name, **terms}]
-    kinds += [{"clear": name}, {"change": "1d4-3", "resource": "PM"}]
+    kinds += [{"clear": name}, {"change": "1d4-3", "resource": "PM"}, {"release": True, "to": "self"}]
     if not nested and chance.random() < 0.25:
         return {"save": SAVE, "then": [any_consequence(chance, after_roll=True, nested=True)]}
     return chance.choice(kinds) | ({"to": "self"} if chance.random() < 0.2 else {})
@@ -59,9 +61,10 @@ def any_sheet(chance, **abilities):
 def any_scene(chance, *, in_parts):
     own = {"One": any_ability(chance), "Two": any_ability(chance)}
     own["It"] = {"parts": ["One", "Two", "One"]} if in_parts else any_ability(chance) | {"targets": 2}
+    own["It"]["sustained"] = chance.random() < 0.5
     cast = {"Ana": any_sheet(chance, **own), "Rat": any_sheet(chance), "Bat": any_sheet(chance)}
     note(cast)
-    return start("d20", *ROUNDS, "change who=Ana,Rat by=-2", cast=cast, reactions={})
+    return start(GAME, *ROUNDS, "change who=Ana,Rat by=-2", cast=cast, reactions={})
 
 
 @plays(60)
@@ -71,7 +74,8 @@ def test_each_lane_ends_as_the_table_does(chance):
     state, targets = scene.replay(), ["Rat", "Rat", "Bat"] if in_parts else ["Rat", "Bat"]
     named = {one.name: one for one in state.cast["Ana"].sheet.abilities}
     world = LaneWorld(state, scene.rule_set, LANES)
-    world.use("Ana", [named[name] for name in named["It"].parts or ["It"]], targets, in_parts=in_parts)
+    parts = [named[name] for name in named["It"].parts or ["It"]]
+    world.use("Ana", parts, targets, in_parts=in_parts, sustained=named["It"].sustained)
     state.step += 1
     for lane in range(LANES):
         with state.undo.trial():
@@ -86,5 +90,7 @@ def test_each_lane_ends_as_the_table_does(chance):
                 ]
                 assert in_lane == [*(each.current for each in one.resources), one.temporary], (who, events)
                 assert world.down[who][lane] == one.down
+                harms = (each.dealt for each in events if type(each) is Harmed and each.who == who)
+                assert world.harmed[who][lane] == sum(harms)
                 if state.turns and state.turns.current == "Ana":  # A new turn ends conditions by itself.
                     assert world.borne[who][lane] == one.conditions

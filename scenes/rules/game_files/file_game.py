@@ -44,11 +44,14 @@ class FileGame(RuleSet):
         super().__init__(version)
         rolls, reads = self.rolls, self.rolls.reads
         self._dice_are_plain = rolls.are_plain
-        self._is_one_die = self._dice_are_plain and not rolls.dice_read and not self._formula({}).dice[1:]
+        self._fixed_dice = self._formula({}).dice if self._dice_are_plain and not rolls.dice_read else ()
         self.criticals_go_by_dice = self._dice_are_plain and rolls.criticals_read <= set(OF_THE_DICE)
         """True if the hook `critical` finds the criticals. Otherwise they are found with the total."""
         self._reads_terms = not reads.isdisjoint(OF_THE_TERMS)
-        later = names_read((rolls.total, *(band.when for band in rolls.bands)))
+        by_bands = names_read(band.when for band in rolls.bands)
+        self._bands_read_terms = not by_bands.isdisjoint(OF_THE_TERMS)
+        self._bands_read_throw = not by_bands.isdisjoint(OF_A_THROW)
+        later = by_bands | names_read([rolls.total])
         self.judges_by_faces = not (later if self.criticals_go_by_dice else reads).isdisjoint(OF_A_THROW)
         """True if `totalled` or `outcome` reads a roll's dice one by one."""
         hooks = ("worth", "critical", "scaled", "totalled", "outcome")
@@ -65,7 +68,9 @@ class FileGame(RuleSet):
         return Attribute(name, value, sides)
 
     def dice(self, attribute: Attribute | None) -> tuple[int, ...]:
-        return (self.sides,) if self._is_one_die else self._formula({"die": _die_of(attribute)}).dice
+        if len(self._fixed_dice) == 1:
+            return (self.sides,)  # A subclass may give it other sides.
+        return self._fixed_dice or self._formula({"die": _die_of(attribute)}).dice
 
     def formula(self, roll: RollEvent, attribute: Attribute | None) -> Formula | None:
         if self._dice_are_plain:
@@ -84,7 +89,7 @@ class FileGame(RuleSet):
         raise Refused(words("no-dice-apply", rules=self.name))
 
     def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
-        if not self.criticals_go_by_dice:
+        if not (self.criticals_go_by_dice and (self.rolls.high or self.rolls.low)):
             return None
         return self._critical_by_dice(
             {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
@@ -139,7 +144,7 @@ class FileGame(RuleSet):
         return values["total"], "high" if values["high"] else "low" if values["low"] else None
 
     def outcome(self, roll: RollEvent, options: Any) -> str:
-        return self.band(self._values(roll))
+        return self.band(values_of(roll, terms=self._bands_read_terms, throw=self._bands_read_throw))
 
     def band(self, values: Mapping[str, Any]) -> str:
         """The outcome of a roll with these names."""
