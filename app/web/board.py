@@ -37,7 +37,7 @@ from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.context import outcome, say
 from ..narration.story.faces import card
 from ..narration.story.shapes import label, shapes_of
-from ..narration.story.sheets import condition, entries, health_tone, rating
+from ..narration.story.sheets import condition, entries, health_tone, notes_on, rating
 from .rendering import words
 
 _OPEN, _ENDED = 50, 2
@@ -189,8 +189,8 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
     sheet = replace(character.sheet, luck_spent=character.sheet.luck - character.luck)
     hidden = character.hidden
     marks = [plain(say("sheet.wholly"))] if isinstance(hidden, str) else []
-    notes: dict[str, str] = rules.further(sheet, "notes") or {}
-    extra = {field: value for field, value in (sheet.extra or {}).items() if field != "notes" or not notes}
+    in_notes = [field for field in ("notes", "caveats") if rules.further(sheet, field)]
+    extra = {field: value for field, value in (sheet.extra or {}).items() if field not in in_notes}
     rest = replace(sheet, attributes=(), skills=(), resources=(), abilities=(), hidden=False, extra=extra)
     names = {
         "attribute": [one.name for one in sheet.attributes],
@@ -210,9 +210,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
             (str(rules.translated(one.name)), ability_words(one, rules, character.declared))
             for one in sheet.abilities
         ),
-        tuple(
-            (str(rules.translated(heading)), str(rules.translated(text))) for heading, text in notes.items()
-        ),
+        tuple(_notes(sheet, rules)),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
         {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
         sheet.side or ("players" if sheet.player else "foes"),
@@ -247,6 +245,20 @@ def boost_words(boost: Boost) -> str:
         f"{amount} {resource_name(resource)}" for resource, amount in (boost.uses or {}).items()
     )
     return str(words("boost.costs", does=does, price=price) if price else does)
+
+
+def _notes(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str]]:
+    """A sheet's notes. The heading of one whose rules the table has to mind says so."""
+    caveats: dict[str, list[str]] = rules.further(sheet, "caveats") or {}
+    marks = {
+        name: "by-hand" if kind == "prose" else "partly-by-hand" for kind in caveats for name in caveats[kind]
+    }
+    for name, text in notes_on(sheet, rules).items():
+        heading = rules.translated(name)
+        yield (
+            str(words(f"note.{marks[name]}", name=heading) if name in marks else heading),
+            str(rules.translated(text)),
+        )
 
 
 def _death_saves(character: _CharacterInputs, rules: RuleSet) -> Iterator[Gauge]:

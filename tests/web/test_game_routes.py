@@ -93,6 +93,7 @@ def test_the_board_counts_allowances_and_death_saves_and_keeps_a_hidden_sheets_n
         "Ada": {"player": "ana", "resources": {"HP": 5}, "notes": {"Oath": "Never again."}},
         "Orc": {"hidden": True, "resources": {"HP": 5}, "notes": {"Fear": "Geese."}, "saves": {"WIS": 7}},
     }
+    cast["Orc"]["caveats"] = {"prose": ["Fear"]}
     order = (
         "open id=f kind=initiative",
         "test who=Orc challenge=f faces=9",
@@ -106,7 +107,8 @@ def test_the_board_counts_allowances_and_death_saves_and_keeps_a_hidden_sheets_n
     assert board["turns"]["seats"][0]["allowances"] == {"bonus_actions": 0, "reactions": 1}
     assert [gauge["figure"] for gauge in board["cast"][0]["death_saves"]] == ["0/3", "1/3"]
     assert [one["notes"] for one in board["cast"]] == [[["Oath", "Never again."]], []]
-    assert not any("Never" in fact for fact in board["cast"][0]["facts"])
+    assert board["cast"][0]["facts"] == []
+    assert master.json()["table"]["board"]["cast"][1]["notes"] == [["Fear (by hand)", "Geese."]]
     assert ("Geese" in master.text, "Geese" in player.text) == (True, False)
     assert "Geese" not in table.get("ana", "replay.html").text
 
