@@ -65,7 +65,7 @@ def played_right(setup, steps):
             taken = scene.do(filler)
         if isinstance(taken.events[-1], KeyUsed) != drew:
             return None
-        has_many = taken.command["do"] in ("fight", "finish") or any(
+        has_many = taken.command["do"] in ("fight", "finish", "attack") or any(
             site for *_, site in rolls(taken) + rolls(step)
         )
         if has_many and rolls(taken) != rolls(step)[: len(rolls(taken))]:

@@ -3,7 +3,7 @@
 Each choice is drawn through a `Chance`, so Hypothesis shrinks a game towards a bare d20.
 """
 
-BUILT_IN = ("5e", "pbta", "fitd", "fate")
+BUILT_IN = ("5e", "pbta", "fitd", "fate", "d10")
 
 _POOL = [{"when": "bonus > 0", "roll": "{min(bonus, 6)}d6kh1"}, {"roll": "2d6kl1"}]
 _THROWS = (

@@ -12,8 +12,8 @@ from support import fighters, start
 
 RULE_SETS = ("attribute-dice", "luck-cards", "d20", "d10")
 ANY_FILE = "any-file"
-"""Stands for a game that its scenes store. It is drawn anew for each setup."""
-GAMES = (*RULE_SETS, ANY_FILE)
+"""Stands for a game that is nothing but a file. It is drawn anew for each setup."""
+GAMES = ("attribute-dice", "luck-cards", "d20", ANY_FILE)
 NAMES = ("Ada", "Ben", "Cid", "Dot")
 
 
