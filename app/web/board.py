@@ -251,12 +251,14 @@ def _notes(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str]]:
     """A sheet's notes. The heading of one whose rules the table has to mind says so."""
     caveats: dict[str, list[str]] = rules.further(sheet, "caveats") or {}
     marks = {
-        name: "by-hand" if kind == "prose" else "partly-by-hand" for kind in caveats for name in caveats[kind]
+        title: "by-hand" if kind == "prose" else "partly-by-hand"
+        for kind in caveats
+        for title in caveats[kind]
     }
-    for name, text in notes_on(sheet, rules).items():
-        heading = rules.translated(name)
+    for title, text in notes_on(sheet, rules).items():
+        heading = rules.translated(title)
         yield (
-            str(words(f"note.{marks[name]}", name=heading) if name in marks else heading),
+            str(words(f"note.{marks[title]}", name=heading) if title in marks else heading),
             str(rules.translated(text)),
         )
 
