@@ -20,6 +20,9 @@ class NoOdds(Malformed):
 EXACT = 1_500_000
 """The budget of exact odds. A unit is about one step of a loop, or a microsecond."""
 
+OF_CONSEQUENCES = 3 * EXACT
+"""The budget of an ability's exact odds. Seven attacks at someone whom they may put down need most of it."""
+
 SAMPLED = 10_000_000
 """The budget for building the model that a simulation draws from. The runs themselves are not counted."""
 

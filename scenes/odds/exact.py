@@ -11,7 +11,7 @@ from ..rules.engine.stage import known
 from ..rules.kinds.clock import SegmentClock
 from ..scene import Recording
 from .answers import Odds, summed_up
-from .budget import EXACT, SAMPLED, Budget, NoOdds
+from .budget import EXACT, OF_CONSEQUENCES, SAMPLED, Budget, NoOdds
 from .choosing import fast_model, general_model
 from .consequences.figures import has_consequences, solved_consequences
 from .file_rolls import is_failed_line
@@ -29,7 +29,7 @@ def odds_of(scene: Recording, *commands: Asked) -> Odds:
     as they see them. Raises `Refused` where the rules would, and `NoOdds` where there is no answer.
     """
     with asking(scene, commands) as question:
-        return _solved(question, Budget(EXACT))
+        return _solved(question, Budget(OF_CONSEQUENCES if has_consequences(question) else EXACT))
 
 
 def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:

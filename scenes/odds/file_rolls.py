@@ -67,7 +67,7 @@ def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) ->
     rules, values, dice = cast("FileGame", table.rules), values_before_dice(roll), dice_of_one_throw(roll)
     bonus, has_nd = values["bonus"], roll.nd is not None
     by_bands = has_outcome(table, roll) and not must_fail(roll)
-    if roll.formula is not None or len(dice) > 1:
+    if roll.formula is not None or len(dice) != 1:
         throws = _classes(rules, roll, values, budget, detail)
     elif detail == "verdict" and dice[0] > _FEW_SIDES and by_bands:
         throws = _ranges(rules, roll, values, budget)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ...events import Cleared, RollEvent, Standing, Tested
 from ...events.abilities import every_consequence
 from ...projections import Challenge
+from ...text.names import name_key
 from ..commands import Finish, Test
 from ..refusals import Refused
 from ..rules.common.rolling import attempt, plan_test, used_up_by
@@ -78,13 +79,22 @@ class Finishing:
         conditions = [one for character in state.present for one in character.conditions]
         # Someone who goes down stops sustaining their abilities, and in rounds loses their turn.
         falls_matter = state.turns is not None or any(one.sustained or one.seals for one in conditions)
-        falls_matter = falls_matter or self.table.rules.dying is not None  # The dying get conditions.
+        falls_matter = falls_matter or self._dying_bears_on_rolls
         saves_matter = bool(self.table.rules.cards) or self.has_passing_conditions
         return (
             (more.cost is not None and state.turns is not None)
             or bool(kinds & {"condition", "clear", "release", *(["save"] if saves_matter else [])})
             or (falls_matter and bool(kinds & {"damage", "heal", "change"}))
         )
+
+    @property
+    def _dying_bears_on_rolls(self) -> bool:
+        """True if one of the conditions that the game gives those who go down changes their tests (G12)."""
+        if (dying := self.table.rules.dying) is None:
+            return False
+        names = map(name_key, filter(None, (dying.down, dying.condition, dying.dead)))
+        declared = (one.terms for one in map(self.table.state.conditions.get, names) if one)
+        return any(terms.modifier or terms.advantage or terms.disadvantage for terms in declared)
 
     def nd_at(self, standing: Standing) -> int | None:
         """The ND, were the challenge to stand like this."""

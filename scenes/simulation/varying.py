@@ -12,7 +12,7 @@ from ..commands.consequences import AbilitySave, Consequence
 from ..commands.record import Setup
 from ..fields.types import as_integer, field_name
 from ..files.scene_file import SceneFile
-from ..games import setup_with_game
+from ..games import setup_with_game, whole_game
 from ..refusals import Malformed, Refused, misspelt
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
@@ -34,6 +34,11 @@ _NAME_TABLES = (
 
 def varied_file(file: SceneFile, rules: RuleSet, path: str, value: object) -> SceneFile:
     document = file.setup.model_dump(exclude_unset=True, exclude_none=True) | {"step": _tables(file.steps)}
+    first, dot, _ = path.partition(".")
+    if dot and _field(first, rules) == "rules" and isinstance(name := document.get("rules"), str):
+        document["rules"] = whole_game(
+            {"name": name, "based_on": name}, None
+        )  # So that it has lines to vary.
     _put(document, rules, path, value)
     steps = document.pop("step")
     setup = Setup.read(setup_with_game(document, None)[0], Malformed.words("a-scene-file"))

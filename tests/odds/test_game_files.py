@@ -122,6 +122,24 @@ def test_an_initiative_with_no_rerolls_is_exact_for_a_crowd():
     )
 
 
+def test_harm_on_the_way_leaves_exact_odds_unless_the_dying_roll_otherwise(brute_force):
+    def climbing(**terms):
+        game = {
+            "dice": "d2",
+            "kinds": ["extended"],
+            "dying": {"save": {"nd": 2}},
+            "conditions": {"Dying": terms},
+        }
+        scene = begun(game, cast={"Ada": {"player": "ana", "resources": {"HP": 1}, "skills": {"Climb": 0}}})
+        each = [{"when": "failure", "damage": 1}]
+        scene.do("open", id="it", kind="extended", nd=2, skill="Climb", successes=2, each=each)
+        return scene
+
+    assert odds_of(climbing(), FINISH).outcomes == brute_force(climbing(), "finish challenge=it").outcomes
+    with pytest.raises(NoOdds, match="conditions change the rolls"):
+        odds_of(climbing(modifier=-1), FINISH)
+
+
 def test_a_clock_says_how_many_rolls_fill_it():
     scene = begun("fitd", "open id=it kind=clock who=Ada segments=4 attribute=Might")
     play(scene, "tick challenge=it by=1")

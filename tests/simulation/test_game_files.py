@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import note
 from odds.any_game import any_game
-from simulation.encounters import FIGHT, ORDER, encounter, sheet
+from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
 from simulation.test_fast_path import agree
 
 from chance import plays
@@ -77,3 +77,9 @@ def test_a_fight_that_stops_for_its_effort_is_left_to_the_rules(monkeypatch):
         monkeypatch.setattr(f"scenelog.scenes.{module}.MAX_EFFORT", 2000)
     file = encounter(KEEN, Ana=sheet(health=22, side="red"), Rat=sheet(health=22))
     assert 0 < share_left(file) < 1 and Simulation(file, seed="s").run(40).undecided
+
+
+def test_a_line_of_a_game_that_the_scene_only_names_can_be_varied():
+    simulation = Simulation(encounter("d10", LOCK), seed=1)
+    variants = simulation.vary("rules.dice", ["d2", "d2+9"], 10).variants
+    assert [one.forecast.challenges["lock"] for one in variants] == [{"failure": 10}, {"success": 10}]

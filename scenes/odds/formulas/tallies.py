@@ -132,7 +132,7 @@ class _Selector(NamedTuple):
         return found
 
 
-_ADDING = _Selector(int)
+_ADDING, _WORTHLESS = _Selector(int), _Selector((0).__mul__)
 
 
 class _Pool:
@@ -142,7 +142,7 @@ class _Pool:
         self._group, self._layout, self._budget = group, layout, budget
         self._depth, self._exploding = depth if group.explode else 0, group.matching(group.explode)
         if not with_totals:
-            self._selector = _Selector(lambda _: 0)
+            self._selector = _WORTHLESS
         elif (selection := group.selection) is None:
             self._selector = _Selector(group.worth_of)
         else:

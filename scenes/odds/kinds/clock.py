@@ -40,7 +40,7 @@ class _Filling:
         full, all_ways = 0, 1
         for rolls in range(1, MAX_ROLLS + 1):
             forks = [(weight, self.chain.fork(position)) for position, weight in ahead.items()]
-            scale, ahead = lcm(*{fork.ways for _, fork in forks}), defaultdict(int)
+            scale, ahead = lcm(*{fork.ways for _, fork in forks}), defaultdict[Hashable, int](int)
             full, all_ways = full * scale, all_ways * scale
             for weight, fork in forks:
                 for ways, _, target in fork.moves:
