@@ -71,7 +71,8 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
         if rules.further(sheet, field) is None:
             yield field, f"{rules.called('field', field)} {_plainly(value)}", True
         else:
-            yield field, _further(field, value, rules), bool(value) or value is False
+            is_notable = (bool(value) or value is False) and field != "caveats"  # Those come as warnings.
+            yield field, _further(field, value, rules), is_notable
     yield "hand_size", plain(say("sheet.hand_size", value=sheet.hand_size)), False
     yield "hidden", plain(say("sheet.hidden" if sheet.hidden else "sheet.open")), sheet.hidden
     if sheet.player is not None:
