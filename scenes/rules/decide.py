@@ -159,7 +159,7 @@ def opening_commands(setup: Setup, rules: RuleSet) -> list[Command]:
     """What step 0 does after the scene's first event."""
     opening: list[Command] = []
     abilities = merged(rules.abilities, setup.abilities or {})
-    stored = rules.abilities if rules.source else {}  # Anyone can read these, so they are defined apart.
+    stored = rules.abilities if rules.source else ()  # Anyone can read these, so they are defined apart.
     public = {name: abilities.pop(name) for name in stored if not spelling_of(name, setup.abilities or ())}
     conditions = merged(rules.conditions, setup.conditions or {})
     for field, defined in (("conditions", conditions), ("abilities", public), ("abilities", abilities)):

@@ -111,8 +111,8 @@ class EventSealer(Sealer):
 
     def of_definitions(self, event: types.AbilitiesDefined) -> list[Secret]:
         """The abilities of a game that the scene stores are public, as all of that game is (G1)."""
-        stored = self.rules.abilities if self.rules.source else {}
-        public = {name.strip(): stored_ability(name, one) for name, one in stored.items()}
+        stored = self.rules.abilities.items() if self.rules.source else ()
+        public = {name.strip(): stored_ability(name, one) for name, one in stored}
         return [] if all(public.get(one.name) == one for one in event.abilities) else [Secret(("abilities",))]
 
     def of_rest(self, event: types.Rested) -> list[Secret]:
