@@ -46,11 +46,12 @@ TWO_TYPES = {"test": MIGHT, "then": [{"damage": "1d2"}, {"damage": "d3>=3", "typ
 CASES = {
     "doubled dice": (TWICE, []),
     "exposed": (HIT, ["condition who=Rat name=Open critical_hits"]),
-    "a condition for one roll": (TWICE, ["condition who=Ana name=Keen modifier=1 until=roll"]),
+    "a condition for one roll": (TWICE, ["condition who=Ana name=Keen modifier=1 until=roll rolls=attack"]),
     "a save that must fail": (
         {"save": SAVE, "then": [{"damage": "1d2", "half": True}]},
         ["condition who=Rat name=Held fails_saves=Might"],
     ),
+    "healing after harm": ({"parts": ["Hit", "Mend"]}, []),
     "rolled": ({"test": MIGHT, "then": [{"damage": "rolled*2"}]}, []),
     "rolled in a save": ({"save": SAVE, "then": [{"damage": "4-rolled"}]}, []),
     "sustaining for oneself": (TWICE, ["use who=Rat name=Ward target=Rat"]),
@@ -62,7 +63,19 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_each_rule_of_a_file_bears_on_the_odds(case):
     it, before = CASES[case]
-    assert check_against_every_face(fight(it, *before, Both=TWO_TYPES), "use who=Ana name=It target=Rat")
+    scene = fight(
+        it, *before, rat={"resources": {"PV": 30}}, Both=TWO_TYPES, Mend={"then": [{"heal": "1d3"}]}
+    )
+    assert check_against_every_face(scene, "use who=Ana name=It target=Rat")
+
+
+def test_health_that_pays_for_a_reaction_counts_though_the_target_cannot_go_down():
+    ward = {"moment": "hit", "auto": "always", "uses": {"PV": 20}, "then": [{"temporary": 1}]}
+    jab = {"test": MIGHT, "then": [{"damage": 1}]}
+    it = {"parts": ["Burn", "Jab"]}
+    rat = {"resources": {"PV": 22}, "abilities": {"Ward": ward}}
+    scene = fight(it, rat=rat, Jab=jab, Burn={"then": [{"damage": "1d3"}]})
+    assert check_against_every_face(scene, "use who=Ana name=It target=Rat")
 
 
 def test_the_critical_of_a_users_own_test_doubles_its_dice():

@@ -101,11 +101,12 @@ def test_a_challenge_of_few_rolls_has_the_odds_of_every_real_finish(brute_force,
         # Ada's first roll is 2 or 3, and every other roll is 1 or 2.
         ("opposed", "Ada", Fraction(3, 4) + Fraction(1, 4) / 2),
         ("initiative", "Ada", Fraction(3, 4) + Fraction(1, 4) / 2),
+        ("extended who=Ada nd=2 skill=Climb successes=2 failures=1", "success", Fraction(1, 2)),
         ("series successes=2 tolerated=0", "success", Fraction(3, 4) / 2 + Fraction(1, 4) / 4),
     ],
 )
-def test_a_condition_that_lasts_one_roll_does_not_help_in_a_tie_break(kind, key, chance):
-    game = {"dice": "d2", "kinds": ["opposed", "series"], "opposed": "duel"}
+def test_a_condition_that_lasts_one_roll_does_not_help_the_next(kind, key, chance):
+    game = {"dice": "d2", "kinds": ["opposed", "series", "extended"], "opposed": "duel"}
     scene = begun(game, f"open id=it kind={kind}", "condition who=Ada name=Spurred modifier=1 until=roll")
     odds = odds_of(scene, FINISH)
     assert (odds.outcomes | odds.winners)[key] == chance
