@@ -200,17 +200,22 @@ def _compiled(node: Node) -> Evaluate:
     if not node.operands:
         return _constant(int(sign)) if sign.isdecimal() else operator.itemgetter(sign)
     operands = tuple(map(_compiled, node.operands))
-    first, last = operands[0], operands[-1]
+    first, middle, last = operands[0], operands[len(operands) // 2], operands[-1]
     if operation := _BINARY.get(sign):
-        if node.operands[1].sign.isdecimal():  # As in `dice == 20`, which is the commonest.
-            number = int(node.operands[1].sign)
+        left, right = (None if one.operands else one.sign for one in node.operands)
+        if right and right.isdecimal():  # Forms such as `dice == 20` and `total >= nd` are the commonest.
+            number = int(right)
             return lambda values: operation(first(values), number)
+        if left and right and not left.isdecimal():
+            return lambda values: operation(values[left], values[right])
         return lambda values: operation(first(values), last(values))
+    if sign in ("face", "sides") and node.operands[0].sign == "1":  # Every throw has a first die.
+        return lambda values: values[sign][0]
     forms: dict[str, Evaluate] = {
         "and": lambda values: first(values) and last(values),
         "or": lambda values: first(values) or last(values),
         "not": lambda values: not first(values),
-        "if": lambda values: operands[1](values) if first(values) else last(values),
+        "if": lambda values: middle(values) if first(values) else last(values),
         "abs": lambda values: abs(first(values)),
         "min": lambda values: min([one(values) for one in operands]),
         "max": lambda values: max([one(values) for one in operands]),

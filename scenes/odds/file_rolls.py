@@ -80,7 +80,8 @@ def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) ->
     keep, values["sides"] = roll.keep, dice
     if reread := rules.judges_by_faces:
         roll = replace(roll, dice=dice, keep=None, dropped=(), fates=None)
-    found: dict[Hashable, tuple[int, RollEvent]] = {}
+    found: dict[Hashable, RollEvent] = {}
+    counts: dict[Hashable, int] = {}
     for ways, value, faces in kept_of_two(throws, keep):
         values["dice"], values["count"], values["face"] = value, faces, faces
         try:
@@ -89,15 +90,17 @@ def file_rolls(table: Table, roll: RollEvent, budget: Budget, detail: Detail) ->
         except Refused as refusal:
             raise NoOdds("throw-fails", **refusal.message.params) from None
         key = len(found) if detail == "dice" else (critical, outcome, detail == "total" and total)
-        so_far, one = found.get(key) or (0, None)
-        if one is None:
+        if key not in found:
             shown = faces if reread else MANY_FACES
-            one = replace(roll, faces=shown, kept=value, total=total, critical=critical, outcome=outcome)
-        found[key] = so_far + ways, one
+            found[key] = replace(
+                roll, faces=shown, kept=value, total=total, critical=critical, outcome=outcome
+            )
+        counts[key] = counts.get(key, 0) + ways
     budget.spend(len(found) * COST_OF_A_THROW // 2)
-    if detail == "verdict" and by_bands:
-        return list(found.values())
-    return [(ways, judged(table, one)) for ways, one in found.values()]
+    rolls = (
+        found.values() if detail == "verdict" and by_bands else [judged(table, one) for one in found.values()]
+    )
+    return list(zip(counts.values(), rolls, strict=True))
 
 
 def _classes(

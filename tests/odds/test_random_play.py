@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from chance import plays
-from random_play import RULE_SETS, random_commands, random_scene
+from random_play import ANY_FILE, RULE_SETS, random_commands, random_scene
 from scenelog.app.narration.chances.odds import exact
 from scenelog.events import Harmed, TurnStarted
 from scenelog.scenes import Refused
@@ -25,7 +25,7 @@ def asked(view, command):
         return found
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("rules", [*RULE_SETS, ANY_FILE])
 @plays(4)
 def test_what_happens_was_possible_and_a_player_gets_the_same_odds_or_none(rules, chance):
     scene = random_scene(rules, chance)

@@ -89,14 +89,10 @@ class FileGame(RuleSet):
         raise Refused(words("no-dice-apply", rules=self.name))
 
     def critical(self, faces: Sequence[int], dice: Sequence[int]) -> Critical | None:
-        if not (self.criticals_go_by_dice and (self.rolls.high or self.rolls.low)):
-            return None
-        return self._critical_by_dice(
-            {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
-        )
-
-    def _critical_by_dice(self, values: Mapping[str, Any]) -> Critical | None:
         high, low = self.rolls.high, self.rolls.low
+        if not (self.criticals_go_by_dice and (high or low)):
+            return None
+        values = {"dice": self.worth(faces), "count": faces, "face": faces, "sides": dice}
         return "high" if high and high.holds(values) else "low" if low and low.holds(values) else None
 
     @property
@@ -129,10 +125,10 @@ class FileGame(RuleSet):
         """The total and the critical of a throw with these names, to which they are added."""
         rolls = self.rolls
         if self.criticals_go_by_dice:
-            critical = self._critical_by_dice(values)
-            values["high"], values["low"] = critical == "high", critical == "low"
+            values["high"] = high = rolls.high is not None and rolls.high.holds(values)
+            values["low"] = low = not high and rolls.low is not None and rolls.low.holds(values)
             values["total"] = total = rolls.total.value(values) if rolls.total else values["dice"] + bonus
-            return total, critical
+            return total, "high" if high else "low" if low else None
         for name, line in rolls.order:
             if name == "total":
                 values[name] = line.value(values) if line else values["dice"] + bonus
