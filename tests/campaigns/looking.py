@@ -29,7 +29,7 @@ _COMMANDS = (
     "simulate --runs 2 --seed 1 --cores 1 --json",
 )
 _THE_SAME_FOR_ALL = ("api/openapi.json",)
-_CHANGE_THE_CAMPAIGN = ("api/steps", "api/scenes", "api/live", "api/withdraw")
+_CHANGE_THE_CAMPAIGN = ("api/steps", "api/join", "api/scenes", "api/live", "api/withdraw")
 
 
 def everything_seen(table, player):

@@ -28,6 +28,7 @@ def test_nothing_crashes_every_offer_holds_and_twins_look_alike(rules, chance, t
         tables = [stack.enter_context(in_thread(log)) for log in logs]
         twins = stack.enter_context(closing(Twins(tables, rules, chance)))
         twins.begin()
+        turn = 0  # Shrinking may leave no turn at all.
         for turn, action in enumerate(chance.steps(TURNS, twins.next_action)):
             getattr(twins, action)()
             check_offers(twins)
