@@ -22,7 +22,6 @@ def _name(found: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-@lru_cache(maxsize=256)
 def names_in(amount: int | str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_name, _NAME.finditer(str(amount)))))
 

@@ -16,6 +16,7 @@ say = LineMaker(NoOdds.words)
 _LONGEST_FRACTION = 24
 _MOST_WINNERS = 12
 _MOST_TOTALS = 40
+_MOST_LENGTHS = 12
 _TAIL = Fraction(1, 100)
 
 _Note = Callable[[Fraction], str]
@@ -85,6 +86,15 @@ def _answer(answer: Odds | Estimate, whole: int, note: _Note, rules: RuleSet | N
         yield say("each-roll", "faint", count=int(answer.rolls))
     elif answer.rolls != 1 and not totals:
         yield say("rolls-on-average", rolls=round(answer.rolls, 1))
+    if isinstance(answer, Odds) and answer.within:
+        yield from _within(answer.within)
+
+
+def _within(chances: Mapping[int, Fraction]) -> Iterator[Line]:
+    """The chance that a clock is full after so many rolls. Of many numbers, only some are shown."""
+    shown = list(chances.items())[:: -(1 + (len(chances) - 1) // _MOST_LENGTHS)][::-1]
+    yield say("full-within", "faint")
+    yield from bars([ChanceRow(Span(figure(rolls), "strong"), one, percent(one), "") for rolls, one in shown])
 
 
 def _amounts(chances: Mapping[int, Fraction], *, misses: bool) -> Iterator[Line]:
