@@ -51,6 +51,7 @@ def test_each_command_event_flag_and_route_is_public():
     computed = {  # These are not stored.
         *(
             ("events.Restated", "fact"),
+            ("events.Tested", "rank"),
             ("events.ConditionStarted", "is_timed"),
             ("events.ReactionDeclared", "whole"),
         ),
