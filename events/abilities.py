@@ -12,7 +12,7 @@ Moment = Literal["hit", "hurt"]
 Auto = Literal["always", "to-miss", "never"]
 RollKind = Literal["attack", "save", "test"]
 Edge = Literal["advantage", "disadvantage"]
-Until = Literal["turn", "settled", "roll"]
+Until = Literal["turn", "settled", "roll", "attacked", "hurt"]
 
 ALWAYS = "always"
 """The word in a `when` that every outcome meets."""
@@ -110,6 +110,8 @@ class Ability(Value, frozen=True):
     known: bool = False
     """True on a sheet that has the ability through `knows`."""
     bonus_action: bool = False
+    melee: bool = False
+    """True for a reaction to a hit that cannot answer a `ranged` one."""
 
     @property
     def is_reaction(self) -> bool:

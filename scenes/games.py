@@ -46,7 +46,7 @@ MAX_BASES = 10
 """The most files that may be based one on another."""
 
 _UNNAMED = "house-rules"
-OF_NAMES = ("abilities", "conditions", "reactions", "boosts")
+OF_NAMES = ("skills", "abilities", "conditions", "reactions", "boosts")
 DROPPABLE = (*OF_NAMES, "sheet", "initiative", "sustaining", "dying", "help")
 """The keys that a file sets to false so as not to inherit them. In those `OF_NAMES`, an entry can be too."""
 

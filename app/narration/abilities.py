@@ -125,6 +125,8 @@ class _Describer(NamedTuple):
             yield _say("answers-targeted" if ability.targeted else "answers", on=on)
         if ability.auto in ("always", "to-miss"):
             yield _say(f"auto.{ability.auto}")
+        if ability.melee:
+            yield _say("only-melee")
         price = [self._time(ability)] if ability.cost or ability.bonus_action else []
         price += _resources(ability.uses)
         yield _say("costs", price=joined(price)) if price else _say("free")

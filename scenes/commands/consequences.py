@@ -119,7 +119,7 @@ class ConditionFields(Written):
     helpless: Flag | None = None
     each_turn: Consequences | None = None
     ends_on: SaveTerms | None = None
-    until: Annotated[str, one_of("turn", "settled", "roll")] | None = None
+    until: Annotated[str, one_of("turn", "settled", "roll", "attacked", "hurt")] | None = None
     ranged_attackers: _Edge | None = None
     critical_hits: Flag | None = None
     fails_saves: Many[AttributeName] | None = None
@@ -163,6 +163,7 @@ class Ability(Written):
     parts: Annotated[Many[Name], Field(min_length=1)] | None = None
     sustained: Flag | None = None
     bonus_action: Flag | None = None
+    melee: Flag | None = None
 
     @model_validator(mode="before")
     @classmethod

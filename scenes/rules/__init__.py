@@ -35,7 +35,7 @@ from .engine.stage import Events, Stage, distinct, known, sheet_of
 from .engine.supervising import supervised
 from .engine.translating import lexicon_of
 from .game_files.game import built_in_files, built_in_game
-from .game_files.sources import game_table, game_text, house_rules
+from .game_files.sources import game_table, game_text, house_rules, reads_of
 from .guard import wrap_plugin_errors
 from .installed import (
     Installed,
@@ -67,7 +67,7 @@ __all__ = [
     "attribute_of", "built_in_files", "built_in_game", "card_mark", "die_and_value", "distinct", "game_table",
     "game_text", "game_warnings", "harm", "helped_challenge", "house_rules", "installed_rules", "judged",
     "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
-    "plan_help", "read_command", "roll_damage", "rule_set_names", "rules_named", "rules_of", "sheet_of",
-    "supervised", "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice",
+    "plan_help", "read_command", "reads_of", "roll_damage", "rule_set_names", "rules_named", "rules_of",
+    "sheet_of", "supervised", "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice",
     "wrap_plugin_errors",
 ]  # fmt: skip

@@ -24,6 +24,7 @@ from ...text.messages import Catalogue, Message
 from ...text.names import find_named, spelling_of
 from ..commands import COMMANDS, Fight
 from ..commands.characters import Caveats
+from ..dice.expressions import Node
 from ..dice.typed import unused_faces
 from ..refusals import Malformed, Refused, misspelt
 from .common.abilities import abilities_on
@@ -79,6 +80,13 @@ def game_warnings(rules: RuleSet) -> Iterator[Message]:
         for line in (rolls.high, rolls.low, *(one.when for one in (*rolls.bands, *rolls.dice))):
             if line and _BARE_NUMBERS.fullmatch(line.written) and line.value({}) not in (0, 1):
                 yield words("always-holds", line=line.quote)
+            elif line and any(map(_is_or_a_number, line.expression.tree.walk())):
+                yield words("or-a-number", line=line.quote)
+
+
+def _is_or_a_number(node: Node) -> bool:
+    """True for the slip in `dice == 19 or 20`."""
+    return node.sign == "or" and node.operands[0].sign == "==" and node.operands[1].sign.isdecimal()
 
 
 def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:

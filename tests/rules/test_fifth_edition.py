@@ -110,6 +110,40 @@ def test_proficiency_adds_to_a_save_and_to_no_other_test():
     assert [roll.total for roll in scene.state.rolls] == [10, 10, 7]
 
 
+def test_a_skill_brings_its_attribute_unless_the_test_names_another():
+    scene = table(ana={"attributes": {"WIS": 3, "STR": 1}, "skills": {"Perception": 2}})
+    for fields in (
+        {"skill": "Perception"},
+        {"skill": "insight"},
+        {"skill": "Perception", "attribute": "STR"},
+    ):
+        scene.do("test", who="Ana", nd=10, faces=10, **fields)
+    assert [roll.total for roll in scene.state.rolls] == [15, 13, 13]
+
+
+def test_a_melee_reaction_is_not_offered_against_a_ranged_hit():
+    parry = ABILITIES["Shield"] | {"melee": True}
+    scene = fighting(table(ana={"abilities": {"Parry": parry}, "knows": ["Shield"]}))
+    scene.do("attack", who="Orc", name="Bow", target="Ana", faces=12)
+    assert scene.state.waiting.choices == ("Shield",)
+    assert refused(scene, "react", who="Ana", name="Parry").code == "hit-is-ranged"
+
+
+def test_a_condition_until_attacked_ends_with_a_miss_and_not_with_the_bearers_own_attack():
+    (scene := table()).do("condition", who="Orc", name="Lit", attackers="advantage", until="attacked")
+    scene.do("attack", who="Orc", name="Sword", target="Ana", faces=2)
+    scene.do("attack", who="Ana", name="Sword", target="Orc", faces=[2, 3])
+    assert (totals(scene), conditions(scene, "Orc"), audits(scene)) == ([3], [], True)
+
+
+def test_a_condition_until_hurt_ends_only_with_damage_that_is_dealt():
+    (scene := table(orc={"immune": ["fire"]})).do("condition", who="Orc", name="Unconscious", until="hurt")
+    hurt(scene, "Orc", 3, type="fire")
+    assert conditions(scene, "Orc") == ["Unconscious"]
+    hurt(scene, "Orc", 3)
+    assert (conditions(scene, "Orc"), audits(scene)) == ([], True)
+
+
 def test_health_is_hp_wherever_the_sheet_lists_it():
     assert table(ana={"resources": {"Slots": 2, "HP": 9}}).state.cast["Ana"].health.name == "HP"
 

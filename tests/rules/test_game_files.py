@@ -7,6 +7,7 @@ from arena import arena, audits, conditions, health, in_rounds, refused
 
 from scenelog.scenes import Campaign, Malformed, Recording, Refused
 from scenelog.scenes.files import read_scene_file, run_file
+from scenelog.scenes.rules import game_warnings
 from scenelog.scenes.rules.game_files.game import built_in_files, built_in_source
 from support import exported
 
@@ -153,6 +154,26 @@ def test_where_lower_is_better_advantage_keeps_the_lower_and_it_wins_a_contest()
     scene.do("test", who="Ana", challenge="race", faces=[15, 4], advantage=True)
     scene.do("test", who="Bo", challenge="race", faces=7)
     assert scene.state.challenges["race"].winner == "Ana"
+
+
+def test_in_a_competitive_test_a_success_beats_a_failure_with_a_better_total():
+    scene = arena({"based_on": "d20", "kinds": "competitive"})
+    scene.do("open", id="race", kind="competitive", who=["Ana", "Bo"], nd=25)
+    scene.do("test", who="Ana", challenge="race", faces=20)
+    scene.do("test", who="Bo", challenge="race", faces=19, modifiers={"aid": 3})
+    assert scene.state.challenges["race"].winner == "Ana"
+
+
+def test_a_test_has_no_margin_where_the_nd_is_only_what_each_die_must_reach():
+    outcomes = bands("dice > 0")["outcomes"]
+    assert rolled({"dice": "2d10>={nd}", "total": "dice", "outcomes": outcomes}, [8, 1], nd=7).margin is None
+
+
+def test_a_bare_number_after_or_gets_a_warning():
+    rules = (
+        Campaign().start(title="T", rules={"dice": "d20", "criticals": {"high": "dice == 19 or 20"}}).rule_set
+    )
+    assert [one.key for one in game_warnings(rules)] == ["or-a-number"]
 
 
 def test_a_total_that_subtracts_the_dice_wins_by_being_higher():

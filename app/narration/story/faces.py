@@ -59,7 +59,8 @@ def dice_and_faces(roll: RollEvent | Rerolled) -> Line:
         return line(roll.formula, " ", joined((faces(roll, places) for places in throws_of(roll)), " "))
     dropped = not_kept(roll) if roll.kept is not None else set[int]()
     counts = Counter(sides for at, sides in enumerate(roll.dice) if at not in dropped)
-    dice = "+".join(f"{count if count > 1 else ''}{die_name(sides)}" for sides, count in counts.items())
+    sign = ", " if isinstance(roll, RollEvent) and roll.seals else "+"  # A sealed formula may not add them.
+    dice = sign.join(f"{count if count > 1 else ''}{die_name(sides)}" for sides, count in counts.items())
     return line(dice, " ", faces(roll))
 
 

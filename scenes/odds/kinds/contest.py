@@ -103,8 +103,7 @@ def duel(finishing: Finishing) -> Model | None:
 
 
 def competitive(finishing: Finishing) -> Model | None:
-    can_fail = not (finishing.challenge.terms.ranked or finishing.challenge.standing.tiers)
-    return _best_rank(finishing, rank_with_terms, "won", can_fail=can_fail)
+    return _best_rank(finishing, rank_with_terms, "won", is_judged=not finishing.challenge.standing.tiers)
 
 
 def _best_rank(
@@ -112,10 +111,10 @@ def _best_rank(
     rank_of: Callable[[RollEvent], Rank],
     outcome: str,
     *,
-    can_fail: bool = False,
+    is_judged: bool = False,
     can_tie: bool = True,
 ) -> Model | None:
-    """Model a contest. With `can_fail`, nobody wins unless someone succeeds in the first round.
+    """Model a contest. If it `is_judged` and not ranked, nobody wins unless someone succeeds at first.
 
     Returns None if a failure can rank as high as a success, if ties may well outlast `finish`, or if
     someone's tie-breaks are not all alike.
@@ -133,7 +132,7 @@ def _best_rank(
 
     def entrant(who: str) -> Entrant:
         rolls = finishing.rolls_of(who, plans)
-        for _, roll in rolls if can_fail else ():
+        for _, roll in rolls if is_judged else ():
             (succeeding if finishing.succeeds(roll) else failing).add(rank_of(roll))
         if not can_tie:
             return Entrant(ranks(rolls), ())
@@ -159,7 +158,9 @@ def _best_rank(
     ]
     if len(steady) > 1 or (failing and succeeding and max(failing) >= min(succeeding)):
         return None
-    return Contest(tiers, len(plans), outcome, outcome == "ordered", frozenset(failing))
+    return Contest(
+        tiers, len(plans), outcome, outcome == "ordered", frozenset(() if challenge.terms.ranked else failing)
+    )
 
 
 def _leaders(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:

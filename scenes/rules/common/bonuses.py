@@ -31,6 +31,13 @@ def attribute_of(character: Character, name: str | None) -> Attribute | None:
     raise Refused("unknown-attribute", who=character.name, **misspelt(name, (one.name for one in attributes)))
 
 
+def attribute_with(table: Table, attribute: str | None, skill: str | None) -> str | None:
+    """The attribute that a roll names, or else the one that the game gives its skill (G8)."""
+    if attribute is None and skill is not None and (known_as := spelling_of(skill, table.rules.skills)):
+        return table.rules.skills[known_as]
+    return attribute
+
+
 def skills_in_cast(state: State) -> list[str]:
     return [skill.name for character in state.known_cast for skill in character.sheet.skills]
 
@@ -53,7 +60,7 @@ def skill_of(
         table.kind(challenge).named(challenge.terms, character.name).skill,
         challenge.terms.skill,
     )
-    untrained = list(filter(None, named or ()))
+    untrained = [*filter(None, named or ()), *table.rules.skills]
     if table.calling is not None and table.calling.call is not None:
         return Skill(name, 0)  # A save names its skill, as a challenge does.
     if lent := table.rules.version >= table.rules.lends_skills_since:

@@ -8,7 +8,7 @@ from ...refusals import Refused
 from ..engine.method import check_method_in_clear
 from ..engine.rule_set import Table
 from .abilities import abilities_on, words
-from .bonuses import attribute_of, check_trained, modifier_terms, own_terms, skill_of
+from .bonuses import attribute_of, attribute_with, check_trained, modifier_terms, own_terms, skill_of
 from .rolling import free_to_roll, with_dice
 
 
@@ -50,7 +50,10 @@ def plan_help(
 ) -> Helped:
     """Help is a test of its own, with its own ND, so the challenge's raises do not bear on it."""
     helper = table.character(command.who)
-    attribute, skill = attribute_of(helper, attribute_name), skill_of(table, helper, command.skill, challenge)
+    attribute, skill = (
+        attribute_of(helper, attribute_with(table, attribute_name, command.skill)),
+        skill_of(table, helper, command.skill, challenge),
+    )
     if challenge.terms.technical:
         check_trained(helper, skill)
     terms = own_terms(table, helper, attribute, skill)

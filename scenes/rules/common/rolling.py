@@ -29,6 +29,7 @@ from .bonuses import (
     FAILS,
     UNROLLED,
     attribute_of,
+    attribute_with,
     check_trained,
     conditions_on,
     edges_of,
@@ -101,7 +102,7 @@ def plan(table: Table, command: Test | Play, event: type[R]) -> R:
             attribute_name = Fixed(helped_with, "H5").applied("attribute", command.attribute)
         if kind.judges_each_roll(challenge.standing):
             nd, hidden = challenge.nd, table.state.is_hidden(challenge)
-    attribute = attribute_of(character, attribute_name)
+    attribute = attribute_of(character, attribute_with(table, attribute_name, skill_name))
     skill = skill_of(table, character, skill_name, challenge)
     if technical:
         check_trained(character, skill)
@@ -277,7 +278,7 @@ def must_fail(roll: RollEvent) -> bool:
 def judged(table: Table, roll: R) -> R:
     if roll.nd is None and not has_outcome(table, roll):
         return roll
-    if roll.nd is not None or roll.under is not None:
+    if (roll.nd is not None and table.rules.has_margin) or roll.under is not None:
         nd = roll.nd or 0
         margin = nd - known(roll.total) if table.rules.lower_total_wins else known(roll.rank) - nd
         roll = replace(roll, margin=margin)
@@ -317,7 +318,7 @@ def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Event]]:
 
 
 def used_up_by(table: Table, roll: RollEvent) -> list[Cleared]:
-    """The end of each of the roller's conditions that lasts only until a roll on which it bears (G10)."""
+    """The end of the roller's conditions that last only until a roll on which they bear (E7)."""
     character = table.state.cast[known(roll.who)]
     bearing = conditions_on(table, character, roll.attribute, kind_of_roll(roll))
     return [Cleared(character.name, one.name, expired=True) for one in bearing if one.until == "roll"]

@@ -92,6 +92,8 @@ class Checker:
                 raise Refused(words("not-both", field=one, what=other))
         if "targeted" in given and not ability.is_reaction:
             raise Refused(words("only-with", field="targeted", what="on"))
+        if ability.melee and ability.moment != "hit":
+            raise Refused(words("melee-needs-hit"))
         if ability.auto is not None and not ability.is_reaction:
             raise Refused(words("only-with", field="auto", what="moment"))
         check_auto(ability, ability.auto)

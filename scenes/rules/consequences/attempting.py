@@ -4,17 +4,18 @@ from typing import cast
 
 from ....events import Ability, RollEvent, Staked
 from ....events.agenda import Aim, Job, Verdict
+from ....text.names import find_named
 from ...commands import Play, Settle, Test
 from ...refusals import Malformed
 from ..common import held
-from ..common.abilities import words
+from ..common.abilities import as_ability, words
 from ..common.actions import take_action
 from ..common.foreseeing import check_price
 from ..common.prices import queue_consequences
 from ..common.rolling import attempt
 from ..common.writing import stored_consequences
 from ..engine.rule_set import Table
-from ..engine.stage import Events, Withheld, in_clear, known
+from ..engine.stage import Events, Withheld, in_clear, known, sheet_of
 from .following import resume
 from .interpreter import hit
 from .table_world import TableWorld
@@ -78,11 +79,12 @@ def settle(table: Table, command: Settle) -> Events:
         and table.rules.common_version > 2
     ):
         # The target may react now. The damage of a held attack is a step of its own (P6).
+        attack = find_named(event.attack, sheet_of(table.state.cast[who]).attacks)
         job = Job(
             "attack",
             event.attack,
             who,
-            (Ability(event.attack),),
+            (Ability(event.attack, test=attack and as_ability(attack).test),),
             manner={"hold": True},
             secret=held.still_secret(table, roll),
         )

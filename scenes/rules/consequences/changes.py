@@ -21,7 +21,7 @@ from ....events import (
     Said,
     Unaffected,
 )
-from ....events.abilities import ROLLED
+from ....events.abilities import ROLLED, Until
 from ....events.agenda import Aftermath, Fall, Job
 from ....text.names import find_named, spelling_of
 from ...dice.amounts import names_in, parse_amount, with_value
@@ -126,12 +126,22 @@ def hurt(
             ),
             lanes,
         )
+        if conditions:
+            yield from end_lasting(world, who, "hurt", lanes & (dealt > 0))
         if world.rules.sustaining or world.rules.dying:
             left = 0 if health is None else health.current
             overflow = _at_least(world, 0, dealt - absorbed - left)
             blow = Aftermath(who, dealt, overflow, left == 0, task and task.verdict.critical)
             world.after_harm(task and task.aim, blow, lanes & (dealt > 0))
     yield from world.fall_or_rise(who, where)
+
+
+def end_lasting(world: World, who: str, until: Until, where: Mask) -> Events:
+    """End a character's conditions that last `until` what has just happened (E7)."""
+    for conditions, lanes in world.conditions(who, where):
+        for condition in conditions:
+            if condition.until == until and world.any(lanes):
+                yield world.written(Cleared(who, condition.name, expired=True), lanes)
 
 
 def harm_to(

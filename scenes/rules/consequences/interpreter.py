@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ....events import Ability, Cleared, Consequence
+from ....events import Ability, Consequence
 from ....events.agenda import Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge, Verdict
 from ....text.names import find_named
 from ..common.abilities import due_among, is_met, names_rolled
 from ..engine.stage import Events, known
-from .changes import CHANGES, Falling, terms_of
+from .changes import CHANGES, Falling, end_lasting, terms_of
 from .port import Check, Mask, Result, World
 from .sites import site_of
 
@@ -28,7 +28,10 @@ def _aim(world: World, aim: Aim, where: Mask) -> Events:
     if part.test is not None:
         user, site = known(job.source), site_of(job, aim, afresh=True)
         check = Check(job, part.name, user, part.test, site, target if part.targets else None, is_save=False)
-        for result, lanes in (yield from world.check(check, where)):
+        results = yield from world.check(check, where)
+        if check.target is not None and part.test.against is None and world.rules.common_version > 2:
+            yield from end_lasting(world, check.target, "attacked", where)
+        for result, lanes in results:
             verdict = _after_test(world, result, part.then)
             if verdict.follows and job.kind != "reaction" and part.targets:
                 hit(world, aim, verdict, lanes)
@@ -105,6 +108,8 @@ def _answer(world: World, task: Answer, where: Mask) -> Events:
     made: list[tuple[Ability, Mask]] = []
     choices: list[Ability] = []
     for reaction, auto in world.reactions(target):
+        if reaction.melee and part.test is not None and part.test.ranged:
+            continue
         lanes = world.can_react(target, reaction, attacker, where)
         if auto == "to-miss" and world.any(lanes):
             lanes = turns_to_miss(world, reaction, target, attacker, lanes)
@@ -148,10 +153,7 @@ def _rejudge(world: World, task: Rejudge, where: Mask) -> Events:
 
 def _close_hit(world: World, task: CloseHit, where: Mask) -> Events:
     for who in (known(task.aim.target), known(world.job(task.aim.job).source)):
-        for conditions, lanes in world.conditions(who, where):
-            for condition in conditions:
-                if condition.until == "settled":
-                    yield world.written(Cleared(who, condition.name, expired=True), lanes)
+        yield from end_lasting(world, who, "settled", where)
 
 
 def _is_for_user(job: Job, aim: Aim, path: Sequence[int]) -> bool:

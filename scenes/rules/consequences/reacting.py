@@ -60,6 +60,8 @@ def react(table: Table, command: React) -> Events:
     if found is None:
         raise Refused("no-prompt", who=who, name=reaction.name, on=", ".join(reaction.on))
     check_can_react(table, character, reaction)
+    if waiting is not None and reaction.melee and reaction.name not in known(waiting.choices):
+        raise Refused(words("hit-is-ranged", name=reaction.name))
     where, answers, target = found
     if aimed_at is None and lacks_target(turns, who, reaction, where):
         raise Refused("missing-key", where="react", field="target")

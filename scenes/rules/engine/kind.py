@@ -149,6 +149,8 @@ class Kind(ABC, Generic[S, T]):
     standing_type: type[T]
     is_success: Callable[[str | None], bool]
     """The `is_success` of the game that lists the kind."""
+    common_version: int
+    """The version of the rules that all games share, as that game plays by."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -164,10 +166,10 @@ class Kind(ABC, Generic[S, T]):
     def __init__(self) -> None:
         self._last_read: tuple[Opened, S] | None = None
 
-    def in_game(self, is_success: Callable[[str | None], bool]) -> Self:
+    def in_game(self, is_success: Callable[[str | None], bool], common_version: int) -> Self:
         """A copy of the kind for one game to play with."""
         kind = copy(self)
-        kind.is_success = is_success
+        kind.is_success, kind.common_version = is_success, common_version
         return kind
 
     @abstractmethod

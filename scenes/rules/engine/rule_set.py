@@ -98,6 +98,8 @@ class RuleSet:
     """What each new scene of the game starts with, written as in a scene file."""
     sheet_defaults: ClassVar[Mapping[str, Any]] = {}
     """The fields that a new sheet has unless it says otherwise. Tables merge by key."""
+    skills: ClassVar[Mapping[str, str]] = {}
+    """The attribute that goes with each skill, in a test that names none. Everyone has these skills at 0."""
     health: ClassVar[str | None] = None
     """The resource that is a character's health wherever their sheet lists it. With None, the first is."""
     initiative: ClassVar[Mapping[str, Any]] = {}
@@ -114,6 +116,8 @@ class RuleSet:
     rolls_under: ClassVar[bool] = False
     """True if the terms make a level to stay under, instead of adding to the dice."""
     advantage_keeps: ClassVar[Literal["higher", "lower"]] = "higher"
+    has_margin: ClassVar[bool] = True
+    """False if a test's outcome does not come of setting its total beside the ND."""
     lower_total_wins: ClassVar[bool] = False
     bonus_sets_dice: ClassVar[bool] = False
     """True if the terms say which dice are rolled, and so must be known before them."""
@@ -154,7 +158,7 @@ class RuleSet:
     def __init__(self, version: int | None = None) -> None:
         self.version = max(self.versions) if version is None else version
         self.common_version = COMMON_VERSION
-        self.kind_named = {kind.name: kind.in_game(self.is_success) for kind in self.kinds}
+        self.kind_named = {kind.name: kind.in_game(self.is_success, COMMON_VERSION) for kind in self.kinds}
         self._options: dict[object, Written] = {}
         self._taken: dict[type[Command], bool] = {}
         self._unused: dict[type[Written], frozenset[str]] = {}
@@ -163,7 +167,9 @@ class RuleSet:
         """A copy of the game that plays by another version of the rules that all games share."""
         older = copy(self)
         older.common_version = common_version
-        older.kind_named = {name: kind.in_game(older.is_success) for name, kind in self.kind_named.items()}
+        older.kind_named = {
+            name: kind.in_game(older.is_success, common_version) for name, kind in self.kind_named.items()
+        }
         return older
 
     # How a roll is made.

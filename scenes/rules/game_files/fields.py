@@ -146,6 +146,7 @@ class GameFields(Written):
     help: Annotated[str, one_of(*HELPS)] | None = None
     kinds: Many[Keyword] | None = None
     opposed: Annotated[str, one_of("highest", "sole-critical", "duel")] | None = None
+    skills: Named[AttributeName] | None = None
     health: Name | None = None
     sheet: SheetFields | None = None
     initiative: InitiativeDefaults | None = None

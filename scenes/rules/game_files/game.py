@@ -23,7 +23,7 @@ from .file_game import FileGame
 from .helps import HELPS
 from .lines import words
 from .optional_rules import boosts_of, dying_of, sustaining_of
-from .rolls import Rolls
+from .rolls import Rolls, names_read
 from .vocabulary import catalogue_of
 
 _OPPOSED = {"highest": HighestWins, "sole-critical": SoleCriticalWins, "duel": Duel}
@@ -85,6 +85,7 @@ def dice_game(fields: GameFields, source: str | None = None) -> type[FileGame]:
         "takes_nd": fields.nd is not False,
         "advantage_keeps": fields.better or "higher",
         "lower_total_wins": fields.better == "lower" and not rolls.total_subtracts_dice,
+        "has_margin": "nd" in rolls.reads and "nd" not in names_read([rolls.total]),
         "bonus_sets_dice": sets_dice,
         "shaped_by_terms": tuple(
             field for field in rolls.fields_shaped_by("attribute", "skill", "bonus") if field != "total"
@@ -131,7 +132,10 @@ def _declarations(fields: GameFields, source: str | None, outcomes: Mapping[str,
         "sustaining": fields.sustaining and sustaining_of(fields.sustaining),
         "boosts": tuple(boosts_of(fields)),
         "sheet_defaults": given.get("sheet", {}),
-        **{key: given.get(key, {}) for key in ("abilities", "conditions", "reactions", "initiative")},
+        **{
+            key: given.get(key, {})
+            for key in ("skills", "abilities", "conditions", "reactions", "initiative")
+        },
         "words": catalogue_of(
             fields.name, fields.words or {}, [*keys, "critical.high", "critical.low", "margin"]
         ),

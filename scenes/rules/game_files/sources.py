@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 from msgspec import json
 
 from ..engine.rule_set import RuleSet
+from .file_game import FileGame
 from .game import built_in_fields, built_in_files, built_in_source
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ def game_table(rules: RuleSet) -> dict[str, Any] | None:
 
 
 @lru_cache(maxsize=64)
+def reads_of(rules: RuleSet) -> set[str]:
+    """The names that a game's file reads to make a test."""
+    return rules.rolls.reads | rules.rolls.dice_read if isinstance(rules, FileGame) else set()
+
+
 def house_rules(rules: RuleSet) -> tuple[str, ...]:
     """The keys in which a game differs from the built-in one whose name it has, if it has such a name."""
     if rules.source is None or rules.name not in built_in_files():

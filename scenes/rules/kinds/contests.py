@@ -1,6 +1,6 @@
 """Challenges in which characters roll against each other: `opposed` in three forms, and `competitive`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
@@ -94,14 +94,19 @@ def rank_with_terms(roll: RollEvent) -> tuple[int, int, int]:
     return known(roll.rank), amounts.get("skill", 0), amounts.get("attribute", 0)
 
 
-def _best_rank_wins(standing: Standing, made: Contribution[Any]) -> Progress[Standing]:
-    """Once all have rolled, name the winner, or have everyone who shares the best rank roll again."""
+def _best_rank_wins(
+    standing: Standing, made: Contribution[Any], contenders: Sequence[str] = ()
+) -> Progress[Standing]:
+    """Once all have rolled, name the winner, or have everyone who shares the best rank roll again.
+
+    If there are `contenders`, nobody else is ranked.
+    """
     if standing.waiting:
         return Progress(standing)
     rolls = made.rolls
     ranks = {
         who: rank_with_terms(rolls[who])
-        for who in (standing.tiers[0] if standing.tiers else made.participants)
+        for who in (standing.tiers[0] if standing.tiers else contenders or made.participants)
     }
     best = max(ranks.values())
     leaders = tuple(who for who in ranks if ranks[who] == best)
@@ -148,4 +153,8 @@ class Competitive(Kind[Ranking, Standing]):
             standing = tallied(standing, success=made.succeeded)
         if not (standing.waiting or standing.successes or made.settings.ranked):
             return Progress(standing, "failure")
-        return _best_rank_wins(standing, made)
+        if standing.waiting or self.common_version < 3:
+            return _best_rank_wins(standing, made)
+        rolls = made.rolls  # In some games a roll can fail with a better total than one that succeeds.
+        succeeded = [who for who in made.participants if self.is_success(rolls[who].outcome)]
+        return _best_rank_wins(standing, made, succeeded)

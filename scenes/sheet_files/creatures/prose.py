@@ -104,7 +104,7 @@ def read_parry(text: str) -> Fields | None:
     if found is None:
         return None
     parrying = {"condition": "Parrying", "to": "self", "defence": int(found[1]), "until": "settled"}
-    return {"moment": "hit", "then": [parrying]}
+    return {"moment": "hit", "melee": True, "then": [parrying]}
 
 
 def _check(nd: str, attribute: str) -> Fields:

@@ -15,7 +15,7 @@ class D20(built_in_game("d20")):
     def __init__(self, version: int | None = None) -> None:
         super().__init__(version)
         if self.version == 1:
-            self.kind_named["series"] = ForgetfulSeries().in_game(self.is_success)
+            self.kind_named["series"] = ForgetfulSeries().in_game(self.is_success, self.common_version)
 
     def subject_of(self, roll: RollEvent, options: Any) -> str:
         return super().subject_of(roll, options) if roll.critical is None else "natural"
