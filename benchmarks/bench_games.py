@@ -5,7 +5,7 @@ that the wait for the disk hides nothing, and times are the processor's.
 
 For odds, scenelog starts from a live scene, and icepool from its ready-made dice. Each keeps what it
 remembers of how a pool falls, and judges every result anew by the game's rule. The answers are checked
-against each other first. An attack is timed only for the record: scenelog plays each result by the real
+against each other first. For an attack, scenelog plays each result by the real
 rules, with health, resistances and reactions, where icepool is only asked to add up dice.
 """
 
@@ -162,6 +162,6 @@ def rows() -> Iterator[Row]:
     yield from steps("a test", test_in)
     yield from steps("an attack", lambda _: ATTACK)
     yield exact("a test with advantage", "5e", test_in("5e", advantage=True), icepool_5e)
-    yield exact("an attack's damage", "5e", ATTACK, icepool_5e_attack)._replace(at_least=None)
+    yield exact("an attack's damage", "5e", ATTACK, icepool_5e_attack)
     for game, peer in (("pbta", icepool_pbta), ("fitd", icepool_fitd), ("fate", icepool_fate)):
         yield exact("a test", game, test_in(game), peer)
