@@ -164,6 +164,14 @@ def test_in_a_competitive_test_a_success_beats_a_failure_with_a_better_total():
     assert scene.state.challenges["race"].winner == "Ana"
 
 
+def test_a_player_does_not_take_a_secret_roll_in_a_competitive_test_for_a_failure():
+    scene = arena({"based_on": "d20", "kinds": "competitive"})
+    scene.do("open", id="race", kind="competitive", who=["Ana", "Orc"], nd=5)
+    scene.do("test", who="Orc", challenge="race", faces=15, secret=True)
+    scene.do("test", who="Ana", challenge="race", faces=10)
+    assert (scene.state.challenges["race"].winner, audits(scene)) == ("Orc", True)
+
+
 def test_a_test_has_no_margin_where_the_nd_is_only_what_each_die_must_reach():
     outcomes = bands("dice > 0")["outcomes"]
     assert rolled({"dice": "2d10>={nd}", "total": "dice", "outcomes": outcomes}, [8, 1], nd=7).margin is None

@@ -12,7 +12,7 @@ from ...fields.types import AttributeName, ByCharacter, Flag, SkillName, Written
 from ..common.bonuses import attribute_of, skills_in_cast
 from ..engine.kind import Contribution, Kind, Label, Outcomes, Progress, Rolls, stop_waiting_for, tallied
 from ..engine.method import Binding, Fixed, Method, terms_of
-from ..engine.stage import Stage, distinct, known, sheet_of
+from ..engine.stage import Stage, distinct, in_clear, known, sheet_of
 
 
 class _WrittenMethod(Written):
@@ -156,5 +156,5 @@ class Competitive(Kind[Ranking, Standing]):
         if standing.waiting or self.common_version < 3:
             return _best_rank_wins(standing, made)
         rolls = made.rolls  # In some games a roll can fail with a better total than one that succeeds.
-        succeeded = [who for who in made.participants if self.is_success(rolls[who].outcome)]
+        succeeded = [who for who in made.participants if self.is_success(in_clear(rolls[who]).outcome)]
         return _best_rank_wins(standing, made, succeeded)
