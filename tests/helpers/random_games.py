@@ -33,6 +33,8 @@ _CONDITIONS = {
     "Fallen": {"helpless": True, "critical_hits": True, "fails_saves": "Might"},
     "Low": {"attackers": "advantage", "ranged_attackers": "disadvantage", "hinders_saves": "Wits"},
     "Ready": {"modifier": 1, "until": "roll"},
+    "Lit": {"attackers": "advantage", "until": "attacked"},
+    "Dozing": {"modifier": -1, "until": "hurt"},
 }
 _ABILITIES = {
     "Focus": {
@@ -48,6 +50,8 @@ _ABILITIES = {
             {"save": {"attribute": "Wits", "nd": 9}, "then": [{"condition": "Low"}]},
             {"damage": "1d4+rolled", "type": "steel"},
             {"save": {"attribute": "Might", "nd": 9}, "then": [{"damage": "1d2", "type": "fire"}]},
+            {"when": "always", "condition": "Lit"},
+            {"when": "failure", "condition": "Dozing"},
         ],
     },
 }
