@@ -61,7 +61,7 @@ def report(state: State) -> dict[str, Any]:
             for one in state.reactions.values()
         },
         "conditions": {one.name: plain(one.terms) for one in state.conditions.values()},
-        "abilities": {one.name: ability_report(one) for some in state.abilities for one in some.abilities},
+        "abilities": {one.name: ability_report(one) for one in state.declared_abilities},
     }
 
 

@@ -1,7 +1,6 @@
 """Finding the game that someone asks for: by its name, in a file, or as a table (G1 and G2)."""
 
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
@@ -16,7 +15,7 @@ from .dice.sources import AllOnes
 from .documents import parse_document, read_table
 from .fields.specs import Spec, specs_of
 from .fields.types import keyword
-from .refusals import Malformed, Refused, misspelt
+from .refusals import Malformed, Refused, in_file, misspelt
 from .rules.common.sheets import build_sheet, library_for, merged
 from .rules.common.writing import Checker, at_path
 from .rules.decide import opening_commands, play
@@ -83,22 +82,13 @@ def _from_file(written: str, folder: Path | None, within: tuple[Path, ...]) -> d
     if folder is None:
         raise Malformed(words("no-files-here", name=written[:200]))
     path = folder / written.strip()
-    with _in_file(written):
+    with in_file(written[:200]):
         table = read_table(path, MAX_MEGABYTES)
         if path.resolve() in within:
             raise Malformed(words("based-on-itself"))
         if len(within) == MAX_BASES:
             raise Malformed(words("too-many-bases", limit=MAX_BASES))
         return _whole(table, path.parent, path.stem, (*within, path.resolve()))
-
-
-@contextmanager
-def _in_file(name: str) -> Generator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        refusal.file = refusal.file or name[:200]
-        raise
 
 
 def _whole(
@@ -163,13 +153,15 @@ def _inherited(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any
     return inherited
 
 
+def empty_table(rules: RuleSet) -> Table:
+    """A scene of a game in which nothing has happened, for asking its rules about the game alone."""
+    started = SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)
+    return Table(begin(started), rules, AllOnes())
+
+
 def _begun(rules: RuleSet) -> tuple[Table, list[Event]]:
     """A scene that has only what its game gives it, and the events that declared that."""
-    table = Table(
-        begin(SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)),
-        rules,
-        AllOnes(),
-    )
+    table = empty_table(rules)
     commands = opening_commands(Setup(title=rules.name, rules=rules.name), rules)
     return table, [event for command in commands for event in play(table, command)]
 

@@ -1,7 +1,8 @@
 """Why a command was not accepted: a stable code with parameters."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
 from itertools import islice
 
 from ..events.errors import SceneLogError
@@ -74,6 +75,16 @@ class Refused(SceneLogError):
 
 class Malformed(Refused):
     """The input is wrong in itself, whatever the state of the scene."""
+
+
+@contextmanager
+def in_file(name: str) -> Generator[None]:
+    """A refusal inside the block is told with the name of this file, unless it already names another."""
+    try:
+        yield
+    except Refused as refusal:
+        refusal.file = refusal.file or name
+        raise
 
 
 def misspelt(name: str, known: Iterable[str], group: Group | None = None) -> dict[str, str]:

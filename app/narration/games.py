@@ -81,8 +81,9 @@ def _rows(rules: RuleSet, table: Mapping[str, Any]) -> Iterator[tuple[str, list[
     for key in ("conditions", "abilities", "reactions"):
         yield key, [joined(titled(name, rules) for name in getattr(rules, key))]
     yield "boosts", [joined(titled(one.name, rules) for one in rules.boosts)]
-    also = [key for key in ("sheet", "initiative", "sustaining", "dying") if table.get(key) is not None]
-    also += ["help"] * (table.get("help", "none") != "none")
+    also = [
+        key for key in ("sheet", "initiative", "sustaining", "dying", "help") if table.get(key) is not None
+    ]
     yield "also", [joined(_say(f"also.{key}") for key in also)]
     yield "words", [line(", ".join(table.get("words", ())))]
 

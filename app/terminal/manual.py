@@ -92,7 +92,7 @@ def _descriptions(key: str, state: State, rules: RuleSet) -> Iterator[tuple[str 
 def abilities_in(state: State) -> Iterator[tuple[str | None, Ability]]:
     """Every ability and reaction in a scene, each with its owner, or None if it is the scene's."""
     yield from ((one.name, ability) for one in state.present for ability in abilities_on(one.sheet))
-    yield from ((None, ability) for defined in state.abilities for ability in defined.abilities)
+    yield from ((None, ability) for ability in state.declared_abilities)
     yield from ((None, declared.whole) for declared in state.reactions.values())
 
 

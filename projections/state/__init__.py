@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...events import (
     AbilitiesDefined,
+    Ability,
     Appealed,
     Begun,
     ConditionDefined,
@@ -139,6 +140,11 @@ class State(Struct):
     """The requests for a correction that wait for an answer, by the step that they are about."""
 
     undo: UndoLog = field(default_factory=UndoLog)
+
+    @property
+    def declared_abilities(self) -> list[Ability]:
+        """The abilities that the scene has declared, as far as the reader may see them."""
+        return [ability for defined in self.abilities for ability in defined.abilities]
 
     @property
     def title(self) -> str:

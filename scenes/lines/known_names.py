@@ -173,6 +173,7 @@ class KnownNames:
 
 
 def named_in(who: object) -> tuple[str, ...]:
+    """The names in a field that takes one character or several, and that may not have been checked."""
     given = cast("list[object]", who) if isinstance(who, list) else [who]
     return tuple(one for one in given if isinstance(one, str))
 
@@ -188,7 +189,7 @@ def _names(state: State, subject: Subject, own: list[Character], who: object) ->
             return (reaction.name for reaction in (*on_sheets, *state.reactions.values()))
         case "ability":  # The scene's own abilities need no user.
             usable = [ability for one in own for ability in abilities_on(one.sheet)]
-            usable += () if who else (ability for some in state.abilities for ability in some.abilities)
+            usable += () if who else state.declared_abilities
             return (ability.name for ability in usable if not ability.is_reaction)
         case "declared-condition":
             return (condition.name for condition in state.conditions.values())

@@ -50,7 +50,7 @@ class RollChances:
         self._known: dict[RollEvent, dict[str, Fraction] | None] = {}
 
     def succeeded(self, outcome: str | None) -> bool:
-        return self.rules.outcomes.get(outcome or "", 0) > 0
+        return self.rules.succeeds(outcome)
 
     def of_success(self, roll: Tested | Played) -> Fraction | None:
         if (chances := self._of_outcomes(roll)) is None:

@@ -117,7 +117,7 @@ def traps(offer: MoveBuilder) -> Offered:
     """A `use` with no user, of each of the scene's abilities that needs none."""
     known = {ability.name for who in offer.state.present for ability in who.sheet.abilities if ability.known}
     # One that nobody knows is likelier to be a trap, so those are the last to be left out.
-    for ability in sorted(_defined(offer.state), key=lambda ability: ability.name in known)[:MOST]:
+    for ability in sorted(offer.state.declared_abilities, key=lambda ability: ability.name in known)[:MOST]:
         target = _pick(ability, _possible_targets(offer, None, ability))
         trial = commands.Use.model_construct(name=ability.name, target=list(target.choices or ())[:1])
         if why_refused(offer.table, trial) is None:
@@ -144,11 +144,7 @@ def ability_in(move: Move, state: State) -> Ability | None:
         return None
     own = () if who is None else state.cast[who].sheet.abilities
     declared = (each.ability for each in state.reactions.values() if each.ability)
-    return find_named(name, chain(own, declared if do == "react" else _defined(state)))
-
-
-def _defined(state: State) -> Iterator[Ability]:
-    return (ability for each in state.abilities for ability in each.abilities)
+    return find_named(name, chain(own, declared if do == "react" else state.declared_abilities))
 
 
 def _acting(offer: MoveBuilder) -> Iterator[Character]:

@@ -15,7 +15,7 @@ from ...text.names import name_key
 from .. import commands
 from ..commands import Command, is_built_in
 from ..fields.specs import specs_of
-from ..fields.types import listed
+from ..lines.known_names import named_in
 from ..steps import Step
 
 _ASIDES = ("note", "appeal", "rekey")
@@ -68,7 +68,7 @@ def _forestalls(step: Step, state: State, command: Command) -> bool:
 def _acted_for(step: Step, state: State) -> Iterable[str]:
     """The characters for whom a step was taken or a die was rolled. `state` is the one after the step."""
     if step.command["do"] not in (one.do for one in _GATHERINGS):
-        yield from _names(step.command.get("who"))
+        yield from named_in(step.command.get("who"))
     yield from (event.who for event in step.events if isinstance(event, Resumed | Reacted))
     for roll in takewhile(lambda roll: roll.step == step.number, reversed(state.rolls)):
         if roll.who is not None:
@@ -129,8 +129,4 @@ def _actors(command: Command) -> list[str]:
 
 def _named(command: Command, *fields: str) -> list[str]:
     """The names in these fields of a command, which need not have them."""
-    return [name for field in fields for name in _names(getattr(command, field, None))]
-
-
-def _names(value: object) -> list[str]:
-    return [name for name in listed(value) if isinstance(name, str)]
+    return [name for field in fields for name in named_in(getattr(command, field, None))]

@@ -152,7 +152,7 @@ class Finishing:
         return self.roll_distribution(plans[who]) if who in plans else [(1, self.challenge.latest[who])]
 
     def succeeds(self, roll: RollEvent) -> bool:
-        return self.table.rules.outcomes.get(roll.outcome or "", 0) > 0
+        return self.table.rules.succeeds(roll.outcome)
 
     def advance(self, standing: Standing, who: str, rolls: Rolls) -> Progress[Standing]:
         return self.kind.advance(standing, self.table.contribution(self.challenge, standing, who, rolls))

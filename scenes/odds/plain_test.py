@@ -5,13 +5,12 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from ...events import Attribute, Played, SceneStarted, Term, Tested
-from ...projections.fold import begin
-from ..dice.sources import AllOnes
+from ...events import Attribute, Played, Term, Tested
+from ..games import empty_table
 from ..refusals import Malformed
 from ..rules.common.rolling import judged, totalled, with_one_throw
 from ..rules.engine.rule_set import RuleSet, Table
-from ..rules.game_files.file_game import FileGame
+from ..rules.game_files.sources import reads_of
 from ..rules.guard import wrap_plugin_errors
 from .budget import EXACT, Budget
 from .distributions import verdicts
@@ -30,8 +29,7 @@ def outcome_chances(
     """
     if rules.takes_nd and nd is None:
         raise Malformed("challenge-or-nd", do=rules.attempt.do)
-    started = SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)
-    table = Table(begin(started), rules, AllOnes())
+    table = empty_table(rules)
     with wrap_plugin_errors(rules):
         ways = Counter[str | None]()
         for count, roll in _rolls(table, bonus, nd if rules.takes_nd else None, die):
@@ -59,5 +57,5 @@ def _sample_rating(rules: RuleSet) -> int | str:
 
 def _source_of_bonus(rules: RuleSet) -> str:
     """The bonus is an attribute's, unless the game's lines name only the skill."""
-    reads = rules.rolls.reads | rules.rolls.dice_read if isinstance(rules, FileGame) else ()
+    reads = reads_of(rules)
     return "skill" if "skill" in reads and "attribute" not in reads else "attribute"

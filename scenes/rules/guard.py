@@ -72,7 +72,7 @@ def check_declared(name: str, rules: Any) -> None:
 def check_needs(rules: RuleSet) -> None:
     """Raise if a game lists a kind whose needs it does not meet."""
     for kind in rules.kinds:
-        if lacking := [need for need in kind.needs if need not in rules.features]:
+        if lacking := rules.lacks_for(kind):
             raise ValueError(
                 f"its kinds include {kind.name}, which needs what it lacks: {', '.join(lacking)}"
             )

@@ -1,7 +1,6 @@
 """Putting a whole sheet in the place of each `from`, before a step or a setup is checked and stored."""
 
-from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -11,7 +10,7 @@ from ..commands import Join, Sheet
 from ..commands.characters import FROM
 from ..documents import parse_named, read_document
 from ..fields.types import tidy_keys
-from ..refusals import Malformed, Refused, misspelt
+from ..refusals import Malformed, in_file, misspelt
 from ..rules.common.sheets import Fields, build_sheet, merged
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
@@ -70,7 +69,7 @@ class SheetFiles:
         file, own = _file_name(fields.pop(FROM)), Sheet.read(fields, who).given()
         like = own.pop("like", who)
         read_command(rules, {"do": Join.do, **own, "who": who})
-        with _in_file(file):
+        with in_file(file[-200:]):
             sheet = self._sheet(file, like, rules, folder)
             if "count" in own or name_key(like) != name_key(who):
                 sheet.pop("player", None)
@@ -116,15 +115,6 @@ def _file_name(written: object) -> str:
     if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > 1000:
         raise Malformed(words("needs-file-name"))
     return name.strip()
-
-
-@contextmanager
-def _in_file(name: str) -> Generator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        refusal.file = refusal.file or name[-200:]
-        raise
 
 
 def _check(name: str, whole: Fields, rules: RuleSet) -> None:

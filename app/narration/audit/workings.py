@@ -243,7 +243,7 @@ def _outcome(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
             word = rules.say("margin")
             result = as_line(words("margin-named" if word else "margin", outcome=result, word=word))
         yield _Row("" if roll.margin is None else signed(roll.margin), result, *reason)
-        if rules.outcomes.get(roll.outcome, 0) > 0 and (term := decisive(roll, EXPOSED)) is not None:
+        if rules.succeeds(roll.outcome) and (term := decisive(roll, EXPOSED)) is not None:
             yield _decided_by(term, roll, rules)
 
 

@@ -185,7 +185,7 @@ def _judged(subject: Line, roll: RollEvent, verdict: RollEvent | Settled, rules:
         told = _verdict(subject, verdict.outcome, None, rules)
         return say("fails-for", verdict=told, name=titled(term.name, rules))
     told = _verdict(subject, verdict.outcome, verdict.margin, rules)
-    if rules.outcomes.get(verdict.outcome or "", 0) > 0 and (term := decisive(roll, EXPOSED)) is not None:
+    if rules.succeeds(verdict.outcome) and (term := decisive(roll, EXPOSED)) is not None:
         return say("critical-for", verdict=told, name=titled(term.name, rules))
     return told
 
@@ -364,7 +364,7 @@ def _rejudged(event: Rejudged, context: StepContext) -> Iterator[Line]:
     if event.outcome is None:
         yield say("rejudged-in-secret", who=name(event.who))
         return
-    hits = context.rules.outcomes.get(event.outcome, 0) > 0
+    hits = context.rules.succeeds(event.outcome)
     deed = say("still-hits" if hits else "now-misses", who=name(event.who))
     if event.nd is not None:
         deed = say("against-defence", roll=deed, nd=figure(event.nd))

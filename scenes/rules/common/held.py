@@ -71,7 +71,7 @@ def is_hit(table: Table, test: Roll) -> bool:
         return False
     challenge = None if roll.challenge is None else table.state.challenges[roll.challenge]
     won = challenge is not None and table.kind(challenge).win_is_a_hit and challenge.winner == roll.who
-    return won or table.rules.outcomes.get(roll.outcome or "", 0) > 0
+    return won or table.rules.succeeds(roll.outcome)
 
 
 def nd_is_hidden(table: Stage, roll: Roll) -> tuple[bool, str | None]:

@@ -60,15 +60,11 @@ def _goes_ahead(world: World, job: Job, target: str | None, where: Mask) -> Mask
 
 def _after_test(world: World, result: Result, then: Sequence[Consequence]) -> Verdict:
     critical = result.critical if world.rules.criticals_scale_damage else None
-    return Verdict(result.outcome, _succeeds(world, result), critical, _rolled(result, then))
+    return Verdict(result.outcome, world.rules.succeeds(result.outcome), critical, _rolled(result, then))
 
 
 def _rolled(result: Result, then: Sequence[Consequence]) -> int | None:
     return result.rolled if names_rolled(then) else None
-
-
-def _succeeds(world: World, result: Result) -> bool:
-    return world.rules.outcomes.get(result.outcome or "", 0) > 0
 
 
 def hit(world: World, aim: Aim, verdict: Verdict, where: Mask) -> None:
@@ -83,7 +79,9 @@ def hit(world: World, aim: Aim, verdict: Verdict, where: Mask) -> None:
 def _save(world: World, aim: Aim, check: Check, path: tuple[int, ...], where: Mask) -> Events:
     then = _at(check.job, aim, path).then
     for result, lanes in (yield from world.check(check, where)):
-        verdict = Verdict(result.outcome, not _succeeds(world, result), rolled=_rolled(result, then))
+        verdict = Verdict(
+            result.outcome, not world.rules.succeeds(result.outcome), rolled=_rolled(result, then)
+        )
         _queue(world, aim, then, path, verdict, lanes)
 
 

@@ -134,7 +134,7 @@ class TableWorld:
 
     def would_miss(self, attacker: str, more_defence: int, where: bool) -> bool:
         outcome = self._judged(self._hit_by(attacker).event, more_defence).outcome
-        return where and self.rules.outcomes.get(outcome or "", 0) <= 0
+        return where and not self.rules.succeeds(outcome)
 
     def check(self, check: Check, where: bool) -> Told[Cases[Result]]:
         roll = yield from make_check(self.table, check)

@@ -217,9 +217,13 @@ class RuleSet:
         """The outcome of a roll that has its `total`, and its `nd` or its `under` (T4)."""
         return "success" if known(roll.margin) >= 0 else "failure"
 
+    def succeeds(self, outcome: str | None) -> bool:
+        """True for an outcome of a test that is worth more than 0."""
+        return self.outcomes.get(outcome or "", 0) > 0
+
     def is_success(self, outcome: str | None) -> bool:
         """True if an outcome earns a helper's gift, or counts as the main skill's success (H4, H5, A7)."""
-        return self.outcomes.get(outcome or "", 0) > 0 if self.common_version > 2 else outcome == "success"
+        return self.succeeds(outcome) if self.common_version > 2 else outcome == "success"
 
     def automatic(self, table: "Table", who: str, fields: Mapping[str, Any]) -> Mapping[str, Any]:
         """The fields of a test that nobody is asked about, as in `finish`."""
@@ -328,6 +332,10 @@ class RuleSet:
     @property
     def has_criticals(self) -> bool:
         return self.overrides("critical")
+
+    def lacks_for(self, kind: AnyKind) -> list[str]:
+        """The needs of a kind of challenge that the game does not meet."""
+        return [need for need in kind.needs if need not in self.features]
 
     def overrides(self, hook: str, base: type | None = None) -> bool:
         """True if one of the game's hooks is not that of a base class, which is `RuleSet` by default."""

@@ -154,6 +154,6 @@ def _kinds(fields: GameFields) -> Iterator[AnyKind]:
 def check_kinds(rules: RuleSet) -> None:
     """Refuse a kind whose needs the game does not meet (G7)."""
     for kind in rules.kinds:
-        if lacking := [need for need in kind.needs if need not in rules.features]:
+        if lacking := rules.lacks_for(kind):
             with at_path("kinds"):
                 raise Malformed(words("kind-needs", kind=kind.name, needs=lacking[0]))

@@ -25,12 +25,12 @@ def game_table(rules: RuleSet) -> dict[str, Any] | None:
     return _built_in_table(rules.name) if is_the_file else None
 
 
-@lru_cache(maxsize=64)
 def reads_of(rules: RuleSet) -> set[str]:
     """The names that a game's file reads to make a test."""
     return rules.rolls.reads | rules.rolls.dice_read if isinstance(rules, FileGame) else set()
 
 
+@lru_cache(maxsize=64)
 def house_rules(rules: RuleSet) -> tuple[str, ...]:
     """The keys in which a game differs from the built-in one whose name it has, if it has such a name."""
     if rules.source is None or rules.name not in built_in_files():

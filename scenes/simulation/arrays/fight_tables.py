@@ -114,7 +114,7 @@ class FightTables:
     def _verdict(self, planned: Tested, attack: Attack, dice: Dice) -> int:
         table = Table(self._table.state, self._table.rules, dice)
         roll = rolled(table, planned)
-        if attack.damage is None or table.rules.outcomes.get(roll.outcome or "", 0) <= 0:
+        if attack.damage is None or not table.rules.succeeds(roll.outcome):
             return 0
         critical = critical_of_hit(roll) if table.rules.criticals_scale_damage else None
         if (place := self._dealt_at.get(key := (roll.who, roll.target, critical))) is None:
