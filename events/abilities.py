@@ -12,6 +12,7 @@ Moment = Literal["hit", "hurt"]
 Auto = Literal["always", "to-miss", "never"]
 RollKind = Literal["attack", "save", "test"]
 Edge = Literal["advantage", "disadvantage"]
+AimRule = Literal["weakest-foe", "strongest-foe", "random-foe", "weakest-ally", "self"]
 Until = Literal["turn", "settled", "roll", "attacked", "hurt"]
 
 ALWAYS = "always"
@@ -116,6 +117,14 @@ class Ability(Value, frozen=True):
     @property
     def is_reaction(self) -> bool:
         return bool(self.on) or self.moment is not None
+
+
+class PlanEntry(Value, frozen=True):
+    """One line of a plan: what to use in a `fight`, on whom, and when (P13)."""
+
+    use: str
+    target: AimRule = "weakest-foe"
+    when: str | None = None
 
 
 def every_consequence(consequences: Sequence[Consequence]) -> Iterator[Consequence]:

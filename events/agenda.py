@@ -6,7 +6,7 @@ passing the turn. Tasks are a stack, so the last is done first.
 
 from typing import Any, Literal
 
-from .abilities import Ability
+from .abilities import Ability, AimRule
 from .base import Value
 from .rolls import Critical
 
@@ -58,6 +58,15 @@ class Aim(_Task, frozen=True):
     job: int
     part: int
     target: str | None
+
+
+class Retarget(_Task, frozen=True):
+    """Choose the target of one part of a job by a rule, now that the parts before it are done (P13)."""
+
+    job: int
+    part: int
+    rule: AimRule
+    preferred: tuple[str, ...] = ()
 
 
 class Answer(_Task, frozen=True):
@@ -121,7 +130,7 @@ class DeathSave(_Task, frozen=True):
 
 
 JobTask = Aim | Answer | Rejudge | Fall | CloseHit
-Task = JobTask | Recount | PassTurn | RollOrder | Aftermath | DeathSave
+Task = JobTask | Retarget | Recount | PassTurn | RollOrder | Aftermath | DeathSave
 
 
 class Agenda(Value, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from .abilities import Ability, Check, Consequence, Edge, RollKind, Until
+from .abilities import Ability, Check, Consequence, Edge, PlanEntry, RollKind, Until
 from .base import Event, Value
 
 LUCK = "luck"
@@ -61,6 +61,7 @@ class Joined(Event, frozen=True):
     luck_spent: int = 0
     """How many of the sheet's `luck` points are gone."""
     abilities: tuple[Ability, ...] = ()
+    plan: tuple[PlanEntry, ...] = ()
 
     def label(self) -> str | None:
         return None if self.player is None else "player"

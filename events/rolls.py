@@ -166,9 +166,9 @@ class Damaged(RollEvent, frozen=True):
 
 
 class Rolled(RollEvent, frozen=True):
-    """A formula was rolled: freely, for a consequence, or as the `bonus` that a condition gives a test."""
+    """A formula was rolled: freely, for a consequence, as a condition's `bonus`, or to pick a `target`."""
 
-    purpose: Literal["heal", "temporary", "change", "bonus"] | None = None
+    purpose: Literal["heal", "temporary", "change", "bonus", "target"] | None = None
 
 
 def is_bonus(event: Event) -> bool:

@@ -121,6 +121,7 @@ def sheet_report(sheet: Joined) -> dict[str, Any]:
         },
         "abilities": {one.name: ability_report(one) for one in sheet.abilities if not one.known},
         "knows": [one.name for one in sheet.abilities if one.known],
+        "plan": plain(sheet.plan),
         **{name: list(getattr(sheet, name)) for name in ("resists", "vulnerable", "immune")},
         **(sheet.extra or {}),
     }

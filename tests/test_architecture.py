@@ -31,6 +31,7 @@ FLOORS = {
             "kinds",
             "consequences",
             "finish",
+            "plans",
             "fight",
             "offstage",
             "decide",

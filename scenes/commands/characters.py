@@ -27,6 +27,7 @@ from ..fields.types import (
 from ..refusals import Malformed
 from .base import Amount, Command, DamageFormula, Faces, NumberOrDice
 from .consequences import Abilities, Auto, ConditionFields, Conditions
+from .plans import Plan
 
 
 class Weapon(Written):
@@ -58,6 +59,7 @@ class SheetFields(Extensible):
     attacks: Named[Weapon] | None = None
     abilities: Abilities | None = None
     knows: Many[Name] | None = None
+    plan: Plan | None = None
     side: Name | None = None
     hidden: Hiding = False
 

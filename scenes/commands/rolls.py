@@ -30,6 +30,7 @@ from ..fields.types import (
 from ..refusals import Malformed
 from .base import Command, DamageFormula, Faces, Formula, Shareable
 from .consequences import Consequences
+from .plans import Aim, Plan
 
 EFFECTS = ("cancel-situation", "situation", "skill", "luck")
 
@@ -141,6 +142,7 @@ class Use(Command, Attempting):
     target: Many[Who] | None = None
     spend: Positive | None = None
     saves: ByCharacter[Manner] | None = None
+    aim: Aim | None = None
 
 
 class Deal(Command):
@@ -251,3 +253,4 @@ class FightTactic(_Die, _Modifiers):
 
     attack: Annotated[Name, Spec("name", "attack")] | None = None
     target: Who | None = None
+    plan: Plan | None = None

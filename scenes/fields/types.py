@@ -31,7 +31,7 @@ MAX_ENTRIES = 1000
 MAX_TIMES = 100
 
 LISTS_OF_CONSEQUENCES = ("then", "each", "each_turn")
-_LISTS_OF_TABLES = (*LISTS_OF_CONSEQUENCES, "outcomes", "dice")
+_LISTS_OF_TABLES = (*LISTS_OF_CONSEQUENCES, "outcomes", "dice", "plan")
 
 _LADDER = "easy common moderate challenging complex singular extreme epic mythic legendary"
 RUNGS = {word: 5 * height for height, word in enumerate(_LADDER.split(), 1)}

@@ -1,4 +1,4 @@
-"""The `fight` command, which plays the running rounds on by simple tactics (P12)."""
+"""The `fight` command, which plays the running rounds on by plans and simple tactics (P12, P13)."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -14,18 +14,23 @@ from .. import commands
 from ..commands import Command, EndTurn, Fight, FightTactic
 from ..dice.sources import NoDice, WouldDraw
 from ..refusals import Refused
+from .common.abilities import words
 from .common.rolling import defence_of
 from .common.turns import end_turn, in_order, stop_rounds
+from .common.writing import at_path, stored_plan
+from .consequences.aiming import side_of
 from .consequences.following import follow_through
-from .consequences.using import attack, attack_of
+from .consequences.using import attack, attack_of, use
 from .engine.reading import check_fields
-from .engine.rule_set import Table
-from .engine.stage import Events, Stage, distinct, known, sheet_of
+from .engine.rule_set import Rule, Table
+from .engine.stage import Events, Stage, distinct, known
 from .finish import MAX_ROLLS
+from .plans import Move, check_plan, moves_in, next_use, plan_may_wait
 
 MAX_TURNS = 10 * MAX_ROLLS
 """In a crowd where few can attack, the limit on attacks alone would allow a step of any size."""
 END_TURN = EndTurn()
+_RULES: dict[type[Command], Rule] = {EndTurn: end_turn, commands.Attack: attack, commands.Use: use}
 
 
 class Fighter(NamedTuple):
@@ -34,14 +39,11 @@ class Fighter(NamedTuple):
     side: str
     """The `name_key` of the side's name."""
     attack: Attack | None
+    """What they attack with, if they have no plan."""
     first_target: str | None
     attack_fields: Mapping[str, Any]
-    """The other fields of each of their attacks."""
-
-
-def side_of(character: Character) -> str:
-    sheet = sheet_of(character)
-    return sheet.side or ("foes" if sheet.player is None else "players")
+    """The other fields of each of their attacks, and of each ability that has a test."""
+    plan: tuple[Move, ...] = ()
 
 
 def fight(table: Table, command: Fight) -> Events:
@@ -50,7 +52,7 @@ def fight(table: Table, command: Fight) -> Events:
     table.unattended = True
     for made, move in enumerate(moves_of(table, command, fighters)):
         try:
-            rule = table.rules.commands.get(type(move), end_turn if isinstance(move, EndTurn) else attack)
+            rule = table.rules.commands.get(type(move)) or _RULES[type(move)]
             events = rule(table, move)
             first = next(events, None)
         except Refused:
@@ -85,6 +87,8 @@ def check_fighters(table: Table, fighters: Mapping[str, Fighter]) -> None:
         if table.rules.takes_nd and armed - {fighter.side}:
             defence_of(table, table.state.cast[who])
     out_of_turn = Table(replace(table.state, turns=None), table.rules, NoDice(WouldDraw))
+    for who, fighter in fighters.items():
+        check_plan(table, table.state.cast[who], fighter.plan)
     for who, fighter in standing.items():
         if _is_helpless(table, who):
             continue
@@ -95,22 +99,31 @@ def check_fighters(table: Table, fighters: Mapping[str, Fighter]) -> None:
 
 
 def _fighter(table: Table, character: Character, tactic: FightTactic | None) -> Fighter:
-    side, used = name_key(side_of(character)), next(iter(character.sheet.attacks), None)
-    if tactic is None:
-        return Fighter(side, used, None, {})
-    check_fields(table.rules, tactic)
-    target = None if tactic.target is None else in_order(table, tactic.target)
-    if target is not None and name_key(side_of(table.state.cast[target])) == side:
-        raise Refused("same-side", who=character.name, target=target)
-    attack_fields = tactic.model_dump(exclude_defaults=True, exclude={"attack", "target"})
-    return Fighter(
-        side, used if tactic.attack is None else attack_of(character, tactic.attack), target, attack_fields
-    )
+    sheet, side = character.sheet, name_key(side_of(character))
+    used, plan, target, attack_fields = next(iter(sheet.attacks), None), sheet.plan, None, dict[str, Any]()
+    if tactic is not None:
+        check_fields(table.rules, tactic)
+        target = None if tactic.target is None else in_order(table, tactic.target)
+        if target is not None and name_key(side_of(table.state.cast[target])) == side:
+            raise Refused("same-side", who=character.name, target=target)
+        attack_fields = tactic.model_dump(exclude_defaults=True, exclude={"attack", "target", "plan"})
+        if tactic.attack is not None and tactic.plan:
+            with at_path(f"tactics.{character.name}"):
+                raise Refused(words("not-both", field="attack", what="plan"))
+        if tactic.attack is not None:
+            used, plan = attack_of(character, tactic.attack), ()
+        elif tactic.plan is not None:
+            plan = stored_plan(sheet, tactic.plan, f"tactics.{character.name}.plan")
+    return Fighter(side, None if plan else used, target, attack_fields, moves_in(sheet, plan))
 
 
 def unused_abilities(characters: Iterable[Character]) -> dict[str, list[str]]:
-    """What each character could `use`, and the simple tactics never do. Those with nothing are left out."""
-    found = {who.name: [one.name for one in who.sheet.abilities if not one.is_reaction] for who in characters}
+    """What each character who has no plan could `use`, and never does. Those with nothing are left out."""
+    found = {
+        who.name: [one.name for one in who.sheet.abilities if not one.is_reaction]
+        for who in characters
+        if not who.sheet.plan
+    }
     return {who: names for who, names in found.items() if names}
 
 
@@ -125,7 +138,7 @@ def is_decided(stage: Stage, fighters: Mapping[str, Fighter]) -> bool:
 
 def target_of(stage: Stage, fighters: Mapping[str, Fighter], who: str) -> str | None:
     """The named target, or else the weakest foe standing. A foe with no health resource comes last."""
-    cast, (side, _, target, _) = stage.state.cast, fighters[who]
+    cast, side, target = stage.state.cast, fighters[who].side, fighters[who].first_target
     if target is not None and not cast[target].down:
         return target
     target, least = None, inf
@@ -150,24 +163,31 @@ def moves_of(
 ) -> Iterator[Command]:
     """The moves of a fight. The caller plays each one before asking for the next.
 
-    `choose` is asked before every move, and returns None to leave it to the simple tactics.
+    `choose` is asked before every move, and returns None to leave it to a plan or the simple tactics.
     """
     state = table.state
     attacks = other_moves = idle_turns = 0
     decided, acted, falls = is_decided(table, fighters), False, table.turns().falls
+    turn, taken = None, set[str]()
     while state.turns is not None and not decided:
         if attacks == MAX_ROLLS or other_moves == MAX_TURNS or idle_turns > len(state.turns.seats):
             return
         who = state.turns.current
-        move = (choose and choose(state, who)) or _simple_move(table, fighters, who, acted=acted)
+        move, is_planned = choose and choose(state, who), False
+        if move is None and fighters[who].plan:
+            if turn != (state.turns.round, who):
+                turn, taken = (state.turns.round, who), set[str]()
+            move = _planned_move(table, fighters[who], who, taken)
+            is_planned = move is not END_TURN
+        move = move or _simple_move(table, fighters, who, acted=acted)
         if type(move) is EndTurn:
             # A user's tactics may be waiting for a later round.
-            idle_turns = 0 if acted or choose or _has_timer(table) else idle_turns + 1
+            idle_turns = 0 if acted or choose or _has_timer(table, fighters) else idle_turns + 1
             other_moves, acted = other_moves + 1, False
         yield move
         if (turns := table.state.turns) is None:
             return
-        if type(move) is commands.Attack:
+        if is_planned or type(move) is commands.Attack:
             attacks, idle_turns, acted = attacks + 1, 0, turns.current == who
             other_moves += not acted  # A game's own attack may fell the attacker, which ends the turn.
         elif type(move) is not EndTurn:
@@ -176,6 +196,19 @@ def moves_of(
             falls = None
         if turns.falls != falls:
             decided, falls = is_decided(table, fighters), turns.falls
+
+
+def _planned_move(table: Table, fighter: Fighter, who: str, taken: set[str]) -> Command:
+    """Take the first entry of a plan that can be taken, and add it to those of this turn. Or end the turn."""
+    if _is_helpless(table, who):
+        return END_TURN
+    move = next_use(
+        table, table.state.cast[who], fighter.plan, fighter.first_target, fighter.attack_fields, taken
+    )
+    if move is None:
+        return END_TURN
+    taken.add(move.name)
+    return move
 
 
 def _simple_move(table: Table, fighters: Mapping[str, Fighter], who: str, *, acted: bool) -> Command:
@@ -197,15 +230,16 @@ def _is_helpless(stage: Stage, who: str) -> bool:
     )
 
 
-def _has_timer(stage: Stage) -> bool:
+def _has_timer(table: Table, fighters: Mapping[str, Fighter]) -> bool:
     """Whether a round in which nobody attacks may still lead to something."""
-    turns, state = stage.turns(), stage.state
+    turns, state = table.turns(), table.state
     timed = (
         one.is_timed or one.each_turn or one.ends_on
         for who in turns.actions
         for one in state.cast[who].conditions
     )
-    return bool(state.challenges[turns.challenge].terms.rounds or turns.effects or any(timed))
+    waiting = (plan_may_wait(table, state.cast[who], fighter.plan) for who, fighter in fighters.items())
+    return bool(state.challenges[turns.challenge].terms.rounds or turns.effects or any(timed) or any(waiting))
 
 
 def sides_in_order(stage: Stage) -> list[str]:

@@ -15,7 +15,7 @@ from ...projections import State
 from ...projections.revisions.undo_log import UndoLog
 from ...projections.state import without_history
 
-_LAYOUT = b"10"
+_LAYOUT = b"11"
 """Change it with the fields of `State`, and older snapshots are ignored."""
 _EVERY = 200
 _BYTES_FOR_EACH_EVENT = 50

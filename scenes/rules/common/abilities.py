@@ -1,6 +1,6 @@
 """Abilities as the rules read them: finding one, its parts, and which of its consequences are due."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from ....events import ALWAYS, Ability, Attack, Check, Consequence, Joined
@@ -36,6 +36,11 @@ def parts_of(ability: Ability, sheet_or_scene: Sequence[Ability]) -> list[Abilit
     """The abilities that using one comes to, in order: its parts and theirs, or else itself (E6)."""
     parts = filter(None, (find_named(name, sheet_or_scene) for name in ability.parts))
     return [one for part in parts for one in parts_of(part, sheet_or_scene)] if ability.parts else [ability]
+
+
+def tests_a_defence(parts: Iterable[Ability]) -> bool:
+    """True if one of an ability's parts is a test against its target, who then cannot be its user."""
+    return any(part.test is not None and part.targets for part in parts)
 
 
 def falls_on_target(ability: Ability) -> bool:

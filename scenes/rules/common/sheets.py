@@ -18,7 +18,7 @@ from ..engine.kind import as_stored
 from ..engine.rule_set import RuleSet
 from ..engine.stage import Withheld, distinct, sheet_of
 from .abilities import abilities_on, words
-from .writing import Checker, at_path, check_parts, stored_ability
+from .writing import Checker, at_path, check_parts, stored_ability, stored_plan
 
 Fields = dict[str, Any]
 
@@ -50,6 +50,8 @@ def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str
     sheet[table] = {spelt.get(name, name): value for name, value in entries.items()}
     for written in (*sheet["attacks"].values(), *sheet["abilities"].values()):
         follow_renaming(written, table, spelt)
+    for entry in sheet["plan"] if table in ("attacks", "abilities") else ():
+        entry["use"] = spelt.get(entry["use"], entry["use"])
     _follow_in_further_fields(sheet, table, spelt)
     return spelt
 
@@ -179,7 +181,7 @@ def build_sheet(
     _check_abilities(rules, joined)
     if joined.extra:
         _check_further_fields(rules, joined)
-    return joined
+    return replace(joined, plan=stored_plan(joined, sheet.plan, "plan")) if sheet.plan else joined
 
 
 def _known_abilities(names: Sequence[str], library: Iterable[Ability]) -> Iterator[Ability]:

@@ -9,16 +9,17 @@ import msgspec
 from msgspec.structs import asdict
 
 from ....events import ALWAYS, CONSEQUENCE_KINDS, LUCK, Ability, Check, ConditionTerms, Consequence, Joined
-from ....events.abilities import ROLLED
+from ....events.abilities import ROLLED, PlanEntry
 from ....projections import State
 from ....text.keywords import SHARED
 from ....text.names import find_named, name_key, spelling_of
+from ...commands.plans import words as plan_words
 from ...dice.amounts import parse_amount, parse_for_anyone, with_value
 from ...refusals import Refused, misspelt
 from ..engine.kind import WORDS
 from ..engine.rule_set import RuleSet
 from ..engine.stage import Withheld
-from .abilities import bound, names_rolled, words
+from .abilities import abilities_on, bound, names_rolled, parts_of, tests_a_defence, words
 
 MAX_PARTS = 50
 """The most parts that one ability may come to, with the parts of its parts."""
@@ -242,6 +243,23 @@ def check_parts(abilities: Sequence[Ability], *, all_here: bool = True) -> None:
         with at_path(f"abilities.{ability.name}.parts"):
             sizes.clear()
             size_of(ability, ())
+
+
+def stored_plan(sheet: Joined, written: Sequence[Mapping[str, Any]], path: str) -> tuple[PlanEntry, ...]:
+    """Check a plan against its owner's sheet, and spell its abilities as the sheet does (P13)."""
+    abilities, plan = list(abilities_on(sheet)), list[PlanEntry]()
+    for place, entry in enumerate(msgspec.convert(written, list[PlanEntry]), 1):
+        with at_path(f"{path}.{place}.use"):
+            if (ability := find_named(entry.use, abilities)) is None:
+                names = (one.name for one in abilities if not one.is_reaction)
+                raise Refused(words("unknown-ability", who=sheet.who, **misspelt(entry.use, names)))
+            if ability.is_reaction:
+                raise Refused(plan_words("reaction-in-plan", name=ability.name))
+        with at_path(f"{path}.{place}.target"):
+            if entry.target == "self" and tests_a_defence(parts_of(ability, abilities)):
+                raise Refused("own-target", who=sheet.who)
+        plan.append(msgspec.structs.replace(entry, use=ability.name))
+    return tuple(plan)
 
 
 def check_resources_exist(state: State, lists: Iterable[tuple[str, Sequence[Consequence]]]) -> None:

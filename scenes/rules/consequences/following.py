@@ -7,7 +7,17 @@ from msgspec.structs import replace
 
 from ....events import Ability, ActionsRecounted, OrderReopened, Resumed
 from ....events.abilities import Moment
-from ....events.agenda import Aftermath, CloseHit, DeathSave, Job, JobTask, PassTurn, Recount, RollOrder
+from ....events.agenda import (
+    Aftermath,
+    CloseHit,
+    DeathSave,
+    Job,
+    JobTask,
+    PassTurn,
+    Recount,
+    Retarget,
+    RollOrder,
+)
 from ....projections import Character, State, Turns
 from ....text.names import name_key
 from ...commands import Command, Pass
@@ -19,6 +29,7 @@ from ..engine.method import method_of
 from ..engine.rule_set import EFFORT_OF_AN_EVENT, Calling, Table
 from ..engine.stage import Events, known
 from .aftermath import aftermath, death_save
+from .aiming import retarget
 from .calling import Stop, make_roll
 from .interpreter import perform
 from .paying import aims_of_reaction, check_can_react, make_reaction, reactions_of
@@ -52,7 +63,7 @@ def work_through(table: Table) -> Events:
         table.effort += EFFORT_OF_AN_EVENT
         try:
             if not isinstance(task, JobTask):
-                yield from _OF_NO_JOB[type(task)](table, task)
+                yield from _AT_THE_TABLE[type(task)](table, task)
             elif not (type(task) is CloseHit and _awaits_damage(table, agenda.jobs[task.aim.job])):
                 yield from perform(world, task, True)
         except Stop as stop:
@@ -110,7 +121,8 @@ def _roll_order(table: Table, task: RollOrder) -> Events:
         yield from next_turn(table, task.chosen)
 
 
-_OF_NO_JOB: dict[type, Callable[[Table, Any], Events]] = {
+_AT_THE_TABLE: dict[type, Callable[[Table, Any], Events]] = {
+    Retarget: retarget,
     Recount: _recount,
     PassTurn: _pass_turn,
     RollOrder: _roll_order,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ....events import Ability, Reacted, Resource, Spent, Used
+from ....events import Ability, Joined, Reacted, Resource, Spent, Used
 from ....events.abilities import Auto, Moment
-from ....events.agenda import Aim, Job
+from ....events.agenda import Aim, Job, Retarget
 from ....events.characters import LUCK
 from ....projections import Character, State, Turns
 from ....text.names import find_named, name_key
@@ -19,6 +19,7 @@ from ..common.turns import break_pending, check_able, end_sustained, fall_or_ris
 from ..common.writing import Checker, as_resource
 from ..engine.rule_set import Table
 from ..engine.stage import Events, sheet_of
+from .aiming import Aiming
 
 
 def resource_of(character: Character, name: str | None) -> Resource | None:
@@ -46,13 +47,24 @@ def _paying(ability: Ability, sheet: Sequence[Ability]) -> Iterator[Ability]:
         yield from _paying(part, sheet)
 
 
+def uses_of(sheet: Joined, ability: Ability) -> list[tuple[str, int]]:
+    """Each resource that an ability or one of its parts uses, as written, with the amount."""
+    paying = _paying(ability, list(abilities_on(sheet)) if ability.parts else ())
+    return [use for one in paying for use in (one.uses or {}).items()]
+
+
+def owed_for(character: Character, ability: Ability) -> dict[Resource, int]:
+    """How much of each of a character's resources an ability takes, with all its parts."""
+    owed: dict[Resource, int] = {}
+    for name, amount in uses_of(sheet_of(character), ability):
+        resource = needed_resource(character, name)
+        owed[resource] = owed.get(resource, 0) + amount
+    return owed
+
+
 def price_of(character: Character, ability: Ability) -> tuple[Spent, ...]:
     """What using an ability takes from a character's resources. Refused if they have too little."""
-    owed: dict[Resource, int] = {}
-    for one in _paying(ability, list(abilities_on(sheet_of(character))) if ability.parts else ()):
-        for name, amount in (one.uses or {}).items():
-            resource = needed_resource(character, name)
-            owed[resource] = owed.get(resource, 0) + amount
+    owed = owed_for(character, ability)
     for resource, amount in owed.items():
         if amount > resource.current:
             raise Refused(
@@ -97,10 +109,17 @@ def start(
     ability: Ability,
     aims: Sequence[tuple[Ability, str]],
     manner: Mapping[str, Any] | None = None,
+    aiming: Aiming | None = None,
 ) -> Events:
-    """Pay an ability's `uses`, and put it on the agenda. It has been checked."""
+    """Pay an ability's `uses`, and put it on the agenda. It has been checked.
+
+    With `aiming`, only the first part that takes a target keeps it. Each later one chooses afresh (P13).
+    """
     state, who = table.state, user and user.name
     hidden, targets = user is not None and state.hides(user), tuple(dict.fromkeys(name for _, name in aims))
+    aimed = [at for at, (part, _) in enumerate(aims) if part.targets] if aiming and ability.parts else []
+    if aimed:
+        targets = (aims[aimed[0]][1],)
     yield Used(who, ability.name, targets, hidden, () if user is None else price_of(user, ability))
     if user is not None:
         if ability.sustained or any(part.sustained for part, _ in aims):
@@ -122,9 +141,10 @@ def start(
         or any(state.hides(table.character(name)) for name in (manner or {}).get("saves", ())),
     )
     number = table.agenda.add(job)
-    table.agenda.tasks.extend(
-        reversed([Aim(number, at * in_parts, name) for at, (_, name) in enumerate(aims)])
-    )
+    for at, (_, name) in reversed(list(enumerate(aims))):
+        table.agenda.tasks.append(
+            Retarget(number, at, *aiming) if aiming and at in aimed[1:] else Aim(number, at * in_parts, name)
+        )
 
 
 def reactions_of(state: State, character: Character) -> list[Ability]:

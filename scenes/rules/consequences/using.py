@@ -5,25 +5,28 @@ from functools import partial
 from typing import Any, cast
 
 from ....events import Ability, Attack, Begun, Event
+from ....events.abilities import AimRule
 from ....events.agenda import Aim, Job
 from ....projections import Character
 from ....text.names import find_named, name_key
 from ... import commands
 from ...commands import Command, Continue, Use
+from ...commands.plans import words as plan_words
 from ...commands.rolls import ATTEMPTING
 from ...dice.amounts import parse_amount
 from ...dice.sources import DieLabel
 from ...dice.typed import TYPED_FIELDS, TypedFaces
 from ...refusals import Refused, misspelt
-from ..common.abilities import abilities_on, as_ability, bound, words
+from ..common.abilities import abilities_on, as_ability, bound, parts_of, words
 from ..common.actions import pay_more, take_action, take_bonus_action
 from ..common.rolling import free_to_roll
 from ..common.sheets import library_for, merged
-from ..common.turns import check_able
+from ..common.turns import check_able, in_order
 from ..common.writing import Checker
 from ..engine.reading import check_fields, read_command
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known, sheet_of
+from .aiming import AT_FOES, Aiming, are_allies, candidates, choose_targets, ranked, rule_for
 from .calling import cards_of, check_has_test, manner_of
 from .following import work_through
 from .paying import aims_of, check_aims, price_of, start
@@ -110,6 +113,9 @@ def attack(table: Table, command: commands.Attack, paid: Sequence[Event] | None 
 def use(table: Table, command: Use, paid: Sequence[Event] | None = None) -> Events:
     user = None if command.who is None else table.character(command.who)
     ability = ability_of(table, user, command.name)
+    if command.aim is not None:
+        yield from _use_by_rule(table, command, user, ability)
+        return
     targets = _targets(table, user, ability, command.target)
     payment: Sequence[Event] = paid or ()
     if user is None:
@@ -131,6 +137,45 @@ def use(table: Table, command: Use, paid: Sequence[Event] | None = None) -> Even
     table.given.play = cards_of(command)
     yield from payment
     yield from start(table, user, ability, aims, manner)
+
+
+def _use_by_rule(table: Table, command: Use, user: Character | None, ability: Ability) -> Events:
+    """Use an ability on the targets that the command's `aim` chooses (P13)."""
+    if user is None:
+        raise Refused("missing-key", where="aim", field="who")
+    if command.spend is not None:
+        raise Refused(words("not-both", field="aim", what="spend"))
+    who, parts = in_order(table, user.name), parts_of(ability, list(abilities_on(sheet_of(user))))
+    written = cast("AimRule", command.aim)
+    aiming = Aiming(rule_for(parts, written), _preferred(table, user, written, command.target or ()))
+    count = 1 if ability.parts else ability.targets or 1
+    _action(table, who, ability, None, None)  # A die may choose the target, so this is checked first (T8).
+    price_of(user, ability)
+    if not (among := candidates(table, user, parts, aiming.rule)):
+        raise Refused(plan_words("nobody-to-aim-at", who=who, name=ability.name, aim=written))
+    is_certain = aiming.rule != "random-foe" and not ability.parts
+    reach = ranked(among, *aiming)[:count] if is_certain else among
+    possible = [aim for one in reach for aim in aims_of(user, ability, [one.name])]
+    check_aims(table, user, possible)
+    check_has_test(command, parts)
+    manner = manner_of(command) | _saves(table, command, user, possible)
+    sites = [f"target {place}" for place in range(1, min(count, len(among)) + 1)]
+    targets = yield from choose_targets(table, user, ability.name, among, aiming, sites)
+    table.given.play = cards_of(command)
+    yield from _action(table, who, ability, targets[0] if any(one.targets for one in parts) else None, None)
+    yield from start(table, user, ability, aims_of(user, ability, targets), manner, aiming)
+
+
+def _preferred(table: Table, user: Character, rule: AimRule, named: Sequence[str]) -> tuple[str, ...]:
+    """The characters whom a rule is to take first. One whom it could never take is refused."""
+    distinct(named)
+    preferred = tuple(in_order(table, name) for name in named)
+    for who in preferred:
+        if are_allies(user, table.state.cast[who]) == (rule in AT_FOES) or (
+            rule == "self" and who != user.name
+        ):
+            raise Refused(plan_words("never-aims-at", aim=rule, target=who))
+    return preferred
 
 
 def _targets(

@@ -56,6 +56,7 @@ class FightTables:
         in_turn = [who for who in turns.due if who in fighters] == names[self.current + 1 :]
         if (
             not is_plain(table)
+            or any(one.plan for one in fighters.values())
             or turns.delayed
             or not in_turn
             or self.size > MOST_FIGHTERS

@@ -1,0 +1,198 @@
+"""P13: plans, and `use` with an `aim`."""
+
+import pytest
+
+from scenelog.events import ActionSpent, Harmed, Rolled, Tested, TurnStarted, Used
+from scenelog.scenes import Campaign, Refused
+from support import play, refusal
+
+ABILITIES = {
+    "Zap": {"then": [{"damage": 1}]},
+    "Bolt": {"uses": {"PM": 1}, "then": [{"damage": 3}]},
+    "Wave": {"targets": 2, "then": [{"damage": 1}]},
+    "Mend": {"then": [{"heal": 2}]},
+    "Brace": {"targets": 0, "then": [{"temporary": 1}]},
+    "Spark": {"cost": 0, "then": [{"damage": 1}]},
+    "Jab": {"bonus_action": True, "then": [{"damage": 1}]},
+    "Flurry": {"parts": ["Brace", "Zap", "Zap", "Zap"]},
+    "Volley": {"parts": ["Bolt", "Bolt"]},
+    "Bleed": {"then": [{"damage": 1}, {"damage": 99, "to": "self"}]},
+    "Frenzy": {"parts": ["Bleed", "Zap"]},
+    "Duck": {"moment": "hit", "auto": "never"},
+}
+
+
+def body(health, **fields):
+    return {"resources": {"PV": health}, "defence": -5, **fields}
+
+
+def hero(*plan, **fields):
+    """Each entry of the plan is a name, or a tuple of `use`, `target` and `when`."""
+    entries = [(one,) if isinstance(one, str) else one for one in plan]
+    return {
+        "resources": {"PV": 10, "PM": 3},
+        "defence": -5,
+        "side": "players",
+        "attacks": {"Hit": {"damage": 1}},
+        "abilities": ABILITIES,
+        "plan": [dict(zip(("use", "target", "when"), one, strict=False)) for one in entries],
+        **fields,
+    }
+
+
+def rounds(settings="actions=1", **cast):
+    """Every attack hits, and the order is that of the cast."""
+    scene = Campaign().start(title="Test", rules="d10", cast=cast, seed=1)
+    play(scene, f"open id=order kind=initiative {settings}")
+    play(scene, *(f"test who={who} challenge=order faces={10 - at}" for at, who in enumerate(cast)))
+    return scene
+
+
+def uses(step):
+    return [f"{one.name}>{'+'.join(one.targets)}" for one in step.events if isinstance(one, Used)]
+
+
+def harmed(step):
+    return [one.who for one in step.events if isinstance(one, Harmed)]
+
+
+def picks(step):
+    return [(one.dice, one.target) for one in step.events if isinstance(one, Rolled)]
+
+
+def test_the_first_entry_that_can_be_paid_for_with_all_its_parts_is_taken():
+    scene = rounds(Ana=hero("Volley", "Bolt", "Hit"), Orc=body(11))
+    assert uses(scene.do("fight")) == ["Volley>Orc", "Bolt>Orc", "Hit>Orc", "Hit>Orc"]
+
+
+def test_a_turn_has_a_free_ability_once_and_a_bonus_action_beside_its_actions():
+    scene = rounds("actions=2 bonus_actions=1", Ana=hero("Spark", "Jab", "Zap"), Orc=body(6))
+    assert [one[:-4] for one in uses(scene.do("fight"))] == ["Spark", "Jab", "Zap", "Zap", "Spark", "Jab"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "tactic", "first"),
+    [
+        (("Zap",), None, "Zap>Imp"),
+        (("Zap", "strongest-foe"), None, "Zap>Fog"),
+        (("Wave",), None, "Wave>Imp+Rat"),
+        (("Wave", "strongest-foe"), "Rat", "Wave>Rat+Fog"),
+        (("Mend", "weakest-ally"), "Rat", "Mend>Bo"),
+        (("Mend", "self"), None, "Mend>Ana"),
+        (("Brace", "strongest-foe"), None, "Brace>Ana"),
+    ],
+)
+def test_targets_go_by_preference_then_health_then_order(entry, tactic, first):
+    cast = {"Orc": body(5), "Imp": body(2), "Rat": body(2), "Fog": {}, "Bo": body(3, side="players")}
+    scene = rounds("actions=1 rounds=1", Ana=hero(entry), **cast)
+    assert uses(scene.do({"do": "fight", "tactics": {"Ana": {"target": tactic}}})) == [first]
+
+
+def test_an_ally_who_is_down_is_healed_for_as_long_as_the_when_holds():
+    healer = hero(("Mend", "weakest-ally", "target_health * 2 < target_most"), "Zap")
+    scene = rounds(Ana=healer, Bo=body(8, side="players"), Orc=body(1))
+    play(scene, "change Bo -8")
+    assert uses(scene.do("fight")) == ["Mend>Bo", "Mend>Bo", "Zap>Orc"]
+
+
+@pytest.mark.parametrize(
+    "when",
+    ["health == 7", "most == 10", "target_health == 4", "target_most == 5", "foes == 1", "allies == 2"],
+)
+def test_what_a_when_reads(when):
+    cast = {"Bo": body(1, side="players"), "Orc": body(5), "Rat": body(1)}
+    for written, made in ((when, ["Zap>Orc"]), (f"not {when}", [])):
+        scene = rounds("actions=1 rounds=1", Ana=hero(("Zap", None, written)), **cast)
+        play(scene, "change Ana -3", "change Orc -1", "change Rat -1")
+        assert uses(scene.do("fight")) == made
+
+
+def test_a_fight_waits_for_a_round_that_a_plan_names_and_stops_if_nothing_can_change():
+    waiting = rounds(Ana=hero(("Zap", None, "round == 9")), Orc=body(1))
+    assert uses(waiting.do("fight")) == ["Zap>Orc"]
+    assert waiting.state.won.round == 9
+    idle = rounds(Ana=hero(("Zap", None, "health < 3")), Orc=body(1))
+    assert sum(isinstance(one, TurnStarted) for one in idle.do("fight").events) == 3
+
+
+def test_each_part_chooses_afresh_and_is_skipped_once_nobody_is_left():
+    step = rounds(Ana=hero("Flurry"), Imp=body(1), Rat=body(1)).do("fight")
+    assert (uses(step), harmed(step)) == (["Flurry>Imp"], ["Imp", "Rat"])
+    assert [one.target for one in step.events if isinstance(one, ActionSpent)] == ["Imp"]
+
+
+def test_no_die_is_rolled_for_the_part_of_someone_who_is_down():
+    scene = rounds(Ana=hero(), Imp=body(5), Rat=body(5))
+    assert picks(scene.do("use who=Ana name=Frenzy aim=random-foe damage_faces=2,1")) == [((2,), "Rat")]
+
+
+def test_a_random_foe_is_picked_by_a_die_among_the_preferred_and_then_the_rest():
+    scene = rounds("actions=3", Ana=hero(), Orc=body(9), Imp=body(9), Rat=body(9))
+    step = scene.do("use who=Ana name=Wave aim=random-foe damage_faces=3,1")
+    assert (picks(step), uses(step)) == ([((3,), "Rat"), ((2,), "Orc")], ["Wave>Rat+Orc"])
+    step = scene.do("use who=Ana name=Wave aim=random-foe target=Imp damage_faces=2")
+    assert (picks(step), uses(step)) == ([((2,), "Rat")], ["Wave>Imp+Rat"])
+
+
+@pytest.mark.parametrize(("target", "sides"), [(None, [(2,)]), ("Orc", [(2,)]), ("Rat", [])])
+def test_a_random_foe_is_one_of_those_for_whom_the_when_holds(target, sides):
+    plan = hero(("Zap", "random-foe", "target_health < 5"))
+    scene = rounds("actions=1 rounds=1", Ana=plan, Orc=body(9), Imp=body(2), Rat=body(3))
+    step = scene.do({"do": "fight", "tactics": {"Ana": {"target": target}}})
+    assert [dice for dice, _ in picks(step)] == sides
+    assert harmed(step) in (["Imp"], ["Rat"])
+
+
+@pytest.mark.parametrize(
+    ("tactic", "made"),
+    [({"plan": [{"use": "bolt"}]}, ["Bolt>Orc"]), ({"attack": "Hit"}, []), ({"plan": []}, [])],
+)
+def test_a_tactic_replaces_the_plan_of_the_sheet(tactic, made):
+    scene = rounds(Ana=hero("Zap"), Orc=body(1))
+    assert uses(scene.do({"do": "fight", "tactics": {"Ana": tactic}})) == made
+    assert scene.state.cast["Orc"].down
+
+
+def test_the_fields_of_a_tactic_go_only_to_an_ability_with_a_test():
+    scene = rounds(Ana=hero("Bolt", "Hit"), Orc=body(10))
+    step = scene.do({"do": "fight", "tactics": {"Ana": {"modifiers": {"rage": 2}}}})
+    assert [one.terms[-1].name for one in step.events if isinstance(one, Tested)] == ["rage"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "code", "path"),
+    [
+        ({"use": "Zapp"}, "unknown-ability", "plan.2.use"),
+        ({"use": "Duck"}, "reaction-in-plan", "plan.2.use"),
+        ({"use": "Hit", "target": "self"}, "own-target", "plan.2.target"),
+        ({"use": "Hit", "target": "Orc"}, "unknown-word", "plan.2.target"),
+        ({"use": "Hit", "when": "helth < 2"}, "bad-expression", "plan.2.when"),
+        ({"use": "Hit", "when": "most // health > 2"}, "may-divide-by-zero", "plan.2.when"),
+        ({"target": "self"}, "missing-key", "plan.2"),
+    ],
+)
+def test_a_bad_entry_is_refused_with_its_path(entry, code, path):
+    scene, plan = rounds(Ana=hero(), Orc=body(1)), [{"use": "Zap"}, entry]
+    for command in (
+        {"do": "edit", "who": "Ana", "plan": plan},
+        {"do": "fight", "tactics": {"Ana": {"plan": plan}}},
+    ):
+        with pytest.raises(Refused, match=path) as refused:
+            scene.do(command)
+        assert refused.value.code == code
+
+
+def test_an_aim_that_cannot_be_followed_is_refused():
+    scene = rounds(Ana=hero(), Orc=body(1), Imp=body(1))
+    assert refusal(scene, "fight tactics.Ana.attack=Hit tactics.Ana.plan.use=Zap") == "not-both"
+    assert refusal(scene, "use who=Ana name=Zap aim=self spend=1") == "not-both"
+    assert refusal(scene, "use who=Ana name=Mend aim=weakest-ally target=Orc") == "never-aims-at"
+    assert refusal(scene, "use who=Ana name=Hit aim=weakest-ally") == "nobody-to-aim-at"
+    play(scene, "end-rounds")
+    assert refusal(scene, "use who=Ana name=Zap aim=weakest-foe") == "no-rounds"
+
+
+def test_a_save_that_some_foe_cannot_make_is_refused_before_the_fight_begins():
+    trip = {"Trip": {"save": {"attribute": "Speed", "nd": 5}, "then": [{"damage": 9}]}}
+    scene = rounds(Ana=hero("Trip", abilities=trip), Imp=body(1, attributes={"Speed": 0}), Orc=body(5))
+    assert refusal(scene, "fight") == "unknown-attribute"
