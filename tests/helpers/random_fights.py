@@ -174,7 +174,7 @@ class _AbilityWriter(_Dealer):
         return terms | (self.ending() if self.chance.random() < 0.85 else {})
 
     def giving(self, depth, *, named=False):
-        """The fields of a consequence that gives a condition: as it was declared, or with terms of its own."""
+        """A consequence that gives a condition, as it was declared or with terms of its own."""
         name = self.condition_name()
         if name == "Shaken" or self.happens(0.25):
             return {"condition": name} | self.condition_terms(depth, named=named)
@@ -238,10 +238,13 @@ class _AbilityWriter(_Dealer):
         test, save = self.check() | self.maybe(0.3, ranged=True), self.save(named=True)
         roll = self.pick({"test": test}, {"test": test}, {"save": save}, {"save": save}, {})
         then = self.consequences(self.rules.outcomes if roll else (), named=True)
-        if self.chance.random() < 0.7:
+        price = self.price()
+        if self.chance.random() < 0.25:  # It may do no damage, so it must run out.
+            price["uses"] = {"Charge": 1}
+        else:
             blow = {"damage": self.damage(named=True)} | self.maybe(0.6, type=self.pick(*_TYPES))
             then.insert(self.pick(0, 0, 1), blow | self.maybe(0.6 * ("save" in roll), half=True))
-        return self.sustained(self.price() | roll | {"targets": self.pick(1, 1, 2, 3), "then": then})
+        return self.sustained(price | roll | {"targets": self.pick(1, 1, 2, 3), "then": then})
 
     def helpful(self):
         """An ability to aim at allies. Each use costs something, so that healing comes to an end."""

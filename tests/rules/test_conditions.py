@@ -104,6 +104,16 @@ def test_a_condition_ticks_as_each_turn_starts_until_a_save_at_its_end():
     assert (health(scene, "Bo"), conditions(scene, "Bo"), audits(scene)) == ([14], [], True)
 
 
+def test_a_tick_may_go_by_its_own_save_and_keeps_the_numbers_that_its_source_had():
+    tick = {"save": save(30), "then": [{"damage": "rolled+Lore"}]}
+    hex_ = {"then": [{"condition": "Hexed", "each_turn": [tick]}]}
+    scene = in_rounds(arena(ana={"skills": {"Lore": 2}, "abilities": {"Hex": hex_}}))
+    scene.do("use", who="Ana", name="Hex", target="Bo")
+    scene.do("edit", who="Ana", skills={"Lore": 9})
+    scene.do("end-turn", faces=5)
+    assert (health(scene, "Bo"), audits(scene)) == ([13], True)
+
+
 def test_a_tick_that_fells_its_bearer_passes_the_turn_on():
     scene = in_rounds(arena())
     scene.do("condition", who=["Bo", "Orc"], name="Doom", each_turn=[{"damage": 20}])

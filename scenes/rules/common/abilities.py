@@ -8,7 +8,7 @@ from ....events.abilities import ROLLED
 from ....events.agenda import Verdict
 from ....text.messages import Catalogue
 from ....text.names import find_named, name_key
-from ...dice.amounts import names_in, with_values
+from ...dice.amounts import names_in, with_value, with_values
 from ...refusals import Refused, misspelt
 
 words = Catalogue("abilities")
@@ -88,3 +88,12 @@ def values_for(amount: int | str, sheet: Joined | None) -> dict[str, int]:
 def bound(amount: int | str, sheet: Joined | None) -> str:
     """A formula with the numbers of a sheet in place of its names."""
     return with_values(amount, values_for(amount, sheet)) if names_in(amount) else str(amount)
+
+
+def bound_but_rolled(amount: str, sheet: Joined | None) -> str | None:
+    """A formula with a sheet's numbers, in which `rolled` still waits for its roll. None if it lacks that."""
+    if (others := with_value(amount, ROLLED, 0)) == amount:
+        return None
+    for name, value in values_for(others, sheet).items():
+        amount = with_value(amount, name_key(name), value)
+    return amount

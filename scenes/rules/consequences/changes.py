@@ -26,7 +26,7 @@ from ....events.agenda import Aftermath, Fall, Job
 from ....text.names import find_named, spelling_of
 from ...dice.amounts import names_in, parse_amount, with_value
 from ...refusals import Refused
-from ..common.abilities import bound
+from ..common.abilities import bound, bound_but_rolled
 from ..engine.stage import Events, known
 from .port import Mask, Number, Throw, Told, Total, World
 from .sites import site_of
@@ -254,6 +254,8 @@ def _with_numbers(falling: Falling, field: str, value: Any) -> Any:
     if field in ("each_turn", "then") and value:
         return tuple(_with_numbers(falling, "", one) for one in cast("Sequence[Consequence]", value))
     if field in ("modifier", "nd", "damage", "heal", "temporary", "change") and isinstance(value, str):
+        if field not in ("modifier", "nd") and (partly := bound_but_rolled(value, falling.sheet_for(value))):
+            return partly
         formula = parse_amount(bound(value, falling.sheet_for(value)))
         return str(formula) if formula.groups else formula.sum.constant
     return value
