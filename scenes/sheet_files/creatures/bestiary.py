@@ -16,7 +16,8 @@ from ...rules.engine.stage import known
 from ..casts import under, words
 from .actions import is_disputed, options_of, read_action
 from .multiattacks import parts_listed, read_multiattack
-from .prose import DAMAGE_TYPES, Reading, read_parry, tidied
+from .planning import Planner
+from .prose import DAMAGE_TYPES, Reading, fits_most_heroes, needs_an_opening, read_parry, tidied
 from .shapes import ATTRIBUTES, Action, Core, Immunity, Proficiency, Usage
 
 _SKILLS = {
@@ -114,16 +115,20 @@ class _SheetMaker:
         }
         self._names = {name_key(self._health), "luck"}
         """The names of notes, abilities and resources. Those of one action share theirs."""
+        self._usable: list[str] = []
+        """The abilities that can be used at any time, unlike "Bite (half HP)" or a blow at someone prone."""
 
     def sheet(self) -> Fields:
         self._add_actions()
+        self._add_bonus_actions()
+        self._add_plan()
         for name, reaction in self._named("reactions"):
             if (parry := read_parry(tidied(reaction.desc))) is None:
                 self._add_prose(name, reaction)
             else:
                 self._add_abilities(name, reaction, Reading({"": parry}), self._uses(name, reaction.usage))
         for key in self._creature:
-            if key == "special_abilities" or key.endswith("_actions"):
+            if key == "special_abilities" or (key.endswith("_actions") and key != "bonus_actions"):
                 for name, trait in self._named(key):
                     self._add_prose(name, trait)
         self._add_proficiencies()
@@ -259,6 +264,24 @@ class _SheetMaker:
             for single in uncounted:  # The multiattack takes the action, and then each of these is free.
                 self._put("abilities", self._claim(f"{single} ({name})"), singles[single] | {"cost": 0})
 
+    def _add_bonus_actions(self) -> None:
+        for name, action in self._named("bonus_actions"):
+            if (reading := read_action(action)).forms:
+                self._add_abilities(
+                    name, action, reading, self._uses(name, action.usage) | {"bonus_action": True}
+                )
+            else:
+                self._add_prose(name, action)
+
+    def _add_plan(self) -> None:
+        """A creature that can do harm only at certain times is planned as if those had come."""
+        abilities: Fields = self._sheet.get("abilities", {})
+        planner = Planner(
+            abilities, [name for name, one in self._rules.conditions.items() if one.get("helpless")]
+        )
+        if plan := planner.plan(self._usable) or planner.plan(abilities):
+            self._sheet["plan"] = plan
+
     def _add_options(self, name: str, action: Action, options: list[Action]) -> None:
         """Each option is an ability, and they share their uses. The action's own name makes the first."""
         uses = self._uses(name, action.usage)
@@ -278,7 +301,10 @@ class _SheetMaker:
             reading = Reading(whole=False)
         for label, form in (reading.forms or {"": {}}).items():
             suffix = f" {label}" if label.isdecimal() else f" ({label})"
-            self._put("abilities", self._claim(name + suffix) if label else name, form | uses)
+            self._put("abilities", own := self._claim(name + suffix) if label else name, form | uses)
+            is_usual = not label or label.isdecimal() or fits_most_heroes(label)
+            if is_usual and (form.get("parts") or not needs_an_opening(tidied(action.desc))):
+                self._usable.append(own)
         self._note(name, action.desc)
         if not reading.forms or not reading.whole:
             self._caveat("partly" if reading.forms else "prose", name)

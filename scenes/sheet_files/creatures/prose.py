@@ -68,6 +68,19 @@ def starts_with_damage(text: str) -> bool:
     return re.search(r"\bhit: ?[a-z]", text) is None
 
 
+def needs_an_opening(text: str) -> bool:
+    """True for an action that can be used only on someone in a certain state, such as a prone creature."""
+    lead = re.split(r"\bhit: ?|saving throw", text, maxsplit=1)[0]
+    return re.search(r"(?<!no creature )\b(?:prone|grappled|grappling|charmed)\b", lead) is not None
+
+
+def fits_most_heroes(label: str) -> bool:
+    """True for the label of a form that goes by its target, if that is likely to be met."""
+    return (
+        re.fullmatch(r"creature other than .*|humanoid|(?:medium|large|huge) or smaller.*", label) is not None
+    )
+
+
 def read_attack(text: str) -> Reading | None:
     reader = _Reader(text)
     return reader.attack(head) if (head := reader.take(_ATTACK)) else None
