@@ -63,6 +63,8 @@ class ForecastBuilder:
                 return group, self._challenges[name], self._cast.get(detail, len(self._cast)), fact
             case "skipped" | "refusals":
                 return group, int(name), 0, fact
+            case "fights":
+                return group, int(name), detail != "players", fact
             case "sides":
                 return group, name != "players", 0, fact
             case _:

@@ -1,6 +1,6 @@
 """The general path: the ordinary rules decide each step, and nothing is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from functools import lru_cache, partial
 
@@ -33,7 +33,20 @@ from ..rules.engine.stage import Events, Withheld, known
 from ..rules.fight import fighters_of, is_decided, moves_of, sides_in_order
 from ..rules.guard import wrap_plugin_errors
 from .answering import answers_before, is_only_an_answer, reactions_after_a_move
-from .facts import Fact, Facts, FightResult, of_challenges, of_characters
+from .facts import (
+    Deeds,
+    Fact,
+    Facts,
+    FightResult,
+    deeds_in,
+    has_deeds,
+    has_several_fights,
+    of_challenges,
+    of_characters,
+    of_deeds,
+    of_fight_at,
+    of_last_fight,
+)
 from .run_dice import RunDice
 from .script import Script, Tactics, reaches_back
 
@@ -58,7 +71,12 @@ class RunSimulator:
         self._place = self._at = self._round = 0
         self.table = Table(begin(script.started), rules, self.dice, script.copy_for)
         self._reaches_back = reaches_back(self.steps)
+        self._has_deeds, self._has_several_fights = has_deeds(self.steps), has_several_fights(self.steps)
         self._open()
+        self._began_at, self._began_with = (
+            self.table.state.step,
+            [one.name for one in self.table.state.present],
+        )
         self._opening_draws = bool(self.dice.drawn)
         opened = (step.command.id for step in self.steps if isinstance(step.command, Open))
         self.watched = list(dict.fromkeys(map(name_key, [*self.table.state.unfinished, *opened])))
@@ -78,6 +96,8 @@ class RunSimulator:
         self._place = 0
         self._play_opening()
         self.taken: list[Taken] = [(None, slice(len(self.dice.drawn)))]
+        self._played: list[Sequence[Event]] = [()]
+        """The events of each step in `taken`."""
 
     def _play_opening(self) -> None:
         """Play a file's step 0. The shared rules read a sheet with no die, so only the deal is repeated."""
@@ -120,7 +140,7 @@ class RunSimulator:
             self._open()
         elif self.table.state.step > step:
             rewind(self.table.state, step + 1)
-        del self.taken[taken:], self.refused[refused:], self.fights[fights:]
+        del self.taken[taken:], self._played[taken:], self.refused[refused:], self.fights[fights:]
         if self._deals:
             _deal_unseen(self.table)
         self.resume(until)
@@ -166,7 +186,7 @@ class RunSimulator:
         first, sides = self._round, sides_in_order(table)
         self._fight(command)
         rounds = self._round - first + 1
-        self.fights.append(FightResult(state.step, sides, state.won and state.won.side, rounds))
+        self.fights.append(FightResult(state.step, step.place, sides, state.won and state.won.side, rounds))
 
     def _fight(self, command: Fight) -> None:
         """With a user's tactics each move is a step of its own, so that the run audits as a log."""
@@ -196,15 +216,17 @@ class RunSimulator:
         opener = StepTaken(state.step + 1, 0, recorded)
         try:
             if self._reaches_back and is_correction(command, state):
-                self.events += self._apply_all((opener, *correct(table, command).events))
+                self._apply_all((opener, *(events := correct(table, command).events)))
             else:
-                self.events += len(play(table, command, opener, self._apply)) + 1
+                events = play(table, command, opener, self._apply)
         except Exception:
             if state.step == opener.step:
                 rewind(state, opener.step)
             # The guard is too slow to enter for every move.
             with wrap_plugin_errors(table.rules, Withheld):
                 raise
+        self.events += len(events) + 1
+        self._played.append(events)
         self.taken.append((command, slice(drawn, len(self.dice.drawn))))
 
     def _apply(self, state: State, event: Event) -> None:
@@ -222,13 +244,27 @@ class RunSimulator:
             count += 1
         return count
 
+    def deeds(self) -> Deeds:
+        """What each character has dealt, taken and used so far, in the steps as they now stand."""
+        if not self._reaches_back:
+            return deeds_in(self._played, self._began_with)
+        index, last = self.table.state.undo.index.indexed(), self.table.state.step
+        steps = filter(index.stands, range(self._began_at + 1, last + 1))
+        return deeds_in(map(index.latest, steps), self._began_with)
+
     def facts(self, *, of_fights: bool = True) -> Facts:
+        """The facts of the run so far. Without `of_fights`, the last fight's and the deeds are left out."""
         state = self.table.state
         yield from of_challenges(state, self.watched)
         standing = [fought for fought in self.fights if fought.step in reversed(state.undo.steps)]
+        for fought in standing if self._has_several_fights else ():
+            yield from of_fight_at(fought.place, fought.wins)
         if of_fights and standing:
-            yield from standing[-1].facts()
+            last = standing[-1]
+            yield from of_last_fight(last.wins, last.winner is None, last.rounds)
         yield from of_characters(state)
+        if of_fights and self._has_deeds:
+            yield from of_deeds(state, *self.deeds())
         for place, refusal in self.refused:
             yield Fact("skipped", str(place)), 1
             yield Fact("refusals", str(place), refusal.code), 1

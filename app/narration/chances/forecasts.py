@@ -48,7 +48,10 @@ def label(fact: Fact, rules: RuleSet) -> Span:
 
 def is_charted(fact: Fact) -> bool:
     """False for an initiative's order, which is no news, and for a refusal, which is told in words."""
-    return fact.group != "refusals" and (fact.group, fact.detail) != ("challenges", "ordered")
+    return fact.group not in ("refusals", "fights", "dealt", "taken", "used", "left") and (
+        fact.group,
+        fact.detail,
+    ) != ("challenges", "ordered")
 
 
 def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
