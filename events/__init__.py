@@ -78,6 +78,7 @@ from .rolls import (
     faces_of,
     is_bonus,
     is_save,
+    picks_target,
 )
 from .scene import (
     LAST_MOMENT,
@@ -126,5 +127,6 @@ __all__ = [
     "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled", "Shuffled", "Skill", "Spent", "Staked",
     "Standing", "StepTaken", "Stipulated", "Term", "Tested", "Ticked", "Triggered", "TurnStarted",
     "Unaffected", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm", "die_name",
-    "every_consequence", "faces_of", "is_bonus", "is_save", "private_opener", "sync", "unwrapped",
+    "every_consequence", "faces_of", "is_bonus", "is_save", "picks_target", "private_opener", "sync",
+    "unwrapped",
 ]  # fmt: skip

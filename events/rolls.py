@@ -176,6 +176,11 @@ def is_bonus(event: Event) -> bool:
     return type(event) is Rolled and event.purpose == "bonus"
 
 
+def picks_target(event: Event) -> bool:
+    """True for the die that picks a random foe (P13). No face of it is better than another."""
+    return type(event) is Rolled and event.purpose == "target"
+
+
 def is_save(event: Event) -> bool:
     return isinstance(event, Tested | Played) and event.call is not None and event.call.kind == "save"
 

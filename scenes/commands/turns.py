@@ -106,7 +106,7 @@ class Reorder(Command):
 
 
 class Fight(Command):
-    """Attack for everyone, turn by turn, until one side is left standing."""
+    """Play everyone's plan or attack, turn by turn, until one side is left standing."""
 
     do = "fight"
     tactics: ByCharacter[FightTactic] | None = None

@@ -33,6 +33,7 @@ from ...events import (
     WentDown,
     causes_of_harm,
     is_bonus,
+    picks_target,
 )
 from ...projections import State
 from ...projections.revisions.step_index import Revision, StepEvents, command_of
@@ -121,6 +122,8 @@ def _of_a_step(version: StepEvents) -> Outline:
                 put("damage", event.who, named, damage, made[event.who] if event.target else None)
             case Rolled() if is_bonus(event):
                 pass  # Its test's total has it.
+            case Rolled() if picks_target(event):
+                pass  # Whom it picked shows in what befalls them.
             case Rolled(purpose=str(), attack=str(named)):
                 put("amount", event.who, named, event.total)
             case Tested(call=Call(kind="save", name=named)) | Played(call=Call(kind="save", name=named)):

@@ -20,6 +20,7 @@ from ...events import (
     Ticked,
     WentDown,
     Won,
+    picks_target,
 )
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
@@ -199,5 +200,5 @@ def _surprise(roll: Roll, chances: RollChances) -> Surprise | None:
     chance = chances.of_such_an_outcome(event) if isinstance(event, Tested) else None
     if chance is not None and chance < _UNLIKELY_OUTCOME:
         return Surprise(chance, roll, None)
-    rare = rarity(event)
+    rare = None if picks_target(event) else rarity(event)
     return Surprise(rare[0], roll, rare[1]) if rare and rare[0] <= _UNLIKELY_FACES else None

@@ -121,7 +121,7 @@ def traps(offer: MoveBuilder) -> Offered:
         target = _pick(ability, _possible_targets(offer, None, ability))
         trial = commands.Use.model_construct(name=ability.name, target=list(target.choices or ())[:1])
         if why_refused(offer.table, trial) is None:
-            without = ("who", "spend", *_unused_by(offer, ability, None))
+            without = ("who", "spend", "aim", *_unused_by(offer, ability, None))
             yield offer.move("use", target, without=without, name=ability.name)
 
 
@@ -159,7 +159,7 @@ def _action(
 ) -> Move | None:
     """An `attack` or a `use`. One that costs more actions than are left can only be begun (P6)."""
     turns = offer.state.turns
-    given, without = [target] if target else [], ["target", *_unused_by(offer, ability, user)]
+    given, without = [target] if target else [], ["target", "aim", *_unused_by(offer, ability, user)]
     cost = None if turns is None else "bonus_actions" if ability.bonus_action else ability.cost
     if not isinstance(cost, int) or cost <= 1:
         without.append("spend")

@@ -1,6 +1,6 @@
 """The `fight` command, which plays the running rounds on by plans and simple tactics (P12, P13)."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import inf
 from typing import Any, NamedTuple
@@ -117,14 +117,19 @@ def _fighter(table: Table, character: Character, tactic: FightTactic | None) -> 
     return Fighter(side, None if plan else used, target, attack_fields, moves_in(sheet, plan))
 
 
-def unused_abilities(characters: Iterable[Character]) -> dict[str, list[str]]:
-    """What each character who has no plan could `use`, and never does. Those with nothing are left out."""
+def unused_abilities(characters: Iterable[Character], fights: Sequence[Fight]) -> dict[str, list[str]]:
+    """What each character could `use`, if in one of these fights they have no plan, and so never do."""
     found = {
         who.name: [one.name for one in who.sheet.abilities if not one.is_reaction]
         for who in characters
-        if not who.sheet.plan
+        if not all(_has_plan(who, command.tactics or {}) for command in fights)
     }
     return {who: names for who, names in found.items() if names}
+
+
+def _has_plan(character: Character, tactics: Mapping[str, FightTactic]) -> bool:
+    tactic = tactics.get(spelling_of(character.name, tactics) or "", FightTactic())
+    return tactic.attack is None and bool(character.sheet.plan if tactic.plan is None else tactic.plan)
 
 
 def standing_in_order(stage: Stage) -> list[Character]:

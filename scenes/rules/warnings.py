@@ -100,13 +100,17 @@ def _unused_faces(events: Sequence[Event]) -> Iterator[Message]:
 
 
 def _idle_in_a_fight(events: Sequence[Event], state: State) -> Iterator[Message]:
-    """A warning for each character whose turns a `fight` passed, as they have abilities and no attack."""
-    if events and isinstance(taken := events[0], StepTaken) and taken.command["do"] == Fight.do:
-        names = dict.fromkeys(event.who for event in events if isinstance(event, TurnStarted))
-        for who in unused_abilities(
-            one for one in map(state.cast.__getitem__, names) if not one.sheet.attacks
-        ):
-            yield words("idle-in-a-fight", who=who)
+    """A warning for each character whose turns a `fight` passed, with abilities but no attack and no plan.
+
+    A reader from whom the tactics are sealed gets none, as those may hold a plan.
+    """
+    if not events or not isinstance(taken := events[0], StepTaken) or taken.command["do"] != Fight.do:
+        return
+    names = dict.fromkeys(event.who for event in events if isinstance(event, TurnStarted) and not taken.seals)
+    unarmed = [one for one in map(state.cast.__getitem__, names) if not one.sheet.attacks]
+    with suppress(Malformed):  # The audit reports a command that these rules would not take.
+        command = Fight.read({"tactics": taken.command.get("tactics")}, Fight.do)
+        yield from (words("idle-in-a-fight", who=who) for who in unused_abilities(unarmed, [command]))
 
 
 def _caveats(events: Sequence[Event], state: State) -> Iterator[Message]:

@@ -21,6 +21,7 @@ from ...events import (
     RollEvent,
     Stipulated,
     Used,
+    picks_target,
 )
 from ...events.store.seals import Secret
 from ...text.names import name_key
@@ -167,7 +168,8 @@ class CommandSealer(Sealer):
             case Noted(secret=True) as event:
                 yield self.for_owner(rest(command), event.who, to=event.to)
             case Used(hidden=True) as event:
-                yield self.for_owner(rest(_OF_A_TEST), event.who)
+                aiming = ("aim", "target") if "aim" in command else ()
+                yield self.for_owner(rest((*_OF_A_TEST, *aiming)), event.who)
             case Begun() as event if event.secret or self.hides(event.who):
                 yield self.for_owner(rest(command if event.secret else _OF_A_TEST), event.who)
             case RollEvent() | Amendment() as event if not isinstance(event, types.Rejudged):
@@ -194,7 +196,7 @@ class CommandSealer(Sealer):
 def _subject_of(events: Sequence[Event], do: str) -> Event | None:
     """The first event that a command itself caused, but for an entering sheet and the price of a boost."""
     passed_over = sum(isinstance(event, types.Entered) for event in events) + (do == "boost")
-    subjects = (event for event in events if isinstance(event, _Subject))
+    subjects = (event for event in events if isinstance(event, _Subject) and not picks_target(event))
     return next(islice(subjects, passed_over, None), None)
 
 

@@ -35,6 +35,7 @@ from ...events import (
     Waiting,
     Won,
     is_bonus,
+    picks_target,
 )
 from ...events.agenda import Aftermath, Answer, CloseHit, Fall, Job, Rejudge, Task
 from ...events.rolls import KEYED
@@ -188,7 +189,8 @@ class EventSealer(Sealer):
         found: list[Secret] = []
         if event.secret:
             fields = others(event.__struct_fields__, {*PUBLIC, *of_nd, *of_sheet, *of_both})
-            found.append(self.for_owner(fields, event.who, event.challenge, also_for(event)))
+            own = self.for_owner(fields, event.who, event.challenge, also_for(event))
+            found.append(Secret(fields) if self._may_tell_of_a_foe(event) else own)
         if of_nd:
             found.append(self._of_nd(of_nd, test))
         if of_both:
@@ -196,6 +198,12 @@ class EventSealer(Sealer):
         if of_sheet:
             found.append(self.for_owner(of_sheet, event.who))
         return found
+
+    def _may_tell_of_a_foe(self, event: Event) -> bool:
+        """True for a secret die for a target, if its size may depend on someone else's hidden sheet."""
+        if not (isinstance(event, Rolled) and picks_target(event) and event.secret):
+            return False
+        return any(self.hides(who) for who in self.state.names.values() if who != event.who)
 
     def _fields_of_nd(self, event: Rolling) -> tuple[tuple[str, ...], Rolling]:
         """The fields of a roll that would tell a hidden ND, and the event that says whose ND that is."""
@@ -228,7 +236,7 @@ class EventSealer(Sealer):
 
     def of_key(self, events: Sequence[Event]) -> list[Secret]:
         """A key gives every face and shuffle of its step, so it is as secret as the most secret of them."""
-        if any(isinstance(event, Shuffled) for event in events):
+        if any(isinstance(event, Shuffled) or self._may_tell_of_a_foe(event) for event in events):
             return [Secret(("key",))]
         drawn = (one for one in events if isinstance(one, RollEvent | types.Rerolled) and one.origin in KEYED)
         secret = [one for one in drawn if one.secret and not isinstance(one, Played)]

@@ -27,8 +27,8 @@ class ForecastBuilder:
         cast = [*state.cast, *(one.who for one in commands if isinstance(one, Join))]
         self._cast = {name_key(who): place for place, who in reversed(list(enumerate(cast)))}
         self._challenges = {key: place for place, key in enumerate(simulator.watched)}
-        only_attacks = simulator.script.tactics is None and any(isinstance(one, Fight) for one in commands)
-        self._unused = unused_abilities(state.present) if only_attacks else {}
+        fights = [one for one in commands if isinstance(one, Fight) and simulator.script.tactics is None]
+        self._unused = unused_abilities(state.present, fights)
 
     def forecast(self, tally: Tally) -> Forecast:
         facts = sorted(tally.counts, key=self._sort_key)

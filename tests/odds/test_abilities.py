@@ -373,3 +373,25 @@ def test_outcomes_that_are_a_saves_say_whose():
     assert told(scene, "use who=Ana name=Blast target=Bat,Rat").startswith("Bat's save:\n")
     assert odds(scene, "use who=Ana name=Blast target=Bat,Rat").data()["saver"] == "Bat"
     assert odds(scene, "use who=Ana name=Jab target=Bat").saver is None
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "name=Twice aim=weakest-foe",
+        "name=Twice aim=strongest-foe",
+        "name=Twice aim=random-foe",
+        "name=Burst aim=random-foe",
+        "name=Jab aim=random-foe target=Bat",
+    ],
+)
+def test_an_ability_that_chooses_its_targets_by_a_rule(fields):
+    jab, burst = {"then": [{"damage": "1d3"}]}, {"targets": 2, "save": SAVE, "then": [{"damage": "1d2"}]}
+    ana = sheet(Jab=jab, Burst=burst, Twice={"parts": ["Jab", "Jab", "Jab"]}) | {"player": "ana"}
+    scene = start(
+        "attribute-dice", *ROUNDS, cast={"Ana": ana, "Rat": sheet(health=3), "Bat": sheet(health=4)}
+    )
+    found = check_against_every_face(scene, line := f"use who=Ana {fields}")
+    estimate = simulate(scene, parse_line(line), runs=4000, seed="1")
+    for who, fate in found.fates.items():
+        assert estimate.fates[who].mean == pytest.approx(fate.mean, abs=0.1)

@@ -2,9 +2,12 @@
 
 import pytest
 
+from scenelog.app.narration import explain
 from scenelog.events import ActionSpent, Harmed, Rolled, Tested, TurnStarted, Used
+from scenelog.projections.report import sheet_report
 from scenelog.scenes import Campaign, Refused
-from support import play, refusal
+from scenelog.scenes.simulation import Simulation
+from support import play, refusal, story_text
 
 ABILITIES = {
     "Zap": {"then": [{"damage": 1}]},
@@ -196,3 +199,89 @@ def test_a_save_that_some_foe_cannot_make_is_refused_before_the_fight_begins():
     trip = {"Trip": {"save": {"attribute": "Speed", "nd": 5}, "then": [{"damage": 9}]}}
     scene = rounds(Ana=hero("Trip", abilities=trip), Imp=body(1, attributes={"Speed": 0}), Orc=body(5))
     assert refusal(scene, "fight") == "unknown-attribute"
+
+
+def plan_of(scene, who="Ana"):
+    return sheet_report(scene.state.cast[who].sheet)["plan"]
+
+
+def test_a_plan_is_copied_carried_and_follows_a_renaming():
+    campaign, plan = Campaign(), [{"use": "Zap", "target": "random-foe", "when": "foes > 1"}, {"use": "Hit"}]
+    first = campaign.start(title="One", rules="d10", cast={"Ana": hero(player="ana", plan=plan)})
+    play(first, "join who=Twin like=Ana count=2", "edit who=Ana rename.attacks.Hit=Smite")
+    second = campaign.start(title="Two", rules="d20")
+    play(second, "carry")
+    assert (plan_of(first, "Twin 2"), plan_of(second)) == (plan, [plan[0], {"use": "Smite"}])
+    assert first.audit().problems == second.audit().problems == []
+
+
+def test_what_a_plan_uses_can_be_removed_only_with_its_entry():
+    scene = rounds(Ana=hero("Mend", "Hit"), Orc=body(1))
+    assert refusal(scene, "edit who=Ana remove=abilities.Mend") == "unknown-ability"
+    play(scene, "edit who=Ana remove=abilities.Mend,plan.1")
+    assert plan_of(scene) == [{"use": "Hit"}]
+    play(scene, "edit who=Ana remove=plan")
+    assert story_text(scene).endswith("no plan.")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'edit Ana plan=[{use:Mend, target:weakest-ally, when:"round < 3"}]',
+        'editar Ana plano=[{usar:Mend, alvo:aliado-mais-fraco, quando:"round < 3"}]',
+        'modifier Ana plan=[{utiliser:Mend, cible:allié-le-plus-faible, quand:"round < 3"}]',
+    ],
+)
+def test_a_plan_is_typed_in_any_language_and_told_in_words(line):
+    scene = rounds(Ana=hero(), Orc=body(1))
+    play(scene, line)
+    assert "plan (Mend on the weakest ally if round < 3)" in story_text(scene)
+
+
+def test_a_fight_by_plans_is_told_explained_corrected_and_audited():
+    scene = rounds(Ana=hero(("Flurry", "random-foe")), Orc=body(3), Imp=body(3))
+    step = scene.do("fight")
+    assert f"A random target for Flurry: 1d2 [{step.events[1].total}]" in story_text(scene).replace("  ", " ")
+    assert explain(scene, step.number)
+    before = [one.event for one in scene.state.rolls]
+    scene.do("correct", step=step.number, set={"tactics": {"Ana": {"modifiers": {"x": 1}}}}, reason="slip")
+    assert [one.event for one in scene.state.rolls if not one.voided] == before
+    assert scene.audit().problems == []
+
+
+def test_only_those_with_no_plan_have_unused_abilities_or_are_said_to_be_idle():
+    idle = {"resources": {"PV": 3}, "abilities": {"Zap": ABILITIES["Zap"]}}
+    scene = rounds(Ana=hero("Zap"), Orc=idle, Imp=idle)
+    fight = {"do": "fight", "tactics": {"imp": {"plan": [{"use": "Zap", "when": "health > 5"}]}}}
+    assert Simulation(scene, fight, seed=1).run(1).unused == {"Orc": ["Zap"]}
+    play(scene, "end-turn")
+    scene.do(fight)
+    assert [line.split()[0] for line in story_text(scene).splitlines() if "did nothing" in line] == ["Orc"]
+
+
+@pytest.mark.parametrize("rules", ["attribute-dice", "d10", "d20", "luck-cards", "5e", "pbta", "fate"])
+def test_tactics_that_leave_every_move_to_the_plans_play_the_same_fight(rules):
+    might = {"attributes": {"Might": "d8+2" if rules == "attribute-dice" else 2}}
+    might["attacks"] = {"Hit": {"attribute": "Might", "damage": "1d6"}}
+    one = (
+        hero("Spark", ("Mend", "weakest-ally", "target_health < 2 and round < 5"), ("Hit", "random-foe"))
+        | might
+    )
+    one |= {
+        "abilities": {name: ABILITIES[name] for name in ("Spark", "Mend")},
+        "defence": 5 if rules != "pbta" else None,
+    }
+    cast = {
+        "Ana": one | {"player": "ana"},
+        "Bo": one,
+        "Orc": one | {"side": "orcs"},
+        "Imp": one | {"side": "orcs"},
+    }
+    scene = Campaign().start(title="Test", rules=rules, cast=cast, seed=1)
+    play(scene, "open id=order kind=initiative attribute=Might", "finish challenge=order")
+    by_plans, by_tactics = (
+        Simulation(scene, seed=1, tactics=each).run(3) for each in (None, lambda *_: None)
+    )
+    assert by_plans.spreads == by_tactics.spreads
+    assert uses(scene.do("fight"))
+    assert (scene.state.won is not None, scene.audit().problems) == (True, [])

@@ -8,6 +8,7 @@ from freezegun import freeze_time
 import verify_export
 from scenelog.app.narration import explain, plain
 from scenelog.app.narration.status import sheets, status
+from scenelog.events import KeyUsed, picks_target
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Refused
 from support import exported, fighters, start, story_text
@@ -70,6 +71,31 @@ def awaited_saves(twin):
     sheet, (used,), _ = spell(twin)
     answers = [{"do": "test", "who": "Ada", "faces": 1, "damage_faces": used["damage_faces"]}]
     return sheet, [use("Roar", ["Ada", "Ben"]), *answers], {"options": {"own_saves": True}}
+
+
+def planned_fight(twin):
+    """The plans differ in all but what comes of them."""
+    when = ("health > 1", "foes < 9")[twin]
+    plan = [{"use": "Slam", "target": ("weakest-foe", "strongest-foe")[twin], "when": when}]
+    slam = {"targets": 2, "then": [{"damage": 999}]}
+    return ogre(twin, Slam=slam) | {"plan": plan}, [*ORDER, END, {"do": "fight"}], {}
+
+
+def aimed(twin):
+    aiming = ({"aim": "weakest-foe"}, {"aim": "strongest-foe", "target": ["Ada"]})[twin]
+    hurt = {"do": "change", "who": "Ada", "by": -1}
+    return ogre(twin, Slam={"then": [{"damage": 1}]}), [hurt, *ORDER, END, use("Slam") | aiming], {}
+
+
+def random_target(twin):
+    """Ben is picked by a die of another size, and by another face."""
+    order = [
+        ORDER[0] | {"who": ["Ada", "Ogre", "Ben", "Cid"]},
+        *ORDER[1:],
+        ORDER[1] | {"who": "Cid", "faces": 1},
+    ]
+    slam = use("Slam", (None, ["Ben", "Cid"])[twin], aim="random-foe", damage_faces=2 - twin)
+    return ogre(twin, Slam={"then": [{"damage": 1}]}) | {"side": "ogres"}, [*order, END, slam], {}
 
 
 def spare_faces(twin):
@@ -197,6 +223,9 @@ def corrected_save(twin):
 
 
 STORIES = [
+    planned_fight,
+    aimed,
+    random_target,
     *(
         spell,
         awaited_saves,
@@ -288,3 +317,18 @@ def test_a_hidden_players_command_keeps_the_faces_of_another_hidden_sheet_from_t
     for command in [*ROUND, STRIKE | {"damage_faces": [1, 2, 4]}]:
         scene.do(command)
     assert "damage_faces" not in "".join(scene.seen_by("ana").export())
+
+
+def test_a_player_does_not_see_their_own_die_for_a_target_if_hidden_health_chose_its_size():
+    plan = [{"use": "Strike", "target": "random-foe", "when": "target_health > 5"}]
+    cast = {"Ada": fighters("d20")["Ada"] | {"plan": plan}, "Ogre": ogre(0), "Ben": ogre(1)}
+    scene = start("d20", cast=cast)
+    for command in [ORDER[0] | {"rounds": 1}, *ORDER[1:], {"do": "fight"}]:
+        scene.do(command)
+    shown = [
+        ({one.event.dice for one in view.state.rolls if picks_target(one.event)}, key.key is None)
+        for view in (scene, scene.seen_by("ana"))
+        for key in view.events()
+        if isinstance(key, KeyUsed)
+    ]
+    assert shown == [({(2,)}, False), ({()}, True)]

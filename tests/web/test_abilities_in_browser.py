@@ -60,6 +60,20 @@ def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign
     assert ([one.damage for one in terms.each], [one.heal for one in terms.then]) == (["1d6"], [2])
 
 
+def test_a_sheets_form_shows_a_plan_keeps_it_through_a_renaming_and_can_change_it(campaign, serve, visit):
+    plan = [{"use": "Blast", "when": "foes >= 2"}, {"use": "Sword", "target": "random-foe"}]
+    scene = arena(campaign=campaign, ana={"abilities": {"Blast": BLAST}, "plan": plan})
+    master = visit(serve().link()).shows(scene)
+    expect(master.tab.locator("body")).to_contain_text("plan (Blast if foes >= 2 / Sword on a random foe)")
+
+    form = master.tool("Ana", "edit")
+    form.field("abilities name").first.fill("Boom")
+    master.send(form)
+    assert sheet_report(scene.state.cast["Ana"].sheet)["plan"] == [plan[0] | {"use": "Boom"}, plan[1]]
+    master.send(master.tool("Ana", "edit").fill(plan='use:Sword, when:"round > 1"'))
+    assert sheet_report(scene.state.cast["Ana"].sheet)["plan"] == [{"use": "Sword", "when": "round > 1"}]
+
+
 def test_a_player_appeals_the_save_that_another_step_rolled_for_them(campaign, serve, visit):
     scene = arena(campaign=campaign, orc={"abilities": {"Blast": BLAST}})
     scene.do("use", who="Orc", name="Blast", target="Ana")
@@ -75,4 +89,4 @@ def test_the_game_master_sees_who_is_unseen_and_what_the_forecast_leaves_out(cam
     scene.do("join", who="Shade", hidden="wholly")
     master = visit(serve().link()).shows(scene)
     expect(master.tab.locator(".character", has_text="Shade")).to_contain_text("unseen by players")
-    expect(master.tab.locator("[data-forecast]")).to_contain_text("With attacks only")
+    expect(master.tab.locator("[data-forecast]")).to_contain_text("With some abilities unused")

@@ -15,6 +15,7 @@ from ....events import (
     Term,
     Tested,
     is_bonus,
+    picks_target,
 )
 from ....scenes.rules import EXPOSED, FAILS, Critical, RuleSet
 from ....text import Message
@@ -309,6 +310,11 @@ def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
         return
     if roll.withheld:
         yield _withheld(roll)
+        return
+    if picks_target(roll):
+        deed = line(rolled_for(roll, context), _manner(roll, context.rules))
+        picked = line(_formula(roll, context.rules), " → ", name(roll.target))
+        yield line(say("saying", deed=deed, text=picked), origin(roll))
         return
     by_whom = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
     deed = line(rolled_for(roll, context) or by_whom, _manner(roll, context.rules))

@@ -67,6 +67,7 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
     yield from ((f"abilities.{one.name}", one.name, True) for one in sheet.abilities if not one.known)
     if known := [translated(one.name, rules) for one in sheet.abilities if one.known]:
         yield "knows", ", ".join(known), True
+    yield "plan", _plan(sheet, rules), bool(sheet.plan)
     for field, value in (sheet.extra or {}).items():
         if rules.further(sheet, field) is None:
             yield field, f"{rules.called('field', field)} {_plainly(value)}", True
@@ -77,6 +78,17 @@ def entries(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str, bool]]:
     yield "hidden", plain(say("sheet.hidden" if sheet.hidden else "sheet.open")), sheet.hidden
     if sheet.player is not None:
         yield "player", plain(say("sheet.player", value=sheet.player)), False
+
+
+def _plan(sheet: Joined, rules: RuleSet) -> str:
+    """A plan's entries in their order. The weakest foe is the usual target, and goes unsaid."""
+    told: list[str] = []
+    for entry in sheet.plan:
+        text = translated(entry.use, rules)
+        if entry.target != "weakest-foe":
+            text = plain(say(f"plan.{entry.target}", name=text))
+        told.append(text if entry.when is None else plain(say("plan.when", deed=text, when=entry.when)))
+    return plain(say("sheet.plan", value=" / ".join(told)) if told else say("sheet.no-plan"))
 
 
 def _further(field: str, value: Any, rules: RuleSet) -> str:

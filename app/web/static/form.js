@@ -12,7 +12,7 @@ import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, rena
 const RARE = [
   ...["hold", "secret", "technical", "stakes", "helpers", "retry_of", "reason", "spend", "label", "approach", "groups", "methods"],
   ...["extra_actions", "hand_size", "luck", "reduction", "resists", "vulnerable", "immune", "side", "like", "numbered_from"],
-  ...["then", "each", "each_round", "knows", "saves", "rolls", "attackers", "halves", "helpless", "ends_on", "until", "sustained", "auto"],
+  ...["then", "each", "each_round", "knows", "plan", "saves", "rolls", "attackers", "halves", "helpless", "ends_on", "until", "sustained", "auto"],
   ...["unaffected", "recharge", "short_rest", "death_saves", "notes", "ties", "bonus_actions", "reactions"],
   ...["ranged_attackers", "critical_hits", "fails_saves", "hinders_saves"],
 ];

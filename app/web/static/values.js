@@ -59,7 +59,7 @@ export function currentValue(blank, typed, character) {
 /** The other way round from `commandValue`, for a form that starts with a sheet or an earlier step in it. */
 export function heldValue(blank, value) {
   if (value === undefined || value === null) return undefined;
-  if (blank.shape === "nested") return textOf(value);
+  if (blank.shape === "nested") return value.length === 0 ? undefined : textOf(value);
   if (blank.shape === "difficulty") return [value].flat().join(",");
   if (isTypedList(blank)) return [value].flat().join(" ");
   if (["many", "cards", "list"].includes(blank.shape)) return [value].flat().map(String);

@@ -32,17 +32,21 @@ from ....events import (
     WentDown,
     is_save,
 )
-from ....events.agenda import Aftermath, Agenda, Aim, Answer, Job, JobTask, Rejudge
-from ....projections import Roll, State
+from ....events.agenda import Aftermath, Agenda, Aim, Answer, Job, JobTask, Rejudge, Retarget
+from ....projections import Character, Roll, State
 from ....projections.fold import reapply
 from ....text.names import spelling_of
-from ...commands import Attack, Command, Damage, React
+from ...commands import Attack, Command, Damage, React, Use
 from ...dice.typed import TypedFaces
 from ...fields.types import listed
+from ...rules.common.abilities import abilities_on, parts_of
 from ...rules.common.turns import sustained_by
+from ...rules.consequences.aiming import candidates, rule_for
+from ...rules.consequences.calling import Stop
 from ...rules.consequences.paying import auto_of, reactions_of
 from ...rules.consequences.port import Check
 from ...rules.consequences.reacting import reaction_named
+from ...rules.consequences.using import ability_of
 from ...rules.decide import play, play_on
 from ...rules.engine.rule_set import Given, Table
 from ...rules.engine.stage import known
@@ -100,17 +104,31 @@ class ConsequenceWalk:
         self._gains = Counter[Figure]()
         self._prospects: dict[Hashable, Prospect] = {}
         self._pays_in_health: bool | None = None
+        self._aims_by_rule = _aims_by_rule(table.state, self._command)
         self._reactors = list(_reacting_afterwards(table.state))
 
     def prospect(self, crowd: Crowd | None = None) -> Prospect:
         """What the whole step comes to: in every way, or in the runs of a `crowd`."""
+        return self._joined([self._opening(1 if crowd is None else crowd.runs, (), crowd)])
+
+    def _opening(self, ways: int, picks: tuple[Fallen, ...], crowd: Crowd | None) -> _Branch:
+        """The whole step, once the dice that pick its first targets have shown `picks` (P13)."""
 
         def begin() -> None:
-            self._first = _hit_answered(self.table, self._command)
+            self._first, self.world.picks = _hit_answered(self.table, self._command), list(picks)
             play(self.table, self._command, apply=self._apply)
 
         self._first = None
-        return self._joined([self._branch(1 if crowd is None else crowd.runs, begin, crowd, 0)])
+        with suppress(Stop):
+            return self._branch(ways, begin, crowd, 0)
+        possible = self.world.branches(known(self.world.wanted), crowd)
+        if crowd is None:
+            self._budget.spend(_COST_OF_A_CHECK * len(possible))
+        branches = [
+            self._opening(some, (*picks, face), crowd and crowd._replace(runs=some))
+            for some, face in possible
+        ]
+        return _Branch(ways, Counter(), self._joined(branches))
 
     def _branch(
         self, ways: int, play_to_a_roll: Callable[[], None], crowd: Crowd | None, depth: int
@@ -159,7 +177,7 @@ class ConsequenceWalk:
     def _spare_health(self) -> int:
         """The first target's health, which a position leaves out, or 0 if that would be wrong."""
         target = self.table.state.cast.get(next(iter(self.targets), ""))
-        if target is None or target.health is None:
+        if target is None or target.health is None or self._aims_by_rule:
             return 0
         if self._pays_in_health is None:
             prices = (
@@ -233,7 +251,9 @@ class ConsequenceWalk:
         jobs = {aim.job: _outline_of(agenda.jobs[aim.job]) for aim in aims}
         sources = [source for _, source, _ in jobs.values()]
         prompts = turns.prompts if turns and self._reactors else ()
+        choices = tuple(task for task in agenda.tasks if isinstance(task, Retarget))
         named = (
+            *(turns.order if turns and choices else ()),
             *(aim.target for aim in aims),
             *sources,
             *self._reactors,
@@ -247,11 +267,11 @@ class ConsequenceWalk:
             (place, task)
             for place, task in enumerate(agenda.tasks)
             if isinstance(task, Aftermath)
-            and (self._reactors or task.who in sources or self._sustained(task.who))
+            and (self._reactors or choices or task.who in sources or self._sustained(task.who))
         ]
         spare = next(iter(self.targets)) if self._spare_health() else None
         return (
-            tuple(tasks),
+            (*tasks, *choices),
             tuple(harms),
             tuple(jobs.items()),
             tuple(agenda.totals.items()),
@@ -317,6 +337,12 @@ def _as_asked(command: Command) -> Command:
     return command.model_copy(update=unheld) if isinstance(command, Attack) and command.hold else command
 
 
+def _aims_by_rule(state: State, command: Command) -> bool:
+    """True if a step may choose targets as it goes, so that anyone's health may bear on it (P13)."""
+    tasks = known(state.waiting.agenda).tasks if state.waiting else ()
+    return (isinstance(command, Use) and bool(command.aim)) or any(isinstance(one, Retarget) for one in tasks)
+
+
 def _reacting_afterwards(state: State) -> Iterable[str]:
     """The characters who answer damage or an action without being asked, once the rest is done (P14)."""
     for one in state.present if state.turns is not None else ():
@@ -332,6 +358,8 @@ def _targets_before(table: Table, command: Command) -> list[str]:
         tasks = reversed(known(state.waiting.agenda).tasks)
         aimed = (_aim_of(task).target for task in tasks if isinstance(task, JobTask))
         return list(filter(None, aimed))
+    if isinstance(command, Use) and command.aim == "random-foe" and command.who is not None:
+        return _foes_at_risk(table, table.character(command.who), command)
     if isinstance(command, Attack | Damage):
         hit = command.who and table.character(command.who).undamaged
         return [
@@ -340,6 +368,13 @@ def _targets_before(table: Table, command: Command) -> list[str]:
     pending = state.turns and state.turns.pending.get(state.turns.current)
     begun = pending.begun if pending and command.do == "continue" else None
     return [known(pending).target or ""] if begun and known(begun.command)["do"] == Attack.do else []
+
+
+def _foes_at_risk(table: Table, user: Character, command: Use) -> list[str]:
+    """Everyone whom a die may pick, the preferred first. The first target must not depend on that die."""
+    parts = parts_of(ability_of(table, user, command.name), list(abilities_on(user.sheet)))
+    among = [one.name for one in candidates(table, user, parts, rule_for(parts, "random-foe"))]
+    return sorted(among, key=lambda who: spelling_of(who, command.target or ()) is None)
 
 
 def _hit_answered(table: Table, command: Command) -> Roll | None:

@@ -52,6 +52,8 @@ class ForkingWorld(TableWorld):
         super().__init__(table)
         self.wanted: Check | str | None = None
         self.fallen: Fallen | None = None
+        self.picks: list[Fallen] = []
+        """How the dice fall that pick the first targets. They come before the step has a task to do anew."""
         self.assumed: dict[tuple[str, str], Message] = {}
         """What was taken for granted about someone's choice, in any branch."""
         self._budget, self._general = budget, general
@@ -72,7 +74,7 @@ class ForkingWorld(TableWorld):
     def thrown(self, planned: Damaged | Rolled, formula: str, typed: list[int] | None) -> Damaged | Rolled:
         if typed is not None:
             return super().thrown(planned, formula, typed)
-        return replace(planned, total=self._fallen(formula))
+        return replace(planned, total=self.picks.pop(0) if self.picks else self._fallen(formula))
 
     def _fallen(self, wanted: Check | str) -> Fallen:
         fallen, self.fallen = self.fallen, None

@@ -1,7 +1,6 @@
 """Choosing the targets of an ability by a rule, such as the weakest foe (P13)."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,22 +12,15 @@ from ....text.names import name_key
 from ...fields.types import MAX_NUMBER
 from ..common.abilities import tests_a_defence
 from ..common.dying import death_of
-from ..common.rolling import thrown_formula
 from ..engine.rule_set import Table
 from ..engine.stage import Events, known, sheet_of
+from .paying import Aiming
 from .port import Told
+from .table_world import TableWorld
 
 AT_FOES = ("weakest-foe", "strongest-foe", "random-foe")
 BOUNDLESS = MAX_NUMBER + 1
 """The health, and the most health, of someone who has no such resource."""
-
-
-class Aiming(NamedTuple):
-    """How one use of an ability chooses its targets."""
-
-    rule: AimRule
-    preferred: tuple[str, ...] = ()
-    """The characters to take before any other."""
 
 
 def side_of(character: Character) -> str:
@@ -80,14 +72,17 @@ def choose_targets(
     """Choose one target of the ability `name` for each site, as far as the candidates go."""
     if aiming.rule != "random-foe":
         return [one.name for one in ranked(among, *aiming)[: len(sites)]]
-    left, taken = [one.name for one in among], list[str]()
+    world: TableWorld = table.world or TableWorld(table)
+    left, taken, hides = [one.name for one in among], list[str](), table.state.hides
+    # The size of the die tells who was preferred, which a hidden plan or a hidden foe's health may decide.
+    secret = hides(user) or (bool(aiming.preferred) and any(map(hides, among)))
     for site in sites[: len(left)]:
         pool = [who for who in left if who in aiming.preferred] or left
         who = pool[0]
         if len(pool) > 1:
-            planned = Rolled(user.name, "typed-in", attack=name, site=site, purpose="target")
-            (roll,) = thrown_formula(table, planned, f"1d{len(pool)}", table.given.damage_faces)
-            who = pool[roll.faces[0] - 1]
+            planned = Rolled(user.name, "typed-in", secret=secret, attack=name, site=site, purpose="target")
+            roll = world.thrown(planned, f"1d{len(pool)}", table.given.damage_faces)
+            who = pool[known(roll.total) - 1]
             yield replace(roll, target=who)
         taken.append(who)
         left.remove(who)

@@ -1,10 +1,10 @@
 """Starting an ability or a reaction: who may, what it costs, and the job that it puts on the agenda."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....events import Ability, Joined, Reacted, Resource, Spent, Used
-from ....events.abilities import Auto, Moment
+from ....events.abilities import AimRule, Auto, Moment
 from ....events.agenda import Aim, Job, Retarget
 from ....events.characters import LUCK
 from ....projections import Character, State, Turns
@@ -19,7 +19,14 @@ from ..common.turns import break_pending, check_able, end_sustained, fall_or_ris
 from ..common.writing import Checker, as_resource
 from ..engine.rule_set import Table
 from ..engine.stage import Events, sheet_of
-from .aiming import Aiming
+
+
+class Aiming(NamedTuple):
+    """How one use of an ability chooses its targets."""
+
+    rule: AimRule
+    preferred: tuple[str, ...] = ()
+    """The characters to take before any other."""
 
 
 def resource_of(character: Character, name: str | None) -> Resource | None:

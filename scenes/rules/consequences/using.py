@@ -26,10 +26,10 @@ from ..common.writing import Checker
 from ..engine.reading import check_fields, read_command
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct, known, sheet_of
-from .aiming import AT_FOES, Aiming, are_allies, candidates, choose_targets, ranked, rule_for
+from .aiming import AT_FOES, are_allies, candidates, choose_targets, ranked, rule_for
 from .calling import cards_of, check_has_test, manner_of
 from .following import work_through
-from .paying import aims_of, check_aims, price_of, start
+from .paying import Aiming, aims_of, check_aims, price_of, start
 from .table_world import TableWorld
 
 

@@ -52,7 +52,7 @@ class Arrival:
 
     def as_join(self) -> Join:
         """A `join` with the character's sheet, which says no more than it must."""
-        without = ("abilities", "knows") if self.needs_later_steps else ()
+        without = ("abilities", "knows", "plan") if self.needs_later_steps else ()
         given = {
             name: value
             for name, value in _fields(self.character).items()
