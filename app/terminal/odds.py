@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from pathlib import Path
 
 from ...scenes import Recording, Scene
 from ...scenes.commands import Command, Finish
 from ...scenes.lines import command_word, parse_typed
 from ...scenes.odds import NoOdds, Odds, chart_of, odds_of, simulate
 from ...scenes.rules import RuleSet, read_command
+from ...scenes.sheet_files import SheetFiles
 from ...text import spelling_of
 from ..narration.chances.odds import chart, estimated, exact, say
 from ..narration.lines import line, plain, strong
@@ -52,4 +54,5 @@ def read_asked_step(scene: Recording, words: Sequence[str]) -> Command:
         return Finish(challenge=challenge)
     if command_word(text.split(), rules)[0] is None:
         words = [f"finish {text}"] if len(words) == 1 else ["finish", *words]
-    return read_command(rules, parse_typed(words, rules, state, lambda: scene.state))
+    step = parse_typed(words, rules, state, lambda: scene.state)
+    return read_command(rules, SheetFiles(Path()).whole_step(step, rules))

@@ -9,6 +9,7 @@ from .facts import Fact
 from .forecast import Forecast, Spread
 from .script import NoForecast, Tactics
 from .simulation import Simulation
+from .solution import Solution, Trial
 
 __all__ = [
     "Comparison",
@@ -17,7 +18,9 @@ __all__ = [
     "Forecast",
     "NoForecast",
     "Simulation",
+    "Solution",
     "Spread",
     "Tactics",
+    "Trial",
     "Variant",
 ]

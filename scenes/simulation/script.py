@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
+from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 from ...events import Event, SceneStarted
@@ -38,12 +39,14 @@ class Script(NamedTuple):
     seed: str
     tactics: Tactics | None = None
     viewer: str | None = None
-    prelude: tuple[Command, ...] = ()
-    """Steps that come first and have no place of their own."""
+    added: tuple[tuple[int, Command], ...] = ()
+    """Steps that have no place of their own, each with the place that it comes after. 0 is the start."""
     carried: Mapping[str, Sequence[Event]] = {}
     """The copy that each `carry` takes, by its JSON."""
     past: Sequence[Event] = ()
     """A stored scene's events, if a step may need them."""
+    rolls_initiative: bool = False
+    """True if the first `fight` need not come with the steps that start its rounds."""
 
     @property
     def rules(self) -> RuleSet:
@@ -55,7 +58,9 @@ class Script(NamedTuple):
         for step in steps:
             if isinstance(step.command, Malformed):
                 raise NoForecast("bad-step", place=step.place, cause=step.command)
-        return [*(FileStep(0, command, {}) for command in self.prelude), *steps]
+        ordered = [(step.place, step) for step in steps]
+        ordered += ((after, FileStep(0, command, {})) for after, command in self.added)
+        return [step for _, step in sorted(ordered, key=itemgetter(0))]
 
     def copy_for(self, command: Carry) -> Sequence[Event]:
         if (copy := self.carried.get(command.model_dump_json())) is None:
@@ -84,8 +89,8 @@ def of_scene(scene: Recording, steps: Sequence[object], seed: str, tactics: Tact
     whole = scene.state
     state = deepcopy(without_history(whole, whole.challenges))
     # The game master's view has the order of each pile. Once it has been revealed, the rules shuffle it.
-    prelude = (Reveal(),) if state.decks and scene.viewer is None else ()
-    script = Script(state.started, state, steps or _what_is_left(state), seed, tactics, scene.viewer, prelude)
+    added = ((0, Reveal()),) if state.decks and scene.viewer is None else ()
+    script = Script(state.started, state, steps or what_is_left(state), seed, tactics, scene.viewer, added)
     return script._replace(past=list(scene.events(state.step))) if reaches_back(script.planned()) else script
 
 
@@ -93,13 +98,12 @@ def reaches_back(steps: Sequence[FileStep]) -> bool:
     return any(isinstance(step.command, Void | Correct | Appeal) for step in steps)
 
 
-def _what_is_left(state: State) -> list[Command]:
+def what_is_left(state: State) -> list[Command]:
+    """The steps that finish each open challenge, and then the fight if its initiative has been opened."""
     challenges = state.open_challenges
     steps: list[Command] = [Finish(challenge=challenge.id) for challenge in challenges]
     if state.turns is not None or any(challenge.kind == "initiative" for challenge in challenges):
         steps.append(Fight())
-    if state.closed or not (steps or state.waiting):
-        raise NoForecast("nothing-left")
     return steps
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -12,18 +13,23 @@ from ...projections import State
 from ..campaign import Campaign
 from ..commands import Command
 from ..dice.sources import ScriptedDice
-from ..fields.types import MAX_NAME
+from ..fields.types import MAX_NAME, as_difficulty, as_integer, is_rung
 from ..files.scene_file import SceneFile, read_scene_file
+from ..games import find_game
 from ..odds.estimate import fresh_seed
 from ..refusals import Malformed, Refused
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.stage import Withheld
 from ..scene import Recording, Scene
+from ..sheet_files import SheetFiles
 from .comparison import Comparison, compared
 from .forecast import Forecast
+from .going_on import file_going_on, scene_going_on, steps_going_on, with_initiative
 from .playing import RunSimulator
 from .script import NoForecast, Script, Tactics, check_open_to, of_file, of_scene
-from .varying import varied_file, varied_scene
+from .solution import Solution, Trial
+from .solving import Numbers, Player, Solver, goal_in
+from .varying import Variation, variation_of
 
 MAX_VARIANTS = 50
 
@@ -38,22 +44,37 @@ class Simulation:
         seed: str | int | None = None,
         tactics: Tactics | None = None,
         after: Campaign | None = None,
+        first: Sequence[Command | Mapping[str, Any]] = (),
+        folder: Path | None = None,
     ) -> None:
         """`steps` follow a file's own steps, or a stored scene as it is now.
 
-        With no steps, a stored scene finishes each open challenge and then fights. A player's view of a
-        scene uses only what they may know. `tactics` chooses the moves of each `fight`, and `after` is the
-        campaign that a `carry` takes from.
+        With no steps, a stored scene finishes each open challenge and then fights. Steps that end with a
+        `join` lead to a fight too, and those that come `first` change neither. A player's view of a scene
+        uses only what they may know. `tactics` chooses the moves of each `fight`, `after` is the campaign
+        that a `carry` takes from, and `folder` is where a step's `from` looks for its file.
         """
         self.seed = fresh_seed() if seed is None else str(seed)
         self._after = after
         self._source: SceneFile | Recording
         if isinstance(scene, Recording):
-            self._source, self._script = scene, of_scene(scene, steps, self.seed, tactics)
+            self._source, self._viewer = scene, scene.viewer
+            script = of_scene(scene, _whole([*first, *steps], scene.rule_set, folder), self.seed, tactics)
+            state = cast("State", script.start)
+            with self._playing():
+                if first or steps:
+                    self._written = steps_going_on(script, state, are_asked=bool(steps))
+                else:
+                    self._written = scene_going_on(script, state)
         else:
             file = scene if isinstance(scene, SceneFile) else read_scene_file(Path(scene))
-            self._source = file._replace(steps=[*file.steps, *steps])
-            self._script = of_file(self._source, self.seed, tactics, after)
+            more = (
+                _whole([*first, *steps], find_game(file.setup.rules, None), folder) if first or steps else []
+            )
+            self._source, self._viewer = file._replace(steps=[*file.steps, *more]), None
+            self._written = file_going_on(of_file(self._source, self.seed, tactics, after))
+        with self._playing():
+            self._script = with_initiative(self._written)
 
     @property
     def title(self) -> str:
@@ -91,8 +112,44 @@ class Simulation:
         """Play the same runs with each value at a path, such as `cast.Ogre.defence` or `step.2.nd`."""
         if not 1 <= len(values) <= MAX_VARIANTS:
             raise NoForecast("variants", limit=MAX_VARIANTS)
-        scripts = [self._varied(path, value) for value in values]
+        variation = self._variation(path)
+        scripts = [self._varied(variation, path, value) for value in values]
         return self._compare(path, values, scripts, runs, cores, progress)
+
+    def solve(
+        self,
+        path: str,
+        goal: str,
+        target: float,
+        values: Sequence[object] | None = None,
+        runs: int = 10_000,
+        *,
+        cores: int = 1,
+        progress: Callable[[Solution, Trial], object] | None = None,
+    ) -> Solution:
+        """Find the value at a path that brings a `goal`, such as `sides.players`, nearest to a `target`.
+
+        The target is a chance from 0 to 1, or the mean of an amount such as `rounds`. The search is among
+        whole numbers, within `values` if that is a `range`. Any other `values` are each tried. `progress`
+        gets what is known so far, and the trial that is being played.
+        """
+        _check_count("runs", runs)
+        _check_count("cores", cores)
+        variation = self._variation(path)
+        solver = Solver(
+            path,
+            partial(self._varied, variation, path),
+            partial(_player_of, runs=runs, cores=cores),
+            partial(goal_in, path=goal, value=target),
+            runs,
+            progress,
+        )
+        with self._playing():
+            if values is None or (isinstance(values, range) and values.step == 1 and values):
+                return solver.search(Numbers(_start_of(variation, path, values), values, variation.is_count))
+            if not 1 <= len(values) <= MAX_VARIANTS:
+                raise NoForecast("variants", limit=MAX_VARIANTS)
+            return solver.among(values)
 
     def find(self, *wanted: str, runs: int = 100_000) -> int:
         """The first run in which all of these happen, such as `down.Ana` and `sides.players`."""
@@ -124,19 +181,16 @@ class Simulation:
                     scene.do(command)
         return scene
 
-    def _varied(self, path: str, value: object) -> Script:
-        script = self._script
-        try:
-            if isinstance(self._source, SceneFile):
-                file = varied_file(self._source, script.rules, path, value)
-                return of_file(file, self.seed, script.tactics, self._after)
-            varied = varied_scene(script, path, value)
-            RunSimulator(varied).play(1, len(varied.prelude))
-        except Withheld:
-            raise NoForecast("sealed", viewer=script.viewer) from None
-        except Refused as refusal:
-            raise NoForecast("bad-variant", path=path, value=value, cause=refusal) from None
-        return varied
+    def _variation(self, path: str) -> Variation:
+        with self._playing():
+            return variation_of(self._written, path, self._after)
+
+    def _varied(self, variation: Variation, path: str, value: object) -> Script:
+        with self._playing():
+            try:
+                return with_initiative(variation.script(value))
+            except Refused as refusal:
+                raise NoForecast("bad-variant", path=path, value=value, cause=refusal) from None
 
     def _compare(
         self,
@@ -174,7 +228,46 @@ class Simulation:
         try:
             yield
         except Withheld:
-            raise NoForecast("sealed", viewer=self._script.viewer) from None
+            raise NoForecast("sealed", viewer=self._viewer) from None
+
+
+def _whole(steps: Sequence[Command | Mapping[str, Any]], rules: RuleSet, folder: Path | None) -> list[object]:
+    """Steps in which a sheet stands in the place of each `from`."""
+    files = SheetFiles(folder)
+    return [files.whole_step(dict(step), rules) if isinstance(step, Mapping) else step for step in steps]
+
+
+def _start_of(variation: Variation, path: str, within: range | None) -> int:
+    """The number that a search starts from: the present one, as far as a range allows."""
+    value, spec = variation.value, variation.spec
+    if value is None and spec.shape in ("number", "difficulty"):
+        value = 1  # Every number may be 1.
+    elif spec.shape == "difficulty" and isinstance(value, str) and is_rung(value):
+        value = as_difficulty(value)
+    if (number := as_integer(value)) is not None:
+        return number if within is None else min(max(number, within[0]), within[-1])
+    if within is None:
+        raise NoForecast("not-a-number", path=path)
+    return (within[0] + within[-1]) // 2
+
+
+def _player_of(script: Script, runs: int, cores: int) -> Player:
+    # These import NumPy, which is slow to load.
+    from .batching import Batcher, play_batches
+    from .forecast_builder import ForecastBuilder
+    from .tally import Tally
+
+    batcher = Batcher(script)
+    builder = ForecastBuilder(batcher.simulator)
+
+    def forecasts() -> Generator[Forecast]:
+        total = Tally()
+        with closing(play_batches([batcher], runs, cores)) as batches:
+            for (tally,) in batches:
+                total.add(tally)
+                yield builder.forecast(total)
+
+    return forecasts
 
 
 def _check_count(field: str, number: int) -> None:

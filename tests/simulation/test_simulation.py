@@ -187,6 +187,7 @@ def test_a_stored_scene_goes_on_from_where_it_stands_and_is_left_alone(rules):
         simulation.run(1).health["Ana"].counts
     )
     assert simulation.scene(1).audit().ok
+    scene.do("leave", who="Ana")
     assert refusal(Simulation, scene).code == "nothing-left"
 
 
@@ -266,7 +267,7 @@ def test_a_file_carries_from_the_campaign_that_it_comes_after():
     campaign.start(title="Before", rules="d10", cast={"Ana": sheet(player="ana")}).do(
         "change", who="Ana", by=-5
     )
-    simulation = Simulation(encounter(steps=[{"do": "carry"}], Rat=sheet()), after=campaign)
+    simulation = Simulation(encounter(steps=[{"do": "carry"}], Rat=sheet(side="players")), after=campaign)
     assert simulation.run(3).health["Ana"].counts == {1: 3}
     assert simulation.scene(1).state.cast["Ana"].health.current == 1
 

@@ -11,7 +11,7 @@ from ...narration.chances.odds import estimated
 from ...narration.lines import plain
 from ...terminal.output import progress_bar, show, show_json
 from ..asked_step import AskedStep, asking, only_with
-from ..forecasting import OutputFormat, forecast, is_log, show_run, simulating
+from ..forecasting import OutputFormat, forecast, is_log, show_run, simulating, solve
 from ..saving import printing_to
 from . import PATH, json_option, output_option, player_option, scene_option
 
@@ -26,6 +26,21 @@ from . import PATH, json_option, output_option, player_option, scene_option
 @click.option("--seed", help="Make the counts repeat, and the dice and cards of the earlier steps.")
 @click.option(
     "--vary", metavar="PATH=A,B,C", help="Compare values on the same dice, as in cast.Ogre.defence=8,10."
+)
+@click.option(
+    "--solve",
+    "sought",
+    metavar="PATH",
+    help="Find the value that meets --for, as in Ghoul.count or Ghoul.count=1..12.",
+)
+@click.option(
+    "--for",
+    "goal",
+    metavar="WHAT=N",
+    help="The goal, as in down.Ana=10% or rounds=4. A chance alone is the party's to win.",
+)
+@click.option(
+    "--first", multiple=True, metavar="LINE", help="Take this step first in each run. It can be repeated."
 )
 @click.option(
     "--show",
@@ -50,6 +65,9 @@ def simulate_command(
     runs: int,
     seed: str | None,
     vary: str | None,
+    sought: str | None,
+    goal: str | None,
+    first: tuple[str, ...],
     wanted: tuple[str, ...],
     log: Path | None,
     after: Path | None,
@@ -69,22 +87,30 @@ def simulate_command(
     scenelog simulate ambush.toml --whole
     scenelog simulate ambush.toml --vary cast.Ogre.defence=8,10,12
     scenelog simulate game.db
+    scenelog simulate game.db join Ghoul from=monsters.json --solve Ghoul.count --for 75%
     """
     seed, stored = fresh_seed() if seed is None else seed, is_log(file)
     if stored:
         only_with("FILE", {"--after": after})
     else:
-        only_with("LOG", {"LINE": words, "--scene": scene})
+        only_with("LOG", {"LINE": words, "--first": first, "--scene": scene})
     if not wanted:
         only_with("--show", {"--log": log})
-    _not_together({"--show": wanted}, {"--vary": vary, "--chart": chart, "--csv": as_csv})
+    if sought is None:
+        only_with("--solve", {"--for": goal})
+    elif goal is None:
+        raise NoForecast("solve-needs-goal")
+    _not_together({"--show": wanted}, {"--vary": vary, "--solve": sought, "--chart": chart, "--csv": as_csv})
+    _not_together({"--solve": sought}, {"--vary": vary})
     _not_together({"--json": as_json}, {"--csv": as_csv})
     if chart is not None and (chart.suffix.lower() != ".svg" or not chart.parent.is_dir()):
         raise NoForecast("chart-is-svg", place=chart)
     with printing_to(output):
-        if not any((whole, vary is not None, wanted, after, chart, as_csv, cores, stored and not words)):
+        is_varied = vary is not None or sought is not None
+        if not any((whole, is_varied, first, wanted, after, chart, as_csv, cores, stored and not words)):
             with asking(file, words, scene, seed, player) as asked:
-                if asked.command.do != "fight":  # A fight has the answer of a whole scene.
+                # A fight has the answer of a whole scene, and a `join` in a stored scene leads to one.
+                if asked.command.do not in (("fight", "join") if stored else ("fight",)):
                     _of_one_step(asked, runs, seed, as_json)
                     return
                 if asked.in_file:
@@ -93,9 +119,11 @@ def simulate_command(
                     simulation = Simulation(asked.scene, asked.command, seed=seed)
                     forecast(simulation, runs, None, None, OutputFormat(as_json, False, None))
                     return
-        with simulating(file, words, seed, scene, player, after) as simulation:
+        with simulating(file, words, first, seed, scene, player, after) as simulation:
             if wanted:
                 show_run(simulation, wanted, runs, log, as_json)
+            elif sought is not None and goal is not None:
+                solve(simulation, runs, sought, goal, cores, OutputFormat(as_json, as_csv, chart))
             else:
                 forecast(simulation, runs, vary, cores, OutputFormat(as_json, as_csv, chart))
 

@@ -13,7 +13,11 @@ from .forecasts import ChanceGroup, amount, chance_row, heading, is_charted, lab
 
 
 def value_of(variant: Variant) -> str:
-    return str(variant.value).lower() if isinstance(variant.value, bool) else str(variant.value)
+    return value_text(variant.value)
+
+
+def value_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _mark(variant: Variant, fact: Fact) -> str:
