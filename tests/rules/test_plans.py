@@ -285,3 +285,44 @@ def test_tactics_that_leave_every_move_to_the_plans_play_the_same_fight(rules):
     assert by_plans.spreads == by_tactics.spreads
     assert uses(scene.do("fight"))
     assert (scene.state.won is not None, scene.audit().problems) == (True, [])
+
+
+def test_a_fight_waits_for_a_recharge():
+    mage = hero("Bolt", recharge={"PM": "d20>=20"})
+    scene = rounds(Ana=mage, Orc=body(12))
+    assert len(uses(scene.do("fight"))) == 4
+
+
+def test_the_dead_are_no_allies_to_heal():
+    cast = {who: {"player": who, "resources": {"HP": 5}} for who in ("Bo", "Cy")}
+    ana = {
+        "player": "ana",
+        "resources": {"HP": 9},
+        "attributes": {"DEX": 30},
+        "abilities": {"Mend": ABILITIES["Mend"]},
+    }
+    scene = Campaign().start(title="Test", rules="5e", cast=cast | {"Ana": ana}, seed=1)
+    play(
+        scene,
+        "open id=order kind=initiative",
+        "finish challenge=order",
+        "damage 50 target=Bo",
+        "damage 5 target=Cy",
+    )
+    assert uses(scene.do("use who=Ana name=Mend aim=weakest-ally")) == ["Mend>Cy"]
+
+
+def test_a_step_that_waits_for_a_reaction_chooses_its_later_targets_when_it_goes_on():
+    ana = hero(abilities={"Twice": {"parts": ["Hit", "Hit"]}})
+    scene = rounds(Ana=ana, Imp=body(1, abilities={"Duck": {"moment": "hit", "cost": 0}}), Orc=body(5))
+    play(scene, *["end-turn"] * 3, "use who=Ana name=Twice aim=weakest-foe")
+    assert scene.replay().waiting.who == "Imp"
+    assert harmed(scene.do("pass")) == ["Imp", "Orc"]
+    assert scene.audit().problems == []
+
+
+def test_only_the_game_master_may_aim_by_a_rule():
+    scene = rounds(Ana=hero(player="ana"), Orc=body(5))
+    with pytest.raises(Refused) as refused:
+        scene.do_as("ana", "use who=Ana name=Zap aim=weakest-foe")
+    assert refused.value.code == "game-master-only"

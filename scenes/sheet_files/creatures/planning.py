@@ -32,7 +32,7 @@ class Planner(NamedTuple):
     """The conditions that make their bearer helpless."""
 
     def plan(self, usable: Iterable[str]) -> list[Fields]:
-        """A plan of the `usable` abilities that deal damage: for the action, and then for the bonus action."""
+        """A plan of the `usable` abilities that deal damage: for the action, then for the bonus action."""
         options = [self._option(name) for name in usable if self._harms(self.abilities[name])]
         bonus = [one for one in options if self.abilities[one.name].get("bonus_action")]
         return [*_entries([one for one in options if one not in bonus]), *_entries(bonus)]
