@@ -27,6 +27,7 @@ _STATUSES = {
     "too-large": 413,
     "json-only": 415,
     "too-much-work": 422,
+    "no-run-in-time": 422,
     "too-fast": 429,
     "too-many-streams": 429,
     "server-fault": 500,

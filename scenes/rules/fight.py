@@ -122,12 +122,14 @@ def unused_abilities(characters: Iterable[Character], fights: Sequence[Fight]) -
     found = {
         who.name: [one.name for one in who.sheet.abilities if not one.is_reaction]
         for who in characters
-        if not all(_has_plan(who, command.tactics or {}) for command in fights)
+        if not all(has_plan(who, command) for command in fights)
     }
     return {who: names for who, names in found.items() if names}
 
 
-def _has_plan(character: Character, tactics: Mapping[str, FightTactic]) -> bool:
+def has_plan(character: Character, command: Fight) -> bool:
+    """True if a character follows a plan in a fight: their tactic's, or else their sheet's."""
+    tactics = command.tactics or {}
     tactic = tactics.get(spelling_of(character.name, tactics) or "", FightTactic())
     return tactic.attack is None and bool(character.sheet.plan if tactic.plan is None else tactic.plan)
 

@@ -6,7 +6,7 @@ number of cores, whether the rules play the runs (`playing`) or NumPy does (`arr
 
 from .comparison import Comparison, Difference, Variant
 from .facts import Fact
-from .forecast import Forecast, Spread
+from .forecast import Forecast, Member, Spread
 from .script import NoForecast, Tactics
 from .simulation import Simulation
 from .solution import Solution, Trial
@@ -16,6 +16,7 @@ __all__ = [
     "Difference",
     "Fact",
     "Forecast",
+    "Member",
     "NoForecast",
     "Simulation",
     "Solution",

@@ -6,7 +6,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .facts import GROUPS, Fact
+from .facts import GROUPS, Fact, Group
 from .forecast import Forecast
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _FALSE_ALARMS = 0.05
 """The highest chance that a comparison of equal variants calls any difference real."""
+_OF_WHO_WINS: tuple[Group, ...] = ("challenges", "winners", "fights", "sides", "undecided")
 
 
 class Difference(NamedTuple):
@@ -63,18 +64,32 @@ def compared(
 ) -> Comparison:
     """Compare the runs in pairs, as in McNemar's test, with Bonferroni's allowance for many tests."""
     facts = _facts_in(forecasts)
-    z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, len(facts) * (len(values) - 1)))
+    z = _thresholds(facts, max(1, len(values) - 1))
 
     def differences(tally: "Tally") -> dict[Fact, Difference]:
         found: dict[Fact, Difference] = {}
         for fact in facts:
             pairs, total, squares = tally.changes.get(fact, (0, 0, 0))
             if runs := pairs if fact.is_amount else tally.runs:
-                half = z * sqrt(max(1, squares))
+                half = z[fact] * sqrt(max(1, squares))
                 found[fact] = Difference(total / runs, (total - half) / runs, (total + half) / runs)
         return found
 
     return Comparison(path, list(map(Variant, values, forecasts, [{}, *map(differences, tallies[1:])])))
+
+
+def _thresholds(facts: Sequence[Fact], pairs: int) -> dict[Fact, float]:
+    """How many standard errors make each fact's difference real, among so many pairs of variants.
+
+    The few facts about who wins share half of the false alarms, so that a large cast cannot hide them.
+    """
+    of_who_wins = [fact for fact in facts if fact.group in _OF_WHO_WINS]
+    families = list(filter(None, (of_who_wins, [fact for fact in facts if fact.group not in _OF_WHO_WINS])))
+    found: dict[Fact, float] = {}
+    for family in families:
+        share = _FALSE_ALARMS / len(families) / len(family) / pairs
+        found |= dict.fromkeys(family, NormalDist().inv_cdf(1 - share / 2))
+    return found
 
 
 def _facts_in(forecasts: Sequence[Forecast]) -> list[Fact]:

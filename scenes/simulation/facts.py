@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar, cast, get_args
 
-from ...events import Event, Harmed, Joined, Played, RollEvent, Tested, Used, causes_of_harm
+from ...events import Event, Harmed, Joined, Played, Resource, RollEvent, Tested, Used, causes_of_harm
 from ...projections import Character, State
 from ..commands import Attack, Continue, Damage, Fight, React, Use
 from ..files.scene_file import FileStep
@@ -22,6 +22,7 @@ GROUPS: tuple[Group, ...] = get_args(Group)
 """The groups of facts, in the order in which a forecast lists them."""
 DEEDS: tuple[Group, ...] = ("dealt", "taken", "used", "left")
 """The groups that say what each character did, and what it cost them."""
+_OF_A_CHARACTER = frozenset(("down", "health", *DEEDS))
 _AMOUNTS = frozenset(("rounds", "health", *DEEDS))
 
 
@@ -40,6 +41,11 @@ class Fact(NamedTuple):
     @property
     def is_amount(self) -> bool:
         return self.group in _AMOUNTS
+
+    @property
+    def is_of_a_character(self) -> bool:
+        """True if the fact's `name` is a character's."""
+        return self.group in _OF_A_CHARACTER
 
 
 Facts = Iterator[tuple[Fact, int]]
@@ -156,8 +162,13 @@ def of_deeds(
         for name in usable_by(state, character):
             yield Fact("used", who, name), used.get((who, name), 0)
         if not character.left:
-            for resource in character.spendable[bool(character.resources) :]:
+            for resource in other_resources(character):
                 yield Fact("left", who, resource.name), resource.current
+
+
+def other_resources(character: Character) -> Sequence[Resource]:
+    """All that a character can spend, but for their health."""
+    return character.spendable[1:] if character.resources else character.spendable
 
 
 def usable_by(state: State, character: Character) -> list[str]:

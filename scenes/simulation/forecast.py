@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import sqrt
 from statistics import NormalDist
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..odds.answers import wilson
 from ..refusals import Refused
@@ -47,6 +47,19 @@ class Spread:
         return {"mean": self.mean, "interval": self.interval(), "runs": self.runs, "counts": counts}
 
 
+class Member(NamedTuple):
+    """A character as their sheet has them, which gives their figures a scale."""
+
+    side: str
+    player: str | None
+    health: int | None
+    """The most health that they can have."""
+    resources: dict[str, int]
+    """The most that they can have of each other resource."""
+    abilities: tuple[str, ...]
+    """Their attacks, abilities and reactions."""
+
+
 @dataclass(frozen=True, slots=True)
 class Forecast:
     """How often each thing happened. The tables count runs, and leave out what never happened."""
@@ -59,7 +72,11 @@ class Forecast:
     refusals: dict[Fact, Refused]
     """The first refusal with each code, at each step."""
     unused: dict[str, list[str]]
-    """Each character's abilities that a `fight` leaves out, since its simple tactics only attack (P12)."""
+    """The abilities that a `fight` leaves out, of each character who has no plan (P12)."""
+    never_used: dict[str, list[str]]
+    """What each character who has a plan did not use in any run, by itself or as a part."""
+    cast: dict[str, Member]
+    """The characters who have figures here, in the order of the scene."""
 
     @property
     def challenges(self) -> dict[str, dict[str, int]]:
@@ -69,6 +86,11 @@ class Forecast:
     @property
     def winners(self) -> dict[str, dict[str, int]]:
         return _nested(self.counts, "winners")
+
+    @property
+    def fights(self) -> dict[int, dict[str, int]]:
+        """How often each side won each `fight`, by its place from 1. Empty unless there are several."""
+        return {int(place): sides for place, sides in _nested(self.counts, "fights").items()}
 
     @property
     def sides(self) -> dict[str, int]:
@@ -98,7 +120,27 @@ class Forecast:
     @property
     def health(self) -> dict[str, Spread]:
         """The health that each character has left at the end."""
-        return {fact.name: spread for fact, spread in self.spreads.items() if fact.group == "health"}
+        return _flat(self.spreads, "health")
+
+    @property
+    def dealt(self) -> dict[str, Spread]:
+        """The damage that each character dealt, with that of the conditions which they gave."""
+        return _flat(self.spreads, "dealt")
+
+    @property
+    def taken(self) -> dict[str, Spread]:
+        """The damage that each character took, whether or not they had that much health left."""
+        return _flat(self.spreads, "taken")
+
+    @property
+    def used(self) -> dict[str, dict[str, Spread]]:
+        """How many times each character used each of their attacks, abilities and reactions."""
+        return _nested(self.spreads, "used")
+
+    @property
+    def left(self) -> dict[str, dict[str, Spread]]:
+        """What each character has left at the end of each resource but health."""
+        return _nested(self.spreads, "left")
 
     def interval(self, count: int, confidence: float = 0.95) -> tuple[float, float]:
         """The chance of what happened `count` times, as a Wilson interval."""
@@ -106,6 +148,7 @@ class Forecast:
 
     def data(self) -> dict[str, Any]:
         intervals = {fact: self.interval(count) for fact, count in self.counts.items() if count}
+        amounts = {fact: spread.data() for fact, spread in self.spreads.items()}
         refusals = [
             {"step": int(fact.name), "runs": self.counts[fact], **refusal.data()}
             for fact, refusal in self.refusals.items()
@@ -115,16 +158,19 @@ class Forecast:
             "seed": self.seed,
             **_tables(self.counts),
             "undecided": self.undecided,
-            "rounds": self.rounds and self.rounds.data(),
-            "health": {who: spread.data() for who, spread in self.health.items()},
+            "rounds": amounts.get(ROUNDS),
+            **{group: _flat(amounts, group) for group in ("health", "dealt", "taken")},
+            **{group: _nested(amounts, group) for group in ("used", "left")},
             "refusals": refusals,
             "unused": self.unused,
+            "never_used": self.never_used,
+            "cast": {who: member._asdict() for who, member in self.cast.items()},
             "intervals": {**_tables(intervals), "undecided": self.interval(self.undecided)},
         }
 
 
 def _tables(values: Mapping[Fact, object]) -> dict[str, object]:
-    nested = {group: _nested(values, group) for group in ("challenges", "winners")}
+    nested = {group: _nested(values, group) for group in ("challenges", "winners", "fights")}
     return {**nested, **{group: _flat(values, group) for group in ("sides", "down", "skipped")}}
 
 

@@ -90,3 +90,8 @@ def test_the_game_master_sees_who_is_unseen_and_what_the_forecast_leaves_out(cam
     master = visit(serve().link()).shows(scene)
     expect(master.tab.locator(".character", has_text="Shade")).to_contain_text("unseen by players")
     expect(master.tab.locator("[data-forecast]")).to_contain_text("With some abilities unused")
+    expect(master.part("rosters")).to_be_hidden()
+    master.part("forecast").click()
+    expect(master.part("rosters").get_by_role("rowheader")).to_have_text(["Ana", "Bo", "Orc"])
+    expect(master.part("rosters")).to_contain_text("left PM: 5.0 of 5")
+    expect(master.part("rosters")).to_contain_text("leave out Blast")

@@ -1,9 +1,12 @@
 """How a fight ends from here."""
 
+from types import SimpleNamespace
+
 import pytest
 from web.serving import code
 
 from scenelog.scenes.simulation import Simulation
+from scenelog.scenes.simulation.batching import Batcher
 from support import play, start
 
 FIGHT = (
@@ -35,7 +38,39 @@ def test_its_work_is_limited(scene, serve, monkeypatch):
     table = serve()
     assert code(table.get("ana", "api/forecast", runs=10**9)) == (400, "out-of-range")
     monkeypatch.setattr("scenelog.app.web.routes.chances.FORECAST_SECONDS", 0)
-    assert table.get("ana", "api/forecast").json()["runs"] == 1
+    assert code(table.get("ana", "api/forecast")) == (422, "no-run-in-time")
+
+
+def test_a_batch_that_outlasts_the_time_is_dropped_and_the_earlier_ones_are_the_answer(
+    scene, serve, monkeypatch
+):
+    now, batch, finished = [0], Batcher.batch, []
+
+    def slow_after_the_first(batcher, first, size):
+        now[0] = 60 * (first > 1)
+        finished.append(batch(batcher, first, size))
+        return finished[-1]
+
+    monkeypatch.setattr("scenelog.app.web.routes.chances.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(Batcher, "batch", slow_after_the_first)
+    answer = serve().get(None, "api/forecast").json()
+    assert [one.size for one in finished] == [answer["runs"]] == [sum(answer["sides"].values())]
+
+
+def test_a_players_answer_is_the_same_bytes_whatever_is_hidden_from_them(scene, serve, monkeypatch):
+    monkeypatch.setattr(
+        "scenelog.app.web.routes.chances.Simulation", lambda seen, seed: Simulation(seen, seed=1)
+    )
+    play(scene, "finish fight", "join Spy hidden", "join Shade hidden=wholly")
+    table, answers = serve(), []
+    for secret, amount in (("Garrotte", 7), ("Arsenic", 11)):
+        for who in ("Spy", "Shade"):
+            abilities = {secret: {"then": [{"damage": amount}]}}
+            scene.do("edit", who=who, side=secret, resources={"PV": amount, secret: 1}, abilities=abilities)
+        answers.append(table.get("ana", "api/forecast", runs=5))
+    assert answers[0].content == answers[1].content
+    assert [row["name"] for side in answers[1].json()["rosters"] for row in side["rows"]][-1] == "Rat"
+    assert "Arsenic" in table.get(None, "api/forecast", runs=5).text
 
 
 def test_it_says_which_abilities_a_fight_leaves_out(scene, serve):

@@ -1,24 +1,25 @@
 """What many runs of a scene came to, as rows with bars."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
 from ....text import written
-from ..lines import Line, LineMaker, Span, column_width, detail, faint, line, name, padded, plain, strong
+from ..lines import Line, LineMaker, Span, detail, faint, line, name, plain, strong
 from ..story.context import outcome
 from ..story.turns import side
 from . import odds
 from .bars import ChanceRow, bars, percent
+from .rosters import roster_lines
 
 say = LineMaker(NoForecast.words)
 
 _MOST_ROUNDS = 12
 _MOST_REFUSALS = 20
-_SHADES = " ▁▂▃▄▅▆▇█"
 
 
 class ChanceGroup(NamedTuple):
@@ -27,9 +28,11 @@ class ChanceGroup(NamedTuple):
     intervals: list[tuple[float, float]]
 
 
-def heading(fact: Fact) -> Line:
+def heading(fact: Fact, *, several_fights: bool = False) -> Line:
     """The heading of a fact, which all the facts of one group share."""
-    return say(f"heading.{'sides' if fact.group == 'undecided' else fact.group}", "strong", name=fact.name)
+    group = "sides" if fact.group == "undecided" else fact.group
+    last = "last-" if several_fights and group in ("sides", "rounds") else ""
+    return say(f"heading.{last}{group}", "strong", name=fact.name)
 
 
 def label(fact: Fact, rules: RuleSet) -> Span:
@@ -38,20 +41,29 @@ def label(fact: Fact, rules: RuleSet) -> Span:
             return outcome(fact.detail, rules)
         case "winners":
             return name(fact.detail)
+        case "fights":
+            return side(fact.detail)
         case "sides":
             return side(fact.name)
-        case "down" | "health":
+        case "down" | "health" | "dealt" | "taken":
             return name(fact.name)
+        case "used" | "left":
+            return name(plain(say("item", name=fact.name, figure=fact.detail)))
         case _:
             return Span(plain(say(f"label.{fact.group}", place=fact.name)), "notice")
 
 
 def is_charted(fact: Fact) -> bool:
     """False for an initiative's order, which is no news, and for a refusal, which is told in words."""
-    return fact.group not in ("refusals", "fights", "dealt", "taken", "used", "left") and (
-        fact.group,
-        fact.detail,
-    ) != ("challenges", "ordered")
+    return fact.group != "refusals" and (fact.group, fact.detail) != ("challenges", "ordered")
+
+
+def repeated_by_sides(forecasts: Sequence[Forecast]) -> set[Fact]:
+    """The facts of the last of several fights, if `sides` says just the same in every forecast."""
+    facts = {fact for one in forecasts for fact in one.counts if fact.group == "fights"}
+    last = max((int(fact.name) for fact in facts), default=0)
+    is_alike = all(one.fights.get(last, {}) == one.sides for one in forecasts)
+    return {fact for fact in facts if is_alike and int(fact.name) == last}
 
 
 def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
@@ -59,25 +71,26 @@ def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
     return ChanceRow(span, chance, percent(chance), odds.interval_text(percent(low), percent(high)))
 
 
-def chance_groups(forecast: Forecast, rules: RuleSet) -> Iterator[ChanceGroup]:
-    for title, alike in groupby(filter(is_charted, forecast.counts), heading):
+def chance_groups(forecast: Forecast, rules: RuleSet, *, with_down: bool = True) -> Iterator[ChanceGroup]:
+    repeated = repeated_by_sides([forecast])
+    facts = [one for one in forecast.counts if one not in repeated and (with_down or one.group != "down")]
+    for title, alike in groupby(
+        filter(is_charted, facts), partial(heading, several_fights=bool(forecast.fights))
+    ):
         counts = {fact: forecast.counts[fact] for fact in alike}
         rows = [chance_row(label(fact, rules), count, forecast) for fact, count in counts.items()]
         yield ChanceGroup(title, rows, list(map(forecast.interval, counts.values())))
 
 
 def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
-    for section in chance_groups(forecast, rules):
+    for section in chance_groups(forecast, rules, with_down=False):
         yield from (section.heading, *map(detail, bars(section.rows)))
     yield from map(detail, refusals(forecast))
     if forecast.rounds is not None:
-        yield line(say("heading.rounds", "strong"), "  ", _mean(forecast.rounds))
+        title = heading(Fact("rounds"), several_fights=bool(forecast.fights))
+        yield line(title, "  ", _mean(forecast.rounds))
         yield from map(detail, _rounds(forecast.rounds))
-    if forecast.health:
-        yield say("heading.health", "strong")
-        width = column_width(forecast.health)
-        for who, spread in forecast.health.items():
-            yield detail(line(padded(name(who), width), "  ", _sparkline(spread), "  ", _mean(spread)))
+    yield from roster_lines(forecast)
     yield from unused(forecast)
     yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
 
@@ -115,12 +128,3 @@ def _rounds(spread: Spread) -> Iterator[Line]:
         ends = "…".join(map(str, dict.fromkeys((values[0], values[-1]))))
         rows.append(ChanceRow(strong(ends), chance, percent(chance)))
     return bars(rows, full=max(row.chance for row in rows))
-
-
-def _sparkline(spread: Spread, columns: int = 10) -> Line:
-    """How the runs spread from no health to the most that any left."""
-    top, runs = max(spread.counts), [0] * columns
-    for value, count in spread.counts.items():
-        runs[value * (columns - 1) // max(1, top)] += count
-    shades = "".join(_SHADES[-(-count * (len(_SHADES) - 1) // max(runs))] for count in runs)
-    return line(faint("0 "), shades, faint(f" {top:<3}"))

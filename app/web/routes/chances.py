@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -12,17 +13,22 @@ from ....scenes.commands import Open, Test
 from ....scenes.fields import Many, Text, Written
 from ....scenes.moves import Role, dead_end, dice_for
 from ....scenes.odds import odds_of
-from ....scenes.rules import read_command
+from ....scenes.rules import read_command, supervised
 from ....scenes.session import Viewer
 from ....scenes.session.acting import typed_command
 from ....scenes.simulation import Forecast, Simulation
 from ...narration import Line
-from ...narration.chances.forecasts import forecast_lines
+from ...narration.chances.forecasts import forecast_lines, unused
 from ...narration.chances.odds import exact
+from ...narration.chances.rosters import legend, rosters
+from ...narration.lines import plain
 from ..errors import WebError
 from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK
 from .call import AnyCommand
 from .endpoint import Endpoint
+
+_SHARE_FOR_RUNS = 0.95
+"""The rest of a forecast's time is for putting it into words."""
 
 
 class OddsBody(Written):
@@ -89,31 +95,41 @@ def rehearsal(seen: Recording, asked: RehearsalBody) -> Rehearsal:
 def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:
     """How the open challenges and the fight end from here, as `simulate --whole --json` counts it.
 
-    The answer has the story's `lines` too. If time runs out, it gives the `runs` that were done.
+    The answer has the story's `lines` too, and for the page its `rosters`, a table for each side, and their
+    `remarks`. If time runs out, it gives the `runs` that were done.
     """
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
-    # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
-    found = _within(FORECAST_SECONDS, Simulation(seen, seed=seen.receipt), runs)
-    return found.data() | {"lines": list(forecast_lines(found, seen.rule_set))}
+    found = _forecast_in_time(seen, runs)
+    return found.data() | {
+        "lines": list(forecast_lines(found, seen.rule_set)),
+        "rosters": [roster.data() for roster in rosters(found)],
+        "remarks": list(map(plain, (legend(found), *unused(found)))),
+    }
 
 
-class _OutOfTime(Exception):
-    def __init__(self, so_far: Forecast) -> None:
-        self.so_far = so_far
+class _OutOfTime(BaseException):
+    """Stops a simulation. Like Ctrl-C it is no `Exception`, so that it is not taken for a rule's fault."""
 
 
-def _within(seconds: float, simulation: Simulation, runs: int) -> Forecast:
-    deadline = time.monotonic() + seconds
+def _forecast_in_time(seen: Recording, runs: int) -> Forecast:
+    """The forecast of every batch of runs that ends in time. The one under way by then is dropped."""
+    deadline, so_far = time.monotonic() + FORECAST_SECONDS * _SHARE_FOR_RUNS, list[Forecast]()
 
-    def check_time(so_far: Forecast) -> None:
+    def check_time() -> None:
         if time.monotonic() >= deadline:
-            raise _OutOfTime(so_far)
+            raise _OutOfTime
 
-    try:
-        return simulation.run(runs, progress=check_time)
-    except _OutOfTime as stopped:
-        return stopped.so_far
+    def keep(known: Forecast) -> None:
+        so_far[:] = [known]
+        check_time()
+
+    with suppress(_OutOfTime), supervised(check_time):
+        # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
+        Simulation(seen, seed=seen.receipt).run(runs, progress=keep)
+    if not so_far:
+        raise WebError("no-run-in-time", limit=FORECAST_SECONDS)
+    return so_far[0]
 
 
 ENDPOINTS = (
