@@ -82,7 +82,7 @@ def next_use(
         if (move.is_free and name in taken) or not can_pay(table.turns(), user, move.ability):
             continue
         if (preferred := _preferred(table, user, move, first_target)) is not None:
-            fields = test_fields if move.has_test else {}
+            fields: Mapping[str, Any] = test_fields if move.has_test else {}
             return Use.made(who=user.name, name=name, aim=move.aim, target=preferred or None, **fields)
     return None
 
