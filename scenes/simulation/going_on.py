@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from ...projections import Challenge, State
 from ...text.names import name_key
-from ..commands import Carry, Command, Fight, Finish, Join, Note, Open, Reopen, Rest
+from ..commands import Carry, Command, Fight, Finish, Join, Leave, Note, Open, Reopen, Rest
 from ..refusals import Refused
 from ..rules.consequences.aiming import side_of
 from ..rules.engine.rule_set import RuleSet
@@ -94,7 +94,13 @@ def with_initiative(script: Script) -> Script:
 
 def _rolls(state: State, start: State, rules: RuleSet, newcomers: Sequence[str]) -> Iterator[Command]:
     if (initiative := _initiative_of(state)) is None:
-        opening = _new_initiative(state, start, rules)
+        beaten = (one.name for one in start.present if one.down and one.sheet.player is None)
+        fallen = [who for who in beaten if state.cast[who].down and not state.cast[who].left]
+        engaged = {who for challenge in state.open_challenges for who in challenge.terms.who}
+        yield from (
+            Leave(who=who) for who in fallen if who not in engaged
+        )  # They would only crowd the answer.
+        opening = _new_initiative(state, rules, fallen)
         yield from (opening, Finish(challenge=opening.id))
         return
     if initiative.outcome is None:
@@ -105,7 +111,7 @@ def _rolls(state: State, start: State, rules: RuleSet, newcomers: Sequence[str])
             yield rules.attempt.made(who=who, challenge=initiative.id)
 
 
-def _new_initiative(state: State, start: State, rules: RuleSet) -> Open:
+def _new_initiative(state: State, rules: RuleSet, fallen: Sequence[str]) -> Open:
     """An initiative as the game has it, or else as the scene last had it, for all who can be felled."""
     earlier = [one for one in state.challenges.values() if one.kind == Initiative.name]
     last = max(earlier, key=lambda one: one.opened, default=None)
@@ -114,7 +120,6 @@ def _new_initiative(state: State, start: State, rules: RuleSet) -> Open:
         for field in ("attribute", "skill", "actions")
         if last and field not in rules.initiative
     }
-    fallen = {one.name for one in start.present if one.down and one.sheet.player is None}
     who = [one.name for one in state.present if (one.withheld or one.health) and one.name not in fallen]
     names = (f"fight {number}" if number > 1 else "fight" for number in range(1, len(state.ids) + 2))
     name = next(name for name in names if name not in state.ids)

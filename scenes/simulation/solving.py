@@ -117,7 +117,12 @@ class Solver:
         value, known = key if self._values is None else self._values[key], self._trials.get(key)
         with closing(player()) as forecasts:
             for forecast in forecasts:
-                self._goal = self._goal or self._read_goal(script, forecast)
+                try:
+                    self._goal = self._goal or self._read_goal(script, forecast)
+                except NoForecast:
+                    if forecast.runs >= min(_FEWEST_RUNS, self._runs):
+                        raise
+                    continue  # The first few runs may all have passed over what is counted.
                 trial = Trial(value, forecast, self._goal)
                 if known is None or forecast.runs > known.forecast.runs:
                     self._trials[key] = trial
