@@ -1,6 +1,6 @@
 """Following a path such as `attacks.Club.damage` into a written table, by the specs of its fields."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, cast
 
@@ -99,10 +99,15 @@ class PathReader(NamedTuple):
             (key, rest), inner = self._entry(table, slot, parts), spec.inner or ANY
         return Slot(slot.table, (*slot.keys, key), inner, table.get(key)), rest
 
-    def _field(self, table: Iterable[str], fields: Mapping[str, Spec], written: str) -> tuple[str, Spec]:
-        if (field := self.rules.lexicon.english("field", written, fields)) is None:
-            raise self.slip(written, fields, are_fields=True)
-        return next((key for key in table if field_name(key) == field), field), fields[field]
+    def _field(self, table: Mapping[str, Any], fields: Mapping[str, Spec], written: str) -> tuple[str, Spec]:
+        if (field := self.rules.lexicon.english("field", written, fields)) is not None:
+            return next((key for key in table if field_name(key) == field), field), fields[field]
+        if deeper := next(_paths_to(written, table), None):
+            raise NoForecast("not-on-path", path=self.path, name=written[:200], nearest=deeper)
+        hints = misspelt(written, fields, "field")
+        if not (hints.get("nearest") or hints["choices"]):
+            hints["choices"] = ", ".join(key for key, value in table.items() if value and key in fields)
+        raise NoForecast("not-on-path", path=self.path, **hints)
 
     def _entry(self, table: Collection[str], slot: Slot, parts: Sequence[str]) -> tuple[str, Sequence[str]]:
         known = [*self.characters, *table] if slot.spec.refers == "character" else table
@@ -111,7 +116,15 @@ class PathReader(NamedTuple):
             raise self.slip(parts[0], known)
         return name or parts[0].strip(), rest
 
-    def slip(self, written: str, known: Iterable[str], *, are_fields: bool = False) -> NoForecast:
-        return NoForecast(
-            "not-on-path", path=self.path, **misspelt(written, known, "field" if are_fields else None)
-        )
+    def slip(self, written: str, known: Iterable[str]) -> NoForecast:
+        return NoForecast("not-on-path", path=self.path, **misspelt(written, known))
+
+
+def _paths_to(name: str, holder: Any) -> Iterator[str]:
+    """The paths that lead to a key of this name, as `resources.HP` does to `HP`."""
+    if isinstance(holder, list):
+        holder = {str(place): one for place, one in enumerate(cast("list[Any]", holder), 1)}
+    for key, inner in cast("Fields", holder).items() if isinstance(holder, Mapping) else ():
+        if name_key(key) == name_key(name):
+            yield key
+        yield from (f"{key}.{path}" for path in _paths_to(name, inner))

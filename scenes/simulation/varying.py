@@ -1,6 +1,6 @@
 """A script with one value changed, by a path such as `cast.Ogre.defence` or `step.2.nd`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from msgspec import json
@@ -45,9 +45,12 @@ class Variation(NamedTuple):
 
     def script(self, value: object) -> Script:
         """The script with another value. A list or a table may be text, as in a typed line."""
-        is_typed = isinstance(value, str) and value.startswith(("[", "{"))
-        is_compound = self.spec.shape in ("list", "table", "group")
-        return self.changed(value_of(self.spec, str(value), ["-"]) if is_typed and is_compound else value)
+        shape = self.spec.shape
+        if isinstance(value, str) and value.startswith(("[", "{")) and shape in ("list", "table", "group"):
+            value = value_of(self.spec, value, ["-"])
+        elif isinstance(value, int) and shape == "text":  # An expression, such as a plan's `when`.
+            value = str(int(value))
+        return self.changed(value)
 
 
 class _Arrival(NamedTuple):
@@ -203,6 +206,8 @@ class _Varier:
         key = name_key(name)
         copies = [one for one in self._arrivals if name_key(one.entry or stem_and_number(one.name)[0]) == key]
         itself = [one for one in self._arrivals if name_key(one.name) == key]
+        if not copies and self._is_count(rest):
+            raise self._reader.slip(f"{name}.count", [f"{stem_and_number(name)[0]}.count"])
         if not copies:
             return self._of_sheets([one._replace(entry=None) for one in itself], rest)
         is_alone = itself and not itself[0].entry and not self._is_count(rest)
@@ -275,21 +280,23 @@ class _Varier:
     def _with_written_count(self, copies: Sequence[_Arrival], count: int) -> Script:
         (name, place, entry), before = copies[0], [one.name for one in copies]
         stem = str(entry).strip()
-        recount = Recount(before, numbered(stem, count, 1 if name == stem else stem_and_number(name)[1]))
+        # Someone who had no number gets one that no earlier copy has.
+        earlier = (one.name for one in self._arrivals if one.place < place)
+        first = _first_free(stem, earlier) if name == stem else stem_and_number(name)[1]
+        recount = Recount(before, numbered(stem, count, first))
         steps = [step_followed(step, recount, self._rules) for step in self._steps]
         sheets = {
             who: recount.followed(sheet, self._sheet_fields())
             for who, sheet in cast("Fields", self._setup.get("cast", {})).items()
         }
-        (steps[place - 1] if place else sheets[str(entry)])["count"] = count
+        (steps[place - 1] if place else sheets[str(entry)]).update(count=count, numbered_from=first)
         return self._with(setup=self._setup | {"cast": sheets}, steps=steps)
 
     def _with_copies(self, copies: Sequence[_Arrival], count: int) -> Script:
         """Stored or carried copies. The last ones leave, or fresh ones join that are like the last."""
         place, before = copies[0].place, sorted((one.name for one in copies), key=stem_and_number)
         state, stem = self._state_after(place), stem_and_number(before[-1])[0]
-        used = (one for one in map(stem_and_number, state.cast) if name_key(one[0]) == name_key(stem))
-        first = max(number for _, number in used) + 1
+        first = _first_free(stem, state.cast)
         recount = Recount(before, [*before, *numbered(stem, max(0, count - len(before)), first)][:count])
         commands: list[Command] = [Leave(who=who) for who in recount.gone]
         if recount.new:
@@ -338,7 +345,7 @@ class _Varier:
             if self._stored is None:
                 return self._with(setup=self._setup | {"rules": slot.whole(value)})
             new = cast("Fields", whole_game(slot.whole(value), None))
-            terms: Fields = new["initiative"] if slot.keys[0] == "initiative" else {}
+            terms: Fields = new.get("initiative", {}) if slot.keys[0] == "initiative" else {}
             terms = {key: one for key, one in terms.items() if slot.keys[1:2] in ((), (key,))}
             return self._with(state=under_game(self._stored, new, terms))
 
@@ -355,6 +362,12 @@ class _Varier:
             return self._with(state=replace(state, started=started))
 
         return Variation(slot.value, slot.spec, changed)
+
+
+def _first_free(stem: str, names: Iterable[str]) -> int:
+    """The first number past those of all the copies among some names."""
+    used = (number for other, number in map(stem_and_number, names) if name_key(other) == name_key(stem))
+    return max(used, default=0) + 1
 
 
 def _whole_sheet(state: State, character: Character) -> Fields:

@@ -78,6 +78,7 @@ def test_each_part_of_a_scene_can_vary(source):
         ("abilities.Bolt.then.1.damage", 8): (1, 8),
         ("rules.abilities.Bolt.targets", 2): (1, 4),
         ("Ana.plan.1.when", "max(foes, 1) == 2"): (1, 5),
+        ("Ana.plan.1.when", True): (1, 5),
         ("Ana.plan.2.use", "Jab"): (1, 3),
         ("Ana.plan", "[{use: Dart}]"): (1, 5),
         ("Ana.abilities.Ward.auto", "never"): (9, 2),
@@ -115,6 +116,9 @@ def test_a_slip_anywhere_in_a_path_is_refused_with_a_hint(source):
     asked = simulation(source)
     hints = {
         "Rta.count": "Rat",
+        "Rat 2.count": "“Rat.count”",
+        "Rat.HP": "resources.HP",
+        "Ana.abilities.Jab.damage": "then.1.then.1.damage",
         "Ana.abilities.Blot.cost": "Bolt",
         "Ana.abilities.Jab.then.1.then.1.dammage": "damage",
         "Ana.abilities.Bolt.uses.Slots": "Slots",
@@ -201,6 +205,12 @@ def test_a_closed_scene_is_fought_on_as_it_was_left_but_without_its_fallen():
     join = {"do": "join", "who": "Bat", **bat}
     tired, rested = (Simulation(scene, join, first=first).run(3) for first in ([], [{"do": "rest"}]))
     assert (tired.health["Ana"].mean, rested.health["Ana"].mean, list(tired.health)) == (4, 9, ["Ana", "Bat"])
+
+
+def test_more_copies_are_numbered_after_the_fallen():
+    scene = run_file(encounter(steps=[], Ana=hero(), Rat=sheet(count=2))).scene
+    scene.do("change", who=["Rat 1", "Rat 2"], by=-9)
+    assert fighters(Simulation(scene, {"do": "join", "who": "Rat", "like": "Rat 1"}), 2) == ["Rat 3", "Rat 4"]
 
 
 def test_a_file_that_only_gathers_two_sides_fights():

@@ -69,7 +69,7 @@ def verdict_lines(solution: Solution) -> Iterator[Line]:
     yield say(f"solve.{verdict if verdict in ('met', 'unfinished') else 'nearest'}", "strong", **params)
     others = [value_text(one) for one in solution.alike if one != nearest.value]
     if others and verdict != "unfinished":
-        yield say("solve.alike", value=params["value"], others=", ".join(others))
+        yield say("solve.alike", count=len(others), others=", ".join(others))
     if not solution.is_one_way:
         yield say("solve.both-ways", "notice", **params)
 
