@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from ...scenes import Refused
+from ...scenes.odds import source_of_bonus
 from ...scenes.rules import RuleSet, game_table, game_warnings, house_rules, reads_of
 from ...text import Catalogue
 from .abilities import titled
@@ -124,7 +125,9 @@ def chart_notes(chart: GameChart, rules: RuleSet) -> Iterator[Line]:
     elif not rules.sample_rating.isdecimal():
         yield _say("chart-of-a-die", "faint", die=rules.sample_rating.partition("+")[0])
     if "skill" in reads_of(rules):
-        yield _say("chart-of-an-attribute", "faint")
+        yield _say(
+            "chart-of-a-skill" if source_of_bonus(rules) == "skill" else "chart-of-an-attribute", "faint"
+        )
     gaps = {str(one): one for one in chart.values() if isinstance(one, Refused)}
     yield from (_say("chart-gap", sign=_NO_CHANCE, refusal=one) for one in list(gaps.values())[:3])
     known = [one for one in chart.values() if not isinstance(one, Refused)]

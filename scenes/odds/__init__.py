@@ -9,10 +9,10 @@ from .answers import Estimate, Fate, Odds
 from .budget import NoOdds
 from .estimate import fresh_seed, simulate
 from .exact import chart_of, odds_of, odds_of_formula, walked_odds
-from .plain_test import outcome_chances
+from .plain_test import outcome_chances, source_of_bonus
 from .question import drawn_steps
 
 __all__ = [
     "Estimate", "Fate", "NoOdds", "Odds", "chart_of", "drawn_steps", "fresh_seed", "odds_of",
-    "odds_of_formula", "outcome_chances", "simulate", "walked_odds",
+    "odds_of_formula", "outcome_chances", "simulate", "source_of_bonus", "walked_odds",
 ]  # fmt: skip

@@ -39,7 +39,7 @@ def outcome_chances(
 
 def _rolls(table: Table, bonus: int, nd: int | None, die: int | None) -> Distribution:
     rules = table.rules
-    terms = (Term(_source_of_bonus(rules), "", bonus),) if rules.adds_attribute else ()
+    terms = (Term(source_of_bonus(rules), "", bonus),) if rules.adds_attribute else ()
     if rules.cards:
         play = Played(None, "typed-in", terms=terms, nd=nd)
         plays = (
@@ -55,7 +55,7 @@ def _sample_rating(rules: RuleSet) -> int | str:
     return int(rules.sample_rating) if rules.sample_rating.isdecimal() else rules.sample_rating
 
 
-def _source_of_bonus(rules: RuleSet) -> str:
-    """The bonus is an attribute's, unless the game's lines name only the skill."""
+def source_of_bonus(rules: RuleSet) -> str:
+    """Whose bonus `outcome_chances` takes it to be: the attribute's, unless the game reads only the skill."""
     reads = reads_of(rules)
     return "skill" if "skill" in reads and "attribute" not in reads else "attribute"

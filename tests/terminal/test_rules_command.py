@@ -63,6 +63,16 @@ def test_the_chart_suits_the_dice_and_names_an_outcome_that_never_comes():
     assert "+90" in text and "Never in this chart: b." in text
 
 
+@pytest.mark.parametrize(
+    ("total", "whose", "chance"),
+    [("dice + skill", "skill", "75%"), ("dice + skill + attribute // 2", "attribute", "50%")],
+)
+def test_the_chart_says_whose_bonus_it_took(total, whose, chance):
+    Path("x.toml").write_text(f'dice = "d4"\ntotal = "{total}"')
+    text = cli("rules", "x.toml", "--bonus", "2", "--nd", "4").stdout
+    assert f"taken to be the {whose}'s" in text and chance in text.replace(".0%", "%")
+
+
 def test_a_test_that_the_game_refuses_is_a_gap_in_the_chart():
     Path("x.toml").write_text('dice = "{bonus}d6"')
     result = cli("rules", "x.toml", "--nd", "4")
