@@ -1,10 +1,23 @@
-"""A fight of four against four, beside a plain Python loop and beside loops of `Scene.do`."""
+"""Simulated fights, beside plain Python loops, beside loops of `Scene.do`, and beside older code.
+
+For the last, set `SCENELOG_BEFORE_LANES` to the Python of an environment that has commit 133ce0f. Each side
+then runs this file in a process of its own, so nothing at its top level may need a newer scenelog.
+"""
 
 import os
-from collections import Counter
-from collections.abc import Iterator
-from random import randint
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from math import sqrt
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+import plain_loops
+from plain_loops import PLAIN_CAST, Totals
 
 from harness import Row, race
 from scenelog.projections import State
@@ -14,15 +27,12 @@ from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.files.scene_file import SceneFile
 from scenelog.scenes.simulation import Simulation
 
-# Name, side, health, defence, bonus, and the damage as dice, sides and a constant.
-CAST = [
-    ("Rui", 0, 26, 16, 5, 1, 8, 3),
-    ("Lia", 0, 18, 14, 5, 1, 8, 2),
-    ("Sibyl", 0, 14, 12, 5, 2, 6, 1),
-    ("Tiago", 0, 22, 15, 4, 1, 6, 3),
-    ("Troll", 1, 34, 14, 6, 2, 6, 4),
-    *((f"Goblin {number}", 1, 11, 13, 4, 1, 6, 2) for number in (1, 2, 3)),
-]
+Loop = Callable[[int, int], Totals]
+
+RUNS = 200_000
+"""For each core, on both sides. The simulator's time includes all that it does before the first run."""
+CORES = os.cpu_count() or 1
+
 SHEETS = {
     name: {
         "side": ("players", "foes")[side],
@@ -31,7 +41,7 @@ SHEETS = {
         "defence": defence,
         "attacks": {"Hit": {"attribute": "Might", "damage": f"{dice}d{sides}+{plus}"}},
     }
-    for name, side, health, defence, bonus, dice, sides, plus in CAST
+    for name, side, health, defence, bonus, dice, sides, plus in PLAIN_CAST
 }
 STEPS: list[Any] = [
     {"do": "open", "id": "order", "kind": "initiative", "attribute": "Might", "actions": 1},
@@ -45,20 +55,79 @@ def encounter(rules: str) -> SceneFile:
 
 
 def rows() -> Iterator[Row]:
-    fast, cores = Simulation(encounter("d20"), seed=1), os.cpu_count() or 1
-    ours, theirs = fast.run(20_000).sides["players"] / 20_000, plain_loop(20_000)[0] / 20_000
-    assert abs(ours - theirs) < 0.02, "the loop must play the same fight"
-    one, every, loop = race(
-        lambda: fast.run(100_000),
-        lambda: fast.run(600_000, cores=cores),
-        lambda: plain_loop(5000),
-        rounds=3,
-    )
-    peer = 5000 / loop
-    yield _row("NumPy path, one core", 100_000 / one, "plain loop", peer, 5)
-    yield _row(f"NumPy path, {cores} cores", 600_000 / every, "plain loop on one core", peer, None)
+    for work, scene, loop, target in (
+        ("three against three", Path(__file__).with_name("skirmish.toml"), plain_loops.skirmish, 2),
+        ("four heroes and a dragon", Path(__file__).with_name("dragon.toml"), plain_loops.dragon, 2),
+        ("plain four against four", encounter("d20"), plain_loops.plain, 5),
+    ):
+        simulation = Simulation(scene, seed=1)
+        check_same_fight(simulation, loop, RUNS // 2)
+        yield from _beside_loop(work, simulation, loop, target)
+        yield _memory(work, simulation)
+    yield _beside_older_code()
     yield from _general("own tactics", "d20", Simulation(encounter("d20"), seed=1, tactics=weakest_foe), 100)
     yield from _general("luck-cards", "luck-cards", Simulation(encounter("luck-cards"), seed=1), 60)
+
+
+def check_same_fight(simulation: Simulation, loop: Loop, runs: int) -> None:
+    """Assert that a loop agrees with the simulator, within four standard errors of their difference."""
+    forecast, totals = simulation.run(runs, cores=CORES), loop(RUNS, 1)
+    assert forecast.rounds is not None and not forecast.skipped and not forecast.undecided
+    tallies = {"wins": (forecast.sides["players"], totals.wins)}
+    tallies |= {f"{who} down": (forecast.down[who], count) for who, count in totals.down.items()}
+    spreads = {name: ({1: ours, 0: runs - ours}, theirs) for name, (ours, theirs) in tallies.items()}
+    for name, (counts, total) in (spreads | {"rounds": (forecast.rounds.counts, totals.rounds)}).items():
+        mean = sum(value * count for value, count in counts.items()) / runs
+        variance = sum((value - mean) ** 2 * count for value, count in counts.items()) / runs
+        error = sqrt(variance / runs + variance / RUNS)
+        assert abs(mean - total / RUNS) < 4 * error, f"{name}: {mean}, but {total / RUNS} in the loop"
+
+
+def _beside_loop(work: str, simulation: Simulation, loop: Loop, target: float) -> Iterator[Row]:
+    ours, theirs = race(lambda: simulation.run(RUNS), lambda: loop(RUNS, 1), rounds=3)
+    yield _row(f"{work}, one core", RUNS / ours, "plain loop", RUNS / theirs, target)
+    runs = RUNS * CORES
+    ours, theirs = race(lambda: simulation.run(runs, cores=CORES), lambda: _on_all_cores(loop), rounds=3)
+    yield _row(f"{work}, {CORES} cores", runs / ours, f"plain loop on {CORES} cores", runs / theirs, None)
+
+
+def _on_all_cores(loop: Loop) -> int:
+    with ProcessPoolExecutor(CORES) as pool:
+        return sum(totals.wins for totals in pool.map(loop, [RUNS] * CORES, range(CORES)))
+
+
+def _memory(work: str, simulation: Simulation) -> Row:
+    """Only what a simulation allocates counts, arrays included, so Python's own size hides no growth."""
+    peaks = []
+    for runs in (RUNS, 10 * RUNS):
+        tracemalloc.start()
+        simulation.run(runs)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    few, many = peaks
+    work = f"{work}, peak memory in {10 * RUNS:,} runs"
+    return Row(work, f"{many:.1f} MB", f"in {RUNS:,} runs: {few:.1f} MB", many / few, at_most=1.1)
+
+
+def _beside_older_code() -> Row:
+    work = "plain four against four, one core"
+    if (before := os.environ.get("SCENELOG_BEFORE_LANES")) is None:
+        return Row(work, "not measured", "set SCENELOG_BEFORE_LANES to an older Python")
+    rates = [[_plain_rate_under(python) for python in (sys.executable, before)] for _ in range(3)]
+    now, then = map(max, zip(*rates, strict=True))
+    return _row(work, now, "before the lanes", then, 0.9)
+
+
+def _plain_rate_under(python: str) -> float:
+    with TemporaryDirectory() as folder:
+        return float(subprocess.run([python, __file__], cwd=folder, check=True, capture_output=True).stdout)
+
+
+def _plain_rate() -> float:
+    """Plain fights in a second of processor time."""
+    simulation = Simulation(encounter("d20"), seed=1)
+    (best,) = race(lambda: simulation.run(RUNS), rounds=3, clock=time.process_time)
+    return RUNS / best
 
 
 def _general(work: str, rules: str, simulation: Simulation, runs: int) -> Iterator[Row]:
@@ -77,42 +146,6 @@ def _general(work: str, rules: str, simulation: Simulation, runs: int) -> Iterat
 
 def _row(work: str, ours: float, peer: str, theirs: float, target: float | None) -> Row:
     return Row(work, f"{ours:,.0f} runs/s", f"{peer}: {theirs:,.0f}", ours / theirs, target)
-
-
-def plain_loop(runs: int) -> Counter[int]:
-    """Count the wins of each side. The loop knows that the weakest foe stays so until they fall."""
-    _, side, full, defence, bonus, dice, sides, plus = zip(*CAST, strict=True)
-    wins = Counter[int]()
-
-    def ordered(tied: Any) -> list[int]:
-        totals: dict[int, list[int]] = {}
-        for who in tied:
-            totals.setdefault(randint(1, 20) + bonus[who], []).append(who)
-        order: list[int] = []
-        for total in sorted(totals, reverse=True):
-            order += totals[total] if len(totals[total]) == 1 else ordered(totals[total])
-        return order
-
-    for _ in range(runs):
-        order, health = ordered(range(len(CAST))), list(full)
-        by_health = sorted(order, key=full.__getitem__)[::-1]
-        foes_of = [who for who in by_health if side[who]], [who for who in by_health if not side[who]]
-        while foes_of[0] and foes_of[1]:
-            for who in order:
-                if health[who] <= 0:
-                    continue
-                foes = foes_of[side[who]]
-                target, face = foes[-1], randint(1, 20)
-                if face == 20 or (face > 1 and face + bonus[who] >= defence[target]):
-                    health[target] -= plus[who]
-                    for _ in range(dice[who]):
-                        health[target] -= randint(1, sides[who])
-                    if health[target] <= 0:
-                        foes.pop()
-                        if not foes:
-                            break
-        wins[bool(foes_of[0])] += 1
-    return wins
 
 
 def weakest_foe(state: State, who: str) -> dict[str, Any]:
@@ -139,3 +172,7 @@ def move_by_move(file: SceneFile, seed: int) -> None:
 def _best_card(scene: Scene, state: State) -> dict[str, Any]:
     rules, hand = scene.rule_set, [card.name for card in state.cast[state.turns.current].hand]
     return {"cards": [max(hand, key=lambda card: rules.card_value(card, rules.options_of(state)))]}
+
+
+if __name__ == "__main__":
+    print(_plain_rate())
