@@ -385,11 +385,14 @@ def test_outcomes_that_are_a_saves_say_whose():
         "name=Jab aim=random-foe target=Bat",
     ],
 )
-def test_an_ability_that_chooses_its_targets_by_a_rule(fields):
+@pytest.mark.parametrize("health", [3, 10])
+def test_an_ability_that_chooses_its_targets_by_a_rule(fields, health):
     jab, burst = {"then": [{"damage": "1d3"}]}, {"targets": 2, "save": SAVE, "then": [{"damage": "1d2"}]}
     ana = sheet(Jab=jab, Burst=burst, Twice={"parts": ["Jab", "Jab", "Jab"]}) | {"player": "ana"}
     scene = start(
-        "attribute-dice", *ROUNDS, cast={"Ana": ana, "Rat": sheet(health=3), "Bat": sheet(health=4)}
+        "attribute-dice",
+        *ROUNDS,
+        cast={"Ana": ana, "Rat": sheet(health=health), "Bat": sheet(health=health + 1)},
     )
     found = check_against_every_face(scene, line := f"use who=Ana {fields}")
     estimate = simulate(scene, parse_line(line), runs=4000, seed="1")

@@ -289,8 +289,8 @@ def test_tactics_that_leave_every_move_to_the_plans_play_the_same_fight(rules):
 
 def test_a_fight_waits_for_a_recharge():
     mage = hero("Bolt", recharge={"PM": "d20>=20"})
-    scene = rounds(Ana=mage, Orc=body(12))
-    assert len(uses(scene.do("fight"))) == 4
+    scene = rounds(Ana=mage, Orc=body(24))
+    assert len(uses(scene.do("fight"))) == 8
 
 
 def test_the_dead_are_no_allies_to_heal():
@@ -309,7 +309,7 @@ def test_the_dead_are_no_allies_to_heal():
         "damage 50 target=Bo",
         "damage 5 target=Cy",
     )
-    assert uses(scene.do("use who=Ana name=Mend aim=weakest-ally")) == ["Mend>Cy"]
+    assert uses(scene.do("use who=Ana name=Mend aim=weakest-ally target=Bo")) == ["Mend>Cy"]
 
 
 def test_a_step_that_waits_for_a_reaction_chooses_its_later_targets_when_it_goes_on():
