@@ -97,13 +97,14 @@ def decide(table: Table, command: Command) -> Events:
     check_fields(rules, command)
     if (waiting := table.state.waiting) is not None and kind not in reacting.BESIDE_PLAY:
         reacting.check_is_answer(table, waiting, command)
-    rule = _by_its_rule if kind in _RECORD_KEEPING else _set_off
+    rule = by_its_rule if kind in _RECORD_KEEPING else _set_off
     if may_concern_offstage(table.state, command) and (rule is _set_off or kind is commands.Roll):
         return with_offstage(table, command, rule)
     return rule(table, command)
 
 
-def _by_its_rule(table: Table, command: Command) -> Events:
+def by_its_rule(table: Table, command: Command) -> Events:
+    """The events of a command's own rule. What that puts on the agenda stays there."""
     return (table.rules.commands.get(type(command)) or _SHARED[type(command)])(table, command)
 
 
@@ -114,7 +115,7 @@ def _set_off(table: Table, command: Command) -> Events:
         return chain(attempting.test_or_play(table, command), follow_through(table))
     if type(command) is commands.Help and table.given.faces is not command.faces:
         command = command.model_copy(update={"faces": table.given.faces})
-    return chain(_by_its_rule(table, command), follow_through(table))
+    return chain(by_its_rule(table, command), follow_through(table))
 
 
 def play(

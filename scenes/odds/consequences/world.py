@@ -108,7 +108,11 @@ class ForkingWorld(TableWorld):
         if table.given.faces is not None:
             return [(1 if crowd is None else crowd.runs, roll)]
         # A reaction to a hit may judge its total again, or be rolled against it.
-        by_total = check.target is not None and check.job.kind != "reaction" and self.reactions(check.target)
+        by_total = (
+            check.target is not None
+            and check.job.kind != "reaction"
+            and self.reactions_to_a_hit(check.target)
+        )
         by_all = by_total and (self._general or not rejudges_by_total(self.rules))
         by_dice = any(names_rolled([*every_consequence(part.then)]) for part in check.job.parts)
         scales = not check.is_save and self.rules.criticals_scale_damage

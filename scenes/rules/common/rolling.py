@@ -290,6 +290,14 @@ def judged(table: Table, roll: R) -> R:
     return replace(roll, outcome=outcome)
 
 
+def judged_again(table: Table, hit: RollEvent, target: Character, more_defence: int = 0) -> RollEvent:
+    """A hit, against its target's defence as that now is (E9)."""
+    if not table.rules.takes_nd:
+        return hit
+    hit = replace(hit, nd=defence_of(table, target) + more_defence)
+    return judged(table, totalled(table, hit) if hit.dice else hit)
+
+
 def with_bonus_dice(table: Table, roll: R) -> tuple[R, list[Event]]:
     """Roll what conditions add to a roll. Returns it with its total, and the events to follow it (E7).
 

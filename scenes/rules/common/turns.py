@@ -1,5 +1,7 @@
 """Turns, changes to the order, effects that last for rounds, and going down (R2, R5, R7, R11-R13)."""
 
+from collections.abc import Sequence
+from math import inf
 from typing import Literal
 
 from ....events import (
@@ -69,17 +71,11 @@ def end_turn(stage: Table, command: EndTurn) -> Events:
     ):
         raise Refused("had-their-turn", who=chosen, rule="R12", choices=", ".join(due[:12]))
     character = stage.state.cast[turns.current]
-    saves = character.conditions and [
-        one for one in _with_open_terms(stage, character) if one.ends_on is not None
-    ]
-    if not saves:
+    if not (saves := character.conditions and jobs_at_turn_end(stage, character)):
         yield from pass_turn(stage, chosen)
         return
     stage.agenda.tasks.append(PassTurn(chosen))
-    successes = tuple(outcome for outcome, worth in stage.rules.outcomes.items() if worth > 0)
-    for one in reversed(saves):
-        ending = (Consequence(when=successes, clear=one.name),)
-        _queue(stage, one, Ability(one.name, save=one.ends_on, then=ending), "end")
+    _queue(stage, saves, character.name)
 
 
 def _with_open_terms(stage: Stage, character: Character) -> tuple[ConditionStarted, ...]:
@@ -90,43 +86,56 @@ def _with_open_terms(stage: Stage, character: Character) -> tuple[ConditionStart
     return character.conditions
 
 
-def _queue(stage: Stage, condition: ConditionStarted, does: Ability, moment: str) -> None:
-    """Put what a condition does to its bearer on the agenda."""
+def _job_of(stage: Stage, condition: ConditionStarted, does: Ability, moment: str) -> Job:
+    """What a condition does to its bearer."""
     site = f"{condition.who}/{condition.name}/{moment}"
     source = condition.source and stage.state.cast[condition.source]
     hidden = stage.state.hides(stage.state.cast[condition.who]) or (
         stage.state.hides(source) if source else condition.hidden
     )
-    job = Job("condition", condition.name, condition.source, (does,), site, hidden=hidden)
-    stage.agenda.tasks.append(Aim(stage.agenda.add(job), 0, condition.who))
+    return Job("condition", condition.name, condition.source, (does,), site, hidden=hidden)
 
 
-def _queue_turn_start(stage: Stage, character: Character) -> None:
-    if ticking := [one for one in _with_open_terms(stage, character) if one.each_turn]:
-        stage.agenda.tasks.append(Recount())
-        for one in reversed(ticking):
-            _queue(stage, one, Ability(one.name, then=one.each_turn), "start")
+def _queue(stage: Stage, jobs: Sequence[Job], who: str) -> None:
+    stage.agenda.tasks.extend([Aim(stage.agenda.add(job), 0, who) for job in reversed(jobs)])
 
 
-def _queue_recharges(table: Table, character: Character) -> None:
-    """Put on the agenda what comes back to each resource that is not full (G10).
+def jobs_at_turn_start(stage: Stage, character: Character) -> list[Job]:
+    """What a character's conditions do to them each turn (E7)."""
+    ticking = (one for one in _with_open_terms(stage, character) if one.each_turn)
+    return [_job_of(stage, one, Ability(one.name, then=one.each_turn), "start") for one in ticking]
+
+
+def jobs_at_turn_end(table: Table, character: Character) -> list[Job]:
+    """The saves that may end a character's conditions (E7)."""
+    jobs: list[Job] = []
+    for one in _with_open_terms(table, character):
+        if one.ends_on is not None:
+            successes = tuple(outcome for outcome, worth in table.rules.outcomes.items() if worth > 0)
+            ending = (Consequence(when=successes, clear=one.name),)
+            jobs.append(_job_of(table, one, Ability(one.name, save=one.ends_on, then=ending), "end"))
+    return jobs
+
+
+def recharging(table: Table, character: Character) -> list[Job]:
+    """What comes back to each resource that is not full. Each job has the name of its resource (G10).
 
     A hidden sheet rolls for a full one too, and adds nothing, or players would see when it had come back.
     """
-    who = character.name
+    who, jobs = character.name, list[Job]()
     recharge: dict[str, Amount] = table.rules.further(character.sheet, "recharge") or {}
-    for name, amount in reversed(recharge.items()):
+    for name, amount in recharge.items():
         resource = find_named(name, character.spendable)
         if resource and ((is_spent := resource.current < resource.maximum) or table.state.hides(character)):
             change = amount if is_spent else f"0*({amount})"
             does = Ability(resource.name, then=(Consequence(change=change, resource=resource.name),))
-            job = Job("rule", resource.name, who, (does,), f"{who}/{resource.name}/recharge")
-            table.agenda.tasks.append(Aim(table.agenda.add(job), 0, who))
+            jobs.append(Job("rule", resource.name, who, (does,), f"{who}/{resource.name}/recharge"))
+    return jobs
 
 
 def pass_turn(stage: Table, chosen: str | None = None) -> Events:
-    if stage.state.cast[who := stage.turns().current].conditions:
-        yield from _expire(stage, who)
+    if (character := stage.state.cast[stage.turns().current]).conditions:
+        yield from expire(stage, character)
     yield from next_turn(stage, chosen)
 
 
@@ -146,39 +155,40 @@ def next_turn(stage: Table, chosen: str | None = None) -> Events:
         for who in (chosen,) if chosen is not None and chosen in places else places:
             resumed = number == turns.round and who in turns.delayed
             if not resumed and (turns.effects or cast[who].helping or cast[who].conditions):
-                yield from _reach(stage, who)
+                yield from reach(stage, cast[who])
             if stands(stage, who):
                 actions = turns.actions[who] if resumed else actions_of(stage, who)
                 yield TurnStarted(who, number, actions, chosen is not None, resumed)
-                if cast[who].conditions and not resumed:
-                    _queue_turn_start(stage, cast[who])
+                if cast[who].conditions and not resumed and (ticks := jobs_at_turn_start(stage, cast[who])):
+                    stage.agenda.tasks.append(Recount())
+                    _queue(stage, ticks, who)
                 if cast[who].sheet.extra and not resumed:
-                    _queue_recharges(stage, cast[who])
+                    _queue(stage, recharging(stage, cast[who]), who)
                 return
             if not resumed and who in turns.actions and dying_of(stage, cast[who]) is not None:
                 yield TurnStarted(who, number, 0)  # It passes by itself, unless the save gets them up.
                 stage.agenda.tasks.append(DeathSave(who))
                 return
             if cast[who].conditions:
-                yield from _expire(stage, who)
+                yield from expire(stage, cast[who])
     yield from stop_rounds(stage, "last-round")
 
 
-def _reach(stage: Stage, who: str) -> Events:
+def reach(stage: Stage, character: Character) -> Events:
     """What happens when the order comes to someone's place, whether or not they take the turn."""
-    character = stage.state.cast[who]
+    who = character.name
     if caused := [effect for effect in stage.turns().effects if effect.who == who]:
         yield EffectsAged(who, tuple((effect.name, effect.target) for effect in caused if effect.rounds == 1))
     for challenge in sorted(character.helping):  # H3. A void can change the order in which they are listed.
         yield HelpLapsed(challenge, who)
     if not character.left and any(condition.rounds for condition in character.conditions):
         yield ConditionsAged(who)
-    yield from end_lasting(character, "turn")
+    yield from end_lasting(stage, character, "turn")
 
 
-def end_lasting(character: Character, until: Until) -> Events:
+def end_lasting(stage: Stage, character: Character, until: Until) -> Events:
     """End a character's conditions that last `until` this moment (E7)."""
-    for condition in () if character.left else character.conditions:
+    for condition in () if character.left else conditions_of(stage.state, character):
         if condition.until == until:
             yield Cleared(character.name, condition.name, expired=True)
 
@@ -209,12 +219,11 @@ def actions_of(stage: Stage, who: str) -> int:
     return max(0, actions)
 
 
-def _expire(stage: Stage, who: str, *, all_timed: bool = False) -> Events:
-    """End a character's conditions that have run out, or all the timed ones (P7)."""
-    character = stage.state.cast[who]
+def expire(_: Stage, character: Character, within: float = 0) -> Events:
+    """End a character's conditions that have run out, or that would `within` so many rounds (P7)."""
     for condition in () if character.left else character.conditions:
-        if condition.rounds == 0 or (all_timed and condition.rounds):
-            yield Cleared(who, condition.name, expired=True)
+        if condition.rounds is not None and condition.rounds <= within:
+            yield Cleared(character.name, condition.name, expired=True)
 
 
 def stop_rounds(
@@ -222,9 +231,9 @@ def stop_rounds(
 ) -> Events:
     for who in stage.turns().order:
         yield from break_pending(stage, who)
-        yield from _expire(stage, who, all_timed=True)
+        yield from expire(stage, stage.state.cast[who], inf)
     for character in stage.state.present:
-        yield from end_lasting(character, "turn")
+        yield from end_lasting(stage, character, "turn")
     yield RoundsEnded(cause)
 
 

@@ -34,7 +34,6 @@ from ..common.writing import Checker, check_resources_exist
 from ..engine.rule_set import Table
 from ..engine.stage import Events, Stage, distinct, known, sheet_of
 from .changes import MAX_CONDITIONS, hurt
-from .following import work_through
 from .paying import needed_resource
 from .table_world import TableWorld, latest_roll_as_cause
 from .using import attack_of
@@ -53,7 +52,7 @@ def _bring_about(
     verdict: Verdict | None = None,
     **job: Any,
 ) -> Events:
-    """Have a consequence fall on each of some characters. With none, damage is only rolled."""
+    """Put a consequence on the agenda for each of some characters. With none, damage is only rolled."""
     fields: dict[str, Any] = {"kind": "command", "name": None, "source": None, **job}
     parts = (Ability("", then=(consequence,)),)
     number = table.agenda.add(Job(parts=parts, is_shared=len(on) > 1, **fields))
@@ -61,7 +60,7 @@ def _bring_about(
         if fields["kind"] == "attack" and who is not None:
             table.agenda.tasks.append(CloseHit(Aim(number, 0, who)))
         table.agenda.tasks.append(Fall(Aim(number, 0, who), (0,), verdict or Verdict()))
-    return work_through(table)
+    return iter(())
 
 
 def damage(table: Table, command: Damage) -> Events:
@@ -162,15 +161,17 @@ def _clearable(
     return found
 
 
-def rest(stage: Table, command: Rest) -> Events:
-    """Refill the resources of those named, or else of the party. In a scene with no players, all rest."""
+def resting(stage: Stage, command: Rest) -> list[Character]:
+    """Those who are named, or else the party. In a scene with no players, all rest."""
     present = stage.state.present
-    resting = [one for one in present if one.sheet.player is not None] or present
-    if command.who is not None:
-        resting = _named(stage, command.who)
-    if not resting:
+    party = [one for one in present if one.sheet.player is not None] or present
+    if not (found := party if command.who is None else _named(stage, command.who)):
         raise Refused("nobody-to-rest")
-    for character in resting:
+    return found
+
+
+def rest(stage: Table, command: Rest) -> Events:
+    for character in resting(stage, command):
         if (death := death_of(stage, character)) is not None:
             yield Unaffected(character.name, death.name, because=True)
             continue
@@ -179,11 +180,15 @@ def rest(stage: Table, command: Rest) -> Events:
         yield from fall_or_rise(stage, character)
 
 
+def refilled_by_short_rest(table: Table, character: Character) -> list[Resource]:
+    """The resources that a sheet lists under `short_rest` (G10)."""
+    names = table.rules.further(sheet_of(character), "short_rest") or ()
+    return list(dict.fromkeys(needed_resource(character, name) for name in names))
+
+
 def _short_rest(table: Table, character: Character) -> Events:
-    """Refill the resources that a sheet lists under `short_rest` (G10)."""
-    who, names = character.name, table.rules.further(sheet_of(character), "short_rest") or ()
-    listed = dict.fromkeys(needed_resource(character, name) for name in names)
-    spent = [one for one in listed if one.current < one.maximum]
+    who = character.name
+    spent = [one for one in refilled_by_short_rest(table, character) if one.current < one.maximum]
     if table.state.hides(character):  # An event for each resource would say how many had been spent.
         yield Rested(who, True, tuple(Resource(one.name, one.maximum, one.maximum) for one in spent))
     else:

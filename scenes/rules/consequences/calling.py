@@ -62,6 +62,11 @@ def is_veiled(state: State, job: Job) -> bool:
 
 def make_check(table: Table, check: Check) -> Told[RollEvent]:
     """The events of a test or a save, and then its roll."""
+    return make_roll(table, check.who, *called_for(table, check), is_users=not check.is_save)
+
+
+def called_for(table: Table, check: Check) -> tuple[dict[str, Any], Calling]:
+    """The fields of the test that a check comes to, and what its calling adds to that."""
     job, name, terms = check.job, check.name, check.terms
     who, site, target = check.who, check.site, check.target
     state, manner = table.state, job.manner or {}
@@ -85,7 +90,7 @@ def make_check(table: Table, check: Check) -> Told[RollEvent]:
         hidden = state.hides(state.cast[target]) or still_secret(table, hit)
         hidden |= "total" in table.rules.shaped_by_nd and nd_is_hidden(table, hit)[0]
         calling = Calling(None, site, Call("counter", name, target), bonus, hidden)
-    return make_roll(table, who, fields, calling, is_users=not check.is_save)
+    return fields, calling
 
 
 def make_roll(

@@ -1,7 +1,7 @@
 """One function for each change that a consequence makes to a character (E4, E7, P2 and P4)."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -21,19 +21,23 @@ from ....events import (
     Said,
     Unaffected,
 )
-from ....events.abilities import ROLLED, Until
+from ....events.abilities import ROLLED
 from ....events.agenda import Aftermath, Fall, Job
+from ....projections import Character
 from ....text.names import find_named, spelling_of
 from ...dice.amounts import names_in, parse_amount, with_value
 from ...refusals import Refused
 from ..common.abilities import bound, bound_but_rolled
-from ..engine.stage import Events, known
+from ..common.turns import end_lasting
+from ..engine.rule_set import Table
+from ..engine.stage import Events, conditions_of, known, sheet_of
+from .paying import resource_of
 from .port import Mask, Number, Throw, Told, Total, World
 from .sites import site_of
 
 MAX_CONDITIONS = 100
 
-_FACTORS = {None: (1, 1), "both": (1, 1), "immune": (0, 1), "vulnerable": (2, 1), "resists": (1, 2)}
+_FACTORS = {"immune": (0, 1), "vulnerable": (2, 1), "resists": (1, 2)}
 
 
 class Falling(Struct, gc=False):
@@ -77,14 +81,6 @@ class Falling(Struct, gc=False):
         return (yield from world.total(throw, where))
 
 
-def _at_least(world: World, least: Number, number: Number) -> Number:
-    return world.choose(number < least, least, number)
-
-
-def _at_most(world: World, most: Number, number: Number) -> Number:
-    return world.choose(number > most, most, number)
-
-
 def _damage(falling: Falling, where: Mask) -> Events:
     world, job, who, kind = falling.world, falling.job, falling.who, falling.consequence.type
     rolled = yield from falling.total("damage", falling.consequence.damage, where)
@@ -92,11 +88,9 @@ def _damage(falling: Falling, where: Mask) -> Events:
     if cause is None and job.site is None and job.source is not None and world.rules.common_version > 2:
         yield world.written(HitSpent(job.source), where)  # A roll of damage says as much by itself.
     if who is not None:
-        total = _at_least(world, 0, total)
-        by = job.source if job.kind in ("use", "attack") and job.source != who else None
-        told = Harmed(
-            who, cause=cause, half=falling.halved, by=by if world.rules.common_version > 2 else None
-        )
+        total = world.larger(0, total)
+        is_answerable = job.kind in ("use", "attack") and world.rules.common_version > 2
+        told = Harmed(who, cause=cause, half=falling.halved, by=job.source if is_answerable else None)
         if cause is None and world.rules.common_version > 2:
             told = replace(told, total=total, damage_type=kind, name=falling.name, source=job.source)
         yield from hurt(world, told, total // 2 if falling.halved else total, kind, where, falling.task)
@@ -107,54 +101,52 @@ def hurt(
 ) -> Events:
     """Take damage from a character's temporary points and health. `told` says whose, and its cause."""
     who = told.who
-    sheet, health = world.sheet(who), world.resource(who, None)
-    for conditions, lanes in world.conditions(who, where):
-        harm = harm_to(sheet, total, damage_type, conditions, world.choose)
-        dealt = known(harm.dealt)
-        absorbed = _at_most(world, world.temporary(who), dealt)
+    for guard, lanes in world.cases(guard_of, who, where, damage_type):
+        dealt = world.larger(0, guard.lets_through(total))
+        absorbed, is_hurt = world.smaller(world.temporary(who), dealt), lanes & (dealt > 0)
+        had = world.health(who) if guard.has_health else 0
+        left = had - dealt + absorbed
         yield world.written(
             replace(
                 told,
                 hidden=world.is_hidden(who),
-                response=harm.response,
-                halved_by=harm.halved_by,
-                reduction=harm.reduction,
+                response=guard.response,
+                halved_by=guard.halved_by,
+                reduction=guard.reduction,
                 dealt=dealt,
                 absorbed=absorbed,
-                current=None if health is None else _at_least(world, 0, health.current - dealt + absorbed),
-                by=world.choose(dealt > 0, told.by, None),
+                current=world.larger(0, left) if guard.has_health else None,
+                by=world.other_than(who, told.by, is_hurt),
             ),
             lanes,
         )
-        if conditions:
-            yield from end_lasting(world, who, "hurt", lanes & (dealt > 0))
+        yield from world.by_rule(end_lasting, who, is_hurt, "hurt")
         if world.rules.sustaining or world.rules.dying:
-            left = 0 if health is None else health.current
-            overflow = _at_least(world, 0, dealt - absorbed - left)
-            blow = Aftermath(who, dealt, overflow, left == 0, task and task.verdict.critical)
-            world.after_harm(task and task.aim, blow, lanes & (dealt > 0))
+            blow = Aftermath(who, dealt, world.larger(0, -left), had == 0, task and task.verdict.critical)
+            world.after_harm(task and task.aim, blow, is_hurt)
     yield from world.fall_or_rise(who, where)
 
 
-def end_lasting(world: World, who: str, until: Until, where: Mask) -> Events:
-    """End a character's conditions that last `until` what has just happened (E7)."""
-    for conditions, lanes in world.conditions(who, where):
-        for condition in conditions:
-            if condition.until == until and world.any(lanes):
-                yield world.written(Cleared(who, condition.name, expired=True), lanes)
+class Guard(NamedTuple):
+    """What a sheet and its conditions do to one type of damage (P4, E7)."""
+
+    response: Literal["immune", "vulnerable", "resists", "both"] | None
+    halved_by: str | None
+    reduction: int
+    has_health: bool
+
+    def lets_through(self, total: Number) -> Number:
+        """What is left of some damage. It may be below 0."""
+        if self.response in _FACTORS:
+            times, over = _FACTORS[self.response]
+            total = total * times // over
+        total = total // 2 if self.halved_by else total
+        return total - self.reduction if self.reduction else total
 
 
-def harm_to(
-    sheet: Joined,
-    total: Number,
-    damage_type: str | None,
-    conditions: Sequence[ConditionStarted] = (),
-    choose: Callable[[Mask, Number, Number], Number] = lambda where, then, otherwise: (
-        then if where else otherwise
-    ),
-) -> Harmed:
-    """What damage comes to for a sheet, under some conditions (P4, E7)."""
-    response = None
+def guard_of(table: Table, character: Character, damage_type: str | None) -> Guard:
+    sheet, response = sheet_of(character), None
+    conditions = character.conditions and conditions_of(table.state, character)
     if damage_type is not None:
         resisted = (*sheet.resists, *(kind for one in conditions for kind in one.resists))
         immune, vulnerable, resists = (
@@ -163,17 +155,13 @@ def harm_to(
         )
         both = "both" if resists else "vulnerable"
         response = "immune" if immune else both if vulnerable else "resists" if resists else None
-    times, over = _FACTORS[response]
     halved_by = next((one.name for one in conditions if one.halves), None) if conditions else None
-    dealt = total * times // over // (2 if halved_by else 1) - sheet.reduction
-    return Harmed(
-        sheet.who, False, response, sheet.reduction, choose(dealt < 0, 0, dealt), halved_by=halved_by
-    )
+    return Guard(response, halved_by, sheet.reduction, bool(character.resources))
 
 
 def _heal(falling: Falling, where: Mask) -> Events:
     amount = (yield from falling.total("heal", falling.consequence.heal, where)).amount
-    yield from _add(falling, None, _at_least(falling.world, 0, amount), where)
+    yield from _add(falling, None, falling.world.larger(0, amount), where)
 
 
 def _change(falling: Falling, where: Mask) -> Events:
@@ -183,31 +171,33 @@ def _change(falling: Falling, where: Mask) -> Events:
 
 def _add(falling: Falling, name: str | None, amount: Number, where: Mask) -> Events:
     """Add to a resource, up to its maximum, or take from it what there is (P2)."""
-    world, who = falling.world, known(falling.who)
-    current, resource = None, world.resource(who, name)
-    if (dying := world.rules.dying) is not None and resource == world.resource(who, None):
-        for conditions, lanes in world.conditions(who, where):
-            if (death := find_named(dying.dead, conditions)) is not None:
-                yield world.written(Unaffected(who, death.name, because=True), lanes)
-                where = where ^ lanes
-        if not world.any(where):
-            return
-    if resource is not None:
-        name, current = (
-            resource.name,
-            _at_least(world, 0, _at_most(world, resource.maximum, resource.current + amount)),
+    world, who, reason = falling.world, known(falling.who), (falling.job.manner or {}).get("reason")
+    for (spelling, death), lanes in world.cases(_changeable, who, where, name):
+        if death is not None:
+            yield world.written(Unaffected(who, death, because=True), lanes)
+            continue
+        current = None
+        if spelling is not None:
+            resource = world.resource(who, spelling)
+            current = world.larger(0, world.smaller(resource.maximum, resource.current + amount))
+        yield world.written(
+            Changed(who, world.is_hidden(who), spelling or name, amount, current, reason, falling.name), lanes
         )
-    reason = (falling.job.manner or {}).get("reason")
-    yield world.written(
-        Changed(who, world.is_hidden(who), name, amount, current, reason, falling.name), where
-    )
-    yield from world.fall_or_rise(who, where)
+        yield from world.fall_or_rise(who, lanes)
+
+
+def _changeable(table: Table, character: Character, name: str | None) -> tuple[str | None, str | None]:
+    """How a character spells a resource, if they have it, and any death that keeps it as it is (G12)."""
+    resource, dying, death = resource_of(character, name), table.rules.dying, None
+    if dying is not None and resource == character.health:
+        death = find_named(dying.dead, conditions_of(table.state, character))
+    return resource and resource.name, death and death.name
 
 
 def _temporary(falling: Falling, where: Mask) -> Events:
     world, who = falling.world, known(falling.who)
     points = (yield from falling.total("temporary", falling.consequence.temporary, where)).amount
-    current = _at_least(world, world.temporary(who), points)
+    current = world.larger(world.temporary(who), points)
     yield world.written(Buffered(who, world.is_hidden(who), points, current), where)
 
 
@@ -226,25 +216,36 @@ def _condition(falling: Falling, where: Mask) -> Events:
     world, job, who = falling.world, falling.job, known(falling.who)
     part = job.parts[falling.task.aim.part]
     name, terms = terms_of(world, falling.consequence)
-    unaffected = world.rules.common_version > 2 and world.rules.further(world.sheet(who), "unaffected")
-    if unaffected and spelling_of(name, unaffected) is not None:
-        yield world.written(Unaffected(who, name), where)
-        return
-    terms = {field: _with_numbers(falling, field, value) for field, value in terms.items()}
-    if "attribute" in terms and (own := find_named(terms["attribute"], world.sheet(who).attributes)):
-        terms["attribute"] = own.name
     sustained = job.name if job.sustained else part.name if part.sustained else None
-    if sustained is not None and job.user is not None:
-        where = world.standing(job.user, where)
-    hidden = world.is_hidden(job.source) if job.source else job.kind == "condition" and job.hidden
-    started = ConditionStarted(who, name, source=job.source, sustained=sustained, hidden=hidden, **terms)
-    for conditions, lanes in world.conditions(who, where):
-        if len(conditions) >= MAX_CONDITIONS and find_named(name, conditions) is None:
+    for (is_unaffected, attribute), lanes in world.cases(_bearing, who, where, name, terms.get("attribute")):
+        if is_unaffected:
+            yield world.written(Unaffected(who, name), lanes)
+            continue
+        own = {field: _with_numbers(falling, field, value) for field, value in terms.items()}
+        own["attribute"] = attribute
+        if sustained is not None and job.user is not None:
+            lanes = world.standing(job.user, lanes)
+        hidden = world.is_hidden(job.source) if job.source else job.kind == "condition" and job.hidden
+        started = ConditionStarted(who, name, source=job.source, sustained=sustained, hidden=hidden, **own)
+        if any(is_full for is_full, _ in world.cases(_has_no_room, who, lanes, name)):
             raise Refused("too-many-conditions", who=who, limit=MAX_CONDITIONS)
-        if world.any(lanes):
-            yield world.written(started, lanes)
-    if started.helpless and (sustaining := world.rules.sustaining) and sustaining.ends_if_helpless:
-        yield from world.release(who, where)
+        if not world.any(lanes):
+            continue
+        yield world.written(started, lanes)
+        if started.helpless and (sustaining := world.rules.sustaining) and sustaining.ends_if_helpless:
+            yield from world.release(who, lanes)
+
+
+def _bearing(table: Table, character: Character, name: str, attribute: str | None) -> tuple[bool, str | None]:
+    """Whether a character cannot have a condition, and how they spell the attribute that it names."""
+    unaffected = table.rules.common_version > 2 and table.rules.further(sheet_of(character), "unaffected")
+    own = attribute and find_named(attribute, sheet_of(character).attributes)
+    return bool(unaffected) and spelling_of(name, unaffected) is not None, own.name if own else attribute
+
+
+def _has_no_room(table: Table, character: Character, name: str) -> bool:
+    conditions = conditions_of(table.state, character)
+    return len(conditions) >= MAX_CONDITIONS and find_named(name, conditions) is None
 
 
 def _with_numbers(falling: Falling, field: str, value: Any) -> Any:
@@ -262,10 +263,12 @@ def _with_numbers(falling: Falling, field: str, value: Any) -> Any:
 
 
 def _clear(falling: Falling, where: Mask) -> Events:
-    world, who = falling.world, known(falling.who)
-    for conditions, lanes in world.conditions(who, where):
-        if (found := find_named(known(falling.consequence.clear), conditions)) is not None:
-            yield world.written(Cleared(who, found.name), lanes)
+    return falling.world.by_rule(_cleared, known(falling.who), where, falling.consequence.clear)
+
+
+def _cleared(table: Table, character: Character, name: str) -> Events:
+    if (found := find_named(name, conditions_of(table.state, character))) is not None:
+        yield Cleared(character.name, found.name)
 
 
 def _say(falling: Falling, where: Mask) -> Events:

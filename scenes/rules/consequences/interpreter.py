@@ -5,10 +5,13 @@ from typing import Any
 
 from ....events import Ability, Consequence
 from ....events.agenda import Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge, Verdict
+from ....projections import Character
 from ....text.names import find_named
 from ..common.abilities import due_among, is_met, names_rolled
-from ..engine.stage import Events, known
-from .changes import CHANGES, Falling, end_lasting, terms_of
+from ..common.turns import end_lasting
+from ..engine.rule_set import Table
+from ..engine.stage import Events, conditions_of, known
+from .changes import CHANGES, Falling, terms_of
 from .port import Check, Mask, Result, World
 from .sites import site_of
 
@@ -30,7 +33,7 @@ def _aim(world: World, aim: Aim, where: Mask) -> Events:
         check = Check(job, part.name, user, part.test, site, target if part.targets else None, is_save=False)
         results = yield from world.check(check, where)
         if check.target is not None and part.test.against is None and world.rules.common_version > 2:
-            yield from end_lasting(world, check.target, "attacked", where)
+            yield from world.by_rule(end_lasting, check.target, where, "attacked")
         for result, lanes in results:
             verdict = _after_test(world, result, part.then)
             if verdict.follows and job.kind != "reaction" and part.targets:
@@ -52,10 +55,13 @@ def _goes_ahead(world: World, job: Job, target: str | None, where: Mask) -> Mask
     if job.in_parts or job.kind == "condition":
         where = world.standing(known(target), where)
     if job.kind == "condition":  # What fell before may have ended it.
-        for conditions, lanes in world.conditions(known(target), where):
-            if find_named(known(job.name), conditions) is None:
-                where = where ^ lanes
+        for has_it, lanes in world.cases(_has_condition, known(target), where, job.name):
+            where = where if has_it else where ^ lanes
     return where
+
+
+def _has_condition(table: Table, character: Character, name: str) -> bool:
+    return find_named(name, conditions_of(table.state, character)) is not None
 
 
 def _after_test(world: World, result: Result, then: Sequence[Consequence]) -> Verdict:
@@ -70,10 +76,11 @@ def _rolled(result: Result, then: Sequence[Consequence]) -> int | None:
 def hit(world: World, aim: Aim, verdict: Verdict, where: Mask) -> None:
     """Put on the agenda what follows a test that beat a defence."""
     world.later(CloseHit(aim), where)
-    if world.reactions(known(aim.target)):
-        world.later(Answer(aim, verdict), where)
-    else:
-        _queue(world, aim, world.job(aim.job).parts[aim.part].then, (), verdict, where)
+    for reactions, lanes in world.reactions(known(aim.target), where):
+        if reactions:
+            world.later(Answer(aim, verdict), lanes)
+        else:
+            _queue(world, aim, world.job(aim.job).parts[aim.part].then, (), verdict, lanes)
 
 
 def _save(world: World, aim: Aim, check: Check, path: tuple[int, ...], where: Mask) -> Events:
@@ -105,7 +112,8 @@ def _answer(world: World, task: Answer, where: Mask) -> Events:
     part, target, attacker = job.parts[aim.part], known(aim.target), known(job.source)
     made: list[tuple[Ability, Mask]] = []
     choices: list[Ability] = []
-    for reaction, auto in world.reactions(target):
+    ((reactions, _),) = world.reactions(target, where)  # `hit` has made a task of each case.
+    for reaction, auto in reactions:
         if reaction.melee and part.test is not None and part.test.ranged:
             continue
         lanes = world.can_react(target, reaction, attacker, where)
@@ -134,24 +142,27 @@ def defence_from(world: World, reaction: Ability) -> dict[str, int]:
 def turns_to_miss(world: World, reaction: Ability, who: str, attacker: str, where: Mask) -> Mask:
     """Where the defence that a reaction gives would make a miss of the attacker's hit (P14)."""
     gains, found = defence_from(world, reaction), where ^ where
-    for conditions, lanes in world.conditions(who, where):
-        replaced = filter(None, (find_named(name, conditions) for name in gains))
-        found = found | world.would_miss(
-            attacker, sum(gains.values()) - sum(one.defence for one in replaced), lanes
-        )
+    for replaced, lanes in world.cases(_defence_under, who, where, tuple(gains)):
+        found = found | world.would_miss(attacker, who, sum(gains.values()) - replaced, lanes)
     return found
+
+
+def _defence_under(table: Table, character: Character, names: Sequence[str]) -> int:
+    """The defence that a character has from their conditions of some names."""
+    conditions = conditions_of(table.state, character)
+    return sum(one.defence for name in names if (one := find_named(name, conditions)))
 
 
 def _rejudge(world: World, task: Rejudge, where: Mask) -> Events:
     job = world.job(task.aim.job)
-    for result, lanes in (yield from world.judge_again(known(job.source), where)):
+    for result, lanes in (yield from world.judge_again(known(job.source), known(task.aim.target), where)):
         then = job.parts[task.aim.part].then
         _queue(world, task.aim, then, (), _after_test(world, result, then), lanes)
 
 
 def _close_hit(world: World, task: CloseHit, where: Mask) -> Events:
     for who in (known(task.aim.target), known(world.job(task.aim.job).source)):
-        yield from end_lasting(world, who, "settled", where)
+        yield from world.by_rule(end_lasting, who, where, "settled")
 
 
 def _is_for_user(job: Job, aim: Aim, path: Sequence[int]) -> bool:

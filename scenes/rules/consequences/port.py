@@ -1,18 +1,20 @@
 """All that abilities and consequences need of the world that they happen in.
 
-At a table, a `Number` is an integer, a `Mask` is a truth, and each write is an event. In a simulation both
-can be NumPy columns, with one lane for each run. So code that is written against the port never branches on
-either one. It does arithmetic, calls `choose`, and hands each write the mask of the lanes where it holds.
+At a table, a `Number` is an integer, a `Mask` is a truth, a `Who` is a name, and each write is an event. In a
+simulation all three are NumPy columns, with one lane for each run. So code that is written against the port
+never branches on them. It does arithmetic, and hands each write the mask of the lanes where it holds.
 
-What is not a number, such as an outcome, comes as *cases*: each value with the lanes that have it.
+What is not a number, such as an outcome, comes as *cases*: each value with the lanes that have it. That is
+also how a sheet and its conditions are read. A *question* is a plain function of a table and one character,
+and the world says which lanes get which answer.
 """
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
-from ....events import Ability, ConditionStarted, ConditionTerms, Event, Joined, Resource
+from ....events import Ability, ConditionTerms, Event, Joined, Resource
 from ....events.abilities import Auto
 from ....events.abilities import Check as CheckTerms
 from ....events.agenda import Aftermath, Aim, Job, JobTask
@@ -24,9 +26,13 @@ T = TypeVar("T")
 
 Number = int
 Mask = bool
+Who = str
 Cases = Iterable[tuple[T, Mask]]
 Told = Generator[Event, None, T]
 """Events, and then a value."""
+Question = Callable[..., T]
+"""A function of a table, a character and further arguments. Its answer must not go by the character's name,
+by what they have left of a resource, or by how long a condition has yet to last."""
 
 
 class Check(Struct, gc=False):
@@ -47,7 +53,7 @@ class Result(Struct, gc=False):
     outcome: str | None
     critical: Critical | None
     """The critical that counts for damage."""
-    rolled: Number | None = None
+    rolled: int | None = None
     """What the dice came to."""
 
 
@@ -79,39 +85,49 @@ class World(Protocol):
 
     def job(self, number: int) -> Job: ...
 
-    def sheet(self, who: str) -> Joined: ...
+    def sheet(self, who: Who) -> Joined:
+        """The sheet of a job's source."""
+        ...
 
-    def is_hidden(self, who: str) -> bool: ...
+    def is_hidden(self, who: Who) -> bool: ...
 
     def declared(self, condition: str) -> tuple[str, ConditionTerms]:
         """The spelling and the terms of a condition. One that was never declared has no terms."""
         ...
 
-    def reactions(self, who: str) -> Sequence[tuple[Ability, Auto]]:
-        """A character's reactions to a hit, each with when it is made without asking."""
-        ...
-
-    # Masks.
+    # Arithmetic.
 
     def any(self, where: Mask) -> bool: ...
 
-    def choose(self, where: Mask, then: T, otherwise: T) -> T: ...
+    def larger(self, one: Number, other: Number, /) -> Number: ...
+
+    def smaller(self, one: Number, other: Number, /) -> Number: ...
+
+    def other_than(self, who: Who, other: Who | None, where: Mask) -> Who | None:
+        """`other` in the lanes `where`, unless that is `who`. Everywhere else it is nobody."""
+        ...
 
     # Reading.
 
-    def resource(self, who: str, name: str | None) -> Resource | None:
-        """A resource, or with no name the character's health. Its `current` is a `Number`."""
+    def cases(self, question: Question[T], who: Who, where: Mask, *arguments: Hashable) -> Cases[T]: ...
+
+    def health(self, who: Who) -> Number: ...
+
+    def resource(self, who: Who, name: str) -> Resource:
+        """A resource that a character has, as their sheet spells it. Its two numbers are `Number`s."""
         ...
 
-    def temporary(self, who: str) -> Number: ...
+    def temporary(self, who: Who) -> Number: ...
 
-    def conditions(self, who: str, where: Mask) -> Cases[Sequence[ConditionStarted]]: ...
+    def standing(self, who: Who, where: Mask) -> Mask: ...
 
-    def standing(self, who: str, where: Mask) -> Mask: ...
+    def reactions(self, who: Who, where: Mask) -> Cases[Sequence[tuple[Ability, Auto]]]:
+        """A character's reactions to a hit, each with when it is made without asking."""
+        ...
 
-    def can_react(self, who: str, reaction: Ability, attacker: str, where: Mask) -> Mask: ...
+    def can_react(self, who: Who, reaction: Ability, attacker: Who, where: Mask) -> Mask: ...
 
-    def would_miss(self, attacker: str, more_defence: int, where: Mask) -> Mask:
+    def would_miss(self, attacker: Who, target: Who, more_defence: int, where: Mask) -> Mask:
         """Where the attacker's hit would be a miss against so much more defence."""
         ...
 
@@ -119,7 +135,7 @@ class World(Protocol):
 
     def check(self, check: Check, where: Mask) -> Told[Cases[Result]]: ...
 
-    def judge_again(self, attacker: str, where: Mask) -> Told[Cases[Result]]:
+    def judge_again(self, attacker: Who, target: Who, where: Mask) -> Told[Cases[Result]]:
         """The attacker's hit against the defence as it now is. Lanes where it is cancelled have no case."""
         ...
 
@@ -131,7 +147,11 @@ class World(Protocol):
         """Make a change, and return it for the caller to yield. The event's numbers are `Number`s."""
         ...
 
-    def fall_or_rise(self, who: str, where: Mask) -> Events:
+    def by_rule(self, rule: Question[Events], who: Who, where: Mask, *arguments: Hashable) -> Events:
+        """The events of a rule that changes nothing but one character's conditions."""
+        ...
+
+    def fall_or_rise(self, who: Who, where: Mask) -> Events:
         """What follows from a change of health (P5, E8)."""
         ...
 
@@ -139,15 +159,15 @@ class World(Protocol):
         """Queue what the game has follow from damage, behind all that the `aim` leads to (G11, G12)."""
         ...
 
-    def release(self, who: str, where: Mask) -> Events:
+    def release(self, who: Who, where: Mask) -> Events:
         """End what a character sustains (E8)."""
         ...
 
-    def ask(self, who: str, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:
+    def ask(self, who: Who, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:
         """Someone's choice of a reaction, or None if they pass. A table stops the step to get it."""
         ...
 
-    def react(self, who: str, reaction: Ability, answers: str, attacker: str, where: Mask) -> Events:
+    def react(self, who: Who, reaction: Ability, answers: str, attacker: Who, where: Mask) -> Events:
         """Pay for a reaction to a hit, and put it on the agenda."""
         ...
 

@@ -1,6 +1,6 @@
 """The port for a real table: values are numbers, each write is an event, and a step can stop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from ....events import (
     Ability,
     Cancelled,
-    ConditionStarted,
     ConditionTerms,
     Damaged,
     Event,
@@ -31,16 +30,16 @@ from ...refusals import Refused
 from ..common.abilities import bound, values_for
 from ..common.bonuses import critical_of_hit
 from ..common.held import nd_is_hidden, still_secret, with_its_dice
-from ..common.rolling import defence_of, judged, thrown_formula
+from ..common.rolling import judged_again, thrown_formula
 from ..common.turns import end_sustained, fall_or_rise
 from ..engine.method import terms_of
-from ..engine.rule_set import Table
-from ..engine.stage import Events, conditions_of, known, sheet_of
+from ..engine.rule_set import RuleSet, Table
+from ..engine.stage import Events, known, sheet_of
 from .aftermath import queue_aftermath
 from .calling import Stop, is_veiled, make_check, manner_of
 from .interpreter import defence_from
 from .paying import aims_of_reaction, auto_of, check_can_react, make_reaction, reactions_of, resource_of
-from .port import Cases, Check, Result, Throw, Told, Total
+from .port import Cases, Check, Question, Result, Throw, Told, Total
 
 T = TypeVar("T")
 
@@ -72,7 +71,10 @@ class TableWorld:
         found = self.state.conditions.get(name_key(condition))
         return (condition, _NO_TERMS) if found is None else (found.name, found.terms)
 
-    def reactions(self, who: str) -> Sequence[tuple[Ability, Auto]]:
+    def reactions(self, who: str, where: bool) -> Cases[Sequence[tuple[Ability, Auto]]]:
+        return ((self.reactions_to_a_hit(who), where),)
+
+    def reactions_to_a_hit(self, who: str) -> Sequence[tuple[Ability, Auto]]:
         character = self.state.cast[who]
         if self.state.turns is None or not (self.state.reactions or sheet_of(character).abilities):
             return ()
@@ -95,19 +97,23 @@ class TableWorld:
     def any(self, where: bool) -> bool:
         return where
 
-    def choose(self, where: bool, then: T, otherwise: T) -> T:
-        return then if where else otherwise
+    larger, smaller = staticmethod(max), staticmethod(min)
 
-    def resource(self, who: str, name: str | None) -> Resource | None:
-        return resource_of(self.state.cast[who], name)
+    def other_than(self, who: str, other: str | None, where: bool) -> str | None:
+        return other if where and other != who else None
+
+    def cases(self, question: Question[T], who: str, where: bool, *arguments: Hashable) -> Cases[T]:
+        return ((question(self.table, self.state.cast[who], *arguments), where),) if where else ()
+
+    def health(self, who: str) -> int:
+        return self.state.cast[who].resources[0].current
+
+    def resource(self, who: str, name: str) -> Resource:
+        return known(resource_of(self.state.cast[who], name))
 
     def temporary(self, who: str) -> int:
         sheet_of(character := self.state.cast[who])
         return character.temporary
-
-    def conditions(self, who: str, where: bool) -> Cases[Sequence[ConditionStarted]]:
-        character = self.state.cast[who]
-        return ((character.conditions and conditions_of(self.state, character), where),)
 
     def standing(self, who: str, where: bool) -> bool:
         return where and not self.state.cast[who].down
@@ -124,25 +130,20 @@ class TableWorld:
         terms_of(with_its_dice(self.table, roll := known(self.state.cast[attacker].undamaged)))
         return roll
 
-    def _judged(self, hit: RollEvent, more_defence: int = 0) -> RollEvent:
-        if not self.rules.takes_nd:
-            return hit
-        nd = defence_of(self.table, self.state.cast[known(hit.target)]) + more_defence
-        return judged(
-            self.table, self.rules.totalled(replace(hit, nd=nd)) if hit.dice else replace(hit, nd=nd)
-        )
-
-    def would_miss(self, attacker: str, more_defence: int, where: bool) -> bool:
-        outcome = self._judged(self._hit_by(attacker).event, more_defence).outcome
-        return where and not self.rules.succeeds(outcome)
+    def would_miss(self, attacker: str, target: str, more_defence: int, where: bool) -> bool:
+        again = judged_again(self.table, self._hit_by(attacker).event, self.state.cast[target], more_defence)
+        return where and not self.rules.succeeds(again.outcome)
 
     def check(self, check: Check, where: bool) -> Told[Cases[Result]]:
         roll = yield from make_check(self.table, check)
         return () if roll.held else ((result_of(roll), where),)
 
-    def judge_again(self, attacker: str, where: bool) -> Told[Cases[Result]]:
+    def judge_again(self, attacker: str, target: str, where: bool) -> Told[Cases[Result]]:
         hit, table = self._hit_by(attacker), self.table
-        again, (hidden, guarded) = self._judged(hit.event), nd_is_hidden(table, hit)
+        again, (hidden, guarded) = (
+            judged_again(table, hit.event, self.state.cast[target]),
+            nd_is_hidden(table, hit),
+        )
         secret, veiled = still_secret(table, hit), self.is_hidden(attacker)
         is_over = hit.cancelled or self.state.cast[attacker].down
         if not is_over or again.outcome != hit.outcome:
@@ -161,10 +162,7 @@ class TableWorld:
         sheet = self.sheet(source) if source and names_in(throw.formula) else None
         own = table.given.own_faces if throw.site is None else None
         typed = table.given.damage_faces if own is None else own
-        formula = bound(throw.formula, sheet)
-        if throw.critical == "high" and self.rules.critical_dice > 1:
-            formula = with_more_dice(formula, self.rules.critical_dice)
-        roll = self.thrown(self._planned(throw), formula, typed)
+        roll = self.thrown(self._planned(throw), formula_of(throw, sheet, self.rules), typed)
         total = known(roll.total)
         if throw.purpose == "damage":
             total = max(0, self.rules.scaled(total, throw.critical))
@@ -203,6 +201,10 @@ class TableWorld:
     def written(self, event: Event, where: bool) -> Event:
         return event
 
+    def by_rule(self, rule: Question[Events], who: str, where: bool, *arguments: Hashable) -> Events:
+        character = self.state.cast[who]
+        return rule(self.table, character, *arguments) if where and character.conditions else iter(())
+
     def fall_or_rise(self, who: str, where: bool) -> Events:
         return fall_or_rise(self.table, self.state.cast[who])
 
@@ -229,6 +231,14 @@ class TableWorld:
     def later(self, task: JobTask, where: bool) -> None:
         if where:
             self.table.agenda.tasks.append(task)
+
+
+def formula_of(throw: Throw, sheet: Joined | None, rules: RuleSet) -> str:
+    """The formula to roll, with the numbers of the source's sheet and any dice that a critical adds."""
+    formula = bound(throw.formula, sheet)
+    if throw.critical == "high" and rules.critical_dice > 1:
+        return with_more_dice(formula, rules.critical_dice)
+    return formula
 
 
 def result_of(roll: RollEvent) -> Result:

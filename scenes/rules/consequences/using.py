@@ -94,7 +94,9 @@ def attack(table: Table, command: commands.Attack, paid: Sequence[Event] | None 
         check_aims(table, character, [(ability, target.name)])
         yield from _begin(table, who, command, payment)
         return
-    if (typed := table.given.damage_faces) is not None and not TableWorld(table).reactions(target.name):
+    if (typed := table.given.damage_faces) is not None and not TableWorld(table).reactions_to_a_hit(
+        target.name
+    ):
         if command.hold or used.damage is None:
             raise Refused("damage-faces-unused")
         if table.given.faces is None:  # To refuse them only on a hit would show how the test fell (T8).

@@ -24,7 +24,7 @@ from ...rules.common.dying import makes_death_saves
 from ...rules.common.rolling import plan_test
 from ...rules.common.turns import actions_of
 from ...rules.consequences.calling import manner_of
-from ...rules.consequences.changes import harm_to
+from ...rules.consequences.changes import guard_of
 from ...rules.consequences.paying import auto_of, reactions_of
 from ...rules.engine.rule_set import EFFORT_OF_AN_EVENT, Calling, RuleSet, Table
 from ...rules.engine.stage import known
@@ -140,8 +140,8 @@ class FightTables:
 
     def _suffered(self, target: Character, total: int, attack: Attack, critical: Critical | None) -> int:
         scaled = max(0, self._table.rules.scaled(total, critical))
-        harm = harm_to(target.sheet, scaled, attack.type, target.conditions)
-        return min(NO_HEALTH, known(harm.dealt)) if target.resources else 0
+        dealt = guard_of(self._table, target, attack.type).lets_through(scaled)
+        return min(NO_HEALTH, max(0, dealt)) if target.resources else 0
 
 
 def _most_effort(tests: Iterable[Tested], damage: Iterable[str]) -> int:
