@@ -53,11 +53,11 @@ class Member(NamedTuple):
     side: str
     player: str | None
     health: int | None
-    """The most health that they can have."""
+    """The most health that the character can have."""
     resources: dict[str, int]
-    """The most that they can have of each other resource."""
+    """The most that the character can have of each other resource."""
     abilities: tuple[str, ...]
-    """Their attacks, abilities and reactions."""
+    """The names of the character's attacks, abilities and reactions."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from copy import copy
 from ...events import Joined
 from ...projections import Challenge, Character, State
 from ...text.names import find_named, name_key
-from ..commands import Fight, Join, Open
+from ..commands import Declare, Edit, Fight, Join, Open
 from ..fields.types import keyword
 from ..refusals import Refused
 from ..rules.consequences.aiming import side_of
@@ -39,11 +39,12 @@ class ForecastBuilder:
         self._fights = fights if simulator.script.tactics is None else []
         """The fights in which plans and the simple tactics choose every move."""
         self._members, self._met, self._runs_met = dict[str, Member](), dict[str, Character](), 0
-        self._meet(state)
+        if not any(isinstance(one, Edit | Declare) for one in commands):
+            self._meet(state)  # These sheets end as they are now, so no run need be played again.
 
     def forecast(self, tally: Tally) -> Forecast:
         named = {fact.name for fact in tally.counts if fact.is_of_a_character}
-        self._meet_latecomers(named, tally.runs)
+        self._meet_all(named, tally.runs)
         facts = sorted(tally.counts, key=self._sort_key)
         counts = {fact: tally.counts[fact][1] for fact in facts if not fact.is_amount}
         spreads = {
@@ -68,7 +69,8 @@ class ForecastBuilder:
                 self._members[who], self._met[who] = _member(state, character), copy(character)
                 self._places.setdefault(name_key(who), len(self._places))
 
-    def _meet_latecomers(self, named: set[str], runs: int) -> None:
+    def _meet_all(self, named: set[str], runs: int) -> None:
+        """Read each character's sheet as it is at the end of the first run that has them."""
         while self._runs_met < min(runs, _RUNS_TO_MEET) and not all(map(self._is_met, named)):
             self._runs_met += 1
             self._simulator.play(self._runs_met)

@@ -148,6 +148,15 @@ def test_creatures_of_one_kind_share_a_row_that_gives_the_average_of_one():
     ]
 
 
+def test_the_table_has_a_sheet_as_it_ends_and_someone_who_joins_in_only_some_runs():
+    edit = {"do": "edit", "who": "Ana", "abilities": {"Sting": ZAP}}
+    guard = {"do": "join", "who": "Guard", "side": "watch", "when": {"lock": "success"}, **sheet()}
+    file = encounter(steps=[*LOCK, edit, ZAPS | {"name": "Sting"}, guard], Ana=MAGE, Rat=sheet())
+    seed = next(seed for seed in range(99) if "Guard" not in Simulation(file, seed=seed).run(1).cast)
+    assert Simulation(file, seed=seed).run(40).cast["Guard"].side == "watch"
+    assert "used Sting: 1.0" in lines_of(file)
+
+
 def test_a_comparison_has_one_row_for_a_kind_and_lists_only_the_uses_that_change():
     ana = MAGE | {"plan": [{"use": "Zap"}, {"use": "Hit"}], "resources": {"PV": 30, "PM": 9, "Coins": 5}}
     simulation = Simulation(encounter(Ana=ana, Rat=sheet(health=3, count=1, attacks=None)), seed=1)

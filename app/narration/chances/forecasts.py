@@ -31,8 +31,9 @@ class ChanceGroup(NamedTuple):
 def heading(fact: Fact, *, several_fights: bool = False) -> Line:
     """The heading of a fact, which all the facts of one group share."""
     group = "sides" if fact.group == "undecided" else fact.group
-    last = "last-" if several_fights and group in ("sides", "rounds") else ""
-    return say(f"heading.{last}{group}", "strong", name=fact.name)
+    if several_fights and group in ("sides", "rounds"):
+        return say(f"heading.last.{group}", "strong")
+    return say(f"heading.{group}", "strong", name=fact.name)
 
 
 def label(fact: Fact, rules: RuleSet) -> Span:

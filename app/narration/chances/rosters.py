@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ....scenes.simulation import Fact, Forecast, Member, NoForecast, Spread
-from ....text import written
-from ....text.names import name_key
+from ....text import name_key, written
 from ..lines import Line, LineMaker, column_width, detail, faint, line, name, padded, plain, strong
 from ..story.turns import side
 from .bars import percent
 
 say = LineMaker(NoForecast.words)
 
-_COLUMNS = ("down", "dealt", "taken", "health")
+_COLUMNS = (Fact("down"), Fact("dealt"), Fact("taken"), Fact("health"))
 _SHADES = " ▁▂▃▄▅▆▇█"
 _NOTE_WIDTH = 76
 _NUMBER = re.compile(r" \d+$")
@@ -100,15 +99,15 @@ class Roster(NamedTuple):
 
 def rosters(forecast: Forecast) -> list[Roster]:
     groups = {fact.group for fact in (*forecast.counts, *forecast.spreads)}
-    columns = [group for group in _COLUMNS if group in groups]
-    headings = [plain(say(f"column.{group}")) for group in columns]
+    columns = [fact for fact in _COLUMNS if fact.group in groups]
+    headings = [plain(say(f"column.{fact.group}")) for fact in columns]
     found: dict[str, Roster] = {}
     for band in bands_in([forecast]):
         of = band.member.side if forecast.rounds is not None else ""  # Without a fight, sides mean nothing.
         title = side(of).text if of else plain(say("others" if found else "characters"))
         roster = found.setdefault(name_key(of), Roster(title, headings, []))
         label = f"{band.name} ×{len(band.names)}" if band.names[1:] else band.name
-        cells = [_cell(forecast, band, Fact(group)) for group in columns]
+        cells = [_cell(forecast, band, fact) for fact in columns]
         roster.rows.append(Row(label, cells, _notes(forecast, band), _sparkline(forecast, band)))
     return list(found.values())
 

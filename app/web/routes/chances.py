@@ -27,7 +27,7 @@ from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK
 from .call import AnyCommand
 from .endpoint import Endpoint
 
-_SHARE_FOR_RUNS = 0.95
+_SHARE_FOR_RUNS = 0.9
 """The rest of a forecast's time is for putting it into words."""
 
 
