@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from ...projections import Challenge, State
 from ...text.names import name_key
-from ..commands import Carry, Command, Fight, Finish, Join, Leave, Note, Open, Reopen, Rest
+from ..commands import Carry, Command, Fight, Finish, Join, Note, Open, Reopen, Rest
+from ..files.scene_file import FileStep
 from ..refusals import Refused
 from ..rules.consequences.aiming import side_of
 from ..rules.engine.rule_set import RuleSet
@@ -83,8 +86,14 @@ def with_initiative(script: Script) -> Script:
     state = rehearsed(script, len(before)).table.state
     old = rehearsed(script, 0).table.state.names if joining else state.names
     newcomers = [one.name for one in state.present if name_key(one.name) not in old]
-    rolls = tuple((len(before), one) for one in _rolls(state, start or state, script.rules, newcomers))
-    script = script._replace(added=(*script.added, *rolls))
+    if (initiative := _initiative_of(state)) is not None:
+        rolls = list(_late_rolls(initiative, state, script.rules, newcomers))
+    else:
+        beaten = (one.name for one in (start or state).present if one.down and one.sheet.player is None)
+        fallen = [who for who in beaten if state.cast[who].down]
+        opening = _new_initiative(state, script.rules, fallen)
+        rolls, script = [opening, Finish(challenge=opening.id)], _without(script, fallen, before)
+    script = script._replace(added=(*script.added, *((len(before), roll) for roll in rolls)))
     try:
         rehearsed(script, len(before))
     except Refused as refusal:
@@ -92,17 +101,23 @@ def with_initiative(script: Script) -> Script:
     return script
 
 
-def _rolls(state: State, start: State, rules: RuleSet, newcomers: Sequence[str]) -> Iterator[Command]:
-    if (initiative := _initiative_of(state)) is None:
-        beaten = (one.name for one in start.present if one.down and one.sheet.player is None)
-        fallen = [who for who in beaten if state.cast[who].down and not state.cast[who].left]
-        engaged = {who for challenge in state.open_challenges for who in challenge.terms.who}
-        yield from (
-            Leave(who=who) for who in fallen if who not in engaged
-        )  # They would only crowd the answer.
-        opening = _new_initiative(state, rules, fallen)
-        yield from (opening, Finish(challenge=opening.id))
-        return
+def _without(script: Script, fallen: Sequence[str], before: Sequence[FileStep]) -> Script:
+    """Take those who fell earlier out of a stored scene, unless a step needs them. They crowd the answer."""
+    start, gathers = script.start, all(isinstance(step.command, _ONLY_GATHER) for step in before)
+    if not (fallen and gathers and isinstance(start, State)):
+        return script
+    cast = {name: replace(one, left=True) if name in fallen else one for name, one in start.cast.items()}
+    names = {key: name for key, name in start.names.items() if name not in fallen}
+    trimmed = script._replace(start=replace(start, cast=cast, names=names))
+    try:
+        return script if rehearsed(trimmed, len(before)).refused else trimmed
+    except Refused:
+        return script
+
+
+def _late_rolls(
+    initiative: Challenge, state: State, rules: RuleSet, newcomers: Sequence[str]
+) -> Iterator[Command]:
     if initiative.outcome is None:
         yield Finish(challenge=initiative.id)
     enrolled = {*initiative.terms.who, *(state.turns.actions if state.turns else ())}

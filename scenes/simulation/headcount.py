@@ -10,6 +10,7 @@ from ...projections import Challenge, State
 from ...text.names import name_key, spelling_of
 from ..fields.specs import Spec
 from ..fields.types import field_name, keyword, listed
+from ..refusals import Refused
 from ..rules.common.sheets import Fields
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import all_fields
@@ -107,10 +108,10 @@ def _is_names(value: Any) -> bool:
     return all(isinstance(one, str) for one in cast("list[object]", listed(value)))
 
 
-def step_followed(step: Any, recount: Recount, rules: RuleSet) -> Any:
-    if not isinstance(step, Mapping) or (command := rules.vocabulary.get(step["do"])) is None:
-        return cast("Any", step)
-    return recount.followed(cast("Fields", step), all_fields(command, rules))
+def step_followed(step: Fields | Refused, recount: Recount, rules: RuleSet) -> Any:
+    if isinstance(step, Refused) or (command := rules.vocabulary.get(step["do"])) is None:
+        return step
+    return recount.followed(step, all_fields(command, rules))
 
 
 def enrolled(state: State, recount: Recount) -> State:

@@ -17,7 +17,8 @@ class Goal(NamedTuple):
     """A chance from 0 to 1, or the mean of an amount."""
 
 
-class Trial(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Trial:
     """One value that was played. A value that is plainly far from the goal gets fewer runs."""
 
     value: Any

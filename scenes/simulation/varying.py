@@ -1,6 +1,7 @@
 """A script with one value changed, by a path such as `cast.Ogre.defence` or `step.2.nd`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
 from msgspec import json
@@ -34,13 +35,14 @@ _ROOTS = (*Setup.model_fields, "step")
 _COUNT = specs_of(Sheet)["count"]
 
 
-class Variation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Variation:
     """What a path leads to."""
 
     value: object
     """The present value, or None if the field is not given."""
     spec: Spec
-    changed: Callable[[Any], Script]
+    changed: Callable[[object], Script]
     is_count: bool = False
 
     def script(self, value: object) -> Script:

@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter
 from contextlib import nullcontext
+from dataclasses import replace
 from math import exp
 from xml.etree import ElementTree
 
@@ -12,12 +13,13 @@ from simulation.encounters import LOCK, encounter, sheet
 
 from scenelog.app.cli import forecasting
 from scenelog.scenes import Refused
-from scenelog.scenes.simulation import Fact, Forecast, NoForecast, Simulation
+from scenelog.scenes.simulation import Fact, NoForecast, Simulation
 from scenelog.scenes.simulation.solution import Goal
 from scenelog.scenes.simulation.solving import Numbers, Solver
 from support import cli
 
 WINS, RUNS = Fact("sides", "players"), 10_000
+BLANK = Simulation(encounter(steps=LOCK)).run(1)
 
 
 def searched(curve, goal, start, within=None, *, is_count=False, legal=range(-(10**6), 10**6)):
@@ -33,7 +35,7 @@ def searched(curve, goal, start, within=None, *, is_count=False, legal=range(-(1
         def forecasts():
             for runs in range(500, RUNS + 1, 500):
                 played[script[0]] += 500
-                yield Forecast(runs, "s", {WINS: round(curve(*script) * runs)}, {}, {}, {})
+                yield replace(BLANK, runs=runs, counts={WINS: round(curve(*script) * runs)})
 
         return forecasts
 

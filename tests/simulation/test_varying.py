@@ -199,7 +199,7 @@ def test_a_join_leads_to_a_fight_that_can_be_shown(steps, rules):
     assert shown.state.won.side == "players" and shown.audit().ok
 
 
-def test_a_closed_scene_is_fought_on_as_it_was_left_but_without_its_fallen():
+def test_a_closed_scene_is_fought_on_as_it_was_left():
     steps = [{"do": "change", "who": ["Ana", "Rat 1", "Rat 2"], "by": -5}, {"do": "close"}]
     scene, bat = run_file(encounter(steps=steps)).scene, sheet(health=1, damage=0)
     join = {"do": "join", "who": "Bat", **bat}
@@ -207,10 +207,19 @@ def test_a_closed_scene_is_fought_on_as_it_was_left_but_without_its_fallen():
     assert (tired.health["Ana"].mean, rested.health["Ana"].mean, list(tired.health)) == (4, 9, ["Ana", "Bat"])
 
 
+def test_the_fallen_of_an_earlier_fight_are_not_in_the_answer():
+    scene = run_file(encounter(steps=[{"do": "change", "who": ["Rat 1", "Rat 2"], "by": -5}])).scene
+    forecast = Simulation(scene, {"do": "join", "who": "Bat", **sheet()}).run(3)
+    assert {fact.name for fact in forecast.spreads} == {"", "Ana", "Bat"}
+
+
 def test_more_copies_are_numbered_after_the_fallen():
     scene = run_file(encounter(steps=[], Ana=hero(), Rat=sheet(count=2))).scene
     scene.do("change", who=["Rat 1", "Rat 2"], by=-9)
-    assert fighters(Simulation(scene, {"do": "join", "who": "Rat", "like": "Rat 1"}), 2) == ["Rat 3", "Rat 4"]
+    assert fighters(Simulation(scene, {"do": "join", "who": "Rat", "like": "Rat 1"}), 2)[2:] == [
+        "Rat 3",
+        "Rat 4",
+    ]
 
 
 def test_a_file_that_only_gathers_two_sides_fights():

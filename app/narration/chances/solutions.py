@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import ceil
 
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Solution, Trial
@@ -9,7 +10,7 @@ from ..lines import Line, detail, plain, strong
 from . import odds
 from .bars import ChanceRow, bars, percent
 from .comparisons import value_text
-from .forecasts import ChanceGroup, amount, chance_groups, refusals, say, unused
+from .forecasts import ChanceGroup, amount, forecast_lines, say
 
 
 def figure(solution: Solution, number: float) -> str:
@@ -21,7 +22,8 @@ def scale_of(solution: Solution) -> float | None:
     """The mean that fills a bar, or None if the goal is a chance."""
     if not solution.goal.fact.is_amount:
         return None
-    return max(1, solution.goal.value, *(trial.interval()[1] for trial in solution.trials))
+    most = max(1, solution.goal.value, *(trial.interval()[1] for trial in solution.trials))
+    return 4 * ceil(most / 4) if most > 2 else ceil(most)  # A chart marks each quarter.
 
 
 def trial_group(solution: Solution) -> ChanceGroup:
@@ -75,9 +77,8 @@ def verdict_lines(solution: Solution) -> Iterator[Line]:
 
 
 def solution_lines(solution: Solution, rules: RuleSet) -> Iterator[Line]:
-    trials, forecast = trial_group(solution), solution.nearest.forecast
-    yield from (trials.heading, *map(detail, bars(trials.rows)), [], *verdict_lines(solution), [])
-    for section in chance_groups(forecast, rules):
-        yield from (section.heading, *map(detail, bars(section.rows)))
-    yield from (*map(detail, refusals(forecast)), *unused(forecast))
-    yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
+    """The forecast at the nearest value, and then the search. The answer comes last, to stay in view."""
+    trials = trial_group(solution)
+    yield say("solve.with", "strong", path=solution.path, value=value_text(solution.nearest.value))
+    yield from forecast_lines(solution.nearest.forecast, rules)
+    yield from ([], trials.heading, *map(detail, bars(trials.rows)), [], *verdict_lines(solution))
