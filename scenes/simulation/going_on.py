@@ -40,7 +40,8 @@ def scene_going_on(script: Script, state: State) -> Script:
     """A stored scene with no steps given. If nothing in it is under way, two sides in it fight."""
     is_idle = not (script.steps or state.waiting)
     if state.closed or (is_idle and not _has_two_sides(state)):
-        raise NoForecast("nothing-left")
+        is_ambush = not state.closed and len(state.present) < len(state.characters)
+        raise NoForecast("only-offstage" if is_ambush else "nothing-left")
     return script._replace(steps=[Fight()] if is_idle else script.steps, rolls_initiative=True)
 
 

@@ -35,6 +35,8 @@ def goal_in(script: Script, forecast: Forecast, path: str, value: float) -> Goal
     fact = next((fact for one, fact in known.items() if name_key(one) == name_key(path)), None)
     if fact is None:
         for refused, cause in forecast.refusals.items():
+            if cause.code == "nothing-to-carry-from":
+                raise NoForecast("goal-needs-campaign", name=path[:200])
             if forecast.counts[refused] == forecast.runs:
                 raise NoForecast("goal-after-refusal", name=path[:200], place=refused.name, cause=cause)
         if name_key(path).startswith("sides.") and not forecast.rounds:

@@ -149,6 +149,10 @@ def test_how_many_rats_is_one_command(tonight):
     assert f"Rat.count = {stored['value']}" in told and f"{stored['estimate']:.1%}" in told
 
 
+def test_a_file_that_carries_asks_for_its_campaign(tonight):
+    assert "--after" in cli("simulate", "den.json", "--solve", "Rat.count", "--for", "0.5").stderr
+
+
 def test_a_comma_in_quotes_or_brackets_is_part_of_a_value(tonight):
     asked = (*tonight[:2], "join Rat from=beasts.json plan=[{use:Hit}]", "--runs", 5, "--json", "--vary")
     result = cli(*asked, 'Rat.plan.1.when=max(1,foes) >= 1,"min(1, 2) == 1"')

@@ -232,6 +232,14 @@ def test_a_join_that_the_rules_refuse_is_no_easy_win():
         asked.vary("Bat.count", [499], 1)
 
 
+def test_an_ambush_fights_once_it_is_revealed():
+    scene = run_file(encounter(steps=[], Ana=hero(), Rat=sheet(count=2, hidden="wholly"))).scene
+    for view, said in ((scene, "--first reveal"), (scene.seen_by("ana"), "nothing is left")):
+        with pytest.raises(NoForecast, match=said):
+            Simulation(view)
+    assert fighters(Simulation(scene, first=[{"do": "reveal"}]), 1) == ["Rat 1"]
+
+
 def test_a_player_varies_nothing_that_is_hidden():
     scene = run_file(encounter(steps=FIGHT[:2], Ana=hero(), Rat=sheet(hidden=True))).scene
     for path in ("Rat.count", "Rat.attacks.Hit.damage", "Rat.attacks.Hti.damage"):
