@@ -132,7 +132,7 @@ def test_a_day_tells_each_fight_and_a_single_fight_does_not():
     assert forecast.cast["Giant 2"].side == "foes"
     headings = [line for line in lines_of(file) if line.startswith("Who wins")]
     assert headings == ["Who wins the fight at step 3", "Who wins the last fight"]
-    assert forecast_of(FIGHT).fights == {}
+    assert forecast_of(FIGHT, Ana=MAGE | {"plan": [{"use": "Zap"}]}).fights == {}
 
 
 def test_creatures_of_one_kind_share_a_row_that_gives_the_average_of_one():

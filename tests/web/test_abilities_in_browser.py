@@ -85,7 +85,9 @@ def test_a_player_appeals_the_save_that_another_step_rolled_for_them(campaign, s
 
 
 def test_the_game_master_sees_who_is_unseen_and_what_the_forecast_leaves_out(campaign, serve, visit):
-    scene = in_rounds(arena(campaign=campaign, ana={"abilities": {"Blast": BLAST}}))
+    scene = in_rounds(
+        arena(campaign=campaign, ana={"abilities": {"Blast": BLAST}}, bo={"plan": [{"use": "Sword"}]})
+    )
     scene.do("join", who="Shade", hidden="wholly")
     master = visit(serve().link()).shows(scene)
     expect(master.tab.locator(".character", has_text="Shade")).to_contain_text("unseen by players")
