@@ -244,7 +244,6 @@ class Solver:
         """The numbers on each side of the nearest, up to one that the runs can tell from it."""
         nearest = self._trials[key := self._nearest()]
         for sign in (-1, 1):
-            yield key + sign
             for stride in _STRIDES_TO_TELL_APART:
                 beyond = [other for other in self._trials if 0 < (other - key) * sign <= stride]
                 if not all(self._trials[other].may_be_as_near(nearest) for other in beyond):

@@ -237,7 +237,7 @@ class _Varier:
             for arrival, slot in slots.items():
                 (_, place, entry), patch = arrival, _patch(slot, value)
                 if entry is None:
-                    added += ((place, one) for one in self._edits(characters[arrival], slot, patch, value))
+                    added += ((place, one) for one in self._edits(characters[arrival], slot, patch))
                 elif place:
                     steps[place - 1] = merged(steps[place - 1], patch)
                 else:
@@ -247,12 +247,12 @@ class _Varier:
         last = next(reversed(slots.values()))
         return Variation(last.value, last.spec, changed)
 
-    def _edits(self, character: Character, slot: Slot, patch: Fields, value: object) -> Iterator[Command]:
+    def _edits(self, character: Character, slot: Slot, patch: Fields) -> Iterator[Command]:
         yield read_command(self._rules, {**patch, "do": Edit.do, "who": character.name})
         match slot.keys:
-            case ("abilities", str(name), "auto") if name_key(name) in character.auto:
-                # What a player has said counts before the sheet.
-                yield Automate.read({"who": character.name, "name": name, "auto": value}, Automate.do)
+            case ("abilities", str(name), field, *_) if field != "auto" and name_key(name) in character.auto:
+                chosen = character.auto[name_key(name)]  # The edit has undone what their player said.
+                yield Automate.read({"who": character.name, "name": name, "auto": chosen.auto}, Automate.do)
             case _:
                 pass
 

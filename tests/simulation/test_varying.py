@@ -106,9 +106,15 @@ def test_what_the_scene_declares_and_a_nested_consequence_can_vary(source):
     assert lost(simulation(source, edit("Jab")), "Ana.abilities.Jab.then.1.then.1.damage", 6) == (9, 6)
 
 
-def test_a_reaction_varies_though_its_player_has_set_it():
-    asked = simulation("stored", {"do": "auto", "who": "Ana", "name": "Ward"})
-    assert lost(asked, "Ana.abilities.Ward.auto", "never") == (9, 2)
+def test_what_a_player_said_of_a_reaction_stands_unless_that_is_what_varies():
+    asked = simulation("stored", {"do": "auto", "who": "Ana", "name": "Ward", "auto": "never"})
+    assert lost(asked, "Ana.abilities.Ward.then.1.defence", 8) == (9, 2)
+    assert lost(asked, "Ana.abilities.Ward.auto", "always") == (1, 2)
+
+
+def test_running_rounds_take_the_terms_of_the_varied_game():
+    asked = Simulation(run_file(file([BURN, *ONE_ROUND[:2]], Ana=ANA, Rat=RAT)).scene)
+    assert [lost(asked, "rules.initiative.reactions", count) for count in (1, 0)] == [(1, 2), (9, 2)]
 
 
 @pytest.mark.parametrize("source", SOURCES)
