@@ -88,34 +88,38 @@ def check_not_closed(table: Table, command: Command) -> None:
         raise Refused("scene-closed")
 
 
+def check_is_taken(table: Table, command: Command) -> None:
+    """Refuse a command that the scene does not take just now, whatever the command's own rule would say."""
+    check_not_closed(table, command)
+    if not table.rules.takes(type(command)):
+        raise Refused("other-rule-set", rules=table.rules.name, what=command.do)
+    check_fields(table.rules, command)
+    if (waiting := table.state.waiting) is not None and type(command) not in reacting.BESIDE_PLAY:
+        reacting.check_is_answer(table, waiting, command)
+
+
 def decide(table: Table, command: Command) -> Events:
     """The events that a command causes. The caller applies each to the state before asking for the next."""
-    check_not_closed(table, command)
-    rules, kind = table.rules, type(command)
-    if not rules.takes(kind):
-        raise Refused("other-rule-set", rules=rules.name, what=command.do)
-    check_fields(rules, command)
-    if (waiting := table.state.waiting) is not None and kind not in reacting.BESIDE_PLAY:
-        reacting.check_is_answer(table, waiting, command)
-    rule = by_its_rule if kind in _RECORD_KEEPING else _set_off
-    if may_concern_offstage(table.state, command) and (rule is _set_off or kind is commands.Roll):
+    check_is_taken(table, command)
+    rule = own_events if type(command) in _RECORD_KEEPING else _set_off
+    if may_concern_offstage(table.state, command) and (rule is _set_off or type(command) is commands.Roll):
         return with_offstage(table, command, rule)
     return rule(table, command)
 
 
-def by_its_rule(table: Table, command: Command) -> Events:
+def own_events(table: Table, command: Command) -> Events:
     """The events of a command's own rule. What that puts on the agenda stays there."""
+    if type(command) is commands.Test or type(command) is commands.Play:
+        return attempting.test_or_play(table, command)
     return (table.rules.commands.get(type(command)) or _SHARED[type(command)])(table, command)
 
 
 def _set_off(table: Table, command: Command) -> Events:
     """The events of a command's own rule, and of all that follows from them."""
     table.agenda, table.given, table.unattended = Agenda(), given_by(table, command), False
-    if type(command) is commands.Test or type(command) is commands.Play:
-        return chain(attempting.test_or_play(table, command), follow_through(table))
     if type(command) is commands.Help and table.given.faces is not command.faces:
         command = command.model_copy(update={"faces": table.given.faces})
-    return chain(by_its_rule(table, command), follow_through(table))
+    return chain(own_events(table, command), follow_through(table))
 
 
 def play(

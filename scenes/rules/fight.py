@@ -90,7 +90,7 @@ def check_fighters(table: Table, fighters: Mapping[str, Fighter]) -> None:
     for who, fighter in fighters.items():
         check_plan(table, table.state.cast[who], fighter.plan)
     for who, fighter in standing.items():
-        if _is_helpless(table, who):
+        if is_helpless(table, table.state.cast[who]):
             continue
         if fighter.attack is not None and (target := target_of(table, fighters, who)) is not None:
             with suppress(WouldDraw):
@@ -149,8 +149,8 @@ def target_of(stage: Stage, fighters: Mapping[str, Fighter], who: str) -> str | 
     if target is not None and not cast[target].down:
         return target
     target, least = None, inf
-    for other, fighter in fighters.items():
-        if fighter.side != side and not (character := cast[other]).down:
+    for other in stage.turns().seats:  # The order may have been rolled anew since the fight began.
+        if other in fighters and fighters[other].side != side and not (character := cast[other]).down:
             health = character.resources[0].current if character.resources else inf
             if target is None or health < least:
                 target, least = other, health
@@ -207,7 +207,7 @@ def moves_of(
 
 def _planned_move(table: Table, fighter: Fighter, who: str, taken: set[str]) -> Command:
     """Take the first entry of a plan that can be taken, and add it to those of this turn. Or end the turn."""
-    if _is_helpless(table, who):
+    if is_helpless(table, table.state.cast[who]):
         return END_TURN
     move = next_use(
         table, table.state.cast[who], fighter.plan, fighter.first_target, fighter.attack_fields, taken
@@ -225,28 +225,26 @@ def _simple_move(table: Table, fighters: Mapping[str, Fighter], who: str, *, act
         used is None
         or used.cost > table.turns().actions[who]
         or (acted and not used.cost)
-        or _is_helpless(table, who)
+        or is_helpless(table, table.state.cast[who])
     ):
         return END_TURN
     return attack_by(table, who, fighters[who], known(target_of(table, fighters, who)))
 
 
-def _is_helpless(stage: Stage, who: str) -> bool:
-    return (
-        any(one.helpless for one in conditions) if (conditions := stage.state.cast[who].conditions) else False
-    )
+def is_helpless(_: Stage, character: Character) -> bool:
+    return any(one.helpless for one in conditions) if (conditions := character.conditions) else False
 
 
 def _has_timer(table: Table, fighters: Mapping[str, Fighter]) -> bool:
     """Whether a round in which nobody attacks may still lead to something."""
     turns, state = table.turns(), table.state
-    timed = (
-        one.is_timed or one.each_turn or one.ends_on
-        for who in turns.actions
-        for one in state.cast[who].conditions
-    )
+    timed = (has_timed_condition(state.cast[who]) for who in turns.actions)
     waiting = (plan_may_wait(table, state.cast[who], fighter.plan) for who, fighter in fighters.items())
     return bool(state.challenges[turns.challenge].terms.rounds or turns.effects or any(timed) or any(waiting))
+
+
+def has_timed_condition(character: Character) -> bool:
+    return any(one.is_timed or one.each_turn or one.ends_on for one in character.conditions)
 
 
 def sides_in_order(stage: Stage) -> list[str]:

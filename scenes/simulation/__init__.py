@@ -1,7 +1,7 @@
 """Playing a whole scene many times.
 
 A run's dice follow from the seed and the run's number alone (`run_dice`). So the answer is the same on any
-number of cores, whether the rules play the runs (`playing`) or NumPy does (`arrays`).
+number of cores, whether the rules play the runs (`playing`) or NumPy does (`lanes`).
 """
 
 from .comparison import Comparison, Difference, Variant

@@ -88,9 +88,13 @@ def of_challenges(state: State, watched: Iterable[str]) -> Facts:
     for key in watched:
         if key in state.ids:
             challenge = state.challenges[state.ids[key]]
-            yield Fact("challenges", challenge.id, challenge.outcome or "open"), 1
-            if challenge.winner is not None:
-                yield Fact("winners", challenge.id, challenge.winner), 1
+            yield from of_challenge(challenge.id, challenge.outcome, challenge.winner)
+
+
+def of_challenge(name: str, outcome: str | None, winner: str | None) -> Facts:
+    yield Fact("challenges", name, outcome or "open"), 1
+    if winner is not None:
+        yield Fact("winners", name, winner), 1
 
 
 def of_characters(state: State) -> Facts:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from math import sqrt
 from statistics import NormalDist
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..odds.answers import wilson
 from ..refusals import Refused
 from .facts import ROUNDS, UNDECIDED, Fact, Group
+from .slow_path import SlowPath
 
 T = TypeVar("T")
 
@@ -77,6 +78,8 @@ class Forecast:
     """What each character who has a plan did not use in any run, by itself or as a part."""
     cast: dict[str, Member]
     """The characters who have figures here, in the order of the scene."""
+    slow: dict[SlowPath, int] = field(default_factory=dict[SlowPath, int], compare=False)
+    """How many runs were played one at a time, wholly or in part, by the reason. No figure depends on that."""
 
     @property
     def challenges(self) -> dict[str, dict[str, int]]:
@@ -163,6 +166,7 @@ class Forecast:
             **{group: _nested(amounts, group) for group in ("used", "left")},
             "refusals": refusals,
             "unused": self.unused,
+            "slow_path": [why.data(runs) for why, runs in self.slow.items()],
             "never_used": self.never_used,
             "cast": {who: member._asdict() for who, member in self.cast.items()},
             "intervals": {**_tables(intervals), "undecided": self.interval(self.undecided)},

@@ -60,7 +60,17 @@ class ForecastBuilder:
         cast = {who: self._members[who] for who in sorted(named & self._members.keys(), key=self._rank)}
         characters, seed = [self._met[who] for who in cast], self._simulator.script.seed
         unused, never_used = unused_abilities(characters, self._fights), self._never_used(characters, spreads)
-        return Forecast(tally.runs, seed, counts, spreads, refusals, unused, never_used, cast)
+        return Forecast(
+            tally.runs,
+            seed,
+            counts,
+            spreads,
+            refusals,
+            unused,
+            never_used,
+            cast,
+            dict(tally.slow.most_common()),
+        )
 
     def _meet(self, state: State) -> None:
         for character in state.cast.values():

@@ -1,8 +1,10 @@
 """The general path: the ordinary rules decide each step, and nothing is stored."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache, partial
+from itertools import count
 
 from msgspec import json
 
@@ -19,7 +21,7 @@ from ...events import (
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Attack, Command, Declare, EndTurn, Fight, Join, Open
+from ..commands import Attack, Command, Declare, EndTurn, Fight, Finish, Join, Open
 from ..corrections.correcting import correct
 from ..files.scene_file import FileStep
 from ..refusals import Refused
@@ -62,6 +64,9 @@ class RunSimulator:
 
     def __init__(self, script: Script) -> None:
         self.script, self.steps, self.dice = script, script.planned(), RunDice(script.seed)
+        added = count(-1, -1)
+        self.dice_places = [step.place or next(added) for step in self.steps]
+        """The place by which each step's dice go. One that was added has a place below 0."""
         self.events = 0
         """The number of events played so far, as a measure of work."""
         rules, start = script.rules, script.start
@@ -132,8 +137,8 @@ class RunSimulator:
         """True if any run with the same faces ends the same way. A user's tactics may not repeat."""
         return not self.dice.shuffled and self.script.tactics is None
 
-    def play(self, run: int, until: int | None = None) -> None:
-        """Play a run from its start, and stop before the step with the index `until`."""
+    def go_to_first_roll(self, run: int = 1) -> int:
+        """Stand where runs begin to differ, and return the index of the step that comes next."""
         self.dice.begin(run)
         self._at, step, taken, refused, fights = self._kept
         if self._opening_draws:
@@ -141,9 +146,18 @@ class RunSimulator:
         elif self.table.state.step > step:
             rewind(self.table.state, step + 1)
         del self.taken[taken:], self._played[taken:], self.refused[refused:], self.fights[fights:]
+        return self._at
+
+    def play(self, run: int, until: int | None = None) -> None:
+        """Play a run from its start, and stop before the step with the index `until`."""
+        self.go_to_first_roll(run)
         if self._deals:
             _deal_unseen(self.table)
         self.resume(until)
+        following = None if until is None else next((step.command for step in self.steps[until:]), None)
+        if isinstance(following, Fight | Finish):  # Neither is an answer, so it would begin with these.
+            with suppress(Refused):
+                self._take_all(answers_before(self.table, None))
 
     def resume(self, until: int | None = None) -> None:
         state = self.table.state
@@ -157,7 +171,7 @@ class RunSimulator:
             try:
                 self._take_all(answers_before(self.table, None))
             except Refused as refusal:
-                self._skip(self._place, refusal)
+                self._skip(max(0, self._place), refusal)
         unjudged = (roll.event.hidden and roll.event.nd is None for roll in state.rolls)
         if self.script.viewer is not None and any(unjudged):
             raise Withheld
@@ -177,9 +191,9 @@ class RunSimulator:
             raise command
         if state.waiting is None and is_only_an_answer(table, command):
             return
-        self._place = step.place
+        self._place = self.dice_places[self._at - 1]
         self._round, who = (0, "") if state.turns is None else (state.turns.round, state.turns.current)
-        self.dice.go_to(step.place, self._round, who)
+        self.dice.go_to(self._place, self._round, who)
         if not isinstance(command, Fight) or state.turns is None:
             self._take(command)
             return
@@ -238,11 +252,11 @@ class RunSimulator:
 
     def _apply_all(self, events: Iterable[Event]) -> int:
         """Apply events that no command has to decide, and return their number."""
-        count = 0
+        applied = 0
         for event in events:
             self._apply(self.table.state, event)
-            count += 1
-        return count
+            applied += 1
+        return applied
 
     def deeds(self) -> Deeds:
         """What each character has dealt, taken and used so far, in the steps as they now stand."""
@@ -252,19 +266,22 @@ class RunSimulator:
         steps = filter(index.stands, range(self._began_at + 1, last + 1))
         return deeds_in(map(index.latest, steps), self._began_with)
 
-    def facts(self, *, of_fights: bool = True) -> Facts:
-        """The facts of the run so far. Without `of_fights`, the last fight's and the deeds are left out."""
+    def facts(self) -> Facts:
+        """The facts of the run so far."""
         state = self.table.state
         yield from of_challenges(state, self.watched)
-        standing = [fought for fought in self.fights if fought.step in reversed(state.undo.steps)]
+        yield from self.facts_of_steps()
+        yield from of_characters(state)
+        if self._has_deeds:
+            yield from of_deeds(state, *self.deeds())
+
+    def facts_of_steps(self) -> Facts:
+        """How the fights so far have ended, and which steps were refused."""
+        standing = [fought for fought in self.fights if fought.step in reversed(self.table.state.undo.steps)]
         for fought in standing if self._has_several_fights else ():
             yield from of_fight_at(fought.place, fought.wins)
-        if of_fights and standing:
-            last = standing[-1]
+        for last in standing[-1:]:
             yield from of_last_fight(last.wins, last.winner is None, last.rounds)
-        yield from of_characters(state)
-        if of_fights and self._has_deeds:
-            yield from of_deeds(state, *self.deeds())
         for place, refusal in self.refused:
             yield Fact("skipped", str(place)), 1
             yield Fact("refusals", str(place), refusal.code), 1

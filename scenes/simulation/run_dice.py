@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ...events import Origin
 from ...events.rolls import faces_of
@@ -74,6 +74,13 @@ class RunDice:
     def __init__(self, seed: str) -> None:
         self.seed = hashed(seed)
         self.begin(0)
+
+    @classmethod
+    def at(cls, position: int) -> Self:
+        """Dice that go on from a position, which is a run's key plus an offset."""
+        dice = cls("")
+        dice._key = position
+        return dice
 
     def begin(self, run: int) -> None:
         self._key, self._address = mixed(self.seed + run * NEXT & MASK), 0

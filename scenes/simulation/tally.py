@@ -5,15 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import add
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .arrays.trees import Ints
-from .facts import Fact
+from .facts import Fact, Group
+from .lanes.columns import Ints, greatest, least
+from .slow_path import SlowPath
 
 _SECONDS_AN_EVENT, _SECONDS_A_PLAY = 10e-6, 60e-6
 _SECONDS_A_DRAW, _SECONDS_A_VALUE = 40e-9, 5e-9
+
+
+_UNBOUNDED = ("dealt", "taken")
 
 
 class RunBatch:
@@ -24,6 +28,8 @@ class RunBatch:
         self.values: dict[Fact, Ints] = {}
         self.events = self.plays = 0
         self.draws = size
+        self.slow: dict[SlowPath, Ints] = {}
+        """The runs that the rules play, wholly or in part, by the reason."""
 
     @property
     def seconds(self) -> float:
@@ -33,17 +39,35 @@ class RunBatch:
 
     def of(self, fact: Fact) -> Ints:
         if (values := self.values.get(fact)) is None:
-            values = self.values[fact] = np.full(self.size, _absent_value(fact), np.int64)
+            values = self.values[fact] = np.full(
+                self.size, _absent_value(fact), np.int32 if fact.is_amount else np.int8
+            )
         return values
 
-    def note(self, runs: Ints, facts: Iterable[tuple[Fact, int]]) -> None:
-        where = runs if len(runs) > 1 else int(runs[0])
+    def note(self, runs: Ints, facts: Iterable[tuple[Fact, Any]]) -> None:
+        """Note facts of some runs, which are in order. A value is one for them all, or a column with one for each."""
+        where = (
+            slice(runs[0], runs[0] + 1) if len(runs) == 1 else slice(None) if len(runs) == self.size else runs
+        )
         for fact, value in facts:
+            if fact.group in _UNBOUNDED and np.max(value) >= 2**31:
+                self.values[fact] = self.of(fact).astype(np.int64)
             self.of(fact)[where] = value
 
-    def forget(self, runs: Ints) -> None:
+    def forget(self, runs: Ints, group: Group | None = None) -> None:
         for fact, values in self.values.items():
-            values[runs] = _absent_value(fact)
+            if group in (None, fact.group):
+                values[runs] = _absent_value(fact)
+
+    def part(self, first: int, size: int) -> "RunBatch":
+        """Some of the runs, which share their values with the whole."""
+        part, start = RunBatch(first, size), first - self.first
+        part.values = {fact: values[start : start + size] for fact, values in self.values.items()}
+        part.slow = {
+            why: runs[(runs >= start) & (runs < start + size)] - start for why, runs in self.slow.items()
+        }
+        part.draws = self.draws * size // self.size
+        return part
 
 
 def _absent_value(fact: Fact) -> int:
@@ -69,10 +93,13 @@ class Tally:
     """The first run with each kind of refusal."""
     changes: dict[Fact, PairedSums] = field(default_factory=dict[Fact, PairedSums])
     """How each fact differs from the variant before."""
+    slow: Counter[SlowPath] = field(default_factory=Counter[SlowPath])
+    """How many runs the rules played, by the reason."""
 
     def add(self, later: Self) -> None:
         self.runs += later.runs
         self.first = later.first | self.first
+        self.slow += later.slow
         for fact, counts in later.counts.items():
             self.counts.setdefault(fact, Counter()).update(counts)
         for fact, change in later.changes.items():
@@ -84,20 +111,30 @@ def tallies_of(batches: Sequence[RunBatch]) -> list[Tally]:
     tallies = list(map(_tally, batches))
     for tally, (before, after) in zip(tallies[1:], pairwise(batches), strict=True):
         for fact in before.values | after.values:
-            old, new = before.of(fact), after.of(fact)
+            old, new = before.of(fact), after.of(fact).astype(np.int64)
             by = (new - old)[(old >= 0) & (new >= 0)] if fact.is_amount else new - old
-            tally.changes[fact] = PairedSums(len(by), int(by.sum()), int(by @ by))
+            tally.changes[fact] = PairedSums(len(by), int(by.sum()), int(by @ by.astype(float)))
     return tallies
 
 
 def _tally(batch: RunBatch) -> Tally:
-    tally = Tally(batch.size)
+    tally = Tally(batch.size, slow=+Counter({why: len(runs) for why, runs in batch.slow.items()}))
     for fact, values in batch.values.items():
         if fact.is_amount:
-            distinct, counts = np.unique(values[values >= 0], return_counts=True)
-            tally.counts[fact] = Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+            tally.counts[fact] = _counted(values)
         else:
             tally.counts[fact] = Counter({1: int(np.count_nonzero(values))})
         if fact.group == "refusals" and values.any():
             tally.first[fact] = batch.first + int(values.argmax())
     return tally
+
+
+def _counted(amounts: Ints) -> Counter[int]:
+    """How many runs had each amount. A run that has none has -1."""
+    amounts = amounts if least(amounts) >= 0 else amounts[amounts >= 0]
+    if len(amounts) and greatest(amounts) < 4 * len(amounts):  # Counting is then quicker than sorting.
+        distinct = (every := np.bincount(amounts)).nonzero()[0]
+        counts = every.take(distinct)
+    else:
+        distinct, counts = np.unique(amounts, return_counts=True)
+    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))

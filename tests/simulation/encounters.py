@@ -2,7 +2,7 @@
 
 from scenelog.scenes.commands.record import Setup
 from scenelog.scenes.files.scene_file import SceneFile
-from scenelog.scenes.simulation.arrays.fast_path import FastPath
+from scenelog.scenes.simulation.slow_path import SlowPath
 
 RULES = ["attribute-dice", "d10", "d20", "luck-cards"]
 ORDER = {"do": "open", "id": "order", "kind": "initiative", "attribute": "Might", "actions": 1}
@@ -31,6 +31,6 @@ def encounter(rules="d10", steps=FIGHT, **cast):
 def by_the_rules(monkeypatch, simulation, runs):
     """The answer with the fast path shut, and with no run standing in for another."""
     with monkeypatch.context() as patched:
-        patched.setattr(FastPath, "of", lambda _: None)
+        patched.setattr("scenelog.scenes.simulation.batching.why_not_the_game", lambda *_: SlowPath("python"))
         patched.setattr("scenelog.scenes.simulation.playing.RunSimulator.is_repeatable", False)
         return simulation.run(runs)

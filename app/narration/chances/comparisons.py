@@ -20,6 +20,7 @@ from .forecasts import (
     refusals,
     repeated_by_sides,
     say,
+    slow_paths,
     unused,
 )
 from .rosters import Band, bands_in
@@ -75,6 +76,7 @@ def comparison_lines(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:
         yield from (line(strong(value_of(variant)), "  ", one) for one in refusals(variant.forecast))
     first = comparison.variants[0].forecast
     yield from unused(first)
+    yield from slow_paths([one.forecast for one in comparison.variants])
     yield say("marks", "faint")
     yield odds.say("runs", "faint", count=first.runs, seed=first.seed)
 

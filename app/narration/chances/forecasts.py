@@ -93,12 +93,19 @@ def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
         yield from map(detail, _rounds(forecast.rounds))
     yield from roster_lines(forecast)
     yield from unused(forecast)
+    yield from slow_paths([forecast])
     yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
 
 
 def unused(forecast: Forecast) -> Iterator[Line]:
     if names := list(dict.fromkeys(one for some in forecast.unused.values() for one in some)):
         yield say("unused", "notice", abilities=", ".join(names))
+
+
+def slow_paths(forecasts: Sequence[Forecast]) -> Iterator[Line]:
+    """Why some runs were not played together, with the most runs that any one forecast had for that reason."""
+    for why in dict.fromkeys(why for one in forecasts for why in one.slow):
+        yield say("slow", "faint", count=max(one.slow.get(why, 0) for one in forecasts), why=why.message)
 
 
 def refusals(forecast: Forecast) -> Iterator[Line]:

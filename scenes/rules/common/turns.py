@@ -210,13 +210,19 @@ def sustained_by(stage: Stage, who: str) -> list[str]:
 
 
 def actions_of(stage: Stage, who: str) -> int:
-    turns, character = stage.turns(), stage.state.cast[who]
-    actions = known(stage.state.challenges[turns.challenge].terms.actions) + sheet_of(character).extra_actions
-    for effect in turns.effects:
+    actions = actions_before_effects(stage, stage.state.cast[who])
+    for effect in stage.turns().effects:
         actions += effect.actions if effect.target == who else 0
+    return max(0, actions)
+
+
+def actions_before_effects(stage: Stage, character: Character) -> int:
+    """The actions that the rounds, a sheet and its conditions give a turn. That may be below 0."""
+    terms = stage.state.challenges[stage.turns().challenge].terms
+    actions = known(terms.actions) + sheet_of(character).extra_actions
     for condition in character.conditions:
         actions += condition.actions
-    return max(0, actions)
+    return actions
 
 
 def expire(_: Stage, character: Character, within: float = 0) -> Events:

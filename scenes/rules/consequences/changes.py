@@ -70,9 +70,7 @@ class Falling(Struct, gc=False):
         if not (
             formula := parse_amount(bound(amount, self.sheet_for(amount)) if names_in(amount) else amount)
         ).groups:
-            return Total(
-                world.rules.scaled(formula.sum.constant, critical) if critical else formula.sum.constant
-            )
+            return Total(world.scaled(formula.sum.constant, critical) if critical else formula.sum.constant)
         afresh = part.test is not None
         shared_as = None if afresh or not job.is_shared else f"{aim.job}.{aim.part}.{path}"
         target = None if shared_as and self.consequence.to != "self" else self.who

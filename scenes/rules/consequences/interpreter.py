@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ....events import Ability, Consequence
+from ....events.abilities import Auto
 from ....events.agenda import Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge, Verdict
 from ....projections import Character
 from ....text.names import find_named
@@ -107,12 +108,18 @@ def _at(job: Job, aim: Aim, path: Sequence[int]) -> Ability | Consequence:
 
 
 def _answer(world: World, task: Answer, where: Mask) -> Events:
+    for reactions, lanes in world.reactions(known(task.aim.target), where):
+        yield from _answer_with(world, task, reactions, lanes)
+
+
+def _answer_with(
+    world: World, task: Answer, reactions: Sequence[tuple[Ability, Auto]], where: Mask
+) -> Events:
     """The first automatic reaction that applies is made. Failing that, the target is asked (E9, P14)."""
     aim, job = task.aim, world.job(task.aim.job)
     part, target, attacker = job.parts[aim.part], known(aim.target), known(job.source)
     made: list[tuple[Ability, Mask]] = []
     choices: list[Ability] = []
-    ((reactions, _),) = world.reactions(target, where)  # `hit` has made a task of each case.
     for reaction, auto in reactions:
         if reaction.melee and part.test is not None and part.test.ranged:
             continue

@@ -182,11 +182,14 @@ def check_can_react(table: Table, character: Character, reaction: Ability) -> No
     elif reaction.cost:
         check_allowance(turns, who, "reactions")
     if not is_bare(table.state, reaction):
-        if (
-            reaction not in sheet_of(character).abilities
-        ):  # One of the scene's may name what this sheet lacks.
-            Checker(table.rules, character.sheet).ability(reaction, f"reactions.{reaction.name}")
+        check_can_make(table, character, reaction)
         price_of(character, reaction)
+
+
+def check_can_make(table: Table, character: Character, reaction: Ability) -> None:
+    """Refuse one of the scene's reactions if it names something that a character's sheet lacks."""
+    if reaction not in sheet_of(character).abilities:
+        Checker(table.rules, character.sheet).ability(reaction, f"reactions.{reaction.name}")
 
 
 def is_bare(state: State, reaction: Ability) -> bool:

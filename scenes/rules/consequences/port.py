@@ -103,6 +103,10 @@ class World(Protocol):
 
     def smaller(self, one: Number, other: Number, /) -> Number: ...
 
+    def scaled(self, damage: int, critical: Critical) -> Number:
+        """What a critical makes of damage that has no dice. In lanes, a `Critical` too is a column."""
+        ...
+
     def other_than(self, who: Who, other: Who | None, where: Mask) -> Who | None:
         """`other` in the lanes `where`, unless that is `who`. Everywhere else it is nobody."""
         ...

@@ -21,6 +21,7 @@ from ....events import (
 )
 from ....events.abilities import Auto
 from ....events.agenda import Aftermath, Aim, Job, JobTask
+from ....events.rolls import Critical
 from ....projections import Roll
 from ....projections.characters import first_roll_of_step
 from ....text.names import find_named, name_key
@@ -99,6 +100,9 @@ class TableWorld:
 
     larger, smaller = staticmethod(max), staticmethod(min)
 
+    def scaled(self, damage: int, critical: Critical) -> int:
+        return self.rules.scaled(damage, critical)
+
     def other_than(self, who: str, other: str | None, where: bool) -> str | None:
         return other if where and other != who else None
 
@@ -162,7 +166,9 @@ class TableWorld:
         sheet = self.sheet(source) if source and names_in(throw.formula) else None
         own = table.given.own_faces if throw.site is None else None
         typed = table.given.damage_faces if own is None else own
-        roll = self.thrown(self._planned(throw), formula_of(throw, sheet, self.rules), typed)
+        roll = self.thrown(
+            self._planned(throw), formula_of(throw.formula, throw.critical, sheet, self.rules), typed
+        )
         total = known(roll.total)
         if throw.purpose == "damage":
             total = max(0, self.rules.scaled(total, throw.critical))
@@ -233,12 +239,14 @@ class TableWorld:
             self.table.agenda.tasks.append(task)
 
 
-def formula_of(throw: Throw, sheet: Joined | None, rules: RuleSet) -> str:
+def formula_of(amount: int | str, critical: Critical | None, sheet: Joined | None, rules: RuleSet) -> str:
     """The formula to roll, with the numbers of the source's sheet and any dice that a critical adds."""
-    formula = bound(throw.formula, sheet)
-    if throw.critical == "high" and rules.critical_dice > 1:
-        return with_more_dice(formula, rules.critical_dice)
-    return formula
+    formula = bound(amount, sheet)
+    return (
+        with_more_dice(formula, rules.critical_dice)
+        if critical == "high" and rules.critical_dice > 1
+        else formula
+    )
 
 
 def result_of(roll: RollEvent) -> Result:

@@ -1,0 +1,89 @@
+"""Making a test or a save that was called for, in lanes, and judging a hit again."""
+
+from collections.abc import Hashable
+
+from msgspec.structs import replace
+
+from ....events import RollEvent
+from ....events.abilities import Check as CheckTerms
+from ....projections import Character
+from ...commands import Test
+from ...rules.common.rolling import judged_again, plan_test
+from ...rules.consequences.calling import called_for
+from ...rules.consequences.port import Check
+from ...rules.engine.rule_set import Table
+from ...rules.engine.stage import known
+from .columns import Ints
+from .selection import Selection
+
+
+def roll_check(
+    lanes: Selection, check: Check, nds: Ints | None = None, *, by_every_face: bool = False
+) -> Ints:
+    """The number of the roll that a check comes to in each lane. With `nds`, each has an ND of its own."""
+    (runs, setting, rolls, _), who, target, manner = lanes.play, check.who, check.target, check.job.manner
+    columns, looks = [lanes.looks(who)], len(setting.guises.characters_by_look())
+    sizes: list[int | None] = [looks]
+    if nds is not None or target is not None:
+        columns.append(lanes.looks(known(target)) if nds is None else nds)
+        sizes.append(looks if nds is None else None)
+    if manner and "saves" in manner:
+        columns.append(lanes.rows(who))
+        sizes.append(runs.rows)
+
+    def planned(at: int) -> int:
+        terms: CheckTerms = (
+            check.terms if nds is None else replace(check.terms, against=None, nd=int(nds[at]))
+        )
+        roller, aimed_at = (
+            lanes.character(who, at),
+            lanes.character(target, at) if target and nds is None else None,
+        )
+        job = replace(check.job, source=None)
+        own = replace(check, job=job, who=roller.name, terms=terms, target=aimed_at and aimed_at.name)
+        with setting.table_with(roller, *filter(None, [aimed_at])) as table:
+            fields, calling = called_for(table, own)
+            planning = Table(table.state, table.rules, table.dice, calling=calling)
+            return rolls.plan(
+                planning,
+                plan_test(planning, Test.made(who=roller.name, **fields)),
+                by_every_face=by_every_face,
+            )
+
+    key: Hashable = (
+        check.terms,
+        check.name,
+        check.is_save,
+        len(columns),
+        nds is None,
+        by_every_face,
+        manner and repr(manner),
+    )
+    return rolls.make(
+        setting, runs, setting.lookups[key](planned, *columns, sizes=sizes), lanes.lanes, lanes.cells(who)
+    )
+
+
+def judge_again(lanes: Selection, hits: Ints, target: str, more_defence: int) -> Ints:
+    """The number of the roll that each hit comes to, against its target's defence as that now is (E9)."""
+    _, setting, rolls, _ = lanes.play
+
+    def judged(at: int) -> int:
+        return rolls.made.number(
+            judged_again(setting.table, rolls.made[hits[at]], lanes.character(target, at), more_defence)
+        )
+
+    defences = setting.answers(_defence)
+    columns, sizes = (
+        (hits, defences.by_guise.take(lanes.guises(target))),
+        (len(rolls.made), len(defences.distinct)),
+    )
+    return setting.lookups[judged_again, more_defence](judged, *columns, sizes=sizes)
+
+
+def _defence(table: Table, character: Character) -> int:
+    return (character.sheet.defence or 0) + sum(one.defence for one in character.conditions)
+
+
+def total_of(roll: RollEvent) -> int:
+    return known(roll.total)
