@@ -74,7 +74,7 @@ def _added_up(lanes: Selection, who: str, blows: Sequence[Blow]) -> _Harm:
     for number, (part, harm, where) in enumerate(blows):
         if harm.who == who:
             own = np.zeros((5, size), np.int64)
-            at = slice(None) if part is lanes else part.narrowed(np.arange(size), lanes)
+            at = part.places_in(lanes)
             own[0, at], own[1, at], own[2, at] = harm.damage * where, harm.overflow, harm.was_down
             own[3], own[4] = harm.critical is not None, number
             columns.append(own)

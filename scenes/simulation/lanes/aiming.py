@@ -43,7 +43,7 @@ class Candidates:
         else:
             are_out = np.zeros(self.shape, bool)
             if setting.rules.dying is not None:
-                are_out = setting.answers(_is_dead).truths.take(self._of_each(runs.guise))
+                are_out = setting.answers(is_dead).truths.take(self._of_each(runs.guise))
             if tests_a_defence(move.parts):
                 are_out |= self.rows[:, None] == lanes.rows(user)
         self._keys = keys = self._of_each(runs.place).astype(kind, copy=False)
@@ -103,7 +103,7 @@ class Candidates:
         return rows
 
 
-def _is_dead(table: Table, character: Character) -> bool:
+def is_dead(table: Table, character: Character) -> bool:
     return death_of(table, character) is not None
 
 

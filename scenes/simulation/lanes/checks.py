@@ -1,19 +1,26 @@
-"""Making a test or a save that was called for, in lanes, and judging a hit again."""
+"""The rolls that a job calls for, in lanes: tests, saves and amounts."""
 
 from collections.abc import Hashable
 
+import numpy as np
 from msgspec.structs import replace
 
 from ....events import RollEvent
 from ....events.abilities import Check as CheckTerms
 from ....projections import Character
 from ...commands import Test
+from ...dice.amounts import parse_amount
+from ...odds.file_rolls import is_transparent
 from ...rules.common.rolling import judged_again, plan_test
 from ...rules.consequences.calling import called_for
 from ...rules.consequences.port import Check
+from ...rules.consequences.table_world import formula_of
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import known
-from .columns import Ints
+from .columns import Ints, places, some
+from .dice import LaneDice
+from .rolls import CRITICALS
+from .runs import Runs
 from .selection import Selection
 
 
@@ -62,6 +69,34 @@ def roll_check(
     return rolls.make(
         setting, runs, setting.lookups[key](planned, *columns, sizes=sizes), lanes.lanes, lanes.cells(who)
     )
+
+
+def roll_amount(lanes: Selection, formula: str, purpose: str, criticals: Ints | None) -> Ints:
+    """What a consequence's formula comes to in each lane, after the critical that has a place in `CRITICALS`."""
+    rules, high = lanes.setting.rules, CRITICALS.index("high")
+    if criticals is None or rules.critical_dice == 1 or not some(is_high := criticals == high):
+        totals = _total(lanes.runs, lanes.lanes, formula)
+    else:
+        totals, more = np.empty(len(is_high), np.int64), formula_of(formula, "high", None, rules)
+        for own, at in ((more, places(is_high)), (formula, places(~is_high))):
+            if len(at):
+                totals[at] = _total(lanes.runs, lanes.lanes.take(at), own)
+    if purpose != "damage" or (is_transparent(rules) and (criticals is None or not rules.rolls.damage)):
+        return totals  # Damage below 0 is taken as 0 when it falls.
+    kinds = np.zeros(len(totals), np.int64) if criticals is None else criticals
+
+    def scaled(at: int) -> int:
+        return rules.scaled(int(totals[at]), CRITICALS[int(kinds[at])])
+
+    return lanes.setting.lookups[roll_amount](scaled, kinds, totals, sizes=[len(CRITICALS)])
+
+
+def _total(runs: Runs, lanes: Ints, formula: str) -> Ints:
+    dice = LaneDice(runs.positions.take(lanes))
+    totals = dice.total(parse_amount(formula))
+    runs.positions[lanes] = dice.positions
+    runs.count_effort(1, dice.count)
+    return totals
 
 
 def judge_again(lanes: Selection, hits: Ints, target: str, more_defence: int) -> Ints:

@@ -14,10 +14,12 @@ from ..slow_path import NotCovered
 T = TypeVar("T")
 
 Ints = NDArray[np.int64]
+"""A whole number for each lane. A column that is kept may be narrower, but one that indexes is not."""
 Keys = NDArray[np.uint64]
 Bools = NDArray[np.bool]
 Where = Bools | np.bool
 """A truth for each lane, or one for all."""
+Cases = Sequence[tuple[T, Where]]
 EVERYWHERE, NOWHERE = np.True_, np.False_
 NO_LANES: Ints = np.empty(0, np.int64)
 
@@ -35,7 +37,7 @@ def greatest(column: NDArray[Any]) -> int:
     return int(column[column.argmax()])
 
 
-def some(where: Where) -> bool:
+def some(where: Any) -> bool:
     return bool(where[where.argmax()] if where.ndim and len(where) else where.ndim == 0 and where)
 
 

@@ -16,6 +16,7 @@ from ...rules.fight import Fighter, has_timed_condition
 from ...rules.finish import MAX_ROLLS
 from ...rules.plans import plan_may_wait
 from ..slow_path import SlowPath
+from .automatic import react_automatically
 from .columns import NO_LANES, Ints, places, some
 from .planning import Style
 from .rounds import EFFORT_OF_A_SEAT, Rounds
@@ -147,7 +148,7 @@ class LaneFight:
             lanes, waiting[number], before = np.concatenate(waiting[number]), [], runs.effort_so_far
             style.make(number, lanes)
             if prompts is not None:
-                prompts.answer(self._rounds.play, lanes)
+                react_automatically(self._rounds.play, prompts, lanes)
             np.add.at(
                 self._moves_effort, lanes, np.int32(max(_LEAST_EFFORT_OF_A_MOVE, runs.effort_so_far - before))
             )

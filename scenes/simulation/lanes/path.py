@@ -22,7 +22,7 @@ from .columns import Ints, Keys, Numbered, groups
 from .covering import why_not_the_state
 from .runs import MOST_ROWS, Runs
 from .setting import Setting, slots_of
-from .steps import LaneStep, setting_of
+from .steps import play_step
 from .tables import Tables
 
 _MOST_LANES, _FEWEST_LANES, _MOST_CELLS = 2**17, 2**10, 2**20
@@ -86,7 +86,7 @@ class LanePath:
                     self._note_challenges(runs, endings, self._steps[at:])
                     if len(lanes := self._due(runs, endings, step)):
                         place = self._simulator.dice_places[self.begins + at]
-                        LaneStep(self.tables, runs, batch, step, place).play(lanes)
+                        play_step(self.tables, runs, batch, step, place, lanes)
                 self._note_challenges(runs, endings, [])
         except (Refused, Withheld) as error:
             code = "refused" if isinstance(error, Refused) else "hidden"
@@ -140,8 +140,7 @@ class LanePath:
             for number, at in groups(endings[key]):
                 name, outcome, winner = self._endings[number]
                 batch.note(at, of_challenge(name, outcome, winner) if name else ())
-        for number, at in groups(stages.stages.column(setting_of).take(runs.stage.take(lanes))):
-            own = lanes.take(at)
+        for number, own in self.tables.by_setting(runs, lanes):
             batch.note(own, self._of_the_cast(runs, stages.settings[number], own))
 
     def _of_the_cast(self, runs: Runs, setting: Setting, lanes: Ints) -> Iterator[tuple[Fact, Any]]:

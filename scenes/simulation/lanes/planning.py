@@ -17,8 +17,8 @@ from .aiming import Candidates, holds
 from .columns import EVERYWHERE, NO_LANES, NOWHERE, Bools, Ints, Where, both, least, some
 from .dice import added
 from .guises import Among
-from .selection import Play, Selection
-from .world import LaneWorld, price_for
+from .selection import Play, Selection, price_for
+from .world import LaneWorld
 
 
 class Style:

@@ -1,4 +1,4 @@
-"""Reactions to an action or to damage, in lanes (R6, E11, P14).
+"""What a reaction to an action or to damage could answer, in each lane (R6, E11).
 
 What can be answered during a move is one number in each lane. The folds of the ordinary events lead from one
 such number to the next, and `open_to` says what a reaction would answer.
@@ -21,13 +21,10 @@ from ...rules.consequences.paying import aims_of, reactions_of
 from ...rules.consequences.table_world import TableWorld
 from ...rules.engine.stage import known
 from ..slow_path import NotCovered
-from .columns import EVERYWHERE, Ints, Lookup, Numbered, among, groups, places, some
+from .columns import Ints, Lookup, Numbered, places
 from .runs import MOST_ROWS, Runs
-from .selection import Play
 from .setting import Setting, copy_of
-from .world import LaneWorld
 
-_NEVER = 2**62
 _MOST_STATES = 50_000
 
 
@@ -41,7 +38,8 @@ class Answerable(NamedTuple):
 
 class Prompts:
     def __init__(self, setting: Setting, reactions: list[tuple[str, Ability]]) -> None:
-        self._setting, self._reactions, self._state = setting, reactions, copy_of(setting.state)
+        self._setting, self.reactions, self._state = setting, reactions, copy_of(setting.state)
+        """The reactions to an action or to damage that are made without asking, each after its maker."""
         self._listeners = {who for who, _ in reactions}
         self._listens = setting.by_row(lambda character: character.name in self._listeners) > 0
         self._answerable = Numbered[Answerable]()
@@ -107,7 +105,7 @@ class Prompts:
 
     def _due(self, number: int, which: int) -> DueReaction | None:
         """What one of the reactions would answer, if it has not done so."""
-        before, (who, reaction) = self._answerable[number], self._reactions[which]
+        before, (who, reaction) = self._answerable[number], self.reactions[which]
         if (found := open_to(self._turns(before), who, reaction)) is None:
             return None
         where, answers, target = found
@@ -115,7 +113,6 @@ class Prompts:
         return None if due.key in before.reacted else due
 
     def _urgency(self, number: int, which: int) -> int:
-        """-1 if a reaction is not due. Otherwise its maker's place among the hurt, and its target's row."""
         if (due := self._due(number, which)) is None:
             return -1
         hurt, who = [name for name, _ in self._answerable[number].hurt], due.character.name
@@ -126,33 +123,16 @@ class Prompts:
         before, due = self._answerable[number], known(self._due(number, which))
         return self._after(before._replace(reacted=before.reacted | {due.key}), *_events_of(due))
 
-    def answer(self, play: Play, lanes: Ints) -> None:
-        """Make each automatic reaction that is due, in the order of `automatic_reaction`."""
-        runs = play.runs
-        while len(lanes):
-            before = runs.prompts.take(lanes)
-            best, chosen, targets = np.full(len(lanes), _NEVER), np.full(len(lanes), -1), np.empty_like(lanes)
-            for which, (who, reaction) in enumerate(self._reactions):
-                urgency = self._by_state(self._urgency, which, before)
-                if not len(at := places(urgency >= 0)):
-                    continue
-                world, (place, target) = (
-                    LaneWorld(play, lanes.take(at)),
-                    np.divmod(urgency.take(at), MOST_ROWS),
-                )
-                rank = place * MOST_ROWS**2 + runs.first_place.take(world.cells(who))
-                first = world.can_react(who, reaction, world.role(target), EVERYWHERE) & (
-                    rank < best.take(at)
-                )
-                if some(first):
-                    at = among(at, first)
-                    best[at], chosen[at], targets[at] = among(rank, first), which, among(target, first)
-            for which, at in groups(chosen):
-                if which >= 0:
-                    world, (who, reaction) = LaneWorld(play, lanes.take(at)), self._reactions[which]
-                    runs.prompts[world.lanes] = self._by_state(self._made, which, before.take(at))
-                    world.make_reaction(who, reaction, world.role(targets.take(at)))
-            lanes = lanes.compress(chosen >= 0)
+    def urgency(self, runs: Runs, lanes: Ints, which: int) -> Ints:
+        """-1 where one of the `reactions` is not due.
+
+        Elsewhere it is `MOST_ROWS` times its maker's place among the hurt, plus the row of its target.
+        """
+        return self._by_state(self._urgency, which, runs.prompts.take(lanes))
+
+    def answer(self, runs: Runs, lanes: Ints, which: int) -> None:
+        """Note that one of the `reactions` is made."""
+        runs.prompts[lanes] = self._by_state(self._made, which, runs.prompts.take(lanes))
 
     def _by_state(self, function: Callable[[int, int], int], which: int, numbers: Ints) -> Ints:
         return self._lookups[function, which](lambda at: function(numbers[at], which), numbers)
@@ -160,6 +140,7 @@ class Prompts:
 
 def _events_of(due: DueReaction) -> tuple[Event, Event]:
     character, reaction, answers, target, where = due
-    who, (prompt, moment) = character.name, (where, None) if isinstance(where, int) else (None, where)
+    who, prompt = character.name, where if isinstance(where, int) else None
+    moment = None if isinstance(where, int) else where
     targets = tuple(dict.fromkeys(name for _, name in aims_of(character, reaction, [target or who])))
     return Reacted(who, reaction.name, 0, answers, prompt, target, moment), Used(who, reaction.name, targets)

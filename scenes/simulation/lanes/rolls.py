@@ -21,10 +21,9 @@ from ...rules.engine.rule_set import RuleSet, Table
 from ...rules.engine.stage import Events, Withheld, known
 from ...rules.game_files.file_game import values_before_dice
 from ..run_dice import NEXT, RunDice
-from .columns import Bools, Ints, Keys, Lookup, Numbered, Where, greatest, groups, least, masks, places
+from .columns import Bools, Cases, Ints, Keys, Lookup, Numbered, Where, greatest, groups, least, masks, places
 from .dice import NO_FACE, LaneDice, added
 from .runs import Runs
-from .selection import Cases
 from .setting import Setting
 
 CRITICALS: tuple[Critical | None, ...] = (None, "high", "low")

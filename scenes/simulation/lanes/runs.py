@@ -7,7 +7,7 @@ one `take` reads a different character in each lane.
 from collections import defaultdict
 from collections.abc import Generator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ from ...rules.engine.rule_set import EFFORT_OF_AN_EVENT
 from ..slow_path import SlowPath
 from .columns import Ints, Keys, greatest
 from .setting import Setting, slots_of
+
+S = TypeVar("S", bound=np.generic)
 
 MOST_ROWS = 2**11
 _MOST_IN_32_BITS = 2**13
@@ -32,34 +34,35 @@ class Runs:
         self.size = size = len(keys)
         self.rows, self.row_bits = rows, rows.bit_length()
 
-        def per_lane(kind: type = np.int32) -> NDArray[Any]:
-            return np.zeros(size, kind)
+        def per_lane(kind: type[np.integer[Any]] = np.int32) -> Ints:
+            return cast("Ints", np.zeros(size, kind))
 
-        def per_cell(kind: type = np.int32) -> NDArray[Any]:
-            return np.zeros(rows * size, kind)
+        def per_cell(kind: type[np.integer[Any]] = np.int32) -> Ints:
+            return cast("Ints", np.zeros(rows * size, kind))
 
         self.keys, self.positions = keys, keys.copy()
         """Each run's key, and where its dice have got to."""
         self.stage = per_lane(np.int64)
-        self.is_in_play = per_lane(bool)
+        self.is_in_play = np.zeros(size, bool)
         self.given_up: dict[SlowPath, list[Ints]] = {}
         """The lanes that are left to the rules, by the reason."""
         self.effort = per_lane()
-        """No less than the effort that the step would have taken at a table, but for its moves and turns."""
+        """No less than the step's effort at a table, leaving out that of a fight's moves and turns."""
         self.effort_so_far = self.moves = 0
         """The effort of every task that has been done in any lane, and the moves of all lanes together."""
 
-        self.guise, self.down = per_cell(np.int16), per_cell(bool)
+        self.guise, self.down = per_cell(np.int16), np.zeros(rows * size, bool)
         self.guises_version = 0
         """Rises with each change of a guise."""
-        self.amounts = per_cell()
-        """What is left of each resource, slot after slot. Health is first, so its cells are the plain ones."""
+        self.amounts: Ints = per_cell()
+        """What is left of each resource, slot after slot. Health has the first slot."""
         self.temporary, self.has_temporary = per_cell(np.int64), False
-        self.has_been_here = per_cell(bool)
-        self.dealt, self.taken = per_cell(), per_cell()
-        self.used: defaultdict[str, NDArray[np.int32]] = defaultdict(per_cell)
+        self.has_been_here = np.zeros(rows * size, bool)
+        self.dealt: Ints = per_cell()
+        self.taken: Ints = per_cell()
+        self.used: defaultdict[str, Ints] = defaultdict(per_cell)
 
-        self.in_rounds, self.fell = per_lane(bool), per_lane(bool)
+        self.in_rounds, self.fell = np.zeros(size, bool), np.zeros(size, bool)
         self.round, self.seat, self.current = per_lane(), per_lane(np.int16), per_lane(np.int16)
         self.seated = per_cell(np.int16)
         """The row of whoever has each seat, with a seat in place of a row."""
@@ -69,9 +72,9 @@ class Runs:
         """Each character's place when the rounds began."""
         self.order_roll = per_cell()
         """The roll by which each character was placed."""
-        self.actions, self.has_begun = per_cell(), per_cell(bool)
+        self.actions, self.has_begun = per_cell(), np.zeros(rows * size, bool)
         self.spent = {allowance: per_cell(np.int16) for allowance in ALLOWANCES}
-        self.standing = np.zeros((rows + 1) * size, np.int16)
+        self.standing = cast("Ints", np.zeros((rows + 1) * size, np.int16))
         """How many are standing on each side, with a side in place of a row."""
         self.sides_standing = per_lane(np.int16)
         self.prompts = per_lane(np.int64)
@@ -82,12 +85,12 @@ class Runs:
         return rows * self.size + lanes
 
     def span(self, rows: Ints | int, lanes: Ints) -> Ints | slice:
-        """The cells of some lanes that are in order. One row's cells in all lanes are a slice, which is quicker."""
+        """The cells of some lanes that are in order. For one row in all lanes that is a slice."""
         if len(lanes) == self.size and not np.ndim(rows):
             return slice(rows * self.size, (rows + 1) * self.size)
         return self.cells(rows, lanes)
 
-    def of_row(self, column: NDArray[Any], row: int) -> NDArray[Any]:
+    def of_row(self, column: NDArray[S], row: int) -> NDArray[S]:
         """One character's part of a column, with a value for each lane."""
         return column[row * self.size : (row + 1) * self.size]
 
@@ -108,7 +111,8 @@ class Runs:
             np.add.at(self.dealt, dealt_in, dealt)
 
     def widen_damage(self) -> None:
-        self.dealt, self.taken = (one.astype(np.int64, copy=False) for one in (self.dealt, self.taken))
+        self.dealt = self.dealt.astype(np.int64, copy=False)
+        self.taken = self.taken.astype(np.int64, copy=False)
 
     def count_effort(self, events: int, dice: int = 0) -> None:
         self.effort_so_far += events * EFFORT_OF_AN_EVENT + dice
@@ -136,7 +140,9 @@ class Runs:
         cells = self.span(row, lanes)
         self.put_guises(cells, setting.guises.number(setting.people[who], character))
         if (needed := (max(slots.values(), default=0) + 1) * self.rows * self.size) > len(self.amounts):
-            self.amounts = np.concatenate((self.amounts, np.zeros(needed - len(self.amounts), np.int32)))
+            self.amounts = np.concatenate(
+                (self.amounts, np.zeros(needed - len(self.amounts), self.amounts.dtype))
+            )
         self.amounts[cells], self.down[cells] = BOUNDLESS, character.down
         for resource in character.spendable:
             self.amounts[self.span(slots[resource.name] * self.rows + row, lanes)] = resource.current

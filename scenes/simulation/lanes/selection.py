@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar, cast
+from typing import NamedTuple, Self, TypeVar, cast
 
 import numpy as np
+from msgspec.structs import replace
 
+from ....events import Ability, ConditionStarted
 from ....projections import Character
+from ...rules.consequences.paying import owed_for
 from ...rules.consequences.port import Question
+from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Events, known
-from .columns import Bools, Ints, Where, both, masks, places, some
-from .guises import Among
-
-if TYPE_CHECKING:
-    from .prompts import Prompts
-    from .rolls import Rolls
-    from .runs import Runs
-    from .setting import Setting
+from .columns import Bools, Cases, Ints, Where, both, masks, places, some
+from .guises import Among, has_use_for_source
+from .prompts import Prompts
+from .rolls import Rolls
+from .runs import Runs
+from .setting import Setting
 
 T = TypeVar("T")
-Cases = Sequence[tuple[T, Where]]
+Column = TypeVar("Column", Ints, Bools)
 Price = tuple[tuple[str, int], ...]
 """How much something takes of each resource, as the payer's sheet spells it."""
 
@@ -46,7 +48,7 @@ class Role(str):
     rows: Ints
     among: Among
     depth: int
-    """That of its selection. A reference would make a cycle through a `Job`, which the collector cannot see."""
+    """Stands for its selection. A reference would make a cycle through a `Job`, which is never collected."""
 
 
 class Selection:
@@ -83,9 +85,17 @@ class Selection:
             self._lanes = known(self._whole).lanes.take(self.at)
         return self._lanes
 
-    def narrowed(self, column: Ints, whole: Selection) -> Ints:
+    def narrowed(self, column: Column, whole: Selection) -> Column:
         """This selection's share of a column, which belongs to it or to one that it is part of."""
-        return column if whole is self else known(self._whole).narrowed(column, whole).take(self.at)
+        return (
+            column
+            if whole is self
+            else cast("Column", known(self._whole).narrowed(column, whole).take(self.at))
+        )
+
+    def places_in(self, whole: Selection) -> Ints | slice:
+        """The places of this selection's lanes among those of one that it is part of."""
+        return slice(None) if whole is self else self.narrowed(np.arange(len(whole.lanes)), whole)
 
     def mask_in(self, whole: Selection, where: Where) -> Where:
         """Some of this selection's lanes, as a mask of one that it is part of."""
@@ -159,7 +169,30 @@ class Selection:
         """Apply a rule that changes nothing but someone's guise."""
         self.runs.put_guises(self.cells(who), self.setting.each_changed(self.guises(who), rule, *arguments))
 
+    def put_on(self, event: ConditionStarted) -> None:
+        """Start a condition, whose bearer and source may be roles."""
+        setting, terms = self.setting, replace(event, who="", source=None)
+        columns, sizes = [self.guises(event.who)], [setting.guises.count, self.runs.rows]
+        if event.source is not None and has_use_for_source(event):
+            columns.append(self.rows(event.source))
+
+        def changed(at: int) -> int:
+            source = setting.names[columns[1][at]] if columns[1:] else None
+            return setting.changed(columns[0][at], _bearing, replace(terms, source=source))
+
+        guises = setting.lookups[terms, len(columns)](changed, *columns, sizes=sizes[: len(columns)])
+        self.runs.put_guises(self.cells(event.who), guises)
+        self.runs.count_effort(1)  # For the event that will end it.
+
     def can_pay(self, who: str, price: Price, where: Where) -> Where:
         for resource, amount in price:
             where = both(where, self.runs.amounts.take(self.cells_of(who, resource)) >= amount)
         return where
+
+
+def price_for(character: Character, ability: Ability) -> Price:
+    return tuple((resource.name, amount) for resource, amount in owed_for(character, ability).items())
+
+
+def _bearing(table: Table, character: Character, condition: ConditionStarted) -> Events:
+    yield replace(condition, who=character.name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -21,74 +21,25 @@ from ....events import (
     Resource,
 )
 from ....events.abilities import Auto
-from ....events.agenda import Aftermath, Aim, Answer, CloseHit, Fall, Job, JobTask, Rejudge
+from ....events.agenda import Aftermath, Aim, Job, JobTask
 from ....events.rolls import Critical
 from ....projections import Character
-from ....text.names import find_named
-from ...dice.amounts import names_in, parse_amount
-from ...odds.file_rolls import is_transparent
-from ...refusals import Refused
+from ...dice.amounts import names_in
 from ...rules.common.abilities import bound
-from ...rules.common.turns import check_able
 from ...rules.consequences.interpreter import perform
-from ...rules.consequences.paying import aims_of, aims_of_reaction, check_can_make, owed_for, reactions_of
+from ...rules.consequences.paying import aims_of
 from ...rules.consequences.port import Check, Question, Result, Throw, Total, World
-from ...rules.consequences.table_world import TableWorld, formula_of
+from ...rules.consequences.table_world import TableWorld
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Events, known, sheet_of
 from . import falls
 from .aftermath import Blow, follow_blows, may_matter
-from .checks import judge_again, roll_check, total_of
-from .columns import EVERYWHERE, NOWHERE, Bools, Ints, Where, among, both, places, some
-from .dice import LaneDice
-from .guises import has_use_for_source
+from .agenda import Aiming, LaneAgenda
+from .checks import judge_again, roll_amount, roll_check, total_of
+from .columns import EVERYWHERE, Bools, Cases, Ints, Where, among, both, some
+from .reacting import can_react, reactions_to_a_hit, spend_on
 from .rolls import CRITICALS
-from .selection import Cases, Play, Price, Role, Selection
-
-T = TypeVar("T")
-
-_ORDER = {Aim: 0, Answer: 1, Rejudge: 2, Fall: 3, CloseHit: 4}
-
-
-class _Aiming:
-    """One part of a job at one target, while its tasks are being done in the lanes of a world."""
-
-    def __init__(self, world: LaneWorld, job: Job) -> None:
-        self.world, self.job = world, job
-        self.tasks: dict[JobTask, list[tuple[LaneWorld, Where]]] = {}
-        self.blows: list[Blow] = []
-        self.rolls: Ints | None = None
-        """The roll of the part's test in each lane. A reaction may answer it, and have it judged again (E9)."""
-        self.cancelled: Where = NOWHERE
-        self._latest: tuple[Where, LaneWorld] = EVERYWHERE, world
-
-    def next_task(self) -> tuple[JobTask, LaneWorld]:
-        """Every lane takes its tasks in the same order, so those that came by different ways can go together."""
-        task = min(self.tasks, key=_place_of) if len(self.tasks) > 1 else next(iter(self.tasks))
-        (world, where), *others = self.tasks.pop(task)
-        if others:
-            where = world.mask_in(self.world, where)
-            for other, own in others:
-                where = where | other.mask_in(self.world, own)
-            world = self.world
-        if self._latest[0] is not where:  # One result often leads to several tasks.
-            self._latest = where, world.part(where)
-        return task, self._latest[1] if where.ndim else world
-
-
-def _place_of(task: JobTask) -> tuple[int, ...]:
-    return (_ORDER[Fall], *task.path) if type(task) is Fall else (_ORDER[type(task)],)
-
-
-class _Work:
-    """What a world and its parts share."""
-
-    def __init__(self) -> None:
-        self.jobs: list[Job] = []
-        self.aims: list[_Aiming] = []
-        """The aim in hand comes last. One before it is waiting for a reaction."""
-        self.totals: dict[str, tuple[Ints, Bools]] = {}
-        """Each total that serves every target, and the lanes that have rolled it (E5)."""
+from .selection import Play, Price, Role, Selection, price_for
 
 
 class LaneWorld(Selection):
@@ -98,18 +49,19 @@ class LaneWorld(Selection):
         self, play: Play, lanes: Ints | None, whole: Self | None = None, where: Bools | None = None
     ) -> None:
         super().__init__(play, lanes, whole, where)
-        self.rules, self._work = play.setting.rules, _Work() if whole is None else whole._work
+        self.rules = play.setting.rules
+        self._agenda: LaneAgenda[Self] = LaneAgenda() if whole is None else whole._agenda
 
     # Doing jobs.
 
     def add(self, job: Job) -> int:
-        self._work.jobs.append(job)
-        return len(self._work.jobs) - 1
+        self._agenda.jobs.append(job)
+        return len(self._agenda.jobs) - 1
 
     def work(self, *tasks: JobTask) -> None:
         """Do some tasks of one aim, with all that they lead to."""
-        first, aims = tasks[0], self._work.aims
-        aims.append(aiming := _Aiming(self, self.job((first if isinstance(first, Aim) else first.aim).job)))
+        first, aims = tasks[0], self._agenda.aims
+        aims.append(aiming := Aiming(self, self.job((first if isinstance(first, Aim) else first.aim).job)))
         aiming.tasks = {task: [(self, EVERYWHERE)] for task in tasks}
         while aiming.tasks:
             task, world = aiming.next_task()
@@ -152,12 +104,12 @@ class LaneWorld(Selection):
 
     def later(self, task: JobTask, where: Where) -> None:
         if some(where):
-            self._work.aims[-1].tasks.setdefault(task, []).append((self, where))
+            self._agenda.aims[-1].tasks.setdefault(task, []).append((self, where))
 
     # What is the same in every lane.
 
     def job(self, number: int) -> Job:
-        return self._work.jobs[number]
+        return self._agenda.jobs[number]
 
     def sheet(self, who: str) -> Joined:
         name = self.setting.names[self.cells(who)[0] // self.runs.size] if isinstance(who, Role) else who
@@ -185,10 +137,8 @@ class LaneWorld(Selection):
         return self.runs.amounts.take(self.cells(who))
 
     def resource(self, who: str, name: str) -> Resource:
-        most, current = (
-            self.setting.store(name).most.take(self.rows(who)),
-            self.runs.amounts.take(self.cells_of(who, name)),
-        )
+        most = self.setting.store(name).most.take(self.rows(who))
+        current = self.runs.amounts.take(self.cells_of(who, name))
         return Resource(name, cast("int", most), cast("int", current.astype(np.int64)))
 
     def temporary(self, who: str) -> Ints | int:
@@ -204,47 +154,23 @@ class LaneWorld(Selection):
         return [(own, lanes) for (own, _), lanes in self.cases(reactions_to_a_hit, who, where)]
 
     def can_react(self, who: str, reaction: Ability, attacker: str, where: Where) -> Where:
-        runs, setting, cells, able = self.runs, self.setting, self.cells(who), NOWHERE
-        allowances = known(setting.state.turns).allowances
-        if "reactions" not in allowances:
-            where = both(where, runs.has_begun.take(cells) & (runs.actions.take(cells) >= reaction.cost))
-        elif reaction.cost:
-            where = both(where, runs.spent["reactions"].take(cells) < allowances["reactions"])
-        for price, lanes in self.cases(_price_of_reacting, who, where, reaction.name):
-            if price is not None:
-                able = able | self.can_pay(who, price, lanes)
-        if not some(able):
-            return NOWHERE
-        rows, others = self.rows(who), self.rows(attacker)
-
-        def can_aim(at: int) -> int:
-            return _can_aim(setting.table, setting.names[rows[at]], reaction.name, setting.names[others[at]])
-
-        return able & (
-            setting.lookups[_can_aim, reaction.name](can_aim, rows, others, sizes=[runs.rows] * 2) > 0
-        )
-
-    def _answered(self) -> _Aiming:
-        """The aim whose hit is being answered."""
-        return next(one for one in reversed(self._work.aims) if one.job.kind != "reaction")
+        return can_react(self, who, reaction, attacker, where)
 
     def _hits(self) -> Ints:
-        aiming = self._answered()
-        return self.narrowed(known(aiming.rolls), aiming.world)
+        aiming = self._agenda.answered
+        return self.narrowed(known(aiming.rolls), aiming.lanes)
 
     def would_miss(self, attacker: str, target: str, more_defence: int, where: Where) -> Where:
         return both(where, self.play.rolls.fail(judge_again(self, self._hits(), target, more_defence)))
 
     def judge_again(self, attacker: str, target: str, where: Where) -> Iterator[Event]:
-        aiming, where = self._answered(), self.standing(attacker, where)
+        aiming, where = self._agenda.answered, self.standing(attacker, where)
         self.runs.count_effort(2)
         if some(aiming.cancelled):
-            where = both(
-                where,
-                ~self.narrowed(np.broadcast_to(aiming.cancelled, len(aiming.world.lanes)), aiming.world),
-            )
+            cancelled = np.broadcast_to(aiming.cancelled, len(aiming.lanes.lanes))
+            where = both(where, ~self.narrowed(cancelled, aiming.lanes))
         again = judge_again(self, self._hits(), target, 0)
-        known(aiming.rolls)[self.narrowed(np.arange(len(aiming.world.lanes)), aiming.world)] = again
+        known(aiming.rolls)[self.places_in(aiming.lanes)] = again
         return _given(self._results(again, where, aiming.job))
 
     def ask(self, who: str, job: Job, answers: str, choices: Sequence[Ability]) -> Ability | None:
@@ -261,11 +187,8 @@ class LaneWorld(Selection):
 
     def make_reaction(self, who: str, reaction: Ability, target: str) -> None:
         """Pay for a reaction, and do it. Whoever makes it has the same sheet in every lane."""
-        runs, character = self.runs, self.setting.state.cast[self.sheet(who).who]
-        if reaction.cost and "reactions" in known(self.setting.state.turns).allowances:
-            runs.spent["reactions"][self.cells(who)] += 1
-        elif reaction.cost:
-            runs.actions[self.cells(who)] -= reaction.cost
+        character = self.setting.state.cast[self.sheet(who).who]
+        spend_on(self, who, reaction)
         aims = aims_of(character, reaction, [target])
         job = self.start(who, reaction, [part for part, _ in aims], price_for(character, reaction), None)
         for at, (part, _) in enumerate(aims):
@@ -283,7 +206,7 @@ class LaneWorld(Selection):
             nds = self.play.rolls.made.column(total_of).take(part._hits())
         made = self._spread(roll_check(part, check, nds), part)
         if not check.is_save:
-            self._work.aims[-1].rolls = made
+            self._agenda.aims[-1].rolls = made
         return _given(self._results(made, where, check.job))
 
     def _spread(self, values: Ints, part: Self) -> Ints:
@@ -298,62 +221,28 @@ class LaneWorld(Selection):
         return self.play.rolls.results(made, where, with_dice=self.setting.names_rolled(job))
 
     def _criticals(self) -> Ints:
-        aiming = self._work.aims[-1]
-        return self.play.rolls.criticals(self.narrowed(known(aiming.rolls), aiming.world))
+        aiming = self._agenda.aims[-1]
+        return self.play.rolls.criticals(self.narrowed(known(aiming.rolls), aiming.lanes))
 
     def scaled(self, damage: int, critical: Critical) -> Ints:
         scaled = [self.rules.scaled(damage, one) if one else damage for one in CRITICALS]
         return np.array(scaled).take(self._criticals())
 
     def total(self, throw: Throw, where: Where) -> Iterator[Event]:
+        source = throw.job.source
+        formula = bound(throw.formula, self.sheet(source) if source and names_in(throw.formula) else None)
         if throw.shared_as is None:
             part = self.part(where)
-            return _given(Total(cast("int", self._spread(part._thrown(throw), part))))
-        whole = self.outermost
-        if throw.shared_as not in self._work.totals:
-            self._work.totals[throw.shared_as] = (
-                np.zeros(len(whole.lanes), np.int64),
-                np.zeros(len(whole.lanes), bool),
-            )
-        totals, have = self._work.totals[throw.shared_as]
+            totals = roll_amount(part, formula, throw.purpose, part._criticals() if throw.critical else None)
+            return _given(Total(cast("int", self._spread(totals, part))))
+        whole, shared = self.outermost, self._agenda.totals
+        if throw.shared_as not in shared:
+            shared[throw.shared_as] = np.zeros(len(whole.lanes), np.int64), np.zeros(len(whole.lanes), bool)
+        totals, have = shared[throw.shared_as]
         if some(new := ~have & self.mask_in(whole, where)):
             first = whole.part(new)
-            totals[first.at], have[first.at] = first._thrown(throw, self), True
+            totals[first.at], have[first.at] = roll_amount(first, formula, throw.purpose, None), True
         return _given(Total(cast("int", self.narrowed(totals, whole))))
-
-    def _thrown(self, throw: Throw, asker: Self | None = None) -> Ints:
-        rules, source = self.rules, throw.job.source
-        sheet = (asker or self).sheet(source) if source and names_in(throw.formula) else None
-        formula = bound(throw.formula, sheet)
-        criticals = self._criticals() if throw.critical else None
-        if (
-            criticals is None
-            or rules.critical_dice == 1
-            or not some(is_high := criticals == CRITICALS.index("high"))
-        ):
-            totals = self._rolled(self.lanes, formula)
-        else:
-            totals = np.empty(len(self.lanes), np.int64)
-            for critical, at in (("high", places(is_high)), (None, places(~is_high))):
-                if len(at):
-                    totals[at] = self._rolled(self.lanes.take(at), formula_of(formula, critical, None, rules))
-        if throw.purpose != "damage" or (
-            is_transparent(rules) and not (throw.critical and rules.rolls.damage)
-        ):
-            return totals  # Damage below 0 is taken as 0 when it falls.
-        kinds = np.zeros_like(totals) if criticals is None else criticals
-
-        def scaled(at: int) -> int:
-            return rules.scaled(int(totals[at]), CRITICALS[kinds[at]])
-
-        return self.setting.lookups[Throw](scaled, kinds, totals, sizes=[len(CRITICALS)])
-
-    def _rolled(self, lanes: Ints, formula: str) -> Ints:
-        dice = LaneDice(self.runs.positions.take(lanes))
-        totals = dice.total(parse_amount(formula))
-        self.runs.positions[lanes] = dice.positions
-        self.runs.count_effort(1, dice.count)
-        return totals
 
     # Writing.
 
@@ -370,16 +259,16 @@ class LaneWorld(Selection):
                 runs.has_temporary = True
                 runs.temporary[among(self.cells(event.who), where)] = _own(event.current, where)
             case Cancelled():
-                aiming = self._answered()
-                aiming.cancelled = aiming.cancelled | self.mask_in(aiming.world, where)
+                aiming = self._agenda.answered
+                aiming.cancelled = aiming.cancelled | self.mask_in(aiming.lanes, where)
             case ConditionStarted():
-                self.part(where)._started(event)
+                self.part(where).put_on(event)
             case _:
                 pass
         return event
 
     def _harmed(self, event: Harmed, where: Where) -> None:
-        runs, cells, source = self.runs, among(self.cells(event.who), where), self._work.aims[-1].job.source
+        runs, cells, source = self.runs, among(self.cells(event.who), where), self._agenda.aims[-1].job.source
         if event.current is not None:
             runs.amounts[cells] = _own(event.current, where)
         if runs.has_temporary:
@@ -390,20 +279,6 @@ class LaneWorld(Selection):
         if event.by is not None and some(by_another := self.rows(event.by) >= 0):
             part = self.part(by_another)
             known(self.play.prompts).hurt(runs, part.lanes, part.rows(event.who), part.rows(event.by))
-
-    def _started(self, event: ConditionStarted) -> None:
-        setting, terms = self.setting, replace(event, who="", source=None)
-        columns, sizes = [self.guises(event.who)], [setting.guises.count, self.runs.rows]
-        if event.source is not None and has_use_for_source(event):
-            columns.append(self.rows(event.source))
-
-        def changed(at: int) -> int:
-            source = setting.names[columns[1][at]] if columns[1:] else None
-            return setting.changed(columns[0][at], _bearing, replace(terms, source=source))
-
-        guises = setting.lookups[terms, len(columns)](changed, *columns, sizes=sizes[: len(columns)])
-        self.runs.put_guises(self.cells(event.who), guises)
-        self.runs.count_effort(1)  # For the event that will end it.
 
     def by_rule(self, rule: Question[Events], who: str, where: Where, *arguments: Hashable) -> Events:
         if some(matters := self.holds(_does_something, who, rule, arguments)) and some(
@@ -423,7 +298,7 @@ class LaneWorld(Selection):
     def after_harm(self, aim: Aim | None, harm: Aftermath, where: Where) -> None:
         self.runs.count_effort(1)
         if may_matter(self, harm.who):
-            self._work.aims[-1].blows.append(Blow(self, harm, where))
+            self._agenda.aims[-1].blows.append(Blow(self, harm, where))
 
 
 def _own(number: Any, where: Where) -> Any:
@@ -437,45 +312,7 @@ def _given(value: object) -> Any:
     yield
 
 
-def price_for(character: Character, ability: Ability) -> Price:
-    return tuple((resource.name, amount) for resource, amount in owed_for(character, ability).items())
-
-
-def reactions_to_a_hit(
-    table: Table, character: Character
-) -> tuple[Sequence[tuple[Ability, Auto]], Joined | None]:
-    """A character's reactions, with their sheet, since a job's source must have the same one in every lane."""
-    if not (own := TableWorld(table).reactions_to_a_hit(character.name)):
-        return (), None
-    return own, replace(character.sheet, who="")
-
-
-def _price_of_reacting(table: Table, character: Character, name: str) -> Price | None:
-    """What a reaction uses, or None if the character could not make it whatever they had left."""
-    if (reaction := find_named(name, reactions_of(table.state, character))) is None:
-        return None
-    try:
-        check_able(table, character)
-        check_can_make(table, character, reaction)
-        return price_for(character, reaction)
-    except Refused:
-        return None
-
-
-def _can_aim(table: Table, who: str, name: str, target: str) -> bool:
-    character = table.state.cast[who]
-    try:
-        reaction = find_named(name, reactions_of(table.state, character))
-        return reaction is not None and bool(aims_of_reaction(table, character, reaction, target))
-    except Refused:
-        return False
-
-
 def _does_something(
     table: Table, character: Character, rule: Question[Events], arguments: tuple[Hashable, ...]
 ) -> bool:
     return any(True for _ in rule(table, character, *arguments))
-
-
-def _bearing(table: Table, character: Character, condition: ConditionStarted) -> Events:
-    yield replace(condition, who=character.name)
