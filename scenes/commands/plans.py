@@ -16,16 +16,17 @@ from .consequences import Table
 OF_A_TARGET = ("target_health", "target_most")
 WHEN_NAMES = ("health", "most", *OF_A_TARGET, "round", "foes", "allies")
 """The names that the `when` of a plan may read."""
+_NEVER_ZERO = ("most", "target_most", "round", "foes", "allies")
 
 words = Catalogue("plans")
 
 
 @lru_cache(maxsize=1024)
 def parse_when(written: str) -> Expression:
-    """Parse a `when`. It may divide only by a number other than 0, so that it cannot fail in mid-fight."""
+    """Parse a `when`. It may divide only by what is never 0, so that it cannot fail in mid-fight."""
     when = parse_expression(written, WHEN_NAMES)
     for divisor in (node.operands[1].sign for node in when.tree.walk() if node.sign == "//"):
-        if not (divisor.isdecimal() and int(divisor)):
+        if not (divisor in _NEVER_ZERO or (divisor.isdecimal() and int(divisor))):
             raise Malformed(words("may-divide-by-zero"))
     return when
 

@@ -24,14 +24,14 @@ Evaluate = Callable[[Values], int]
 OF_A_THROW = ("count", "face", "sides")
 """The names that take a number in brackets, and read the dice one by one."""
 
-_BINARY: dict[str, Callable[[int, int], int]] = {
+BINARY: dict[str, Callable[[int, int], int]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": cast("Any", operator).floordiv},
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
     **{">": operator.gt, ">=": operator.ge},
 }
 _ARGUMENTS = {"min": (2, MAX_TOKENS), "max": (2, MAX_TOKENS), "abs": (1, 1)}
 """The functions that every expression has, with the fewest and the most arguments of each."""
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _KEYWORDS = ("and", "or", "not", "if", "else")
 _PRINTED = {"≤": "<=", "≥": ">=", "≠": "!="}
 _SLIPS = {"=": "==", "/": "//", "&&": "and", "||": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!="}
@@ -132,7 +132,7 @@ class _Parser:
     def comparison(self) -> Node:
         """Comparisons may be chained, as in `7 <= total <= 9`."""
         operands = [self.sum()]
-        while found := self.take(*_COMPARISONS):
+        while found := self.take(*COMPARISONS):
             operands += (found, self.sum())
         if len(operands) == 3:
             return Node(operands[1].sign, (operands[0], operands[2]))
@@ -201,7 +201,7 @@ def _compiled(node: Node) -> Evaluate:
         return _constant(int(sign)) if sign.isdecimal() else operator.itemgetter(sign)
     operands = tuple(map(_compiled, node.operands))
     first, middle, last = operands[0], operands[len(operands) // 2], operands[-1]
-    if operation := _BINARY.get(sign):
+    if operation := BINARY.get(sign):
         left, right = (None if one.operands else one.sign for one in node.operands)
         if right and right.isdecimal():  # Forms such as `dice == 20` and `total >= nd` are the commonest.
             number = int(right)
@@ -229,7 +229,7 @@ def _constant(number: int) -> Evaluate:
 
 
 def _chained(parts: Sequence[Node]) -> Evaluate:
-    operands, comparisons = tuple(map(_compiled, parts[::2])), [_BINARY[one.sign] for one in parts[1::2]]
+    operands, comparisons = tuple(map(_compiled, parts[::2])), [BINARY[one.sign] for one in parts[1::2]]
 
     def holds(values: Values) -> bool:
         left = operands[0](values)

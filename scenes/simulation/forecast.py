@@ -79,7 +79,7 @@ class Forecast:
     cast: dict[str, Member]
     """The characters who have figures here, in the order of the scene."""
     slow: dict[SlowPath, int] = field(default_factory=dict[SlowPath, int], compare=False)
-    """How many runs were played one at a time, wholly or in part, by the reason. No figure depends on that."""
+    """How many runs were played one at a time, wholly or in part, by the reason."""
 
     @property
     def challenges(self) -> dict[str, dict[str, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import add
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -39,13 +39,12 @@ class RunBatch:
 
     def of(self, fact: Fact) -> Ints:
         if (values := self.values.get(fact)) is None:
-            values = self.values[fact] = np.full(
-                self.size, _absent_value(fact), np.int32 if fact.is_amount else np.int8
-            )
+            kind = np.int32 if fact.is_amount else np.int8
+            values = self.values[fact] = cast("Ints", np.full(self.size, _absent_value(fact), kind))
         return values
 
     def note(self, runs: Ints, facts: Iterable[tuple[Fact, Any]]) -> None:
-        """Note facts of some runs, which are in order. A value is one for them all, or a column with one for each."""
+        """Note facts of some runs, which are in order. A value is one for them all, or a column."""
         where = (
             slice(runs[0], runs[0] + 1) if len(runs) == 1 else slice(None) if len(runs) == self.size else runs
         )

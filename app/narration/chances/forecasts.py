@@ -103,7 +103,7 @@ def unused(forecast: Forecast) -> Iterator[Line]:
 
 
 def slow_paths(forecasts: Sequence[Forecast]) -> Iterator[Line]:
-    """Why some runs were not played together, with the most runs that any one forecast had for that reason."""
+    """Each reason why runs were played one at a time, with the most runs that one forecast had for it."""
     for why in dict.fromkeys(why for one in forecasts for why in one.slow):
         yield say("slow", "faint", count=max(one.slow.get(why, 0) for one in forecasts), why=why.message)
 

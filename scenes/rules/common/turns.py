@@ -71,7 +71,7 @@ def end_turn(stage: Table, command: EndTurn) -> Events:
     ):
         raise Refused("had-their-turn", who=chosen, rule="R12", choices=", ".join(due[:12]))
     character = stage.state.cast[turns.current]
-    if not (saves := character.conditions and jobs_at_turn_end(stage, character)):
+    if not (character.conditions and (saves := jobs_at_turn_end(stage, character))):
         yield from pass_turn(stage, chosen)
         return
     stage.agenda.tasks.append(PassTurn(chosen))

@@ -162,7 +162,7 @@ def _clearable(
 
 
 def resting(stage: Stage, command: Rest) -> list[Character]:
-    """Those who are named, or else the party. In a scene with no players, all rest."""
+    """The characters who are named, or else the party. In a scene with no players, all rest."""
     present = stage.state.present
     party = [one for one in present if one.sheet.player is not None] or present
     if not (found := party if command.who is None else _named(stage, command.who)):

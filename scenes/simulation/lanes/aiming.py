@@ -1,22 +1,17 @@
-"""Choosing targets in lanes, and working out a plan's `when` there (P12, P13)."""
+"""Choosing targets in lanes (P12, P13)."""
 
-import operator
-from collections.abc import Callable, Mapping
-from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....projections import Character
-from ...dice.expressions import Node
 from ...rules.common.abilities import tests_a_defence
 from ...rules.common.dying import death_of
 from ...rules.consequences.aiming import AT_FOES
 from ...rules.engine.rule_set import Table
 from ...rules.plans import Move
-from .columns import Bools, Ints, Where, greatest
+from .columns import Bools, Ints, greatest
 from .dice import STEP, cells_of
 from .selection import Selection
 
@@ -105,40 +100,3 @@ class Candidates:
 
 def is_dead(table: Table, character: Character) -> bool:
     return death_of(table, character) is not None
-
-
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv},
-    **{"min": np.minimum, "max": np.maximum},
-    "and": lambda one, other: np.where(one, other, one),
-    "or": lambda one, other: np.where(one, one, other),
-}
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
-    **{">": operator.gt, ">=": operator.ge},
-}
-
-
-def holds(when: Node, values: Mapping[str, Ints]) -> Where:
-    """Where an expression is true of some columns. A plan's `when` cannot fail, so no branch is spared."""
-    if sum(node.sign == "*" for node in when.walk()) > 1:  # Only Python's integers are sure to hold this.
-        values = {name: column.astype(object) for name, column in values.items()}
-    return np.asarray(_value(when, values) != 0, bool)[()]
-
-
-def _value(node: Node, values: Mapping[str, Ints]) -> Any:
-    sign = node.sign
-    if not node.operands:
-        return int(sign) if sign.isdecimal() else values[sign]
-    if sign == "chain":
-        pairs = pairwise(_value(one, values) for one in node.operands[::2])
-        truths = (_COMPARISONS[one.sign](*pair) for one, pair in zip(node.operands[1::2], pairs, strict=True))
-        return reduce(operator.and_, truths) * 1
-    operands = [_value(one, values) for one in node.operands]
-    if sign in _COMPARISONS:
-        return _COMPARISONS[sign](*operands) * 1
-    if sign in _ARITHMETIC:
-        return reduce(_ARITHMETIC[sign], operands)
-    if sign == "if":
-        return np.where(*operands)
-    return abs(operands[0]) if sign == "abs" else (operands[0] == 0) * 1

@@ -72,7 +72,7 @@ def roll_check(
 
 
 def roll_amount(lanes: Selection, formula: str, purpose: str, criticals: Ints | None) -> Ints:
-    """What a consequence's formula comes to in each lane, after the critical that has a place in `CRITICALS`."""
+    """What a consequence's formula comes to in each lane. A critical is its place in `CRITICALS`."""
     rules, high = lanes.setting.rules, CRITICALS.index("high")
     if criticals is None or rules.critical_dice == 1 or not some(is_high := criticals == high):
         totals = _total(lanes.runs, lanes.lanes, formula)

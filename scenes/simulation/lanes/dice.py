@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...dice.arithmetic import Formula, Product, Sum
 from ...dice.groups import MAX_DICE, Group
-from ..run_dice import CELL_BITS, MASK, NEXT, Handful, handfuls
+from ..run_dice import CELL_BITS, NEXT, Handful, handfuls
 from ..slow_path import NotCovered
 from .columns import Bools, Ints, Keys, greatest, places
+
+S = TypeVar("S", bound=np.generic)
 
 NO_FACE = -(2**40)
 """Stands for the face of a die that a lane did not roll."""
@@ -64,16 +68,8 @@ class LaneDice:
         """A column for each die so far, with `keeps_faces`."""
         self.count = 0
         """The most dice that any lane has rolled."""
-        self._handfuls, self._further = 0, list[Ints]()
-        """The handfuls that every lane has drawn, and the lanes of each that only some have."""
-
-    def first_position(self, at: int) -> int:
-        """Where one lane's dice began."""
-        handfuls = self._handfuls + sum(int(np.count_nonzero(lanes == at)) for lanes in self._further)
-        return (int(self.positions[at]) - handfuls * NEXT) & MASK
 
     def _cells(self, ways: int) -> Ints:
-        self._handfuls += 1
         cells = cells_of(self.positions, ways)
         self.positions += STEP
         return cells
@@ -156,37 +152,39 @@ class LaneDice:
             worth -= (_within(values, group.failure.among(_ANY_VALUE)) & stands).sum(axis=0)
         return worth
 
-    def _reroll_and_explode(self, group: Group, faces: Ints) -> tuple[Ints, Bools]:
-        """Take each face in turn, and draw the die that it calls for. Gives each die's value, if it stands."""
+    def _reroll_and_explode(self, group: Group, first: Ints) -> tuple[Ints, Bools]:
+        """Take each face in turn, and draw the die that it calls for. Gives the values, and which stand."""
         again, more = group.matching(group.reroll), group.matching(group.explode)
-        tray = np.zeros((4, *faces.shape), np.int64)
-        """For each place: its face, whether it is a second try, the die that it adds to, and that die's value."""
-        tray[0], tray[2], tray[3] = faces, np.arange(group.number)[:, None], NO_FACE
+        # Each of these has a line for each place in the tray.
+        faces, values = first, np.full(first.shape, NO_FACE)
+        is_second_try, adds_to = np.zeros(first.shape, bool), np.indices(first.shape)[0]
         counts, lanes, at = np.full(self.size, group.number), np.arange(self.size), 0
         while len(lanes := lanes.compress(counts.take(lanes) > at)):
-            face, is_second, die = tray[:3, at].take(lanes, axis=1)
-            rerolls = _within(face, again) & (is_second == 0)
-            stays = places(~rerolls)
-            cells = die.take(stays), lanes.take(stays)
-            tray[3][cells] = np.where((so_far := tray[3][cells]) == NO_FACE, 0, so_far) + face.take(stays)
+            face, die = faces[at].take(lanes), adds_to[at].take(lanes)
+            rerolls = _within(face, again) & ~is_second_try[at].take(lanes)
+            cells = die.compress(~rerolls), lanes.compress(~rerolls)
+            values[cells] = values[cells] * (values[cells] != NO_FACE) + face.compress(~rerolls)
             if len(calls := places(rerolls | _within(face, more))):
                 calling, rerolls, die = lanes.take(calls), rerolls.take(calls), die.take(calls)
-                new = counts.take(calling)
-                if (room := greatest(new)) == tray.shape[1]:
-                    if room >= _MOST_SORTED:
-                        raise NotCovered("too-many-dice")
-                    tray = np.concatenate((tray, np.full((4, 1, self.size), NO_FACE)), axis=1)
+                if greatest(new := counts.take(calling)) == len(faces):
+                    faces, values, adds_to = (_with_line(one, NO_FACE) for one in (faces, values, adds_to))
+                    is_second_try = _with_line(is_second_try, False)
                 positions = self.positions.take(calling)
                 self.positions[calling] = positions + STEP
-                self._further.append(calling)
-                tray[0][new, calling] = cells_of(positions, len(group.faces)) + group.faces.start
-                tray[1][new, calling] = rerolls & group.once
-                tray[2][new, calling] = np.where(((die != at) | ~rerolls) & group.compounds, die, new)
+                faces[new, calling] = cells_of(positions, len(group.faces)) + group.faces.start
+                is_second_try[new, calling] = rerolls & group.once
+                adds_to[new, calling] = np.where(((die != at) | ~rerolls) & group.compounds, die, new)
                 counts[calling] += 1
             at += 1
-        self.count += tray.shape[1] - group.number
-        self.faces += list(tray[0, group.number :]) if self._keeps_faces else ()
-        return tray[3], tray[3] != NO_FACE
+        self.count += len(faces) - group.number
+        self.faces += list(faces[group.number :]) if self._keeps_faces else ()
+        return values, values != NO_FACE
+
+
+def _with_line(lines: NDArray[S], value: int) -> NDArray[S]:
+    if len(lines) == _MOST_SORTED:
+        raise NotCovered("too-many-dice")
+    return np.concatenate((lines, np.full_like(lines[:1], value)))
 
 
 _ANY_VALUE = range(NO_FACE + 1, -NO_FACE)

@@ -160,7 +160,7 @@ class LaneFight:
         return ending
 
     def _pass_at_once(self, lanes: Ints) -> Ints:
-        """Pass the turn of those who fell in their own move. Returns the lanes where the next is theirs too."""
+        """Pass the turn of those who fell in their own move. Returns where the next is theirs too."""
         runs, users = self._runs, self._runs.current.take(lanes)
         self._rounds.pass_turn(lanes)
         goes_on = runs.in_rounds.take(lanes)

@@ -1,6 +1,7 @@
 """Rolling the order of turns in lanes, at the start of the rounds or anew for each (R1, R10, G9)."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ _MOST_TIES = 200
 
 
 class OrderRoll:
-    """The rolls of one initiative. `tests` has the command of everyone who rolls, in the order of `finish`."""
+    """The rolls of one initiative. `tests` has each roller's command, in the order of `finish`."""
 
     def __init__(self, play: Play, state: State, challenge: Challenge, tests: Mapping[str, Test]) -> None:
         self._play, self._tests, self._plans, self._id = play, tests, Lookup(), challenge.id
@@ -76,7 +77,7 @@ class OrderRoll:
         self._seat(lanes, slots, ahead, latest, followers)
 
     def late(self, lanes: Ints, seats: int) -> None:
-        """Seat the one roller among so many seats, behind the last who first rolled as well or better (R8)."""
+        """Seat the one roller among so many, behind the last whose first roll was no worse (R8)."""
         runs, (row,) = self._play.runs, self._rows.tolist()
         if any(
             roll.withheld or roll.veiled_from_reader
@@ -107,9 +108,9 @@ class OrderRoll:
         order: Sequence[int],
         rolls: int = 0,
     ) -> Ints:
-        """How many end up ahead of each roller. Those who are level roll again, in the `order` of their slots."""
+        """How many end up ahead of each roller. Those who are level roll again, in an `order` of slots."""
         ahead, tied = self._sorted(latest, ahead)
-        if not len(again := places(tied.any(axis=0))):
+        if not len(again := places(cast("Bools", tied.any(axis=0)))):
             return ahead
         if (rolls := rolls + len(slots)) + len(slots) >= MAX_ROLLS or rolls > _MOST_TIES * len(slots):
             raise NotCovered("too-long")
@@ -160,13 +161,13 @@ class OrderRoll:
         return np.unique(ranks * len(made) + bonuses, return_inverse=True)[1]
 
     def _sorted(self, latest: Sequence[Ints], ahead: Ints) -> tuple[Ints, Bools]:
-        """How many are now ahead of each roller, and whether another is level. A reroll only settles a tie."""
+        """How many are now ahead of each roller, and whether another is level."""
         count = len(latest)
         ranks = self._ranks() * (count if self._settings.ties == "bonus" else 1)
         span = int(ranks.max()) + count
         kind, narrow = np.min_scalar_type(-span * count), np.min_scalar_type(-count - 1)
         keys = np.array([ranks.astype(kind).take(rolls) for rolls in latest])
-        keys -= ahead.astype(kind) * kind.type(span)
+        keys -= ahead.astype(kind) * kind.type(span)  # A reroll only settles a tie.
         if self._settings.ties == "bonus":  # Those who are level stay as they were.
             keys -= np.arange(count, dtype=kind)[:, None]
         before, level = np.zeros((2, *keys.shape), narrow)
@@ -186,8 +187,8 @@ class OrderRoll:
         """Seat each roller, with the rest of their group just behind."""
         runs, setting = self._play.runs, self._play.setting
         seats, behind = ahead, setting.by_row(lambda one: len(followers.get(one.name, ())))
-        for place, rows in zip(ahead, slots, strict=True) if followers else ():
-            seats = seats + (place < ahead) * behind.take(rows)
+        for slot in range(len(slots) if followers else 0):
+            seats = seats + (ahead[slot] < ahead) * behind.take(slots[slot : slot + 1])
         for seat, rows, roll in zip(seats, slots, rolls, strict=True):
             runs.order_roll[runs.span(rows, lanes)] = roll
             runs.seat_at(lanes, seat.astype(np.int64), rows)

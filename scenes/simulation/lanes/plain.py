@@ -6,11 +6,9 @@ they are. Read without a sign, the least number on a side is its weakest, and th
 """
 
 from collections.abc import Hashable, Mapping
-from itertools import count
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....projections import Character
 from ...rules.common.dying import makes_death_saves
@@ -56,7 +54,8 @@ class PlainFight:
         self._names = [known(one.attack).name for one in fighters]
         most = max(setting.most_health, greatest(tables.dealt))
         is_narrow = most << 2 * self._bits < 2**31 and most * _MOST_ATTACKS << _COUNT_BITS < 2**31
-        self._kind, self._unsigned = (np.int32, np.uint32) if is_narrow else (np.int64, np.uint64)
+        self._kind = cast("type[np.int64]", np.int32 if is_narrow else np.int64)
+        self._unsigned = cast("type[np.uint64]", np.uint32 if is_narrow else np.uint64)
         self._dealt, ways = (
             tables.dealt.astype(self._kind),
             set(tables.test_ways[tables.test_ways > 1].tolist()),
@@ -90,13 +89,16 @@ class PlainFight:
         if any(least(own := column[runs.span(0, lanes)]) != greatest(own) for column in columns):
             return None
         guises = [int(column[lanes[0]]) for column in columns[1:]]
-        cast, ordered = list(map(setting.guises.character, guises)), [fighters[who] for who in setting.seated]
-        if any(one.down or not _is_steady(setting.table, one) for one in cast):
+        characters, ordered = (
+            list(map(setting.guises.character, guises)),
+            [fighters[who] for who in setting.seated],
+        )
+        if any(one.down or not _is_steady(setting.table, one) for one in characters):
             return None
         if (key := (setting, rounds.place, *guises)) not in known_tables:
             try:
-                with setting.table_with(*cast) as table:
-                    known_tables[key] = PlainTables(table, rounds.play.rolls, cast, ordered)
+                with setting.table_with(*characters) as table:
+                    known_tables[key] = PlainTables(table, rounds.play.rolls, characters, ordered)
             except NotPlain:
                 known_tables[key] = None
         if (tables := known_tables[key]) is None or not rounds.has_all_actions(lanes):
@@ -123,15 +125,16 @@ class PlainFight:
         numbers[self._rows] = range(size)
         self._seated = np.array([numbers[runs.of_row(runs.seated, seat)[where]] for seat in range(size)])
         self._acts, self._deeds = np.ones((size, width), bool), np.zeros((size, width), self._kind)
-        """For each seat, whether it takes turns, and the damage that it has dealt above its count of attacks."""
+        """For each seat: whether it takes turns, and its damage dealt in the bits above its attacks."""
         unsigned = self._fighters.view(self._unsigned)
         weakest = np.array([unsigned[self._side != side].min(axis=0) for side in range(2)])
         self._aimed_at = (weakest & 2**self._bits - 1).astype(np.int8).ravel()
         """Whom each side attacks."""
         self._keys, self._rounds_taken = runs.keys[where], np.zeros(width, np.int32)
         first_round, attacks = int(runs.round[lanes[0]]), int(self._tables.attacks.sum())
-        for number in count(first_round):
-            self._round(number)
+        number = first_round - 1
+        while True:
+            self._round(number := number + 1)
             if number == self._rounds.terms.rounds or self._rounds_taken.all():
                 break
             if (number - first_round + 2) * attacks >= _MOST_ATTACKS:
@@ -164,8 +167,8 @@ class PlainFight:
         most = greatest(attacks)
         for seated, acts, deeds in zip(self._seated, self._acts, self._deeds, strict=True):
             lanes = places(acts)
-            who = seated.take(lanes).astype(np.int64)
-            positions = addresses.take(who)
+            who: Ints = seated.take(lanes).astype(np.int64)
+            positions: Keys = addresses.take(who)
             positions += self._keys.take(lanes)
             deeds += acts
             for made in range(1, most + 1):
@@ -179,40 +182,40 @@ class PlainFight:
                     lanes, who, positions = lanes.take(again), who.take(again), positions.take(again)
                     deeds[lanes] += 1
 
-    def _attack(self, lanes: Ints, who: Ints, positions: Keys, deeds: NDArray[Any], round_: int) -> Ints:
+    def _attack(self, lanes: Ints, who: Ints, positions: Keys, deeds: Ints, round_: int) -> Ints:
         """Make an attack in each of some lanes, and return the places of those that rolled damage."""
         tables, width = self._tables, len(self._keys)
         aims = (self._side * width).take(who)
         aims += lanes
-        targets = self._aimed_at.take(aims)
-        pairs = who * self._size
+        targets: Ints = self._aimed_at.take(aims)
+        pairs: Ints = who * self._size
         pairs += targets
         cells = cells_of(positions, self._same_ways or tables.test_ways.take(pairs))
         cells += tables.test_at.take(pairs)
-        verdicts = tables.verdicts.take(cells)
+        verdicts: Ints = tables.verdicts.take(cells)
         hits = places(verdicts > 0)
         lanes, verdicts, onward = lanes.take(hits), verdicts.take(hits), positions.take(hits)
         onward += STEP
         verdicts += cells_of(onward, tables.damage_ways.take(verdicts))
-        dealt = self._dealt.take(verdicts)
+        dealt: Ints = self._dealt.take(verdicts)
         np.add.at(deeds, lanes, dealt << _COUNT_BITS)
-        cells = np.multiply(targets.take(hits), width, dtype=np.int64)
+        cells = targets.take(hits).astype(np.int64) * width
         cells += lanes
-        left = self._fighters.take(cells)
+        left: Ints = self._fighters.take(cells)
         left -= dealt << 2 * self._bits
         self._fighters.ravel()[cells] = left
         if len(falls := places(left < 0)):
             self._fall(lanes.take(falls), left.take(falls), aims.take(hits.take(falls)), round_)
         return hits
 
-    def _fall(self, lanes: Ints, fallen: NDArray[Any], aims: Ints, round_: int) -> None:
-        """Take those who have fallen out of the turns, and find the next weakest. With none, the fight ends."""
+    def _fall(self, lanes: Ints, fallen: Ints, aims: Ints, round_: int) -> None:
+        """Take the fallen out of the turns, and find the next weakest. With none, the fight ends."""
         self._acts.ravel()[(fallen >> self._bits & 2**self._bits - 1) * np.int64(len(self._keys)) + lanes] = (
             False
         )
         fighters = self._fighters.view(self._unsigned).take(lanes, axis=1)
         of_first, of_second = (fighters[self._side != side].min(axis=0) for side in range(2))
-        weakest = np.where(aims == lanes, of_first, of_second).view(self._kind)
+        weakest = cast("Keys", np.where(aims == lanes, of_first, of_second)).view(self._kind)
         self._aimed_at[aims] = weakest & 2**self._bits - 1
         over = lanes.compress(weakest < 0)
         self._acts[:, over], self._rounds_taken[over] = False, round_

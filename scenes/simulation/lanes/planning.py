@@ -13,9 +13,10 @@ from ...rules.consequences.calling import manner_of
 from ...rules.engine.stage import known
 from ...rules.fight import Fighter, is_helpless
 from ...rules.plans import Move
-from .aiming import Candidates, holds
+from .aiming import Candidates
 from .columns import EVERYWHERE, NO_LANES, NOWHERE, Bools, Ints, Where, both, least, some
 from .dice import added
+from .expressions import holds
 from .guises import Among
 from .selection import Play, Selection, price_for
 from .world import LaneWorld

@@ -52,7 +52,7 @@ def spend_on(lanes: Selection, who: str, reaction: Ability) -> None:
 def reactions_to_a_hit(
     table: Table, character: Character
 ) -> tuple[Sequence[tuple[Ability, Auto]], Joined | None]:
-    """A character's reactions, with their sheet, since a job's source must have the same one in every lane."""
+    """A character's reactions, and their sheet: a job's source must have the same one in every lane."""
     if not (own := TableWorld(table).reactions_to_a_hit(character.name)):
         return (), None
     return own, replace(character.sheet, who="")

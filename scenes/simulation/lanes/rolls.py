@@ -104,15 +104,12 @@ class Rolls:
     def make(self, setting: Setting, runs: Runs, plans: Ints, lanes: Ints, cells: Ints) -> Ints:
         """Roll a planned roll in each of some lanes. `cells` are the rollers'."""
         positions = runs.positions.take(lanes)
-        if (first := least(plans)) == greatest(plans):
-            throwings = [(self._planned[first].throwing, None)]
-        else:
-            throwings = list(groups(self._planned.column(_throwing_of).take(plans)))
-        if len(throwings) == 1:
-            made, dice = self._throw(throwings[0][0], plans, positions)
+        throwings = self._planned.column(_throwing_of).take(plans)
+        if (first := least(throwings)) == greatest(throwings):
+            made, dice = self._throw(first, plans, positions)
         else:
             made, dice = np.empty(len(lanes), np.int64), 0
-            for throwing, at in throwings:
+            for throwing, at in groups(throwings):
                 own = positions.take(at)
                 made[at], count = self._throw(throwing, plans.take(at), own)
                 positions[at], dice = own, max(dice, count)
@@ -153,7 +150,7 @@ class Rolls:
         return self._results.number(Result(roll.outcome, AS_ROLLED, roll.kept), (roll.outcome, roll.kept))
 
     def _throw(self, number: int, plans: Ints, positions: Keys) -> tuple[Ints, int]:
-        throwing = self._throwings[number]
+        throwing, before = self._throwings[number], positions.copy()
         dice = LaneDice(positions, keeps_faces=throwing.by_every_face or bool(self._calls))
         bearing = self._kept_throw(dice, throwing)
         if throwing.bonuses:
@@ -164,7 +161,7 @@ class Rolls:
 
         def judged(at: int) -> int:
             roll, table, *_ = self._planned[plans[at]]
-            made = rolled(Table(table.state, self._rules, RunDice.at(dice.first_position(at))), roll)
+            made = rolled(Table(table.state, self._rules, RunDice.at(int(before[at]))), roll)
             return self.made.number(made, (int(plans[at]), made))
 
         return self._judged[number](judged, plans, *bearing, sizes=[len(self._planned)]), dice.count

@@ -108,7 +108,8 @@ class Rounds:
                 [[address(self.place, one, name) for one in numbers] for name in names], np.uint64
             )
         if isinstance(who, Role):
-            positions = self._addresses.take(world.rows(who) * self._addresses.shape[1] + rounds)
+            index: Ints = world.rows(who) * len(self._addresses[0]) + rounds
+            positions: Keys = self._addresses.take(index)
         else:
             positions = self._addresses[self.setting.rows[who]].take(rounds.astype(np.int64))
         positions += runs.keys.take(lanes)

@@ -55,7 +55,8 @@ class Answers(Generic[T]):
 
     def extend(self, guises: Guises) -> None:
         """Take in the guises that are new, once their looks are in `by_look`."""
-        new = [self.by_look[look] for look in guises.look_of[len(self.by_guise) :].tolist()]
+        looks: list[int] = guises.look_of[len(self.by_guise) :].tolist()
+        new = [self.by_look[look] for look in looks]
         for name, answer in zip(guises.names[len(self.by_guise) :], new, strict=True):
             self._by_name[name].add(answer)
         self.by_guise = np.concatenate((self.by_guise, new))
@@ -157,7 +158,7 @@ class Setting:
 
     @cached_property
     def seated(self) -> list[str]:
-        """Those who are in the rounds, in the order of the cast."""
+        """Everyone who is in the rounds, in the order of the cast."""
         return list(self.state.turns.actions) if self.state.turns else []
 
     @cached_property
@@ -179,7 +180,7 @@ class Setting:
 
     @cached_property
     def mindful_of_harm(self) -> set[str]:
-        """Those who make death saves, or have something to sustain that damage could end (G11, G12)."""
+        """Everyone who makes death saves, or has something to sustain that damage could end (G11, G12)."""
         state, has_saves = self.state, bool(self.rules.sustaining and self.rules.sustaining.save)
         return {
             who
