@@ -95,7 +95,11 @@ class Batcher:
         batch, every, arrivals = RunBatch(first, size), np.arange(size), list[Arrival]()
         keys, left = keys_of(self.simulator.dice.seed, first, size), defaultdict[SlowPath, list[Ints]](list)
         try:
-            for runs in self._play_groups(batch, keys, every, path.begins):
+            if path.deals_the_opening:
+                self.simulator.play(first, 0)
+            for runs in (
+                [every] if path.deals_the_opening else self._play_groups(batch, keys, every, path.begins)
+            ):
                 if isinstance(arrival := path.arrival(runs), SlowPath):
                     left[arrival].append(runs)
                 else:

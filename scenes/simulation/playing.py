@@ -21,7 +21,7 @@ from ...events import (
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Attack, Command, Declare, EndTurn, Fight, Finish, Join, Open
+from ..commands import Attack, Command, Declare, EndTurn, Fight, Finish, Join, Note, Open
 from ..corrections.correcting import correct
 from ..files.scene_file import FileStep
 from ..refusals import Refused
@@ -82,12 +82,12 @@ class RunSimulator:
             self.table.state.step,
             [one.name for one in self.table.state.present],
         )
-        self._opening_draws = bool(self.dice.drawn)
+        self.opening_draws = bool(self.dice.drawn)
         opened = (step.command.id for step in self.steps if isinstance(step.command, Open))
         self.watched = list(dict.fromkeys(map(name_key, [*self.table.state.unfinished, *opened])))
         self._deals = script.viewer is not None and bool(self.table.state.decks)
         self._kept = self._mark()
-        while not (self._opening_draws or self._deals) and self._play_fixed_step():
+        while not (self.opening_draws or self._deals) and self._play_fixed_step():
             self._kept = self._mark()
 
     def _open(self) -> None:
@@ -135,13 +135,13 @@ class RunSimulator:
     @property
     def is_repeatable(self) -> bool:
         """True if any run with the same faces ends the same way. A user's tactics may not repeat."""
-        return not self.dice.shuffled and self.script.tactics is None
+        return not self.dice.shuffles and self.script.tactics is None
 
     def go_to_first_roll(self, run: int = 1) -> int:
         """Stand where runs begin to differ, and return the index of the step that comes next."""
         self.dice.begin(run)
         self._at, step, taken, refused, fights = self._kept
-        if self._opening_draws:
+        if self.opening_draws:
             self._open()
         elif self.table.state.step > step:
             rewind(self.table.state, step + 1)
@@ -190,6 +190,9 @@ class RunSimulator:
         if isinstance(command, Refused):
             raise command
         if state.waiting is None and is_only_an_answer(table, command):
+            return
+        if isinstance(command, Note):  # A step that waits goes on afterwards with its own dice.
+            self._take(command)
             return
         self._place = self.dice_places[self._at - 1]
         self._round, who = (0, "") if state.turns is None else (state.turns.round, state.turns.current)

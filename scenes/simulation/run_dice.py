@@ -4,7 +4,6 @@ A place is a step, a round and whose turn it is. Two variants of a scene therefo
 her third turn, whatever happened before it, and their difference is the variant's and not the dice's.
 """
 
-import random
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -38,6 +37,10 @@ def hashed(*parts: object) -> int:
 @lru_cache(maxsize=4096)
 def address(place: int, round_: int = 0, who: str = "") -> int:
     return hashed(place, round_, who)
+
+
+SHUFFLES = hashed("shuffles")
+"""The address of a run's shuffles, which follow one another whatever the place."""
 
 
 class Handful(NamedTuple):
@@ -88,7 +91,7 @@ class RunDice:
         self.drawn: list[Drawn] = []
         self.draw_path: list[tuple[int, int, int]] = []
         """Each handful's offset from the run's key, its ways and its cell. Equal paths mean equal runs."""
-        self.shuffled = False
+        self.shuffles = 0
 
     def go_to(self, place: int, round_: int = 0, who: str = "") -> None:
         self._address = address(place, round_, who)
@@ -109,9 +112,9 @@ class RunDice:
         return faces
 
     def shuffle(self, cards: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Shuffle with no salts, since nobody audits a run until it is played again as a log."""
-        order = sorted(cards)
-        random.Random(mixed(self._key + self._offset() & MASK)).shuffle(order)
-        self.shuffled = True
-        self.drawn.append(tuple(order))
-        return tuple(order), ()
+        """Sort by a hash of each name. A run needs no salts until it is played again as a log."""
+        position = self._key + SHUFFLES + self.shuffles * NEXT
+        order = tuple(sorted(cards, key=lambda card: mixed(position + hashed(card) & MASK), reverse=True))
+        self.shuffles += 1
+        self.drawn.append(order)
+        return order, ()

@@ -1,7 +1,8 @@
 """Seeded scene files for the simulator: one fight, or a day of challenges, traps, rests and fights.
 
 Between them, the seeds reach every field of an ability, a condition, a sheet and a plan, in every game of
-dice. Numbers are kept near each game's own scale, so that most fights are short and either side can win.
+dice, or with `cards` under every option of `luck-cards`. Numbers are kept near each game's own scale, so that
+most fights are short and either side can win.
 """
 
 from random import Random
@@ -14,6 +15,14 @@ from scenelog.scenes.files.scene_file import SceneFile
 
 _FAIR_ND = {"d20": 10, "d10": 6, "attribute-dice": 5, "5e": 10, "pbta": 0, "fitd": 0, "fate": 1}
 """For each built-in game, an ND that a little more than half of all rolls reach."""
+_CARD_FILE = {"name": "house-cards", "cards": "luck-cards", "sustaining": {"save": {"nd": "5 + damage"}}}
+_CARD_OPTIONS = {
+    "meet_nd": (False, True),
+    "cards_combine": ("sum", "best"),
+    "worst_suit": ("clubs", "spades", "diamonds"),
+    "deck": ("shared", "own"),
+    "joint_bonus": ("sum", "best"),
+}
 _HEALTH = {"5e": "HP", "fitd": "Harm", "fate": "Stress"}
 _ATTRIBUTES = {"5e": ("STR", "DEX", "CON"), "fitd": ("Prowess", "Insight")}
 _SKILLS = ("Lore", "Heavy Arms")
@@ -35,15 +44,15 @@ _WHENS = (
 )
 
 
-def random_fight(seed, *, plans=True):
+def random_fight(seed, *, plans=True, cards=False):
     """A scene that rolls initiative and fights. Without `plans` it is the same scene, less its plans."""
-    writer = _Writer(f"fight {seed}", plans)
+    writer = _Writer(f"fight {seed}", plans, cards)
     return writer.file(f"Fight {seed}", writer.fight("order"))
 
 
-def random_day(seed, *, plans=True):
+def random_day(seed, *, plans=True, cards=False):
     """A scene of two or three fights, with other steps around them. Some of those may be refused."""
-    writer, steps = _Writer(f"day {seed}", plans, most_characters=4), []
+    writer, steps = _Writer(f"day {seed}", plans, cards, most_characters=4), []
     for number in range(1, writer.pick(2, 2, 3) + 1):
         if number > 1:
             steps += writer.next_foes(number)
@@ -64,10 +73,13 @@ def _playable(game):
 class _Dealer:
     """Makes the random choices, and knows what the scene's game allows."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, cards):
         self.chance = Random(seed)
         name = self.pick(*_FAIR_ND, "d20", "5e", "5e", *["homebrew"] * 7)
         self.game = _playable(random_game(self.chance)) if name == "homebrew" else name
+        self.has_cards = cards
+        if cards:
+            name, self.game = "cards", self.pick("luck-cards", "luck-cards", _CARD_FILE)
         with Campaign() as campaign:
             scene = campaign.start(title="Game", rules=self.game)
             self.rules, self.game_conditions = scene.rule_set, list(scene.state.conditions.values())
@@ -112,6 +124,8 @@ class _Dealer:
     def manner(self):
         """The fields that change how a test is rolled."""
         fields = self.maybe(0.3, modifiers={"ground": self.pick(-1, 1, 2)})
+        if self.has_cards:
+            return fields
         fields |= self.maybe(0.25, advantage=True) | self.maybe(0.15, disadvantage=True)
         return fields | (self.maybe(0.3, situation=self.pick(-2, 2)) if self.game == "d20" else {})
 
@@ -131,8 +145,8 @@ class _AbilityWriter(_Dealer):
     With `named`, a formula may name its owner's attributes. With `rolled`, it may name the roll above it.
     """
 
-    def __init__(self, seed):
-        super().__init__(seed)
+    def __init__(self, seed, cards):
+        super().__init__(seed, cards)
         self.conditions = {}
         for name in self.some(("Marked", "Burning", "Dazed", "Warded", "Hexed"), 4):
             self.conditions[name] = self.condition_terms(depth=1)
@@ -286,12 +300,14 @@ class _AbilityWriter(_Dealer):
 class _Writer(_AbilityWriter):
     """Writes a cast, and the steps that it goes through."""
 
-    def __init__(self, seed, plans, most_characters=6):
-        super().__init__(seed)
+    def __init__(self, seed, plans, cards, most_characters=6):
+        super().__init__(seed, cards)
         self.has_plans = plans
         self.abilities = {"Rite": self.harmful(), "Darts": self.trap(), "Shrine": self.trap(kind=True)}
         self.reactions = self.maybe(0.2, Lash=self.reaction(["Strike", "Hex"]))
         self.options = self.maybe(0.1, own_saves=True)
+        if cards:
+            self.options = {name: self.pick(*choices) for name, choices in _CARD_OPTIONS.items()}
         self.cast, self.sheets, self.challenges = {}, {}, {}
         """`sheets` has everyone who is present at the step being written, with each copy by its own name."""
         size = self.chance.randint(2, most_characters)
@@ -335,6 +351,8 @@ class _Writer(_AbilityWriter):
             "luck": self.pick(1, 2),
             "attacks": {"Strike": self.attack()} | self.maybe(0.4, Jab=self.attack(cost=self.pick(0, 1, 2))),
         }
+        if self.has_cards:
+            sheet["hand_size"] = self.pick(1, 2, 3, 4, 4, 6, 8, 8) * (self.chance.random() < 0.95)
         if side == "players":
             sheet |= {"player": "pat"} | self.maybe(0.2, side="Players")
         else:
@@ -472,7 +490,7 @@ class _Writer(_AbilityWriter):
         if "rounds" not in self.conditions.get(name, terms) and self.happens(0.3):  # `rounds` needs an order.
             return [condition | terms, *[{"do": "clear", "who": several[0], "name": name}] * self.pick(0, 1)]
         step = self.pick(
-            *[test | {"then": then} | self.maybe(0.3, save=True)] * 2,
+            *[test | {"then": then} | self.maybe(0.3, save=True)] * (0 if self.has_cards else 2),
             {"do": "use", "name": "Darts", "target": several} | saves,
             {"do": "use", "name": "Shrine", "target": several},
             *[{"do": "use", "who": who, "name": use} | ({} if use == "Focus" else {"target": other})] * 2,
@@ -502,12 +520,13 @@ class _Writer(_AbilityWriter):
             "opposed": {"who": many if self.game in ("d20", "d10") else two},
             "competitive": {"who": many} | nd | self.maybe(0.3, ranked=True),
             "collective": {"who": many} | nd,
+            "joint": {"who": many} | nd,
             "extended": self.pick({"who": one}, {"who": many, "form": "main-skill"}) | counts | nd | nds,
             "series": {"who": many, "successes": self.pick(1, 2), "tolerated": self.pick(0, 1, 2)},
             "timed": {"who": one, "successes": 2, "interval": 2, "deadline": self.pick(4, 7)} | nd,
             "clock": {"who": self.pick(one, many), "segments": self.pick(2, 4)} | nd,
         }[kind]
-        of_a_roll = () if kind in ("opposed", "series") else self.rules.outcomes
+        of_a_roll = () if kind in ("opposed", "series", "joint") else self.rules.outcomes
         fields |= self.maybe(0.5, each=self.consequences(of_a_roll, 1, needs_when=True))
         fields |= self.maybe(0.6, then=self.consequences(outcomes, 1, needs_when=True))
         fields |= self.maybe(0.15 * ("nd" in fields), hidden=True)

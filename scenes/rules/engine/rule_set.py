@@ -59,7 +59,7 @@ R = TypeVar("R", bound=RollEvent)
 
 
 def modelled(hook: F) -> F:
-    """Mark a hook whose behaviour a shortcut of the odds relies on. An override does not inherit the mark."""
+    """Mark a hook that a shortcut of the odds or the simulator relies on. An override has no mark."""
     vars(hook)["modelled"] = True
     return hook
 

@@ -31,11 +31,17 @@ def join(step: LaneStep, lanes: Ints, command: commands.Join) -> None:
             if who not in before:
                 step.runs.put(setting, character, own)
                 step.runs.has_been_here[step.runs.cells(setting.rows[who], own)] = True
+        if setting.state.decks:
+            newcomers = (who for who in setting.state.names.values() if who not in before)
+            step.runs.hands_in(setting).deal(setting, newcomers, own)
 
 
 def leave(step: LaneStep, lanes: Ints, command: commands.Leave) -> None:
     for change, own in step.taken(lanes, command):
-        LaneWorld(step.play, own).release(step.play.setting.table.character(command.who).name, EVERYWHERE)
+        world, who = LaneWorld(step.play, own), step.play.setting.table.character(command.who).name
+        world.release(who, EVERYWHERE)
+        if step.runs.hands is not None:
+            step.runs.hands.give_back(own, world.cells(who))
         step.runs.stage[own] = change.stage
 
 

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from ....events import RollEvent
 from ....events.abilities import Check as CheckTerms
 from ....projections import Character
-from ...commands import Test
 from ...dice.amounts import parse_amount
 from ...odds.file_rolls import is_transparent
-from ...rules.common.rolling import judged_again, plan_test
+from ...rules.common.rolling import judged_again
 from ...rules.consequences.calling import called_for
 from ...rules.consequences.port import Check
 from ...rules.consequences.table_world import formula_of
@@ -22,6 +21,7 @@ from .dice import LaneDice
 from .rolls import CRITICALS
 from .runs import Runs
 from .selection import Selection
+from .stand_ins import plan_attempt
 
 
 def roll_check(
@@ -53,7 +53,7 @@ def roll_check(
             planning = Table(table.state, table.rules, table.dice, calling=calling)
             return rolls.plan(
                 planning,
-                plan_test(planning, Test.made(who=roller.name, **fields)),
+                plan_attempt(planning, table.rules.attempt.made(who=roller.name, **fields)),
                 by_every_face=by_every_face,
             )
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from ....projections import State
 from ....text.names import name_key
 from ... import commands
-from ...commands import Command, Test
+from ...commands import Command, Play, Test
 from ...fields.types import WHOLLY, keyword
 from ...files.scene_file import FileStep
+from ...odds.distributions import is_modelled
 from ...refusals import Refused
 from ...rules.engine.rule_set import OWN_SAVES, RuleSet
 from ..script import Script
@@ -23,7 +24,8 @@ _OUT_OF_ROUNDS = (
     *(commands.Abstain, commands.Raise, commands.Tick, commands.Abandon, commands.Ruling, commands.Define),
 )
 _MAY_CALL_FOR_A_SAVE = (Test, commands.Use, commands.Damage, commands.Change, commands.Abstain, commands.Tick)
-_FIELDS_FOR_A_TABLE = ("faces", "damage_faces", "hold", "spend", "aim")
+_FIELDS_FOR_A_TABLE = ("faces", "damage_faces", "hold", "spend", "aim", "cards", "draws")
+_HOOKS_WITH_A_TABLE = ("automatic", "on_sheet", "on_leaving")
 _BUILT_IN_KINDS = __name__.partition("simulation")[0]
 
 
@@ -31,20 +33,27 @@ def why_not_the_game(script: Script, rules: RuleSet) -> SlowPath | None:
     """Python that is handed the state may go by anything in it, so no table can stand for that."""
     if script.tactics is not None:
         return SlowPath("tactics")
-    if rules.attempt is not Test:
+    if rules.attempt is Play and not _deals_as_usual(script, rules):
         return SlowPath("cards")
-    if {*_OUT_OF_ROUNDS, commands.Attack, commands.EndTurn} & rules.commands.keys() or any(
-        map(rules.overrides, ("automatic", "on_sheet", "on_leaving"))
+    if {*_OUT_OF_ROUNDS, commands.Attack, commands.EndTurn} & rules.commands.keys() or (
+        rules.attempt is Test and any(map(rules.overrides, _HOOKS_WITH_A_TABLE))
     ):
         return SlowPath("python")
     return None
+
+
+def _deals_as_usual(script: Script, rules: RuleSet) -> bool:
+    """True if scenelog deals, by the built-in rules, and a play goes by nothing of its card but the value."""
+    hooks = (getattr(rules, name) for name in (*_HOOKS_WITH_A_TABLE, "card_value", "totalled", "outcome"))
+    is_physical = rules.cards_are_typed_in(rules.options_at(script.started))
+    return not is_physical and is_modelled(rules.commands[Play], *hooks)
 
 
 def first_covered(steps: Sequence[FileStep], first: int, state: State, rules: RuleSet) -> int:
     """The index from which lanes cover every step. The `state` is that before the step at `first`."""
     kinds = {name_key(name): one.kind for name, one in state.challenges.items()}
     running = state.turns and name_key(state.turns.challenge)
-    begins, is_by_hand = first, False
+    begins, is_by_hand, may_wait = first, False, False
     for at, (_, command, _) in enumerate(steps[first:], first):
         if isinstance(command, Refused):
             continue
@@ -57,9 +66,12 @@ def first_covered(steps: Sequence[FileStep], first: int, state: State, rules: Ru
         if not (
             (is_late or isinstance(command, IN_ROUNDS if running or is_by_hand else _OUT_OF_ROUNDS))
             and _is_plain(command, state, rules)
+            and not (may_wait and isinstance(command, commands.Roll))  # It would come before the play.
             and (kind is None or type(kind).__module__.startswith(_BUILT_IN_KINDS))
         ):
             begins = at + 1
+        if rules.attempt is Play and not isinstance(command, commands.Note):
+            may_wait = isinstance(command, _MAY_CALL_FOR_A_SAVE)
         if isinstance(command, commands.Finish) and kinds.get(key) == "initiative":
             running = key
         elif isinstance(command, commands.Fight | commands.EndRounds):
@@ -89,6 +101,8 @@ def why_not_the_state(state: State) -> SlowPath | None:
         return SlowPath("waiting")
     if any(one.helped or one.helping for one in state.cast.values()):
         return SlowPath("help")
+    if state.decks and any(len(one.hand) != one.sheet.hand_size for one in state.present):
+        return SlowPath("hand")
     if turns is not None and turns.pending:
         return SlowPath("long-action")
     if turns is not None and (

@@ -25,7 +25,7 @@ _MOST_SORTED = 200
 """The most dice of a group that does more than add up. Each is a whole column."""
 
 
-def _mixed(numbers: Keys) -> Keys:
+def mixed(numbers: Keys) -> Keys:
     mixed = numbers >> _SHIFTS[0]
     mixed ^= numbers
     mixed *= _FACTORS[0]
@@ -35,12 +35,12 @@ def _mixed(numbers: Keys) -> Keys:
 
 
 def keys_of(seed: int, first: int, size: int) -> Keys:
-    return _mixed(np.arange(first, first + size, dtype=np.uint64) * STEP + np.uint64(seed))
+    return mixed(np.arange(first, first + size, dtype=np.uint64) * STEP + np.uint64(seed))
 
 
 def cells_of(positions: Keys, ways: Keys | int) -> Ints:
     """How a handful falls in each run. A position is a run's key plus an offset."""
-    cells = _mixed(positions)
+    cells = mixed(positions)
     cells >>= _SHIFTS[2]
     cells *= ways
     cells >>= _SHIFTS[3]

@@ -6,11 +6,9 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from ....events import RollEvent, Standing, Tested
+from ....events import RollEvent, Standing
 from ....projections import Challenge, State
 from ....text.names import name_key
-from ...commands import Test
-from ...rules.common.rolling import plan_test
 from ...rules.engine.rule_set import Table
 from ...rules.engine.stage import Withheld
 from ...rules.finish import MAX_ROLLS
@@ -20,6 +18,7 @@ from .columns import Bools, Ints, Lookup, places
 from .runs import MOST_ROWS
 from .selection import Play
 from .setting import copy_of
+from .stand_ins import Attempt, plan_attempt
 
 _EVENTS_OF_A_ROLL = 3
 _MOST_TIES = 200
@@ -28,16 +27,16 @@ _MOST_TIES = 200
 class OrderRoll:
     """The rolls of one initiative. `tests` has each roller's command, in the order of `finish`."""
 
-    def __init__(self, play: Play, state: State, challenge: Challenge, tests: Mapping[str, Test]) -> None:
+    def __init__(self, play: Play, state: State, challenge: Challenge, tests: Mapping[str, Attempt]) -> None:
         self._play, self._tests, self._plans, self._id = play, tests, Lookup(), challenge.id
         self._settings: Rounds = play.setting.table.kind(challenge).settings_of(challenge.terms)
         self._state = replace(copy_of(state), turns=None, ids={name_key(challenge.id): challenge.id})
         self._state.challenges[challenge.id] = replace(challenge, outcome=None, standing=Standing((*tests,)))
         self._rows = np.array([play.setting.rows[who] for who in tests])
 
-    def planned(self, who: str) -> Tested:
+    def planned(self, who: str) -> RollEvent:
         """Someone's roll, with no conditions on them."""
-        return plan_test(
+        return plan_attempt(
             Table(self._state, self._play.setting.rules, self._play.setting.table.dice), self._tests[who]
         )
 
@@ -144,7 +143,7 @@ class OrderRoll:
                 setting.rules,
                 setting.table.dice,
             )
-            return rolls.plan(table, plan_test(table, self._tests[character.name]))
+            return rolls.plan(table, plan_attempt(table, self._tests[character.name]))
 
         runs.count_effort(_EVENTS_OF_A_ROLL)
         return rolls.make(

@@ -20,6 +20,7 @@ from ..slow_path import NotCovered, SlowPath
 from ..tally import RunBatch
 from .columns import Ints, Keys, Numbered, groups
 from .covering import why_not_the_state
+from .hands import Layout
 from .runs import MOST_ROWS, Runs
 from .setting import Setting, slots_of
 from .steps import play_step
@@ -38,6 +39,7 @@ class Arrival(NamedTuple):
     turns: Turns | None
     deeds: Deeds
     order_rolls: dict[str, int]
+    layout: Layout
 
 
 class LanePath:
@@ -46,6 +48,8 @@ class LanePath:
     def __init__(self, simulator: RunSimulator, begins: int) -> None:
         self._simulator, self.begins, self._steps = simulator, begins, simulator.steps[begins:]
         self.tables = Tables(simulator.table.rules, has_several_fights=has_several_fights(simulator.steps))
+        self.deals_the_opening = simulator.opening_draws and not begins
+        """True if the runs differ only in a file's opening deal, so that one arrival can stand for all."""
         joins = (step.command for step in simulator.steps if isinstance(step.command, Join))
         self._may_join = sum(min(command.count or 1, MAX_CAST) for command in joins)
         self._endings = Numbered[tuple[str, str | None, str | None]]()
@@ -70,7 +74,10 @@ class LanePath:
         cast = [replace(character) for character in state.cast.values()]
         first = state.challenges[turns.challenge].first if turns else {}
         rolls = {who: self.tables.rolls.number_of_rank(roll) for who, roll in first.items()}
-        return Arrival(lanes, self.tables.stages.of(state), cast, turns, self._simulator.deeds(), rolls)
+        layout = Layout.of(state, self._simulator.dice.shuffles)
+        return Arrival(
+            lanes, self.tables.stages.of(state), cast, turns, self._simulator.deeds(), rolls, layout
+        )
 
     def play(self, batch: RunBatch, keys: Keys, arrivals: Iterable[Arrival]) -> Runs:
         """Note in the batch how the runs end. Those that the rules must play are `given_up`."""
@@ -95,7 +102,7 @@ class LanePath:
         return runs
 
     def _load(self, runs: Runs, arrival: Arrival) -> None:
-        lanes, stage, characters, turns, (dealt, taken, used), order_rolls = arrival
+        lanes, stage, characters, turns, (dealt, taken, used), order_rolls, layout = arrival
         setting = self.tables.stages.setting(stage)
         runs.stage[lanes], runs.is_in_play[lanes] = stage, True
         for character in characters:
@@ -112,6 +119,10 @@ class LanePath:
             runs.order_roll[runs.span(setting.rows[who], lanes)] = roll
         if turns is not None:
             runs.put_turns(setting, turns, lanes)
+        if layout.decks and self.deals_the_opening:
+            runs.hands_in(setting).deal(setting, layout.hands, lanes)
+        elif layout.decks:
+            runs.hands_in(setting).lay_out(setting, layout, lanes)
 
     def _due(self, runs: Runs, endings: dict[str, Ints], step: FileStep) -> Ints:
         is_due = runs.is_in_play

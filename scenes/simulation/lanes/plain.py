@@ -75,6 +75,7 @@ class PlainFight:
         if (
             not rounds.are_plain
             or runs.has_temporary
+            or runs.hands is not None
             or setting.guises.sustainers
             or len(fighters) > _MOST_FIGHTERS
         ):

@@ -2,7 +2,6 @@
 
 from functools import partial
 from operator import attrgetter
-from typing import cast
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from ....projections.fold import reapply
 from ... import commands
 from ...commands import Test
 from ...refusals import Refused
-from ...rules.common.rolling import plan_test
 from ...rules.decide import check_is_taken, own_events
 from ...rules.engine.method import method_of
 from ...rules.engine.rule_set import MAX_EFFORT
@@ -23,6 +21,7 @@ from .columns import Ints, groups, places
 from .initiative import OrderRoll
 from .rounds import Rounds
 from .stages import Change
+from .stand_ins import Attempt, holding, plan_attempt
 from .step import LaneStep
 
 _EVENTS_OF_A_ROLL = 3
@@ -54,7 +53,7 @@ def _join_the_order(step: LaneStep, lanes: Ints, command: Test, who: str) -> Non
         step.runs.stage[own] = change.stage
 
 
-def _attempt(step: LaneStep, lanes: Ints, command: Test, who: str) -> list[tuple[str, Ints]]:
+def _attempt(step: LaneStep, lanes: Ints, command: Attempt, who: str) -> list[tuple[str, Ints]]:
     """Make a test with its consequences. Returns the lanes in which it is refused instead, by the code."""
     (runs, setting, rolls, _), stages = step.play, step.stages
     cells = runs.cells(setting.rows[who], lanes)
@@ -69,7 +68,7 @@ def _attempt(step: LaneStep, lanes: Ints, command: Test, who: str) -> list[tuple
             next(own_events(table, command))
         except Refused as refusal:
             return ~stages.changes.number(Change(before[at], refusal=refusal.code))
-        return rolls.plan(table, plan_test(table, command))
+        return rolls.plan(table, plan_attempt(table, command))
 
     key = step.place, who
     plans = step.tables.lookups[key, Test](planned, before, stages.guises.look_of.take(guises))
@@ -88,8 +87,14 @@ def _attempt(step: LaneStep, lanes: Ints, command: Test, who: str) -> list[tuple
         made = rolls.make(setting, runs, plans.take(at), lanes, cells)
 
     def counted(at: int) -> int:
-        character = stages.guises.character(guises[at])
-        return stages.change(before[at], command, character, dice=RunDice.at(int(positions[at])))
+        character, cards = stages.guises.character(guises[at]), rolls.made[made[at]].cards
+        own = command.model_copy(update={"cards": list(cards)}) if cards else command
+        return stages.change(
+            before[at],
+            own,
+            holding(character, cards, len(character.hand)),
+            dice=RunDice.at(int(positions[at])),
+        )
 
     changes = step.tables.lookups[key, Change](counted, before, made)
     runs.stage[lanes] = stages.changes.column(_stage_of).take(changes)
@@ -100,7 +105,7 @@ def _attempt(step: LaneStep, lanes: Ints, command: Test, who: str) -> list[tuple
 
 
 def finish(step: LaneStep, lanes: Ints, command: commands.Finish) -> None:
-    found: dict[object, tuple[Challenge, dict[str, Test], list[Ints]]] = {}
+    found: dict[object, tuple[Challenge, dict[str, Attempt], list[Ints]]] = {}
     for stage, at in groups(step.runs.stage.take(lanes)):
         table = step.stages.table(stage)
         try:
@@ -110,10 +115,7 @@ def finish(step: LaneStep, lanes: Ints, command: commands.Finish) -> None:
         except Refused as refusal:
             step.refuse(lanes.take(at), refusal.code)
             continue
-        tests = {
-            who: cast("Test", command_for(table, challenge, who, tactics.get(who)))
-            for who in challenge.terms.who
-        }
+        tests = {who: command_for(table, challenge, who, tactics.get(who)) for who in challenge.terms.who}
         if challenge.kind == "initiative":
             _roll_order(step, lanes.take(at), stage, challenge, tests)
         else:
@@ -124,7 +126,7 @@ def finish(step: LaneStep, lanes: Ints, command: commands.Finish) -> None:
         _roll_on(step, np.sort(np.concatenate(own)), challenge.id, tests)
 
 
-def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, Test]) -> None:
+def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, Attempt]) -> None:
     """Go round the participants until a challenge ends. A refusal after the first roll only stops that."""
     runs, rolls = step.runs, np.zeros(step.runs.size, np.int64)
 
@@ -146,7 +148,7 @@ def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, Test]) -> 
 
 
 def _roll_order(
-    step: LaneStep, lanes: Ints, stage: int, challenge: Challenge, tests: dict[str, Test]
+    step: LaneStep, lanes: Ints, stage: int, challenge: Challenge, tests: dict[str, Attempt]
 ) -> None:
     runs, table, name = step.runs, step.stages.table(stage), challenge.id
     if challenge.stipulated and (challenge.stipulated.each or challenge.stipulated.then):

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from msgspec.structs import replace
 
-from ....events import Cleared, RollEvent, Tested
+from ....events import Cleared, RollEvent
 from ....events.rolls import Critical
 from ....projections import Character
 from ....text.names import find_named
@@ -23,6 +23,7 @@ from ...rules.game_files.file_game import values_before_dice
 from ..run_dice import NEXT, RunDice
 from .columns import Bools, Cases, Ints, Keys, Lookup, Numbered, Where, greatest, groups, least, masks, places
 from .dice import NO_FACE, LaneDice, added
+from .hands import EVENTS_OF_A_REFILL
 from .runs import Runs
 from .setting import Setting
 
@@ -44,7 +45,7 @@ class Throwing(NamedTuple):
 
 
 class Planned(NamedTuple):
-    roll: Tested
+    roll: RollEvent
     table: Table
     throwing: int
     used_up: tuple[str, ...]
@@ -59,11 +60,12 @@ class Rolls:
         self._calls = rules.rolls.calls if is_transparent(rules) else ()
         self._planned, self._throwings = Numbered[Planned](), Numbered[Throwing]()
         self._judged: defaultdict[int, Lookup] = defaultdict(Lookup)
+        self._with_cards = Lookup()
         self.made = Numbered[RollEvent]()
         self._results = Numbered[Result]()
         self._most_bonuses, self._may_use_up = 0, False
 
-    def plan(self, table: Table, roll: Tested, *, by_every_face: bool = False) -> int:
+    def plan(self, table: Table, roll: RollEvent, *, by_every_face: bool = False) -> int:
         """The number of a roll that has been planned at a table."""
         if roll.hidden and roll.nd is None:
             raise Withheld
@@ -89,7 +91,7 @@ class Rolls:
             number = self._planned.number(Planned(roll, own, throwing, used_up), key)
         return number
 
-    def _goes_by_sums(self, roll: Tested) -> bool:
+    def _goes_by_sums(self, roll: RollEvent) -> bool:
         """True if a roll is judged by what its dice come to, and by the faces that its game's lines name."""
         formula = parse_amount(roll.formula) if roll.formula else None
         certain = len(roll.dice) // (2 if roll.keep else 1)
@@ -103,6 +105,9 @@ class Rolls:
 
     def make(self, setting: Setting, runs: Runs, plans: Ints, lanes: Ints, cells: Ints) -> Ints:
         """Roll a planned roll in each of some lanes. `cells` are the rollers'."""
+        if runs.hands is not None:
+            plans = self._played(plans, runs.hands.play_best(lanes, cells))
+            runs.count_effort(EVENTS_OF_A_REFILL)
         positions = runs.positions.take(lanes)
         throwings = self._planned.column(_throwing_of).take(plans)
         if (first := least(throwings)) == greatest(throwings):
@@ -123,6 +128,18 @@ class Rolls:
 
             runs.put_guises(cells, setting.lookups[_ended](used_up, guises, own))
         return made
+
+    def _played(self, plans: Ints, cards: Ints) -> Ints:
+        """The plan of each play once it has its card. Only the dice of conditions are then left to roll."""
+        rules = self._rules
+
+        def played(at: int) -> int:
+            planned, own = self._planned[plans[at]], tuple(rules.cards[cards[at] :][:1])
+            kept = sum(known(rules.card_value(card, planned.table.options)) for card in own)
+            roll = rules.totalled(replace(planned.roll, cards=own, kept=kept))
+            return self._planned.number(planned._replace(roll=roll), (int(plans[at]), own))
+
+        return self._with_cards(played, plans, cards)
 
     def number_of_rank(self, roll: RollEvent) -> int:
         """The number of a roll for the order of turns that was made at a table."""

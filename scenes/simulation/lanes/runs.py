@@ -18,6 +18,7 @@ from ...rules.consequences.aiming import BOUNDLESS
 from ...rules.engine.rule_set import EFFORT_OF_AN_EVENT
 from ..slow_path import SlowPath
 from .columns import Ints, Keys, greatest
+from .hands import Hands
 from .setting import Setting, slots_of
 
 S = TypeVar("S", bound=np.generic)
@@ -80,6 +81,13 @@ class Runs:
         self.prompts = per_lane(np.int64)
         self.effects: defaultdict[int, Ints] = defaultdict(per_lane)
         """The rounds that are left of each of the setting's effects."""
+        self.hands: Hands | None = None
+        """The cards, once the first deck is in play."""
+
+    def hands_in(self, setting: Setting) -> Hands:
+        """The cards, for a setting that has a deck."""
+        self.hands = self.hands or Hands(setting, self.keys, self.rows)
+        return self.hands
 
     def cells(self, rows: Ints | int, lanes: Ints) -> Ints:
         return rows * self.size + lanes

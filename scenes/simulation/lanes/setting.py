@@ -111,6 +111,7 @@ def copy_of(state: State) -> State:
         turns=turns and replace(turns, actions={**turns.actions}, have_begun={**turns.have_begun}, spent={}),
         rolls=[],
         acts=[],
+        decks={owner: replace(one) for owner, one in state.decks.items()},
         conditions={**state.conditions},
         names={**state.names},
         spellings={**state.spellings},

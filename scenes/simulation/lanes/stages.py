@@ -22,10 +22,12 @@ from ...rules.decide import check_is_taken, own_events
 from ...rules.engine.kind import AnyKind
 from ...rules.engine.rule_set import RuleSet, Table
 from ...rules.engine.stage import known
+from ...rules.kinds.one_round import Joint
 from ..slow_path import NotCovered
 from .columns import Numbered
 from .guises import Guises, rested
 from .setting import Setting, copy_of
+from .stand_ins import holding, whole_decks
 
 _MOST_STAGES = 20_000
 _MOST_SETTINGS = 200
@@ -64,7 +66,9 @@ class Stages:
             )
             turns = Turns(turns.challenge, seats, actions, effects=effects, allowances=turns.allowances)
             initiative[turns.challenge] = challenges[turns.challenge]
-        cast = {who: rested(character) for who, character in state.cast.items()}
+        cast = {
+            who: holding(rested(one), self._rules.cards, len(one.hand)) for who, one in state.cast.items()
+        }
         bare = replace(state, cast=cast, turns=turns, challenges=initiative, ids={}, unfinished={}, won=None)
         rounds = [self._essence(one) for one in initiative.values()]
         covers = [cover.step for cover in state.covers.values()], list(state.reveals.latest.items())
@@ -75,7 +79,7 @@ class Stages:
             if len(self.settings) == _MOST_SETTINGS:
                 raise NotCovered("too-varied")
             # A later step hides what it hides after every reveal so far.
-            bare = replace(copy_of(bare), step=state.step + 1)
+            bare = replace(copy_of(bare), step=state.step + 1, decks=whole_decks(state, self._rules))
             setting = self.settings.number(Setting(bare, self._rules, self.guises, self.names), key)
         return self._number(Stage(setting, challenges))
 
@@ -150,6 +154,10 @@ class Stages:
 
 def _rolls_that_may_count(kind: AnyKind, challenge: Challenge) -> list[Hashable]:
     """The rolls that a kind has yet to compare. A contest has no use for one that a like roll has beaten."""
+    if isinstance(kind, Joint):
+        plays = challenge.latest.values()
+        bonuses = sorted(known(play.total) - known(play.kept) for play in plays)
+        return [max((known(play.kept) for play in plays), default=0), *bonuses]
     standing, is_contest = challenge.standing, kind.name != "initiative"
     rolls: dict[str, RollEvent] = {
         who: roll

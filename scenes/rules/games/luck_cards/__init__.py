@@ -53,8 +53,10 @@ class LuckCards(RuleSet):
     def check_sheets(self, table: Table, sheets: Sequence[Joined]) -> None:
         deck.check_room(table, sheets)
 
+    @modelled
     def on_sheet(self, table: Table, character: Character) -> Events:
         return deck.fill_hand(table, character)
 
+    @modelled
     def on_leaving(self, table: Table, character: Character) -> Events:
         return deck.discard(table, character.name, character.hand, secret=True)
