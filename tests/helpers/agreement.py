@@ -34,7 +34,9 @@ def agree(scene, runs, *, checked=None):
             ending = _ending_in_lane(played[0], path.tables.stages, lane)
             _check_same(lane, ending_of(simulator.table.state), ending)
         else:
-            assert lane in left or not simulator.dice.drawn, "The rules played a run, and no reason was given."
+            assert lane in left or not simulator.dice.drawn, (
+                "The rules played a run, and no reason was given."
+            )
     return +slow
 
 

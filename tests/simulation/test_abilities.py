@@ -1,12 +1,12 @@
-"""Simulating scenes with abilities: what the fast path declines, and who answers a step that waits."""
+"""Simulating scenes with abilities: what lanes take, and who answers a step that waits."""
 
 import pytest
+from agreement import agree
 from simulation.encounters import FIGHT, ORDER, encounter, sheet
-from simulation.test_fast_path import agree
 
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.simulation import NoForecast, Simulation
-from scenelog.scenes.simulation.script import of_file, of_scene
+from scenelog.scenes.simulation.script import of_scene
 
 SHIELD = {
     "moment": "hit",
@@ -30,7 +30,7 @@ def condition(**terms):
 
 
 def facts(file, runs=60, **more):
-    return Simulation(file, seed=1, **more).run(runs).data() | {"unused": None}
+    return Simulation(file, seed=1, **more).run(runs).data() | {"unused": None, "slow_path": None}
 
 
 @pytest.mark.parametrize(
@@ -51,29 +51,7 @@ def facts(file, runs=60, **more):
             Aura={"sustained": True, "then": [{"condition": "Aura", "defence": 1}]},
         ),
         pair([ORDER | {"each_round": True}, *FIGHT[1:]]),
-        pair([ORDER | {"then": [{"when": "ordered", "damage": "1d6"}]}, *FIGHT[1:]]),
-        pair(
-            [
-                {"do": "help", "who": "Rat", "helps": "Ana", "attribute": "Might", "modifiers": {"aid": 40}},
-                *FIGHT,
-            ],
-            "attribute-dice",
-        ),
-        pair(
-            [ORDER, {"do": "use", "who": "Rat", "name": "Blast", "target": "Ana"}, *FIGHT[1:]],
-            options={"own_saves": True},
-        ),
         encounter(Ana=sheet(damage=3, player="ana"), Rat=sheet()),
-    ],
-)
-def test_the_fast_path_leaves_what_it_does_not_model_to_the_rules(file):
-    assert not facts(file, 5).get("skipped")
-    assert agree(of_file(file, "s", None, None), 30) > 0.5
-
-
-@pytest.mark.parametrize(
-    "file",
-    [
         pair([condition(modifier="1d4", advantage=True, rolls=["attack"]), *FIGHT]),
         pair([condition(defence=2, attackers="disadvantage", halves=True), *FIGHT]),
         pair(
@@ -87,8 +65,31 @@ def test_the_fast_path_leaves_what_it_does_not_model_to_the_rules(file):
         encounter(Ana=sheet(damage="1d4+Might", player="ana"), Rat=sheet()),
     ],
 )
-def test_the_fast_path_takes_lasting_conditions_and_named_damage(file):
-    assert agree(of_file(file, "s", None, None), 30) == 0
+def test_lanes_take_reactions_conditions_and_abilities(file):
+    assert not facts(file, 1).get("skipped")
+    assert not agree(file, 20)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        pair([ORDER | {"then": [{"when": "ordered", "damage": "1d6"}]}, *FIGHT[1:]]),
+        pair(
+            [
+                {"do": "help", "who": "Rat", "helps": "Ana", "attribute": "Might", "modifiers": {"aid": 40}},
+                *FIGHT,
+            ],
+            "attribute-dice",
+        ),
+        pair(
+            [ORDER, {"do": "use", "who": "Rat", "name": "Blast", "target": "Ana"}, *FIGHT[1:]],
+            options={"own_saves": True},
+        ),
+    ],
+)
+def test_what_lanes_do_not_cover_is_left_to_the_rules(file):
+    assert not facts(file, 1).get("skipped")
+    assert agree(file, 20).total() >= 20
 
 
 def test_a_wait_that_the_file_does_not_answer_is_answered_as_in_a_fight():
@@ -99,7 +100,11 @@ def test_a_wait_that_the_file_does_not_answer_is_answered_as_in_a_fight():
 
 def test_a_reaction_that_is_never_automatic_is_passed():
     for last in (HIT, FIGHT[2]):
-        assert facts(pair([*TURNS, last], Shield=SHIELD | {"auto": "never"})) == facts(pair([*TURNS, last]))
+        passed, bare = (
+            facts(pair([*TURNS, last], Shield=SHIELD | {"auto": "never"})),
+            facts(pair([*TURNS, last])),
+        )
+        assert passed["health"] == bare["health"] and passed["used"]["Ana"]["Shield"]["mean"] == 0
 
 
 @pytest.mark.parametrize(
@@ -129,7 +134,7 @@ def test_a_stored_scene_that_waits_is_played_on():
     scene = run_file(pair([use], options={"own_saves": True})).scene
     assert Simulation(scene, seed=1).run(30).data()["health"]["Ana"]["mean"] < 8
     scene = run_file(pair([*TURNS, HIT | {"faces": [10]}], Shield=SHIELD)).scene
-    assert scene.state.waiting and agree(of_scene(scene, (), "s", None), 10) > 0.5
+    assert scene.state.waiting and agree(of_scene(scene, (), "s", None), 10) == {"waiting": 10}
 
 
 @pytest.mark.parametrize("abilities", [{"Shield": SHIELD}, {"Rebuke": REBUKE}])

@@ -1,22 +1,17 @@
 """Whole scenes under a game file: NumPy agrees with the rules run by run, or leaves the run to them."""
 
 import pytest
+from agreement import agree
 from hypothesis import note
 from odds.any_game import any_game
 from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
-from simulation.test_fast_path import agree
 
 from chance import plays
 from scenelog.scenes.games import whole_game
 from scenelog.scenes.rules.game_files.rolls import Rolls
 from scenelog.scenes.simulation import Simulation
-from scenelog.scenes.simulation.script import of_file
 
 KEEN = whole_game({"based_on": "5e", "criticals": {"high": "attack and dice >= 15"}}, None)
-
-
-def share_left(file, runs=40):
-    return agree(of_file(file, "s", None, None), runs)
 
 
 @plays(8)
@@ -27,7 +22,7 @@ def test_a_fight_in_any_game_goes_as_the_rules_play_it(chance):
     note(game)
     one = sheet(defence=3 if game["nd"] else None)
     cast = {"Ana": one | {"player": "ana", "attributes": {"Might": 3}}, "Rat": one | {"count": 2}}
-    assert share_left(encounter(whole_game(game, None), [ORDER | {"rounds": 4}, *FIGHT[1:]], **cast), 12) == 0
+    assert not agree(encounter(whole_game(game, None), [ORDER | {"rounds": 4}, *FIGHT[1:]], **cast), 12)
 
 
 @pytest.mark.parametrize("ranged", [False, True])
@@ -35,21 +30,21 @@ def test_doubled_dice_and_the_conditions_of_5e_are_tabulated(ranged):
     archer = sheet(health=20, side="red", attacks={"Bow": {"damage": "1d6+1", "ranged": ranged}})
     conditions = [{"name": "Prone"}, {"name": "Open", "critical_hits": True}]
     steps = [*({"do": "condition", "who": "Rat 1", **one} for one in conditions), *FIGHT]
-    assert share_left(encounter(KEEN, steps, Ana=archer, Rat=sheet(health=15, damage="1d4", count=2))) == 0
+    assert not agree(encounter(KEEN, steps, Ana=archer, Rat=sheet(health=15, damage="1d4", count=2)), 20)
 
 
-def test_only_the_runs_in_which_someone_is_dying_are_left_to_the_rules():
+def test_lanes_make_death_saves():
     hero = sheet(health=9, player="ana")
-    assert 0 < share_left(encounter(KEEN, Ana=hero, Bob=hero, Rat=sheet(count=2))) < 0.8
+    assert not agree(encounter(KEEN, Ana=hero, Bob=hero, Rat=sheet(count=2)), 40)
 
 
 @pytest.mark.parametrize(
-    ("recharge", "spent", "left"), [({"PV": 2}, 0, 1), ({"Fire": "d6>=5"}, 1, 1), ({"Fire": "d6>=5"}, 0, 0)]
+    ("recharge", "spent"), [({"PV": 2}, 0), ({"Fire": "d6>=5"}, 1), ({"Fire": "d6>=5"}, 0)]
 )
-def test_what_comes_back_each_turn_is_left_to_the_rules(recharge, spent, left):
+def test_lanes_recharge_resources(recharge, spent):
     troll = sheet(resources={"PV": 9, "Fire": 1}, recharge=recharge)
     steps = [*[{"do": "change", "who": "Troll", "resource": "Fire", "by": -1}] * spent, *FIGHT]
-    assert share_left(encounter(KEEN, steps, Ana=sheet(side="red"), Troll=troll), 12) == left
+    assert not agree(encounter(KEEN, steps, Ana=sheet(side="red"), Troll=troll), 12)
 
 
 @pytest.mark.parametrize("game", ["5e", "pbta", "fitd", "fate"])
@@ -73,10 +68,10 @@ def test_a_line_of_the_game_can_be_varied_and_no_run_reads_the_game_again(monkey
 
 
 def test_a_fight_that_stops_for_its_effort_is_left_to_the_rules(monkeypatch):
-    for module in ("rules.engine.rule_set", "simulation.arrays.vector_fight"):
-        monkeypatch.setattr(f"scenelog.scenes.{module}.MAX_EFFORT", 2000)
-    file = encounter(KEEN, Ana=sheet(health=22, side="red"), Rat=sheet(health=22))
-    assert 0 < share_left(file) < 1 and Simulation(file, seed="s").run(40).undecided
+    for module in ("rules.engine.rule_set", "simulation.lanes.fight"):
+        monkeypatch.setattr(f"scenelog.scenes.{module}.MAX_EFFORT", 2400)
+    file = encounter(KEEN, Ana=sheet(health=22, damage="1d6!", side="red"), Rat=sheet(health=22))
+    assert 0 < agree(file, 40)["too-long"] < 40 and Simulation(file, seed="s").run(40).undecided
 
 
 def test_a_line_of_a_game_that_the_scene_only_names_can_be_varied():

@@ -1,9 +1,10 @@
-"""NumPy gives, run by run, what the ordinary rules give on the same faces; and both give the exact odds."""
+"""Lanes give, run by run, what the ordinary rules give on the same faces; and both give the exact odds."""
 
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from agreement import agree
 from hypothesis import note
 from simulation.encounters import FIGHT, LOCK, ORDER, by_the_rules, encounter, sheet
 
@@ -14,9 +15,7 @@ from scenelog.scenes.odds import odds_of
 from scenelog.scenes.rules import COMMON_KINDS, RuleSet
 from scenelog.scenes.rules.common.rolling import test as roll_a_test
 from scenelog.scenes.simulation import Simulation
-from scenelog.scenes.simulation.batching import Batcher
-from scenelog.scenes.simulation.playing import RunSimulator
-from scenelog.scenes.simulation.script import of_file, of_scene
+from scenelog.scenes.simulation.script import of_scene
 
 FORMULAS = [
     "1d4",
@@ -31,20 +30,6 @@ FORMULAS = [
     "3dF+2",
     None,
 ]
-
-
-def agree(script, runs):
-    """Check each run, and give the share of them that the rules had to play."""
-    batcher, simulator, whole = Batcher(script), RunSimulator(script), []
-    play = batcher.simulator.play
-    batcher.simulator.play = lambda run, until=None: (whole.append(until is None), play(run, until))
-    batch = batcher.batch(1, runs)
-    for run in range(runs):
-        simulator.play(run + 1)
-        facts = {fact: value for fact, value in simulator.facts() if value or fact.is_amount}
-        fast = {fact: values[run] for fact, values in batch.values.items() if values[run] > -fact.is_amount}
-        assert fast == facts, f"run {run + 1}"
-    return sum(whole) / runs
 
 
 def any_fight(chance):
@@ -80,7 +65,7 @@ def any_fight(chance):
 
 @plays(16)
 def test_any_fight_goes_as_the_rules_play_it(chance):
-    assert agree(of_file(any_fight(chance), "s", None, None), 16) < 0.2
+    assert not agree(any_fight(chance), 16)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -88,61 +73,61 @@ def test_so_does_one_that_is_taken_up_in_the_middle_of_a_turn(seed):
     file = encounter(steps=[ORDER | {"actions": 3}, FIGHT[1], *[{"do": "end-turn"}] * (seed + 1)])
     scene = run_file(file, seed=seed).scene
     scene.do("act", who=scene.state.turns.current, name="Shout", cost=seed)
-    assert agree(of_scene(scene, (), "s", None), 20) == 0
+    assert not agree(of_scene(scene, (), "s", None), 20)
 
 
 def test_so_does_one_that_follows_a_branch_and_another_fight():
     late = {"do": "join", "who": "Ogre", **sheet(health=5), "when": {"lock": "failure"}}
     again = [ORDER | {"id": "next"}, {"do": "finish", "challenge": "next"}, {"do": "fight"}]
-    assert agree(of_file(encounter(steps=[*LOCK, late, *FIGHT]), "s", None, None), 40) == 0
-    assert 0 < agree(of_file(encounter(steps=[*LOCK, *FIGHT, late, *again]), "s", None, None), 30) < 1
+    assert not agree(encounter(steps=[*LOCK, late, *FIGHT]), 40)
+    assert not agree(encounter(steps=[*LOCK, *FIGHT, late, *again]), 30)
 
 
-def test_so_does_one_that_reaches_the_limit_or_has_someone_with_no_health():
+def test_one_that_reaches_the_limit_on_attacks_is_left_to_the_rules():
     ghost = sheet(resources=None, damage="1d2", extra_actions=150)
     file = encounter(Ana=sheet(health=1000, player="ana", extra_actions=40), Ghost=ghost, Rat=sheet())
-    assert agree(of_file(file, "s", None, None), 2) == 0
+    assert agree(file, 2) == {"too-long": 2}
 
 
 @pytest.mark.parametrize(
-    "steps",
+    ("steps", "slow"),
     [
-        [
-            *FIGHT[:2],
-            {"do": "condition", "who": "Ana", "name": "Dazed", "modifier": -4, "rounds": 1},
-            FIGHT[2],
-        ],
-        [*FIGHT[:2], {"do": "effect", "who": "Ana", "name": "Haste", "actions": 2, "rounds": 2}, FIGHT[2]],
-        [*FIGHT, {"do": "note", "text": "Who?", "who": "Nobody"}],
-        [{"do": "edit", "who": "Ana", "remove": "defence"}, *FIGHT],
+        (
+            [
+                *FIGHT[:2],
+                {"do": "condition", "who": "Ana", "name": "Dazed", "modifier": -4, "rounds": 1},
+                FIGHT[2],
+            ],
+            {},
+        ),
+        ([*FIGHT, {"do": "note", "text": "Who?", "who": "Nobody"}], {}),
+        (
+            [
+                *FIGHT[:2],
+                {"do": "effect", "who": "Ana", "name": "Haste", "actions": 2, "rounds": 2},
+                FIGHT[2],
+            ],
+            {"step": 12},
+        ),
+        ([{"do": "edit", "who": "Ana", "remove": "defence"}, *FIGHT], {"refused": 12}),
     ],
 )
-def test_what_it_does_not_cover_is_left_to_the_rules(steps):
-    assert agree(of_file(encounter(steps=steps), "s", None, None), 12) > 0.5
+def test_so_does_one_among_other_steps(steps, slow):
+    assert agree(encounter(steps=steps), 12) == slow
 
 
 @pytest.mark.parametrize("count", [16, 31])
 def test_a_crowd_with_the_most_health_overflows_nothing(count):
     giant = sheet(health=1_000_000, damage="1d4+999990", side="giants", count=count)
-    assert (
-        agree(
-            of_file(encounter(Giant=giant, Rat=sheet(damage="1d4+999998", count=count)), "s", None, None), 2
-        )
-        == 0
-    )
-
-
-def test_a_run_that_outgrows_a_tree_is_left_to_the_rules(monkeypatch):
-    monkeypatch.setattr("scenelog.scenes.simulation.arrays.trees._RAREST", 0.1)
-    file = encounter(Ana=sheet(damage="1d4!", player="ana"), Rat=sheet(damage="1d4!"))
-    assert 0 < agree(of_file(file, "s", None, None), 60) < 0.5
+    assert not agree(encounter(Giant=giant, Rat=sheet(damage="1d4+999998", count=count)), 2)
 
 
 def test_runs_that_share_their_dice_are_played_once_and_counted_each(monkeypatch):
     simulation = Simulation(
         encounter(steps=[*LOCK, {"do": "damage", "who": "Ana", "dice": "1d4", "target": "Rat 1"}])
     )
-    assert simulation.run(300).data() == by_the_rules(monkeypatch, simulation, 300).data()
+    shared, apart = simulation.run(300), by_the_rules(monkeypatch, simulation, 300)
+    assert shared.data() | {"slow_path": []} == apart.data() | {"slow_path": []}
 
 
 def test_a_duel_has_its_exact_chance():
@@ -198,10 +183,10 @@ class Desperate(Under):
     name, commands = "desperate", {Test: desperate}
 
 
-@pytest.mark.parametrize(("rules", "share"), [(Under, 0), (Desperate, 1)])
-def test_a_users_game_is_tabulated_unless_it_decides_tests_for_itself(install, rules, share):
+@pytest.mark.parametrize(("rules", "slow"), [(Under, {}), (Desperate, {"python": 20})])
+def test_a_users_game_is_tabulated_unless_it_decides_tests_for_itself(install, rules, slow):
     install(rules)
     one = sheet(defence=None, attributes={"Might": 5})
     file = encounter(rules.name, Ana=one | {"player": "ana"}, Rat=one | {"count": 2})
-    assert agree(of_file(file, "s", None, None), 20) == share
+    assert agree(file, 20) == slow
     assert Simulation(file).scene(1).audit().ok

@@ -44,17 +44,17 @@ def test_its_work_is_limited(scene, serve, monkeypatch):
 def test_a_batch_that_outlasts_the_time_is_dropped_and_the_earlier_ones_are_the_answer(
     scene, serve, monkeypatch
 ):
-    now, batch, finished = [0], Batcher.batch, []
+    now, look_ahead = [0], Batcher.look_ahead
 
-    def slow_after_the_first(batcher, first, size):
-        now[0] = 60 * (first > 1)
-        finished.append(batch(batcher, first, size))
-        return finished[-1]
+    def slow(*arguments):
+        now[0] = 60
+        return look_ahead(*arguments)
 
+    play(scene, "edit who=Rat attacks.Bite.damage=d6!")  # A plain fight is too quick to look at the time.
     monkeypatch.setattr("scenelog.app.web.routes.chances.time", SimpleNamespace(monotonic=lambda: now[0]))
-    monkeypatch.setattr(Batcher, "batch", slow_after_the_first)
+    monkeypatch.setattr(Batcher, "look_ahead", slow)
     answer = serve().get(None, "api/forecast").json()
-    assert [one.size for one in finished] == [answer["runs"]] == [sum(answer["sides"].values())]
+    assert answer["runs"] == sum(answer["sides"].values()) == 1
 
 
 def test_a_players_answer_is_the_same_bytes_whatever_is_hidden_from_them(scene, serve, monkeypatch):

@@ -8,6 +8,7 @@ from ....events import Standing
 from ...fields.types import Positive, Written
 from ...refusals import Refused
 from ..engine.kind import WORDS, Contribution, Kind, Progress, Track
+from ..engine.stage import known
 
 
 class Segments(Written):
@@ -25,7 +26,7 @@ class SegmentClock(Kind[Segments, Standing]):
     open_to_all = True
 
     def advance(self, standing: Standing, made: Contribution[Segments]) -> Progress[Standing]:
-        worth = made.outcomes[made.roll.outcome or ""]
+        worth = made.outcomes[known(made.roll.outcome)]
         return _filled(standing, made.settings, max(0, worth))
 
     def ticked(self, standing: Standing, settings: Segments, by: int) -> Progress[Standing]:

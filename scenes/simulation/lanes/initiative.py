@@ -35,10 +35,9 @@ class OrderRoll:
         self._rows = np.array([play.setting.rows[who] for who in tests])
 
     def planned(self, who: str) -> RollEvent:
-        """Someone's roll, with no conditions on them."""
-        return plan_attempt(
-            Table(self._state, self._play.setting.rules, self._play.setting.table.dice), self._tests[who]
-        )
+        """Someone's roll, with no conditions on them. Any total will do, since lanes keep the real ones."""
+        table = Table(self._state, self._play.setting.rules, self._play.setting.table.dice)
+        return replace(plan_attempt(table, self._tests[who]), total=0)
 
     def first(self, lanes: Ints, challenge: Challenge) -> None:
         """Finish an initiative in which some may have rolled, and seat everyone."""
@@ -164,7 +163,7 @@ class OrderRoll:
         count = len(latest)
         ranks = self._ranks() * (count if self._settings.ties == "bonus" else 1)
         span = int(ranks.max()) + count
-        kind, narrow = np.min_scalar_type(-span * count), np.min_scalar_type(-count - 1)
+        kind, narrow = np.min_scalar_type(-span * count - 1), np.min_scalar_type(-count - 1)
         keys = np.array([ranks.astype(kind).take(rolls) for rolls in latest])
         keys -= ahead.astype(kind) * kind.type(span)  # A reroll only settles a tie.
         if self._settings.ties == "bonus":  # Those who are level stay as they were.
