@@ -35,7 +35,11 @@ class RunBatch:
     def seconds(self) -> float:
         """The work done, estimated from counts so that the limit on work is the same on any machine."""
         in_arrays = self.draws * _SECONDS_A_DRAW + self.size * len(self.values) * _SECONDS_A_VALUE
-        return self.events * _SECONDS_AN_EVENT + self.plays * _SECONDS_A_PLAY + in_arrays
+        return self.seconds_by_the_rules + in_arrays
+
+    @property
+    def seconds_by_the_rules(self) -> float:
+        return self.events * _SECONDS_AN_EVENT + self.plays * _SECONDS_A_PLAY
 
     def of(self, fact: Fact) -> Ints:
         if (values := self.values.get(fact)) is None:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from scenelog.scenes.simulation.batching import Batcher
+from scenelog.scenes.simulation.batcher import Batcher
 from scenelog.scenes.simulation.lanes.guises import has_use_for_source
 from scenelog.scenes.simulation.lanes.setting import slots_of
 from scenelog.scenes.simulation.playing import RunSimulator

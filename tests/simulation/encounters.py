@@ -31,6 +31,6 @@ def encounter(rules="d10", steps=FIGHT, **cast):
 def by_the_rules(monkeypatch, simulation, runs):
     """The answer with the lanes shut, and with no run standing in for another."""
     with monkeypatch.context() as patched:
-        patched.setattr("scenelog.scenes.simulation.batching.why_not_the_game", lambda *_: SlowPath("python"))
+        patched.setattr("scenelog.scenes.simulation.batcher.why_not_the_game", lambda *_: SlowPath("python"))
         patched.setattr("scenelog.scenes.simulation.playing.RunSimulator.is_repeatable", False)
         return simulation.run(runs)

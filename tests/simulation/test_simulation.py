@@ -78,7 +78,7 @@ def test_a_fight_that_is_voided_or_undecided_has_no_winner():
 def test_a_seed_gives_one_answer_on_any_number_of_cores(monkeypatch, rules, runs):
     alone = Simulation(encounter(rules), seed="x").run(runs)
     monkeypatch.setattr("scenelog.scenes.simulation.batching._WORTH_SHARING", 0)
-    monkeypatch.setattr("scenelog.scenes.simulation.batching._LARGEST_BATCH", runs // 7)
+    monkeypatch.setattr("scenelog.scenes.simulation.batcher._LARGEST_BATCH", runs // 7)
     assert Simulation(encounter(rules), seed="x").run(runs, cores=3) == alone
     assert Simulation(encounter(rules), seed="y").run(runs).spreads != alone.spreads
 

@@ -6,7 +6,7 @@ import pytest
 from web.serving import code
 
 from scenelog.scenes.simulation import Simulation
-from scenelog.scenes.simulation.batching import Batcher
+from scenelog.scenes.simulation.batcher import Batcher
 from support import play, start
 
 FIGHT = (
