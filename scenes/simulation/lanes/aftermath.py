@@ -70,22 +70,23 @@ def follow_blows(lanes: Selection, blows: Sequence[Blow], rolls: Ints | None) ->
 
 def _added_up(lanes: Selection, who: str, blows: Sequence[Blow]) -> _Harm:
     """What one character took, which counts as one blow."""
-    size, columns = len(lanes.lanes), list[Ints]()
+    total = _Harm(who, *np.zeros((5, len(lanes.lanes)), np.int64))
     for number, (part, harm, where) in enumerate(blows):
-        if harm.who == who:
-            own = np.zeros((5, size), np.int64)
-            at = part.places_in(lanes)
-            own[0, at], own[1, at], own[2, at] = harm.damage * where, harm.overflow, harm.was_down
-            own[3], own[4] = harm.critical is not None, number
-            columns.append(own)
-    whole, *later = columns
-    for own in later:
-        is_hurt = own[0] > 0
-        is_first = is_hurt & (whole[0] == 0)
-        whole[:2] = whole[:2] * (whole[0] > 0) + own[:2] * is_hurt
-        whole[3] = np.where(is_first, own[3], whole[3] | own[3] * is_hurt)
-        whole[2::2] = np.where(is_first, own[2::2], whole[2::2])
-    return _Harm(who, *whole)
+        if harm.who == who and some(where):
+            hurt = part.part(where)
+            at = hurt.places_in(lanes)
+            damage, overflow, was_down = (
+                hurt.own(one, part) for one in (harm.damage, harm.overflow, harm.was_down)
+            )
+            if number:
+                is_first, earlier = total.damage[at] == 0, total.was_down[at]
+                total.first[at] += is_first * number
+                was_down = np.where(is_first, was_down, earlier)
+                damage, overflow = damage + total.damage[at], overflow + total.overflow[at]
+            total.damage[at], total.overflow[at], total.was_down[at] = damage, overflow, was_down
+            if harm.critical is not None:
+                total.is_critical[at] = 1
+    return total
 
 
 def _follow(lanes: Selection, harm: _Harm, where: Where, rolls: Ints | None) -> None:

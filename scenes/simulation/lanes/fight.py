@@ -37,7 +37,7 @@ class LaneFight:
         self._rounds, self._runs, self._setting = rounds, runs, setting
         alike: list[tuple[int, Fighter]] = []
         members: list[list[str]] = []
-        self._queue_of = np.zeros(runs.rows, np.int16)
+        self._queue_of = np.zeros(runs.rows, np.min_scalar_type(_FIRST_STYLE + len(fighters)))
         for who, fighter in fighters.items():
             if (key := (setting.guises.twin(setting.people[who]), fighter)) not in alike:
                 alike.append(key)
@@ -45,7 +45,10 @@ class LaneFight:
             members[alike.index(key)].append(who)
             self._queue_of[setting.rows[who]] = _FIRST_STYLE + alike.index(key)
         self._styles = [Style(rounds.play, names, fighters[names[0]]) for names in members]
-        self._queues, self._lengths = np.zeros(runs.size, np.int16), np.zeros(_FIRST_STYLE + len(members))
+        self._queues, self._lengths = (
+            np.zeros(runs.size, self._queue_of.dtype),
+            np.zeros(_FIRST_STYLE + len(members)),
+        )
         """The queue that each lane is in, and the length of each."""
         self._has_begun = np.zeros(runs.size, bool)
         """True for a lane that waits for a turn which has already started."""

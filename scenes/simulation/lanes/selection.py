@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from itertools import count
-from typing import NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -92,6 +92,10 @@ class Selection:
             if whole is self
             else cast("Column", known(self._whole).narrowed(column, whole).take(self.at))
         )
+
+    def own(self, number: Any, whole: Selection) -> Any:
+        """This selection's share of a `Number`, which may be the same in every lane."""
+        return self.narrowed(number, whole) if np.ndim(number) else number
 
     def places_in(self, whole: Selection) -> Ints | slice:
         """The places of this selection's lanes among those of one that it is part of."""
