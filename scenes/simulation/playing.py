@@ -78,10 +78,8 @@ class RunSimulator:
         self._reaches_back = reaches_back(self.steps)
         self._has_deeds, self._has_several_fights = has_deeds(self.steps), has_several_fights(self.steps)
         self._open()
-        self._began_at, self._began_with = (
-            self.table.state.step,
-            [one.name for one in self.table.state.present],
-        )
+        self._began_at = self.table.state.step
+        self._began_with = [one.name for one in self.table.state.present]
         self.opening_draws = bool(self.dice.drawn)
         opened = (step.command.id for step in self.steps if isinstance(step.command, Open))
         self.watched = list(dict.fromkeys(map(name_key, [*self.table.state.unfinished, *opened])))

@@ -42,10 +42,8 @@ def roll_check(
         terms: CheckTerms = (
             check.terms if nds is None else replace(check.terms, against=None, nd=int(nds[at]))
         )
-        roller, aimed_at = (
-            lanes.character(who, at),
-            lanes.character(target, at) if target and nds is None else None,
-        )
+        roller = lanes.character(who, at)
+        aimed_at = lanes.character(target, at) if target and nds is None else None
         job = replace(check.job, source=None)
         own = replace(check, job=job, who=roller.name, terms=terms, target=aimed_at and aimed_at.name)
         with setting.table_with(roller, *filter(None, [aimed_at])) as table:
@@ -109,10 +107,8 @@ def judge_again(lanes: Selection, hits: Ints, target: str, more_defence: int) ->
         )
 
     defences = setting.answers(_defence)
-    columns, sizes = (
-        (hits, defences.by_guise.take(lanes.guises(target))),
-        (len(rolls.made), len(defences.distinct)),
-    )
+    columns = (hits, defences.by_guise.take(lanes.guises(target)))
+    sizes = (len(rolls.made), len(defences.distinct))
     return setting.lookups[judged_again, more_defence](judged, *columns, sizes=sizes)
 
 

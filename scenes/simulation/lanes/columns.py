@@ -181,10 +181,8 @@ class Lookup:
             answers = np.array([work_out(at) for at in first.take(new).tolist()], np.int64)
             known = np.concatenate((self._hashes, distinct.take(new)))
             order = known.argsort()
-            self._hashes, self._answers = (
-                known.take(order),
-                np.concatenate((self._answers, answers)).take(order),
-            )
+            self._hashes = known.take(order)
+            self._answers = np.concatenate((self._answers, answers)).take(order)
         return self._answers.take(self._hashes.searchsorted(distinct)).take(inverse)
 
 

@@ -45,10 +45,8 @@ class LaneFight:
             members[alike.index(key)].append(who)
             self._queue_of[setting.rows[who]] = _FIRST_STYLE + alike.index(key)
         self._styles = [Style(rounds.play, names, fighters[names[0]]) for names in members]
-        self._queues, self._lengths = (
-            np.zeros(runs.size, self._queue_of.dtype),
-            np.zeros(_FIRST_STYLE + len(members)),
-        )
+        self._queues = np.zeros(runs.size, self._queue_of.dtype)
+        self._lengths = np.zeros(_FIRST_STYLE + len(members))
         """The queue that each lane is in, and the length of each."""
         self._has_begun = np.zeros(runs.size, bool)
         """True for a lane that waits for a turn which has already started."""

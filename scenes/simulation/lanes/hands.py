@@ -66,10 +66,8 @@ class Hands:
         for who, hand in layout.hands.items():
             self._hold(setting.rows[who] * self._size + lanes, self._numbered(hand)[:, None])
         for owner, deck in layout.decks.items():
-            decks, pile = (
-                setting.rows[owner] * self._size + lanes if owner else lanes,
-                self._numbered(deck.pile),
-            )
+            decks = setting.rows[owner] * self._size + lanes if owner else lanes
+            pile = self._numbered(deck.pile)
             self._is_opened[decks] = True
             self._discards[decks] = self._bits.take(self._numbered(deck.discards)).sum()
             if deck.shuffled_at < layout.piles_seen_at:

@@ -83,10 +83,8 @@ class OrderRoll:
         ):
             raise Withheld
         rolls = self._roll(lanes, row)
-        seated, ranks = (
-            runs.seated.take(runs.cells(np.arange(seats)[:, None], lanes)).astype(np.int64),
-            self._ranks(),
-        )
+        seated = runs.seated.take(runs.cells(np.arange(seats)[:, None], lanes)).astype(np.int64)
+        ranks = self._ranks()
         is_ahead = ranks.take(runs.order_roll.take(runs.cells(seated, lanes))) >= ranks.take(rolls)
         place = (is_ahead * np.arange(1, seats + 1)[:, None]).max(axis=0)
         for seat, rows in enumerate(seated):
@@ -112,11 +110,9 @@ class OrderRoll:
             return ahead
         if (rolls := rolls + len(slots)) + len(slots) >= MAX_ROLLS or rolls > _MOST_TIES * len(slots):
             raise NotCovered("too-long")
-        lanes, tied, anew = (
-            lanes.take(again),
-            tied.take(again, axis=1),
-            np.zeros((len(slots), len(again)), np.int64),
-        )
+        lanes = lanes.take(again)
+        tied = tied.take(again, axis=1)
+        anew = np.zeros((len(slots), len(again)), np.int64)
         slots = slots.take(again, axis=1) if slots.shape[1] > 1 else slots
         for slot in order:
             if len(at := places(tied[slot])):

@@ -52,6 +52,13 @@ class LanePath:
         """True if the runs differ only in a file's opening deal, so that one arrival can stand for all."""
         joins = (step.command for step in simulator.steps if isinstance(step.command, Join))
         self._may_join = sum(min(command.count or 1, MAX_CAST) for command in joins)
+        self._last_named = {
+            name_key(name): at
+            for at, step in enumerate(self._steps)
+            for name in map(vars(step.command).get, _NAMES_A_CHALLENGE)
+            if isinstance(name, str)
+        }
+        """The index of the last step that names each challenge."""
         self._endings = Numbered[tuple[str, str | None, str | None]]()
         """A challenge's name, its outcome and its winner. The first stands for one that was never opened."""
         self._endings.number(("", None, None))
@@ -90,11 +97,11 @@ class LanePath:
         try:
             with wrap_plugin_errors(self._simulator.table.rules, Withheld, NotCovered):
                 for at, step in enumerate(self._steps):
-                    self._note_challenges(runs, endings, self._steps[at:])
+                    self._note_challenges(runs, endings, at)
                     if len(lanes := self._due(runs, endings, step)):
                         place = self._simulator.dice_places[self.begins + at]
                         play_step(self.tables, runs, batch, step, place, lanes)
-                self._note_challenges(runs, endings, [])
+                self._note_challenges(runs, endings, len(self._steps))
         except (Refused, Withheld) as error:
             code = "refused" if isinstance(error, Refused) else "hidden"
             raise NotCovered(code, step.place, cast("Command", step.command).do) from error
@@ -131,13 +138,12 @@ class LanePath:
             is_due = is_due & (fits.take(endings[key]) if key in endings else False)
         return is_due.nonzero()[0]
 
-    def _note_challenges(self, runs: Runs, endings: dict[str, Ints], later: list[FileStep]) -> None:
-        """Move each challenge's outcome into a column, so that runs can share a stage again."""
+    def _note_challenges(self, runs: Runs, endings: dict[str, Ints], at: int) -> None:
+        """Move each challenge's outcome into a column, before the step `at`, so that runs can share a stage."""
         stages, lanes = self.tables.stages, runs.is_in_play.nonzero()[0]
-        names = (vars(step.command).get(field) for step in later for field in _NAMES_A_CHALLENGE)
-        named_later = {name_key(name) for name in names if isinstance(name, str)}
-        for stage, at in groups(runs.stage.take(lanes)):
-            own = lanes.take(at)
+        named_later = {key for key, last in self._last_named.items() if last >= at}
+        for stage, places in groups(runs.stage.take(lanes)):
+            own = lanes.take(places)
             for name, challenge in stages.stages[stage].challenges.items():
                 if (key := name_key(name)) not in endings:
                     endings[key] = np.zeros(runs.size, np.int64)
@@ -169,12 +175,8 @@ class LanePath:
         dealt, taken = ({who: own(column, who) for who in state.cast} for column in (runs.dealt, runs.taken))
         used = {(who, name): own(column, who) for name, column in runs.used.items() for who in state.cast}
         for fact, values in of_deeds(state, dealt, taken, used):
-            yield (
-                fact,
-                np.where(own(runs.has_been_here, fact.name), values, -1)
-                if state.cast[fact.name].left
-                else values,
-            )
+            has_left = state.cast[fact.name].left  # They may have left before the run, and not come back.
+            yield fact, np.where(own(runs.has_been_here, fact.name), values, -1) if has_left else values
 
 
 def _in_columns(character: Character, runs: Runs, own: Callable[..., Any]) -> Character:

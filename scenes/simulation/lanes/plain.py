@@ -56,10 +56,8 @@ class PlainFight:
         is_narrow = most << 2 * self._bits < 2**31 and most * _MOST_ATTACKS << _COUNT_BITS < 2**31
         self._kind = cast("type[np.int64]", np.int32 if is_narrow else np.int64)
         self._unsigned = cast("type[np.uint64]", np.uint32 if is_narrow else np.uint64)
-        self._dealt, ways = (
-            tables.dealt.astype(self._kind),
-            set(tables.test_ways[tables.test_ways > 1].tolist()),
-        )
+        self._dealt = tables.dealt.astype(self._kind)
+        ways = set(tables.test_ways[tables.test_ways > 1].tolist())
         self._same_ways = ways.pop() if len(ways) == 1 else None
 
     @classmethod
@@ -90,10 +88,8 @@ class PlainFight:
         if any(least(own := column[runs.span(0, lanes)]) != greatest(own) for column in columns):
             return None
         guises = [int(column[lanes[0]]) for column in columns[1:]]
-        characters, ordered = (
-            list(map(setting.guises.character, guises)),
-            [fighters[who] for who in setting.seated],
-        )
+        characters = list(map(setting.guises.character, guises))
+        ordered = [fighters[who] for who in setting.seated]
         if any(one.down or not _is_steady(setting.table, one) for one in characters):
             return None
         if (key := (setting, rounds.place, *guises)) not in known_tables:

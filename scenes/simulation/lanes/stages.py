@@ -60,10 +60,8 @@ class Stages:
         turns, challenges, initiative = state.turns, copy_of(state).challenges, dict[str, Challenge]()
         if turns is not None:
             seats = tuple(sorted(turns.seats, key=list(state.cast).index))
-            actions, effects = (
-                {who: 0 for who in seats if who in turns.actions},
-                tuple(replace(one, rounds=1) for one in turns.effects),
-            )
+            actions = {who: 0 for who in seats if who in turns.actions}
+            effects = tuple(replace(one, rounds=1) for one in turns.effects)
             turns = Turns(turns.challenge, seats, actions, effects=effects, allowances=turns.allowances)
             initiative[turns.challenge] = challenges[turns.challenge]
         cast = {

@@ -38,9 +38,8 @@ class LaneStep:
             self.give_up(lanes, "refused")
         elif len(lanes):
             place = str(self.written.place)
-            self.batch.of(Fact("skipped", place))[lanes] = self.batch.of(Fact("refusals", place, code))[
-                lanes
-            ] = 1
+            self.batch.of(Fact("skipped", place))[lanes] = 1
+            self.batch.of(Fact("refusals", place, code))[lanes] = 1
 
     def by_stage(self, lanes: Ints, key: object, work_out: Callable[[int], int]) -> Ints:
         stages = self.runs.stage.take(lanes)
