@@ -21,7 +21,7 @@ from plain_loops import PLAIN_CAST, Totals
 
 from harness import Row, race
 from scenelog.projections import State
-from scenelog.scenes import Campaign, Scene
+from scenelog.scenes import Campaign
 from scenelog.scenes.commands.record import Setup
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.files.scene_file import SceneFile
@@ -59,6 +59,7 @@ def rows() -> Iterator[Row]:
         ("three against three", Path(__file__).with_name("skirmish.toml"), plain_loops.skirmish, 2),
         ("four heroes and a dragon", Path(__file__).with_name("dragon.toml"), plain_loops.dragon, 2),
         ("plain four against four", encounter("d20"), plain_loops.plain, 5),
+        ("four against four with cards", encounter("luck-cards"), plain_loops.cards, 2),
     ):
         simulation = Simulation(scene, seed=1)
         check_same_fight(simulation, loop, RUNS // 2)
@@ -66,7 +67,6 @@ def rows() -> Iterator[Row]:
         yield _memory(work, simulation)
     yield _beside_older_code()
     yield from _general("own tactics", "d20", Simulation(encounter("d20"), seed=1, tactics=weakest_foe), 100)
-    yield from _general("luck-cards", "luck-cards", Simulation(encounter("luck-cards"), seed=1), 60)
 
 
 def check_same_fight(simulation: Simulation, loop: Loop, runs: int) -> None:
@@ -165,13 +165,7 @@ def move_by_move(file: SceneFile, seed: int) -> None:
         scene.do(step)
     state = scene.state
     while len({one.sheet.side for one in state.present if not one.down}) > 1:
-        move = weakest_foe(state, state.turns.current)
-        scene.do(move | _best_card(scene, state) if state.decks and "target" in move else move)
-
-
-def _best_card(scene: Scene, state: State) -> dict[str, Any]:
-    rules, hand = scene.rule_set, [card.name for card in state.cast[state.turns.current].hand]
-    return {"cards": [max(hand, key=lambda card: rules.card_value(card, rules.options_of(state)))]}
+        scene.do(weakest_foe(state, state.turns.current))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ They are written for speed. Characters are numbers, nothing in a turn is a call 
 dice are one look-up in a table of their totals, and a test whose face does not matter is one comparison.
 """
 
+from bisect import insort
 from itertools import product
 from math import floor
 from random import Random
@@ -61,6 +62,56 @@ def plain(runs: int, seed: int = 1) -> Totals:
             all_rounds += 1
             for who, enemies, chances in turns:
                 if health[who] > 0 and random() < chances[target := enemies[-1]]:
+                    health[target] = left = health[target] - damage[who][floor(random() * ways[who])]
+                    if left <= 0:
+                        enemies.pop()
+                        if not enemies:
+                            break
+        wins += not foes
+        lia_down += health[1] <= 0
+        troll_down += health[4] <= 0
+    return Totals(wins, all_rounds, {"Lia": lia_down, "Troll": troll_down})
+
+
+# What each card of `luck-cards` is worth: hearts, the two middling suits, clubs and the jokers.
+_HEARTS = [*range(2, 11), 12, 12, 12, 15]
+_DECK = [*_HEARTS, *[(value + 1) // 2 for value in _HEARTS] * 2, *[1] * 9, 2, 2, 2, 3, 20, 20]
+
+
+def cards(runs: int, seed: int = 1) -> Totals:
+    """The plain fight with cards. A card is only its value, and a random draw takes the place of a shuffle."""
+    random = Random(seed).random
+    _, side, full, defence, bonus, *damage_dice = zip(*PLAIN_CAST, strict=True)
+    damage = list(map(_totals, *damage_dice))
+    ways, everyone = list(map(len, damage)), range(8)
+    wins = all_rounds = lia_down = troll_down = 0
+    for _ in range(runs):
+        pile, discards = _DECK[:], list[int]()
+        hands = [sorted([pile.pop(floor(random() * len(pile))) for _ in range(4)]) for _ in everyone]
+        plays, tied = [list[int]() for _ in everyone], everyone
+        while tied:
+            for who in tied:
+                discards.append(card := hands[who].pop())
+                plays[who].append(card + bonus[who])
+                if not pile:
+                    pile, discards = discards, pile
+                insort(hands[who], pile.pop(floor(random() * len(pile))))
+            tied = [who for who in tied if plays.count(plays[who]) > 1]
+        order = sorted(everyone, key=plays.__getitem__, reverse=True)
+        by_health = sorted(order, key=full.__getitem__)[::-1]
+        players, foes = [who for who in by_health if who < 4], [who for who in by_health if who >= 4]
+        turns = [(who, players if side[who] else foes, hands[who]) for who in order]
+        health = list(full)
+        while players and foes:
+            all_rounds += 1
+            for who, enemies, hand in turns:
+                if health[who] <= 0:
+                    continue
+                discards.append(card := hand.pop())
+                if not pile:
+                    pile, discards = discards, pile
+                insort(hand, pile.pop(floor(random() * len(pile))))
+                if card + bonus[who] > defence[target := enemies[-1]]:
                     health[target] = left = health[target] - damage[who][floor(random() * ways[who])]
                     if left <= 0:
                         enemies.pop()

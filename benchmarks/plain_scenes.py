@@ -40,7 +40,7 @@ def tactics() -> Work:
 
 
 def cards() -> Work:
-    """10 runs on the general path, with cards"""
+    """10 runs with cards"""
     return partial(Simulation(encounter("luck-cards"), seed=1).run, 10)
 
 

@@ -6,5 +6,6 @@ its port (`world`). Whatever is not a number is given one: a character's conditi
 their answer is kept in a table that serves every lane.
 
 What is written a second time is the order in which things happen (`rounds`, `initiative`, `fight`,
-`prompts`), and the arithmetic of dice and of a plan's `when`. Tests hold all that to the rules, run by run.
+`prompts`), the moving of cards (`hands`), and the arithmetic of dice and of a plan's `when`. Tests hold all
+that to the rules, run by run.
 """

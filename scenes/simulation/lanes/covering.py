@@ -26,6 +26,7 @@ _OUT_OF_ROUNDS = (
 _MAY_CALL_FOR_A_SAVE = (Test, commands.Use, commands.Damage, commands.Change, commands.Abstain, commands.Tick)
 _FIELDS_FOR_A_TABLE = ("faces", "damage_faces", "hold", "spend", "aim", "cards", "draws")
 _HOOKS_WITH_A_TABLE = ("automatic", "on_sheet", "on_leaving")
+_HOOKS_WITH_CARDS = ("check_sheets", "card_value", "totalled", "outcome")
 _BUILT_IN_KINDS = __name__.partition("simulation")[0]
 
 
@@ -44,7 +45,7 @@ def why_not_the_game(script: Script, rules: RuleSet) -> SlowPath | None:
 
 def _deals_as_usual(script: Script, rules: RuleSet) -> bool:
     """True if scenelog deals, by the built-in rules, and a play goes by nothing of its card but the value."""
-    hooks = (getattr(rules, name) for name in (*_HOOKS_WITH_A_TABLE, "card_value", "totalled", "outcome"))
+    hooks = (getattr(rules, name) for name in (*_HOOKS_WITH_A_TABLE, *_HOOKS_WITH_CARDS))
     is_physical = rules.cards_are_typed_in(rules.options_at(script.started))
     return not is_physical and is_modelled(rules.commands[Play], *hooks)
 
@@ -66,7 +67,7 @@ def first_covered(steps: Sequence[FileStep], first: int, state: State, rules: Ru
         if not (
             (is_late or isinstance(command, IN_ROUNDS if running or is_by_hand else _OUT_OF_ROUNDS))
             and _is_plain(command, state, rules)
-            and not (may_wait and isinstance(command, commands.Roll))  # It would come before the play.
+            and not (may_wait and isinstance(command, commands.Roll))  # A save would get its dice.
             and (kind is None or type(kind).__module__.startswith(_BUILT_IN_KINDS))
         ):
             begins = at + 1

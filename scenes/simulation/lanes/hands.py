@@ -102,13 +102,17 @@ class Hands:
         Returns the deck's first card of the same value, or for an empty hand the size of the deck.
         """
         hands = self.held.take(cells, axis=1)
-        best = self._values.take(hands).argmax(axis=0)
-        cards = hands[best, np.arange(len(cells))]
-        hands[:-1] = np.where(np.arange(len(hands) - 1)[:, None] < best, hands[:-1], hands[1:])
+        values, before = self._values.take(hands), hands.sum(axis=0, dtype=np.int16)
+        best, is_found = values.max(axis=0), np.zeros(len(cells), bool)
+        for card, newer, value in zip(hands, hands[1:], values, strict=False):
+            is_found |= value == best
+            card += (newer - card) * is_found  # The newer cards close the gap.
+        cards = (before - hands[:-1].sum(axis=0, dtype=np.int16)).astype(np.int64)
         at = places(cards != self._no_card)
         self._discards[decks := self._decks(lanes, cells).take(at)] |= self._bits.take(cards.take(at))
         hands[-1, at] = self._draw(decks)
-        self.held[:, cells] = hands
+        for line, new in zip(self.held, hands, strict=True):
+            line[cells] = new
         return self._first_alike.take(cards)
 
     def _decks(self, lanes: Ints, cells: Ints) -> Ints:

@@ -50,6 +50,7 @@ class LuckCards(RuleSet):
         hand = [known(card.name) for card in table.state.cast[who].hand]
         return {**fields, "cards": sorted(hand, key=lambda card: -value(card, options))[:1]}
 
+    @modelled
     def check_sheets(self, table: Table, sheets: Sequence[Joined]) -> None:
         deck.check_room(table, sheets)
 
