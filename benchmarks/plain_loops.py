@@ -79,7 +79,7 @@ _DECK = [*_HEARTS, *[(value + 1) // 2 for value in _HEARTS] * 2, *[1] * 9, 2, 2,
 
 
 def cards(runs: int, seed: int = 1) -> Totals:
-    """The plain fight with cards. A card is only its value, and a random draw takes the place of a shuffle."""
+    """The plain fight with cards. A card is only its value, and a random draw stands for the shuffle."""
     random = Random(seed).random
     _, side, full, defence, bonus, *damage_dice = zip(*PLAIN_CAST, strict=True)
     damage = list(map(_totals, *damage_dice))

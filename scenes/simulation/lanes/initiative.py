@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from ....events import RollEvent, Standing
+from ....events import Played, RollEvent, Standing, Tested
 from ....projections import Challenge, State
 from ....text.names import name_key
 from ...rules.engine.rule_set import Table
@@ -18,7 +18,7 @@ from .columns import Bools, Ints, Lookup, places
 from .runs import MOST_ROWS
 from .selection import Play
 from .setting import copy_of
-from .stand_ins import Attempt, plan_attempt
+from .stand_ins import TestOrPlay, plan_attempt
 
 _EVENTS_OF_A_ROLL = 3
 _MOST_TIES = 200
@@ -27,14 +27,16 @@ _MOST_TIES = 200
 class OrderRoll:
     """The rolls of one initiative. `tests` has each roller's command, in the order of `finish`."""
 
-    def __init__(self, play: Play, state: State, challenge: Challenge, tests: Mapping[str, Attempt]) -> None:
+    def __init__(
+        self, play: Play, state: State, challenge: Challenge, tests: Mapping[str, TestOrPlay]
+    ) -> None:
         self._play, self._tests, self._plans, self._id = play, tests, Lookup(), challenge.id
         self._settings: Rounds = play.setting.table.kind(challenge).settings_of(challenge.terms)
         self._state = replace(copy_of(state), turns=None, ids={name_key(challenge.id): challenge.id})
         self._state.challenges[challenge.id] = replace(challenge, outcome=None, standing=Standing((*tests,)))
         self._rows = np.array([play.setting.rows[who] for who in tests])
 
-    def planned(self, who: str) -> RollEvent:
+    def planned(self, who: str) -> Tested | Played:
         """Someone's roll, with no conditions on them. Any total will do, since lanes keep the real ones."""
         table = Table(self._state, self._play.setting.rules, self._play.setting.table.dice)
         return replace(plan_attempt(table, self._tests[who]), total=0)

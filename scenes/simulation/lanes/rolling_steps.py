@@ -21,7 +21,7 @@ from .columns import Ints, groups, places
 from .initiative import OrderRoll
 from .rounds import Rounds
 from .stages import Change
-from .stand_ins import Attempt, holding, plan_attempt
+from .stand_ins import TestOrPlay, holding, plan_attempt
 from .step import LaneStep
 
 _EVENTS_OF_A_ROLL = 3
@@ -53,7 +53,7 @@ def _join_the_order(step: LaneStep, lanes: Ints, command: Test, who: str) -> Non
         step.runs.stage[own] = change.stage
 
 
-def _attempt(step: LaneStep, lanes: Ints, command: Attempt, who: str) -> list[tuple[str, Ints]]:
+def _attempt(step: LaneStep, lanes: Ints, command: TestOrPlay, who: str) -> list[tuple[str, Ints]]:
     """Make a test with its consequences. Returns the lanes in which it is refused instead, by the code."""
     (runs, setting, rolls, _), stages = step.play, step.stages
     cells = runs.cells(setting.rows[who], lanes)
@@ -105,7 +105,7 @@ def _attempt(step: LaneStep, lanes: Ints, command: Attempt, who: str) -> list[tu
 
 
 def finish(step: LaneStep, lanes: Ints, command: commands.Finish) -> None:
-    found: dict[object, tuple[Challenge, dict[str, Attempt], list[Ints]]] = {}
+    found: dict[object, tuple[Challenge, dict[str, TestOrPlay], list[Ints]]] = {}
     for stage, at in groups(step.runs.stage.take(lanes)):
         table = step.stages.table(stage)
         try:
@@ -126,7 +126,7 @@ def finish(step: LaneStep, lanes: Ints, command: commands.Finish) -> None:
         _roll_on(step, np.sort(np.concatenate(own)), challenge.id, tests)
 
 
-def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, Attempt]) -> None:
+def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, TestOrPlay]) -> None:
     """Go round the participants until a challenge ends. A refusal after the first roll only stops that."""
     runs, rolls = step.runs, np.zeros(step.runs.size, np.int64)
 
@@ -148,7 +148,7 @@ def _roll_on(step: LaneStep, lanes: Ints, name: str, tests: dict[str, Attempt]) 
 
 
 def _roll_order(
-    step: LaneStep, lanes: Ints, stage: int, challenge: Challenge, tests: dict[str, Attempt]
+    step: LaneStep, lanes: Ints, stage: int, challenge: Challenge, tests: dict[str, TestOrPlay]
 ) -> None:
     runs, table, name = step.runs, step.stages.table(stage), challenge.id
     if challenge.stipulated and (challenge.stipulated.each or challenge.stipulated.then):

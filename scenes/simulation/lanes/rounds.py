@@ -35,7 +35,7 @@ from .checks import roll_check
 from .columns import EVERYWHERE, NO_LANES, Ints, Keys, Where, among, both, greatest, least, places, some
 from .initiative import OrderRoll
 from .selection import Play, Role
-from .stand_ins import Attempt
+from .stand_ins import TestOrPlay
 from .world import LaneWorld
 
 EFFORT_OF_A_SEAT = 2 * EFFORT_OF_AN_EVENT
@@ -60,7 +60,7 @@ class Rounds:
         self._order_roll = self._anew() if self.terms.each_round else None
 
     def _anew(self) -> OrderRoll:
-        initiative, tests = self.initiative, dict[str, Attempt]()
+        initiative, tests = self.initiative, dict[str, TestOrPlay]()
         for who in self.terms.rollers(self.setting.seated):
             attribute, skill, _ = method_of(initiative.latest.get(who) or initiative.first[who])
             tests[who] = self.setting.rules.attempt.made(

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ....events import Played, RollEvent
+from ....events import Played, Tested
 from ....projections.state import Card, Character, Deck, State
 from ...commands import Play, Test
 from ...rules.common.rolling import plan, plan_test
 from ...rules.engine.rule_set import RuleSet, Table
 
-Attempt = Test | Play
+TestOrPlay = Test | Play
 
 
-def plan_attempt(table: Table, command: Attempt) -> RollEvent:
+def plan_attempt(table: Table, command: TestOrPlay) -> Tested | Played:
     """A test that has no faces yet, or a play that has no card."""
     return plan_test(table, command) if isinstance(command, Test) else plan(table, command, Played)
 
