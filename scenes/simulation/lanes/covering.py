@@ -90,6 +90,8 @@ def _is_plain(command: Command, state: State, rules: RuleSet) -> bool:
         return False
     if OWN_SAVES in state.options and isinstance(command, _MAY_CALL_FOR_A_SAVE):
         return False
+    if isinstance(command, commands.Join) and state.turns is not None:
+        return state.turns.actions.keys() <= state.characters.keys()  # A varied count seats its copies first.
     if isinstance(command, Test):
         return command.target is None and not (rules.takes_nd and command.challenge is command.nd is None)
     return not (isinstance(command, commands.Damage) and command.who is not None)
