@@ -33,6 +33,8 @@ _ARGUMENTS = {"min": (2, MAX_TOKENS), "max": (2, MAX_TOKENS), "abs": (1, 1)}
 """The functions that every expression has, with the fewest and the most arguments of each."""
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _KEYWORDS = ("and", "or", "not", "if", "else")
+RESERVED = (*_KEYWORDS, *_ARGUMENTS, *OF_A_THROW)
+"""The words that cannot be the name of a value."""
 _PRINTED = {"≤": "<=", "≥": ">=", "≠": "!="}
 _SLIPS = {"=": "==", "/": "//", "&&": "and", "||": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!="}
 _TOKEN = re.compile(r"\s*([0-9]+|[^\W\d]\w*|//|&&|\|\||[=!<>]=|=[<>]|<>|\S|$)")

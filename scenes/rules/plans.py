@@ -8,11 +8,12 @@ from ...events.abilities import AimRule, PlanEntry
 from ...projections import Character, Turns
 from ...text.names import find_named
 from ..commands import Use
-from ..commands.plans import OF_A_TARGET, parse_when
+from ..commands.plans import OF_A_TARGET
 from ..dice.expressions import Expression
 from .common.abilities import abilities_on, parts_of
+from .common.writing import when_for
 from .consequences.aiming import AT_FOES, are_allies, candidates, health_of, ranked, rule_for
-from .consequences.paying import aims_of, check_aims, owed_for, uses_of
+from .consequences.paying import aims_of, check_aims, needed_resource, owed_for, uses_of
 from .engine.rule_set import Table
 from .engine.stage import known
 
@@ -28,6 +29,8 @@ class Move(NamedTuple):
     """What the ability comes to: its parts and theirs, or else itself."""
     is_free: bool
     """True if the ability takes no action, bonus action or resource. It is then taken once a turn."""
+    resources: Mapping[str, str] = {}
+    """The resource that each of the `when`'s further names stands for."""
 
     @property
     def has_test(self) -> bool:
@@ -47,8 +50,11 @@ def moves_in(sheet: Joined, plan: Sequence[PlanEntry]) -> tuple[Move, ...]:
     abilities, moves = list(abilities_on(sheet)) if plan else [], list[Move]()
     for entry in plan:
         ability = known(find_named(entry.use, abilities))
-        parts, when = parts_of(ability, abilities), None if entry.when is None else parse_when(entry.when)
-        moves.append(Move(ability, rule_for(parts, entry.target), when, (*parts,), is_free(sheet, ability)))
+        parts = tuple(parts_of(ability, abilities))
+        when, resources = (None, {}) if entry.when is None else when_for(sheet, entry.when)
+        moves.append(
+            Move(ability, rule_for(parts, entry.target), when, parts, is_free(sheet, ability), resources)
+        )
     return tuple(moves)
 
 
@@ -103,20 +109,20 @@ def _preferred(table: Table, user: Character, move: Move, first_target: str | No
     if move.when is None:
         return preferred
     if move.aim == "random-foe" and move.reads(*OF_A_TARGET):
-        fitting = [one.name for one in _holding(table, user, move.when, among)]
+        fitting = [one.name for one in _holding(table, user, move, among)]
         return preferred if first_target in fitting else fitting or None
-    return preferred if _holding(table, user, move.when, ranked(among, move.aim, preferred)[:1]) else None
+    return preferred if _holding(table, user, move, ranked(among, move.aim, preferred)[:1]) else None
 
 
-def _holding(
-    table: Table, user: Character, when: Expression, targets: Sequence[Character]
-) -> list[Character]:
+def _holding(table: Table, user: Character, move: Move, targets: Sequence[Character]) -> list[Character]:
     """The targets for whom a `when` holds."""
     turns, cast = table.turns(), table.state.cast
     standing = [are_allies(user, cast[who]) for who in turns.order if not cast[who].down]
     health, most = health_of(user)
     values = {"health": health, "most": most, "round": turns.round}
     values |= {"allies": standing.count(True), "foes": standing.count(False)}
+    values |= {name: needed_resource(user, own).current for name, own in move.resources.items()}
+    when = known(move.when)
     return [
         one for one in targets if when.evaluate(values | dict(zip(OF_A_TARGET, health_of(one), strict=True)))
     ]

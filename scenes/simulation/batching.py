@@ -21,6 +21,7 @@ MAX_MINUTES = 30
 _MOST_VALUES = 2**24
 _SECONDS_A_BATCH, _SECONDS_BESIDE_LANES = 0.15, 1.0
 """The time that the rules may take in a batch. Lanes have a cost however few their runs are."""
+_COUNTS = ".counts"
 _WORTH_SHARING = 0.25
 _A_SAMPLE = 2**14
 """The runs by which lanes measure their work, before that is shared out or may pass the limit."""
@@ -109,18 +110,32 @@ def _work(first: int, size: int) -> list[Tally]:
 
 def first_run(script: Script, wanted: Sequence[str], runs: int) -> int:
     """The first run in which all of `wanted` happen. Each is the path of a count in the JSON."""
-    batcher, seen = Batcher(script), dict[str, Fact]()
+    batcher, seen, asked = Batcher(script), dict[str, Fact](), list(map(_fact_and_value, wanted))
     done, size, seconds = 0, 1, 0.0
     while done < runs and seconds < MAX_MINUTES * 60:
         batch = batcher.batch(done + 1, min(size, runs - done), by_the_rules=not done)
-        seen |= {name_key(fact.path): fact for fact in batch.values if not fact.is_amount}
-        if all(name_key(path) in seen for path in wanted):
-            fits = np.ones(batch.size, np.int64)
-            for path in wanted:
-                fits &= batch.of(seen[name_key(path)])
-            if fits.any():
-                return batch.first + int(fits.argmax())
+        seen |= {name_key(fact.path + _COUNTS * fact.is_amount): fact for fact in batch.values}
+        if all(key in seen for key, _ in asked):
+            fits = np.logical_and.reduce([batch.of(seen[key]) == value for key, value in asked])
+            if np.any(fits):
+                return batch.first + int(np.argmax(fits))
+        for path in wanted:
+            if name_key(path + _COUNTS) in seen:
+                raise NoForecast("is-an-amount", path=path)
         done, size, seconds = done + batch.size, _next_size([batcher], [batch], size), seconds + batch.seconds
-    unseen = next((path for path in wanted if name_key(path) not in seen), None)
-    hints = {} if unseen is None else misspelt(unseen, [fact.path for fact in seen.values()])
+    unseen = next((path for path, (key, _) in zip(wanted, asked, strict=True) if key not in seen), None)
+    hints = (
+        {}
+        if unseen is None
+        else misspelt(unseen, [fact.path for fact in seen.values() if not fact.is_amount])
+    )
     raise NoForecast("no-such-run", count=done, wanted=tuple(wanted), **hints)
+
+
+def _fact_and_value(path: str) -> tuple[str, int]:
+    """The key of the fact that a count is of, and the value that it counts, as in `health.Ana.counts.0`."""
+    fact, _, value = path.rpartition(".")
+    is_of_an_amount = (
+        name_key(fact).endswith(_COUNTS) and value.isascii() and value.isdecimal() and len(value) < 19
+    )
+    return (name_key(fact), int(value)) if is_of_an_amount else (name_key(path), 1)

@@ -1,28 +1,30 @@
 """The facts that are counted or measured in each run."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar, cast, get_args
 
 from ...events import Event, Harmed, Joined, Played, Resource, RollEvent, Tested, Used, causes_of_harm
 from ...projections import Character, State
 from ..commands import Attack, Continue, Damage, Fight, React, Use
 from ..files.scene_file import FileStep
+from ..rules.common.dying import makes_death_saves
 from ..rules.consequences.paying import is_bare, reactions_of
+from ..rules.engine.rule_set import Table
 
 Value = TypeVar("Value")
 """A fact's value in one run, or a NumPy column of its values in many."""
 
 
 Group = Literal[
-    "challenges", "winners", "fights", "sides", "undecided", "rounds", "down", "health",
+    "challenges", "winners", "fights", "sides", "undecided", "rounds", "down", "dead", "health",
     "dealt", "taken", "used", "left", "skipped", "refusals",
 ]  # fmt: skip
 GROUPS: tuple[Group, ...] = get_args(Group)
 """The groups of facts, in the order in which a forecast lists them."""
 DEEDS: tuple[Group, ...] = ("dealt", "taken", "used", "left")
 """The groups that say what each character did, and what it cost them."""
-_OF_A_CHARACTER = frozenset(("down", "health", *DEEDS))
+_OF_A_CHARACTER = frozenset(("down", "dead", "health", *DEEDS))
 _AMOUNTS = frozenset(("rounds", "health", *DEEDS))
 
 
@@ -103,6 +105,13 @@ def of_characters(state: State) -> Facts:
             yield Fact("down", character.name), character.down
         if character.resources:
             yield Fact("health", character.name), character.resources[0].current
+
+
+def of_deaths(table: Table, is_dead: Callable[[Character], Value]) -> Iterator[tuple[Fact, Value]]:
+    """Whether each character who makes death saves has died (G12)."""
+    for character in table.state.present:
+        if not character.withheld and makes_death_saves(table, character):
+            yield Fact("dead", character.name), is_dead(character)
 
 
 def has_deeds(steps: Iterable[FileStep]) -> bool:

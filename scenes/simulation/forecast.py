@@ -111,6 +111,11 @@ class Forecast:
         return _flat(self.counts, "down")
 
     @property
+    def dead(self) -> dict[str, int]:
+        """How often each character who makes death saves is dead at the end."""
+        return _flat(self.counts, "dead")
+
+    @property
     def skipped(self) -> dict[int, int]:
         """The runs in which a step was refused and passed over, by its place from 1."""
         return {int(place): count for place, count in _flat(self.counts, "skipped").items()}
@@ -175,7 +180,7 @@ class Forecast:
 
 def _tables(values: Mapping[Fact, object]) -> dict[str, object]:
     nested = {group: _nested(values, group) for group in ("challenges", "winners", "fights")}
-    return {**nested, **{group: _flat(values, group) for group in ("sides", "down", "skipped")}}
+    return {**nested, **{group: _flat(values, group) for group in ("sides", "down", "dead", "skipped")}}
 
 
 def _flat(values: Mapping[Fact, T], group: Group) -> dict[str, T]:

@@ -52,7 +52,7 @@ class ForecastBuilder:
             for fact in facts
             if fact.is_amount and tally.counts[fact]
         }
-        always_listed = ("fights", "sides", "down")
+        always_listed = ("fights", "sides", "down", "dead")
         counts = {fact: count for fact, count in counts.items() if count or fact.group in always_listed}
         for run in set(tally.first.values()) - self._replayed:
             self._replay(run, tally)

@@ -1,10 +1,10 @@
 """The general path: the ordinary rules decide each step, and nothing is stored."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache, partial
-from itertools import count
 
 from msgspec import json
 
@@ -27,6 +27,7 @@ from ..files.scene_file import FileStep
 from ..refusals import Refused
 from ..rules.common.appeals import is_correction
 from ..rules.common.defining import check_opening
+from ..rules.common.dying import death_of
 from ..rules.consequences.following import has_reactions
 from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
@@ -45,11 +46,12 @@ from .facts import (
     has_several_fights,
     of_challenges,
     of_characters,
+    of_deaths,
     of_deeds,
     of_fight_at,
     of_last_fight,
 )
-from .run_dice import RunDice
+from .run_dice import RunDice, hashed
 from .script import Script, Tactics, reaches_back
 
 Taken = tuple[Command | None, slice]
@@ -64,9 +66,7 @@ class RunSimulator:
 
     def __init__(self, script: Script) -> None:
         self.script, self.steps, self.dice = script, script.planned(), RunDice(script.seed)
-        added = count(-1, -1)
-        self.dice_places = [step.place or next(added) for step in self.steps]
-        """The place by which each step's dice go. One that was added has a place below 0."""
+        self.dice_places = list(_dice_places(self.steps))
         self.events = 0
         """The number of events played so far, as a measure of work."""
         rules, start = script.rules, script.start
@@ -273,6 +273,7 @@ class RunSimulator:
         yield from of_challenges(state, self.watched)
         yield from self.facts_of_steps()
         yield from of_characters(state)
+        yield from of_deaths(self.table, lambda character: death_of(self.table, character) is not None)
         if self._has_deeds:
             yield from of_deeds(state, *self.deeds())
 
@@ -286,6 +287,14 @@ class RunSimulator:
         for place, refusal in self.refused:
             yield Fact("skipped", str(place)), 1
             yield Fact("refusals", str(place), refusal.code), 1
+
+
+def _dice_places(steps: Iterable[FileStep]) -> Iterator[int]:
+    """The place by which each step's dice go. An added step's is below 0, and no other command moves it."""
+    added = Counter[str]()
+    for place, command, _ in steps:
+        added[do := type(command).__name__] += not place
+        yield place or -1 - hashed(do, added[do]) % 2**62
 
 
 def _choice(tactics: Tactics, rules: RuleSet, state: State, who: str) -> Command | None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...text.keywords import Keyword
 from ...text.messages import Catalogue, Message
 
 words = Catalogue("simulation")
@@ -18,7 +19,9 @@ class SlowPath(NamedTuple):
 
     @property
     def message(self) -> Message:
-        step = words("slow.numbered" if self.place else "slow.added", place=self.place, do=self.do)
+        step = words(
+            "slow.numbered" if self.place else "slow.added", place=self.place, do=Keyword(self.do, "do")
+        )
         return words(f"slow.{self.code}", step=step)
 
     def data(self, runs: int) -> dict[str, object]:

@@ -326,3 +326,24 @@ def test_only_the_game_master_may_aim_by_a_rule():
     with pytest.raises(Refused) as refused:
         scene.do_as("ana", "use who=Ana name=Zap aim=weakest-foe")
     assert refused.value.code == "game-master-only"
+
+
+@pytest.mark.parametrize("name", ["Spell_Slots", "spell_slots"])
+def test_a_when_that_reads_a_resource_keeps_the_last_of_it(name):
+    bolt = {"Bolt": {"uses": {"Spell Slots": 1}, "then": [{"damage": 3}]}, "Zap": ABILITIES["Zap"]}
+    mage = hero(("Bolt", None, f"{name} > 1"), "Zap", abilities=bolt, resources={"PV": 10, "Spell Slots": 3})
+    scene = rounds(Ana=mage, Orc=body(8))
+    assert Simulation(scene).run(20).left["Ana"]["Spell Slots"].counts == {1: 20}
+    scene.do({"do": "edit", "who": "Ana", "rename": {"resources": {"Spell Slots": "High Magic"}}})
+    assert scene.state.cast["Ana"].sheet.plan[0].when == "High_Magic > 1"
+    assert uses(scene.do("fight")) == ["Bolt>Orc", "Bolt>Orc", "Zap>Orc", "Zap>Orc"]
+
+
+def test_a_misspelt_resource_in_a_when_is_refused_with_the_right_one():
+    with pytest.raises(Refused, match="mean “slots”"):
+        rounds(Ana=hero(("Zap", None, "Slot > 1"), resources={"PV": 1, "PM": 1, "Slots": 1}), Orc=body(1))
+
+
+def test_a_when_may_divide_by_a_maximum():
+    scene = rounds(Ana=hero(("Bolt", None, "100 * target_health // target_most > 50"), "Zap"), Orc=body(5))
+    assert uses(scene.do("fight")) == ["Bolt>Orc", "Zap>Orc", "Zap>Orc"]

@@ -10,6 +10,8 @@ from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
 from scenelog.app.narration.chances.comparisons import comparison_lines
 from scenelog.app.narration.chances.forecasts import forecast_lines
 from scenelog.app.narration.lines import plain
+from scenelog.scenes import Refused
+from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.looking_back.blows import blows_in, standing_steps
 from scenelog.scenes.simulation import Fact, Forecast, Simulation, Spread
 from scenelog.scenes.simulation.comparison import compared
@@ -204,3 +206,41 @@ def test_a_players_forecast_is_the_same_whatever_is_hidden_from_them():
     data, lines = seen_by_ana("Garrotte", 7)
     assert (data, lines) == seen_by_ana("Arsenic", 11)
     assert list(data["dealt"]) == list(data["cast"]) == ["Ana", "Bo", "Orc"]
+
+
+def mortal_fight():
+    hero = sheet(resources={"HP": 4}, player="ana")
+    return encounter("5e", Ana=hero, Bob=hero | {"resources": {"HP": 25}}, Rat=sheet(resources={"HP": 25}))
+
+
+def test_deaths_are_counted_apart_from_falls_and_one_can_be_shown():
+    simulation = Simulation(mortal_fight(), seed=1)
+    forecast = simulation.run(200)
+    assert 0 < forecast.dead["Ana"] < forecast.down["Ana"] and Fact("dead", "Rat") not in forecast.counts
+    assert forecast.data()["dead"] == forecast.dead
+    assert "Dead" in [
+        one.name for one in simulation.scene(simulation.find("dead.Ana")).state.cast["Ana"].conditions
+    ]
+    assert "players down dead dealt taken health left" in told(forecast_lines(forecast, simulation.rule_set))
+
+
+def test_a_run_can_be_found_by_an_amount():
+    simulation = Simulation(mortal_fight(), seed=1)
+    assert simulation.scene(simulation.find("health.Bob.counts.20")).state.cast["Bob"].health.current == 20
+    with pytest.raises(Refused, match=r"health\.Bob\.counts\.0"):
+        simulation.find("health.Bob")
+
+
+def test_someone_who_comes_in_only_some_runs_is_counted_in_those():
+    late = {"do": "join", "who": "Imp", **sheet(health=1, damage=None), "when": {"lock": "failure"}}
+    lines = lines_of(
+        encounter(steps=[*LOCK, late, *FIGHT], Ana=sheet(health=99, player="ana"), Rat=sheet()), 40
+    )
+    at = next(at for at, line in enumerate(lines) if line.startswith("Imp"))
+    assert lines[at].startswith("Imp 100% ") and lines[at + 1].startswith("present in ")
+
+
+def test_a_variant_that_changes_nothing_has_the_plain_answer():
+    simulation = Simulation(run_file(encounter(steps=[])).scene, seed=1)
+    (same,) = simulation.vary("Ana.defence", [7], 50).variants
+    assert same.forecast.spreads == simulation.run(50).spreads

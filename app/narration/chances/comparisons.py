@@ -145,7 +145,7 @@ def _rows_of_the_cast(comparison: Comparison, rules: RuleSet) -> Iterator[_Row]:
         found = (_row_of(band, like, comparison, rules) for band, like in likes)
         return [row for row in found if any(figure is not None for figure in row.figures)]
 
-    yield from rows((band, Fact(group)) for group in ("down", "health", "dealt") for band in bands)
+    yield from rows((band, Fact(group)) for group in ("down", "dead", "health", "dealt") for band in bands)
     used = rows((band, Fact("used", "", one)) for band in bands for one in band.member.abilities)
     left = rows((band, Fact("left", "", one)) for band in bands for one in band.member.resources)
     for some in (used, left):

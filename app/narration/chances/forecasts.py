@@ -46,7 +46,7 @@ def label(fact: Fact, rules: RuleSet) -> Span:
             return side(fact.detail)
         case "sides":
             return side(fact.name)
-        case "down" | "health" | "dealt" | "taken":
+        case "down" | "dead" | "health" | "dealt" | "taken":
             return name(fact.name)
         case "used" | "left":
             return name(plain(say("item", name=fact.name, figure=fact.detail)))
@@ -74,7 +74,11 @@ def chance_row(span: Span, count: int, forecast: Forecast) -> ChanceRow:
 
 def chance_groups(forecast: Forecast, rules: RuleSet, *, with_down: bool = True) -> Iterator[ChanceGroup]:
     repeated = repeated_by_sides([forecast])
-    facts = [one for one in forecast.counts if one not in repeated and (with_down or one.group != "down")]
+    facts = [
+        one
+        for one in forecast.counts
+        if one not in repeated and (with_down or one.group not in ("down", "dead"))
+    ]
     for title, alike in groupby(
         filter(is_charted, facts), partial(heading, several_fights=bool(forecast.fights))
     ):

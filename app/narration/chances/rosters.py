@@ -13,7 +13,7 @@ from .bars import percent
 
 say = LineMaker(NoForecast.words)
 
-_COLUMNS = (Fact("down"), Fact("dealt"), Fact("taken"), Fact("health"))
+_COLUMNS = (Fact("down"), Fact("dead"), Fact("dealt"), Fact("taken"), Fact("health"))
 _SHADES = " ▁▂▃▄▅▆▇█"
 _NOTE_WIDTH = 76
 _NUMBER = re.compile(r" \d+$")
@@ -42,7 +42,13 @@ class Band(NamedTuple):
     def chance(self, forecast: Forecast, like: Fact) -> float | None:
         """The chance that something happens to one member, taken at random."""
         counts = [forecast.counts[fact] for fact in self.facts(like) if fact in forecast.counts]
-        return sum(counts) / len(counts) / forecast.runs if counts else None
+        health = self.spread(forecast, Fact("health"))  # Each member has one in each of their runs.
+        return sum(counts) / (health.runs if health else len(counts) * forecast.runs) if counts else None
+
+    def presence(self, forecast: Forecast) -> float:
+        """The share of the runs at whose end a member is there."""
+        health = self.spread(forecast, Fact("health"))
+        return 1 if health is None else health.runs / len(self.names) / forecast.runs
 
 
 def bands_in(forecasts: Sequence[Forecast]) -> list[Band]:
@@ -141,7 +147,9 @@ def _notes(forecast: Forecast, band: Band) -> list[Note]:
             left.append(plain(say("item", name=resource, figure=_out_of(spread, most))))
     idle = [forecast.never_used.get(who, ()) for who in band.names]
     never = [ability for ability in member.abilities if all(ability in some for some in idle)]
-    notes = {"used": used, "never-used": never, "left": left}
+    is_always_there = (share := band.presence(forecast)) == 1
+    there = [] if is_always_there else [plain(say("share-of-runs", share=percent(share)))]
+    notes = {"there": there, "used": used, "never-used": never, "left": left}
     return [Note(plain(say(f"note.{key}")), items) for key, items in notes.items() if items]
 
 

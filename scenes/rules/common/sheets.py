@@ -11,6 +11,7 @@ from ....projections import Character, State
 from ....projections.report import sheet_report
 from ....text.names import name_key, spelling_of
 from ...commands import SheetFields, Weapon
+from ...commands.plans import with_resources_renamed
 from ...dice.amounts import with_names
 from ...fields.types import field_name
 from ...refusals import Refused, misspelt
@@ -50,6 +51,8 @@ def rename(sheet: Fields, table: str, names: Mapping[str, str]) -> dict[str, str
     sheet[table] = {spelt.get(name, name): value for name, value in entries.items()}
     for written in (*sheet["attacks"].values(), *sheet["abilities"].values()):
         follow_renaming(written, table, spelt)
+    for entry in sheet["plan"] if table == "resources" else ():
+        entry |= {"when": with_resources_renamed(entry["when"], spelt)} if entry.get("when") else {}
     for entry in sheet["plan"] if table in ("attacks", "abilities") else ():
         entry["use"] = spelt.get(entry["use"], entry["use"])
     _follow_in_further_fields(sheet, table, spelt)

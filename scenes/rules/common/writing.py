@@ -13,8 +13,10 @@ from ....events.abilities import ROLLED, PlanEntry
 from ....projections import State
 from ....text.keywords import SHARED
 from ....text.names import find_named, name_key, spelling_of
+from ...commands.plans import as_name, parse_when, resources_named
 from ...commands.plans import words as plan_words
 from ...dice.amounts import parse_amount, parse_for_anyone, with_value
+from ...dice.expressions import RESERVED, Expression
 from ...refusals import Refused, misspelt
 from ..engine.kind import WORDS
 from ..engine.rule_set import RuleSet
@@ -245,6 +247,16 @@ def check_parts(abilities: Sequence[Ability], *, all_here: bool = True) -> None:
             size_of(ability, ())
 
 
+def when_for(sheet: Joined, written: str) -> tuple[Expression, dict[str, str]]:
+    """A plan's `when`, and the resource of the sheet that each of its own names stands for (P13)."""
+    resources = [*(one.name for one in sheet.resources), *[LUCK] * bool(sheet.luck)]
+    named = resources_named(written, resources)
+    offered = (
+        name for one in resources if (name := name_key(as_name(one))).isidentifier() and name not in RESERVED
+    )
+    return parse_when(written, tuple(dict.fromkeys((*named, *offered)))), named
+
+
 def stored_plan(sheet: Joined, written: Sequence[Mapping[str, Any]], path: str) -> tuple[PlanEntry, ...]:
     """Check a plan against its owner's sheet, and spell its abilities as the sheet does (P13)."""
     abilities, plan = list(abilities_on(sheet)), list[PlanEntry]()
@@ -258,6 +270,9 @@ def stored_plan(sheet: Joined, written: Sequence[Mapping[str, Any]], path: str) 
         with at_path(f"{path}.{place}.target"):
             if entry.target == "self" and tests_a_defence(parts_of(ability, abilities)):
                 raise Refused("own-target", who=sheet.who)
+        with at_path(f"{path}.{place}.when"):
+            if entry.when is not None:
+                when_for(sheet, entry.when)
         plan.append(msgspec.structs.replace(entry, use=ability.name))
     return tuple(plan)
 

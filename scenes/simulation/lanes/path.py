@@ -14,10 +14,20 @@ from ...refusals import Refused
 from ...rules.common.cast import MAX_CAST
 from ...rules.engine.stage import Withheld
 from ...rules.guard import wrap_plugin_errors
-from ..facts import Deeds, Fact, has_deeds, has_several_fights, of_challenge, of_characters, of_deeds
+from ..facts import (
+    Deeds,
+    Fact,
+    has_deeds,
+    has_several_fights,
+    of_challenge,
+    of_characters,
+    of_deaths,
+    of_deeds,
+)
 from ..playing import RunSimulator
 from ..slow_path import NotCovered, SlowPath
 from ..tally import RunBatch
+from .aiming import is_dead
 from .columns import Ints, Keys, Numbered, groups
 from .covering import why_not_the_state
 from .hands import Layout
@@ -139,7 +149,7 @@ class LanePath:
         return is_due.nonzero()[0]
 
     def _note_challenges(self, runs: Runs, endings: dict[str, Ints], at: int) -> None:
-        """Move each challenge's outcome into a column, before the step `at`, so that runs can share a stage."""
+        """Move each challenge's outcome into a column, before the step `at`, so that runs share stages."""
         stages, lanes = self.tables.stages, runs.is_in_play.nonzero()[0]
         named_later = {key for key, last in self._last_named.items() if last >= at}
         for stage, places in groups(runs.stage.take(lanes)):
@@ -170,6 +180,9 @@ class LanePath:
             setting.state, cast={who: _in_columns(one, runs, own) for who, one in setting.state.cast.items()}
         )
         yield from of_characters(state)
+        yield from of_deaths(
+            setting.table, lambda one: setting.answers(is_dead).truths.take(own(runs.guise, one.name))
+        )
         if not has_deeds(self._simulator.steps):
             return
         dealt, taken = ({who: own(column, who) for who in state.cast} for column in (runs.dealt, runs.taken))

@@ -131,7 +131,9 @@ class Style:
                 [standing(one) for one in range(len(self._setting.sides)) if one != self._side]
             ),
         }
-        return holds(when.tree, {name: columns[name]().astype(np.int64) for name in when.reads})
+        values = {name: runs.amounts.take(lanes.cells_of(user, own)) for name, own in move.resources.items()}
+        values |= {name: columns[name]() for name in when.reads if name not in values}
+        return holds(when.tree, {name: column.astype(np.int64) for name, column in values.items()})
 
     def _preferred(self, move: Move, lanes: Selection, user: str, candidates: Candidates) -> Bools | None:
         """For each candidate, where they are to be taken first."""
