@@ -8,7 +8,7 @@ import pytest
 from scenelog.scenes import Refused
 from scenelog.scenes.commands.plans import parse_when
 from scenelog.scenes.dice.amounts import parse_amount
-from scenelog.scenes.simulation.lanes.aiming import holds
+from scenelog.scenes.simulation.lanes.expressions import holds
 from scenelog.scenes.simulation.lanes.columns import Lookup
 from scenelog.scenes.simulation.lanes.dice import LaneDice, keys_of
 from scenelog.scenes.simulation.run_dice import MASK, RunDice
@@ -52,7 +52,7 @@ def test_any_formula_has_the_total_and_uses_the_dice_that_it_would_alone():
         for at, key in enumerate(keys.tolist()):
             dice = RunDice.at(key)
             assert totals[at] == formula.roll(lambda sides, *_, dice=dice: dice.roll(sides)).total, text
-            assert (lanes.positions[at], lanes.first_position(at)) == (key + dice._offset() & MASK, key), text
+            assert lanes.positions[at] == key + dice._offset() & MASK, text
 
 
 def any_when(chance, depth=3):

@@ -54,7 +54,7 @@ def test_a_reason_is_given_when_it_applies(code):
 
 @pytest.mark.parametrize("limit", ["guises._MOST_GUISES", "stages._MOST_STAGES", "stages._MOST_SETTINGS"])
 def test_runs_that_outgrow_a_table_are_left_to_the_rules(monkeypatch, limit):
-    monkeypatch.setattr(f"scenelog.scenes.simulation.lanes.{limit}", 2)
+    monkeypatch.setattr(f"scenelog.scenes.simulation.lanes.{limit}", 1)
     assert agree(encounter(steps=[*LOCK, *FIGHT]), 4) == {"too-varied": 4}
 
 

@@ -100,7 +100,7 @@ class PlainFight:
                 known_tables[key] = None
         if (tables := known_tables[key]) is None or not rounds.has_all_actions(lanes):
             return None
-        return cls(rounds, tables, guises, ordered)
+        return cls(rounds, tables, guises, ordered) if tables.attacks.sum() < _MOST_ATTACKS else None
 
     def play(self, lanes: Ints) -> None:
         runs = self._runs
