@@ -8,9 +8,9 @@ import pytest
 from scenelog.scenes import Refused
 from scenelog.scenes.commands.plans import parse_when
 from scenelog.scenes.dice.amounts import parse_amount
-from scenelog.scenes.simulation.lanes.expressions import holds
 from scenelog.scenes.simulation.lanes.columns import Lookup
 from scenelog.scenes.simulation.lanes.dice import LaneDice, keys_of
+from scenelog.scenes.simulation.lanes.expressions import holds
 from scenelog.scenes.simulation.run_dice import MASK, RunDice
 
 SUFFIXES = (

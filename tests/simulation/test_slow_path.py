@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from agreement import agree
 from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
 
-from agreement import agree
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.simulation import Simulation
 from scenelog.scenes.simulation.script import of_file, of_scene
@@ -34,15 +34,27 @@ def duel(steps=FIGHT, **fields):
 SCENES = {
     "tactics": lambda: of_file(encounter(), "s", lambda state, who: None, None),
     "step": lambda: encounter(steps=[*FIGHT, {"do": "edit", "who": "Ana", "defence": 3}]),
-    "waiting": lambda: after({"do": "test", "who": "Ana", "nd": 5, "hold": True}, then=[{"do": "roll", "dice": "d6"}]),
+    "waiting": lambda: after(
+        {"do": "test", "who": "Ana", "nd": 5, "hold": True}, then=[{"do": "roll", "dice": "d6"}]
+    ),
     "help": lambda: after(HELP, rules="attribute-dice", then=FIGHT),
-    "long-action": lambda: after(*ANA_FIRST, {"do": "act", "who": "Ana", "name": "Chant", "cost": 3, "spend": 1}),
+    "long-action": lambda: after(
+        *ANA_FIRST, {"do": "act", "who": "Ana", "name": "Chant", "cost": 3, "spend": 1}
+    ),
     "order": lambda: after(*ANA_FIRST, {"do": "delay", "who": "Ana", "after": "Rat 1"}),
     "effect": lambda: after(*ANA_FIRST, *CLASH),
     "offstage": lambda: after(SHADE, then=[*LOCK, {"do": "change", "who": "Shade", "by": -1}]),
+    "hidden-fall": lambda: after(
+        {"do": "edit", "who": "Rat 1", "hidden": True},
+        {"do": "change", "who": "Rat 1", "by": -9},
+        then=LOCK,
+        player="ana",
+    ),
     "rounds-still-run": lambda: duel([*FIGHT, {"do": "rest"}], **ASLEEP),
     "refused": lambda: duel(defence=None),
-    "too-long": lambda: duel([ORDER | {"actions": 1100}, *FIGHT[1:]], health=1050, damage="1d2-1", defence=-9),
+    "too-long": lambda: duel(
+        [ORDER | {"actions": 1100}, *FIGHT[1:]], health=1050, damage="1d2-1", defence=-9
+    ),
     "too-many-dice": lambda: duel(damage="201d6kh1"),
 }
 

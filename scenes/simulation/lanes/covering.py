@@ -106,6 +106,8 @@ def why_not_the_state(state: State) -> SlowPath | None:
         return SlowPath("help")
     if state.decks and any(len(one.hand) != one.sheet.hand_size for one in state.present):
         return SlowPath("hand")
+    if any(one.down and not one.resources for one in state.cast.values()):
+        return SlowPath("hidden-fall")
     if turns is not None and turns.pending:
         return SlowPath("long-action")
     if turns is not None and (
