@@ -21,7 +21,7 @@ from ...events import (
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
-from ..commands import Attack, Command, Declare, EndTurn, Fight, Finish, Join, Note, Open
+from ..commands import Attack, Command, Declare, EndTurn, Fight, Finish, Join, Note, Open, Play
 from ..corrections.correcting import correct
 from ..files.scene_file import FileStep
 from ..refusals import Refused
@@ -192,6 +192,10 @@ class RunSimulator:
         if isinstance(command, Note):  # A step that waits goes on afterwards with its own dice.
             self._take(command)
             return
+        if not step.place and isinstance(command, Play):  # Nobody has chosen the card of an added play.
+            command = Play.made(
+                **table.rules.automatic(table, command.who, command.model_dump(exclude_unset=True))
+            )
         self._place = self.dice_places[self._at - 1]
         self._round, who = (0, "") if state.turns is None else (state.turns.round, state.turns.current)
         self.dice.go_to(self._place, self._round, who)

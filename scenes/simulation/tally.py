@@ -123,10 +123,10 @@ def tallies_of(batches: Sequence[RunBatch]) -> list[Tally]:
 def _tally(batch: RunBatch) -> Tally:
     tally = Tally(batch.size, slow=+Counter({why: len(runs) for why, runs in batch.slow.items()}))
     for fact, values in batch.values.items():
-        if fact.is_amount:
-            tally.counts[fact] = _counted(values)
-        else:
+        if not fact.is_amount:
             tally.counts[fact] = Counter({1: int(np.count_nonzero(values))})
+        elif counts := _counted(values):
+            tally.counts[fact] = counts
         if fact.group == "refusals" and values.any():
             tally.first[fact] = batch.first + int(values.argmax())
     return tally

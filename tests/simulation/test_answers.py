@@ -244,3 +244,9 @@ def test_a_variant_that_changes_nothing_has_the_plain_answer():
     simulation = Simulation(run_file(encounter(steps=[])).scene, seed=1)
     (same,) = simulation.vary("Ana.defence", [7], 50).variants
     assert same.forecast.spreads == simulation.run(50).spreads
+
+
+def test_someone_who_left_before_the_runs_has_no_row():
+    cast = {"Ana": sheet(player="ana"), "Rat": sheet(), "Imp": sheet()}
+    scene = run_file(encounter(steps=[{"do": "leave", "who": "Imp"}], **cast)).scene
+    assert list(Simulation(scene, seed=1).run(20).cast) == ["Ana", "Rat"]

@@ -280,3 +280,9 @@ def test_a_correction_is_played_like_any_step_in_a_file_or_on_a_stored_scene():
     assert simulation.scene(3).audit().ok
     scene = run_file(encounter(steps=LOCK[:1])).scene
     assert Simulation(scene, easier, LOCK[1]).run(40).challenges == {"lock": {"success": 40}}
+
+
+def test_someone_who_joins_a_fight_of_cards_plays_a_card_for_their_place():
+    scene = run_file(encounter("luck-cards", FIGHT[:2]), seed=1).scene
+    shown = Simulation(scene, {"do": "join", "who": "Imp", **sheet()}, seed=1).scene(1)
+    assert len(shown.state.challenges["order"].first["Imp"].cards) == 1
