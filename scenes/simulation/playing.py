@@ -7,17 +7,20 @@ from copy import deepcopy
 from functools import lru_cache, partial
 
 from msgspec import json
+from msgspec.structs import replace
 
 from ...events import (
     AbilitiesDefined,
     ConditionDefined,
     Event,
+    Harmed,
     Joined,
     Offstage,
     ReactionDeclared,
     StepTaken,
     TurnStarted,
 )
+from ...events.agenda import Job
 from ...projections import Card, State
 from ...projections.fold import begin, evolve, fold, reapply, rewind
 from ...text.names import name_key
@@ -29,6 +32,7 @@ from ..rules.common.appeals import is_correction
 from ..rules.common.defining import check_opening
 from ..rules.common.dying import death_of
 from ..rules.consequences.following import has_reactions
+from ..rules.consequences.table_world import TableWorld
 from ..rules.decide import opening_commands, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
@@ -59,6 +63,19 @@ Taken = tuple[Command | None, slice]
 
 _OF_THE_OPENING = (Joined, Offstage, ReactionDeclared, ConditionDefined, AbilitiesDefined)
 _CHANGE_NO_SHEET = (Attack, EndTurn)
+
+
+class _WorldWithSources(TableWorld):
+    """Has each harm say who dealt it. A scene begun before version 3 of the common rules does not record that."""
+
+    _source: str | None = None
+
+    def job(self, number: int) -> Job:
+        self._source = (job := super().job(number)).source
+        return job
+
+    def written(self, event: Event, where: bool) -> Event:
+        return replace(event, source=self._source) if type(event) is Harmed else event
 
 
 class RunSimulator:
@@ -233,6 +250,8 @@ class RunSimulator:
         table, state, drawn = self.table, self.table.state, len(self.dice.drawn)
         recorded = command.recorded() if self._reaches_back else {"do": command.do}
         opener = StepTaken(state.step + 1, 0, recorded)
+        if table.rules.common_version < 3 and not self._reaches_back:  # A correction compares events.
+            table.world = _WorldWithSources(table)
         try:
             if self._reaches_back and is_correction(command, state):
                 self._apply_all((opener, *(events := correct(table, command).events)))

@@ -179,3 +179,11 @@ def test_a_player_gets_no_forecast_of_a_trap():
     trap = [{"do": "define", "abilities": {"Pit": BLAST}}, {"do": "use", "name": "Pit", "target": "Ana"}]
     with pytest.raises(NoForecast, match="ana"):
         Simulation(pair(trap)).check_open_to("ana")
+
+
+def test_a_reaction_that_was_spent_at_the_table_is_still_spent_in_lanes():
+    rounds, hit = [ORDER | {"actions": 3, "reactions": 1}, *TURNS[1:]], HIT | {"faces": [10]}
+    dodge = {"moment": "hit", "then": [{"cancel": True}]}
+    scene = run_file(pair([*rounds, hit, {"do": "react", "who": "Ana", "name": "Dodge"}], Dodge=dodge)).scene
+    assert scene.state.turns.left("Ana", "reactions") == 0
+    assert not agree(of_scene(scene, (), "s", None), 10)

@@ -12,6 +12,7 @@ from scenelog.scenes.simulation.lanes.columns import Lookup
 from scenelog.scenes.simulation.lanes.dice import LaneDice, keys_of
 from scenelog.scenes.simulation.lanes.expressions import holds
 from scenelog.scenes.simulation.run_dice import MASK, RunDice
+from scenelog.scenes.simulation.slow_path import NotCovered
 
 SUFFIXES = (
     ("ro1", "ro>=3", "rr1", "rr<2"),
@@ -45,14 +46,19 @@ def any_formula(chance):
 
 
 def test_any_formula_has_the_total_and_uses_the_dice_that_it_would_alone():
-    keys = keys_of(1, 1, 12)
+    keys, endless = keys_of(1, 1, 12), []
     for text, formula in readable(parse_amount, any_formula, 400):
         lanes = LaneDice(keys.copy())
-        totals = np.broadcast_to(lanes.total(formula), len(keys))
+        try:
+            totals = np.broadcast_to(lanes.total(formula), len(keys))
+        except NotCovered:
+            endless.append(text)
+            continue
         for at, key in enumerate(keys.tolist()):
             dice = RunDice.at(key)
             assert totals[at] == formula.roll(lambda sides, *_, dice=dice: dice.roll(sides)).total, text
             assert lanes.positions[at] == key + dice._offset() & MASK, text
+    assert len(endless) < 20 and all("!" in text for text in endless)
 
 
 def any_when(chance, depth=3):

@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 from agreement import agree
 from hypothesis import note
+from msgspec.structs import replace
 from simulation.encounters import FIGHT, LOCK, ORDER, by_the_rules, encounter, sheet
 
 from chance import plays
+from scenelog.scenes import Refused
 from scenelog.scenes.commands import Test
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.odds import odds_of
 from scenelog.scenes.rules import COMMON_KINDS, RuleSet
 from scenelog.scenes.rules.common.rolling import test as roll_a_test
+from scenelog.scenes.rules.kinds.initiative import Initiative
 from scenelog.scenes.simulation import Simulation
 from scenelog.scenes.simulation.script import of_scene
 
@@ -183,10 +186,42 @@ class Desperate(Under):
     name, commands = "desperate", {Test: desperate}
 
 
-@pytest.mark.parametrize(("rules", "slow"), [(Under, {}), (Desperate, {"python": 20})])
-def test_a_users_game_is_tabulated_unless_it_decides_tests_for_itself(install, rules, slow):
+class Cursed(Under):
+    """One of two who are otherwise alike never hits."""
+
+    name = "cursed"
+
+    def outcome(self, roll, options):
+        return "failure" if roll.who == "Rat 2" else super().outcome(roll, options)
+
+
+class Mourning(Under):
+    name = "mourning"
+
+    def check_sheets(self, table, sheets):
+        if fallen := [one.name for one in table.state.present if one.down]:
+            raise Refused("is-down", who=fallen[0])
+
+
+class SlowestFirst(Initiative):
+    def advance(self, standing, made):
+        progress = super().advance(standing, made)
+        tiers = progress.standing.tiers[::-1] if progress.outcome else progress.standing.tiers
+        return progress._replace(standing=replace(progress.standing, tiers=tiers))
+
+
+class Backwards(Under):
+    name, kinds = "backwards", (SlowestFirst(),)
+
+
+@pytest.mark.parametrize(
+    ("rules", "slow"),
+    [(Under, {}), (Cursed, {}), *((one, {"python": 20}) for one in (Desperate, Mourning, Backwards))],
+)
+def test_a_users_game_is_tabulated_unless_its_python_is_handed_the_table(install, rules, slow):
     install(rules)
     one = sheet(defence=None, attributes={"Might": 5})
-    file = encounter(rules.name, Ana=one | {"player": "ana"}, Rat=one | {"count": 2})
+    steps = [ORDER | {"each_round": rules is not Under}, *FIGHT[1:], {"do": "join", "who": "Bo"}]
+    file = encounter(rules.name, steps, Ana=one | {"player": "ana"}, Rat=one | {"count": 2})
     assert agree(file, 20) == slow
     assert Simulation(file).scene(1).audit().ok

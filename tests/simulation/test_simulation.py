@@ -3,12 +3,13 @@
 import pickle
 import tracemalloc
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from simulation.encounters import FIGHT, LOCK, RULES, encounter, sheet
 
 from scenelog.events import Drew
-from scenelog.scenes import Campaign
+from scenelog.scenes import Campaign, Recording
 from scenelog.scenes.files.runner import run_file
 from scenelog.scenes.simulation import Fact, NoForecast, Simulation
 
@@ -286,3 +287,27 @@ def test_someone_who_joins_a_fight_of_cards_plays_a_card_for_their_place():
     scene = run_file(encounter("luck-cards", FIGHT[:2]), seed=1).scene
     shown = Simulation(scene, {"do": "join", "who": "Imp", **sheet()}, seed=1).scene(1)
     assert len(shown.state.challenges["order"].first["Imp"].cards) == 1
+
+
+def test_cards_that_a_run_has_drawn_can_be_discarded_with_those_from_the_table():
+    scene = run_file(encounter("luck-cards", []), seed=1).scene
+    hand = Simulation(scene, *LOCK, seed=1).scene(1).state.cast["Ana"].hand
+    discard = {"do": "discard", "who": "Ana", "cards": [hand[-1].name, hand[0].name]}
+    assert hand[-1] not in scene.state.cast["Ana"].hand
+    assert not Simulation(scene, *LOCK, discard, seed=1).run(1).data().get("skipped")
+
+
+def test_a_scene_from_an_older_release_counts_flat_damage_for_whoever_dealt_it():
+    scene = Recording.load(Path(__file__).parents[2] / "fixtures" / "the-gate.scene.jsonl").fork(0)
+    rules = scene.state.rules
+    for who in ("Red", "Blue"):
+        scene.do("join", who=who, **sheet(rules, damage=3, side=who))
+    forecast = Simulation(scene, FIGHT[0] | {"who": ["Red", "Blue"]}, *FIGHT[1:], seed=1).run(1).data()
+    assert scene.state.started.common_version < 3
+    assert sum(forecast["dealt"][who]["mean"] for who in ("Red", "Blue")) >= 6
+
+
+def test_a_player_gets_no_forecast_of_a_clock_whose_nd_is_hidden():
+    clock = LOCK[0] | {"kind": "clock", "segments": 4, "hidden": True}
+    seen = run_file(encounter("5e", [clock])).scene.seen_by("ana")
+    assert refusal(lambda: Simulation(seen).run(2)).code == "sealed"

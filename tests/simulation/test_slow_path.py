@@ -7,12 +7,15 @@ from agreement import agree
 from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
 
 from scenelog.scenes.files.runner import run_file
+from scenelog.scenes.rules.engine.stage import Withheld
 from scenelog.scenes.simulation import Simulation
+from scenelog.scenes.simulation.batcher import Batcher
 from scenelog.scenes.simulation.script import of_file, of_scene
 from support import cli
 
 ANA_FIRST = [ORDER, FIGHT[1] | {"tests": {"Ana": {"modifiers": {"quick": 50}}}}]
 HELP = {"do": "help", "who": "Rat 1", "helps": "Ana", "attribute": "Might", "modifiers": {"aid": 40}}
+RAT_TRIES = {"do": "test", "who": "Rat 1", "attribute": "Might", "nd": 5}
 ASLEEP = {"attacks": None}
 SHADE = {"do": "join", "who": "Shade", "hidden": "wholly", **sheet()}
 CLASH = [
@@ -29,6 +32,10 @@ def after(*steps, rules="d10", then=(), player=None):
 
 def duel(steps=FIGHT, **fields):
     return encounter(steps=steps, Ana=sheet(player="ana", **fields), Rat=sheet(**fields))
+
+
+def with_options(file, **options):
+    return file._replace(setup=file.setup.model_copy(update={"options": options}))
 
 
 SCENES = {
@@ -55,6 +62,10 @@ SCENES = {
     "too-long": lambda: duel(
         [ORDER | {"actions": 1100}, *FIGHT[1:]], health=1050, damage="1d2-1", defence=-9
     ),
+    "hand": lambda: after({"do": "edit", "who": "Ana", "hand_size": 1}, rules="luck-cards", then=FIGHT),
+    "cards": lambda: with_options(
+        encounter("luck-cards", [{"do": "roll", "dice": "d6"}]), physical_deck=True
+    ),
     "too-many-dice": lambda: duel(damage="201d6kh1"),
 }
 
@@ -62,6 +73,14 @@ SCENES = {
 @pytest.mark.parametrize("code", SCENES)
 def test_a_reason_is_given_when_it_applies(code):
     assert agree(SCENES[code](), 2) == {code: 2}
+
+
+def test_a_step_that_goes_by_a_hidden_sheet_is_left_to_the_rules_which_tell_a_player_nothing():
+    script = after({"do": "edit", "who": "Rat 1", "hidden": True}, then=[*LOCK, RAT_TRIES], player="ana")
+    batcher = Batcher(script)
+    with pytest.raises(Withheld):
+        batcher.batch(1, 2)
+    assert batcher._why.code == "hidden"
 
 
 @pytest.mark.parametrize("limit", ["guises._MOST_GUISES", "stages._MOST_STAGES", "stages._MOST_SETTINGS"])

@@ -10,6 +10,7 @@ from ...fields.types import WHOLLY, keyword
 from ...files.scene_file import FileStep
 from ...odds.distributions import is_modelled
 from ...refusals import Refused
+from ...rules.engine.kind import AnyKind
 from ...rules.engine.rule_set import OWN_SAVES, RuleSet
 from ..script import Script
 from ..slow_path import SlowPath
@@ -25,8 +26,8 @@ _OUT_OF_ROUNDS = (
 )
 _MAY_CALL_FOR_A_SAVE = (Test, commands.Use, commands.Damage, commands.Change, commands.Abstain, commands.Tick)
 _FIELDS_FOR_A_TABLE = ("faces", "damage_faces", "hold", "spend", "aim", "cards", "draws")
-_HOOKS_WITH_A_TABLE = ("automatic", "on_sheet", "on_leaving")
-_HOOKS_WITH_CARDS = ("check_sheets", "card_value", "totalled", "outcome")
+_HOOKS_WITH_A_TABLE = ("automatic", "check_sheets", "on_sheet", "on_leaving")
+_HOOKS_WITH_CARDS = ("card_value", "totalled", "outcome")
 _BUILT_IN_KINDS = __name__.partition("simulation")[0]
 
 
@@ -40,7 +41,11 @@ def why_not_the_game(script: Script, rules: RuleSet) -> SlowPath | None:
         rules.attempt is Test and any(map(rules.overrides, _HOOKS_WITH_A_TABLE))
     ):
         return SlowPath("python")
-    return None
+    return None if _is_built_in(rules.kind_named.get("initiative")) else SlowPath("python")
+
+
+def _is_built_in(kind: AnyKind | None) -> bool:
+    return kind is None or type(kind).__module__.startswith(_BUILT_IN_KINDS)
 
 
 def _deals_as_usual(script: Script, rules: RuleSet) -> bool:
@@ -68,7 +73,7 @@ def first_covered(steps: Sequence[FileStep], first: int, state: State, rules: Ru
             (is_late or isinstance(command, IN_ROUNDS if running or is_by_hand else _OUT_OF_ROUNDS))
             and _is_plain(command, state, rules)
             and not (may_wait and isinstance(command, commands.Roll))  # A save would get its dice.
-            and (kind is None or type(kind).__module__.startswith(_BUILT_IN_KINDS))
+            and _is_built_in(kind)
         ):
             begins = at + 1
         if rules.attempt is Play and not isinstance(command, commands.Note):

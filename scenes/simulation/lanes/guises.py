@@ -41,7 +41,9 @@ def rested(character: Character) -> Character:
 
 
 class Guises:
-    def __init__(self) -> None:
+    def __init__(self, *, names_matter: bool) -> None:
+        """Where `names_matter`, as they may to a game's own Python, nobody shares a look with another."""
+        self._names_matter = names_matter
         self._people, self._guises = Numbered[Character](), Numbered[Guise]()
         self._twins = Numbered[bytes]()
         self._twin_of: list[int] = []
@@ -57,7 +59,9 @@ class Guises:
         person = self._people.number(character, json.encode(character))
         if person == len(self._twin_of):
             nameless = replace(character, sheet=replace(character.sheet, who=""))
-            self._twin_of.append(self._twins.number(json.encode(nameless)))
+            self._twin_of.append(
+                self._twins.number(json.encode(character if self._names_matter else nameless))
+            )
         return person
 
     def twin(self, person: int) -> int:

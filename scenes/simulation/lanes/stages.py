@@ -50,7 +50,7 @@ class Change(NamedTuple):
 class Stages:
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
-        self.guises, self.names = Guises(), Numbered[str]()
+        self.guises, self.names = Guises(names_matter=not rules.built_in), Numbered[str]()
         self.settings, self.stages = Numbered[Setting](), Numbered[Stage]()
         self.agendas, self.changes = Numbered[Agenda](), Numbered[Change]()
         self.agendas.number(Agenda(), json.encode(Agenda()))

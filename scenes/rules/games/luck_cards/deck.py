@@ -86,6 +86,8 @@ def draw(table: Table, who: str, count: int, typed: Sequence[str] = ()) -> Event
 
 def discard(table: Table, who: str, cards: Sequence[Card], *, secret: bool) -> Events:
     if cards:
+        # Salts go by place, and a card that a simulation has shuffled has none.
+        cards = sorted(cards, key=lambda card: card.salt is None)
         yield Discarded(who, len(cards), deck_of(table, who), secret, _names(cards), _salts(cards))
 
 
