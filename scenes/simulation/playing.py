@@ -66,7 +66,7 @@ _CHANGE_NO_SHEET = (Attack, EndTurn)
 
 
 class _WorldWithSources(TableWorld):
-    """Has each harm say who dealt it. A scene begun before version 3 of the common rules does not record that."""
+    """Has each harm say who dealt it, which scenes before version 3 of the common rules do not record."""
 
     _source: str | None = None
 
