@@ -225,3 +225,8 @@ def test_a_users_game_is_tabulated_unless_its_python_is_handed_the_table(install
     file = encounter(rules.name, steps, Ana=one | {"player": "ana"}, Rat=one | {"count": 2})
     assert agree(file, 20) == slow
     assert Simulation(file).scene(1).audit().ok
+
+
+def test_a_fight_goes_on_without_someone_whose_joining_is_voided():
+    scene = run_file(encounter(steps=[{"do": "join", "who": "Ogre", **sheet()}])).scene
+    assert not agree(of_scene(scene, [{"do": "void", "reason": "no"}, *FIGHT], "s", None), 4)

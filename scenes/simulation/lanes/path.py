@@ -125,6 +125,8 @@ class LanePath:
         for character in characters:
             runs.put(setting, character, lanes)
         for who, amount in dealt.items():
+            if who not in setting.rows:  # Their `join` has been voided.
+                continue
             cells = runs.span(setting.rows[who], lanes)
             runs.has_been_here[cells] = True
             if amount or taken[who]:
