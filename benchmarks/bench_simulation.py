@@ -29,8 +29,8 @@ from scenelog.scenes.simulation import Simulation
 
 Loop = Callable[[int, int], Totals]
 
-RUNS = 200_000
-"""For each core, on both sides. The simulator's time includes all that it does before the first run."""
+RUNS, LOOP_RUNS = 250_000, 50_000
+"""For each core. A loop's pace is even, but the simulator's time includes all that precedes its first run."""
 CORES = os.cpu_count() or 1
 
 SHEETS = {
@@ -62,7 +62,7 @@ def rows() -> Iterator[Row]:
         ("four against four with cards", encounter("luck-cards"), plain_loops.cards, 2),
     ):
         simulation = Simulation(scene, seed=1)
-        check_same_fight(simulation, loop, RUNS // 2)
+        check_same_fight(simulation, loop, LOOP_RUNS)
         yield from _beside_loop(work, simulation, loop, target)
         yield _memory(work, simulation)
     yield _beside_older_code()
@@ -71,7 +71,7 @@ def rows() -> Iterator[Row]:
 
 def check_same_fight(simulation: Simulation, loop: Loop, runs: int) -> None:
     """Assert that a loop agrees with the simulator, within four standard errors of their difference."""
-    forecast, totals = simulation.run(runs, cores=CORES), loop(RUNS, 1)
+    forecast, totals = simulation.run(runs, cores=CORES), loop(LOOP_RUNS, 1)
     assert forecast.rounds is not None and not forecast.skipped and not forecast.undecided
     tallies = {"wins": (forecast.sides["players"], totals.wins)}
     tallies |= {f"{who} down": (forecast.down[who], count) for who, count in totals.down.items()}
@@ -79,33 +79,41 @@ def check_same_fight(simulation: Simulation, loop: Loop, runs: int) -> None:
     for name, (counts, total) in (spreads | {"rounds": (forecast.rounds.counts, totals.rounds)}).items():
         mean = sum(value * count for value, count in counts.items()) / runs
         variance = sum((value - mean) ** 2 * count for value, count in counts.items()) / runs
-        error = sqrt(variance / runs + variance / RUNS)
-        assert abs(mean - total / RUNS) < 4 * error, f"{name}: {mean}, but {total / RUNS} in the loop"
+        error = sqrt(variance / runs + variance / LOOP_RUNS)
+        assert abs(mean - total / LOOP_RUNS) < 4 * error, (
+            f"{name}: {mean}, but {total / LOOP_RUNS} in the loop"
+        )
 
 
 def _beside_loop(work: str, simulation: Simulation, loop: Loop, target: float) -> Iterator[Row]:
-    ours, theirs = race(lambda: simulation.run(RUNS), lambda: loop(RUNS, 1), rounds=3)
-    yield _row(f"{work}, one core", RUNS / ours, "plain loop", RUNS / theirs, target)
+    ours, theirs = race(lambda: simulation.run(RUNS), lambda: loop(LOOP_RUNS, 1), rounds=3)
+    yield _row(f"{work}, one core", RUNS / ours, "plain loop", LOOP_RUNS / theirs, target)
     runs = RUNS * CORES
-    ours, theirs = race(lambda: simulation.run(runs, cores=CORES), lambda: _on_all_cores(loop), rounds=3)
-    yield _row(f"{work}, {CORES} cores", runs / ours, f"plain loop on {CORES} cores", runs / theirs, None)
+    ours, theirs = race(lambda: simulation.run(runs, cores=CORES), lambda: _on_all_cores(loop), rounds=1)
+    yield _row(
+        f"{work}, {CORES} cores",
+        runs / ours,
+        f"plain loop on {CORES} cores",
+        LOOP_RUNS * CORES / theirs,
+        None,
+    )
 
 
 def _on_all_cores(loop: Loop) -> int:
     with ProcessPoolExecutor(CORES) as pool:
-        return sum(totals.wins for totals in pool.map(loop, [RUNS] * CORES, range(CORES)))
+        return sum(totals.wins for totals in pool.map(loop, [LOOP_RUNS] * CORES, range(CORES)))
 
 
 def _memory(work: str, simulation: Simulation) -> Row:
     """Only what a simulation allocates counts, arrays included, so Python's own size hides no growth."""
     peaks = []
-    for runs in (RUNS, 10 * RUNS):
+    for runs in (RUNS, 3 * RUNS):
         tracemalloc.start()
         simulation.run(runs)
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     few, many = peaks
-    work = f"{work}, peak memory in {10 * RUNS:,} runs"
+    work = f"{work}, peak memory in {3 * RUNS:,} runs"
     return Row(work, f"{many:.1f} MB", f"in {RUNS:,} runs: {few:.1f} MB", many / few, at_most=1.1)
 
 

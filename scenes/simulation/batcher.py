@@ -70,7 +70,7 @@ class Batcher:
             batch = ahead.part(first, size)
             left = np.sort(np.concatenate([NO_LANES, *batch.slow.values()]))
         else:
-            self._ahead = None
+            self._ahead = ahead = None
             batch, left = self._in_lanes(self._path, first, size)
         batch.forget(left)
         for runs in self._play_groups(batch, keys_of(simulator.dice.seed, first, size), left, None):
