@@ -2,6 +2,8 @@
 
 import re
 from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
 
 from ...events import RolledElsewhere, SceneLogError, Uncounted
 from ...text import Catalogue
@@ -22,6 +24,15 @@ LABEL = re.compile(r"\[[^\[\]]*\]")
 _LARGEST = 2**53
 """The largest whole number that every reader of JSON takes exactly."""
 _MOST_IN_A_FORMULA = 1000
+
+
+class FileHead(NamedTuple):
+    """The start of a file, by which its kind is recognised."""
+
+    path: Path
+    text: str
+    lines: list[str]
+    """The lines of the text that are not blank, without the space around them."""
 
 
 class ImportFailed(SceneLogError):

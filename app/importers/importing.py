@@ -2,44 +2,25 @@
 
 import re
 import sqlite3
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Generator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 from ...events import LogError
 from ...scenes import Campaign, Recording
 from ...scenes.importing import Added, Mistakes, add_export, add_messages, check_export
 from .buffer import MessageBuffer, Progress, Skipped
 from .common import ImportFailed, words
-from .foundry import chat_in, read_leveldb, read_nedb
+from .foundry import chat_in
 from .ids import first_release_scenes, with_first_release_ids
-from .roll20 import read_roll20
-from .sheets import SheetHints, read_sheet
+from .kinds import KINDS, Format, Reader, format_of, kind_names
+from .sheets import SheetHints
 from .sheets.dates import DateOrder
-from .sheets.header import FIELDS
-
-Format = Literal["foundry-nedb", "foundry-leveldb", "roll20", "csv", "scenelog"]
-
-_HEAD = 65_536
-_EXPORT = re.compile(r'\{.*"format"\s*:\s*"scenelog"|\{\s*"step"\s*:')
-_NEDB = re.compile(r'\{\s*"')
-_PAGE = re.compile(r"\s*<[!?a-zA-Z]|\s*var\s+msgdata")
-_DATED_NAME = re.compile(r"\[[^\]\n]{0,30}[0-9]{4}[^\]\n]{0,30}[0-9][:.h][0-9]{2}[^\]\n]{0,30}\](?: .*)?")
-_BETWEEN_MESSAGES = "-" * 27
+from .sheets.header import FIELDS, NoLayout
 
 MAX_BYTES = 2**30
-
-_TITLES: dict[Format, str] = {
-    "foundry-nedb": "Foundry",
-    "foundry-leveldb": "Foundry",
-    "roll20": "Roll20",
-    "csv": "Roll sheet",
-}
-_CHAT_READERS = {"foundry-nedb": read_nedb, "foundry-leveldb": read_leveldb, "roll20": read_roll20}
 
 
 @dataclass
@@ -85,24 +66,25 @@ def import_log(
     with _reading(path):
         path = chat_in(path) if path.is_dir() else path
         size = _size(path)
-        kind = _format_of(path)
-    if repair and kind in ("scenelog", "csv"):
+        kind = format_of(path)
+    title, _, read, repairable = KINDS[kind]
+    if repair and not repairable:
         raise ImportFailed("cannot-repair", place=path)
-    if kind == "scenelog":
+    if read is None:
         export = Recording.load(path)
         check_export(export)
         with _opened(into) as campaign:
             return Imported(kind, add_export(campaign, export))
     if kind == "csv" and (isinstance(into, Campaign) or Path(into).exists()):
         with _opened(into) as campaign:
-            hints = hints._replace(first_release=bool(list(first_release_scenes(campaign, _TITLES[kind]))))
+            hints = hints._replace(first_release=bool(list(first_release_scenes(campaign, title))))
     try:
         with closing(MessageBuffer(size, players or {}, progress)) as buffer:
-            _read(path, kind, buffer, hints)
+            _read(path, kind, read, buffer, hints)
             with _opened(into) as campaign:
-                messages = with_first_release_ids(buffer.messages(), campaign, _TITLES[kind])
-                on_mistakes = "ignore" if kind == "csv" else "repair" if repair else "report"
-                added, mistakes = add_messages(campaign, messages, _TITLES[kind], on_mistakes)
+                messages = with_first_release_ids(buffer.messages(), campaign, title)
+                on_mistakes = "repair" if repair else "report" if repairable else "ignore"
+                added, mistakes = add_messages(campaign, messages, title, on_mistakes)
     except sqlite3.OperationalError as error:  # The campaign's own faults arrive as LogError.
         raise LogError("disk-error", place=words("temporary-folder"), cause=error) from None
     cast = {player: list(names) for player, names in buffer.players.items()}
@@ -131,12 +113,12 @@ def _size(path: Path) -> int:
     return size
 
 
-def _read(path: Path, kind: Format, buffer: MessageBuffer, hints: SheetHints) -> None:
-    with _reading(path):
-        if kind == "csv":
-            read_sheet(path, buffer, hints)
-        else:
-            _CHAT_READERS[kind](path, buffer)
+def _read(path: Path, kind: Format, read: Reader, buffer: MessageBuffer, hints: SheetHints) -> None:
+    try:
+        with _reading(path):
+            read(path, buffer, hints)
+    except NoLayout:
+        raise ImportFailed("no-header", place=path, kinds=kind_names()) from None
     if len(buffer):
         return
     name = words(f"format-{kind}")
@@ -170,35 +152,3 @@ def _opened(into: Campaign | str | PathLike[str]) -> Generator[Campaign]:
                 campaign.close()
                 path.unlink()
             raise
-
-
-def _format_of(path: Path) -> Format:
-    """Tell a file's format by its content, since people save logs under any name."""
-    if path.is_dir():
-        return "foundry-leveldb"
-    if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
-        raise ImportFailed("is-campaign", place=path)
-    with path.open("rb") as file:
-        start = file.read(_HEAD)
-    head = start.decode("utf-8-sig", errors="replace")
-    if head.startswith("SQLite format 3\0"):
-        raise ImportFailed("is-campaign", place=path)
-    if head.startswith("PK\3\4"):
-        raise ImportFailed("is-zip", place=path)
-    lines = [line.strip() for line in re.split("[\r\n]", head) if line.strip()]
-    if not lines:
-        raise ImportFailed("empty", place=path)
-    # An export that was saved as UTF-16 is recognised here, so that its own reader can say what is wrong.
-    openings = (line.replace("\0", "").lstrip("\ufffd") for line in lines[:2])
-    if any(map(_EXPORT.match, openings)) and '"_id"' not in lines[0]:
-        return "scenelog"
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise ImportFailed("is-utf-16", place=path)
-    if _DATED_NAME.fullmatch(lines[0]) and (_BETWEEN_MESSAGES in lines or path.suffix.lower() == ".txt"):
-        raise ImportFailed("is-foundry-text", place=path)
-    if _PAGE.match(head):
-        return "roll20"
-    # The first lines may be the damaged ones.
-    if any(map(_NEDB.match, lines[:10])) or path.suffix.lower() == ".db":
-        return "foundry-nedb"
-    return "csv"

@@ -60,9 +60,11 @@ def test_fairness_as_json_and_as_a_player(chat, log):
         (b"", "the file is empty"),
         (b"PK\3\4", "zip file or a workbook"),
         (b"SQLite format 3\0", "`scenelog export` it"),
-        (bytes(range(256)), "not UTF-8"),
+        (bytes(range(256)), "The kinds are: a roll sheet, "),
         (b'{"_id": "a", "name": "An actor"}', "line 1: this is not a chat message"),
-        (b"<html>Please log in</html>", "holds no messages"),
+        (b"<html>Please log in</html>", "The kinds are"),
+        (b'{"name": "An actor"}', "The kinds are"),
+        (b"Dear diary", "The kinds that can be imported are"),
         (2**30 + 1, "larger than 1 GB"),
     ],
 )

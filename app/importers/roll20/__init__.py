@@ -12,13 +12,17 @@ import msgspec
 from ....events import LAST_MOMENT
 from ....scenes.importing import ChatMessage
 from ..buffer import MessageBuffer
-from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, ImportFailed, not_a_message, words
+from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, FileHead, ImportFailed, not_a_message, words
 from ..markup import VisibleText, squeezed, words_of
 from ..repeats import RollLink
 from .page import CHUNK, read_page
 from .rolls import InlineRoll, distinct_rolls, filled_in, hide_marked, read_inline, read_roll
 
 _START = re.compile(rb"""\bvar\s{1,20}msgdata\s{0,20}=\s{0,20}["']""")
+_MARK = re.compile(
+    _START.pattern + rb"""|\bclass=["']?(?:message [a-z]|textchatcontainer)|\bid=["']?textchat"""
+)
+_PAGE = re.compile(r"\s*<[!?a-zA-Z]|\s*var\s+msgdata")
 _LONGEST_START = 100
 _END = re.compile(rb"""["']""")
 
@@ -44,9 +48,17 @@ class _ArchiveEntry(msgspec.Struct, rename={"at": ".priority", "formula": "origR
     secret: Any = None
 
 
+def is_roll20_page(head: FileHead) -> bool:
+    """True for a page with Roll20's data or messages, which may come after megabytes of styles."""
+    if not _PAGE.match(head.text):
+        return False
+    with head.path.open("rb") as file:
+        return _skip_past(_MARK, file)
+
+
 def read_roll20(path: Path, buffer: MessageBuffer) -> None:
     with path.open("rb") as file:
-        while _skip_to_data(file):
+        while _skip_past(_START, file):
             for key, entry in _entries(file, path):
                 buffer.report_progress(file)
                 _read_entry(key[:200], entry, buffer)
@@ -55,11 +67,11 @@ def read_roll20(path: Path, buffer: MessageBuffer) -> None:
         read_page(path, buffer)
 
 
-def _skip_to_data(file: BinaryIO) -> bool:
+def _skip_past(mark: re.Pattern[bytes], file: BinaryIO) -> bool:
     text = b""
     while chunk := file.read(CHUNK):
         text = text[-_LONGEST_START:] + chunk
-        if found := _START.search(text):
+        if found := mark.search(text):
             file.seek(found.end() - len(text), 1)
             return True
     return False

@@ -34,6 +34,10 @@ _SAMPLE = 120
 _OF_SEVERAL_COLUMNS = ("secret", "blind", "public", "label", "one face")
 
 
+class NoLayout(Exception):
+    """Nothing in a text says where its rolls are, so it may not be a roll sheet at all."""
+
+
 def find_layout(lines: Sequence[str], path: Path, given: Mapping[str, str], die: str | None) -> Layout:
     """Find the layout from the first line that can be a header, or else the first that can be a roll."""
     split = {separator: _split(lines, separator) for separator in _SEPARATORS}
@@ -49,7 +53,7 @@ def find_layout(lines: Sequence[str], path: Path, given: Mapping[str, str], die:
                     layout = Layout(separator, start, headings)
                     if _fill_in(layout, rows[layout.start :], given, die, path):
                         return layout
-    raise ImportFailed("no-header", place=path)
+    raise NoLayout
 
 
 def _split(lines: Sequence[str], separator: str) -> list[tuple[list[str], int]]:
