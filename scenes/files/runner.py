@@ -40,7 +40,7 @@ def run_file(
     campaign = Campaign(reads_files=False) if after is None else after.draft(follows=follows)
     scene = campaign.start(**dict(file.setup), seed=seed)
     steps = planned(file.steps, scene.rule_set)
-    malformed = [SkippedStep(place, one) for place, one, _ in steps if isinstance(one, Malformed)]
+    malformed = [SkippedStep(place, one) for place, one, *_ in steps if isinstance(one, Malformed)]
     if malformed and not keep_going:  # Before any die is drawn.
         return Run(scene, malformed[:1])
     skipped: list[SkippedStep] = []

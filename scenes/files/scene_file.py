@@ -19,6 +19,7 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.translating import step_in_english
 from ..sheet_files import SheetFiles
 from ..sheet_files.casts import names_a_file
+from .expectations import Expected, read_expected
 
 MAX_MEGABYTES = 20
 MAX_STEPS = 200_000
@@ -58,9 +59,9 @@ def _step(written: object, rules: RuleSet | None, files: SheetFiles) -> object:
     if rules is None or not names_a_file(step):
         return step
     fields = dict(cast("Mapping[str, object]", step))
-    branch = {"when": fields.pop("when")} if "when" in fields else {}
+    of_the_file = {key: fields.pop(key) for key in list(fields) if field_name(key) in ("when", "expect")}
     try:
-        return files.whole_step(fields, rules) | branch
+        return files.whole_step(fields, rules) | of_the_file
     except Refused as refusal:
         return refusal.with_traceback(None)
 
@@ -78,6 +79,7 @@ class FileStep(NamedTuple):
     """The step's place in its file, from 1."""
     command: Command | Refused
     when: When
+    expected: Expected = {}
 
     def is_due(self, state: State) -> bool:
         """True if the step's `when` holds. A challenge that is open, or never opened, has no outcome."""
@@ -103,18 +105,31 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
     listed: list[FileStep] = []
     for place, written in enumerate(steps, 1):
         when: When = {}
+        expected: Expected = {}
         try:
             if isinstance(written, Refused):
                 raise written
-            fields, branch = without_when(written)
+            fields, expected = _without_expect(written)
+            fields, branch = without_when(fields)
             when = _checked(branch, outcomes, spellings)
             command = read_command(rules, fields)
         except Refused as refusal:
             command = refusal.with_traceback(None)
         if isinstance(command, Open):
             opens(command.id, command.kind)
-        listed.append(FileStep(place, command, {} if isinstance(command, Malformed) else when))
+        listed.append(FileStep(place, command, {} if isinstance(command, Malformed) else when, expected))
     return listed
+
+
+def _without_expect(written: object) -> tuple[object, Expected]:
+    """Split a written step into the rest of it and its `expect`."""
+    if not isinstance(written, Mapping):
+        return written, {}
+    fields = dict(cast("Mapping[str, object]", written))
+    tables = [fields.pop(key) for key in list(fields) if field_name(key) == "expect"]
+    if tables[1:]:
+        raise Malformed("key-twice", name="expect")
+    return fields, read_expected(tables[0]) if tables else {}
 
 
 def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:

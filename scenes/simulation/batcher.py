@@ -38,7 +38,7 @@ class Batcher:
             return
         begins = first_covered(steps, first, table.state, table.rules)
         if begins > first:
-            place, command, _ = steps[begins - 1]
+            place, command, *_ = steps[begins - 1]
             self._why = SlowPath("step", place, cast("Command", command).do)
         elif table.state.waiting is not None:
             self._why = SlowPath("waiting")

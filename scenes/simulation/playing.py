@@ -315,7 +315,7 @@ class RunSimulator:
 def _dice_places(steps: Iterable[FileStep]) -> Iterator[int]:
     """The place by which each step's dice go. An added step's is below 0, and no other command moves it."""
     added = Counter[str]()
-    for place, command, _ in steps:
+    for place, command, *_ in steps:
         added[do := type(command).__name__] += not place
         yield place or -1 - hashed(do, added[do]) % 2**62
 

@@ -76,7 +76,7 @@ def of_file(file: SceneFile, seed: str, tactics: Tactics | None, after: Campaign
     if after is None:
         return script
     carried: dict[str, Sequence[Event]] = {}
-    for place, command, _ in steps:
+    for place, command, *_ in steps:
         try:
             if isinstance(command, Carry):
                 carried[command.model_dump_json()] = CarrySources(log_of(after)).copy(command, started)

@@ -21,6 +21,7 @@ _DEEPEST = 30
 
 _OF_A_STEP: Fields = {
     "do": Spec("any"),
+    "expect": Spec("any"),
     "when": Spec("table", inner=Spec("list", inner=Spec("name", "outcome"))),
 }
 

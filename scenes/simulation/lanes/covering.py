@@ -60,7 +60,7 @@ def first_covered(steps: Sequence[FileStep], first: int, state: State, rules: Ru
     kinds = {name_key(name): one.kind for name, one in state.challenges.items()}
     running = state.turns and name_key(state.turns.challenge)
     begins, is_by_hand, may_wait = first, False, False
-    for at, (_, command, _) in enumerate(steps[first:], first):
+    for at, (_, command, *_) in enumerate(steps[first:], first):
         if isinstance(command, Refused):
             continue
         if isinstance(command, commands.Open):
