@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..campaign import Campaign
 from ..refusals import Malformed, Refused
 from ..scene import Scene
+from ..storage.supplies import supplying
 from .scene_file import SceneFile, planned
 
 
@@ -38,7 +39,8 @@ def run_file(
     A `carry` takes from the campaign that it comes `after`, and by default from the scene it `follows`.
     """
     campaign = Campaign(reads_files=False) if after is None else after.draft(follows=follows)
-    scene = campaign.start(**dict(file.setup), seed=seed)
+    with supplying(file.supplies):
+        scene = campaign.start(**dict(file.setup), seed=seed)
     steps = planned(file.steps, scene.rule_set)
     malformed = [SkippedStep(place, one) for place, one, *_ in steps if isinstance(one, Malformed)]
     if malformed and not keep_going:  # Before any die is drawn.
@@ -50,7 +52,8 @@ def run_file(
         try:
             if isinstance(step.command, Refused):
                 raise step.command
-            scene.do(step.command)
+            with supplying(step.supplies):
+                scene.do(step.command)
         except Refused as refusal:
             skipped.append(SkippedStep(step.place, refusal.with_traceback(None)))
             if not keep_going:

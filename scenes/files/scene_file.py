@@ -19,10 +19,14 @@ from ..rules.engine.reading import read_command
 from ..rules.engine.translating import step_in_english
 from ..sheet_files import SheetFiles
 from ..sheet_files.casts import names_a_file
+from ..storage.supplies import NO_SUPPLIES, Supplies
 from .expectations import Expected, read_expected
+from .supplied import check_supplies, read_supplies, without_supplies
 
 MAX_MEGABYTES = 20
 MAX_STEPS = 200_000
+_OF_THE_FILE = ("when", "expect", *Supplies._fields)
+"""The keys of a step that are no fields of its command."""
 _A_FILE = Malformed.words("a-scene-file")
 
 
@@ -33,10 +37,18 @@ class SceneFile(NamedTuple):
 
     A `join` from a file holds the whole sheet, or else is the refusal that reading the file met.
     """
+    supplies: Supplies = NO_SUPPLIES
+    """The shuffles by which the cast are dealt their first hands, if the file gives them."""
 
 
 def read_scene_file(path: Path) -> SceneFile:
-    table, rules = setup_with_game(read_table(path, MAX_MEGABYTES), path.parent, "step")
+    return scene_file_of(read_table(path, MAX_MEGABYTES), path.stem, path.parent)
+
+
+def scene_file_of(written_table: Mapping[str, object], title: str, folder: Path | None) -> SceneFile:
+    """Read what a scene file holds. It has this `title` unless it gives one, and names files in `folder`."""
+    table, rules = setup_with_game(written_table, folder, "step")
+    supplies = read_supplies({"shuffled": table.pop("shuffled", None)})
     known = (*Setup.model_fields, "step")
     for key in table:
         if key not in known:
@@ -46,9 +58,9 @@ def read_scene_file(path: Path) -> SceneFile:
     steps = cast("list[object]", written) if isinstance(written, list) else lone
     if len(steps) > MAX_STEPS:
         raise Malformed("too-many", field="step", limit=MAX_STEPS)
-    files = SheetFiles(path.parent)
-    setup = Setup.read(files.whole_setup({"title": path.stem, **table}, rules), _A_FILE)
-    return SceneFile(setup, [_step(one, rules, files) for one in steps])
+    files = SheetFiles(folder)
+    setup = Setup.read(files.whole_setup({"title": title, **table}, rules), _A_FILE)
+    return SceneFile(setup, [_step(one, rules, files) for one in steps], supplies)
 
 
 def _step(written: object, rules: RuleSet | None, files: SheetFiles) -> object:
@@ -59,7 +71,7 @@ def _step(written: object, rules: RuleSet | None, files: SheetFiles) -> object:
     if rules is None or not names_a_file(step):
         return step
     fields = dict(cast("Mapping[str, object]", step))
-    of_the_file = {key: fields.pop(key) for key in list(fields) if field_name(key) in ("when", "expect")}
+    of_the_file = {key: fields.pop(key) for key in list(fields) if field_name(key) in _OF_THE_FILE}
     try:
         return files.whole_step(fields, rules) | of_the_file
     except Refused as refusal:
@@ -80,6 +92,7 @@ class FileStep(NamedTuple):
     command: Command | Refused
     when: When
     expected: Expected = {}
+    supplies: Supplies = NO_SUPPLIES
 
     def is_due(self, state: State) -> bool:
         """True if the step's `when` holds. A challenge that is open, or never opened, has no outcome."""
@@ -106,18 +119,22 @@ def planned(steps: Iterable[object], rules: RuleSet, before: State | None = None
     for place, written in enumerate(steps, 1):
         when: When = {}
         expected: Expected = {}
+        supplies = NO_SUPPLIES
         try:
             if isinstance(written, Refused):
                 raise written
             fields, expected = _without_expect(written)
+            fields, supplies = without_supplies(fields)
             fields, branch = without_when(fields)
             when = _checked(branch, outcomes, spellings)
             command = read_command(rules, fields)
+            check_supplies(supplies, command)
         except Refused as refusal:
             command = refusal.with_traceback(None)
         if isinstance(command, Open):
             opens(command.id, command.kind)
-        listed.append(FileStep(place, command, {} if isinstance(command, Malformed) else when, expected))
+        when = {} if isinstance(command, Malformed) else when
+        listed.append(FileStep(place, command, when, expected, supplies))
     return listed
 
 

@@ -34,6 +34,7 @@ from . import snapshots, streams
 from .carry_sources import CarrySources
 from .keys import KeyRing, MasterKey
 from .state_cache import StateCache
+from .supplies import always, supplied
 
 _NEEDS_HISTORY = ("unknown-challenge", "nothing-to-void")
 """Refusals that may only mean that a snapshot did not reach back far enough."""
@@ -159,7 +160,9 @@ class StepWriter:
                 from ..corrections.correcting import correct  # Few steps need it.
 
                 public = PlayerView(self.stream, NOBODY)
-                events, secrets, _ = correct(table, command, self.sources.copy_anew, public)
+                given = supplied.get().carried
+                copy_anew = self.sources.copy_anew if given is None else always(given)
+                events, secrets, _ = correct(table, command, copy_anew, public)
                 for event in (taken, *events):
                     evolve(state, event)
                 return self._store(table, [taken, *events], nonce, secrets)
@@ -182,11 +185,10 @@ class StepWriter:
             key = self._master_key(state).key(state.keys_used)
             return ALGORITHMS[known(started.algorithm)](key, started.uid, nonce or "")
 
-        dice = self._script or KeyedDice(draws, keyed_origin(seeded=state.seeded, nonce=nonce))
-        rules = require_rules(started, to_play=True)
-        return Table(
-            state, rules, dice, partial(self.sources.copy, into=started), partial(self._new_key, state)
-        )
+        given, origin = supplied.get(), keyed_origin(seeded=state.seeded, nonce=nonce)
+        dice = given.dice() or self._script or KeyedDice(draws, origin)
+        past = partial(self.sources.copy, into=started) if given.carried is None else always(given.carried)
+        return Table(state, require_rules(started, to_play=True), dice, past, partial(self._new_key, state))
 
     def _store(
         self, table: Table, events: list[Event], nonce: str | None, secrets: Secrets | None = None
