@@ -31,16 +31,24 @@ def open_campaign(log: Path, *, create: bool = False) -> Campaign:
 
 @contextmanager
 def recordings(
-    log: Path, scene: str | None, player: str | None = None, *, every: bool = False
+    log: Path, scene: str | None, player: str | None = None, *, every: bool = False, public: bool = False
 ) -> Generator[list[Recording]]:
-    """Open the named scene, or the one on the table, or with `every` all, as `player` may see them."""
+    """Open the named scene, or the one on the table, or with `every` all, as `player` may see them.
+
+    With `public`, they have only what everyone may know.
+    """
+    if public and player is not None:
+        raise Malformed(words("as-or-public"))
     if is_export(log):
         export = Recording.load(log, scene)
-        yield [export if player is None else export.seen_by(player)]
+        yield [export.public() if public else export if player is None else export.seen_by(player)]
         return
     if log.is_file() and not log.stat().st_size:  # It is as likely an export that failed as a new campaign.
         raise LogError("not-a-log", place=log)
     with Campaign(log, create=False) as campaign:
+        if public:
+            yield campaign.public_views() if every and scene is None else [campaign.scene(scene).public()]
+            return
         if player is None:
             yield [*campaign.scenes()] if every and scene is None else [campaign.scene(scene)]
             return

@@ -172,6 +172,10 @@ class Campaign:
         scenes = (Scene(self._session, stream) for stream in self.stage.open_to(player))
         return [scene.seen_by(player, stranger=True) for scene in scenes]
 
+    def public_views(self) -> list[Recording]:
+        """The scenes that have been on the table, oldest first, each with only what everyone may know."""
+        return [scene.public() for scene in self.scenes() if not scene.prepared]
+
     def view(self, player: str, name: str | None = None) -> Recording:
         """What a player may know of the scene with this name or title, or else of the one on the table."""
         return Scene(self._session, self.stage.find(name, player)).seen_by(player, stranger=True)

@@ -15,7 +15,7 @@ from ..events.store.database import Database
 from ..events.store.export import ExportFile, export_lines
 from ..events.store.log import Log, Stream
 from ..events.store.source import Head, Source
-from ..events.store.view import PlayerView
+from ..events.store.view import NOBODY, PlayerView
 from ..projections import State, fold
 from ..projections.copies import StateCopier
 from ..text.names import name_key, spelling_of
@@ -84,7 +84,7 @@ class Recording:
 
     @property
     def viewer(self) -> str | None:
-        """The player whose view this is, or None for the game master's."""
+        """The player whose view this is. It is None for the game master's, and empty for the public one."""
         return self._source.viewer
 
     @property
@@ -166,6 +166,12 @@ class Recording:
         if self.viewer is not None and name_key(self.viewer) != name_key(player):
             raise Malformed("someone-elses-copy", viewer=self.viewer, player=player)
         return Recording(PlayerView(self._source, spelling or player), self._roster)
+
+    def public(self) -> Recording:
+        """The scene with only what everyone may know. A prepared scene is refused."""
+        if is_prepared(stored(self)):
+            raise not_open(self.name, NOBODY)
+        return Recording(PlayerView(stored(self), NOBODY), self._roster)
 
     def export(self) -> Iterator[str]:
         """The lines of a JSON Lines file, each with its line end. A damaged scene gives none."""

@@ -44,7 +44,8 @@ FLOORS = {
         "games",
     ),
     "scenelog.app": (
-        *("escaping", "logs", "narration", "spreadsheets", "importers", "terminal", "web", "cli", "testing"),
+        *("escaping", "logs", "replacing", "narration", "tables", "spreadsheets"),
+        *("importers", "terminal", "web", "cli", "testing"),
     ),
 }
 """The parts of each package, lowest first. A part imports only those before it."""
@@ -54,7 +55,7 @@ SIDE_DOORS = {
 }
 GAMES = ("attribute_dice", "luck_cards", "d20", "d10")
 EFFECTS = {"time", "datetime", "random", "secrets", "os", "pathlib", "sqlite3", "sys"}
-HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "prompt_toolkit"}
+HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "prompt_toolkit", "sqlite_utils"}
 
 
 def module_of(file):

@@ -6,11 +6,13 @@ search does not wait for the odds to load.
 
 from ...text.messages import Catalogue
 from ..selection import UnreadableScene, distinct_scenes, played, skipping_damaged
+from .blows import blows_in
 from .indexing import query_tokens, text_tokens
+from .standing import StandingStep, standing_timeline
 
 __all__ = [
-    "UnreadableScene", "distinct_scenes", "played", "query_tokens", "skipping_damaged", "text_tokens",
-    "words",
+    "StandingStep", "UnreadableScene", "blows_in", "distinct_scenes", "played", "query_tokens",
+    "skipping_damaged", "standing_timeline", "text_tokens", "words",
 ]  # fmt: skip
 
 words = Catalogue("looking_back")

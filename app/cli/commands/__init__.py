@@ -22,6 +22,7 @@ files_argument = click.argument("files", nargs=-1, required=True, type=PATH, cal
 log_argument = click.argument("log", type=PATH)
 scene_option = click.option("--scene", metavar="NAME", help="Pick a scene by its name or title.")
 player_option = click.option("--as", "player", metavar="PLAYER", help="Show only what this player may know.")
+public_option = click.option("--public", is_flag=True, help="Show only what everyone may know.")
 output_option = click.option(
     "-o", "--output", type=PATH, metavar="FILE", help="Write this file, as UTF-8, instead of printing."
 )

@@ -1,12 +1,13 @@
 """A step as a few lines of story. Each subject's module has the `TELLERS` of its events."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
 from .... import events
 from ....projections import State, begin
 from ....scenes import Step
-from ....scenes.rules import house_rules, warnings_of
+from ....scenes.lines import localised_line
+from ....scenes.rules import house_rules, narration_rules, warnings_of
 from ..lines import Line, as_line, detail, line, name, remark, strong
 from . import abilities, challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say
@@ -77,19 +78,13 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
 }
 """The function that tells each type of event. There is no default, so no event goes untold by oversight."""
 
-_SELF_CONTAINED = (
-    *(events.SceneStarted, events.Noted, events.Posted, events.RollEvent, events.Adjusted, events.Rerolled),
-    *(events.Opened, events.Raised, events.Abstained, events.Joined, events.ConditionStarted),
-    *(events.WentDown, events.Voided, events.Corrected, events.Appealed, events.Dismissed),
-    *(events.Revealed, events.Closed, events.Reopened, events.AbilitiesDefined, events.ConditionDefined),
-    *(events.Used, events.Waiting, events.Resumed, events.Rejudged, events.Cancelled, events.Buffered),
-    *(events.Said, events.AutoSet, events.Stipulated, events.Staked, events.Ticked, events.Unaffected),
-)
+_NEED_THE_STATE = frozenset((events.Progressed, events.Seated, events.Reordered))
+"""The events that say nothing without the state. The tellers of all others make do with a blank one."""
 
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    story = _told(step, after, events.Event)
+    story = _told(step, after)
     story += (detail(as_line(warning, "notice")) for warning in warnings_of(step.events, after))
     if step.command["do"] == "finish" and not any(isinstance(event, events.Ended) for event in step.events):
         story.append(say("stops-short"))
@@ -100,12 +95,17 @@ def narrate(step: Step, after: State) -> list[Line]:
 
 def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
-    return _told(step, begin(started), _SELF_CONTAINED)
+    return _told(step, begin(started), _NEED_THE_STATE)
 
 
-def _told(step: Step, state: State, kinds: type[events.Event] | tuple[type[events.Event], ...]) -> list[Line]:
+def narrate_or_quote(step: Step, started: events.SceneStarted) -> list[Line]:
+    """A step's story as told alone or, if that says nothing, its command as a typed line."""
+    return narrate_alone(step, started) or [line(localised_line(step.command, narration_rules(started)))]
+
+
+def _told(step: Step, state: State, untold: Container[type[events.Event]] = ()) -> list[Line]:
     context = StepContext.of(step, state)
-    tellable = ((place, event) for place, event in enumerate(step.events) if isinstance(event, kinds))
+    tellable = ((place, event) for place, event in enumerate(step.events) if type(event) not in untold)
     return [
         spans for at, event in tellable for spans in TELLERS[type(event)](event, context._replace(place=at))
     ]

@@ -123,7 +123,8 @@ def _ticked(event: Ticked, _: StepContext) -> Iterator[Line]:
 
 
 def _came_about(event: Ended | Ruled, context: StepContext) -> Iterator[Line]:
-    if text := dict(context.state.challenges[event.challenge].terms.stakes_by).get(event.outcome):
+    challenge = context.state.challenges.get(event.challenge)
+    if challenge is not None and (text := dict(challenge.terms.stakes_by).get(event.outcome)):
         yield detail(say("came-about", stakes=text))
 
 

@@ -48,7 +48,8 @@ def _carried(event: events.Carried, _: StepContext) -> Iterator[Line]:
 
 
 def _gauge(context: StepContext, who: str, resource: str | None, current: int | None) -> Line:
-    character = context.state.cast[who]
+    if (character := context.state.cast.get(who)) is None:
+        return []
     for one in character.resources if resource is None else character.spendable:
         if current is not None and resource in (None, one.name):
             then = events.Resource(resource_name(one.name), one.maximum, current)
@@ -143,7 +144,8 @@ def _rested(event: events.Rested, context: StepContext) -> Iterator[Line]:
     if event.short:
         following = context.step.events[context.place + 1 :][:1]
         regains = event.refilled or any(isinstance(one, events.Changed) for one in following)
-        key = "rested-short" if regains or context.state.cast[event.who].withheld else "rested-short-idly"
+        character = context.state.cast.get(event.who)
+        key = "rested-short" if regains or character is None or character.withheld else "rested-short-idly"
     gauges = (_gauge(context, event.who, one.name, one.current) for one in event.refilled)
     yield line(say(key, who=name(event.who)), *gauges)
 

@@ -355,7 +355,7 @@ def _rerolled(event: Rerolled, context: StepContext) -> Iterator[Line]:
 
 
 def _settled(event: Settled, context: StepContext) -> Iterator[Line]:
-    roll = context.state.cast[event.who].undamaged
+    roll = character.undamaged if (character := context.state.cast.get(event.who)) else None
     total = None if roll is None else roll.total
     key = "settles" if total is not None else "settles-unseen" if event.secret else "settles-veiled"
     deed = say(key, who=name(event.who), total=strong(figure(total)))
