@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import Row, processor_seconds, race
+from scenelog.app.narration.looking_back import story_of
 from scenelog.scenes import Campaign
 from scenelog.scenes.looking_back.finding import find
 from workload import SETUP, TEST, played
@@ -40,7 +41,7 @@ def rows() -> Iterator[Row]:
         events = _a_year_of_play(log)
         with Campaign(log) as campaign, Campaign(small) as other:
             began = time.process_time()
-            find(campaign.scenes(), "ferryman")
+            find(campaign.scenes(), "ferryman", story=story_of)
             taken, size = time.process_time() - began, index.stat().st_size / log.stat().st_size
             yield Row(f"index {events:,} events, once", f"{taken:.1f} s; {size:.0%} of the campaign's size")
             other.start(**SETUP)

@@ -97,3 +97,8 @@ def misspelt(name: str, known: Iterable[str], group: Group | None = None) -> dic
     if near := difflib.get_close_matches(loose_key(name[:200]), spellings, n=1, cutoff=0.55):
         return {"name": name[:200], "nearest": spellings[near[0]]}
     return {"name": name[:200], "choices": ", ".join(names.values()) if len(names) <= 12 else ""}
+
+
+def whose_view(viewer: str | None) -> str | Message | None:
+    """A viewer as a refusal names them. The public view has no name, and is the table's."""
+    return Refused.words("the-table") if viewer == "" else viewer

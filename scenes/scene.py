@@ -22,7 +22,7 @@ from ..text.names import name_key, spelling_of
 from .commands import COMMANDS, Command
 from .dice.sources import ScriptedDice
 from .games import Game
-from .refusals import Malformed, Refused, misspelt
+from .refusals import Malformed, Refused, misspelt, whose_view
 from .rules.engine.rule_set import RuleSet
 from .rules.installed import narration_rules
 from .session.following import Following, follow_states, follow_steps
@@ -164,13 +164,13 @@ class Recording:
         if spelling is None and not stranger:
             raise Malformed("unknown-player", **misspelt(player, players))
         if self.viewer is not None and name_key(self.viewer) != name_key(player):
-            raise Malformed("someone-elses-copy", viewer=self.viewer, player=player)
+            raise Malformed("someone-elses-copy", viewer=whose_view(self.viewer), player=player)
         return Recording(PlayerView(self._source, spelling or player), self._roster)
 
     def public(self) -> Recording:
         """The scene with only what everyone may know. A prepared scene is refused."""
         if is_prepared(stored(self)):
-            raise not_open(self.name, NOBODY)
+            raise Malformed("not-public", name=self.name)
         return Recording(PlayerView(stored(self), NOBODY), self._roster)
 
     def export(self) -> Iterator[str]:
@@ -198,7 +198,7 @@ class Recording:
         from .storage.running_on import preview
 
         if self.viewer is not None:
-            raise Refused("players-copy", viewer=self.viewer)
+            raise Refused("players-copy", viewer=whose_view(self.viewer))
         written = command.recorded() if isinstance(command, Command) else command
         table = {"do": written} if isinstance(written, str) else written
         return preview(self.replay(), {**table, **fields}, self._sources)

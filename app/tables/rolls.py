@@ -59,6 +59,10 @@ class RollRow(NamedTuple):
     corrected: bool
 
 
+DETAILS = frozenset(RollRow._fields[RollRow._fields.index("kind") :])
+"""The columns that tell what the rules made of a roll. An import of the CSV has no use for them."""
+
+
 class Face(NamedTuple):
     sides: int | None
     face: int

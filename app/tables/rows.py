@@ -3,7 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from ...events import Changed, Damaged, Ended, Event, Progressed, RollEvent, Ruled, TurnStarted, Used, is_bonus, unwrapped
+from ...events import (
+    Changed,
+    Damaged,
+    Ended,
+    Event,
+    Progressed,
+    RollEvent,
+    Ruled,
+    TurnStarted,
+    Used,
+    is_bonus,
+    unwrapped,
+)
 from ...projections import State
 from ...scenes import Recording
 from ...scenes.looking_back import StandingStep, blows_in, played, standing_timeline

@@ -47,13 +47,17 @@ def add_export(campaign: Campaign, export: Recording) -> Added:
             raise Untrusted("forked", place=source.place, step=step, scene=other.name, campaign=other.place)
         if any(copy.head().position >= source.head().position for copy in as_open):
             return added
-        viewer = name_key(source.viewer or "")
-        if own := next((copy for copy in as_open if name_key(copy.viewer or "") == viewer), None):
+        if own := next((copy for copy in as_open if _reader(copy) == _reader(source)), None):
             own.extend(source)
         added.scenes.append(name := (own or campaign.adopt(export)).name)
         if own is None:
             campaign.stage.hold_back(name, "aside")
     return added
+
+
+def _reader(copy: Source) -> str | None:
+    """Whose copy it is: None for the game master's, and empty for the public one."""
+    return copy.viewer and name_key(copy.viewer)
 
 
 def _copies(export: Recording, log: Log) -> list[Stream]:

@@ -16,6 +16,7 @@ from ...events.store.source import EMPTY, Head
 from ...events.store.view import PlayerView
 from ...projections.revisions.step_index import StepIndex, command_of
 from ...text.keywords import SHARED
+from ...text.messages import language
 from ...text.names import name_key
 from ..commands import COMMANDS
 from ..refusals import Malformed, misspelt
@@ -26,7 +27,7 @@ from ..steps import Step
 from ..storage import streams
 from ..storage.search_index import GAME_MASTER, IndexEntry, Revised, SearchIndex, with_index
 from . import words
-from .indexing import index_entries, query_tokens, tag, with_translations
+from .indexing import Story, index_entries, query_tokens, tag, tokeniser, with_translations
 
 __all__ = ["Excerpt", "Found", "find"]
 
@@ -56,6 +57,17 @@ class Found(NamedTuple):
     unreadable: tuple[UnreadableScene, ...] = ()
 
 
+class _Query(NamedTuple):
+    tokens: Sequence[str]
+    story: Story | None
+    progress: Progress | None
+
+    @property
+    def edition(self) -> str:
+        """The part of the index to ask: that of the reader's language, or the one that has no story."""
+        return "" if self.story is None else language()
+
+
 def find(
     recordings: Iterable[Recording],
     text: str = "",
@@ -65,9 +77,11 @@ def find(
     limit: int = 20,
     offset: int = 0,
     progress: Progress | None = None,
+    story: Story | None = None,
 ) -> Found:
     """The steps that have every word of `text`, were taken or rolled in by `who`, and are of this `kind`.
 
+    A step has the words that people wrote in it, and with `story` all that this tells of it.
     There are excerpts of the last `limit` matches, once the last `offset` are passed over.
     """
     if any(len(given or "") > LONGEST_QUERY for given in (text, who, kind)):
@@ -75,13 +89,13 @@ def find(
     tokens = query_tokens(text)
     tokens += [] if who is None else [tag("who", who)]
     tokens += [] if kind is None else [tag("kind", _in_english(kind))]
-    found, unreadable = skipping_damaged(recordings, partial(_find, tokens, limit, offset, progress))
+    found, unreadable = skipping_damaged(
+        recordings, partial(_find, _Query(tokens, story, progress), limit, offset)
+    )
     return found._replace(unreadable=unreadable)
 
 
-def _find(
-    tokens: Sequence[str], limit: int, offset: int, progress: Progress | None, recordings: list[Recording]
-) -> Found:
+def _find(query: _Query, limit: int, offset: int, recordings: list[Recording]) -> Found:
     with ExitStack() as stack:
         by_file = defaultdict[Database, list[_Scene]](list)
         for recording in recordings:
@@ -92,7 +106,7 @@ def _find(
         for database, some in reversed(by_file.items()):
             passed = len(found.steps)
             page = range(max(offset, 0) - passed, max(offset, 0) + limit - passed)
-            steps, excerpts, _ = with_index(Log(database), partial(_search, some, tokens, page, progress))
+            steps, excerpts, _ = with_index(Log(database), query.edition, partial(_search, some, query, page))
             found.steps[:0], found.excerpts[:0] = steps, excerpts
         return found
 
@@ -115,13 +129,11 @@ def _as_stream(recording: Recording, stack: ExitStack) -> Stream:
         return streams.copy(source, Log(database))
 
 
-def _search(
-    scenes: list[_Scene], tokens: Sequence[str], page: range, progress: Progress | None, index: SearchIndex
-) -> Found:
+def _search(scenes: list[_Scene], query: _Query, page: range, index: SearchIndex) -> Found:
     """Search the scenes of one file. `page` counts matches from the latest."""
-    _catch_up(index, [stream for _, stream in scenes], progress)
+    _catch_up(index, [stream for _, stream in scenes], query)
     by_viewer = {
-        viewer: index.steps_with(tokens, GAME_MASTER if viewer is None else name_key(viewer))
+        viewer: index.steps_with(query.tokens, GAME_MASTER if viewer is None else name_key(viewer))
         for viewer in {recording.viewer for recording, _ in scenes}
     }
     found = Found([], [])
@@ -133,8 +145,8 @@ def _search(
     return found
 
 
-def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress | None) -> None:
-    heads = index.heads()
+def _catch_up(index: SearchIndex, scenes: Sequence[Stream], query: _Query) -> None:
+    heads, progress = index.heads(), query.progress
     behind = {one: one.head().position - heads.get(one.number, EMPTY).position for one in scenes}
     total, done = sum(behind.values()), 0
 
@@ -145,8 +157,8 @@ def _catch_up(index: SearchIndex, scenes: Sequence[Stream], progress: Progress |
             progress(min(done, total), total)
 
     def entries(stream: Stream, known: Head, end: Head) -> Iterator[IndexEntry | Revised]:
-        rules = narration_rules(streams.start_of(stream))
-        return with_translations(index_entries(stream, known, end, advance), rules)
+        tokens = tokeniser(started := streams.start_of(stream), query.story)
+        return with_translations(index_entries(stream, known, end, tokens, advance), narration_rules(started))
 
     for stream in filter(behind.get, behind):
         index.extend(stream, partial(entries, stream))

@@ -1,4 +1,4 @@
-"""Indexing steps for search, by the words that people wrote in them, their characters and their kind.
+"""Indexing steps for search: by their story, the words that people wrote, their characters and their kind.
 
 A token is a run of letters and digits, or else begins with `§`. So no text can be taken for a character or a
 kind, or for the syntax of a query.
@@ -34,7 +34,7 @@ from ...events.store.view import record_seen_by, reveals_in
 from ...projections.revisions.step_index import restated_in
 from ...text.names import loose_key, name_key, unaccented
 from ..rules import RuleSet
-from ..steps import seals_in
+from ..steps import Step, make_step, seals_in
 from ..storage.search_index import EVERYONE, GAME_MASTER, IndexEntry, Revised
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
@@ -54,6 +54,10 @@ _NOT_WRITTEN = frozenset(
 _IMPORTED_AS: dict[type[Event], str] = {Posted: "note", RolledElsewhere: "roll"}
 
 _REVISING = frozenset((Voided, Corrected))
+
+Story = Callable[[Step, SceneStarted], str]
+"""Tells a step from its own events alone, in the reader's language."""
+_Tokeniser = Callable[[Sequence[Event]], str]
 
 
 def query_tokens(text: str) -> list[str]:
@@ -102,6 +106,19 @@ def step_tokens(events: Sequence[Event]) -> str:
     return " ".join(sorted([*map(text_tokens, texts), *tags]))
 
 
+def tokeniser(started: SceneStarted, story: Story | None) -> _Tokeniser:
+    """A function that gives the tokens of a step's events and, with `story`, those of their telling."""
+    if story is None:
+        return step_tokens
+
+    def tokens(events: Sequence[Event]) -> str:
+        step = make_step("", events, "")
+        told = "" if step is None else story(step, started)
+        return " ".join([step_tokens(events), *_WORD.findall(unaccented(told))])
+
+    return tokens
+
+
 def _gather_command(fields: dict[str, Any], texts: set[str]) -> None:
     _gather([value for name, value in fields.items() if name not in _NOT_WRITTEN], texts)
     if isinstance(modifiers := fields.get("set", fields), dict):
@@ -131,7 +148,7 @@ def _written_in(struct: type[Struct]) -> Callable[[Any], Iterable[Any]]:
 
 
 def index_entries(
-    source: Source, known: Head, end: Head, advance: Callable[[int], None]
+    source: Source, known: Head, end: Head, tokens: _Tokeniser, advance: Callable[[int], None]
 ) -> Iterator[IndexEntry | Revised]:
     """The index entries of the steps after `known`, through `end`. `advance` gets counts of events read.
 
@@ -140,19 +157,20 @@ def index_entries(
     """
     reveals, place = reveals_in(source, end.step), source.place
     if any(step > known.step for step in reveals.latest.values()) and known.position:
-        yield from _newly_revealed(source, known.step, reveals)
+        yield from _newly_revealed(source, known.step, reveals, tokens)
     with source.newer_only_if_intact():
         for step, group in groupby(source.checked_records(end.step, after=known), itemgetter(0)):
             records = list(group)
             events = _events(records, place)
             if any(map(itemgetter(3), records)):
-                yield from _readings(records, reveals, place)
+                yield from _readings(records, reveals, place, tokens)
             elif type(events[-1]) in _REVISING:
                 yield from (
-                    IndexEntry(at, EVERYONE, text) for at, text in _tokens_by_step(step, events).items()
+                    IndexEntry(at, EVERYONE, text)
+                    for at, text in _tokens_by_step(step, events, tokens).items()
                 )
             else:
-                yield IndexEntry(step, EVERYONE, step_tokens(events))
+                yield IndexEntry(step, EVERYONE, tokens(events))
             if isinstance(last := events[-1], Voided):
                 yield Revised(last.step, step)
             elif isinstance(last, Corrected):
@@ -177,7 +195,9 @@ def with_translations(
             yield entry
 
 
-def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[IndexEntry]:
+def _newly_revealed(
+    source: Source, through: int, reveals: Reveals, tokens: _Tokeniser
+) -> Iterator[IndexEntry]:
     before, place = reveals_in(source, through), source.place
     for step, group in groupby(source.records(through), itemgetter(0)):
         records = list(group)
@@ -185,31 +205,35 @@ def _newly_revealed(source: Source, through: int, reveals: Reveals) -> Iterator[
             reveals.opened(step, seal.who, seal.challenge) != before.opened(step, seal.who, seal.challenge)
             for seal in seals_in(records, place)
         ):
-            yield from (one for one in _readings(records, reveals, place) if one.reader != GAME_MASTER)
+            yield from (
+                one for one in _readings(records, reveals, place, tokens) if one.reader != GAME_MASTER
+            )
 
 
-def _readings(records: Sequence[Record], reveals: Reveals, place: str) -> Iterator[IndexEntry]:
+def _readings(
+    records: Sequence[Record], reveals: Reveals, place: str, tokens: _Tokeniser
+) -> Iterator[IndexEntry]:
     """A step's entry for everyone, and then one for each reader who sees more of it."""
     step = records[0][0]
 
     def seen_by(player: str) -> dict[int, str]:
         return _tokens_by_step(
-            step, _events([record_seen_by(player, reveals, one, place) for one in records], place)
+            step, _events([record_seen_by(player, reveals, one, place) for one in records], place), tokens
         )
 
     public = seen_by(EVERYONE)
     yield from (IndexEntry(at, EVERYONE, text) for at, text in public.items())
     confided = {name_key(player) for seal in seals_in(records, place) for player in seal.players}
     others = {player: seen_by(player) for player in confided}
-    others[GAME_MASTER] = _tokens_by_step(step, _events(records, place))
+    others[GAME_MASTER] = _tokens_by_step(step, _events(records, place), tokens)
     for reader, reading in others.items():
         yield from (IndexEntry(at, reader, text) for at, text in reading.items() if text != public.get(at))
 
 
-def _tokens_by_step(step: int, events: Sequence[Event]) -> dict[int, str]:
+def _tokens_by_step(step: int, events: Sequence[Event], tokens: _Tokeniser) -> dict[int, str]:
     """The tokens of a step and of the steps that it restates, by step number."""
     own = [event for event in events if not isinstance(event, Restated)]
-    return {at: step_tokens(version) for at, version in (restated_in(events) | {step: own}).items()}
+    return {at: tokens(version) for at, version in (restated_in(events) | {step: own}).items()}
 
 
 def _events(records: Sequence[Record], place: str) -> list[Event]:

@@ -103,7 +103,7 @@ def asking(scene: Recording, commands: Sequence[Asked]) -> Generator[Question]:
         with wrap_plugin_errors(rules, Withheld):
             yield Question(table, last, scene.viewer)
     except Withheld:
-        raise NoOdds("sealed", viewer=scene.viewer) from None
+        raise NoOdds("sealed", viewer=whose_view(scene.viewer)) from None
 
 
 def draft(state: State, named: set[str]) -> State:

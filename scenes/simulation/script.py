@@ -14,7 +14,7 @@ from ..campaign import Campaign, log_of
 from ..commands import Appeal, Carry, Command, Correct, Fight, Finish, Reveal, Void
 from ..commands.record import Setup
 from ..files.scene_file import FileStep, SceneFile, planned
-from ..refusals import Malformed, Refused
+from ..refusals import Malformed, Refused, whose_view
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import require_rules
 from ..scene import Recording
@@ -118,11 +118,11 @@ def check_open_to(file: SceneFile, script: Script, player: str) -> None:
         own = isinstance(who := table.get("who"), str) and name_key(who) in theirs
         for flag in _flags(table):
             if not own or (flag == "hidden" and not of_a_sheet):
-                raise NoForecast("sealed", viewer=player)
+                raise NoForecast("sealed", viewer=whose_view(player))
     if any(step["do"] == "use" and "who" not in step for step in steps):  # What a trap does is the GM's.
-        raise NoForecast("sealed", viewer=player)
+        raise NoForecast("sealed", viewer=whose_view(player))
     if any(getattr(event, "hidden", False) for copy in script.carried.values() for event in copy):
-        raise NoForecast("sealed", viewer=player)
+        raise NoForecast("sealed", viewer=whose_view(player))
 
 
 def _flags(table: Mapping[str, Any]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from ..fields.types import MAX_NAME, as_difficulty, as_integer, is_rung
 from ..files.scene_file import SceneFile, read_scene_file
 from ..games import find_game
 from ..odds.estimate import fresh_seed
-from ..refusals import Malformed, Refused
+from ..refusals import Malformed, Refused, whose_view
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.stage import Withheld
 from ..scene import Recording, Scene
@@ -228,7 +228,7 @@ class Simulation:
         try:
             yield
         except Withheld:
-            raise NoForecast("sealed", viewer=self._viewer) from None
+            raise NoForecast("sealed", viewer=whose_view(self._viewer)) from None
 
 
 def _whole(steps: Sequence[Command | Mapping[str, Any]], rules: RuleSet, folder: Path | None) -> list[object]:

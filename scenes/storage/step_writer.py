@@ -19,7 +19,7 @@ from ..commands import Appeal, Command, Correct, Join, Open, Void
 from ..dice.algorithm import ALGORITHMS, Draws
 from ..dice.sources import Dice, KeyedDice, keyed_origin
 from ..fields.types import Name, Written
-from ..refusals import Malformed, Refused
+from ..refusals import Malformed, Refused, whose_view
 from ..rules.common.appeals import is_correction
 from ..rules.common.defining import check_opening
 from ..rules.decide import play
@@ -101,7 +101,7 @@ class StepWriter:
             raise Malformed("nonce-alone")
         seen_hash = None if seen is None else Receipt.parse(seen).hash
         if self.stream.viewer is not None:
-            raise Refused("players-copy", viewer=self.stream.viewer)
+            raise Refused("players-copy", viewer=whose_view(self.stream.viewer))
         # The write lock is taken before the state is read, so a writer that loses a race draws no dice.
         with self.stream.database:
             if request is not None and (first := self._first_answer(request, command, sender)):

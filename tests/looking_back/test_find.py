@@ -11,14 +11,14 @@ from chance import plays
 from random_corrections import corrected_steps
 from random_play import RULE_SETS, random_scene
 from scenelog.app.narration.lines import plain
-from scenelog.app.narration.looking_back import excerpt_lines
+from scenelog.app.narration.looking_back import excerpt_lines, story_of
 from scenelog.scenes import Campaign, Malformed, Recording
 from scenelog.scenes.looking_back.finding import LONGEST_QUERY, find
 from support import FIXTURES, cli, exported, play, start
 
 
 def steps(scene, text="", **filters):
-    return [step for _, step in find([scene], text, **filters).steps]
+    return [step for _, step in find([scene], text, story=story_of, **filters).steps]
 
 
 def noting(*texts, **setup):
@@ -129,7 +129,7 @@ def test_an_index_that_grew_with_play_finds_what_the_players_own_copy_does(rules
     with campaign.batch():
         for step in corrected_steps(scene, chance, 100):
             if step.number % 11 == 0:
-                find([scene], limit=0)
+                find([scene], limit=0, story=story_of)
     copy = Campaign(tmp_path / "copy.db").adopt(
         Recording.load(exported(scene.seen_by("ana"), tmp_path / "a"))
     )

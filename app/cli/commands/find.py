@@ -12,7 +12,7 @@ from ....scenes.looking_back import words
 from ....scenes.looking_back.finding import Found, find
 from ...logs import recordings
 from ...narration.lines import faint, line, strong
-from ...narration.looking_back import excerpt_lines, left_out, tally_of
+from ...narration.looking_back import excerpt_lines, left_out, story_of, tally_of
 from ...terminal.output import echo, progress_bar, show, show_step, write_quoted_text
 from . import json_option, log_argument, player_option, scene_option
 
@@ -57,7 +57,7 @@ def find_command(
         def progress(done: int, total: int) -> None:
             bar(str(words("indexing")), done, total)
 
-        found = find(scenes, text, limit=0 if as_json else limit, progress=progress, **only)
+        found = find(scenes, text, limit=0 if as_json else limit, progress=progress, story=story_of, **only)
     if as_json:
         answer: dict[str, object] = {"steps": [_FoundStep(*one) for one in found.steps]}
         if found.unreadable:

@@ -6,11 +6,12 @@ import click
 
 from ....projections import report
 from ....scenes import LogError, Recording
+from ....text import Message
 from ...logs import recordings, words
 from ...terminal.output import echo, show_json, write_file, write_quoted_text
 from ...terminal.reports import show_story, warn_if_seeded
-from ..saving import printing_to, saving
-from . import PATH, json_option, log_argument, output_option, player_option, scene_option
+from ..saving import check_named_once, printing_to, saving
+from . import PATH, json_option, log_argument, output_option, player_option, public_option, scene_option
 
 
 @click.command
@@ -50,8 +51,7 @@ def _write_page(recording: Recording, to: int | None, out: Path) -> None:
         if out.is_file() and not _is_page(out):  # `saving` has made sure that it is no open campaign.
             raise LogError("exists", place=out)
         file.write(replay_page(recording, to))
-    key = "page-written" if recording.viewer is None else "players-page"
-    echo(words(key, out=out, player=recording.viewer))
+    echo(_written(out, recording.viewer, "page-written"))
 
 
 def _is_page(file: Path) -> bool:
@@ -63,25 +63,59 @@ def _is_page(file: Path) -> bool:
 @log_argument
 @scene_option
 @player_option
+@public_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rolls as CSV, for a spreadsheet.")
 @click.option("--all", "every", is_flag=True, help="With --csv, the rolls of every scene.")
+@click.option(
+    "--sqlite",
+    type=PATH,
+    metavar="OUT",
+    help="Write every scene as SQL tables, for sqlite-utils or Datasette.",
+)
 @output_option
 def export_command(
-    log: Path, scene: str | None, player: str | None, as_csv: bool, every: bool, output: Path | None
+    log: Path,
+    scene: str | None,
+    player: str | None,
+    public: bool,
+    as_csv: bool,
+    every: bool,
+    sqlite: Path | None,
+    output: Path | None,
 ) -> None:
-    """Print one scene as JSON Lines, or its rolls as CSV.
+    """Print one scene as JSON Lines or its rolls as CSV, or write SQL tables.
 
-    Without --as, the export holds every secret. It never holds a key that is yet to be used.
+    Without --as or --public, the export holds every secret. It never holds a key that is yet to be used.
     """
     if every and (not as_csv or scene is not None):
         raise click.UsageError(str(words("all-needs-csv")))
-    with recordings(log, scene, player, every=every) as scenes, printing_to(output):
-        if player is not None:
+    if sqlite is not None and (as_csv or output is not None):
+        raise click.UsageError(str(words("sqlite-alone")))
+    every = every or sqlite is not None
+    with recordings(log, scene, player, every=every, public=public) as scenes, printing_to(output):
+        if player is not None or public:
             warn_if_seeded(scenes)
-        if as_csv:
+        if sqlite is not None:
+            _write_tables(scenes, sqlite, "" if public else player)
+        elif as_csv:
             from ...spreadsheets import rolls_csv  # It loads the importing code.
 
             write_file(rolls_csv(scenes))
         else:
             for text in scenes[0].export():
                 write_quoted_text(text)
+
+
+def _write_tables(scenes: list[Recording], out: Path, viewer: str | None) -> None:
+    from ...tables import write_tables
+
+    check_named_once(out)
+    write_tables(scenes, out)
+    viewer = viewer if viewer is not None or len(scenes) != 1 else scenes[0].viewer  # LOG may be a copy.
+    echo(_written(out, viewer, "tables-written"))
+
+
+def _written(out: Path, viewer: str | None, with_secrets: str) -> Message:
+    """Say whose secrets a new file holds. `with_secrets` is the key for the game master's."""
+    key = with_secrets if viewer is None else "players-page" if viewer else "public-file"
+    return words(key, out=out, player=viewer)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ...tables.rolls import DETAILS
 from ..common import ImportFailed
 from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, without_point_zero
 from .dates import is_date
@@ -109,6 +110,10 @@ def _columns(headings: Sequence[str], rows: Sequence[list[str]]) -> list[Column]
     width = min(len(headings) or max(map(len, rows), default=0), _MOST_COLUMNS)
     cells = [[without_point_zero(row[at]) if at < len(row) else "" for row in rows] for at in range(width)]
     meanings = list(map(meaning_of, headings, cells)) if headings else meanings_by_content(cells)
+    if "scenelog id" in headings:  # A skill or a target of our own CSV is neither a label nor an audience.
+        meanings = [
+            None if one in DETAILS else meaning for one, meaning in zip(headings, meanings, strict=False)
+        ]
     return list(map(Column, range(width), headings or [""] * width, cells, meanings))
 
 

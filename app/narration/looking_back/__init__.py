@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ....scenes.lines import localised_line
+from ....events import SceneStarted
+from ....scenes import Step
 from ....scenes.looking_back import UnreadableScene, query_tokens, text_tokens, words
 from ....scenes.looking_back.finding import Excerpt, Found
-from ....scenes.rules import narration_rules
 from ..lines import Line, LineMaker, faint, line, plain
-from ..story import narrate_alone
+from ..story import narrate_alone, narrate_or_quote
 
 say = LineMaker(words)
 
@@ -17,13 +17,17 @@ def left_out(unreadable: Iterable[UnreadableScene]) -> list[Line]:
     return [say("unreadable", scene=one.scene, step=one.step) for one in unreadable]
 
 
+def story_of(step: Step, started: SceneStarted) -> str:
+    """What `find` needs to match a step by its story: all that can be told of it alone, as one text."""
+    return "\n".join(map(plain, narrate_alone(step, started)))
+
+
 _MOST_LINES = 4
 
 
 def excerpt_lines(excerpt: Excerpt, text: str = "") -> list[Line]:
     """A step in a few lines. Of a long one, such as a fight, it gives those with the words of `text`."""
-    step, started = excerpt.step, excerpt.started
-    lines = narrate_alone(step, started) or [line(localised_line(step.command, narration_rules(started)))]
+    lines = narrate_or_quote(excerpt.step, excerpt.started)
     if len(lines) > _MOST_LINES:
         lines = [*(_matching(lines, text) or lines)[:_MOST_LINES], line(faint("…"))]
     if excerpt.voided_at is not None:
@@ -40,11 +44,12 @@ def tally_of(found: Found) -> Line:
 
 
 def _matching(lines: list[Line], text: str) -> list[Line]:
-    """The lines that have one of the words, each with the indented lines that belong to it."""
+    """The lines that have the most of the words, each with the indented lines that belong to it."""
     sought, blocks = set(query_tokens(text)), list[list[Line]]()
     for one in lines:
         if not blocks or not plain(one).startswith(" "):
             blocks.append([])
         blocks[-1].append(one)
-    tokenised = ((block, text_tokens(" ".join(map(plain, block))).split()) for block in blocks)
-    return [one for block, tokens in tokenised if sought.intersection(tokens) for one in block]
+    counts = [len(sought.intersection(text_tokens(" ".join(map(plain, one))).split())) for one in blocks]
+    most = max(1, *counts)
+    return [one for block, count in zip(blocks, counts, strict=True) if count == most for one in block]

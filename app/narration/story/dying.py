@@ -73,7 +73,9 @@ def ended(event: Cleared, context: StepContext) -> list[Line] | None:
     if isinstance(next(_past_clearings(reversed(events[: context.place])), None), GotUp):
         return []
     character = context.state.cast.get(event.who)
-    return [say("is-stable", who=name(event.who))] if event.expired or (character and character.down) else None
+    return (
+        [say("is-stable", who=name(event.who))] if event.expired or (character and character.down) else None
+    )
 
 
 def _past_clearings(events: Iterator[Event]) -> Iterator[Event]:

@@ -7,7 +7,7 @@ from ....scenes.looking_back.finding import find as find_steps
 from ....scenes.looking_back.luck import stats as luck_stats
 from ...narration import Line
 from ...narration import recap as summing_up
-from ...narration.looking_back import excerpt_lines, left_out
+from ...narration.looking_back import excerpt_lines, left_out, story_of
 from ...narration.looking_back.luck import luck_notes
 from ..limits import MAX_FOUND, WORK
 from ..live.reader import SectionView
@@ -62,7 +62,9 @@ def find(
     """The steps that have all of the `words`, by this character and of this kind. The latest come first."""
     if not 1 <= limit <= MAX_FOUND:
         raise Malformed("out-of-range", field="limit", low=1, high=MAX_FOUND)
-    found = find_steps(scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset)
+    found = find_steps(
+        scenes, words, who=who or None, kind=kind or None, limit=limit, offset=offset, story=story_of
+    )
     matches = [
         Match(
             one.scene,
