@@ -32,6 +32,7 @@ from ..commands import (
     parse_command,
 )
 from ..dice.sources import NoDice
+from ..refusals import whose_view
 from ..rules.consequences.reacting import check_is_answer
 from ..rules.decide import check_not_closed, play
 from ..rules.engine.kind import Outcomes
