@@ -10,6 +10,13 @@ from ...scenes import Campaign
 from ...text import Message
 from .buffer import MessageBuffer
 from .common import FileHead, ImportFailed, words
+from .discord import (
+    is_discord_export,
+    is_other_discord_export,
+    is_pasted_discord,
+    read_discord_export,
+    read_pasted_discord,
+)
 from .foundry import read_leveldb, read_nedb
 from .roll20 import is_roll20_page, read_roll20
 from .sheets import SheetHints, read_sheet
@@ -18,7 +25,9 @@ Format = Literal[
     "scenelog",
     "foundry-leveldb",
     "roll20",
+    "discord",
     "foundry-nedb",
+    "discord-text",
     "csv",
 ]
 Reader = Callable[[Path, MessageBuffer, SheetHints], None]
@@ -71,7 +80,9 @@ KINDS: dict[Format, Kind] = {
     "scenelog": Kind("", _is_export, None),
     "foundry-leveldb": Kind("Foundry", lambda head: head.path.is_dir(), _without_hints(read_leveldb), True),
     "roll20": Kind("Roll20", is_roll20_page, _without_hints(read_roll20), True),
+    "discord": Kind("Discord", is_discord_export, _without_hints(read_discord_export)),
     "foundry-nedb": Kind("Foundry", _is_nedb, _without_hints(read_nedb), True),
+    "discord-text": Kind("Discord", is_pasted_discord, read_pasted_discord),
     "csv": Kind("Roll sheet", _may_be_sheet, read_sheet),
 }
 """Every kind, in the order in which they are tried. Almost any text may be a sheet, so that comes last."""
@@ -81,6 +92,7 @@ _REFUSALS: dict[str, Callable[[FileHead], bool]] = {
     "is-campaign": lambda head: head.text.startswith("SQLite format 3\0"),
     "is-zip": lambda head: head.text.startswith("PK\3\4"),
     "is-foundry-text": _is_foundry_text,
+    "is-discord-not-json": is_other_discord_export,
 }
 """The files that are known but cannot be imported, by the key of the advice that they get."""
 

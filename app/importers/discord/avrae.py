@@ -10,12 +10,12 @@ from .avrae_dice import has_roll, read_roll, shows_dice, take_rolls
 from .posts import LONGEST_LINE, Post, plain
 
 _TITLE = re.compile(r"([^:=]{1,100}?) (?:makes an?|attacks with|casts|uses|rolls) [^=]*!")
-_OWN_TITLE = re.compile(r"([^:=]{1,100}?) [a-z]+s\b[^=]*!")
+_OWN_TITLE = re.compile(r"((?:[^a-z:= ][^:= ]{0,30} (?:(?:of|the|d[aeo]) ){0,2}){1,6}?)[a-z]+s\b[^=]*!")
 """Matches a title with a verb of the player's choosing, such as `Kettle hurls a Pan!`."""
 _MENTION = re.compile(r"(?:@(.{1,100}?)|<@!?[0-9]+>)\s*(?::game_die:|🎲)?")
 _JOINS = re.compile(r"(.{1,100}?) was added to combat with initiative ")
 _TOTAL_LINE = re.compile(r"Total: ?(-?[0-9]+(?:\.[0-9]+)?)(?![0-9])")
-_LABEL = re.compile(r"\*\*.*(?:\*\*:|:\*\*)|.*:(?![^\[\]]*\])")
+_LABEL = re.compile(r"^(?:\*\*.*(?:\*\*:|:\*\*)|.*:(?![^\[\]]*\]))")
 _OF_THE_TARGET = re.compile(r"(?:[A-Z]{3} Save|[A-Za-z ]{1,30} Check):")
 _NO_TARGET = re.compile(r"Meta|Effect|Results?|(?:Attack|Check|Save|Iteration) [0-9]+")
 _REPEAT = re.compile("(?:Attack|Iteration) [0-9]+")
@@ -36,7 +36,7 @@ def read_avrae(title: str, sections: Sequence[Section]) -> list[Post]:
     """Read a plain message, which has no title, or one card. The first post has all the text."""
     title = plain(title[:LONGEST_LINE])
     actor = _TITLE.fullmatch(title) or _OWN_TITLE.fullmatch(title)
-    main = Post(who=actor[1] if actor else None, lines=[title])
+    main = Post(who=actor[1].strip() if actor else None, lines=[title])
     posts = {main.who: main}
     for heading, written in sections:
         heading, lines = plain(heading), list(main.readable(written))
@@ -62,7 +62,10 @@ def _with_totals(lines: Sequence[str]) -> Iterator[tuple[str, str | None]]:
         if total:
             total = None
         else:
-            total = shows_dice(line) and not has_roll(line) and _TOTAL_LINE.match(plain(following))
+            expression = _LABEL.sub("", line, count=1)
+            total = (
+                shows_dice(expression) and not has_roll(expression) and _TOTAL_LINE.match(plain(following))
+            )
             yield line, total[1] if total else None
 
 
@@ -85,9 +88,13 @@ def _read_line(line: str, total: str | None, post: Post) -> str:
     return "" if plain(label) == "Result:" else plain(label).removesuffix(":")
 
 
-def starts_message(line: str) -> bool:
-    """True for a card's title, or the mention that heads a plain roll."""
-    return bool(_TITLE.fullmatch(line) or _MENTION.fullmatch(line))
+def looks_like_avrae(lines: Iterable[str]) -> bool:
+    """True if some copied lines hold a roll and its total, under a card's title or a mention."""
+    words = [plain(line[:LONGEST_LINE]) for line in lines]
+    is_headed = any(
+        (_TITLE.fullmatch(one) or _MENTION.fullmatch(one)) and not shows_dice(one) for one in words
+    )
+    return is_headed and any(total or has_roll(line) for line, total in _with_totals(words))
 
 
 def read_copied_avrae(lines: Iterable[str]) -> Iterator[list[Post]]:

@@ -42,7 +42,9 @@ def take_rolls(line: str, faults: list[BadEntry]) -> tuple[str, list[RolledElsew
     """Read each roll that ends in a total, and return the line with only that total in its place."""
     text, rolls, done = "", list[RolledElsewhere](), 0
     while (group := _GROUP.search(line, done)) and (total := _TOTAL.search(line, group.end())):
-        start = group.start() - len(_leading_arithmetic(line[done : group.start()], line[group.start() : total.start()]))
+        start = group.start() - len(
+            _leading_arithmetic(line[done : group.start()], line[group.start() : total.start()])
+        )
         rolls.append(read_roll(line[start : total.start()], total[1], faults))
         text, done = text + line[done:start] + total[1], total.end()
     return text + line[done:], rolls

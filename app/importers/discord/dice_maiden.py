@@ -16,6 +16,7 @@ _TALLY = re.compile(r"(?:^|Roll: )((?:[-+*/, `~]*\[[^\[\]]*\])+)")
 _LIST = re.compile(r"([^\[\]]*)\[([^\[\]]*)\]")
 _TOTAL = re.compile(r"(?:= \*\*|Result: `?)(-?[0-9]+(?:\.[0-9]+)?)")
 _SET_LABEL = re.compile("Set [0-9]+")
+_SET_COUNT = re.compile("^[0-9]+ +(?=[0-9a-zA-Z])")
 _LABEL = re.compile(r"\s*\*\*(.*)\*\*: (?=Roll: |= )")
 _SUM_OF_SETS = re.compile(r"\*\*Total: |Results Total:")
 _REMARK = re.compile(r" ?\([^()]*\)")
@@ -96,7 +97,7 @@ def _add_roll(request: str, tally: str, total: str | None, post: Post) -> None:
         post.faults.append(BadEntry("unplaced-faces", formula=request[:60] or plain(tally)[:60]))
         for face in (face for faces in groups for face in faces):
             results.other("?", face, kept=True)
-    post.rolls.append(results.roll(request, total))
+    post.rolls.append(results.roll(_SET_COUNT.sub("", request), total))
 
 
 def _groups(tally: str) -> tuple[list[list[str]], Counter[str]]:

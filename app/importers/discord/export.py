@@ -22,7 +22,9 @@ from .posts import Post, from_unknown_bot
 from .rollem import read_rollem
 
 _OPENING = re.compile(r'\s*\{\s*"(?:guild|channel|dateRange|exportedAt|messages)"\s*:')
-_CSV_HEADER = re.compile(r'(?:"?AuthorID"?[,;\t])?"?Author"?[,;\t]"?Date"?[,;\t]"?Content"?[,;\t]"?Attachments')
+_CSV_HEADER = re.compile(
+    r'(?:"?AuthorID"?[,;\t])?"?Author"?[,;\t]"?Date"?[,;\t]"?Content"?[,;\t]"?Attachments'
+)
 _HTML_CLASS = re.compile("chatlog__|preamble__")
 
 _BOTS = {"261302296103747584": "avrae", "572301609305112596": "dicemaiden", "240732567744151553": "rollem"}
@@ -63,7 +65,11 @@ class _Embed(msgspec.Struct):
     footer: _Footer | None = None
 
     def sections(self) -> list[Section]:
-        fields = [_Field("", self.description), *(self.fields or ()), _Field("", self.footer and self.footer.text)]
+        fields = [
+            _Field("", self.description),
+            *(self.fields or ()),
+            _Field("", self.footer and self.footer.text),
+        ]
         return [Section(field.name or "", (field.value or "").splitlines()) for field in fields]
 
     def lines(self) -> list[str]:

@@ -13,13 +13,15 @@ from ..common import UNKNOWN, BadEntry, FileHead, ImportFailed, words
 from ..ids import MessageIds
 from ..sheets import SheetHints
 from ..sheets.dates import DateOrder, DateOrders, RowTimes
-from .avrae import read_copied_avrae, starts_message
+from .avrae import looks_like_avrae, read_copied_avrae
 from .avrae_dice import shows_dice
-from .posts import LONGEST_LINE, Post, from_unknown_bot, plain
+from .posts import Post, from_unknown_bot
 
 _DATE = r"[0-9]{1,4}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2,4}\.?"
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[AaPp]\.?[Mm]\.?)?"
-_NAMED_DAY = r"(?:Today|Yesterday|(?:Last )?[A-Z][a-z]+day|Hoje|Ontem|Aujourd.hui|Hier|Heute|Gestern|hoy|ayer)"
+_NAMED_DAY = (
+    r"(?:Today|Yesterday|(?:Last )?[A-Z][a-z]+day|Hoje|Ontem|Aujourd.hui|Hier|Heute|Gestern|hoy|ayer)"
+)
 _WHEN = rf"(?:(?P<date>{_DATE})|{_NAMED_DAY})?,? ?(?:(?:at|às|à|um|a las) )?(?P<clock>{_CLOCK})?(?: Uhr)?"
 _HEADERS = [
     re.compile(rf"(?P<name>.{{0,100}}?) ?(?:[—–\ufffd]|(?<!\S)--?) (?=\S){_WHEN}"),
@@ -54,14 +56,9 @@ class _Run:
 
 
 def is_pasted_discord(head: FileHead) -> bool:
-    """True if Avrae has a header, or if a roll comes under a title or a mention as Avrae writes them."""
-    for run in _runs(head.lines):
-        if run.is_bot and run.is_named_avrae:
-            return True
-        lines = [plain(line[:LONGEST_LINE]) for line in run.lines]
-        if any(map(starts_message, lines)) and any(map(shows_dice, lines)):
-            return True
-    return False
+    return any(
+        (run.is_bot and run.is_named_avrae) or looks_like_avrae(run.lines) for run in _runs(head.lines)
+    )
 
 
 def read_pasted_discord(path: Path, buffer: MessageBuffer, hints: SheetHints) -> None:
@@ -101,8 +98,11 @@ def _add_runs(file: TextIO, order: DateOrder, buffer: MessageBuffer) -> None:
             if post.rolls and at is None:
                 notes["note-undated" if run.sender else "note-no-sender"] = None
             who = post.who or (None if post.user else run.sender or "Avrae")
-            facts = name_key(who or post.user or ""), [(one.dice, one.faces, one.total) for one in post.rolls] or post.text
-            # With no date, only the roll before tells this from a like roll at the same time of another night.
+            facts = (
+                name_key(who or post.user or ""),
+                [(one.dice, one.faces, one.total) for one in post.rolls] or post.text,
+            )
+            # With no date, only the roll before tells this from an equal one at that hour of another night.
             undated = undated_ids.next((moment or 0) % _DAY, previous, facts)
             message = ChatMessage(undated, at, who, post.user, post.text, tuple(post.rolls))
             if at is not None:
@@ -159,4 +159,6 @@ def _begun(number: int, header: re.Match[str], above: list[str]) -> _Run:
         name = above.pop() if above else UNKNOWN
     sender = _BOT_TAG.sub("", name)
     is_bot = is_bot or sender != name
-    return _Run(number, _SERVER_TAG.sub("", sender) or sender, is_bot, header["date"] or "", header["clock"] or "")
+    return _Run(
+        number, _SERVER_TAG.sub("", sender) or sender, is_bot, header["date"] or "", header["clock"] or ""
+    )
