@@ -16,7 +16,7 @@ from .refusals import Malformed
 _KEY = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_KEY = re.compile(rf"(?:^|[{{,\[])[ \t]*+(?:{_KEY}[ \t]*+\.[ \t]*+){{40}}", re.MULTILINE)
 # TOML wants quotes around a key such as perícia. Strings and comments are matched only to be passed over.
-_ACCENTED_KEY = re.compile(
+ACCENTED_KEY = re.compile(
     r""" "{3}(?:[^"\\]|\\.|"(?!""))*+"{0,5} | '{3}(?:[^']|'(?!''))*+'{0,5} | "(?:[^"\\\n]|\\.)*+"?
        | '[^'\n]*+'? | \#[^\n]*+ | ([\w\u0300-\u036f-]++)([ \t]*+[=.\]])? """,
     re.VERBOSE | re.DOTALL,
@@ -65,7 +65,7 @@ def parse_document(text: str, language: Literal["TOML", "JSON"]) -> object:
             return json.loads(text, object_pairs_hook=_without_repeats)
         if _LONG_KEY.search(text):
             raise Malformed("too-deep")
-        return tomllib.loads(text if text.isascii() else _ACCENTED_KEY.sub(_quoted_key, text))
+        return tomllib.loads(text if text.isascii() else ACCENTED_KEY.sub(_quoted_key, text))
     except ValueError as error:
         raise _bad_syntax(text, language, error) from None
     except RecursionError:
@@ -76,7 +76,7 @@ def _bad_syntax(text: str, language: str, error: ValueError) -> Malformed:
     """The refusal of a text. A value that TOML cannot read is marked, as it has mostly lost its quotes."""
     if found := _INVALID_VALUE.fullmatch(str(error)):
         row, at = text.split("\n")[int(found[1]) - 1], int(found[2]) - 1
-        if not any(key[2] and not key[1].isascii() for key in _ACCENTED_KEY.finditer(row)):
+        if not any(key[2] and not key[1].isascii() for key in ACCENTED_KEY.finditer(row)):
             marked = f"{row[:at][-_SHOWN:]}▸{row[at:][:_SHOWN]}".strip()
             return Malformed(_GAME_WORDS("bad-syntax", language=language, cause=error, marked=marked))
     return Malformed("bad-syntax", language=language, cause=error)

@@ -29,7 +29,7 @@ from ..rules.engine.stage import Withheld
 from ..secrecy import Secrets
 from ..steps import Step
 from .findings import Findings
-from .rules import compare, is_sealed_as, reporting, visible_command
+from .rules import Replayed, compare, is_sealed_as, reporting, visible_command
 
 
 class _Decided(NamedTuple):
@@ -176,7 +176,7 @@ def _check_later_steps(found: Findings, made: Corrected, state: State, rules: Ru
         with reporting(found):
             command, original = visible_command(version, state), index.original(number)
             run = partial(decide_again, state, rules, command, original, version, binding=True)
-            compare(found, run, recorded, apply, version[0])
+            compare(found, run, recorded, apply, Replayed(state, rules, version, original))
         for event in recorded:
             apply(event)
         if version is index.restated(number):

@@ -1,10 +1,12 @@
 """What an audit reports. Its sentences are in the language of whoever asked for it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from ...text.messages import Catalogue
+from ..corrections.event_changes import EventChange
 
 Check = Literal["bytes", "dice", "rules"]
 Leaning = Literal["for", "against", "neither"]
@@ -23,10 +25,10 @@ class Problem(Struct, frozen=True):
     check: Check
     code: str
     message: str
-    recorded: str | None = None
-    """Where the rules disagree: the event that is in the log, as JSON."""
-    now: str | None = None
-    """The event that the rules give in place of the recorded one, as JSON."""
+    differences: tuple[EventChange, ...] = ()
+    """Where the rules disagree: each event of the step that changed, appeared or vanished."""
+    cut_short: str | None = None
+    """Why the rules could not finish the step once it had gone another way, such as a die never rolled."""
 
 
 class Unchecked(Struct, frozen=True):
@@ -82,11 +84,13 @@ class Findings:
         check: Check,
         code: str,
         *,
-        events: tuple[str | None, str | None] = (None, None),
+        differences: Sequence[EventChange] = (),
+        cut_short: str | None = None,
         **params: object,
     ) -> None:
         message = str(words(f"problem.{code}", **params))
-        self.audit.problems.append(Problem(self.audit.scene, self.step, check, code, message, *events))
+        problem = Problem(self.audit.scene, self.step, check, code, message, tuple(differences), cut_short)
+        self.audit.problems.append(problem)
 
     def unchecked(self, code: str, **params: object) -> None:
         entry = Unchecked(self.audit.scene, self.step, code, str(words(f"unchecked.{code}", **params)))

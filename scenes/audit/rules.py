@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -15,8 +15,11 @@ from ...events.store.seals import public_side
 from ...events.store.source import Record
 from ...events.store.view import Reveals, may_see
 from ...projections import State, fold
-from ...projections.fold import FOLD_ERRORS
-from ...projections.revisions.step_index import command_of
+from ...projections.fold import FOLD_ERRORS, reapply
+from ...projections.report import plain
+from ...projections.revisions.step_index import PERMANENT, command_of
+from ..corrections.event_changes import EventChange, changed_events
+from ..corrections.redeciding import decide_again
 from ..corrections.same_dice import is_unseen
 from ..dice.sources import DieLabel, check_faces, keyed_origin
 from ..dice.typed import typed_throws
@@ -38,6 +41,16 @@ _FORGED = (*FOLD_ERRORS, TypeError, AttributeError, ArithmeticError)
 """What a rule raises once a forged event has left a state that no play can reach."""
 _UNKNOWN_WORDS = ("unknown-command", "unknown-key", "unknown-kind")
 """The rules that a scene was played under never lose a word, so one that they lack came later."""
+
+
+class Replayed(NamedTuple):
+    """A step that is being checked."""
+
+    state: State
+    rules: RuleSet
+    version: Sequence[Event]
+    original: Sequence[Event]
+    """The step as it was first told, which has its dice."""
 
 
 class _RecordedDice:
@@ -76,7 +89,8 @@ class _RecordedDice:
 def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None, *, as_played: bool) -> None:
     """Compare one step with what the rules give, and apply its recorded events to the state either way."""
     key = key_of(step)
-    recorded = deque(step.events[1 : -1 if key else None])
+    version = step.events[: -1 if key else None]
+    recorded = deque(version[1:])
     if step.number:
         fold(step.events[:1], state)
     if rules is not None:
@@ -84,7 +98,13 @@ def check_rules(found: Findings, step: Step, state: State, rules: RuleSet | None
         table = Table(state, rules, dice, lambda _: copy_in(step.events), lambda: _recorded_commitment(step))
         with reporting(found, as_played=as_played), wrap_plugin_errors(rules, Withheld, *_FORGED):
             run = partial(_run_again, table, step)
-            compare(found, run, recorded, lambda event: fold([event], state), step.events[0])
+            compare(
+                found,
+                run,
+                recorded,
+                lambda event: fold([event], state),
+                Replayed(state, rules, version, version),
+            )
     fold([*recorded, key] if key else recorded, state)
 
 
@@ -107,15 +127,19 @@ def reporting(found: Findings, *, as_played: bool = False) -> Generator[None]:
 class _Differs(Exception):
     """Stops the rules at the first event that is not the recorded one."""
 
+    def __init__(self, now: Event | None, fields: Sequence[str]) -> None:
+        self.now, self.fields = now, fields
+
 
 def compare(
     found: Findings,
     run: Callable[[Apply], object],
     recorded: deque[Event],
     apply: Callable[[Event], object],
-    opener: Event,
+    step: Replayed,
 ) -> None:
     """`run` the rules. While they agree with the `recorded` events, take those off and apply them."""
+    opener = step.version[0]
 
     def check(now: Event | None) -> None:
         while recorded and isinstance(recorded[0], Offstage) and recorded[0].seals:
@@ -123,13 +147,11 @@ def compare(
             apply(recorded.popleft())
         then = recorded[0] if recorded else None
         if now != then and (fields := _differences(found, then, now)):
-            events = (then and encode(then), now and encode(now))
-            found.problem("rules", "differs", events=events, fields="; ".join(fields))
-            raise _Differs
+            raise _Differs(now, fields)
         if then is not None:
             apply(recorded.popleft())
 
-    with suppress(_Differs):
+    try:
         try:
             run(lambda _state, event: check(event))
         except Refused as refusal:
@@ -139,6 +161,44 @@ def compare(
         if recorded and opener.seals:  # What is sealed of the command may be the consequences that follow.
             raise Withheld
         check(None)
+    except _Differs as first:
+        changes, cut_short = _all_that_differs(step, len(recorded))
+        changes = changes or [EventChange(plain(recorded[0] if recorded else None), plain(first.now))]
+        found.problem(
+            "rules", "differs", differences=changes, cut_short=cut_short, fields="; ".join(first.fields)
+        )
+
+
+def _all_that_differs(step: Replayed, left: int) -> tuple[list[EventChange], str | None]:
+    """Decide a whole step again, and say why if the rules stop early. Its last `left` events are not applied.
+
+    The dice go by their labels, as in a what-if, so a roll that is no longer made shifts no other.
+    Nothing is found in a step that opens the scene, keeps the record or holds a secret from the reader.
+    """
+    state, rules, version, original = step
+    command, undo = command_of(version), state.undo
+    if not state.step or command.get("do") in PERMANENT or any(event.seals for event in version):
+        return [], None
+    now, cut_short, voidable = list[Event](), None, undo.steps[-1:] == [state.step]
+
+    def apply(state: State, event: Event) -> None:
+        now.append(event)
+        reapply(state, event)
+
+    undo.index.indexed()
+    undo.rewind(state.step)
+    undo.begin(state.step, voidable)
+    try:
+        with undo.trial():
+            decide_again(state, rules, command, original, version, apply, binding=False)
+    except Refused as refusal:
+        cut_short = refusal.localised()
+    except (Withheld, *_FORGED):
+        return [], None
+    finally:
+        for event in version[1 : len(version) - left]:
+            reapply(state, event)
+    return changed_events(version[1:], now), cut_short
 
 
 def _differences(found: Findings, recorded: Event | None, now: Event | None) -> list[str]:

@@ -48,6 +48,8 @@ class WhatIf(NamedTuple):
     """The steps that rest on a secret which the player may not see, and so were left as they are."""
     later: Sequence[tuple[str, "WhatIf"]] = ()
     """Each later scene that a previewed correction would run on into, by name."""
+    revisions: Sequence[Revision] = ()
+    """The events of each step that would differ or be refused, as they are and as they would be."""
 
     @property
     def blocked(self) -> bool:
@@ -162,7 +164,7 @@ def _answer(state: State, before: Outline, revisions: Sequence[Revision], refuse
         and (change.after is not None or change.step not in in_the_way)
     ]
     differs = [one.step for one in changed if one.step not in in_the_way]
-    return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))])
+    return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))], revisions=changed)
 
 
 def _begun_under(

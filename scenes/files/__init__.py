@@ -1,10 +1,13 @@
 """Scene files: reading one, and playing it."""
 
-from .expectations import ABSENT, NULL, DeadEnd, changed_paths, value_at
+from .checking import CheckedFile, Unmet, check_file
+from .expectations import ABSENT, NULL, DeadEnd, as_written, changed_paths, shown, value_at
+from .rewriting import rewritten
 from .runner import SkippedStep, bundled_scenes, run_file
 from .scene_file import SceneFile, planned, read_scene_file
 
 __all__ = [
-    "ABSENT", "NULL", "DeadEnd", "SceneFile", "SkippedStep", "bundled_scenes", "changed_paths", "planned",
-    "read_scene_file", "run_file", "value_at",
+    "ABSENT", "NULL", "CheckedFile", "DeadEnd", "SceneFile", "SkippedStep", "Unmet", "as_written",
+    "bundled_scenes", "changed_paths", "check_file", "planned", "read_scene_file", "rewritten", "run_file",
+    "shown", "value_at",
 ]  # fmt: skip

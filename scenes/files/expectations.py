@@ -1,19 +1,22 @@
 """A step's `expect`: dotted paths into the JSON state, and the values that they must lead to."""
 
+import difflib
+import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeGuard, cast
 
 from ...text.messages import Catalogue
 from ...text.names import name_key
-from ..refusals import Malformed
+from ..refusals import Malformed, misspelt
 
 words = Catalogue("expectations")
 
 NULL = "(null)"
 """How a file expects null, which TOML cannot write."""
 ABSENT = "(absent)"
-"""How a file expects that the last part of a path is not there."""
+"""How a file expects that a path leads nowhere."""
 
 _DEEPEST = 30
 _LONGEST_PATH = 1000
@@ -27,7 +30,7 @@ def read_expected(written: object) -> dict[str, object]:
     if not _is_table(written):
         raise Malformed(words("expect-needs-table"))
     expected: dict[str, object] = {}
-    for keys, value in leaves(written):
+    for keys, value in _leaves(written):
         path = ".".join(keys)
         if len(path) > _LONGEST_PATH:
             raise Malformed("too-deep")
@@ -39,13 +42,13 @@ def read_expected(written: object) -> dict[str, object]:
     return expected
 
 
-def leaves(table: Mapping[str, Any], keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+def _leaves(table: Mapping[str, Any], keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
     """Each value in a nest of tables, with the keys that lead to it."""
     if len(keys) > _DEEPEST:
         raise Malformed("too-deep")
     for key, value in table.items():
         if _is_table(value) and value:
-            yield from leaves(value, (*keys, str(key)))
+            yield from _leaves(value, (*keys, str(key)))
         else:
             yield (*keys, str(key)), value
 
@@ -67,6 +70,37 @@ class DeadEnd(NamedTuple):
     rest: tuple[str, ...]
     holder: object
     """The value that `reached` leads to."""
+
+    @property
+    def is_slip(self) -> bool:
+        """True if the path looks mistyped, and not like one to something that may come and go."""
+        missing, *further = self.rest
+        if not _is_table(self.holder):
+            return self.holder is not None and not (_is_list(self.holder) and _is_index(missing))
+        if not self.reached or (len(self.reached) == 1 and further):
+            return True  # A key of the state is always there, and so is someone whose fields are asked for.
+        word = _without_digits(missing)
+        return bool(difflib.get_close_matches(word, {*map(_without_digits, self.holder)} - {word}, 1, 0.8))
+
+    def why(self) -> Malformed:
+        """What is missing, with a hint."""
+        place = ".".join(self.reached) or "state"
+        if _is_table(self.holder):
+            return Malformed(words("no-such-key", place=place, **misspelt(self.rest[0], self.holder)))
+        if not _is_list(self.holder):
+            return Malformed(words("nothing-inside", place=place, value=shown(self.holder)))
+        if not (count := len(self.holder)):
+            return Malformed(words("empty-list", place=place))
+        return Malformed(words("no-such-index", place=place, count=count, last=count - 1))
+
+
+def _without_digits(key: str) -> str:
+    return re.sub(r"\d", "", name_key(key))
+
+
+def shown(value: object) -> str:
+    """A value on one line, for a sentence."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def value_at(state: Mapping[str, Any], path: str) -> object:
@@ -98,16 +132,18 @@ def _ways_on(holder: object, parts: tuple[str, ...]) -> Iterator[tuple[int, obje
         for taken, name in names.items():
             if name not in holder and name_key(name) in spellings:
                 yield taken, holder[spellings[name_key(name)]]
-    elif _is_list(holder) and is_index(parts[0]) and -len(holder) <= int(parts[0]) < len(holder):
+    elif _is_list(holder) and _is_index(parts[0]) and -len(holder) <= int(parts[0]) < len(holder):
         yield 1, holder[int(parts[0])]
 
 
-def is_index(part: str) -> bool:
+def _is_index(part: str) -> bool:
     return part.isascii() and part.removeprefix("-").isdigit()
 
 
 def matches(expected: object, found: object) -> bool:
     """True if a written value is the one found. Unlike in Python, `true` is not 1."""
+    if isinstance(found, DeadEnd):
+        return expected == ABSENT and not (found.is_slip and (found.rest[1:] or not found.reached))
     if found is None:
         return expected in (None, NULL)
     if _is_table(expected) and _is_table(found):

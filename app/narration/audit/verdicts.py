@@ -10,8 +10,9 @@ from ....scenes.rules import RuleSet, built_in_files
 from ....text import Catalogue, Keyword
 from ..games import house_rule_notice
 from ..games import words as game_words
-from ..lines import Line, LineMaker, as_line, detail, strong
+from ..lines import Line, LineMaker, as_line, detail, line, strong
 from ..story.context import names
+from .differences import difference_rows
 
 words = Catalogue("audit")
 _say = LineMaker(words)
@@ -35,6 +36,8 @@ def verdicts(audit: Audit, receipts: int) -> Iterator[Line]:
         yield _say("carry-outdated")
     for problem in audit.problems[:_MOST_PROBLEMS]:
         yield _say("at-step", step=problem.step, problem=problem.message)
+        if len(problem.differences) > 1 or problem.cut_short:  # The message tells only the first.
+            yield from (detail(line(row)) for row in difference_rows(problem.differences, problem.cut_short))
     if (more := len(audit.problems) - _MOST_PROBLEMS) > 0:
         yield _say("more-problems", count=more)
     if receipts and audit.passed("bytes"):
