@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...scenes import Refused, SceneLogError
+from ...scenes import LogError, Refused, SceneLogError
 from ...scenes.files import ABSENT, CheckedFile, Unmet, as_written, check_file, rewritten, shown
 from ...scenes.games import Game
 from ...text import Catalogue
-from ..cli.saving import saving
+from ..replacing import replacing
 from .regression import OtherGame, as_text, under_house_rule, words
 
 expectation_words = Catalogue("expectations")
@@ -69,10 +69,12 @@ def _new_value(unmet: Unmet) -> object:
 
 
 def _accept(path: Path, unmet: list[Unmet]) -> None:
-    with saving(path) as file:
-        file.write(
-            rewritten(path.read_bytes().decode(), {(one.step, one.path): _new_value(one) for one in unmet})
-        )
+    values = {(one.step, one.path): _new_value(one) for one in unmet}
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(rewritten(path.read_bytes().decode(), values).encode())
+    except OSError as error:
+        raise LogError("not-written", place=path, cause=error.strerror) from None
 
 
 def _as_accepted(unmet: Unmet) -> object:
