@@ -58,7 +58,9 @@ class MessageBuffer:
         self.unused_columns: list[str] = []
         self.public_names: set[str] | None = None
         """The keys of the names that are public, in a source where speakers stand in for players."""
-        self._size, self._progress, self._calls = size, progress, 0
+        self.size = size
+        """The number of bytes that there are to read."""
+        self._progress, self._calls = progress, 0
         self._read: dict[str, int] = {}
         self._may_repeat = False
         self._database = sqlite3.connect("")  # With no name, it is private and goes when it is closed.
@@ -104,7 +106,7 @@ class MessageBuffer:
         self._calls += 1
         if self._progress is not None and self._calls % _REPORT_EVERY == 0:
             self._read[file.name] = os.lseek(file.fileno(), 0, os.SEEK_CUR)
-            self._progress("reading", sum(self._read.values()), self._size)
+            self._progress("reading", sum(self._read.values()), self.size)
 
     def messages(self) -> Iterator[ChatMessage]:
         """The live messages, oldest first, without the rolls that they repeat from each other."""

@@ -67,7 +67,7 @@ def import_log(
         path = chat_in(path) if path.is_dir() else path
         size = _size(path)
         kind = format_of(path)
-    title, _, read, repairable = KINDS[kind]
+    title, _, read, repairable, totals_only = KINDS[kind]
     if repair and not repairable:
         raise ImportFailed("cannot-repair", place=path)
     if read is None:
@@ -75,7 +75,7 @@ def import_log(
         check_export(export)
         with _opened(into) as campaign:
             return Imported(kind, add_export(campaign, export))
-    if kind == "csv" and (isinstance(into, Campaign) or Path(into).exists()):
+    if kind in ("csv", "xlsx") and (isinstance(into, Campaign) or Path(into).exists()):
         with _opened(into) as campaign:
             hints = hints._replace(first_release=bool(list(first_release_scenes(campaign, title))))
     try:
@@ -84,7 +84,9 @@ def import_log(
             with _opened(into) as campaign:
                 messages = with_first_release_ids(buffer.messages(), campaign, title)
                 on_mistakes = "repair" if repair else "report" if repairable else "ignore"
-                added, mistakes = add_messages(campaign, messages, title, on_mistakes)
+                added, mistakes = add_messages(
+                    campaign, messages, title, on_mistakes, count_totals=totals_only
+                )
     except sqlite3.OperationalError as error:  # The campaign's own faults arrive as LogError.
         raise LogError("disk-error", place=words("temporary-folder"), cause=error) from None
     cast = {player: list(names) for player, names in buffer.players.items()}

@@ -17,15 +17,21 @@ from .discord import (
     read_discord_export,
     read_pasted_discord,
 )
+from .fantasy_grounds import is_fantasy_grounds, read_fantasy_grounds
 from .foundry import read_leveldb, read_nedb
 from .roll20 import is_roll20_page, read_roll20
+from .roll20.pasted import is_roll20_paste, read_roll20_paste
 from .sheets import SheetHints, read_sheet
+from .sheets.workbook import is_workbook, read_workbook
 
 Format = Literal[
     "scenelog",
     "foundry-leveldb",
+    "xlsx",
+    "fantasy-grounds",
     "roll20",
     "discord",
+    "roll20-text",
     "foundry-nedb",
     "discord-text",
     "csv",
@@ -50,6 +56,8 @@ class Kind(NamedTuple):
     """The reader of its messages. A scenelog export has none, since it is copied whole."""
     repairable: bool = False
     """True if an earlier release imported this kind, and may have made mistakes that it can show."""
+    totals_only: bool = False
+    """True if the kind never shows faces, so that a bare total counts as a roll."""
 
 
 def _without_hints(read: Callable[[Path, MessageBuffer], None]) -> Reader:
@@ -79,10 +87,15 @@ def _may_be_sheet(head: FileHead) -> bool:
 KINDS: dict[Format, Kind] = {
     "scenelog": Kind("", _is_export, None),
     "foundry-leveldb": Kind("Foundry", lambda head: head.path.is_dir(), _without_hints(read_leveldb), True),
+    "xlsx": Kind("Roll sheet", is_workbook, read_workbook),
+    "fantasy-grounds": Kind(
+        "Fantasy Grounds", is_fantasy_grounds, _without_hints(read_fantasy_grounds), totals_only=True
+    ),
     "roll20": Kind("Roll20", is_roll20_page, _without_hints(read_roll20), True),
     "discord": Kind("Discord", is_discord_export, _without_hints(read_discord_export)),
     "foundry-nedb": Kind("Foundry", _is_nedb, _without_hints(read_nedb), True),
     "discord-text": Kind("Discord", is_pasted_discord, read_pasted_discord),
+    "roll20-text": Kind("Roll20", is_roll20_paste, _without_hints(read_roll20_paste)),
     "csv": Kind("Roll sheet", _may_be_sheet, read_sheet),
 }
 """Every kind, in the order in which they are tried. Almost any text may be a sheet, so that comes last."""
@@ -90,7 +103,7 @@ KINDS: dict[Format, Kind] = {
 _REFUSALS: dict[str, Callable[[FileHead], bool]] = {
     "empty": lambda head: not head.lines,
     "is-campaign": lambda head: head.text.startswith("SQLite format 3\0"),
-    "is-zip": lambda head: head.text.startswith("PK\3\4"),
+    "is-zip": lambda head: head.text.startswith("PK\3\4") and not is_workbook(head),
     "is-foundry-text": _is_foundry_text,
     "is-discord-not-json": is_other_discord_export,
 }

@@ -36,6 +36,8 @@ _OWN_ID = re.compile("scenelog:([0-9a-f]{16}):([0-9]{1,12})-[0-9]+")
 class Added(FaceTally):
     """The rolls, steps and scenes that an import added to a campaign."""
 
+    rolls_without_faces: int = 0
+    """How many of `rolls` have only a total. Those count only if their source never shows faces."""
     steps: int = 0
     known: int = 0
     """The number of steps that the campaign had already."""
@@ -57,11 +59,19 @@ class Mistakes:
 
 
 def add_messages(
-    campaign: Campaign, messages: Iterable[ChatMessage], source: str, on_mistakes: OnMistakes
+    campaign: Campaign,
+    messages: Iterable[ChatMessage],
+    source: str,
+    on_mistakes: OnMistakes,
+    *,
+    count_totals: bool = False,
 ) -> tuple[Added, Mistakes]:
-    """Store what is new in messages that come oldest first, all or nothing. `source` titles the scenes."""
+    """Store what is new in messages that come oldest first, all or nothing.
+
+    `source` titles the scenes. With `count_totals`, a roll with no faces is counted among those added.
+    """
     with campaign.batch():
-        nights = _NightStore(log_of(campaign), source, on_mistakes)
+        nights = _NightStore(log_of(campaign), source, on_mistakes, count_totals)
         for _, night in groupby(messages, _night_counter()):
             nights.add(night)
         if nights.wrong:
@@ -94,7 +104,8 @@ def _hash_prefix(source: Source) -> str:
 class _NightStore:
     """Stores nights of messages. A night that is partly stored goes on in its scene; others start one."""
 
-    def __init__(self, log: Log, source: str, on_mistakes: OnMistakes) -> None:
+    def __init__(self, log: Log, source: str, on_mistakes: OnMistakes, count_totals: bool) -> None:
+        self._count_totals = count_totals
         self._log, self._source, self._on_mistakes, self._now = log, source, on_mistakes, now()
         self._streams = {stream.number: stream for stream in log.streams()}
         self._last_steps = {_hash_prefix(stream): stream.head().step for stream in self._streams.values()}
@@ -149,6 +160,10 @@ class _NightStore:
         self.added.steps += 1
         for roll in night.add(message, at):
             self.added.add(roll)
+            if self._count_totals and not roll.faces:
+                self.added.rolls += 1
+                self.added.secret_rolls += roll.secret
+                self.added.rolls_without_faces += 1
 
     def _was_played_here(self, message: ChatMessage) -> bool:
         found = _OWN_ID.fullmatch(message.id)

@@ -92,6 +92,7 @@ def _as_json(imported: Imported) -> dict[str, Any]:
             die_name(sides)[1:]: dict(sorted(faces.items())) for sides, faces in sorted(added.faces.items())
         },
         "secret_rolls": added.secret_rolls,
+        "rolls_without_faces": added.rolls_without_faces,
         "format": imported.format,
         "steps": added.steps,
         "known": added.known,

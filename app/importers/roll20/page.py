@@ -45,7 +45,7 @@ _ID = re.compile(r"-[-\w]{19}", re.ASCII)
 _DAY = 24 * 60 * 60 * 1000
 
 
-class _Dice(NamedTuple):
+class Dice(NamedTuple):
     sides: str
     """A number, `f` for Fate dice, or nothing for a table."""
     explosion: Explosion | None = None
@@ -154,8 +154,8 @@ def _roll(message: LexborNode, faults: list[BadEntry]) -> RolledElsewhere:
         if len(groups) == len(named) and named[at].sides in (size, "f", ""):
             alike = {named[at]}
         elif any(value in _FATE_FACES for value, _ in shown):
-            alike = {_Dice("f")}
-        _add(results, alike or {_Dice(size)}, shown, formula)
+            alike = {Dice("f")}
+        add_shown(results, alike or {Dice(size)}, shown, formula)
     if named and not groups:
         faults.append(BadEntry("no-faces-drawn", formula=formula[:60]))
     return results.roll(formula, text_of(message.css_first(".rolled")).partition(" ")[0])
@@ -182,9 +182,9 @@ def _inline_roll(node: LexborNode, faults: list[BadEntry]) -> RolledElsewhere | 
         faults.append(BadEntry("no-faces-drawn", formula=formula[:60] or text_of(node)[:60]))
     elif all_grouped and len(groups) == len(named):
         for dice, group in zip(named, groups, strict=True):
-            _add(results, {dice}, _spans(group), formula)
+            add_shown(results, {dice}, _spans(group), formula)
     else:
-        _add(results, set(named), _spans(tip), formula)
+        add_shown(results, set(named), _spans(tip), formula)
     return results.roll(formula, text_of(node))
 
 
@@ -192,10 +192,16 @@ def _spans(html: str) -> Shown:
     return [(value.strip(), "dropped" not in classes) for classes, value in _SHOWN.findall(html)]
 
 
-def _dice_in(formula: str) -> list[_Dice]:
-    found = _DIE.findall(LABEL.sub("[]", formula))
+def _dice_in(formula: str) -> list[Dice]:
+    return [dice for dice, _ in terms_in(formula)]
+
+
+def terms_in(formula: str) -> list[tuple[Dice, str]]:
+    """The groups of dice in a formula, each with its modifiers, such as `kh1`."""
     return [
-        _Dice(sides.lower().replace("%", "100"), _explosion(mods)) for n, sides, mods in found if n != "0"
+        (Dice(sides.lower().replace("%", "100"), _explosion(modifiers)), modifiers)
+        for number, sides, modifiers in _DIE.findall(LABEL.sub("[]", formula))
+        if number != "0"
     ]
 
 
@@ -205,7 +211,7 @@ def _explosion(modifiers: str) -> Explosion | None:
     return "opaque" if found[2] else "compounding" if found[1] == "!" else "penetrating"
 
 
-def _add(results: RollBuilder, candidates: set[_Dice], shown: Shown, formula: str) -> None:
+def add_shown(results: RollBuilder, candidates: set[Dice], shown: Shown, formula: str) -> None:
     """Add shown values to a roll. `candidates` are the dice of the formula that they could belong to."""
     if len(candidates) != 1:
         for value, kept in shown:

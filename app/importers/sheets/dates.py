@@ -9,6 +9,7 @@ from typing import Literal
 from dateutil import parser
 
 from ....events import LAST_MOMENT
+from ....text import Message
 from ..common import BadEntry, ImportFailed
 from .cells import DATE_FILLERS, MONTHS, WEEKDAYS, folded
 
@@ -56,10 +57,15 @@ class DateOrders:
                 self._doubtful = self._doubtful or (line, text)
 
     @property
+    def shown(self) -> list[DateOrder]:
+        """The orders that some date has proved."""
+        return list(self._lines)
+
+    @property
     def in_doubt(self) -> bool:
         return self._doubtful is not None and not self._lines
 
-    def settled(self, path: Path) -> DateOrder:
+    def settled(self, path: Path | Message) -> DateOrder:
         if len(self._lines) > 1:
             raise ImportFailed("mixed-dates", place=path, line=self._lines["dmy"], other=self._lines["mdy"])
         if self._doubtful and not self._lines:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...tables.rolls import DETAILS
+from ....text import Message
 from ..common import ImportFailed
 from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, without_point_zero
 from .dates import is_date
@@ -39,7 +40,9 @@ class NoLayout(Exception):
     """Nothing in a text says where its rolls are, so it may not be a roll sheet at all."""
 
 
-def find_layout(lines: Sequence[str], path: Path, given: Mapping[str, str], die: str | None) -> Layout:
+def find_layout(
+    lines: Sequence[str], path: Path | Message, given: Mapping[str, str], die: str | None
+) -> Layout:
     """Find the layout from the first line that can be a header, or else the first that can be a roll."""
     split = {separator: _split(lines, separator) for separator in _SEPARATORS}
     tables = {separator: [row for row, _ in table] for separator, table in split.items()}
@@ -73,7 +76,11 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _fill_in(
-    layout: Layout, below: Sequence[list[str]], given: Mapping[str, str], die: str | None, path: Path
+    layout: Layout,
+    below: Sequence[list[str]],
+    given: Mapping[str, str],
+    die: str | None,
+    path: Path | Message,
 ) -> bool:
     sample = [row for row in below if any(row) and row != layout.headings][:_SAMPLE]
     rows = [row for row in sample if as_one_word(next(filter(None, row))) not in SUMMARIES]

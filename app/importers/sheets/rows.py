@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from ....text import Message
 from ...escaping import unguarded
 from ..common import BadEntry, ImportFailed, as_whole, words
+from ..ids import ROW, MessageIds
 from ..markup import squeezed
 from .cells import (
     ANSWERS,
@@ -132,32 +134,44 @@ def _plain_results(row: RowFields) -> RowFields:
     return row
 
 
+@dataclass
+class SharedFacts:
+    """The facts that hold for all the tabs of a workbook, whichever of them shows them."""
+
+    ids: MessageIds = field(default_factory=lambda: MessageIds(ROW))
+    accounts: set[str] = field(default_factory=set[str])
+    date_orders: set[DateOrder] = field(default_factory=set[DateOrder])
+    speaks_of_naturals: bool = False
+    counted: int = 0
+    """The number of rolls that the counts of tallies add."""
+
+
 class SheetSurvey:
     """A first pass over a sheet. `add` every entry and `conclude`, and then it can `complete` a row."""
 
-    def __init__(self, layout: Layout, path: Path, die: str | None) -> None:
+    def __init__(self, layout: Layout, path: Path | Message, die: str | None, shared: SharedFacts) -> None:
         self.notes: list[Message] = []
         self.unstated_bonuses = False
-        self._layout, self._path, self._die = layout, path, die
+        self._layout, self._path, self._die, self._shared = layout, path, die, shared
         self._dates = DateOrders()
         self._shown = defaultdict[str, Counter[int]](Counter)
-        self._needs_a_die = self._has_a_die = self._speaks_of_naturals = self._took_naturals = False
+        self._needs_a_die = self._has_a_die = self._took_naturals = False
         self._first_bonus: int | None = None
-        self._counted = 0
         self._readings: dict[str, str] = {}
 
     def add(self, line: int, entry: SheetEntry) -> None:
         row = entry.row
         self._dates.add(line, f"{row['date']} {row['time']}".strip())
-        self._counted += entry.times - 1
-        if self._counted > _MOST_ROLLS_IN_COUNTS:
+        self._shared.date_orders.update(self._dates.shown)
+        self._shared.counted += entry.times - 1
+        if self._shared.counted > _MOST_ROLLS_IN_COUNTS:
             raise ImportFailed("too-many-counted", place=self._path, limit=_MOST_ROLLS_IN_COUNTS)
         if "id" in row:
             return
         dice = _dice(row)
         self._has_a_die |= bool(dice)
         self._needs_a_die |= not dice
-        self._speaks_of_naturals |= row.get("natural") in ("1", "20")
+        self._shared.speaks_of_naturals |= row.get("natural") in ("1", "20")
         if (lone := _lone_face(row, dice or self._die or "")) and entry.times:
             self._shown[lone[0]][lone[1]] += entry.times
         if self._first_bonus is None and _has_an_unstated_bonus(row):
@@ -169,6 +183,8 @@ class SheetSurvey:
         if self._first_bonus:
             self.unstated_bonuses = True
             self.notes.append(words("note-bonuses", line=self._first_bonus))
+        if order is None and self._dates.in_doubt and len(self._shared.date_orders) == 1:
+            [order] = self._shared.date_orders
         headings = (self._layout.headings[at] for at in self._layout.used if self._layout.headings)
         if order is None and self._dates.in_doubt and any(map(is_foreign, headings)):
             self.notes.append(words("note-day-first"))
@@ -178,7 +194,7 @@ class SheetSurvey:
     def _settle_die(self) -> None:
         layout = self._layout
         if self._die is None and self._needs_a_die and not layout.columns.keys() & {"dice", "formula"}:
-            if self._speaks_of_naturals and "faces" in layout.columns:
+            if self._shared.speaks_of_naturals and "faces" in layout.columns:
                 self._die, self._took_naturals = "d20", True
                 self.notes.append(words("note-naturals"))
             elif layout.guessed_die:
