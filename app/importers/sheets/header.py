@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ...tables.rolls import DETAILS
 from ....text import Message
+from ...tables.rolls import DETAILS
 from ..common import ImportFailed
 from .cells import SUMMARIES, as_one_word, counts_up, folded, is_result, mostly, rejoined, without_point_zero
 from .dates import is_date
