@@ -47,7 +47,7 @@ def read_avrae(title: str, sections: Sequence[Section]) -> list[Post]:
             who = _roller(plain(line), heading) or main.who
             post = posts.setdefault(who, Post(who=who))
             text = _read_line(line, total, post)
-            if shows_dice(text) and heading != "Effect":
+            if total is None and shows_dice(text) and heading != "Effect":
                 main.faults.append(BadEntry("no-total", value=text[:60]))
             if omitted := _OMITTED.match(text):
                 main.faults.append(BadEntry("omitted-rolls", count=int(omitted[1])))

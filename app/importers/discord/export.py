@@ -21,7 +21,7 @@ from .dice_maiden import read_dice_maiden
 from .posts import Post, from_unknown_bot
 from .rollem import read_rollem
 
-_OPENING = re.compile(r'\s*\{\s*"(?:guild|channel|dateRange|exportedAt|messages)"\s*:')
+_OPENING = re.compile(r'\s*\{\s*"(?:guild|channel|dateRange|exportedAt|messages|messageCount)"\s*:')
 _CSV_HEADER = re.compile(
     r'(?:"?AuthorID"?[,;\t])?"?Author"?[,;\t]"?Date"?[,;\t]"?Content"?[,;\t]"?Attachments'
 )
