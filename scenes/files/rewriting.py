@@ -1,13 +1,15 @@
 """Putting new values in a scene file's expectations, while every other character of it stays."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Any, cast
 
 from ...text.keywords import SHARED
 from ..documents import ACCENTED_KEY
 from ..refusals import Malformed
-from .expectations import words
+from .expectations import shown, words
 
 if TYPE_CHECKING:
     from tomlkit.container import Container
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 _MARK = "\U0010fffd"
 """Stands inside the quotes that are lent to a bare key such as perícia, which tomlkit would refuse."""
 _LENT_QUOTES = re.compile(f'"{_MARK}([^"]*)"')
+_BEFORE_A_STEP = re.compile(r"^(?=[ \t]*\[\[[ \t]*[^\W\d]+[ \t]*\]\])", re.MULTILINE)
+"""Each `[[step]]` is parsed alone, since tomlkit would move together those that other tables part."""
 
 _Place = tuple["Container", int]
 """Where an entry is in the body of a table."""
@@ -23,21 +27,28 @@ _Place = tuple["Container", int]
 
 def rewritten(text: str, values: Mapping[tuple[int, str], object]) -> str:
     """A scene file's TOML with new expected `values`, each given by its step's place and its path."""
-    import tomlkit  # Only this needs it.
-    from tomlkit.exceptions import TOMLKitError
-
     plain = text.removeprefix("\ufeff")
-    quoted = ACCENTED_KEY.sub(_with_quotes, plain)
-    try:
-        document = tomlkit.parse(quoted)
-    except TOMLKitError:
-        raise Malformed(words("cannot-rewrite")) from None
-    places = dict(_expectations(document))
-    if _MARK in text or document.as_string() != quoted or not values.keys() <= places.keys():
+    pieces = list(map(_parsed, _BEFORE_A_STEP.split(plain)))
+    places = dict(_expectations(pieces))
+    if not values.keys() <= places.keys():
         raise Malformed(words("cannot-rewrite"))
     for expectation, value in values.items():
         _put(places[expectation], value)
-    return text.removesuffix(plain) + _LENT_QUOTES.sub(r"\1", document.as_string())
+    return text.removesuffix(plain) + "".join(map(_as_text, pieces))
+
+
+def _parsed(piece: str) -> "Container":
+    import tomlkit  # Only accepting needs it.
+    from tomlkit.exceptions import TOMLKitError
+
+    with suppress(TOMLKitError):
+        if _as_text(document := tomlkit.parse(ACCENTED_KEY.sub(_with_quotes, piece))) == piece:
+            return document
+    raise Malformed(words("cannot-rewrite"))
+
+
+def _as_text(document: "Container") -> str:
+    return _LENT_QUOTES.sub(r"\1", document.as_string())
 
 
 def _with_quotes(found: re.Match[str]) -> str:
@@ -51,11 +62,11 @@ def _entries(table: "Container") -> Iterator[tuple[str, "Item", _Place]]:
             yield key.key.removeprefix(_MARK), item, (table, at)
 
 
-def _expectations(document: "Container") -> Iterator[tuple[tuple[int, str], _Place]]:
+def _expectations(pieces: Iterable["Container"]) -> Iterator[tuple[tuple[int, str], _Place]]:
     from tomlkit.items import AbstractTable, AoT, Array
 
     listed = 0
-    for key, steps, _ in _entries(document):
+    for key, steps, _ in chain.from_iterable(map(_entries, pieces)):
         if SHARED.english("field", key, ("step",)):
             # A lone step may come in several pieces, if it is written with dotted keys.
             many = cast("list[object]", steps) if isinstance(steps, AoT | Array) else []
@@ -97,4 +108,6 @@ def _on_one_line(value: Any) -> "Item":
         array = tomlkit.array()
         cast("list[Item]", array).extend(map(_on_one_line, cast("list[object]", value)))
         return array
-    return tomlkit.item(cast("str", value))
+    if isinstance(value, str):  # tomlkit's own escapes include one that Python's reader of TOML refuses.
+        return tomlkit.value(shown(value).replace("\x7f", "\\u007f"))
+    return tomlkit.item(cast("int", value))

@@ -24,6 +24,7 @@ FEW_OF = {
     "scenes.rules.games.d10": "D10",
     "scenes.rules.games.d20": "D20",
     "scenes.rules.games.luck_cards": "LuckCards",
+    "scenes.files": "check_file CheckedFile Unmet",
     "app.narration.recap": "recap Recap",
 }
 NOT_FOR_USERS = ("architecture.md", "benchmarks.md")
