@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -55,7 +56,7 @@ def is_roll20_paste(head: FileHead) -> bool:
 def read_roll20_paste(path: Path, buffer: MessageBuffer) -> None:
     ids, above, buffer.public_names = MessageIds("roll20:pasted-"), None, set()
     with path.open(encoding="utf-8-sig") as file:
-        for entry in _Splitter().entries(_lines(file, path)):
+        for entry in _with_dated_heading(_Splitter().entries(_lines(file, path))):
             buffer.report_progress(file)
             faults: list[BadEntry] = []
             message = _message(entry, faults)
@@ -70,6 +71,14 @@ def _lines(file: TextIO, path: Path) -> Iterator[tuple[int, str]]:
         yield from ((number, text) for number, line in enumerate(file, 1) if (text := squeezed(line)))
     except UnicodeDecodeError:
         raise ImportFailed("not-utf-8", place=path) from None
+
+
+def _with_dated_heading(entries: Iterator[_Entry]) -> Iterator[_Entry]:
+    """Give the page's heading the first message's time, or it would be a scene by itself."""
+    opening = list(islice(entries, 2))
+    if opening and opening[0].at is None and opening[0].formula is None:
+        opening[0].at = opening[-1].at
+    return chain(opening, entries)
 
 
 class _Splitter:
