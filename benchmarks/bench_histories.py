@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from harness import Row, race
 from openpyxl import Workbook
 
+from harness import Row, race
 from scenelog.app.importers import import_log
 from scenelog.scenes import Campaign
 

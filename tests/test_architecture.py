@@ -55,7 +55,7 @@ SIDE_DOORS = {
 }
 GAMES = ("attribute_dice", "luck_cards", "d20", "d10")
 EFFECTS = {"time", "datetime", "random", "secrets", "os", "pathlib", "sqlite3", "sys"}
-HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "prompt_toolkit", "sqlite_utils"}
+HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "openpyxl", "prompt_toolkit", "sqlite_utils"}
 
 
 def module_of(file):

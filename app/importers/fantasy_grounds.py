@@ -73,7 +73,8 @@ class _ChatReader:
         self._at: int | None = None
         self._waiting: list[tuple[ChatMessage, Message]] | None = []
         """The notices of a session in which nobody has spoken yet. If nobody does, it was not played."""
-        self._rollers = {"GM"}
+        self._known = {"GM"}
+        """The names that have rolled or taken part in a whisper."""
         self._after_a_secret = False
 
     def read(self, html: str, place: Message) -> None:
@@ -112,11 +113,12 @@ class _ChatReader:
         roll = _roll(said, result, faults) if result else None
         line = said if roll else f"{said} {result}".strip()
         who, text, readers = _speech(line, has_result=bool(result))
+        self._known.update(readers or ())
         if roll is not None:
             who = who or UNKNOWN
-            self._rollers.add(who)
+            self._known.add(who)
             self._after_a_secret = readers is not None
-        elif readers is None and (who is None or (self._after_a_secret and who not in self._rollers)):
+        elif readers is None and (who is None or (self._after_a_secret and who not in self._known)):
             return self._notice(line)  # What a hidden roll drew from a table may look like speech.
         return ChatMessage("", self._at, who, who, text, (roll,) if roll else (), readers)
 

@@ -125,7 +125,9 @@ def test_the_tower_what_follows_from_it_and_whispers_are_secret(tmp_path):
 
 def test_a_session_has_its_start_time_and_no_scene_if_nobody_played(tmp_path):
     path = chatlog(tmp_path, "Ana: |[d6 = 1]")
-    idle = '\n<b>Chat log started at 8.3.2024 / 19:30:00</b><br/>\n<font color="#880000">A ruleset</font><br />'
+    idle = (
+        '\n<b>Chat log started at 8.3.2024 / 19:30:00</b><br/>\n<font color="#880000">A ruleset</font><br />'
+    )
     path.write_text(path.read_text() + idle)
     result, campaign = imported(path)
     assert result.added.scenes == ["fantasy-grounds-2024-03-01"]
@@ -167,7 +169,9 @@ def test_pasted_whispers_and_rolls_to_the_game_master_are_secret(tmp_path):
 
 
 def test_a_paste_keeps_its_times(tmp_path):
-    text = "Chat Log|March 01, 2024 7:30PM|Ana:rolling d4|(|1|)|=1|March 08, 2024 7:30PMBo:rolling d4|(|1|)|=1"
+    text = (
+        "Chat Log|March 01, 2024 7:30PM|Ana:rolling d4|(|1|)|=1|March 08, 2024 7:30PMBo:rolling d4|(|1|)|=1"
+    )
     result, campaign = imported(pasted(tmp_path, text))
     assert result.added.scenes == ["roll20-2024-03-01", "roll20-2024-03-08"]
     assert shown(campaign) == ["Ana d4:1 =1", "Bo d4:1 =1"]
@@ -190,7 +194,10 @@ def test_tabs_that_begin_alike_all_count_and_a_new_tab_adds_only_itself(tmp_path
 def test_a_fault_names_its_tab_and_row(tmp_path):
     rows = [HEADER, (), ("Ana\nLee", "d6", 2, "a note beside the table"), ("Bo", "d6", 7)]
     result, campaign = imported(book(tmp_path, Night=rows))
-    assert (shown(campaign), [one.place for one in result.skipped]) == (["Ana Lee d6:2 =2"], ["tab “Night”, row 4"])
+    assert (shown(campaign), [one.place for one in result.skipped]) == (
+        ["Ana Lee d6:2 =2"],
+        ["tab “Night”, row 4"],
+    )
 
 
 def test_date_and_time_cells_are_read(tmp_path):

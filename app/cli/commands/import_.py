@@ -58,9 +58,11 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
 )
 @json_option
 def import_command(file: Path, log: Path, repair: bool, as_json: bool, **reading: Any) -> None:
-    """Bring in a Foundry or Roll20 chat log, a CSV roll sheet or a scenelog export.
+    """Bring in another tool's chat log, a roll sheet or a scenelog export.
 
-    FILE may also be a Foundry world's folder. It is never changed, and only what is new in it is added.
+    FILE may be a Foundry world's folder or chat file, a Roll20 archive or its pasted text, a Fantasy Grounds
+    chatlog.html, a Discord channel exported as JSON, Avrae's pasted rolls, or a sheet in CSV or .xlsx. It is
+    never changed, and only what is new in it is added.
     """
     refuse_export(log)
     with progress_bar() as bar:

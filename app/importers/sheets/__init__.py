@@ -151,7 +151,8 @@ class SheetReader:
     def _messages(self, entry: SheetEntry, times: RowTimes, faults: list[BadEntry]) -> Iterator[ChatMessage]:
         row = self._survey.complete(entry.row)
         account = row.get("player") or (row.get("who") if self._who_plays else None)
-        self._accounts.add(name_key(UNKNOWN if self.tab.hidden else account or UNKNOWN))
+        account = None if self.tab.hidden else account
+        self._accounts.add(name_key(account or UNKNOWN))
         message = self._message(row, times, faults) if entry.times else None
         if message and message.id:
             yield self._joined_to_last(message)

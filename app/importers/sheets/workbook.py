@@ -17,7 +17,7 @@ from ..buffer import MessageBuffer
 from ..common import BadEntry, FileHead, ImportFailed, words
 from . import SheetHints, SheetReader, Tab
 from .header import HEAD, NoLayout, find_layout
-from .layout import Layout
+from .layout import Layout, is_a_roll
 from .rows import SharedFacts
 
 MAX_UNPACKED = 200 * 2**20
@@ -172,8 +172,8 @@ class _Unpacker:
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = cells[column] or text
             for column, last in merged.get(row, ()):
-                # A name or a mark of secrecy holds for all its rows, but a number was rolled only once.
-                if column < len(cells) and not cells[column].isdecimal():
+                # A name or a mark of secrecy holds for all its rows, but a result was rolled only once.
+                if column < len(cells) and not is_a_roll(cells[column]):
                     carried[column] = last, cells[column]
             self._spend(_COST_OF_A_ROW + len(carried) + len(cells) + sum(map(len, cells)))
             while cells and not cells[-1]:
