@@ -260,7 +260,7 @@ def test_the_exporters_other_formats_are_told_to_export_json(paste, text):
 def test_a_pasted_header_has_many_forms(paste, header):
     result, campaign = imported(paste(f"Ana\nRole icon, Bard\n — 2025-03-18 00:00\n{CHECK}{header}{CHECK}"))
     assert (shown(campaign), result.added.scenes[-1][:18]) == (["Kettle: d20:6 = 10"], "discord-2025-03-18")
-    assert list(result.players) == ["Ana"]
+    assert result.players == {"Ana": ["Ana"], "unknown": ["Kettle"]}
 
 
 @pytest.mark.parametrize(
@@ -280,9 +280,13 @@ def test_pasted_text_has_its_dropped_dice_worked_out(paste, roll, dice):
 
 def test_pasted_cards_are_told_apart_without_their_pictures(paste):
     attack = (
-        "Ox swings a Club!\nWyla\nAttack 1\nTo Hit: 1d20 (2) = 2\nThe blow misses!\nCON Save: 1d20 (8) = 8"
+        "Ox swings a Club!\nWyla B.\nAttack 1\nTo Hit: 1d20 (2) = 2\nThe blow misses!\nCON Save: 1d20 (8) = 8"
     )
-    assert read(paste(HEADER + CHECK + attack)) == ["Kettle: d20:6 = 10", "Ox: d20:2 = 2", "Wyla: d20:8 = 8"]
+    assert read(paste(HEADER + CHECK + attack)) == [
+        "Kettle: d20:6 = 10",
+        "Ox: d20:2 = 2",
+        "Wyla B.: d20:8 = 8",
+    ]
 
 
 def test_a_pasted_person_called_avrae_is_reported_and_not_counted(paste):
@@ -291,7 +295,8 @@ def test_a_pasted_person_called_avrae_is_reported_and_not_counted(paste):
 
 
 def test_a_paste_that_begins_below_its_header_counts_only_what_has_a_title(paste):
-    result, campaign = imported(paste(f"1d20 (20) = 20\n{CHECK}"))
+    result, campaign = imported(paste(f"1d20 (20) = 20\n{CHECK}Ana — 3/18/2025 8:20 PM\nOh."))
+    assert result.added.scenes == ["discord-2025-03-18"]
     assert (shown(campaign), result.unreadable, len(result.notes)) == (["Kettle: d20:6 = 10"], 1, 1)
 
 

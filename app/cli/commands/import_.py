@@ -40,7 +40,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
 @click.option(
     "--date-order",
     type=click.Choice(["dmy", "mdy"], case_sensitive=False),
-    help="How to read a sheet's dates, such as 01/02/2024.",
+    help="How to read a date such as 01/02/2024.",
 )
 @click.option("--die", metavar="DIE", help="The die of a sheet's rows that name none, such as d20.")
 @click.option(

@@ -19,7 +19,7 @@ _LABEL = re.compile(r"^(?:\*\*.*(?:\*\*:|:\*\*)|.*:(?![^\[\]]*\]))")
 _OF_THE_TARGET = re.compile(r"(?:[A-Z]{3} Save|[A-Za-z ]{1,30} Check):")
 _NO_TARGET = re.compile(r"Meta|Effect|Results?|(?:Attack|Check|Save|Iteration) [0-9]+")
 _REPEAT = re.compile("(?:Attack|Iteration) [0-9]+")
-_HEADING = re.compile(r"[^:=]{0,99}[^:=.!]")
+_HEADING = re.compile(r"[^:=]{0,99}(?:[^:=.!]|\b(?:[A-Z]|Jr|Sr)\.)")
 _OMITTED = re.compile(r"\[([0-9]{1,3}) results omitted")
 _PICTURE = "Image"
 """The line that a copy has in place of a card's portrait, at its end."""

@@ -15,7 +15,7 @@ from ....events import LAST_MOMENT
 from ....scenes.importing import ChatMessage
 from ....text import name_key
 from ..buffer import MessageBuffer
-from ..common import DECODE_ERRORS, BadEntry, FileHead, not_a_message, words
+from ..common import DECODE_ERRORS, UNKNOWN, BadEntry, FileHead, not_a_message, words
 from .avrae import Section, read_avrae
 from .dice_maiden import read_dice_maiden
 from .posts import Post, from_unknown_bot
@@ -179,7 +179,7 @@ class _Channel:
             if is_secret:
                 readers = (player,) if player else ()
             key = f"discord:{entry.id[:200]}" + (f":{place}" if place else "")
-            message = ChatMessage(key, at, who, player, post.text, tuple(post.rolls), readers)
+            message = ChatMessage(key, at, who, player or UNKNOWN, post.text, tuple(post.rolls), readers)
             self._buffer.put(message, words("message", id=entry.id[:200]), post.faults)
 
     def _posts(self, entry: _Entry) -> tuple[list[Post], bool]:

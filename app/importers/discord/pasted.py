@@ -95,8 +95,10 @@ def _add_runs(file: TextIO, order: DateOrder, buffer: MessageBuffer) -> None:
             moment, faults = None, [cause]
         at = moment if run.date else None
         for post in _posts(run):
-            if post.rolls and at is None:
-                notes["note-undated" if run.sender else "note-no-sender"] = None
+            if post.rolls and run.sender is None:
+                notes["note-no-sender"] = None
+            if at is None:
+                notes["note-undated"] = None
             who = post.who or (None if post.user else run.sender or "Avrae")
             facts = (
                 name_key(who or post.user or ""),
@@ -104,7 +106,7 @@ def _add_runs(file: TextIO, order: DateOrder, buffer: MessageBuffer) -> None:
             )
             # With no date, only the roll before tells this from an equal one at that hour of another night.
             undated = undated_ids.next((moment or 0) % _DAY, previous, facts)
-            message = ChatMessage(undated, at, who, post.user, post.text, tuple(post.rolls))
+            message = ChatMessage(undated, at, who, post.user or UNKNOWN, post.text, tuple(post.rolls))
             if at is not None:
                 message.id, message.formerly = dated_ids.next(at, facts), (undated,)
             buffer.put(message, place, faults + post.faults)
@@ -137,6 +139,8 @@ def _runs(lines: Iterable[str]) -> Iterator[_Run]:
         line = " ".join(written.translate(_UNSEEN).split())
         if header := _header(line):
             following = _begun(number, header, run.lines)
+            if run.sender is None:  # Lines above the first header belong to the same night.
+                run.date, run.clock = following.date, following.clock
             yield run
             run = following
         elif line and not _TIME_ALONE.fullmatch(line):
