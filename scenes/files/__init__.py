@@ -5,9 +5,10 @@ from .expectations import ABSENT, NULL, DeadEnd, as_written, changed_paths, show
 from .rewriting import rewritten
 from .runner import SkippedStep, bundled_scenes, run_file
 from .scene_file import SceneFile, planned, read_scene_file
+from .writing import cut_step, scene_source
 
 __all__ = [
     "ABSENT", "NULL", "CheckedFile", "DeadEnd", "SceneFile", "SkippedStep", "Unmet", "as_written",
-    "bundled_scenes", "changed_paths", "check_file", "planned", "read_scene_file", "rewritten", "run_file",
-    "shown", "value_at",
+    "bundled_scenes", "changed_paths", "check_file", "cut_step", "planned", "read_scene_file", "rewritten",
+    "run_file", "scene_source", "shown", "value_at",
 ]  # fmt: skip
