@@ -25,7 +25,7 @@ _OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
 
 
 _SUBCOMMANDS = (
-    *("audit", "backup", "demo", "do", "export", "fairness", "find", "import", "list", "live", "odds"),
+    *("audit", "backup", "cut", "demo", "do", "export", "fairness", "find", "import", "list", "live", "odds"),
     *("play", "recap", "replay", "restore", "rules", "run", "serve", "simulate", "stats", "whatif"),
 )
 """A subcommand is `NAME_command` in the module `commands.NAME`, which is imported only when needed."""

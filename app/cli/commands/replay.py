@@ -72,6 +72,8 @@ def _is_page(file: Path) -> bool:
     metavar="OUT",
     help="Write every scene as SQL tables, for sqlite-utils or Datasette.",
 )
+@click.option("--source", is_flag=True, help="Print a scene file that plays to the same state.")
+@click.option("--to", type=int, metavar="STEP", help="With --source, stop after this step.")
 @output_option
 def export_command(
     log: Path,
@@ -81,6 +83,8 @@ def export_command(
     as_csv: bool,
     every: bool,
     sqlite: Path | None,
+    source: bool,
+    to: int | None,
     output: Path | None,
 ) -> None:
     """Print one scene as JSON Lines or its rolls as CSV, or write SQL tables.
@@ -91,12 +95,20 @@ def export_command(
         raise click.UsageError(str(words("all-needs-csv")))
     if sqlite is not None and (as_csv or output is not None):
         raise click.UsageError(str(words("sqlite-alone")))
+    if source and (as_csv or sqlite is not None):
+        raise click.UsageError(str(words("source-alone")))
+    if to is not None and not source:
+        raise click.UsageError(str(words("to-needs-source")))
     every = every or sqlite is not None
     with recordings(log, scene, player, every=every, public=public) as scenes, printing_to(output):
         if player is not None or public:
             warn_if_seeded(scenes)
         if sqlite is not None:
             _write_tables(scenes, sqlite, "" if public else player)
+        elif source:
+            from ....scenes.files import scene_source  # A plain export does not pay for the rules.
+
+            write_quoted_text(scene_source(scenes[0], to))
         elif as_csv:
             from ...spreadsheets import rolls_csv  # It loads the importing code.
 

@@ -20,7 +20,7 @@ from .rehearsal import Move
 from .restoring import Restorer, Seating, named_in, seatings, standing_move
 from .setups import Written, setup_of
 from .shrinking import Shrinker
-from .source import whose_view
+from .source import reader_of, whose_view
 from .toml import toml_text
 from .transcript import StepRefused, played, transcripts
 
@@ -43,24 +43,28 @@ def cut_step(recording: Recording, step: int) -> str:
         raise Malformed(words("no-cut-of-start"))
     recording.check_chain()
     # The view is taken at the end of the scene, so that a later `reveal` opens this step.
-    *earlier, last = islice(recording.steps(), step + 1)
+    steps = list(recording.steps())
+    *earlier, last = steps[: step + 1]
     events = [event for one in earlier for event in one.events]
     state = fold(events)
     versions = versions_of(StepIndex.of([*events, *last.events]), step)
     trials = Trials(state, versions)
     own = [one for version in (last.events, *versions) for one in version]
     if hidden := what_is_hidden(one for one in own if not isinstance(one, CardsMoved | Shuffled)):
-        raise Refused(words("step-is-hidden", step=step, player=recording.viewer, what=hidden))
+        raise Refused(words("step-is-hidden", step=step, player=reader_of(recording), what=hidden))
     target, stand_ins = Move.of(last.events), {who for who, one in state.cast.items() if one.withheld}
     hidden = what_is_hidden(_background(state, trials, target))
     if (
         shrinker := _from_a_state(state, trials, target) or _from_the_start([*earlier, last], trials)
     ) is None:
         if hidden is not None:
-            raise Refused(words("step-is-hidden", step=step, player=recording.viewer, what=hidden))
+            raise Refused(words("step-is-hidden", step=step, player=reader_of(recording), what=hidden))
         raise Refused(words("no-cut", step=step, cause=_cause(trials.objection)))
     shrinker.shrink()
     remarks = [words("cut-from", step=step, receipt=last.receipt), whose_view(recording)]
+    in_the_end = StepIndex.of(event for one in steps for event in one.events)
+    if step in in_the_end.ended or in_the_end.restated(step):
+        remarks.append(words("revised-later"))
     return _text(shrinker, trials, step, [*remarks, *_caveats(shrinker.draft, trials, stand_ins)])
 
 

@@ -44,14 +44,19 @@ def scene_source(recording: Recording, to: int | None = None) -> str:
     step, cause = failure
     hidden = what_is_hidden(steps[step].events) or what_is_hidden(_events(steps[:step]))
     if hidden is not None:
-        raise Refused(words("source-is-hidden", step=step, player=recording.viewer, what=hidden))
+        raise Refused(words("source-is-hidden", step=step, player=reader_of(recording), what=hidden))
     raise Refused(words("no-source", step=step, cause=cause))
 
 
 def whose_view(recording: Recording) -> Message:
     """The remark that tells whether a file may be shown to others."""
-    viewer = recording.viewer
-    return words("may-hold-secrets") if viewer is None else words("known-to", player=viewer)
+    if recording.viewer is None:
+        return words("may-hold-secrets")
+    return words("known-to", player=reader_of(recording))
+
+
+def reader_of(recording: Recording) -> Message | str:
+    return recording.viewer or words("the-public")
 
 
 def _move(step: Step) -> Move:
