@@ -26,6 +26,8 @@ FEW_OF = {
     "scenes.rules.games.luck_cards": "LuckCards",
     "scenes.files": "check_file CheckedFile Unmet",
     "app.narration.recap": "recap Recap",
+    "app.narration.looking_back": "story_of",
+    "app.tables": "write_tables",
 }
 NOT_FOR_USERS = ("architecture.md", "benchmarks.md")
 PAGES = [

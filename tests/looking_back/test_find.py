@@ -14,7 +14,7 @@ from scenelog.app.narration.lines import plain
 from scenelog.app.narration.looking_back import excerpt_lines, story_of
 from scenelog.scenes import Campaign, Malformed, Recording
 from scenelog.scenes.looking_back.finding import LONGEST_QUERY, find
-from support import FIXTURES, cli, exported, play, start
+from support import FIXTURES, cli, exported, fighters, play, start
 
 
 def steps(scene, text="", **filters):
@@ -72,6 +72,38 @@ def test_by_character_and_kind_in_any_language():
     assert [steps(scene, kind=kind) for kind in ("test", "teste", "lancer", "start")] == [[1], [1], [5], [0]]
     assert (steps(scene, "ada"), steps(scene, "might", who="Ada", kind="test")) == ([0, 1, 2, 5], [1])
     assert steps(scene) == [0, 1, 2, 3, 4, 5]
+
+
+def test_the_words_and_figures_of_the_story_are_found_in_the_readers_language(tmp_path):
+    lines = (
+        "test who=Ada nd=5 attribute=Might faces=16",
+        "test who=Ben nd=15 attribute=Might faces=20",
+        "test who=Ben nd=15 attribute=Might faces=7",
+        "attack who=Ada name=Strike target=Cid faces=9 damage_faces=4",
+    )
+    with Campaign(log := tmp_path / "game.db") as campaign:
+        start("d20", *lines, campaign=campaign, cast=fighters("d20"))
+
+    def found(tongue, *words):
+        printed = cli("--lang", tongue, "find", log, *words, "--json").stdout
+        return [one["step"] for one in json.loads(printed)["steps"]]
+
+    asked = ("19", "failure", "natural 20", "takes 4 damage 2", "echec")
+    assert [found("en", text) for text in asked] == [[1], [3], [2], [4], []]
+    assert (found("fr", "échec"), found("fr", "failure"), found("en", "failure")) == ([3], [], [3])
+
+
+def test_a_player_finds_no_figure_or_outcome_that_is_kept_from_them():
+    secret, hidden = "test who=Ada nd=25 faces=19 secret", "test who=Ben nd=77 hidden faces=3"
+    scene = start("d20", secret, hidden)
+
+    def by_reader(text):
+        return [steps(one, text) for one in (scene, scene.seen_by("ana"), scene.seen_by("bruno"))]
+
+    assert (by_reader("19"), by_reader("failure")) == ([[1], [1], []], [[1, 2], [1, 2], [2]])
+    assert by_reader("77") == by_reader("74") == [[2], [], []]
+    play(scene, "reveal")
+    assert by_reader("77") == [[2], [2], [2]]
 
 
 def test_a_kind_that_is_no_command_and_an_endless_query_are_refused():

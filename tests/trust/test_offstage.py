@@ -74,8 +74,10 @@ def test_nothing_that_a_player_can_ask_for_tells_one_offstage_character_from_ano
             whole_cast = ("open id=order kind=initiative", "finish challenge=order", "rest")
             check_every_view(lair(*UNSEEN, *whole_cast, rules=rules, who=who, campaign=campaign), tmp_path)
         results = [cli(one.split()[0], log, "--as", "ana", *one.split()[1:]) for one in asked]
+        results.append(cli("export", log, "--as", "ana", "--sqlite", tables := tmp_path / "tables.db"))
         assert {result.exit_code for result in results} == {0}
-        shown.append(re.sub("[0-9a-f]{32,}", "#", "".join(result.output for result in results)))
+        outputs = [*(result.output for result in results), tables.read_bytes().decode("latin-1")]
+        shown.append(re.sub("[0-9a-f]{32,}", "#", "".join(outputs)))
     assert (shown[0] == shown[1], SECRETS.findall(shown[0])) == (True, [])
 
 

@@ -27,6 +27,13 @@ def everything_shown(log, player, last):
     return [(result.exit_code, re.sub("[0-9a-f]{32,}", "#", result.output)) for result in results]
 
 
+def tables_of(log, *viewer):
+    """Every byte of the SQL tables, free pages and search index included."""
+    out = log.with_name("tables.db")
+    assert cli("export", log, "--sqlite", out, *viewer).exit_code == 0
+    return out.read_bytes()
+
+
 def dice_scene(log, secret):
     number, words = secret
     with freeze_time("2030-01-01"), Campaign(log) as campaign:
@@ -121,12 +128,15 @@ def test_scenes_that_differ_only_in_secrets_look_the_same(build, differences, da
     logs = [tmp_path_factory.mktemp("twin") / "game.db" for _ in range(2)]
     one, other = (everything_shown(log, "bruno", build(log, data.draw(differences))) for log in logs)
     assert one == other
+    for viewer in (["--as", "bruno"], ["--public"]):
+        assert tables_of(logs[0], *viewer) == tables_of(logs[1], *viewer)
 
 
 def test_that_comparison_does_see_a_players_own_secrets(tmp_path):
     logs = {tmp_path / "a.db": (2, "a"), tmp_path / "b.db": (3, "b")}
     one, other = (everything_shown(log, "ana", dice_scene(log, secret)) for log, secret in logs.items())
     assert one != other
+    assert len({tables_of(log, "--as", "ana") for log in logs}) == 2
 
 
 HIDDEN = (

@@ -36,6 +36,11 @@ def test_each_finds_only_what_they_may_see(table):
     assert table.get("ana", "api/find", words="outra").json() == {"steps": [], "total": 0, "more": False}
 
 
+def test_the_words_of_the_story_are_found(table):
+    assert found(table, "ana", words="against ND 5") == [("First", 2)]
+    assert found(table, "bruno", words="against ND 5") == [("Tonight", 2), ("First", 2)]
+
+
 def test_matches_come_in_pages_and_can_be_narrowed(table):
     first = table.get(None, "api/find", words="chave", limit=3).json()
     assert (len(first["steps"]), first["total"], first["more"]) == (3, 4, True)

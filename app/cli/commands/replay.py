@@ -93,7 +93,7 @@ def export_command(
     """
     if every and (not as_csv or scene is not None):
         raise click.UsageError(str(words("all-needs-csv")))
-    if sqlite is not None and (as_csv or output is not None):
+    if sqlite is not None and (str(sqlite) == "-" or as_csv or output is not None):
         raise click.UsageError(str(words("sqlite-alone")))
     if source and (as_csv or sqlite is not None):
         raise click.UsageError(str(words("source-alone")))

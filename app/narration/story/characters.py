@@ -48,8 +48,8 @@ def _carried(event: events.Carried, _: StepContext) -> Iterator[Line]:
 
 
 def _gauge(context: StepContext, who: str, resource: str | None, current: int | None) -> Line:
-    if (character := context.state.cast.get(who)) is None:
-        return []
+    if (character := context.state.cast.get(who)) is None:  # A step that is told alone has no sheets.
+        return [] if current is None else line("  → ", figure(current))
     for one in character.resources if resource is None else character.spendable:
         if current is not None and resource in (None, one.name):
             then = events.Resource(resource_name(one.name), one.maximum, current)
