@@ -70,6 +70,10 @@ def _is_export(head: FileHead) -> bool:
     return any(map(_EXPORT.match, openings)) and '"_id"' not in head.lines[0]
 
 
+def _is_folder(head: FileHead) -> bool:
+    return head.path.is_dir()
+
+
 def _is_nedb(head: FileHead) -> bool:
     # The first lines may be the damaged ones.
     return any(map(_NEDB.match, head.lines[:10])) or head.path.suffix.lower() == ".db"
@@ -86,7 +90,7 @@ def _may_be_sheet(head: FileHead) -> bool:
 
 KINDS: dict[Format, Kind] = {
     "scenelog": Kind("", _is_export, None),
-    "foundry-leveldb": Kind("Foundry", lambda head: head.path.is_dir(), _without_hints(read_leveldb), True),
+    "foundry-leveldb": Kind("Foundry", _is_folder, _without_hints(read_leveldb), True),
     "xlsx": Kind("Roll sheet", is_workbook, read_workbook),
     "fantasy-grounds": Kind(
         "Fantasy Grounds", is_fantasy_grounds, _without_hints(read_fantasy_grounds), totals_only=True
@@ -113,7 +117,7 @@ _REFUSALS: dict[str, Callable[[FileHead], bool]] = {
 def format_of(path: Path) -> Format:
     """Tell a file's kind by its content, since people save logs under any name."""
     if path.is_dir():
-        return "foundry-leveldb"
+        return "foundry-leveldb"  # A folder has no first lines to look at.
     if Campaign.is_at(path):  # A look at its bytes would drop its locks, if it is open.
         raise ImportFailed("is-campaign", place=path)
     with path.open("rb") as file:

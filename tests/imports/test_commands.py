@@ -60,7 +60,7 @@ def test_fairness_as_json_and_as_a_player(chat, log):
         (b"", "the file is empty"),
         (b"PK\3\4", "zip file or a workbook"),
         (b"SQLite format 3\0", "`scenelog export` it"),
-        (bytes(range(256)), "The kinds are: a roll sheet, "),
+        (bytes(range(256)), "The kinds are: a roll sheet in CSV, "),
         (b'{"_id": "a", "name": "An actor"}', "line 1: this is not a chat message"),
         (b"<html>Please log in</html>", "The kinds are"),
         (b'{"name": "An actor"}', "The kinds are"),

@@ -215,9 +215,10 @@ def test_one_tab_settles_the_die_and_the_order_of_dates_for_another(tmp_path):
 def test_tallies_and_other_numbers_beside_the_rolls_are_left_out_and_named(tmp_path):
     tally = [("Face", "Count"), (1, 0), (2, 1), (3, 0), (4, 0)]
     breaks = [("Session", "Hours"), ("S1", 3), ("S2", 2)]
-    result, _ = imported(book(tmp_path, Breaks=breaks, Sums=tally, Night=[HEADER, ("Ana", "", 2)]), die="d4")
+    totals, rolls = [("Character", "Total"), ("Ana", 3)], [HEADER, ("Ana", "", 2)]
+    result, _ = imported(book(tmp_path, Breaks=breaks, Sums=tally, Totals=totals, Night=rolls), die="d4")
     assert result.added.faces == {4: {2: 1}}
-    assert ["“Breaks”" in result.notes[0], "“Sums”" in result.notes[1]] == [True, True]
+    assert ["“Breaks”" in result.notes[0], "“Sums”, “Totals”" in result.notes[1]] == [True, True]
 
 
 def test_a_tab_that_names_no_die_is_reported_and_the_rest_come_in(tmp_path):

@@ -144,7 +144,7 @@ def test_a_damaged_scene_stops_the_whole_repair(log, chat):
 
 def test_a_sheet_cannot_repair(log):
     done = cli("import", SAMPLES / "sheet-no-header.csv", "--log", log, "--repair")
-    assert (done.exit_code, "only a Foundry or Roll20 chat log" in done.stderr) == (2, True)
+    assert (done.exit_code, "only a Foundry chat log or a Roll20 archive" in done.stderr) == (2, True)
 
 
 def test_a_message_that_was_made_private_is_hidden_and_an_edit_loses_nothing(tmp_path):

@@ -50,13 +50,18 @@ def read_workbook(path: Path, buffer: MessageBuffer, hints: SheetHints) -> None:
         tabs = [one for one in _Unpacker(path, Path(folder)).unpack() if one.head]
         buffer.size = sum(one.tab.file.stat().st_size for one in tabs)
         layouts = _layouts(tabs, hints, path)
-        # Beside lists of rolls, a tally counts the same dice again.
-        lists = {tab: layout for tab, layout in layouts.items() if not layout.is_tally} or layouts
+        lists = {tab: layout for tab, layout in layouts.items() if not _may_sum_up(layout)} or layouts
         _note(buffer, "note-tabs-without-rolls", [one.tab for one in tabs if one.tab not in layouts])
         _note(buffer, "note-tally-tabs", [tab for tab in layouts if tab not in lists])
         _note(buffer, "note-hidden-tabs", [tab for tab in lists if tab.hidden])
         shared = SharedFacts()
         _read([SheetReader(tab, layout, buffer, hints, shared) for tab, layout in lists.items()], buffer)
+
+
+def _may_sum_up(layout: Layout) -> bool:
+    """True for a tally or a table of bare totals, which beside lists of rolls would count them again."""
+    shows_dice = layout.columns.keys() & {"dice", "formula", "faces", "result", "dice with faces"}
+    return layout.is_tally or not (shows_dice or layout.series or "one face" in layout.shared.values())
 
 
 def _note(buffer: MessageBuffer, key: str, tabs: Sequence[Tab]) -> None:
