@@ -25,8 +25,12 @@ class Problem(Struct, frozen=True):
     check: Check
     code: str
     message: str
+    recorded: str | None = None
+    """Where the rules first disagree: the event that is in the log, as JSON."""
+    now: str | None = None
+    """The event that the rules give in place of the recorded one, as JSON."""
     differences: tuple[EventChange, ...] = ()
-    """Where the rules disagree: each event of the step that changed, appeared or vanished."""
+    """Each event of the step that changed, appeared or vanished."""
     cut_short: str | None = None
     """Why the rules could not finish the step once it had gone another way, such as a die never rolled."""
 
@@ -84,12 +88,15 @@ class Findings:
         check: Check,
         code: str,
         *,
+        events: tuple[str | None, str | None] = (None, None),
         differences: Sequence[EventChange] = (),
         cut_short: str | None = None,
         **params: object,
     ) -> None:
         message = str(words(f"problem.{code}", **params))
-        problem = Problem(self.audit.scene, self.step, check, code, message, tuple(differences), cut_short)
+        problem = Problem(
+            self.audit.scene, self.step, check, code, message, *events, tuple(differences), cut_short
+        )
         self.audit.problems.append(problem)
 
     def unchecked(self, code: str, **params: object) -> None:

@@ -152,20 +152,24 @@ def compare(
             apply(recorded.popleft())
 
     try:
-        try:
-            run(lambda _state, event: check(event))
-        except Refused as refusal:
-            if opener.seals and refusal.code == "line-failed":  # It may be for the stand-in of a hidden ND.
-                raise Withheld from None
-            raise
+        run(lambda _state, event: check(event))
         if recorded and opener.seals:  # What is sealed of the command may be the consequences that follow.
             raise Withheld
         check(None)
+    except Refused as refusal:
+        if opener.seals and refusal.code == "line-failed":  # It may be for the stand-in of a hidden ND.
+            raise Withheld from None
+        raise
     except _Differs as first:
+        then, now = recorded[0] if recorded else None, first.now
         changes, cut_short = _all_that_differs(step, len(recorded))
-        changes = changes or [EventChange(plain(recorded[0] if recorded else None), plain(first.now))]
         found.problem(
-            "rules", "differs", differences=changes, cut_short=cut_short, fields="; ".join(first.fields)
+            "rules",
+            "differs",
+            events=(then and encode(then), now and encode(now)),
+            differences=changes or [EventChange(plain(then), plain(now))],
+            cut_short=cut_short,
+            fields="; ".join(first.fields),
         )
 
 
