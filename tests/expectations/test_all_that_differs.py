@@ -48,3 +48,13 @@ def test_a_step_that_a_correction_restated_shows_all_too(tmp_path):
         (1, [False, True, True]),
         (2, [False, True, True]),
     ]
+
+
+def test_what_a_step_did_before_it_differed_still_counts(tmp_path):
+    forgery = Forgery(
+        start("d20", "damage target=Ben dice=1d4 faces=2", "damage target=Ben dice=1", cast=fighters("d20"))
+    )
+    harm = forgery.line(1, "harmed")
+    forgery.lines.insert(forgery.lines.index(harm) + 1, harm | {"event": {"type": "went-down", "who": "Cid"}})
+    problems = Recording.load(forgery.rechain().write(tmp_path / "it.jsonl")).audit().problems
+    assert [(one.step, one.code) for one in problems] == [(1, "differs")]

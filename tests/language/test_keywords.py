@@ -36,7 +36,7 @@ def choices_in(rules):
     tables.append(all_fields(rules.all_options, rules))
     seen = set()  # A consequence can hold consequences.
     for fields in tables:
-        yield "field", (*fields, "do", "when")
+        yield "field", (*fields, "do", "when", "expect")
         for spec in map(item_spec, fields.values()):
             yield "word", tuple(keywords_of(spec.choices, spec.refers, rules))
             if (model := (spec.inner or spec).model) and model not in seen:
