@@ -12,7 +12,7 @@ from workload import played
 
 _STEPS = 5000
 _CUTS = {
-    "test": "a roll in a challenge",
+    "test": "a test",
     "react": "a reaction",
     "end-turn": "the end of a turn",
     "void": "a void",

@@ -52,10 +52,17 @@ def _transcript(setup: Written, rules: RuleSet, moves: Sequence[Move], untyped: 
             if (typed := None if move.number in untyped else _taken_typed(rehearsal, move)) is None:
                 rehearsal.take(move)
             taken = typed or move
-            steps.append(plain(taken.command) | written_supplies(taken.supplies or Supplies()))
+            steps.append(_in_reading_order(plain(taken.command)) | written_supplies(taken.supplies or Supplies()))
     except Refused as refusal:
         raise StepRefused(move.number, refusal) from None
     return setup | written_supplies(first_hands) | {"step": steps}
+
+
+def _in_reading_order(command: Written) -> Written:
+    """A command with who does what at the top, and the faces at the bottom."""
+    first = {key: command[key] for key in ("do", "id", "kind", "who", "name", "target") if key in command}
+    rest = sorted(command.items(), key=lambda entry: entry[0] in TYPED_FIELDS)
+    return first | dict(rest)
 
 
 def _taken_typed(rehearsal: Rehearsal, move: Move) -> Move | None:
