@@ -132,6 +132,49 @@ def test_scenes_that_differ_only_in_secrets_look_the_same(build, differences, da
         assert tables_of(logs[0], *viewer) == tables_of(logs[1], *viewer)
 
 
+def files_written(log, player, last):
+    """Each scene file that a player can write from a log, or the reason why not, with receipts blanked."""
+    asked = [("export", "--source", "--to", step) for step in (0, 2, last)]
+    asked += [("cut", "--step", step) for step in range(1, last + 1)]
+    results = [cli(command, log, "--as", player, *rest) for command, *rest in asked]
+    return [(result.exit_code, re.sub("[0-9a-f]{32,}", "#", result.output)) for result in results]
+
+
+def turn_order_scene(log, secret):
+    """Bruno can cut most of these steps, though a hidden sheet and a secret ability are at the table."""
+    number, words = secret
+    ogre = {"hidden": True, "attributes": {"Wits": 0}, "skills": {words: number}, "resources": {"PV": number}}
+    with freeze_time("2030-01-01"), Campaign(log) as campaign:
+        cast, abilities = fighters("d10") | {"Ogre": ogre}, {words: {"then": [{"heal": number}]}}
+        scene = start("d10", campaign=campaign, cast=cast, abilities=abilities)
+        play(
+            scene,
+            "open id=fight kind=initiative who=Ben,Ogre attribute=Wits",
+            "test Ogre challenge=fight faces=2",
+        )
+        play(
+            scene,
+            "test Ben challenge=fight faces=9",
+            "attack Ben Strike Cid faces=9 damage_faces=1",
+            "end-turn",
+        )
+        return scene.last_step
+
+
+@pytest.mark.parametrize(
+    ("build", "twins"),
+    [
+        *((build, [(2, "a"), (7, "xyz")]) for build in (dice_scene, hidden_sheet_scene, turn_order_scene)),
+        (card_scene, [DECK, DECK[::-1]]),
+    ],
+)
+def test_scenes_that_differ_only_in_secrets_give_the_same_scene_files(build, twins, tmp_path):
+    logs = tmp_path / "a.db", tmp_path / "b.db"
+    one, other = (files_written(log, "bruno", build(log, its)) for log, its in zip(logs, twins, strict=True))
+    assert one == other
+    assert any(status == 0 for status, _ in one)
+
+
 def test_that_comparison_does_see_a_players_own_secrets(tmp_path):
     logs = {tmp_path / "a.db": (2, "a"), tmp_path / "b.db": (3, "b")}
     one, other = (everything_shown(log, "ana", dice_scene(log, secret)) for log, secret in logs.items())

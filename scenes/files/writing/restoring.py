@@ -38,7 +38,7 @@ def seatings(state: State) -> list[Seating]:
 
 
 def named_in(moves: Sequence[Move], names: Collection[str]) -> list[str]:
-    """Those of the names that any of the moves' commands or events hold."""
+    """The names, among some, that any of the moves' commands or events hold."""
     text = json.encode([(move.command, move.events) for move in moves])
     return [name for name in names if json.encode(name) in text]
 

@@ -49,10 +49,7 @@ class Shrinker:
 
     def shrink(self) -> None:
         self.allow(1)
-        size = None
-        while size != (size := (len(self.draft.moves), len(self._cast))):
-            self._remove_moves()
-            self.remove(list(self._cast), self._without_cast)
+        self._remove_moves_and_cast()
         self.allow(0.4)
         self._fold_changes_into_sheets()
         self._trim_commands()
@@ -61,15 +58,23 @@ class Shrinker:
             self.remove(list(_paths(self.draft.setup, depth)), self._without_paths)
             if depth == 4:
                 self._trim_known_abilities()
+        self._remove_moves_and_cast()
+
+    def _remove_moves_and_cast(self) -> None:
+        before = None
+        while self.draft is not before:
+            before = self._with_distinct_moves()
+            self.remove(before.moves[:-1], self._without_moves)
+            self.remove(list(self._cast), self._without_cast)
 
     @property
     def _cast(self) -> dict[str, Written]:
         return self.draft.setup.get("cast", {})
 
-    def _remove_moves(self) -> None:
-        # Like moves, such as the ends of turns, are told apart by being objects of their own.
+    def _with_distinct_moves(self) -> Draft:
+        """Make each move an object of its own, to tell like ones apart, such as the ends of turns."""
         self.draft = self.draft._replace(moves=[Move(*move) for move in self.draft.moves])
-        self.remove(self.draft.moves[:-1], self._without_moves)
+        return self.draft
 
     def _without_moves(self, moves: Sequence[Move]) -> Draft | None:
         gone = set(map(id, moves))

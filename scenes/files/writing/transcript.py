@@ -52,7 +52,9 @@ def _transcript(setup: Written, rules: RuleSet, moves: Sequence[Move], untyped: 
             if (typed := None if move.number in untyped else _taken_typed(rehearsal, move)) is None:
                 rehearsal.take(move)
             taken = typed or move
-            steps.append(_in_reading_order(plain(taken.command)) | written_supplies(taken.supplies or Supplies()))
+            steps.append(
+                _in_reading_order(plain(taken.command)) | written_supplies(taken.supplies or Supplies())
+            )
     except Refused as refusal:
         raise StepRefused(move.number, refusal) from None
     return setup | written_supplies(first_hands) | {"step": steps}
