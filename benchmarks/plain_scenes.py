@@ -39,11 +39,6 @@ def tactics() -> Work:
     return partial(Simulation(encounter("d20"), seed=1, tactics=weakest_foe).run, 20)
 
 
-def cards() -> Work:
-    """10 runs with cards"""
-    return partial(Simulation(encounter("luck-cards"), seed=1).run, 10)
-
-
 def replay() -> Work:
     """10 replays of 500 commands and a long fight"""
     sturdy = {who: sheet | {"resources": {"PV": 200}} for who, sheet in SHEETS.items()}
@@ -60,7 +55,7 @@ def start_up() -> Work:
     return partial(processor_seconds, "do", "game.db", "test who=Ada nd=12 attribute=Might")
 
 
-WORK = {work.__name__: work for work in (commands, attacks, fights, tactics, cards, replay, start_up)}
+WORK = {work.__name__: work for work in (commands, attacks, fights, tactics, replay, start_up)}
 
 
 def _seconds(work: Work) -> float:
