@@ -178,13 +178,15 @@ class LanePath:
             whole = column[first : first + runs.size]
             return whole if len(lanes) == runs.size else whole.take(lanes)
 
+        def has_died(character: Character) -> Any:
+            guises: Ints = own(runs.guise, character.name)
+            return setting.answers(is_dead).truths.take(guises)
+
         state = replace(
             setting.state, cast={who: _in_columns(one, runs, own) for who, one in setting.state.cast.items()}
         )
         yield from of_characters(state)
-        yield from of_deaths(
-            setting.table, lambda one: setting.answers(is_dead).truths.take(own(runs.guise, one.name))
-        )
+        yield from of_deaths(setting.table, has_died)
         if not has_deeds(self._simulator.steps):
             return
         dealt, taken = ({who: own(column, who) for who in state.cast} for column in (runs.dealt, runs.taken))
