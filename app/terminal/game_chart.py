@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ...scenes import Refused
 from ...scenes.odds import NoOdds, outcome_chances
 from ...scenes.rules import RuleSet
-from ..narration.games import GameChart, words
+from ..narration.game_chart import GameChart
+from ..narration.games import words
 
 MOST_SECONDS = 20
 """The processor time after which a chart begins no further test, as a game may come from a stranger."""

@@ -42,7 +42,9 @@ class Table:
     def __init__(self, log, port):
         self.log, self.origin = log, f"http://127.0.0.1:{port}"
         # Plain HTTP needs no certificates, and loading them is slow.
-        self.http = httpx.Client(timeout=PATIENCE, trust_env=False, verify=False)
+        # The server closes a connection that is idle for five seconds, so the client drops it well before.
+        limits = httpx.Limits(keepalive_expiry=1)
+        self.http = httpx.Client(timeout=PATIENCE, trust_env=False, verify=False, limits=limits)
 
     @property
     def links(self):

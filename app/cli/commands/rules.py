@@ -24,7 +24,8 @@ from ....scenes.rules import (
 )
 from ....text import Catalogue
 from ...logs import recordings
-from ...narration.games import chart_notes, chart_sections, game_summary, game_title, words
+from ...narration.game_chart import chart_notes, chart_sections
+from ...narration.games import game_summary, game_title, words
 from ...narration.lines import Line, LineMaker, detail, faint, line, strong
 from ...terminal.output import echo, show, show_json, write_quoted_text
 from ...terminal.reports import show_section
