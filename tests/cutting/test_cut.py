@@ -98,7 +98,7 @@ def test_a_challenge_keeps_only_the_rolls_that_count():
 def test_a_clock_is_filled_at_one_go():
     scene = start(
         {"based_on": "d20", "kinds": ["clock"]},
-        "open id=alarm kind=clock segments=8",
+        "open id=alarm kind=clock nd=9 segments=8",
         *["tick challenge=alarm"] * 6,
     )
     assert [step.get("by") for step in steps_in(last_cut(scene))] == [None, 5, None]
