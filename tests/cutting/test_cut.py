@@ -7,7 +7,7 @@ from cutting.files import checked, steps_in
 
 from chance import plays
 from random_corrections import corrected_at_random
-from random_play import GAMES
+from random_play import ANY_FILE
 from scenelog.events import Harmed, RollEvent, TurnStarted
 from scenelog.scenes import Malformed, Recording, Refused
 from scenelog.scenes.files import check_file, cut_step
@@ -43,7 +43,7 @@ def gist(recording):
     return [(one.who, one.faces, one.cards, one.terms, one.total, one.outcome) for one in rolls], harms
 
 
-@pytest.mark.parametrize("rules", GAMES)
+@pytest.mark.parametrize("rules", ["luck-cards", ANY_FILE])
 @plays(2)
 def test_the_last_step_of_random_play_is_cut_out(rules, tmp_path_factory, chance):
     scene = corrected_at_random(rules, chance, 50, without=("note", "reveal", "leave", "join", "open"))

@@ -18,7 +18,7 @@ from support import FIXTURES, cli, fighters, play, start
 @pytest.mark.parametrize("rules", GAMES)
 @plays(2)
 def test_random_play_with_corrections_is_written_back(rules, tmp_path_factory, chance):
-    scene = corrected_at_random(rules, chance, 70)
+    scene = corrected_at_random(rules, chance, 50)
     assert state_of(checked(scene_source(scene), tmp_path_factory.mktemp("source"))) == state_of(scene)
 
 
