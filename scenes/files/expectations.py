@@ -165,7 +165,8 @@ def as_written(value: object) -> Any:
 def changed_paths(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
     """The paths at which two JSON states differ, with the later values: an `expect` that `after` meets.
 
-    A list of tables is entered by indexes from its end, as in `rolls.-1.total`. Any other list is one value.
+    A list of tables is entered by indexes from its start, as in `rolls.0.total`, so that an attack keeps its
+    path if its damage vanishes. Any other list is one value.
     """
     return dict(_changes(before, after, ""))
 
@@ -185,7 +186,7 @@ def _changes(before: object, after: object, path: str) -> Iterator[tuple[str, An
             yield f"{stem}{len(after)}", ABSENT
         for index, value in enumerate(after):
             was = earlier[index] if index < len(earlier) else _NOTHING
-            yield from _changes(was, value, f"{stem}{index - len(after)}")
+            yield from _changes(was, value, f"{stem}{index}")
     else:
         yield path, as_written(after)
 

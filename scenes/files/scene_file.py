@@ -143,10 +143,11 @@ def _without_expect(written: object) -> tuple[object, Expected]:
     if not isinstance(written, Mapping):
         return written, {}
     fields = dict(cast("Mapping[str, object]", written))
-    tables = [fields.pop(key) for key in list(fields) if field_name(key) == "expect"]
-    if tables[1:]:
-        raise Malformed("key-twice", name="expect")
-    return fields, read_expected(tables[0]) if tables else {}
+    keys = [key for key in fields if field_name(key) == "expect"]
+    if keys[1:]:
+        raise Malformed("key-twice", name=keys[1])
+    expected = read_expected(fields.pop(keys[0])) if keys else {}
+    return fields, expected
 
 
 def without_when(written: object) -> tuple[object, Mapping[str, list[str]]]:

@@ -68,7 +68,7 @@ def test_the_expectations_fail_under_another_rule(tmp_path):
     scene = start("d20", "test Ada attribute=Might nd=12 faces=9")
     (path := tmp_path / "cut.toml").write_text(last_cut(scene))
     unmet = check_file(path, rules={"based_on": "d20", "total": "dice + bonus - 1"}).unmet
-    assert {"rolls.-1.total", "rolls.-1.outcome"} <= {one.path for one in unmet}
+    assert {"rolls.0.total", "rolls.0.outcome"} <= {one.path for one in unmet}
 
 
 def test_a_condition_and_a_turn_are_restored_without_their_history(tmp_path):
@@ -108,7 +108,7 @@ def test_a_correction_names_its_step_by_the_new_number():
     scene = start("d10", "roll d6", "roll d6", "test Ada attribute=Might nd=9 faces=5", "roll d6")
     scene.do("correct", step=3, set={"nd": 8}, reason="misheard")
     _, correction = steps_in(last_cut(scene))
-    assert (correction["step"], correction["expect"]["rolls.-1.outcome"]) == (1, "success")
+    assert (correction["step"], correction["expect"]["rolls.0.outcome"]) == (1, "success")
     assert "A later step voided or corrected it" in cut_step(scene, 3)
 
 

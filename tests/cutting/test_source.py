@@ -87,7 +87,7 @@ def test_a_rule_that_has_changed_is_refused_with_its_step(install):
     install(Old)
     scene = start("changing", "note hello", "test Ada attribute=Might nd=2 faces=9", "note bye")
     install(New)
-    with pytest.raises(Refused, match=r"step 2 goes another way.*rolls.-1.outcome would be failure"):
+    with pytest.raises(Refused, match=r"step 2 goes another way.*rolls.0.outcome would be failure"):
         scene_source(scene)
 
 
