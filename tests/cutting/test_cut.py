@@ -71,6 +71,16 @@ def test_the_expectations_fail_under_another_rule(tmp_path):
     assert {"rolls.0.total", "rolls.0.outcome"} <= {one.path for one in unmet}
 
 
+@pytest.mark.parametrize(
+    ("face", "change", "then", "now"), [(7, "- 5", "success", "failure"), (2, "+ 5", "failure", "success")]
+)
+def test_a_rule_that_turns_an_attack_is_told_of_the_attack(tmp_path, face, change, then, now):
+    scene = start("d20", f"attack Ada Strike Ben faces={face}", cast=fighters("d20"), seed=1)
+    (path := tmp_path / "cut.toml").write_text(last_cut(scene))
+    unmet = check_file(path, rules={"based_on": "d20", "total": f"dice + bonus {change}"}).unmet
+    assert (then, now) in [(one.expected, one.found) for one in unmet]
+
+
 def test_a_condition_and_a_turn_are_restored_without_their_history(tmp_path):
     scene = fight(*ORDER, "condition Ben Dazed -1", "condition Ben Wet", *["end-turn"] * 40)
     play(scene, "attack Ben Strike Cid faces=9 damage_faces=1")
