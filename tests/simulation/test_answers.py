@@ -8,7 +8,7 @@ from arena import arena, in_rounds
 from simulation.encounters import FIGHT, LOCK, ORDER, encounter, sheet
 
 from scenelog.app.narration.chances.comparisons import comparison_lines
-from scenelog.app.narration.chances.forecasts import forecast_lines
+from scenelog.app.narration.chances.forecasts import forecast_lines, label
 from scenelog.app.narration.lines import plain
 from scenelog.scenes import Refused
 from scenelog.scenes.files.runner import run_file
@@ -16,6 +16,7 @@ from scenelog.scenes.looking_back.blows import blows_in, standing_steps
 from scenelog.scenes.simulation import Fact, Forecast, Simulation, Spread
 from scenelog.scenes.simulation.comparison import compared
 from scenelog.scenes.simulation.tally import PairedSums, Tally
+from scenelog.text import speaking
 
 ZAP = {"uses": {"PM": 1}, "then": [{"damage": 3}]}
 VENOM = {"then": [{"condition": "Poisoned", "each_turn": [{"damage": "1d4"}]}]}
@@ -250,3 +251,15 @@ def test_someone_who_left_before_the_runs_has_no_row():
     cast = {"Ana": sheet(player="ana"), "Rat": sheet(), "Imp": sheet()}
     scene = run_file(encounter(steps=[{"do": "leave", "who": "Imp"}], **cast)).scene
     assert list(Simulation(scene, seed=1).run(20).cast) == ["Ana", "Rat"]
+
+
+def test_luck_and_the_abilities_of_a_game_are_named_in_the_readers_language():
+    words = {"pt": {"text": {"Zap": "Raio"}}}
+    rules = {"based_on": "d20", "words": words}
+    mage = MAGE | {"luck": 1}
+    file = encounter(steps=[ZAPS], Ana=mage, Rat=sheet(), rules=rules)
+    with speaking("pt"):
+        text = " ".join(lines_of(file))
+        assert ("Raio: 1" in text, "sorte: 1" in text, "luck" in text) == (True, True, False)
+        for fact, word in ((Fact("left", "Ana", "luck"), "sorte"), (Fact("used", "Ana", "Zap"), "Raio")):
+            assert label(fact, Simulation(file).rule_set).text == f"Ana: {word}"

@@ -75,7 +75,7 @@ def comparison_lines(comparison: Comparison, rules: RuleSet) -> Iterator[Line]:
     for variant in comparison.variants:
         yield from (line(strong(value_of(variant)), "  ", one) for one in refusals(variant.forecast))
     first = comparison.variants[0].forecast
-    yield from unused(first)
+    yield from unused(first, rules)
     yield from slow_paths([one.forecast for one in comparison.variants])
     yield say("marks", "faint")
     yield odds.say("runs", "faint", count=first.runs, seed=first.seed)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, NoForecast, Spread
 from ....text import written
+from ..abilities import resource_name, translated
 from ..lines import Line, LineMaker, Span, detail, faint, line, name, plain, strong
 from ..story.context import outcome
 from ..story.turns import side
@@ -49,7 +50,8 @@ def label(fact: Fact, rules: RuleSet) -> Span:
         case "down" | "dead" | "health" | "dealt" | "taken":
             return name(fact.name)
         case "used" | "left":
-            return name(plain(say("item", name=fact.name, figure=fact.detail)))
+            what = translated(fact.detail, rules) if fact.group == "used" else resource_name(fact.detail)
+            return name(plain(say("item", name=fact.name, figure=what)))
         case _:
             return Span(plain(say(f"label.{fact.group}", place=fact.name)), "notice")
 
@@ -95,15 +97,15 @@ def forecast_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
         title = heading(Fact("rounds"), several_fights=bool(forecast.fights))
         yield line(title, "  ", _mean(forecast.rounds))
         yield from map(detail, _rounds(forecast.rounds))
-    yield from roster_lines(forecast)
-    yield from unused(forecast)
+    yield from roster_lines(forecast, rules)
+    yield from unused(forecast, rules)
     yield from slow_paths([forecast])
     yield odds.say("runs", "faint", count=forecast.runs, seed=forecast.seed)
 
 
-def unused(forecast: Forecast) -> Iterator[Line]:
+def unused(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
     if names := list(dict.fromkeys(one for some in forecast.unused.values() for one in some)):
-        yield say("unused", "notice", abilities=", ".join(names))
+        yield say("unused", "notice", abilities=", ".join(translated(one, rules) for one in names))
 
 
 def slow_paths(forecasts: Sequence[Forecast]) -> Iterator[Line]:

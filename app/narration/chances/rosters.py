@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ....scenes.rules import RuleSet
 from ....scenes.simulation import Fact, Forecast, Member, NoForecast, Spread
 from ....text import name_key, written
+from ..abilities import resource_name, translated
 from ..lines import Line, LineMaker, column_width, detail, faint, line, name, padded, plain, strong
 from ..story.turns import side
 from .bars import percent
@@ -103,7 +105,7 @@ class Roster(NamedTuple):
         return {"title": self.title, "columns": self.columns, "rows": rows}
 
 
-def rosters(forecast: Forecast) -> list[Roster]:
+def rosters(forecast: Forecast, rules: RuleSet) -> list[Roster]:
     groups = {fact.group for fact in (*forecast.counts, *forecast.spreads)}
     columns = [fact for fact in _COLUMNS if fact.group in groups]
     headings = [plain(say(f"column.{fact.group}")) for fact in columns]
@@ -114,7 +116,7 @@ def rosters(forecast: Forecast) -> list[Roster]:
         roster = found.setdefault(name_key(of), Roster(title, headings, []))
         label = f"{band.name} ×{len(band.names)}" if band.names[1:] else band.name
         cells = [_cell(forecast, band, fact) for fact in columns]
-        roster.rows.append(Row(label, cells, _notes(forecast, band), _sparkline(forecast, band)))
+        roster.rows.append(Row(label, cells, _notes(forecast, band, rules), _sparkline(forecast, band)))
     return list(found.values())
 
 
@@ -137,16 +139,16 @@ def _cell(forecast: Forecast, band: Band, like: Fact) -> str:
     return _out_of(spread, band.member.health if like.group == "health" else None)
 
 
-def _notes(forecast: Forecast, band: Band) -> list[Note]:
+def _notes(forecast: Forecast, band: Band, rules: RuleSet) -> list[Note]:
     member, used, left = band.member, list[str](), list[str]()
     for ability in member.abilities:
         if (spread := band.spread(forecast, Fact("used", "", ability))) and spread.mean:
-            used.append(plain(say("item", name=ability, figure=tenths(spread.mean))))
+            used.append(plain(say("item", name=translated(ability, rules), figure=tenths(spread.mean))))
     for resource, most in member.resources.items():
         if spread := band.spread(forecast, Fact("left", "", resource)):
-            left.append(plain(say("item", name=resource, figure=_out_of(spread, most))))
+            left.append(plain(say("item", name=resource_name(resource), figure=_out_of(spread, most))))
     idle = [forecast.never_used.get(who, ()) for who in band.names]
-    never = [ability for ability in member.abilities if all(ability in some for some in idle)]
+    never = [translated(one, rules) for one in member.abilities if all(one in some for some in idle)]
     is_always_there = (share := band.presence(forecast)) == 1
     there = [] if is_always_there else [plain(say("share-of-runs", share=percent(share)))]
     notes = {"there": there, "used": used, "never-used": never, "left": left}
@@ -168,8 +170,8 @@ def legend(forecast: Forecast) -> Line:
     return say("averages-each" if has_bands else "averages", "faint")
 
 
-def roster_lines(forecast: Forecast) -> Iterator[Line]:
-    if not (tables := rosters(forecast)):
+def roster_lines(forecast: Forecast, rules: RuleSet) -> Iterator[Line]:
+    if not (tables := rosters(forecast, rules)):
         return
     rows = [row for table in tables for row in table.rows]
     margin = column_width([*(f"  {row.name}" for row in rows), *(table.title for table in tables)])

@@ -103,8 +103,8 @@ def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:
     found = _forecast_in_time(seen, runs)
     return found.data() | {
         "lines": list(forecast_lines(found, seen.rule_set)),
-        "rosters": [roster.data() for roster in rosters(found)],
-        "remarks": list(map(plain, (legend(found), *unused(found)))),
+        "rosters": [roster.data() for roster in rosters(found, seen.rule_set)],
+        "remarks": list(map(plain, (legend(found), *unused(found, seen.rule_set)))),
     }
 
 
