@@ -119,6 +119,8 @@ def _read(path: Path, kind: Format, read: Reader, buffer: MessageBuffer, hints: 
     try:
         with _reading(path):
             read(path, buffer, hints)
+    except UnicodeDecodeError:
+        raise ImportFailed("not-utf-8", place=path) from None
     except NoLayout:
         raise ImportFailed("no-header", place=path, kinds=kind_names()) from None
     if len(buffer):

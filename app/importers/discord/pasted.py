@@ -9,8 +9,9 @@ from typing import TextIO
 from ....scenes.importing import ChatMessage
 from ....text import name_key
 from ..buffer import MessageBuffer
-from ..common import UNKNOWN, BadEntry, FileHead, ImportFailed, words
+from ..common import UNKNOWN, BadEntry, FileHead, words
 from ..ids import MessageIds
+from ..markup import squeezed
 from ..sheets import SheetHints
 from ..sheets.dates import DateOrder, DateOrders, RowTimes
 from .avrae import looks_like_avrae, read_copied_avrae
@@ -62,13 +63,10 @@ def is_pasted_discord(head: FileHead) -> bool:
 
 
 def read_pasted_discord(path: Path, buffer: MessageBuffer, hints: SheetHints) -> None:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            order = hints.date_order or _date_order(path, file, buffer)
-            file.seek(0)
-            _add_runs(file, order, buffer)
-    except UnicodeDecodeError:
-        raise ImportFailed("not-utf-8", place=path) from None
+    with path.open(encoding="utf-8-sig") as file:
+        order = hints.date_order or _date_order(path, file, buffer)
+        file.seek(0)
+        _add_runs(file, order, buffer)
 
 
 def _date_order(path: Path, file: TextIO, buffer: MessageBuffer) -> DateOrder:
@@ -136,7 +134,7 @@ def _of_nobody(posts: list[Post]) -> Post:
 def _runs(lines: Iterable[str]) -> Iterator[_Run]:
     run = _Run(1)
     for number, written in enumerate(lines, 1):
-        line = " ".join(written.translate(_UNSEEN).split())
+        line = squeezed(written.translate(_UNSEEN))
         if header := _header(line):
             following = _begun(number, header, run.lines)
             if run.sender is None:  # Lines above the first header belong to the same night.

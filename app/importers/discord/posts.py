@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ....events import RolledElsewhere
 from ..common import BadEntry
+from ..markup import squeezed
 
 LONGEST_LINE = 4096
 """Discord allows no longer text. Leaving longer lines unread bounds the work of every pattern."""
@@ -30,7 +31,7 @@ class Post:
     @property
     def text(self) -> str:
         """The lines as one, with a semicolon after each that ends in no punctuation of its own."""
-        lines = [" ".join(line.split()) for line in self.lines if line.strip()]
+        lines = [squeezed(line) for line in self.lines if line.strip()]
         ended = (line if line[-1] in ".!?:;,…" else f"{line};" for line in lines[:-1])
         return " ".join([*ended, *lines[-1:]])
 

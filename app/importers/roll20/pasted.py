@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 from ....events import RolledElsewhere
 from ....scenes.importing import ChatMessage
 from ..buffer import MessageBuffer
-from ..common import UNKNOWN, BadEntry, FileHead, ImportFailed, RollBuilder, words
+from ..common import UNKNOWN, BadEntry, FileHead, RollBuilder, words
 from ..ids import MessageIds
 from ..markup import squeezed
 from .page import add_shown, terms_in
@@ -56,7 +55,7 @@ def is_roll20_paste(head: FileHead) -> bool:
 def read_roll20_paste(path: Path, buffer: MessageBuffer) -> None:
     ids, above, buffer.public_names = MessageIds("roll20:pasted-"), None, set()
     with path.open(encoding="utf-8-sig") as file:
-        for entry in _with_dated_heading(_Splitter().entries(_lines(file, path))):
+        for entry in _with_dated_heading(_Splitter().entries(_numbered(file))):
             buffer.report_progress(file)
             faults: list[BadEntry] = []
             message = _message(entry, faults)
@@ -66,11 +65,8 @@ def read_roll20_paste(path: Path, buffer: MessageBuffer) -> None:
             buffer.put(message, words("line", number=entry.line), faults)
 
 
-def _lines(file: TextIO, path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        yield from ((number, text) for number, line in enumerate(file, 1) if (text := squeezed(line)))
-    except UnicodeDecodeError:
-        raise ImportFailed("not-utf-8", place=path) from None
+def _numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    return ((number, text) for number, line in enumerate(lines, 1) if (text := squeezed(line)))
 
 
 def _with_dated_heading(entries: Iterator[_Entry]) -> Iterator[_Entry]:

@@ -50,13 +50,10 @@ class Tab(NamedTuple):
 
 
 def read_sheet(path: Path, buffer: MessageBuffer, hints: SheetHints) -> None:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            head = [file.readline(_LONGEST_HEADER) for _ in range(HEAD)]
-        layout = find_layout(head, path, hints.columns, hints.die)
-        buffer.notes += SheetReader(Tab(path, path), layout, buffer, hints, SharedFacts()).read()
-    except UnicodeDecodeError:
-        raise ImportFailed("not-utf-8", place=path) from None
+    with path.open(encoding="utf-8-sig") as file:
+        head = [file.readline(_LONGEST_HEADER) for _ in range(HEAD)]
+    layout = find_layout(head, path, hints.columns, hints.die)
+    buffer.notes += SheetReader(Tab(path, path), layout, buffer, hints, SharedFacts()).read()
 
 
 class SheetReader:

@@ -15,6 +15,7 @@ from zipfile import BadZipFile, ZipFile
 from ....text import Message
 from ..buffer import MessageBuffer
 from ..common import BadEntry, FileHead, ImportFailed, words
+from ..markup import squeezed
 from . import SheetHints, SheetReader, Tab
 from .header import HEAD, NoLayout, find_layout
 from .layout import Layout, is_a_roll
@@ -152,7 +153,7 @@ class _Unpacker:
         self._check(self._spent)
 
     def _write(self, sheet: Any, number: int) -> _Unpacked:
-        name, widths = " ".join(sheet.title.split())[:200], list[int]()
+        name, widths = squeezed(sheet.title)[:200], list[int]()
         place = words("file-tab", place=self._path, tab=name)
         tab = Tab(self._folder / f"{number}.csv", place, name, hidden=sheet.sheet_state != "visible")
         widest = 0
@@ -213,4 +214,4 @@ def _text(value: object) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return " ".join(str(value)[:_MOST_IN_A_CELL].split())
+    return squeezed(str(value)[:_MOST_IN_A_CELL])
