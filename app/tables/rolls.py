@@ -100,15 +100,18 @@ class RollRows:
         step, state = standing.step, standing.state
         if standing.voided:  # The rolls of someone whose arrival was voided still have their player.
             self._voided_players |= {one.who: one.player for one in step.events if isinstance(one, Joined)}
-        for roll in state.rolls[len(self._made) :]:
+        if not (rolls := state.rolls[len(self._made) :]):
+            return
+        time = timestamp(step.at)
+        said = next((event.text for event in step.events if isinstance(event, Posted)), None)
+        for roll in rolls:
             if isinstance(roll.event, RolledElsewhere):
                 player = roll.event.player
             elif roll.who in state.cast:
                 player = state.cast[roll.who].sheet.player
             else:
                 player = self._voided_players.get(roll.who)
-            said = next((event.text for event in step.events if isinstance(event, Posted)), None)
-            self._made.append(_Made(roll, timestamp(step.at), player, said))
+            self._made.append(_Made(roll, time, player, said))
 
 
 def timestamp(milliseconds: int) -> str:
