@@ -94,8 +94,7 @@ class Trials:
         )
         self.face_down = [*unseen, *(who for who, hand in self._held.items() if None in hand)]
         """The characters whose cards the reader does not know."""
-        versions = list(map(_as_older_rules_tell, versions)) if self._is_older else versions
-        self._wanted = [_essence(events, self.face_down) for events in versions]
+        self._wanted = self._compared(versions, 0)
         self.objection: Refused | None = None
         """Why the step itself was refused in the latest trial, if it was."""
 
@@ -130,6 +129,8 @@ class Trials:
 
     def gives_step(self, index: StepIndex, draft: Draft) -> bool:
         """True if the last step of a draft's scene came to what the step of the log did."""
-        versions = versions_of(index, index.indexed().last)
-        versions = list(map(_as_older_rules_tell, versions)) if self._is_older else versions
-        return [_essence(one, self.face_down, draft.rounds_skipped) for one in versions] == self._wanted
+        return self._compared(versions_of(index, index.indexed().last), draft.rounds_skipped) == self._wanted
+
+    def _compared(self, versions: Sequence[Sequence[Event]], rounds_skipped: int) -> list[list[object]]:
+        told = map(_as_older_rules_tell, versions) if self._is_older else versions
+        return [_essence(events, self.face_down, rounds_skipped) for events in told]
