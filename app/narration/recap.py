@@ -1,44 +1,20 @@
 """A night on one page of Markdown, for a group's chat, in which users' text must stay text."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...scenes import Recording
 from ...scenes.looking_back import UnreadableScene, distinct_scenes, played, skipping_damaged, words
 from ...scenes.looking_back.highlights import Highlights, highlights, last_night, public_view
 from ...text import name_key
-from ..escaping import CONTROLS
 from .lines import Line, Span, joined, line, plain, strong, utc
 from .looking_back import left_out, say
 from .looking_back.recap_lines import at_stake, downed, still_open, turning_point, unlikely
+from .markup import marked_up
 from .story.context import names
 
-_BLANK = re.compile(rf"[\s{CONTROLS}]+")
-"""Spaces and control characters, among which a line end would start a new block."""
-_NO_BREAK = ("\u00a0", "\u202f")
-_MARKUP = re.compile(r"[\\`*_~\[\]<>|#&$]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
-"""The signs that Markdown acts on, with the colon of an address or of an emoji's name."""
-_STARTS_A_BLOCK = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?!\S))")
-_MENTION = re.compile(r"@(?=\S)")
-"""A mention. Chats ignore a backslash there, so a space of no width parts it from the name."""
-
-
-def escaped(text: str) -> str:
-    on_one_line = _BLANK.sub(lambda gap: gap[0] if gap[0] in _NO_BREAK else " ", text)
-    return _MENTION.sub("@\u200b", _MARKUP.sub(r"\\\g<0>", on_one_line))
-
-
-def markdown(spans: Line) -> str:
-    """A line as Markdown, with names and what is `strong` in bold."""
-    written = ""
-    for bold, run in groupby(spans, lambda span: span.tone in ("name", "strong")):
-        text = escaped("".join(span.text for span in run))
-        written += re.sub(r"\S(.*\S)?", r"**\g<0>**", text) if bold else text
-    return _STARTS_A_BLOCK.sub(r"\1\\\2", written.strip())
-
+_markdown = partial(marked_up, format="markdown")
 
 _MOST_LINES = 6
 _MOST_SURPRISES = 4
@@ -66,11 +42,11 @@ class Recap(NamedTuple):
 
     @property
     def markdown(self) -> str:
-        blocks = [f"# {markdown(line(self.title))}"]
-        blocks += [f"> {markdown(line(strong(self.warning)))}"] if self.warning else []
-        blocks.append(markdown(self.summary))
+        blocks = [f"# {_markdown(line(self.title))}"]
+        blocks += [f"> {_markdown(line(strong(self.warning)))}"] if self.warning else []
+        blocks.append(_markdown(self.summary))
         for _, heading, lines in self.sections:
-            blocks.append("\n".join([f"## {heading}", *(f"- {markdown(one)}" for one in lines)]))
+            blocks.append("\n".join([f"## {heading}", *(f"- {_markdown(one)}" for one in lines)]))
         return "\n\n".join(blocks) + "\n"
 
     def data(self) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from random_corrections import corrected_at_random
 from random_play import RULE_SETS
 from scenelog.app.narration import plain
 from scenelog.app.narration.lines import line, name
-from scenelog.app.narration.recap import markdown, recap
+from scenelog.app.narration.markup import marked_up
+from scenelog.app.narration.recap import recap
 from scenelog.events import Damaged, Harmed, WentDown
 from scenelog.scenes import Campaign
 from scenelog.scenes.commands import Command
@@ -204,7 +205,7 @@ NASTY = [
 @given(st.lists(st.sampled_from(NASTY), min_size=1, max_size=8).map("".join))
 def test_peoples_text_stays_text(text):
     for spans in (line(text, " end"), line(name(text), " ends: ", text)):
-        tokens = PARSER.parse(f"- {(written := markdown(spans))}")
+        tokens = PARSER.parse(f"- {(written := marked_up(spans, 'markdown'))}")
         [inline] = [one for one in tokens if one.type == "inline"]
         assert {one.type for one in inline.children} <= {"text", "strong_open", "strong_close"}
         shown = "".join(one.content for one in inline.children).replace("\u200b", "")

@@ -20,11 +20,15 @@ from .dying import is_death_save
 from .turns import answer, cost
 
 
-def waiting_line(waiting: events.Waiting, rules: RuleSet) -> Line:
-    """Whom the table waits for, and what they can answer with, as far as the reader may know."""
+def waiting_line(waiting: events.Waiting, rules: RuleSet, who: Line | None = None) -> Line:
+    """Whom the table waits for, and what they can answer with, as far as the reader may know.
+
+    `who` takes the place of the character's bare name.
+    """
+    who = who or line(name(waiting.who))
     if is_death_save(waiting, rules):
-        return say("waiting.death-save", who=name(waiting.who))
-    who, answers = name(waiting.who), line(titled(waiting.name, rules)) if waiting.name else []
+        return say("waiting.death-save", who=who)
+    answers = line(titled(waiting.name, rules)) if waiting.name else []
     if waiting.awaits == "reaction":
         choices = either([line(titled(one, rules)) for one in waiting.choices or ()])
         key = "waiting.reaction" if choices else "waiting.reaction-unseen"
