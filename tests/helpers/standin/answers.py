@@ -83,7 +83,7 @@ class Answer:
         return "\n".join(message.text for message in self.messages)
 
     def wait(self, timeout=10):
-        """Wait for the first response, and after a defer of either kind, for an edit, follow-up or deletion."""
+        """Wait for the first response, and after any defer, for an edit, a follow-up or a deletion."""
         self.discord.wait_until(lambda: self.done or self.late, timeout)
         assert not self.late, f"The first response came too late.\n{self.discord.dump()}"
         return self

@@ -8,6 +8,8 @@ from aiohttp import WSMsgType, web
 from discord import Intents
 
 DISPATCH, HEARTBEAT, IDENTIFY, PRESENCE, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 3, 6, 9, 10, 11
+PING = object()
+CATCH_UP_PINGS = 4
 PRIVILEGED = Intents(members=True, presences=True, message_content=True)
 INTENT_FOR = {"GUILD": "guilds", "CHANNEL": "guilds", "THREAD": "guilds", "MESSAGE": "guild_messages"}
 
@@ -17,18 +19,19 @@ class Connection:
 
     def __init__(self, socket):
         self._socket, self._loop, self._outbox = socket, asyncio.get_running_loop(), asyncio.Queue()
+        self.pongs = 0
 
     def send(self, op, data=None):
         self.put(json.dumps({"op": op, "d": data, "s": None, "t": None}))
 
     def put(self, item):
-        """Queue a frame's text, or a code with which to close."""
+        """Queue a frame's text, PING, or a code with which to close."""
         self._loop.call_soon_threadsafe(self._outbox.put_nowait, item)
 
     async def write(self):
         with suppress(ConnectionError):
-            while isinstance(item := await self._outbox.get(), str):
-                await self._socket.send_str(item)
+            while not isinstance(item := await self._outbox.get(), int):
+                await (self._socket.ping() if item is PING else self._socket.send_str(item))
             await self._socket.close(code=item)
 
 
@@ -61,6 +64,21 @@ class Gateway:
         for session in self.sessions.values():
             session.dispatch(event, data)
 
+    def catch_up(self):
+        """Let the bot read the replies already sent, by turning its event loop with a few pings.
+
+        discord.py registers a view or a modal only on reading the reply, which a test could otherwise outrun.
+        """
+        for session in list(self.sessions.values()):
+            for _ in range(CATCH_UP_PINGS):
+                self._ping(session)
+
+    def _ping(self, session):
+        if connection := session.connection:
+            pongs = connection.pongs
+            connection.put(PING)
+            self.discord.wait_until(lambda: connection.pongs > pongs or session.connection is not connection)
+
     def drop(self, resumable):
         for session in self.sessions.values():
             if session.connection and resumable:
@@ -72,16 +90,19 @@ class Gateway:
             self.sessions.clear()
 
     async def serve(self, request):
-        socket = web.WebSocketResponse(timeout=1)
+        socket = web.WebSocketResponse(timeout=1, autoping=False)
         await socket.prepare(request)
         connection = Connection(socket)
         writer = asyncio.create_task(connection.write())
         connection.send(HELLO, {"heartbeat_interval": 41250})
         said_goodbye = False
         try:
-            while (frame := await socket.receive()).type == WSMsgType.TEXT:
+            while (frame := await socket.receive()).type in (WSMsgType.TEXT, WSMsgType.PONG):
                 with self.discord.changing():
-                    self._receive(connection, frame.json())
+                    if frame.type == WSMsgType.PONG:
+                        connection.pongs += 1
+                    else:
+                        self._receive(connection, frame.json())
             said_goodbye = frame.type == WSMsgType.CLOSE and frame.data in (1000, 1001)
         finally:
             writer.cancel()

@@ -1,4 +1,4 @@
-"""`python -m standin.launch URL ARGS…` runs `scenelog ARGS…` against the stand-in at URL, with short waits."""
+"""`python -m standin.launch URL ARGS…` runs `scenelog ARGS…` against the stand-in at URL."""
 
 import sys
 

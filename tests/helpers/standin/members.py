@@ -96,10 +96,14 @@ class Member:
         """Use a slash command. A subcommand's name is written in full, as in "scene start"."""
         return self._interact(channel, COMMAND, self._command_data(channel, name, options), wait)
 
-    def complete(self, channel, name, /, **options):
-        """The (name, value) pairs that the bot offers while the last option is being typed."""
+    def complete(self, channel, name, /, *, wait=True, **options):
+        """The (name, value) pairs that the bot offers while the last option is being typed.
+
+        With `wait=False` the answer comes at once, and its `choices` later.
+        """
         data = self._command_data(channel, name, options, focused=list(options)[-1])
-        return self._interact(channel, AUTOCOMPLETE, data, wait=True).choices
+        answer = self._interact(channel, AUTOCOMPLETE, data, wait)
+        return answer.choices if wait else answer
 
     def press(self, message, button, *, wait=True):
         """Press the button that has this label or `custom_id`."""
@@ -138,6 +142,8 @@ class Member:
     def _interact(self, channel, kind, data, wait, source=None, opener=None):
         self._enter(channel)
         self.discord.wait_until(lambda: self.discord.gateway.sessions)
+        if source or opener:
+            self.discord.gateway.catch_up()
         with self.discord.changing():
             answer = Answer(self, channel, kind, data, source, opener)
             self.discord.answers[answer.token] = answer

@@ -96,7 +96,7 @@ class Message:
             self.channel.discord.gateway.dispatch(event, data)
 
     def payload(self):
-        """The message as the bot gets it: without the content intent, others' are blank unless they ping it."""
+        """The message's JSON. The bot lacks the content intent, so it reads only its own and its pings."""
         discord = self.channel.discord
         readable = discord.bot_id in {self.author_id, *self.pinged}
         payload = {

@@ -56,7 +56,7 @@ class Server:
 
 
 class Channel:
-    """A text channel, a forum or a thread. `bytes_sent` lists the bodies that made or edited public messages."""
+    """A text channel, a forum or a thread. `bytes_sent` lists the bodies behind its public messages."""
 
     def __init__(self, server, name, kind, parent=None):
         self.discord, self.id = server.discord, server.discord.new_id()

@@ -78,7 +78,7 @@ class Discord:
 
     @contextmanager
     def changing(self):
-        """Hold the lock on all state. The bot gets no answer meanwhile, so a test can make changes at one go."""
+        """Hold the lock on all state. The bot gets no answer meanwhile, so several changes act as one."""
         with self._changed:
             try:
                 yield
@@ -151,6 +151,6 @@ class Discord:
             self.gateway.dispatch("INTERACTION_CREATE", answer.event)
 
     def drop_gateway(self, resumable=True):
-        """End the bot's connection. Events until it is back are replayed if `resumable`, and otherwise lost."""
+        """End the bot's connection. The events that it misses are replayed if `resumable`, or else lost."""
         with self.changing():
             self.gateway.drop(resumable)
