@@ -10,6 +10,9 @@ from ..text import Catalogue, name_key
 
 words = Catalogue("storage")
 
+PUBLIC = ""
+"""In the place of a player, this asks for what everyone may know. It is the public view's `viewer`."""
+
 
 def is_export(log: Path) -> bool:
     """True for an exported scene, known by its content. One in UTF-16 counts, to be refused as that."""
@@ -31,32 +34,36 @@ def open_campaign(log: Path, *, create: bool = False) -> Campaign:
 
 @contextmanager
 def recordings(
-    log: Path, scene: str | None, player: str | None = None, *, every: bool = False, public: bool = False
+    log: Path, scene: str | None, player: str | None = None, *, every: bool = False
 ) -> Generator[list[Recording]]:
     """Open the named scene, or the one on the table, or with `every` all, as `player` may see them.
 
-    With `public`, they have only what everyone may know.
+    For `PUBLIC`, they have only what everyone may know.
     """
-    if public and player is not None:
-        raise Malformed(words("as-or-public"))
     if is_export(log):
-        export = Recording.load(log, scene)
-        yield [export.public() if public else export if player is None else export.seen_by(player)]
+        yield [view_of(Recording.load(log, scene), player)]
         return
     if log.is_file() and not log.stat().st_size:  # It is as likely an export that failed as a new campaign.
         raise LogError("not-a-log", place=log)
     with Campaign(log, create=False) as campaign:
-        if public:
+        if player == PUBLIC:
             yield campaign.public_views() if every and scene is None else [campaign.scene(scene).public()]
             return
         if player is None:
             yield [*campaign.scenes()] if every and scene is None else [campaign.scene(scene)]
             return
-        _check_is_player(player, campaign)
+        check_is_player(player, campaign)
         yield campaign.views(player) if every and scene is None else [campaign.view(player, scene)]
 
 
-def _check_is_player(player: str, campaign: Campaign) -> None:
+def view_of(recording: Recording, player: str | None) -> Recording:
+    """A scene as a player, the `PUBLIC` or, with None, its own viewer may see it."""
+    if player is None:
+        return recording
+    return recording.public() if player == PUBLIC else recording.seen_by(player)
+
+
+def check_is_player(player: str, campaign: Campaign) -> None:
     """Refuse a name that plays in no scene, or a typo would pass for a player with no secrets."""
     players: list[str] = []
     for scene in reversed(campaign.scenes()):

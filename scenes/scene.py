@@ -300,19 +300,24 @@ class Scene(Recording):
     def do_as(
         self,
         player: str,
-        command: str | Command | Mapping[str, Any],
+        command: str | list[str] | Command | Mapping[str, Any],
         /,
         *,
         request: str | None = None,
         nonce: str | None = None,
         seen: str | None = None,
+        typed_dice: bool = False,
     ) -> Step:
-        """Take a step with only a player's rights. The step, or the refusal, is their view of it."""
+        """Take a step with only a player's rights. The step, or the refusal, is their view of it.
+
+        A string is a typed line, and a list holds the words that a shell has made of one. The player may
+        type in faces only with `typed_dice`.
+        """
         from .moves.permissions import Role  # A replay does not pay for these.
         from .session.acting import SentMove, act
 
-        role = Role(self.seen_by(player).viewer)
-        line = command if isinstance(command, str) else None
+        role = Role(self.seen_by(player).viewer, typed_dice)
+        line = command if isinstance(command, str | list) else None
         written = dict(command) if isinstance(command, Mapping) else command
         return act(self._history(), self._writer, role, SentMove(written, line, request, nonce, seen))
 

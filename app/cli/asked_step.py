@@ -12,7 +12,7 @@ from ...scenes.commands import Command
 from ...scenes.files import planned, read_scene_file, run_file
 from ...scenes.lines import localised_line
 from ...scenes.odds import NoOdds, drawn_steps
-from ..logs import recordings
+from ..logs import recordings, view_of
 from ..narration import narrate, status
 from ..narration.chances.odds import say as odds_say
 from ..narration.lines import Line, detail, line
@@ -82,7 +82,7 @@ def _last_step(file: Path, seed: str | None, player: str | None) -> Generator[As
         if not written.steps:
             raise NoOdds("no-question")
         scene, skipped = run_file(written._replace(steps=written.steps[:-1]), seed=seed)
-        seen = scene if player is None or skipped else scene.seen_by(player)
+        seen = scene if skipped else view_of(scene, player)
     except Refused as refusal:
         fail(file, refusal, status=BAD_INPUT)
     for place, refusal in skipped:

@@ -1,4 +1,4 @@
-"""The scene that `do` and `play` act on as the game master, and the lines that start or continue one."""
+"""The scene that `do` and `play` act on, and the lines that start or continue one."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,18 +12,23 @@ from ...scenes.games import setup_with_game
 from ...scenes.lines import parse_typed
 from ...scenes.rules import RuleSet
 from ...scenes.sheet_files import SheetFiles
-from ..logs import open_campaign
+from ..logs import check_is_player, open_campaign
 from .output import words
 
 
 class ActiveScene:
     """A campaign file and its scene in play. Only a `start` creates the file, so a typo leaves none."""
 
-    def __init__(self, log: Path, scene: str | None) -> None:
+    def __init__(self, log: Path, scene: str | None, player: str | None = None) -> None:
+        """With a `player`, only a scene that they may open is found."""
         self.log = log
-        self._campaign = open_campaign(log) if log.exists() or scene is not None else None
+        must_exist = scene is not None or player is not None
+        self._campaign = open_campaign(log) if log.exists() or must_exist else None
         self._scene: Scene | None = None
         try:
+            if self._campaign is not None and player is not None:
+                check_is_player(player, self._campaign)
+                scene = self._campaign.view(player, scene).name
             self.switch(scene)
         except Malformed as error:
             if error.code != "no-scenes":

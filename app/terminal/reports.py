@@ -13,22 +13,32 @@ from ...text import Catalogue
 from ..narration import Line, explain, narrate, status
 from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on
-from .output import echo, say, show, show_step, warn, words
+from .output import echo, say, show, show_json, show_step, warn, words, write_file
 
 correction_words = Catalogue("corrections")
 
 if TYPE_CHECKING:
     from ...scenes import Audit, WhatIf
+    from ..narration.posts import Post
 
 
-def show_story(recording: Recording, to: int | None = None) -> None:
+def show_story(recording: Recording, to: int | None = None, start: int = 0) -> None:
     state = None
     for step, state in recording.timeline(to, shared=True):
+        if step.number < start:
+            continue
         show_step(step.number, narrate(step, state))
         if step.number == 0:
             echo()
     if state is not None:
         show_section(words("table-after", step=state.step), status(state))
+
+
+def show_post(post: "Post", as_json: bool) -> None:
+    if as_json:
+        show_json(post.data())
+    else:
+        write_file([post.text])
 
 
 def show_live_step(step: Step, state: State) -> None:

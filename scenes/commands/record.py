@@ -4,8 +4,9 @@ from typing import Annotated, Any, Self, cast
 
 from pydantic import BeforeValidator, model_validator
 
+from ..dice.inline import inline_rolls
 from ..fields.specs import Spec
-from ..fields.types import ChallengeId, Name, Named, Text, Who, Written, as_text
+from ..fields.types import ChallengeId, Flag, Name, Named, Text, Who, Written, as_text
 from ..refusals import Malformed
 from .base import Command, Shareable
 from .characters import Sheet
@@ -18,8 +19,14 @@ class Note(Shareable):
 
     do = "note"
     main = ("text",)
-    for_players = ("text", "secret", "to")
+    for_players = ("text", "secret", "to", "verbatim")
     text: Text
+    verbatim: Flag = False
+
+    @property
+    def has_rolls(self) -> bool:
+        """True if the text has something in double brackets that is meant to be rolled (K15)."""
+        return not self.verbatim and any(inline_rolls(self.text))
 
 
 class Reveal(Command):

@@ -1,6 +1,6 @@
 """The one way in which someone at a shared table makes a move, and learns which moves are open."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, cast
@@ -29,7 +29,7 @@ from ..storage.step_writer import StepWriter
 from .history import History, ViewerHistory
 from .viewers import Access, Viewer
 
-__all__ = ["SentMove", "act_as", "move_context", "open_moves", "typed_command"]
+__all__ = ["SentMove", "act_as", "in_public", "move_context", "open_moves", "typed_command"]
 
 _FILLED_IN = ("who", "type")
 """The fields that a player may leave for their sheet to fill in."""
@@ -55,7 +55,8 @@ class SentMove(NamedTuple):
     """A `command` or else a typed `line`, with what `Scene.do` takes beside it."""
 
     command: object = None
-    line: str | None = None
+    line: str | Sequence[str] | None = None
+    """A whole line, or the words that a shell has made of one."""
     request: str | None = None
     nonce: str | None = None
     seen: str | None = None
@@ -69,7 +70,7 @@ class SentMove(NamedTuple):
         rules, written = narration_rules(state.started), self.command
         if self.files and role.player is None:
             if self.line is not None:
-                written = parse_words(words_of(self.line), rules, state, shell=False)
+                written = parse_words(_words(self.line), rules, state, shell=not isinstance(self.line, str))
             if isinstance(written, dict):
                 written = SheetFiles(uploads=self.files).whole_step(cast("dict[str, Any]", written), rules)
         elif self.line is not None:
@@ -129,12 +130,12 @@ def open_moves(seen: ViewerHistory, role: Role) -> list[Move]:
     return [] if (context := move_context(seen)) is None else moves_in(context, role)
 
 
-def typed_command(line: str, seen: State, role: Role) -> Command:
+def typed_command(line: str | Sequence[str], seen: State, role: Role) -> Command:
     """Read a line, with names looked up only in `seen`. A player of one character need not name them."""
-    rules, words = narration_rules(seen.started), words_of(line)
+    rules, words = narration_rules(seen.started), _words(line)
 
     def read(words: list[str]) -> Command:
-        return read_command(rules, parse_words(words, rules, seen, shell=False))
+        return read_command(rules, parse_words(words, rules, seen, shell=not isinstance(line, str)))
 
     try:
         return read(words)
@@ -147,6 +148,24 @@ def typed_command(line: str, seen: State, role: Role) -> Command:
             with suppress(Refused):
                 return read(named)
         raise
+
+
+def in_public(refusal: Refused, public: State, line: str | Sequence[str], role: Role) -> Refused:
+    """A refusal as it may be shown to everyone: one that the `public` state gives too, or else a blank."""
+    if refusal.code in _ABOUT_THE_REQUEST:
+        return refusal
+    visible = None
+    try:
+        command = role.permitted(public, typed_command(line, public, role))
+        if (table := trial_table(public)) is not None:
+            visible = why_refused(table, command) or why_refused_midway(table, command)
+    except Refused as unread:
+        visible = unread
+    return visible or SecretRefusal("reason-not-public")
+
+
+def _words(line: str | Sequence[str]) -> list[str]:
+    return words_of(line) if isinstance(line, str) else list(line)
 
 
 def _is_repeat(step: Step, role: Role, command: Command) -> bool:

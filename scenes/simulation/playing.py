@@ -206,8 +206,8 @@ class RunSimulator:
             raise command
         if state.waiting is None and is_only_an_answer(table, command):
             return
-        if isinstance(command, Note):  # A step that waits goes on afterwards with its own dice.
-            self._take(command)
+        if isinstance(command, Note) and not command.has_rolls:
+            self._take(command)  # A step that waits goes on afterwards with its own dice.
             return
         if not step.place and isinstance(command, Play):  # Nobody has chosen the card of an added play.
             command = Play.made(

@@ -112,7 +112,8 @@ def check_open_to(file: SceneFile, script: Script, player: str) -> None:
     sheets = {who: sheet.given() for who, sheet in (file.setup.cast or {}).items()}
     steps = [step.command.recorded() for step in script.planned() if isinstance(step.command, Command)]
     tables = [*({"who": who, **sheet} for who, sheet in sheets.items()), *steps]
-    theirs = {name_key(one["who"]) for one in tables if name_key(one.get("player", "")) == name_key(player)}
+    played = (one for one in tables if one.get("player"))  # The public, whose name is empty, plays nobody.
+    theirs = {name_key(one["who"]) for one in played if name_key(one["player"]) == name_key(player)}
     for table in tables:
         of_a_sheet = table.get("do", "join") in ("join", "edit")
         own = isinstance(who := table.get("who"), str) and name_key(who) in theirs

@@ -17,7 +17,7 @@ from ...narration import explain, plain
 from ...terminal.output import echo, show_json
 from ...terminal.reports import show_audit, show_explanation
 from ..exits import BAD_INPUT, REFUSED
-from . import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, scene_option, view_options
 
 
 @click.command
@@ -27,7 +27,7 @@ from . import json_option, log_argument, player_option, scene_option
 @click.option(
     "--receipt", "receipts", multiple=True, metavar="R", help="Check the log against a receipt. Repeatable."
 )
-@player_option
+@view_options
 @json_option
 def audit_command(
     log: Path, scene: str | None, step: int | None, receipts: Sequence[str], player: str | None, as_json: bool

@@ -12,13 +12,13 @@ from ...narration.lines import Line, detail
 from ...narration.looking_back.fairness import answer, histogram, roller, summary, words
 from ...terminal.output import show, show_json
 from ...terminal.reports import show_section
-from . import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, scene_option, view_options
 
 
 @click.command
 @log_argument
 @scene_option
-@player_option
+@view_options
 @click.option("--histograms", is_flag=True, help="Draw every histogram, each player's too.")
 @json_option
 def fairness_command(

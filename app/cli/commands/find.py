@@ -14,7 +14,7 @@ from ...logs import recordings
 from ...narration.lines import faint, line, strong
 from ...narration.looking_back import excerpt_lines, left_out, story_of, tally_of
 from ...terminal.output import echo, progress_bar, show, show_step, write_quoted_text
-from . import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, scene_option, view_options
 
 
 class _FoundStep(msgspec.Struct, gc=False):
@@ -35,7 +35,7 @@ class _FoundStep(msgspec.Struct, gc=False):
     help="Show the last N matches, and not 20. JSON lists all.",
 )
 @scene_option
-@player_option
+@view_options
 @json_option
 def find_command(
     log: Path,

@@ -15,13 +15,13 @@ from ...narration.recap import recap
 from ...spreadsheets import csv_lines
 from ...terminal.output import echo, show, show_json, write_file
 from ..saving import printing_to
-from . import json_option, log_argument, output_option, player_option, scene_option
+from . import json_option, log_argument, output_option, scene_option, view_options
 
 
 @click.command
 @log_argument
 @scene_option
-@player_option
+@view_options
 @click.option("--secrets", is_flag=True, help="Include what only the game master knows.")
 @json_option
 @output_option
@@ -35,7 +35,7 @@ def recap_command(
     if secrets and player is not None:
         raise click.UsageError(str(words("secrets-or-as")))
     with recordings(log, scene, player, every=True) as scenes:
-        page = recap(scenes, secrets=secrets or player is not None)
+        page = recap(scenes, secrets=secrets or bool(player))
     with printing_to(output):
         if as_json:
             show_json(page.data())
@@ -46,7 +46,7 @@ def recap_command(
 @click.command
 @log_argument
 @scene_option
-@player_option
+@view_options
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
 @json_option
 @output_option

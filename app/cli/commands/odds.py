@@ -14,7 +14,7 @@ from ...narration.story.formulas import spelled_out
 from ...terminal.odds import show_chances
 from ...terminal.output import show, show_json
 from ..asked_step import asking, only_with
-from . import json_option, player_option, scene_option
+from . import json_option, scene_option, view_options
 
 
 @click.command
@@ -22,7 +22,7 @@ from . import json_option, player_option, scene_option
 @click.argument("words", metavar="[LINE]...", nargs=-1)
 @scene_option
 @click.option("--seed", help="Make the dice and cards of the earlier steps repeat, as in `run`.")
-@player_option
+@view_options
 @json_option
 def odds_command(
     source: str, words: Sequence[str], scene: str | None, seed: str | None, player: str | None, as_json: bool
@@ -38,7 +38,7 @@ def odds_command(
     if is_a_formula or words:
         only_with("`scenelog odds FILE`", {"--seed": seed})
     if is_a_formula:
-        only_with("`scenelog odds LOG`", {"--scene": scene, "--as": player})
+        only_with("`scenelog odds LOG`", {"--scene": scene, "--as" if player else "--public": player})
         _of_formula(" ".join((source, *words)), as_json)
         return
     if not words:

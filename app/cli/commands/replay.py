@@ -7,26 +7,34 @@ import click
 from ....projections import report
 from ....scenes import LogError, Recording
 from ....text import Message
-from ...logs import recordings, words
+from ...logs import PUBLIC, recordings, words
+from ...narration import posts
+from ...narration.markup import Format
 from ...terminal.output import echo, show_json, write_file, write_quoted_text
-from ...terminal.reports import show_story, warn_if_seeded
+from ...terminal.reports import show_post, show_story, warn_if_seeded
 from ..saving import check_named_once, printing_to, saving
-from . import PATH, json_option, log_argument, output_option, player_option, public_option, scene_option
+from . import PATH, format_option, json_option, log_argument, output_option, scene_option, view_options
 
 
 @click.command
 @log_argument
 @scene_option
+@click.option(
+    "--from", "start", type=int, metavar="STEP", help="Start from this step. With --public, print a post."
+)
 @click.option("--to", type=int, metavar="STEP", help="Stop after this step.")
-@player_option
+@view_options
+@format_option
 @json_option
 @click.option("--html", "page", type=PATH, metavar="OUT", help="Write a page that works offline, to share.")
 @output_option
 def replay_command(
     log: Path,
     scene: str | None,
+    start: int | None,
     to: int | None,
     player: str | None,
+    format: Format | None,
     as_json: bool,
     page: Path | None,
     output: Path | None,
@@ -34,14 +42,24 @@ def replay_command(
     """Tell a scene's story and show its state, from the log alone."""
     if page is not None and (as_json or output is not None):
         raise click.UsageError(str(words("json-or-html" if as_json else "output-or-html")))
+    if page is not None and (start is not None or format is not None):
+        raise click.UsageError(str(posts.words("html-is-whole")))
+    if start is not None and player == PUBLIC:
+        format = format or "text"
+    if start is not None and as_json and format is None:
+        raise click.UsageError(str(posts.words("from-needs-post")))
     with recordings(log, scene, player) as [recording], printing_to(output):
+        if format is not None:
+            show_post(posts.post(recording, start or 0, to, format=format, player=player or None), as_json)
+            return
         recording.check_chain()
         if page is not None:
             _write_page(recording, to, page)
         elif as_json:
             show_json({"scene": recording.name, "refused": [], "state": report(recording.replay(to))})
         else:
-            show_story(recording, to)
+            posts.check_span(recording, start or 0, to)
+            show_story(recording, to, start or 0)
 
 
 def _write_page(recording: Recording, to: int | None, out: Path) -> None:
@@ -62,8 +80,7 @@ def _is_page(file: Path) -> bool:
 @click.command
 @log_argument
 @scene_option
-@player_option
-@public_option
+@view_options
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rolls as CSV, for a spreadsheet.")
 @click.option("--all", "every", is_flag=True, help="With --csv, the rolls of every scene.")
 @click.option(
@@ -79,7 +96,6 @@ def export_command(
     log: Path,
     scene: str | None,
     player: str | None,
-    public: bool,
     as_csv: bool,
     every: bool,
     sqlite: Path | None,
@@ -100,11 +116,11 @@ def export_command(
     if to is not None and not source:
         raise click.UsageError(str(words("to-needs-source")))
     every = every or sqlite is not None
-    with recordings(log, scene, player, every=every, public=public) as scenes, printing_to(output):
-        if player is not None or public:
+    with recordings(log, scene, player, every=every) as scenes, printing_to(output):
+        if player is not None:
             warn_if_seeded(scenes)
         if sqlite is not None:
-            _write_tables(scenes, sqlite, "" if public else player)
+            _write_tables(scenes, sqlite, player)
         elif source:
             from ....scenes.files import scene_source  # A plain export does not pay for the rules.
 

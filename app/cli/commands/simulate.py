@@ -13,7 +13,7 @@ from ...terminal.output import progress_bar, show, show_json
 from ..asked_step import AskedStep, asking, only_with
 from ..forecasting import OutputFormat, forecast, is_log, show_run, simulating, solve
 from ..saving import printing_to
-from . import PATH, json_option, output_option, player_option, scene_option
+from . import PATH, json_option, output_option, scene_option, view_options
 
 
 @click.command
@@ -55,7 +55,7 @@ from . import PATH, json_option, output_option, player_option, scene_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
 @click.option("--cores", type=click.IntRange(1, 256), metavar="N", help="Use this many cores, or else all.")
 @scene_option
-@player_option
+@view_options
 @json_option
 @output_option
 def simulate_command(

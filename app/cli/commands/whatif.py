@@ -14,7 +14,7 @@ from ...logs import recordings
 from ...narration.lines import as_line, strong
 from ...terminal.output import echo, show, show_json
 from ...terminal.reports import show_whatif
-from . import json_option, log_argument, player_option, scene_option
+from . import json_option, log_argument, scene_option, view_options
 
 words = Catalogue("corrections")
 
@@ -32,7 +32,7 @@ words = Catalogue("corrections")
     "--rules", metavar="GAME", help="Use this game: a name, in its newest version, or a .toml file."
 )
 @click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="Use this option. Repeatable.")
-@player_option
+@view_options
 @json_option
 def whatif_command(
     log: Path, scene: str | None, every: bool, player: str | None, as_json: bool, **question: Any

@@ -6,9 +6,10 @@ from typing import Any
 from .... import events
 from ....projections import State, begin
 from ....scenes import Step
+from ....scenes.dice import inline_rolls
 from ....scenes.lines import localised_line
 from ....scenes.rules import house_rules, narration_rules, warnings_of
-from ..lines import Line, as_line, detail, line, name, remark, strong
+from ..lines import Line, as_line, detail, figure, line, name, remark, strong
 from . import abilities, challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say
 
@@ -18,10 +19,22 @@ def _started(event: events.SceneStarted, context: StepContext) -> Iterator[Line]
     yield line(strong(event.title), remark(line(event.rules)), changed)
 
 
-def _noted(event: events.Noted, _: StepContext) -> Iterator[Line]:
+def _noted(event: events.Noted, context: StepContext) -> Iterator[Line]:
     readers = names([*filter(None, [event.who]), *event.to])
     heading = say(f"{'secret-' * event.secret}note{'-for' * bool(readers)}", "faint", who=readers)
-    yield line(heading, ".") if event.text is None else say("saying", deed=heading, text=event.text)
+    if event.text is None:
+        yield line(heading, ".")
+    else:
+        yield say("saying", deed=heading, text=_with_results(event.text, context.step.events))
+
+
+def _with_results(text: str, step: Iterable[events.Event]) -> Line:
+    """A note's text, with the total of each of its rolls in the place of the formula."""
+    totals = (event.total for event in step if isinstance(event, events.Rolled))
+    told, end = line(), 0
+    for total, found in zip(totals, inline_rolls(text), strict=False):
+        told, end = line(told, text[end : found.start()], strong(figure(total))), found.end()
+    return line(told, text[end:])
 
 
 def _voided(event: events.Voided, context: StepContext) -> Iterator[Line]:

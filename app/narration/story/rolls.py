@@ -308,6 +308,11 @@ def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
                 )
             )
         return
+    if context.step.command["do"] == "note":
+        if not roll.withheld:  # Typed text can ape a total, but not this line under it.
+            yield detail(line(_formula(roll, context.rules), origin(roll)))
+            yield from map(detail, limit_notice(roll))
+        return
     if roll.withheld:
         yield _withheld(roll)
         return

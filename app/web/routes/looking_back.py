@@ -1,17 +1,27 @@
 """The JSON routes that search and sum up: the scene that is named, or else all that the link may open."""
 
+from typing import cast
+
 from msgspec import Struct
 
 from ....scenes import Malformed, Recording
 from ....scenes.looking_back.finding import find as find_steps
 from ....scenes.looking_back.luck import stats as luck_stats
-from ...narration import Line
+from ...narration import Line, posts
 from ...narration import recap as summing_up
 from ...narration.looking_back import excerpt_lines, left_out, story_of
 from ...narration.looking_back.luck import luck_notes
+from ...narration.markup import Format
 from ..limits import MAX_FOUND, WORK
 from ..live.reader import SectionView
 from .endpoint import Endpoint
+
+
+class Post(Struct):
+    text: str
+    receipt: str
+    next: int
+    waiting: list[str]
 
 
 class Match(Struct):
@@ -85,6 +95,11 @@ def recap(scenes: list[Recording], *, secrets: int = 0) -> Recap:
     return Recap(page.title, page.summary, sections, page.scenes, page.warning, page.markdown)
 
 
+def post(seen: Recording, *, from_: int = 0, format: str = "markdown") -> Post:
+    """The story from a step on, to paste into a forum. It is the public view, whoever asks."""
+    return Post(**posts.post(seen, from_, format=cast("Format", format)).data())
+
+
 def stats(scenes: list[Recording]) -> Luck:
     """Each character's successes against the chances that they had, as `stats --json` gives them."""
     report = luck_stats(scenes)
@@ -94,5 +109,6 @@ def stats(scenes: list[Recording]) -> Luck:
 ENDPOINTS = (
     Endpoint("GET", "api/find", WORK, find),
     Endpoint("GET", "api/recap", WORK, recap),
+    Endpoint("GET", "api/post", WORK, post),
     Endpoint("GET", "api/stats", WORK, stats),
 )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import json
 
-from ....events import Event, SceneStarted, Shuffled, StepTaken
+from ....events import Event, Rolled, SceneStarted, Shuffled, StepTaken
 from ....events.rolls import KEYED
 from ....projections.fold import begin, evolve, fold, rewind
 from ....projections.revisions.step_index import command_of, restated_in
@@ -14,6 +14,7 @@ from ...commands import Command
 from ...commands.record import Setup
 from ...corrections.correcting import correct
 from ...dice import algorithm
+from ...dice.inline import inline_rolls
 from ...dice.sources import AllOnes
 from ...dice.typed import typed_throws
 from ...refusals import Malformed
@@ -45,11 +46,18 @@ class Move(NamedTuple):
     def of(cls, events: Sequence[Event], command: Written | None = None) -> "Move":
         """The move that gives a step's events again, by its own command or by this one."""
         first, command = events[0], command or command_of(events)
+        if command["do"] == "note" and _was_left_unrolled(command, events):
+            command = command | {"verbatim": True}
         drawn = (one for one, field in typed_throws(command, events) if not field or one.origin in KEYED)
         rolled = [face for throw in drawn for face in throw.faces]
         shuffled = [one.cards for one in events if isinstance(one, Shuffled) and one.marks]
         supplies = Supplies(rolled or None, shuffled or None, _copy_taken(command, events))
         return cls(command, supplies, first.step if isinstance(first, StepTaken) else 0, events)
+
+
+def _was_left_unrolled(note: Written, events: Sequence[Event]) -> bool:
+    """True for a note of an old scene that today's rules would roll."""
+    return any(inline_rolls(note.get("text", ""))) and not any(isinstance(one, Rolled) for one in events)
 
 
 def _copy_taken(command: Written, events: Sequence[Event]) -> list[Event] | None:

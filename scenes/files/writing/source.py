@@ -60,7 +60,7 @@ def reader_of(recording: Recording) -> Message | str:
 
 
 def _move(step: Step) -> Move:
-    """A step as a move. A note that the reader may not see leaves no state, so any text keeps its place."""
+    """A step as a move. If the reader may not see a note, any text keeps its place."""
     if step.command["do"] == "note" and step.events[0].seals:
         return Move.of(step.events, {"do": "note", "secret": True, "text": "…"})
     return Move.of(step.events)

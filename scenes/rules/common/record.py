@@ -6,6 +6,7 @@ from ....events import Closed, Noted, Rekeyed, Reopened, Revealed, Rolled, Voide
 from ....text.names import name_key
 from ...commands import Close, Correct, Note, Rekey, Reopen, Reveal, Roll, Void
 from ...commands.corrections import words
+from ...dice.inline import inline_formulas
 from ...refusals import Refused
 from ..engine.rule_set import Table
 from ..engine.stage import Events, distinct
@@ -28,7 +29,14 @@ def roll(table: Table, command: Roll) -> Events:
 
 
 def note(table: Table, command: Note) -> Events:
-    yield Noted(table.name(command.who), command.secret, command.text, _also_for(table, command))
+    """Write a note, and roll its formulas for the same readers (K15)."""
+    who, to = table.name(command.who), _also_for(table, command)
+    # The scene's own version counts, so that an old note rolls nothing under today's rules either.
+    is_rolled = command.has_rolls and table.state.started.common_version > 2
+    formulas = inline_formulas(command.text) if is_rolled else []
+    yield Noted(who, command.secret, command.text, to)
+    for formula in formulas:
+        yield from thrown_formula(table, Rolled(who, "typed-in", secret=command.secret, to=to), formula, None)
 
 
 def _also_for(table: Table, command: Roll | Note) -> tuple[str, ...]:

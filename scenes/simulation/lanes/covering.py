@@ -93,6 +93,8 @@ def _is_plain(command: Command, state: State, rules: RuleSet) -> bool:
         or fields.get("hidden") == WHOLLY
     ):
         return False
+    if isinstance(command, commands.Note):
+        return not command.has_rolls
     if OWN_SAVES in state.options and isinstance(command, _MAY_CALL_FOR_A_SAVE):
         return False
     if isinstance(command, commands.Join) and state.turns is not None:
