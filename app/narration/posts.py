@@ -113,12 +113,12 @@ def _stories(seen: ViewerHistory, numbers: list[int], at: int, known: int) -> li
     """Some steps as corrections had left them by step `at`, with the secrets that were open at `known`."""
     if not numbers:
         return []
-    index = seen.at(at, known)[1].undo.index
-    versions = {number: tuple(index.latest(number)) for number in numbers}
+    index = seen.at(at, known)[1].undo.index.indexed()
+    versions = {number: tuple(index.latest(number)) if number else () for number in numbers}
     stories: list[list[Line]] = []
     for number, events in versions.items():
         step, state = seen.at(number, known)
-        if number and events:
+        if events:
             step = replace(step, events=events, command=command_of(events))
         stories.append(narrate(step, state))
     return stories

@@ -25,6 +25,7 @@ FEW_OF = {
     "scenes.rules.games.d20": "D20",
     "scenes.rules.games.luck_cards": "LuckCards",
     "scenes.files": "check_file CheckedFile Unmet cut_step scene_source",
+    "app.narration.posts": "post Post",
     "app.narration.recap": "recap Recap",
     "app.narration.looking_back": "story_of",
     "app.tables": "write_tables",

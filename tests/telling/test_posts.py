@@ -8,6 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from chance import plays
+from random_corrections import corrected_at_random
+from random_play import RULE_SETS
 from scenelog.app.cli import main
 from scenelog.app.narration import plain
 from scenelog.app.narration.lines import detail, line, name
@@ -47,15 +50,14 @@ def test_prose_stays_readable_and_details_stay_indented():
 
 def test_the_table_waits_for_rolls_turns_and_above_all_for_a_reaction():
     cast = fighters("d20")
-    cast["Ben"] |= {"abilities": {"Shield": {"on": "hit", "cost": 0, "then": [{"say": "Not today."}]}}}
+    cast["Ada"] |= {"abilities": {"Shield": {"moment": "hit", "then": [{"cancel": True}]}}}
     scene = start("d20", "open id=go kind=initiative who=Ada,Ben attribute=Wits", cast=cast)
     assert waited_for(play(scene, "test who=Ada challenge=go faces=20")) == ["Ben"]
     assert list(map(plain, waiting_lines(scene.state))) == ["Waiting for Ben (bruno) to roll in go."]
     assert waited_for(play(scene, "test who=Ben challenge=go faces=2")) == ["Ada"]
     assert waited_for(play(scene, "test who=Cid attribute=Wits nd=5 hold")) == ["Cid", "Ada"]
-    assert waited_for(play(scene, "settle who=Cid", "attack who=Ada name=Strike target=Ben faces=15")) == [
-        "Ben"
-    ]
+    play(scene, "settle who=Cid", "end-turn who=Ada", "attack who=Ben name=Strike target=Ada faces=15")
+    assert (waited_for(scene.state), scene.state.turns.current) == (["Ada"], "Ben")
 
 
 def test_a_post_tells_what_changed_in_the_earlier_ones():
@@ -67,6 +69,14 @@ def test_a_post_tells_what_changed_in_the_earlier_ones():
     assert "ends in failure" not in told  # The reveal tells step 2 as it was corrected.
     assert "14" not in RECEIPT.sub("", post(scene, 0, 5).text)
     assert "Nothing has happened" in post(scene, post(scene).next).text
+
+
+@plays(2)
+def test_any_night_can_be_posted_from_its_middle(chance):
+    scene = corrected_at_random(chance.choice(list(RULE_SETS)), chance, 40)
+    scene.do("reveal")
+    page = PARSER.render(post(scene, scene.last_step // 2, format="markdown").text)
+    assert set(re.findall(r"<(\w+)", page)) == {"p", "br", "strong", "code"} and "**" not in page
 
 
 def twin(folder, nd, secret):
@@ -118,6 +128,11 @@ def test_a_rendered_posts_receipt_passes_the_audit_and_a_typed_one_is_spoilt(log
     cli("do", log, "--as", "ana", "note", f"Receipt: {FORGED}")
     [receipt] = RECEIPT.findall(PARSER.render(cli("replay", log, "--format", "markdown").output))
     assert receipt.startswith("test/3/") and cli("audit", log, "--receipt", receipt).exit_code == 0
+
+
+def test_a_reveal_tells_a_hidden_sheet_of_the_first_step(log):
+    told = cli("do", log, "reveal", "who=Cid", "--format", "text").output
+    assert "Step 0 now reads" in told and "Might 11" in told and "Ada joins" not in told
 
 
 def test_a_players_own_post_has_their_secrets_but_one_from_their_copy_is_public(log, tmp_path):
