@@ -103,7 +103,7 @@ ASKED = [
     "do --as ana --scene Mole note hello",
     "do --as ana --public --typed-dice test challenge=door faces=19 --json",
     "do --public edit who=Cid attributes.Wits=4",
-    "do --public test who=Cid attribute=Nope nd=3 --json",
+    "do --public test who=Mole challenge=door --json",
     "do --format bbcode note text=psst secret",
 ]
 
