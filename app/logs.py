@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 from ..events import Broken, LogError, Newer
 from ..scenes import Campaign, Malformed, Recording, misspelt
@@ -30,6 +31,36 @@ def refuse_export(log: Path) -> None:
 def open_campaign(log: Path, *, create: bool = False) -> Campaign:
     refuse_export(log)
     return Campaign(log, create=create)
+
+
+class KeptOpen:
+    """Whichever campaign is at a path now, for any thread of a program that others play through.
+
+    No setup or step in it can name a file of this computer.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, Lock()
+        self._opened: Campaign | None = None
+
+    def campaign(self, *, create: bool = False) -> Campaign | None:
+        """The campaign, opened anew if its file was replaced. None if there is no file, and none to make."""
+        with self._lock:
+            if self._opened is not None:
+                try:
+                    self._opened.check_in_place()
+                except LogError as error:
+                    if error.code != "moved":
+                        raise
+                    self.close()
+            if self._opened is None and (create or self._path.exists()):
+                self._opened = Campaign(self._path, create=create, reads_files=False)
+            return self._opened
+
+    def close(self) -> None:
+        if self._opened is not None:
+            self._opened.close()
+            self._opened = None
 
 
 @contextmanager

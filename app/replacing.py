@@ -13,7 +13,7 @@ from ..scenes import Campaign, LogError
 TABLES_ID = int.from_bytes(b"SCTB")
 """The `application_id` of a file of tables, the only kind of database that may be replaced."""
 
-_BESIDE_A_CAMPAIGN = (".keys", ".links", "-wal", "-shm", "-journal")
+_BESIDE_A_CAMPAIGN = (".keys", ".links", ".discord", "-wal", "-shm", "-journal")
 _SQLITE = b"SQLite format 3\0"
 
 

@@ -51,7 +51,7 @@ from .consequences import (
     Waiting,
 )
 from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
-from .disk import private_opener, sync
+from .disk import private_opener, side_file, sync
 from .errors import Broken, LogError, Newer, SceneLogError
 from .imports import Posted, RolledElsewhere, Uncounted
 from .offstage import Entered, Offstage, OffstageFact, unwrapped
@@ -91,6 +91,7 @@ from .scene import (
     SceneStarted,
     StepTaken,
     Voided,
+    sender_of,
 )
 from .store.codec import AnyEvent
 from .turns import (
@@ -127,6 +128,7 @@ __all__ = [
     "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled", "Shuffled", "Skill", "Spent", "Staked",
     "Standing", "StepTaken", "Stipulated", "Term", "Tested", "Ticked", "Triggered", "TurnStarted",
     "Unaffected", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm", "die_name",
-    "every_consequence", "faces_of", "is_bonus", "is_save", "picks_target", "private_opener", "sync",
+    "every_consequence", "faces_of", "is_bonus", "is_save", "picks_target", "private_opener",
+    "sender_of", "side_file", "sync",
     "unwrapped",
 ]  # fmt: skip

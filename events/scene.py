@@ -1,5 +1,6 @@
 """Events about the scene itself: its steps, keys and secrets."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from .base import Event
@@ -44,6 +45,11 @@ class StepTaken(Event, frozen=True):
 
     def label(self) -> str | None:
         return None if self.request is None else request_label(self.request)
+
+
+def sender_of(step: Sequence[Event]) -> str | None:
+    """The player who asked for the step that has these events. None stands for the game master."""
+    return step[0].sender if isinstance(step[0], StepTaken) else None
 
 
 class Noted(Event, frozen=True):

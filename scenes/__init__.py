@@ -7,7 +7,7 @@ from ..events.errors import LogError, SceneLogError
 from . import commands
 from .campaign import Campaign
 from .refusals import Malformed, Refused, misspelt
-from .scene import Recording, Scene
+from .scene import Recording, Remembered, Scene
 from .steps import Receipt, Step, check_step
 
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from .corrections.whatif import WhatIf
 
 __all__ = [
-    "Audit", "Campaign", "LogError", "Malformed", "Receipt", "Recording", "Refused", "Scene", "SceneLogError",
-    "Step", "WhatIf", "check_step", "commands", "misspelt",
+    "Audit", "Campaign", "LogError", "Malformed", "Receipt", "Recording", "Refused", "Remembered", "Scene",
+    "SceneLogError", "Step", "WhatIf", "check_step", "commands", "misspelt",
 ]  # fmt: skip
 
 _ON_DEMAND = {"Audit": ".audit", "WhatIf": ".corrections.whatif"}

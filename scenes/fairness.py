@@ -9,7 +9,18 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..events import FATE, Joined, Played, Rerolled, RolledElsewhere, RollEvent, die_name, faces_of, is_bonus
+from ..events import (
+    FATE,
+    Joined,
+    Played,
+    Rerolled,
+    RolledElsewhere,
+    RollEvent,
+    StepTaken,
+    die_name,
+    faces_of,
+    is_bonus,
+)
 from ..events.store.seals import unseal
 from ..events.store.source import Source
 from ..text.names import name_key
@@ -47,6 +58,8 @@ def logged_rolls(source: Source) -> Iterator[LoggedRoll]:
     players: dict[str | None, str | None] = {}
     for step, body, link, sealed in source.checked_records():
         match event := unseal(body, sealed, place=source.place, step=step):
+            case StepTaken():  # A player may make a free roll that is for no character.
+                players[None] = event.sender if event.command.get("do") == "roll" else None
             case Joined():
                 players[event.who] = event.player
             case RolledElsewhere():

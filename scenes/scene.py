@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -144,6 +145,10 @@ class Recording:
         (history := History(self._source)).catch_up(self._checked(to))
         return history.seen_by(self.viewer)
 
+    def timeline_from(self, start: int) -> Iterator[tuple[Step, State]]:
+        """The shared `timeline`, less the steps before `start`."""
+        return islice(self.timeline(shared=True), start, None)
+
     def timeline(self, to: int | None = None, *, shared: bool = False) -> Iterator[tuple[Step, State]]:
         """Each step with the state after it, which never changes, and neither does any part of it.
 
@@ -239,6 +244,25 @@ class Recording:
         if step is not None:
             check_step(step, self.last_step)
         return step
+
+
+class Remembered(Recording):
+    """A view whose latest states come from a session's memory, and so cost the same however long it is.
+
+    `seen` is the same viewer's history. Hold the session's lock while you use this.
+    """
+
+    def __init__(self, view: Recording, seen: ViewerHistory) -> None:
+        super().__init__(view._source, view._roster)
+        self._seen = seen
+
+    @property
+    def state(self) -> State:
+        return self._seen.state()
+
+    def timeline_from(self, start: int) -> Iterator[tuple[Step, State]]:
+        last = self._seen.history.last
+        return (self._seen.at(number, last) for number in range(start, last + 1))
 
 
 class Scene(Recording):

@@ -45,7 +45,7 @@ FLOORS = {
     ),
     "scenelog.app": (
         *("escaping", "logs", "replacing", "narration", "tables", "spreadsheets"),
-        *("importers", "terminal", "web", "cli", "testing"),
+        *("importers", "terminal", "web", "discord", "cli", "testing"),
     ),
 }
 """The parts of each package, lowest first. A part imports only those before it."""
@@ -55,7 +55,7 @@ SIDE_DOORS = {
 }
 GAMES = ("attribute_dice", "luck_cards", "d20", "d10")
 EFFECTS = {"time", "datetime", "random", "secrets", "os", "pathlib", "sqlite3", "sys"}
-HEAVY = {"starlette", "uvicorn", "jinja2", "numpy", "openpyxl", "prompt_toolkit", "sqlite_utils"}
+HEAVY = {"discord", "starlette", "uvicorn", "jinja2", "numpy", "openpyxl", "prompt_toolkit", "sqlite_utils"}
 
 
 def module_of(file):

@@ -29,14 +29,17 @@ def status(state: State) -> list[Line]:
         if character.held is not None:
             lines.append(_holding(character, rules))
         if state.decks:
-            hand = cards(card.name for card in character.hand)
-            key = "holds-cards" if hand else "holds-no-cards"
-            lines.append(say(key, who=name(character.name), cards=hand))
+            lines.append(hand(character))
     for character in filter(state.is_offstage, state.characters.values()):
         lines.append(say("offstage", deed=_health(character, 0, rules) or name(character.name)))
     if state.waiting is not None:
         lines.append(waiting_line(state.waiting, rules))
     return [*lines, *appeals(state), *piles(state)]
+
+
+def hand(character: Character) -> Line:
+    held = cards(card.name for card in character.hand)
+    return say("holds-cards" if held else "holds-no-cards", who=name(character.name), cards=held)
 
 
 def piles(state: State) -> Iterator[Line]:
@@ -46,16 +49,18 @@ def piles(state: State) -> Iterator[Line]:
 
 
 def sheets(state: State) -> list[Line]:
-    """A line for each sheet, and under it a line for each of its abilities and notes."""
-    rules, lines = narration_rules(state.started), list[Line]()
-    for character in state.characters.values():
-        lines.append(_sheet(character, state))
-        for ability in character.sheet.abilities:
-            does = describe(ability, rules, state.conditions)
-            lines.append(detail(say("saying", deed=titled(ability.name, rules), text=does)))
-        for title, text in notes_on(character.sheet, rules).items():
-            lines.append(detail(say("note-on-sheet", name=strong(title), text=text)))
-    return lines
+    return [told for character in state.characters.values() for told in sheet(character, state)]
+
+
+def sheet(character: Character, state: State) -> Iterator[Line]:
+    """A line for a sheet, and under it a line for each of its abilities and notes."""
+    rules = narration_rules(state.started)
+    yield _sheet(character, state)
+    for ability in character.sheet.abilities:
+        does = describe(ability, rules, state.conditions)
+        yield detail(say("saying", deed=titled(ability.name, rules), text=does))
+    for title, text in notes_on(character.sheet, rules).items():
+        yield detail(say("note-on-sheet", name=strong(title), text=text))
 
 
 def _sheet(one: Character, state: State) -> Line:

@@ -1,9 +1,9 @@
 """Whom the table waits for, and for what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ...projections import State
-from ...scenes.rules import narration_rules
+from ...projections import Challenge, State
+from ...scenes.rules import RuleSet, narration_rules
 from .lines import Line, joined, line, name, strong
 from .story.abilities import waiting_line
 from .story.challenges import awaited, is_open_to_all
@@ -24,6 +24,15 @@ def waiting_lines(state: State) -> list[Line]:
     return [told for _, told in _waits(state)]
 
 
+def owes_a_roll(state: State, who: str) -> bool:
+    rules = narration_rules(state.started)
+    return any(who in _owing(challenge, rules) for challenge in state.open_challenges)
+
+
+def _owing(challenge: Challenge, rules: RuleSet) -> Sequence[str]:
+    return () if is_open_to_all(challenge.terms, rules) else awaited(challenge)
+
+
 def _waits(state: State) -> Iterator[tuple[list[str], Line]]:
     rules = narration_rules(state.started)
     if state.closed:
@@ -35,8 +44,7 @@ def _waits(state: State) -> Iterator[tuple[list[str], Line]]:
     for who in holders:
         yield [who], say("waiting.held", who=_with_players(state, [who]))
     for challenge in state.open_challenges:
-        owing = [who for who in awaited(challenge) if who not in holders]
-        if owing and not is_open_to_all(challenge.terms, rules):
+        if owing := [who for who in _owing(challenge, rules) if who not in holders]:
             yield owing, say("waiting.roll", who=_with_players(state, owing), challenge=strong(challenge.id))
     if (turns := state.turns) is not None and turns.current and turns.current not in holders:
         who = [turns.current]

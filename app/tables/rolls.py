@@ -16,6 +16,7 @@ from ...events import (
     Tested,
     die_name,
     is_save,
+    sender_of,
 )
 from ...projections import Roll
 from ...scenes.looking_back import StandingStep
@@ -107,6 +108,8 @@ class RollRows:
         for roll in rolls:
             if isinstance(roll.event, RolledElsewhere):
                 player = roll.event.player
+            elif roll.who is None and step.command["do"] == "roll":
+                player = sender_of(step.events)
             elif roll.who in state.cast:
                 player = state.cast[roll.who].sheet.player
             else:

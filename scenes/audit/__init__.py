@@ -1,5 +1,6 @@
 """Checking a scene: its bytes, its dice and its rules. Snapshots play no part."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
@@ -63,14 +64,17 @@ def _check_steps(
     cards, interventions = CardCheck(found), Interventions(found.audit)
     carries = CarryCheck(found, sources, source.viewer)
     state, rules, previous = None, None, ""
+    by_step = defaultdict[int, list[Receipt]](list)
+    for receipt in receipts:
+        by_step[receipt.step].append(receipt)
     for step, records in read_steps(source.checked_records(), source.name, source.place):
         found.step = step.number
         if state is None:
             state = fold(step.events[:1], place=source.place)
             rules = _rules_for(found, state.started, todays_rules)
         check_parts_present(found, step, source.viewer, reveals)
-        for receipt in receipts:
-            if receipt.step == step.number and not records[-1][2].startswith(receipt.hash):
+        for receipt in by_step.get(step.number, ()):
+            if not records[-1][2].startswith(receipt.hash):
                 _refute(found, receipt, "receipt-differs")
         check_dice(found, step, state, previous)
         cards.check(step)

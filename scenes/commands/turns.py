@@ -51,6 +51,7 @@ class Pass(Command, Faces):
     for_players = ("faces", "damage_faces")
 
     who: Who | None = None
+    timed_out: Flag = False
 
 
 class Trigger(Command, Faces):

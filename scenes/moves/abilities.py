@@ -43,7 +43,7 @@ def answers(offer: MoveBuilder, waiting: Waiting) -> Offered:
                 due=True,
                 cost=_cost_of_reaction(offer, reaction),
             )
-    yield offer.move("pass", without=besides(later), who=who, due=True)
+    yield offer.move("pass", without=("timed_out", *besides(later)), who=who, due=True)
 
 
 def reactions(offer: MoveBuilder) -> Offered:

@@ -35,6 +35,8 @@ class Role(NamedTuple):
     player: str | None = None
     types_in: bool = False
     """True if a player may type in real dice and cards."""
+    rolls_as_player: bool = False
+    """True if a player who has no character, or several, may make an open `roll` in their own name."""
 
     def may(self, command: type[Command], field: str = "who") -> bool:
         if self.player is None:
@@ -51,8 +53,13 @@ class Role(NamedTuple):
             if self.player is None or name_key(character.sheet.player or "") == name_key(self.player)
         ]
 
+    def as_on_sheets(self, state: State) -> str | None:
+        """The player's name as the scene spells it."""
+        sheets = (state.cast[who].sheet for who in self.characters(state))
+        return self.player and next((sheet.player for sheet in sheets), self.player)
+
     def permitted(self, state: State, command: Command) -> Command:
-        """A command as this role may send it. A player's always names one of their own characters."""
+        """A command as this role may send it. A player's is for one of their own characters."""
         if self.player is None:
             return command
         if command.for_players is None:
@@ -72,6 +79,8 @@ class Role(NamedTuple):
             if isinstance(command, commands.Pass) and state.waiting and state.waiting.who in theirs:
                 theirs = [state.waiting.who]
             if len(theirs) != 1:
+                if self.rolls_as_player and isinstance(command, commands.Roll) and not command.secret:
+                    return command
                 raise Forbidden("name-your-character")
             command = command.model_copy(update={"who": theirs[0]})
         if (who := spelling_of(fields.get("who") or theirs[0], theirs)) is None:

@@ -12,6 +12,7 @@ from ...text.messages import Catalogue
 from ...text.names import name_key
 from ..commands import Command
 from ..dice.typed import TYPED_FIELDS
+from ..lines.completion import Completion, complete
 from ..lines.line import command_word, parse_words, quoted, words_of
 from ..moves.builder import MoveContext
 from ..moves.forms import Move
@@ -29,7 +30,10 @@ from ..storage.step_writer import StepWriter
 from .history import History, ViewerHistory
 from .viewers import Access, Viewer
 
-__all__ = ["SentMove", "act_as", "in_public", "move_context", "open_moves", "typed_command"]
+__all__ = [
+    "SentMove", "act_as", "in_public", "is_first_word", "move_context", "open_completions", "open_moves",
+    "typed_command",
+]  # fmt: skip
 
 _FILLED_IN = ("who", "type")
 """The fields that a player may leave for their sheet to fill in."""
@@ -94,7 +98,7 @@ def act(history: History, writer: StepWriter, role: Role, move: SentMove) -> Ste
         with database:  # Who plays whom cannot change between the check and the step.
             state = writer.state(whole=False)
             command, now = role.permitted(state, meant), state.step
-            sender = role.player and state.cast[role.characters(state)[0]].sheet.player
+            sender = role.as_on_sheets(state)
             try:
                 result = writer.do(writer.read(command, {}), move.request, move.nonce, move.seen, sender)
             except Refused as refusal:
@@ -128,6 +132,23 @@ def move_context(seen: ViewerHistory, step: int | None = None) -> MoveContext | 
 def open_moves(seen: ViewerHistory, role: Role) -> list[Move]:
     """The moves that a viewer may make now."""
     return [] if (context := move_context(seen)) is None else moves_in(context, role)
+
+
+def open_completions(line: str, seen: State, role: Role) -> list[Completion]:
+    """The ways to finish a line, with names from only `seen`, and only what a role may send."""
+    rules, words = narration_rules(seen.started), line.split()
+    do = None if is_first_word(line) else command_word(words, rules)[0]
+    return [
+        found
+        for found in complete(line, rules, seen)
+        if (command := rules.vocabulary.get(do or found.name)) is not None
+        and role.may(command, "who" if is_first_word(line) else found.name)
+    ]
+
+
+def is_first_word(line: str) -> bool:
+    """True while the command's own name is being typed."""
+    return len(line.split()) < 2 and not line.lstrip()[-1:].isspace()
 
 
 def typed_command(line: str | Sequence[str], seen: State, role: Role) -> Command:

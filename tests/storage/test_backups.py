@@ -12,7 +12,9 @@ from support import cli, play, start
 
 CRASH = """
 import os, sys
+from scenelog.events.store import database
 from scenelog.scenes import Campaign
+database._BURST = 60  # Only a burst leaves its steps in the write-ahead log, and a busy machine may pause.
 scene = Campaign(sys.argv[1]).scene()
 for _ in range(20):
     scene.do("roll", dice="d6")

@@ -210,7 +210,7 @@ def _roll(
 
 
 def _heading(roll: RollEvent, context: StepContext) -> str:
-    who = name(roll.who).text
+    who = context.roller(roll).text
     if isinstance(roll, Tested | Played) and roll.call is not None and roll.call.name:
         is_death_save = dying.is_death_save(roll, context.rules)
         kind = (

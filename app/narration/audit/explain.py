@@ -36,8 +36,7 @@ def explain(recording: Recording, number: int) -> list[ExplanationSection]:
     from ....scenes.audit import later_related_steps  # Telling a step does not need the audit.
 
     check_step(number, recording.last_step)
-    timeline = recording.timeline(shared=True)
-    step, state = next((step, state) for step, state in timeline if step.number == number)
+    step, state = next(timeline := recording.timeline_from(number))
     # The timeline moves `state` on in step with the search, so each later step is told as it then stood.
     later_steps = later_related_steps(step, (other for other, _ in timeline))
     sections = explain_step(recording.name, step, state)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....events import Corrected, GotUp, Played, RollEvent, Ruled, Tested, Won, is_save
+from ....events import Corrected, GotUp, Played, RollEvent, Ruled, Tested, Won, is_save, sender_of
 from ....projections import Challenge, Character, State
 from ....scenes.looking_back.highlights import Decided, HeaviestBlow, Highlights, Surprise, TurningPoint
 from ....scenes.rules import RuleSet, narration_rules
@@ -84,7 +84,8 @@ def unlikely(surprise: Surprise, state: State) -> Line:
     rules = narration_rules(state.started)
     what = event.caption or event.challenge or translated(event.attack, rules) or _called_for(event, rules)
     listed = ", ".join(filter(None, (what, method(event) or event.formula)))
-    who = line(name(event.who or getattr(event, "player", None)), listed and f" ({listed})")
+    sender = sender_of(state.undo.index.indexed().original(surprise.roll.step))
+    who = line(name(event.who or getattr(event, "player", sender)), listed and f" ({listed})")
     if surprise.high is None and isinstance(event, Tested | Played):
         result = outcome(event.outcome or "", rules)
         return say("long-shot", who=who, total=figure(event.total), result=result, chance=chance)

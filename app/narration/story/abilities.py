@@ -82,9 +82,9 @@ def _waiting(event: events.Waiting, context: StepContext) -> Iterator[Line]:
     yield waiting_line(event, context.rules)
 
 
-def _resumed(event: events.Resumed, _: StepContext) -> Iterator[Line]:
+def _resumed(event: events.Resumed, context: StepContext) -> Iterator[Line]:
     if event.passed:  # Any other answer has events of its own.
-        yield say("passes", who=name(event.who))
+        yield say("passes-late" if context.step.command.get("timed_out") else "passes", who=name(event.who))
 
 
 def _cancelled(event: events.Cancelled, _: StepContext) -> Iterator[Line]:

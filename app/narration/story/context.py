@@ -14,6 +14,7 @@ from ....events import (
     ReactionDeclared,
     RollEvent,
     Waiting,
+    sender_of,
 )
 from ....projections import State
 from ....scenes import Step
@@ -54,6 +55,10 @@ class StepContext(NamedTuple):
         """The event that paid the actions for the deed that is being told."""
         at = self.links.payments.get(self.place)
         return None if at is None else cast("Payment", self.step.events[at])
+
+    def roller(self, roll: RollEvent) -> Span:
+        """Whoever made a roll. One for no character is its sender's, or else the game master's."""
+        return name(roll.who or (sender_of(self.step.events) if self.step.command["do"] == "roll" else None))
 
     def is_the_games(self, declared: Ability | Event) -> bool:
         """True for what every scene of the game begins with, unless this scene has changed it."""

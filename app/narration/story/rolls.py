@@ -321,7 +321,7 @@ def _rolled(roll: Rolled | Damaged, context: StepContext) -> Iterator[Line]:
         picked = line(_formula(roll, context.rules), " → ", name(roll.target))
         yield line(say("saying", deed=deed, text=picked), origin(roll))
         return
-    by_whom = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=name(roll.who))
+    by_whom = say("rolls-damage" if isinstance(roll, Damaged) else "rolls", who=context.roller(roll))
     deed = line(rolled_for(roll, context) or by_whom, _manner(roll, context.rules))
     yield line(say("saying", deed=deed, text=_formula(roll, context.rules)), origin(roll))
     yield from map(detail, limit_notice(roll))

@@ -2,14 +2,14 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from threading import Lock
 from typing import Literal
 
-from ....scenes import Campaign, LogError, Malformed, Recording, Scene, Step
+from ....scenes import Campaign, Malformed, Recording, Scene, Step
 from ....scenes.files import SceneFile, run_file
 from ....scenes.moves import Role
 from ....scenes.session import Access, Viewer
 from ....scenes.session.acting import SentMove, act_as
+from ...logs import KeptOpen
 from ..errors import WebError
 
 When = Literal["now", "if-free", "later"]
@@ -50,25 +50,14 @@ class ServedFile:
 
     def __init__(self, path: Path, *, typed_dice: bool = False, read_only: bool = False) -> None:
         self.typed_dice, self.read_only = typed_dice, read_only
-        self._path, self._existed = path, path.exists()
-        self._opened: Campaign | None = None
-        self._lock, self._mark = Lock(), ExitStack()
+        self._file, self._existed, self._mark = KeptOpen(path), path.exists(), ExitStack()
         self._mark.enter_context(Campaign.served(path))
 
     def access(self, *, create: bool = False) -> WebAccess:
-        with self._lock:
-            if self._opened is not None:
-                try:
-                    self._opened.check_in_place()
-                    return WebAccess(self._opened)
-                except LogError as error:
-                    if error.code != "moved":
-                        raise
-                self._close()
-            if not (create or self._path.exists()):
-                raise WebError("no-campaign-file" if self._existed else "no-scene-yet")
-            self._opened, self._existed = Campaign(self._path, create=create, reads_files=False), True
-            return WebAccess(self._opened)
+        if (campaign := self._file.campaign(create=create)) is None:
+            raise WebError("no-campaign-file" if self._existed else "no-scene-yet")
+        self._existed = True
+        return WebAccess(campaign)
 
     def role(self, viewer: Viewer) -> Role:
         return Role(viewer.player, self.typed_dice)
@@ -88,10 +77,5 @@ class ServedFile:
         return access.campaign.go_live(access.find(Viewer(None, name)).name).name
 
     def stop_serving(self) -> None:
-        self._close()
+        self._file.close()
         self._mark.close()
-
-    def _close(self) -> None:
-        if self._opened is not None:
-            self._opened.close()
-            self._opened = None

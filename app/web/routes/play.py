@@ -8,11 +8,10 @@ from starlette.responses import Response
 
 from ....scenes import Malformed, Receipt
 from ....scenes.fields import Flag, Name, Named, Text, Written
-from ....scenes.lines import command_word, complete
 from ....scenes.moves import read_nested
 from ....scenes.rules import narration_rules
 from ....scenes.session import Viewer
-from ....scenes.session.acting import SentMove
+from ....scenes.session.acting import SentMove, is_first_word, open_completions
 from ....text import language
 from ...terminal.manual import purpose
 from ..errors import WebError
@@ -104,15 +103,10 @@ async def join_from_file(call: Call, move: JoinBody) -> Entry:
 def completions(view: RequestView, viewer: Viewer, *, line: str = "") -> Completions:
     """The ways to finish a typed line. Each `text` takes the place of its last `replaces` characters."""
     state, role = view.access.seen_by(viewer).state(), view.file.role(viewer)
-    rules, words = narration_rules(state.started), line.split()
-    first_word = not words or (len(words) == 1 and not line[-1].isspace())
-    do = None if first_word else command_word(words, rules)[0]
-    found: list[Suggestion] = []
-    for text, replaces, name in complete(line, rules, state):
-        command = rules.vocabulary.get(do or name)
-        if command is not None and role.may(command, "who" if first_word else name):
-            found.append(Suggestion(text, replaces, name, purpose(name, rules) if first_word else ""))
-    return Completions(found[:_MOST_SUGGESTIONS])
+    rules, found = narration_rules(state.started), open_completions(line, state, role)[:_MOST_SUGGESTIONS]
+    return Completions(
+        [Suggestion(*one, purpose(one.name, rules) if is_first_word(line) else "") for one in found]
+    )
 
 
 def nested(view: RequestView, viewer: Viewer, asked: NestedBody) -> NestedValue:
