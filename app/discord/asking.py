@@ -14,7 +14,7 @@ from .bot import described
 from .channel import MOST_MESSAGES_READ
 from .errors import BotError, say, words
 from .host import PUBLIC, seen_by
-from .interactions import MOST_PAGES, Asked, Interaction, answer, offer
+from .interactions import MOST_PAGES, Asked, Commands, Interaction, answer, offer
 from .menus import Reply
 from .news import mention
 from .settings import Post
@@ -115,4 +115,4 @@ async def _answer(
     await answer(interaction, work)
 
 
-COMMANDS = (sheet, hand, odds, why, recap, audit)
+COMMANDS: Commands = (sheet, hand, odds, why, recap, audit)

@@ -46,7 +46,7 @@ class Channel:
         self._place = client.get_partial_messageable(id, guild_id=group.server)
         self._lock = asyncio.Lock()
         self._in_doubt = bool(self.binding.outbox)
-        self._reachable_since = time.time()
+        self.reachable_since = time.time()
         self.trouble: Message | SceneLogError | None = None
         """Why the channel is behind the log, if it is."""
         self._task = asyncio.create_task(self._keep_up())
@@ -97,7 +97,7 @@ class Channel:
                 self._note_trouble(error)
             else:
                 if self.trouble is not None:
-                    self.trouble, self._reachable_since = None, time.time()
+                    self.trouble, self.reachable_since = None, time.time()
                     self._tell_host(words("caught-up"))
 
     async def posts_read_back(self) -> tuple[list[ReadPost], bool]:
@@ -196,7 +196,7 @@ class Channel:
         binding, group = self.binding, self._group
         if binding.deadline is None or binding.limit is None or group.online_since is None:
             return False
-        back = max(group.online_since, self._reachable_since) + min(binding.limit, _GRACE_SECONDS)
+        back = max(group.online_since, self.reachable_since) + min(binding.limit, _GRACE_SECONDS)
         if self.trouble is not None or time.time() < max(binding.deadline, back):
             return False
 

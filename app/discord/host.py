@@ -3,7 +3,7 @@
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...scenes import Campaign, Recording, Refused, Remembered, Scene, Step
 from ...scenes.commands import Setup
@@ -93,7 +93,7 @@ class Host:
         scene = campaign.scene(name)
         return campaign.go_live(scene.name).name if scene.prepared else scene.name
 
-    def start(self, line: str | Mapping[str, object], files: Mapping[str, str], request: str) -> str:
+    def start(self, line: str | Mapping[str, Any], files: Mapping[str, str], request: str) -> str:
         """Start a scene from a `start` line or its fields. No name in it can lead to a file of this host."""
         fields = tidy_keys(parse_line(line)) if isinstance(line, str) else dict(line)
         fields.pop("do", None)

@@ -15,7 +15,7 @@ from ..narration.markup import escaped
 from ..narration.story.context import names
 from .bot import PERMISSIONS, described
 from .errors import BotError, say, words
-from .interactions import Asked, Interaction, answer, offer
+from .interactions import Asked, Commands, Interaction, answer, offer
 from .menus import Reply
 from .news import mention
 from .settings import Binding, Post
@@ -185,4 +185,4 @@ def _holding(typed: str, names: Iterable[str]) -> Iterable[str]:
     return (one for one in names if loose_key(typed) in loose_key(one))
 
 
-COMMANDS = (bind, unbind, seat, unseat, limit, table)
+COMMANDS: Commands = (bind, unbind, seat, unseat, limit, table)

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import discord
 from discord import app_commands
@@ -25,6 +25,7 @@ from .views import view_of
 
 T = TypeVar("T")
 Interaction = discord.Interaction[Bot]
+Commands = tuple[app_commands.Command[Any, ..., None], ...]
 
 MOST_PAGES = 5
 MOST_AT_ONCE = 4

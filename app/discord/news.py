@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from ...events import Corrected, TurnStarted, Voided, Waiting
 from ...projections import State
 from ...scenes import Receipt, Step
-from ...scenes.session import ViewerHistory
-from ..narration import narrate
+from ...scenes.session import History, ViewerHistory
 from ..narration.lines import strong
 from ..narration.markup import receipt_in
+from ..narration.posts import step_in_post
 from ..narration.waiting import waited_for, waiting_lines
 from .board import board
 from .errors import say, words
@@ -41,13 +41,13 @@ def with_news(
     if first > history.last and not binding.needs_board:
         return binding
     news, told = replace(binding, needs_board=True), list[_Told]()
-    if opening:
+    if not _goes_on(binding, history):
         news.called, news.deadline = (), None
     for number in range(first, min(history.last + 1, first + _STEPS_AT_ONCE)):
         step, state = public.at(number, number)
         _note_waits(news, step, state)
-        head, *rest = [*as_markdown(narrate(step, state))] or [""]
-        told.append(_Told(Receipt.parse(step.receipt), [*opening, f"`{number}` {head}", *rest]))
+        story = as_markdown(step_in_post(public, number, start=number, known=number))
+        told.append(_Told(Receipt.parse(step.receipt), [*opening, *story]))
         news.told, opening = step.receipt, []
     if told and told[-1].receipt.step < history.last:
         return replace(news, outbox=[*news.outbox, *_posts(told, ())])
@@ -60,18 +60,23 @@ def with_news(
     return replace(news, outbox=[*news.outbox, *posts], needs_board=False, board=[], old_boards=old_boards)
 
 
+def _goes_on(binding: Binding, history: History) -> bool:
+    """True if the channel has been told some steps, and the log still has them."""
+    return binding.told is not None and history.holds(Receipt.parse(binding.told))
+
+
 def _resuming(binding: Binding, public: ViewerHistory) -> tuple[int, list[str]]:
     """The next step to tell, and what must be said before it if the channel has not had those before."""
     history = public.history
-    if binding.told is not None and history.holds(told := Receipt.parse(binding.told)):
-        return told.step + 1, []
+    if _goes_on(binding, history):
+        return Receipt.parse(binding.told or "").step + 1, []
     first, state = max(0, history.last + 1 - _RECENT_STEPS), public.state(0)
     notices = [say("joined-late", title=strong(state.title), step=first)] if first else []
     notices += [say("seeded")] if state.started.seeded else []
     rewritten = (
         [] if binding.told is None else [words("rewritten", receipt=receipt_in(binding.told, "markdown"))]
     )
-    return first, [*map(str, rewritten), *as_markdown(notices)] or [""]
+    return first, [*map(str, rewritten), *as_markdown(notices)]
 
 
 def _awaits_reaction(state: State) -> bool:
@@ -115,7 +120,7 @@ def _posts(steps: list[_Told], pings: tuple[int, ...]) -> Iterator[Post]:
 
 
 def _messages(steps: list[_Told]) -> Iterator[tuple[str, Footer | None]]:
-    """Steps in as few messages as will hold them. One is parted only if it does not fit in a message alone."""
+    """Steps in as few messages as will hold them. One is parted only if no message could hold it."""
     text, footer = "", None
     for receipt, texts in steps:
         room = MOST_CHARACTERS - size(f"\n{Footer(steps[0].receipt.step, receipt)}") - len(str(receipt.step))

@@ -19,7 +19,7 @@ from .bot import described
 from .errors import BotError
 from .host import PUBLIC, OpenScene
 from .hosting import bind_here, check_permissions
-from .interactions import Asked, Interaction, answer, offer
+from .interactions import Asked, Commands, Interaction, answer, offer
 from .menus import Reply, follow
 from .presses import Press, digest
 
@@ -132,4 +132,4 @@ async def _told(asked: Asked, story: list[Line], is_private: bool) -> Reply | No
     return Reply([*story, *map(line, trouble or ())]) if story and (is_news or trouble is not None) else None
 
 
-COMMANDS = (roll, do)
+COMMANDS: Commands = (roll, do)

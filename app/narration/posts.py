@@ -56,7 +56,7 @@ def post(
     view.check_chain()
     seen = view.history(to)
     last = seen.history.last
-    story = [told for number in range(start, last + 1) for told in _step_in_post(seen, number, start)]
+    story = [told for number in range(start, last + 1) for told in step_in_post(seen, number, start, last)]
     state, receipt = seen.state(), seen.history.receipt(last)
     heading = [line(strong(state.title))] if start else []  # Step 0 tells the title itself.
     if player is not None:
@@ -77,11 +77,14 @@ def check_span(recording: Recording, start: int, to: int | None) -> None:
         raise Malformed("no-such-step", step=start, last=recording.last_step)
 
 
-def _step_in_post(seen: ViewerHistory, number: int, start: int) -> list[Line]:
-    """A step's story under its number, with what it changes of the steps that the thread has read."""
-    step, state = seen.at(number, seen.history.last)
+def step_in_post(seen: ViewerHistory, number: int, start: int, known: int) -> list[Line]:
+    """A step's story under its number, as it was known at step `known`.
+
+    It also tells what the step changes of those that the thread has read, which are the ones before `start`.
+    """
+    step, state = seen.at(number, known)
     story = narrate(step, state)
-    story += map(detail, _taken_back(seen, step))
+    story += map(detail, _taken_back(seen, step, known))
     if any(isinstance(event, Revealed) for event in step.events):
         story += map(detail, _opened(seen, number, start))
     if not story:
@@ -89,11 +92,11 @@ def _step_in_post(seen: ViewerHistory, number: int, start: int) -> list[Line]:
     return [line(faint(f"{number} · " if number else ""), story[0]), *map(detail, story[1:])]
 
 
-def _taken_back(seen: ViewerHistory, step: Step) -> Iterator[Line]:
+def _taken_back(seen: ViewerHistory, step: Step, known: int) -> Iterator[Line]:
     """The story of each step that this one voids or drops, since its post may be far up the thread."""
     gone = [event.step for event in step.events if isinstance(event, Voided)]
     gone += (number for event in step.events if isinstance(event, Corrected) for number in event.dropped)
-    for number, story in zip(gone, _stories(seen, gone, step.number - 1, seen.history.last), strict=True):
+    for number, story in zip(gone, _stories(seen, gone, step.number - 1, known), strict=True):
         yield _say("no-longer-stands", step=number)
         yield from map(detail, story)
 

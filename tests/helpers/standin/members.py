@@ -20,7 +20,7 @@ EVERYONE = Permissions(
 )
 SUBCOMMANDS = (1, 2)
 PLAIN_OPTIONS = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
-USER_OPTIONS, CHANNEL_OPTION = (6, 9), 7
+USER_OPTIONS, CHANNEL_OPTION, ATTACHMENT_OPTION = (6, 9), 7, 11
 
 
 class ClientRefusal(AssertionError):
@@ -201,6 +201,9 @@ def _named(things, name):
 
 def _option_value(option, value, resolved):
     name, kind = option["name"], option["type"]
+    if kind == ATTACHMENT_OPTION:
+        resolved.setdefault("attachments", {})[value["id"]] = value
+        return value["id"]
     if kind not in PLAIN_OPTIONS:
         fits = kind in USER_OPTIONS if isinstance(value, Member) else kind == CHANNEL_OPTION
         _insist(fits and hasattr(value, "payload"), f"{name} cannot be {value!r}")

@@ -32,7 +32,7 @@ class Discord:
         self.response_seconds, self._quick = response_seconds, quick
         self._changed, self._last_id = threading.Condition(), 0
         self.violations, self.requests, self.commands, self.servers, self.users = [], [], [], [], []
-        self.channels, self.answers = {}, {}
+        self.channels, self.answers, self._uploads = {}, {}, {}
         self.token, self.url = "standin-token", None
         self.bot, self.owner = User(self, "scenelog", bot=True), User(self, "owner")
         self.bot_id = self.application_id = self.bot.id
@@ -57,6 +57,7 @@ class Discord:
     def _serving(self):
         app = web.Application(client_max_size=10 * 2**20)
         app.router.add_get("/gateway", self.gateway.serve)
+        app.router.add_get("/uploads/{id}", self._download)
         app.router.add_route("*", "/{path:.*}", self._rest.serve)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         loop = asyncio.new_event_loop()
@@ -111,6 +112,15 @@ class Discord:
             server.dispatch("GUILD_CREATE", server.payload())
             return server
 
+    def upload(self, name, data):
+        """A file that a member can give as the value of an option."""
+        self._uploads[key := str(self.new_id())] = data
+        url = f"{self.url}/uploads/{key}"
+        return {"id": key, "filename": name, "size": len(data), "url": url, "proxy_url": url}
+
+    async def _download(self, request):
+        return web.Response(body=self._uploads[request.match_info["id"]])
+
     def wait_until(self, condition, timeout=10):
         """Wait until `condition()` gives something true, and return that."""
         deadline = time.monotonic() + timeout
@@ -131,13 +141,17 @@ class Discord:
         return "\n".join(lines)
 
     def fail_next(self, method, pattern, status, *, after_effect=False, times=1):
-        """Answer the next requests whose path contains `pattern` with 429 or a 5xx, or "drop" the connection.
+        """Answer the next requests whose path contains `pattern` with 400, 429 or a 5xx, or "drop" them.
 
         With `after_effect`, each request takes effect and only its answer is lost.
         """
-        assert status in (429, "drop") or 500 <= status < 600, status
+        assert status in (400, 429, "drop") or 500 <= status < 600, status
         with self.changing():
             self._rest.failures.append(Failure(method, pattern, status, after_effect, times))
+
+    def forget_failures(self):
+        with self.changing():
+            self._rest.failures.clear()
 
     def forget_nonces(self):
         """Forget every nonce, as a few minutes do."""
