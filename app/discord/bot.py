@@ -58,20 +58,15 @@ class Bot(discord.Client):
     @property
     def channels(self) -> dict[int, Channel]:
         """The bound channels, each of which is being kept up to date."""
-        self._channels = {
-            id: known
-            if (known := self._channels.get(id)) and known.is_running
-            else Channel(self, self.group, id)
-            for id in self.group.settings.channels
-        }
-        return self._channels
+        return {id: channel for id, channel in self._channels.items() if channel.is_bound}
 
     async def bind(self, channel: int, new: Binding) -> Channel:
         """Bind a channel. One that was bound keeps its limit, and goes on from where it was if it can."""
         if (known := self.channels.get(channel)) is None:
             self.group.settings.channels[channel] = new
             self.group.file.save()
-            return self.channels[channel]
+            self._channels[channel] = Channel(self, self.group, channel)
+            return self._channels[channel]
         async with known.changing() as binding:
             if binding.scene != new.scene:
                 binding.scene, binding.told = new.scene, None
@@ -80,6 +75,7 @@ class Bot(discord.Client):
 
     async def setup_hook(self) -> None:
         await self.tree.set_translator(_Translator())
+        self._channels = {id: Channel(self, self.group, id) for id in self.group.settings.channels}
 
     async def on_ready(self) -> None:
         if self.get_guild(self.group.server) is None:
@@ -103,7 +99,7 @@ class Bot(discord.Client):
         await super().close()
 
     async def _open_table(self) -> None:
-        self.group.online_since, bound = time.time(), len(self.channels)
+        self.group.online_since = time.time()
         if self._has_commands:
             return
         try:
@@ -114,7 +110,7 @@ class Bot(discord.Client):
             warn(words("no-commands"))
         else:
             self._has_commands = True
-            echo(words("ready" if bound else "ready-to-bind", name=str(self.user)))
+            echo(words("ready" if self.channels else "ready-to-bind", name=str(self.user)))
 
     def _invitation(self) -> str:
         return discord.utils.oauth_url(

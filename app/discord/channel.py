@@ -6,6 +6,7 @@ discord.py's own retries from doubling it. After any other doubt, the channel's 
 
 import asyncio
 import time
+import traceback
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
 
@@ -45,23 +46,12 @@ class Channel:
         self._client, self._group, self.id = client, group, id
         self._place = client.get_partial_messageable(id, guild_id=group.server)
         self._lock = asyncio.Lock()
+        self.binding, self.is_bound = group.settings.channels[id], True
         self._in_doubt = bool(self.binding.outbox)
         self.reachable_since = time.time()
         self.trouble: Message | SceneLogError | None = None
         """Why the channel is behind the log, if it is."""
         self._task = asyncio.create_task(self._keep_up())
-
-    @property
-    def binding(self) -> Binding:
-        return self._group.settings.channels[self.id]
-
-    @property
-    def is_bound(self) -> bool:
-        return self.id in self._group.settings.channels
-
-    @property
-    def is_running(self) -> bool:
-        return not self._task.done()
 
     @asynccontextmanager
     async def changing(self) -> AsyncGenerator[Binding]:
@@ -75,11 +65,15 @@ class Channel:
 
     async def unbind(self) -> None:
         async with self._lock:
-            if (binding := self._group.settings.channels.pop(self.id, None)) is not None:
-                self._group.file.save()
-                self.stop()
+            if self.is_bound:
+                self._let_go()
                 with suppress(discord.HTTPException, *NETWORK_ERRORS):  # Its buttons are refused anyway.
-                    await self._delete([*binding.old_boards, *binding.board])
+                    await self._delete([*self.binding.old_boards, *self.binding.board])
+
+    def _let_go(self) -> None:
+        self.is_bound = False
+        del self._group.settings.channels[self.id]
+        self._group.file.save()
 
     def stop(self) -> None:
         self._task.cancel()
@@ -93,7 +87,7 @@ class Channel:
                 await self._send_outbox()
                 while await self._gather() or await self._pass_if_late():
                     await self._send_outbox()
-            except (discord.HTTPException, SceneLogError, *NETWORK_ERRORS) as error:
+            except Exception as error:  # Whatever it is, the channel must go on trying.
                 self._note_trouble(error)
             else:
                 if self.trouble is not None:
@@ -129,7 +123,7 @@ class Channel:
 
         if (news := await asyncio.to_thread(gathered)) is binding:
             return False
-        group.settings.channels[self.id] = news
+        self.binding = group.settings.channels[self.id] = news
         return True
 
     async def _send_outbox(self) -> None:
@@ -216,11 +210,12 @@ class Channel:
     def _note_trouble(self, error: Exception) -> None:
         if getattr(error, "code", None) == _UNKNOWN_CHANNEL:
             self._tell_host(words("channel-deleted"))
-            del self._group.settings.channels[self.id]
-            self._group.file.save()
+            self._let_go()
             return
-        trouble = error if isinstance(error, SceneLogError) else words(_trouble_with_discord(error))
+        trouble = error if isinstance(error, SceneLogError) else words(_kind_of(error))
         if str(trouble) != str(self.trouble):
+            if _kind_of(error) == "fault" and trouble is not error:
+                traceback.print_exception(error)
             self._tell_host(words("behind", cause=trouble))
         self.trouble = trouble
 
@@ -228,9 +223,10 @@ class Channel:
         warn(words("channel", channel=str(self.id)), news)
 
 
-def _trouble_with_discord(error: Exception) -> str:
+def _kind_of(error: Exception) -> str:
+    """The key of the sentence that says what to do about an error."""
     if not isinstance(error, discord.HTTPException):
-        return "trouble.unreachable"
+        return "trouble.unreachable" if isinstance(error, NETWORK_ERRORS) else "fault"
     if error.code in _CLOSED_THREAD:
         return "trouble.archived"
     return {401: "bad-token", 403: "trouble.permissions"}.get(error.status, "trouble.unreachable")

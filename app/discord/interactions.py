@@ -109,7 +109,6 @@ async def answer(interaction: Interaction, work: Callable[[Asked], Awaitable[Rep
     bot.handled.append(interaction.id)
     with speaking(language_of(interaction.locale)), suppress(discord.HTTPException, *NETWORK_ERRORS):
         if not await _acknowledged(interaction):
-            await _send(interaction, Reply([say("not-done")]))
             return
         bot.under_way[member] += 1
         try:
@@ -124,8 +123,12 @@ async def _acknowledged(interaction: Interaction) -> bool:
     in_a_menu = interaction.message is not None and interaction.message.flags.ephemeral
     try:
         await interaction.response.defer(ephemeral=True, thinking=not in_a_menu)
+    except discord.NotFound:
+        return False
     except (discord.HTTPException, *NETWORK_ERRORS) as error:
-        return getattr(error, "code", None) == _ALREADY_ACKNOWLEDGED
+        if getattr(error, "code", None) != _ALREADY_ACKNOWLEDGED:
+            await _send(interaction, Reply([say("not-done")]))  # This arrives only if the acknowledgement did.
+            return False
     return True
 
 

@@ -32,9 +32,9 @@ DUEL = {
 
 
 class Table:
-    def __init__(self, discord, log):
+    def __init__(self, discord, log, *, joined=True):
         self.discord, self.log = discord, log
-        self.server = discord.server("Friday game")
+        self.server = discord.server("Friday game", joined=joined)
         self.channel = self.server.channel("table")
         self.gm, self.ana, self.bruno, self.eve = map(self.server.member, ("gm", "ana", "bruno", "eve"))
         self._running = None

@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 import pytest
+from bot.table import DUEL
 
 from scenelog.app.discord.interactions import MOST_AT_ONCE
 
@@ -49,7 +50,14 @@ def test_a_move_that_discord_has_given_up_on_is_not_made(table):
     table.open()
     with table.discord.changing():
         table.ana.command(table.channel, "r", dice="d6", wait=False).expire()
-    table.wait_until(lambda: "@original" in table.discord.requests[-1].path)
+    table.wait_until(lambda: table.discord.requests[-1].status == 404)
+    table.ana.command(table.channel, "sheet")
+    assert table.state().step == 0
+
+
+def test_a_move_whose_acknowledgement_may_be_lost_is_not_made_and_says_so(table):
+    table.open().discord.fail_next("POST", CALLBACKS, "drop", after_effect=True)
+    assert "nothing was done" in table.ana.command(table.channel, "r", dice="d6").text
     assert table.state().step == 0
 
 
@@ -117,9 +125,9 @@ def test_long_output_is_split_and_nothing_is_lost(table):
 
 
 def test_a_crowd_fits_on_the_board(table):
-    table.open(f'join who="{"Goblin " * 12}" count=40 resources.HP=5', "open id=order kind=initiative")
+    table.open(f'join who="{"Goblin " * 12}of the hills" count=40 resources.HP=5', "open id=order kind=initiative", **DUEL | {"rules": "d20"})
     board = table.wait_until(lambda: table.channel.messages[-1])
-    assert (len(board.buttons), board.buttons[0]) == (25, "Lia: play a card")
+    assert (len(board.buttons), board.buttons[0]) == (25, "Lia: roll")
     assert "no room for everyone" in table.board.text
 
 

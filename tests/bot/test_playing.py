@@ -110,7 +110,7 @@ def test_an_ability_is_aimed_at_several(table):
 
 
 def test_a_skill_that_is_left_open_is_asked_for(table):
-    table.open("open id=runes kind=series who=Sibyl attribute=Wits nd=10", **CRYPT)
+    table.open("open id=runes kind=single who=Sibyl attribute=Wits nd=10", **CRYPT)
     menu = table.ana.press(table.board, "Sibyl: roll").messages[0]
     assert (menu.buttons, table.state().rolls) == (["None", "Lore"], [])
     table.ana.press(menu, "Lore")

@@ -111,7 +111,7 @@ def secrets(number, word):
         f"open id=door kind=single who=Rui nd={number} hidden",
         f"raise challenge=door by={number} reason={word}",
         f"note who=Lia secret text={word}",
-        f"roll Lia {number}d1 {word} secret",
+        f"roll Lia {number}d1 label={word} secret",
         f"change Ogre -{number // 2}",
         f"correct step=5 set.text={word}s reason=typo",
         "abandon challenge=door",
@@ -125,8 +125,8 @@ def all_that_is_sent(discord, log, number, word, hand):
         table.open(**DUEL | {"options": {"physical_deck": True}})
         deals = f"deal who=Lia draws={hand}", "deal who=Rui draws=2C,3C,4C,5C"
         for line in (*secrets(number, word), *deals):
-            table.do(table.gm, line)
-        assert table.state().step == 12
+            before, answer = table.state().step, table.do(table.gm, line)
+            assert table.state().step == before + 1, answer.text
         assert word in table.ana.command(table.channel, "why", step=5).text
         for member in (table.gm, table.ana):
             for step in (1, 2, 4, 5, 6, 8, 11):

@@ -33,6 +33,12 @@ class Server:
         user = like.user if like else User(self.discord, name, bot)
         return Member(self, user, nick, locale or (like.locale if like else "en-US"), permissions)
 
+    def invite(self):
+        """Add the bot to a server that it had not joined."""
+        with self.discord.changing():
+            self.joined = True
+            self.dispatch("GUILD_CREATE", {key: one for key, one in self.payload().items() if key != "unavailable"})
+
     def dispatch(self, event, data):
         if self.joined:
             self.discord.gateway.dispatch(event, data)
