@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench_session import played
+
 from harness import Row, race
 from scenelog.scenes import Campaign
 
@@ -37,7 +38,11 @@ def measured():
     from bot.table import Table
     from standin import Discord
 
-    with TemporaryDirectory() as folder, Discord() as discord, Table(discord, Path(folder, "game.db")) as table:
+    with (
+        TemporaryDirectory() as folder,
+        Discord() as discord,
+        Table(discord, Path(folder, "game.db")) as table,
+    ):
         channels = {steps: table.server.channel(str(steps)) for steps in (SHORT, LONG)}
         for steps, channel in channels.items():
             with Campaign(table.log) as campaign:

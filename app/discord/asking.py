@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from discord import app_commands
 
 from ...scenes.moves import Role
+from ..logs import PUBLIC
 from ..narration import Line
 from ..narration.lines import line
 from . import answers
@@ -13,7 +14,7 @@ from .auditing import audit_lines
 from .bot import described
 from .channel import MOST_MESSAGES_READ
 from .errors import BotError, say, words
-from .host import PUBLIC, seen_by
+from .host import seen_by
 from .interactions import MOST_PAGES, Asked, Commands, Interaction, answer, offer
 from .menus import Reply
 from .news import mention
@@ -115,4 +116,4 @@ async def _answer(
     await answer(interaction, work)
 
 
-COMMANDS: Commands = (sheet, hand, odds, why, recap, audit)
+COMMANDS: Commands = [sheet, hand, odds, why, recap, audit]

@@ -53,7 +53,7 @@ class Bot(discord.Client):
         self.under_way = Counter[int]()
         """How many of each member's interactions are being worked on."""
         self._channels: dict[int, Channel] = {}
-        self._has_commands = False
+        self.has_commands = False
 
     @property
     def channels(self) -> dict[int, Channel]:
@@ -100,7 +100,7 @@ class Bot(discord.Client):
 
     async def _open_table(self) -> None:
         self.group.online_since = time.time()
-        if self._has_commands:
+        if self.has_commands:
             return
         try:
             await self.tree.sync(guild=discord.Object(self.group.server))
@@ -109,8 +109,8 @@ class Bot(discord.Client):
         except (discord.HTTPException, *NETWORK_ERRORS):
             warn(words("no-commands"))
         else:
-            self._has_commands = True
             echo(words("ready" if self.channels else "ready-to-bind", name=str(self.user)))
+            self.has_commands = True
 
     def _invitation(self) -> str:
         return discord.utils.oauth_url(

@@ -18,11 +18,11 @@ from ...scenes import Refused, SceneLogError
 from ...scenes.moves import Role
 from ...scenes.session.acting import SentMove
 from ...text import Message, speaking
+from ..logs import PUBLIC
 from ..terminal.output import warn
 from .auditing import ReadPost
 from .errors import BotError, words
 from .group import Group
-from .host import PUBLIC
 from .news import with_news
 from .settings import Binding, Post
 from .splitting import Footer

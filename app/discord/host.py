@@ -14,11 +14,9 @@ from ...scenes.moves import Role
 from ...scenes.session import Access, History, Viewer, ViewerHistory
 from ...scenes.session.acting import SentMove, act_as
 from ...scenes.sheet_files import SheetFiles
-from ..logs import KeptOpen
+from ..logs import PUBLIC, KeptOpen
 from .errors import BotError
 
-PUBLIC = ""
-"""The viewer who knows only what everyone does."""
 _MOST_TRIES = 5
 
 
@@ -26,7 +24,7 @@ def seen_by(scene: Scene, viewer: str | None) -> Recording:
     """A scene with only what a viewer may know. It is read from the file, and so needs no lock."""
     if viewer is None:
         return scene
-    return scene.seen_by(viewer, stranger=True) if viewer else scene.public()
+    return scene.public() if viewer == PUBLIC else scene.seen_by(viewer, stranger=True)
 
 
 class OpenScene(NamedTuple):

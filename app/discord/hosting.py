@@ -185,4 +185,4 @@ def _holding(typed: str, names: Iterable[str]) -> Iterable[str]:
     return (one for one in names if loose_key(typed) in loose_key(one))
 
 
-COMMANDS: Commands = (bind, unbind, seat, unseat, limit, table)
+COMMANDS: Commands = [bind, unbind, seat, unseat, limit, table]

@@ -13,19 +13,20 @@ from discord import app_commands
 from ...scenes import LogError, SceneLogError
 from ...scenes.moves import Role
 from ...text import speaking, written
+from ..logs import PUBLIC
 from ..narration.lines import line
 from ..terminal.output import warn
 from .bot import Bot, language_of
 from .channel import NETWORK_ERRORS, Channel
 from .errors import BotError, say, words
-from .host import PUBLIC, OpenScene
+from .host import OpenScene
 from .menus import Reply
 from .splitting import as_markdown, fitting_choices, packed
 from .views import view_of
 
 T = TypeVar("T")
 Interaction = discord.Interaction[Bot]
-Commands = tuple[app_commands.Command[Any, ..., None], ...]
+Commands = list[app_commands.Command[Any, ..., None]]
 
 MOST_PAGES = 5
 MOST_AT_ONCE = 4
@@ -127,7 +128,7 @@ async def _acknowledged(interaction: Interaction) -> bool:
         return False
     except (discord.HTTPException, *NETWORK_ERRORS) as error:
         if getattr(error, "code", None) != _ALREADY_ACKNOWLEDGED:
-            await _send(interaction, Reply([say("not-done")]))  # This arrives only if the acknowledgement did.
+            await _send(interaction, Reply([say("not-done")]))  # It arrives only if the defer did.
             return False
     return True
 

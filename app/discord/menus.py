@@ -13,7 +13,7 @@ from ..narration.abilities import describe, titled
 from ..narration.lines import line, name, strong
 from ..narration.story.faces import card
 from .errors import BotError, say, words
-from .presses import MOST_ANSWERS, Kind, Press, digest
+from .presses import LONGEST_FIELD, MOST_ANSWERS, Kind, Press, digest, opening_a_form
 from .settings import Button
 
 _MOST_CHOICES = 20
@@ -54,8 +54,13 @@ class _Question(NamedTuple):
     most: int = 1
 
 
-def follow(press: Press, state: State, character: Character, role: Role) -> Reply | dict[str, Any]:
-    """The next menu, or the command once nothing is left to pick. `state` is the one that the presser saw."""
+def follow(
+    press: Press, state: State, character: Character, role: Role, text: str | None
+) -> Reply | dict[str, Any]:
+    """The next menu, or the command once nothing is left to fill in.
+
+    `state` is the one that the presser saw, and `text` is what they typed into a form.
+    """
     rules = narration_rules(state.started)
     open_moves = {
         digest(move): move for move in moves(state, role) if _fits(move, press.kind, character, rules)
@@ -71,7 +76,7 @@ def follow(press: Press, state: State, character: Character, role: Role) -> Repl
     questions = list(_questions(move, character, rules))
     asked = {question.blank.name for question in questions} | command.keys()
     typed = [blank.name for blank in move.blanks if blank.required and blank.name not in asked]
-    if typed or len(questions) > MOST_ANSWERS:
+    if len(typed) > 1 or len("".join(typed)) > LONGEST_FIELD or len(questions) > MOST_ANSWERS:
         fields = [f"{Keyword(field, 'field').localised()}=…" for field in typed]
         return Reply(
             [say("type-it", line=strong(" ".join(["/do", localised_line(command, rules), *fields])))]
@@ -80,7 +85,10 @@ def follow(press: Press, state: State, character: Character, role: Role) -> Repl
         _fill(command, question, picked)
     if len(press.answers) < len(questions):
         return _of_choices(press, _title(move, rules), questions[len(press.answers)])
-    return command
+    if typed and text is None:
+        label = str(words("type", field=Keyword(typed[0], "field").localised()))
+        return Reply([line(strong(_title(move, rules)))], [Button(label, opening_a_form(press, typed[0]))])
+    return command | dict.fromkeys(typed, text)
 
 
 def _fits(move: Move, kind: Kind, character: Character, rules: RuleSet) -> bool:

@@ -1,6 +1,7 @@
 """Making a move: `/r`, `/do` and the buttons."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any, cast
 
 import discord
@@ -10,18 +11,21 @@ from ...scenes import Step
 from ...scenes.lines import command_word
 from ...scenes.moves import Role
 from ...scenes.session.acting import SentMove
-from ...text import language
+from ...text import language, speaking
+from ..logs import PUBLIC
 from ..narration import Line, narrate
 from ..narration.lines import line
 from ..narration.story.corrections import ran_on
 from .answers import completions
-from .bot import described
+from .bot import described, language_of
+from .channel import NETWORK_ERRORS
 from .errors import BotError
-from .host import PUBLIC, OpenScene
+from .host import OpenScene
 from .hosting import bind_here, check_permissions
 from .interactions import Asked, Commands, Interaction, answer, offer
 from .menus import Reply, follow
-from .presses import Press, digest
+from .presses import Press, digest, form_opened_by
+from .views import form_of
 
 _MOST_MEGABYTES = 4
 
@@ -59,8 +63,16 @@ async def complete_line(interaction: Interaction, typed: str) -> list[app_comman
 
 
 async def on_press(interaction: Interaction) -> None:
-    if interaction.type is discord.InteractionType.component:
-        await answer(interaction, _pressed)
+    """Answer a button, a list or a form."""
+    data = cast("dict[str, Any]", interaction.data or {})
+    if "custom_id" not in data:
+        return
+    if (form := form_opened_by(data["custom_id"])) is None:
+        await answer(interaction, lambda asked: _pressed(asked, data))
+        return
+    # A form cannot be deferred. It shows nothing of the scene, and rights are checked when it is sent.
+    with speaking(language_of(interaction.locale)), suppress(discord.HTTPException, *NETWORK_ERRORS):
+        await interaction.response.send_modal(form_of(*form))
 
 
 async def _uploaded(asked: Asked, file: discord.Attachment) -> dict[str, str]:
@@ -85,16 +97,16 @@ async def _take(asked: Asked, typed: str, files: dict[str, str]) -> Reply | None
     return await _told(asked, *await asked.in_scene(lambda scene: _story(scene, role, scene.act(role, move))))
 
 
-async def _pressed(asked: Asked) -> Reply | None:
-    role, data = asked.seated(), cast("dict[str, Any]", asked.interaction.data)
-    press = Press.read(data["custom_id"])
+async def _pressed(asked: Asked, data: dict[str, Any]) -> Reply | None:
+    role, press = asked.seated(), Press.read(data["custom_id"])
+    text = data["components"][0]["component"]["value"] if "components" in data else None
     if "values" in data:
         press = press.answered(*map(int, data["values"]))
 
     def work(scene: OpenScene) -> Reply | tuple[list[Line], bool]:
         if (taken := scene.history.step_of(asked.request)) is not None:
             return _story(scene, role, scene.history.step(taken, role.player, taken))
-        if not isinstance(chosen := _chosen(asked, scene, role, press), SentMove):
+        if not isinstance(chosen := _chosen(asked, scene, role, press, text), SentMove):
             return chosen
         return _story(scene, role, scene.act(role, chosen))
 
@@ -102,7 +114,7 @@ async def _pressed(asked: Asked) -> Reply | None:
     return done if isinstance(done, Reply) else await _told(asked, *done)
 
 
-def _chosen(asked: Asked, scene: OpenScene, role: Role, press: Press) -> Reply | SentMove:
+def _chosen(asked: Asked, scene: OpenScene, role: Role, press: Press, text: str | None) -> Reply | SentMove:
     """The menu or the move that a press leads to, at the step for which the button was offered."""
     history, group = scene.history, asked.bot.group
     if press.step > history.last or not press.was_offered_at(receipt := history.receipt(press.step)):
@@ -113,7 +125,7 @@ def _chosen(asked: Asked, scene: OpenScene, role: Role, press: Press) -> Reply |
     if group.keeper(state, who) != asked.interaction.user.id:
         raise BotError("not-your-button", who=who)
     character = state.cast[who]
-    chosen = follow(press, state, character, Role(character.sheet.player, group.typed_dice))
+    chosen = follow(press, state, character, Role(character.sheet.player, group.typed_dice), text)
     return chosen if isinstance(chosen, Reply) else SentMove(chosen, request=asked.request, seen=receipt)
 
 
@@ -132,4 +144,4 @@ async def _told(asked: Asked, story: list[Line], is_private: bool) -> Reply | No
     return Reply([*story, *map(line, trouble or ())]) if story and (is_news or trouble is not None) else None
 
 
-COMMANDS: Commands = (roll, do)
+COMMANDS: Commands = [roll, do]

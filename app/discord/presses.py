@@ -11,12 +11,24 @@ from .errors import BotError
 
 Kind = Literal["roll", "react", "pass", "keep", "act", "end"]
 
-MOST_ANSWERS = 7
-"""The most answers that fit in the 100 characters of an id."""
+MOST_ANSWERS = 5
+"""The most answers that fit in the 100 characters of an id, beside the name of a field."""
+LONGEST_FIELD = 20
 _DIGITS = 8
 _ID = re.compile(
     rf"({'|'.join(get_args(Kind))}):([0-9]{{1,12}}):(\w{{8}}):(\w{{8}}):(\w*)((?::[0-9a-f]{{1,7}})*)"
 )
+
+
+def opening_a_form(press: "Press", field: str) -> str:
+    """The id of a button that asks for a field's text. The form has the id of the press."""
+    return f"{press}?{field}"
+
+
+def form_opened_by(button: str) -> tuple[str, str] | None:
+    """The id of a form and its field, if the button with this id opens one."""
+    press, _, field = button.partition("?")
+    return (press, field) if field else None
 
 
 def digest(value: Any) -> str:

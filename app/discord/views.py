@@ -1,15 +1,16 @@
-"""Buttons and lists as discord.py sends them."""
+"""Buttons, lists and forms as discord.py sends them."""
 
 from collections.abc import Sequence
 
 import discord
 
+from ...text import Keyword
 from .errors import words
 from .menus import Several
 from .settings import Button
 from .splitting import clipped
 
-_IN_A_ROW, _LONGEST_LABEL = 5, 80
+_IN_A_ROW, _LONGEST_LABEL, _LONGEST_TITLE = 5, 80, 45
 
 
 def view_of(buttons: Sequence[Button], several: Several | None = None) -> discord.ui.View:
@@ -29,3 +30,12 @@ def view_of(buttons: Sequence[Button], several: Several | None = None) -> discor
         )
     view.stop()  # A press is read from its id alone, so discord.py need not remember the view.
     return view
+
+
+def form_of(id: str, field: str) -> discord.ui.Modal:
+    """A form with one line to type."""
+    title = clipped(Keyword(field, "field").localised().capitalize(), _LONGEST_TITLE)
+    form = discord.ui.Modal(title=title, custom_id=id)
+    form.add_item(discord.ui.Label(text=title, component=discord.ui.TextInput(custom_id=field)))
+    form.stop()
+    return form

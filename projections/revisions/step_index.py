@@ -134,6 +134,10 @@ class StepIndex:
     def stands(self, step: int) -> bool:
         return step not in self.ended and self.is_play(step)
 
+    def standing(self) -> list[tuple[int, StepEvents]]:
+        """The number and the events of each step that stands, as it now stands."""
+        return [(step, self.latest(step)) for step in range(1, self.last + 1) if self.stands(step)]
+
     def is_revised_by(self, event: Event) -> bool:
         """True for an event that makes a correction or undoes one."""
         return type(event) is Corrected or (type(event) is Voided and event.step in self.corrections)

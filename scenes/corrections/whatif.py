@@ -178,8 +178,7 @@ def _begun_under(
     started = replace(
         old.started, rules=rules.name, rules_version=rules.version, options=written, game=rules.source
     )
-    versions = ((step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step))
-    carries = {step: copy_in(version) for step, version in versions if command_of(version)["do"] == "carry"}
+    carries = {step: copy_in(one) for step, one in index.standing() if command_of(one)["do"] == "carry"}
     try:
         change = ChangeOfGame(narration_rules(old.started), rules)
         state = change.begun(started, index.events[: index.start_of(1) if index.last else None])

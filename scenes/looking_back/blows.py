@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from ...events import Event, Harmed, RollEvent, causes_of_harm
-from ...projections import State
 
 
 class Blow(NamedTuple):
@@ -31,9 +30,3 @@ def blows_in(events: Sequence[Event]) -> Iterator[Blow]:
             yield Blow(place, event, roll.who, roll.attack, roll.total, causes[place])
         elif isinstance(event, Harmed):
             yield Blow(place, event, event.source, event.name, event.total, None)
-
-
-def standing_steps(state: State) -> list[tuple[int, Sequence[Event]]]:
-    """The number and the events of each step that stands, as it now stands."""
-    index = state.undo.index.indexed()
-    return [(step, index.latest(step)) for step in range(1, index.last + 1) if index.stands(step)]

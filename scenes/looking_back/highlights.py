@@ -28,7 +28,7 @@ from ..importing.messages import NIGHT_GAP
 from ..scene import Recording, source_of
 from ..selection import distinct_scenes
 from ..storage.search_index import EVERYONE
-from .blows import blows_in, standing_steps
+from .blows import blows_in
 from .chances import RollChances, rarity
 
 __all__ = [
@@ -135,7 +135,7 @@ def highlights(recording: Recording) -> Highlights:
     recording.check_chain()
     chances = RollChances(state := recording.replay())
     index = state.undo.index.indexed()
-    steps = standing_steps(state)
+    steps = state.undo.index.indexed().standing()
     rolls = [roll for roll in state.rolls if not roll.voided]
     turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(steps)]
     corrections = (

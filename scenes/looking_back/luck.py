@@ -11,7 +11,7 @@ from ...events import Played, RolledElsewhere, Tested
 from ...text.names import name_key
 from ..scene import Recording
 from ..selection import UnreadableScene, distinct_scenes, skipping_damaged
-from .blows import Blow, blows_in, standing_steps
+from .blows import Blow, blows_in
 from .chances import RollChances
 
 __all__ = ["Damage", "Luck", "Stats", "stats"]
@@ -93,7 +93,7 @@ def _stats(recordings: list[Recording]) -> Stats:
     for recording in distinct_scenes(recordings):
         recording.check_chain()
         chances = RollChances(state := recording.replay())
-        blows += (blow for _, events in standing_steps(state) for blow in blows_in(events))
+        blows += (blow for _, events in state.undo.index.indexed().standing() for blow in blows_in(events))
         for roll in (one.event for one in state.rolls if not one.voided):
             imported += isinstance(roll, RolledElsewhere)
             if not isinstance(roll, Tested | Played) or (roll.outcome is None and not roll.withheld):

@@ -47,7 +47,7 @@ class Table:
         self.stop()
 
     def start(self, **options):
-        started, known = threading.Event(), self.discord.identifies
+        started = threading.Event()
 
         async def run():
             async with bot_for(self.log, self.server.id, self.gm.id, **options) as self.bot:
@@ -60,8 +60,7 @@ class Table:
         self._running = threading.Thread(target=asyncio.run, args=[run()], daemon=True)
         self._running.start()
         assert started.wait(30)
-        self.wait_until(lambda: self.discord.identifies > known and self.bot.group.online_since)
-        self.wait_until(lambda: self.server.commands)
+        self.wait_until(lambda: self.bot.has_commands)
 
     def stop(self):
         if self._running is not None:
@@ -101,9 +100,7 @@ class Table:
     def caught_up(self):
         """Wait until the channel has the latest step, and a single board under it."""
         heading = f"at step {self.state().step}"
-        self.wait_until(
-            lambda: len(self.boards) == 1 and self.board.text.split("\n")[0].endswith(heading)
-        )
+        self.wait_until(lambda: len(self.boards) == 1 and self.board.text.split("\n")[0].endswith(heading))
         return self.board
 
     @property

@@ -64,6 +64,7 @@ def fight_until_the_parry(table):
         menu = member.press(table.board, labels[0]).messages[0]
         for label in labels[1:]:
             member.press(menu, label or menu.buttons[0])
+        assert menu.deleted or not menu.buttons, menu
 
     while waiting := [one for one in table.board.buttons if one.endswith("play a card")]:
         presses(table.ana if waiting[0].startswith("Lia") else table.gm, waiting[0], None)
@@ -99,6 +100,6 @@ def test_the_how_to_leads_from_an_empty_server_to_a_parry(discord, tmp_path):
             ending = bot.stdout.read(), bot.wait()
             watchdog.cancel()
     assert ending == ("", 0)
-    assert "answers **Sabre** with **Parry**" in table.story
+    assert "answers Sabre with **Parry**" in table.story
     assert table.state().cast["Lia"].health.current == 12
     assert not any(discord.token.encode() in file.read_bytes() for file in tmp_path.iterdir())

@@ -103,7 +103,9 @@ def test_a_channel_catches_up_in_order_after_downtime(table):
     table.start()
     table.caught_up()
     assert table.told_steps() == list(range(121))
-    assert [word for word in table.story.split() if word.startswith("step")] == [f"step{n}" for n in range(1, 121)]
+    assert [word for word in table.story.split() if word.startswith("step")] == [
+        f"step{n}" for n in range(1, 121)
+    ]
     assert len(table.posts) < 15
 
 
@@ -125,7 +127,11 @@ def test_long_output_is_split_and_nothing_is_lost(table):
 
 
 def test_a_crowd_fits_on_the_board(table):
-    table.open(f'join who="{"Goblin " * 12}of the hills" count=40 resources.HP=5', "open id=order kind=initiative", **DUEL | {"rules": "d20"})
+    table.open(
+        f'join who="{"Goblin " * 12}of the hills" count=40 resources.HP=5',
+        "open id=order kind=initiative",
+        **DUEL | {"rules": "d20"},
+    )
     board = table.wait_until(lambda: table.channel.messages[-1])
     assert (len(board.buttons), board.buttons[0]) == (25, "Lia: roll")
     assert "no room for everyone" in table.board.text
@@ -188,8 +194,12 @@ def test_a_locked_file_delays_a_move_but_not_its_acknowledgement(table):
     table.open()
     with closing(sqlite3.connect(table.log, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        answers = [table.ana.command(table.channel, "r", dice="d6", wait=False) for _ in range(MOST_AT_ONCE + 1)]
-        table.wait_until(lambda: all(one.response_type for one in answers) and any(one.done for one in answers))
+        answers = [
+            table.ana.command(table.channel, "r", dice="d6", wait=False) for _ in range(MOST_AT_ONCE + 1)
+        ]
+        table.wait_until(
+            lambda: all(one.response_type for one in answers) and any(one.done for one in answers)
+        )
         assert ["still being worked on" in one.text for one in answers if one.done] == [True]
     for answer in answers:
         answer.wait()

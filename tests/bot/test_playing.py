@@ -1,6 +1,7 @@
 """Commands and buttons make moves, and the channel is told."""
 
 import json
+import random
 
 import pytest
 from bot.table import DUEL
@@ -8,6 +9,7 @@ from bot.table import DUEL
 from scenelog.app.narration import explain, plain
 from scenelog.app.narration.recap import recap
 from scenelog.scenes.fairness import fairness
+from scenelog.scenes.files import bundled_scenes, read_scene_file, run_file
 from support import cli
 
 CRYPT = {
@@ -117,10 +119,13 @@ def test_a_skill_that_is_left_open_is_asked_for(table):
     assert table.state().rolls[0].event.skill == "Lore"
 
 
-def test_a_move_that_needs_words_gives_its_line(table):
+def test_a_move_that_needs_words_opens_a_form(table):
     table.open().to_the_counts_turn()
     menu = table.gm.press(table.board, "Count: choose a move").messages[0]
-    assert "/do act who=Count name=…" in table.gm.press(menu, "Act").text
+    table.gm.press(menu, "Act")
+    table.gm.submit(table.gm.press(menu, "Type: name").modal, {"Name": "Taunt"})
+    assert "Taunt" in table.posts[-1].text
+    assert table.state().turns.actions["Count"] == 2
 
 
 def test_a_menu_outlives_a_friends_roll_but_not_its_own_use(table):
@@ -169,7 +174,9 @@ def test_a_creature_comes_from_an_upload_and_never_from_the_host(table, tmp_path
     (tmp_path / "rats.toml").write_text(text := 'title = "Rats"\nrules = "d20"\ncast.Rat.resources.HP = 3')
     line = f"join Rat from={json.dumps(str(tmp_path / 'rats.toml'))}"
     assert table.do(table.gm, line).text
-    assert table.do(table.gm, f"start title=x rules=d20 cast.Rat.from={json.dumps(str(tmp_path / 'rats.toml'))}").text
+    assert table.do(
+        table.gm, f"start title=x rules=d20 cast.Rat.from={json.dumps(str(tmp_path / 'rats.toml'))}"
+    ).text
     assert (table.state().title, "Rat" in table.state().cast) == ("The crypt", False)
     for data, joins in ((text.encode("utf-16"), False), (text.encode(), True)):
         file = table.discord.upload("rats.toml", data)
@@ -206,3 +213,27 @@ def test_two_threads_play_two_scenes(table):
     table.gm.command(thread, "unbind")
     assert "No scene is played" in table.ana.command(thread, "r", dice="d6").text
     assert not any(", at step" in one.text for one in thread.messages)
+
+
+@pytest.mark.parametrize(
+    ("example", "steps"), [("the-mill", 9), ("the-crypt", 1), ("the-vault", 1), ("the-ferry", 1)]
+)
+def test_a_scene_is_played_by_buttons_alone(table, example, steps):
+    file, chance = read_scene_file(bundled_scenes()[example]), random.Random(example)
+    with table.campaign() as campaign:
+        campaign.adopt(run_file(file._replace(steps=file.steps[:steps]), seed=1).scene)
+    table.gm.command(table.channel, "bind")
+    table.gm.command(table.channel, "seat", member=table.ana, player="ana")
+    for _ in range(12):
+        if not table.board.buttons:
+            break
+        button = chance.choice(table.board.buttons)
+        member = table.ana if table.state().cast[button.partition(":")[0]].sheet.player == "ana" else table.gm
+        answer = member.press(table.board, button)
+        while answer.messages and (menu := answer.messages[0]).buttons:
+            answer = member.press(menu, chance.choice(menu.buttons))
+            if answer.modal:
+                answer = member.submit(answer.modal, {answer.modal.labels[0]: f"idea {chance.random()}"})
+        assert "fault" not in answer.text
+    assert table.state().step >= steps + 3
+    assert table.told_steps() == list(range(table.state().step + 1))

@@ -26,7 +26,13 @@ def test_whoever_is_not_seated_can_do_nothing(table):
 def test_only_the_game_master_runs_the_table(table):
     table.open()
     admin = table.server.member("admin", permissions=["administrator"])
-    commands = {"bind": {}, "unbind": {}, "table": {}, "limit": {"hours": 1}, "unseat": {"member": table.bruno}}
+    commands = {
+        "bind": {},
+        "unbind": {},
+        "table": {},
+        "limit": {"hours": 1},
+        "unseat": {"member": table.bruno},
+    }
     commands |= {"seat": {"member": table.eve, "player": "bruno"}}
     for member in (table.ana, admin):
         for name, options in commands.items():
@@ -54,9 +60,10 @@ def test_the_game_master_answers_for_a_player_who_is_not_seated(table):
 
 def test_a_seat_that_is_given_to_another_is_lost(table):
     table.open()
-    assert f"<@{table.ana.id}> now has no seat" in table.gm.command(
-        table.channel, "seat", member=table.eve, player="ANA"
-    ).text
+    assert (
+        f"<@{table.ana.id}> now has no seat"
+        in table.gm.command(table.channel, "seat", member=table.eve, player="ANA").text
+    )
     assert "▒" in table.ana.command(table.channel, "hand", who="Lia").text
     assert "▒" not in table.eve.command(table.channel, "hand").text
 
@@ -120,7 +127,7 @@ def secrets(number, word):
 
 
 def all_that_is_sent(discord, log, number, word, hand):
-    """Play a scene, and give every byte that the channel was sent, and then an outsider and another player."""
+    """Play a scene, and give every byte that was sent to the channel, an outsider and another player."""
     with Table(discord, log) as table:
         table.open(**DUEL | {"options": {"physical_deck": True}})
         deals = f"deal who=Lia draws={hand}", "deal who=Rui draws=2C,3C,4C,5C"

@@ -12,7 +12,7 @@ from scenelog.app.narration.chances.forecasts import forecast_lines, label
 from scenelog.app.narration.lines import plain
 from scenelog.scenes import Refused
 from scenelog.scenes.files.runner import run_file
-from scenelog.scenes.looking_back.blows import blows_in, standing_steps
+from scenelog.scenes.looking_back.blows import blows_in
 from scenelog.scenes.simulation import Fact, Forecast, Simulation, Spread
 from scenelog.scenes.simulation.comparison import compared
 from scenelog.scenes.simulation.tally import PairedSums, Tally
@@ -98,7 +98,7 @@ def test_a_runs_figures_are_those_of_its_log(rules):
     for seed in range(3):
         simulation = Simulation(encounter(rules, Ana=ana, Rat=sheet(rules, 12, count=2)), seed=seed)
         expected = Counter()
-        for _, events in standing_steps(simulation.scene(1).state):
+        for _, events in simulation.scene(1).state.undo.index.indexed().standing():
             for blow in blows_in(events):
                 expected.update({f"dealt.{blow.source}": blow.harm.dealt})
                 expected.update({f"taken.{blow.harm.who}": blow.harm.dealt})

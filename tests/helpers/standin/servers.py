@@ -37,7 +37,9 @@ class Server:
         """Add the bot to a server that it had not joined."""
         with self.discord.changing():
             self.joined = True
-            self.dispatch("GUILD_CREATE", {key: one for key, one in self.payload().items() if key != "unavailable"})
+            self.dispatch(
+                "GUILD_CREATE", {key: one for key, one in self.payload().items() if key != "unavailable"}
+            )
 
     def dispatch(self, event, data):
         if self.joined:
