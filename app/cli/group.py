@@ -25,22 +25,9 @@ _OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
 
 
 _SUBCOMMANDS = (
-    *("audit", "backup", "cut", "demo", "discord", "do", "export", "fairness", "find", "import", "list"),
-    *(
-        "live",
-        "odds",
-        "play",
-        "recap",
-        "replay",
-        "restore",
-        "rules",
-        "run",
-        "serve",
-        "simulate",
-        "stats",
-        "whatif",
-    ),
-)
+    "audit", "backup", "cut", "demo", "discord", "do", "export", "fairness", "find", "import", "list", "live",
+    "odds", "play", "recap", "replay", "restore", "rules", "run", "serve", "simulate", "stats", "whatif",
+)  # fmt: skip
 """A subcommand is `NAME_command` in the module `commands.NAME`, which is imported only when needed."""
 _KEPT_IN = {
     "export": "replay",

@@ -67,6 +67,7 @@ class Bot(discord.Client):
             self.group.file.save()
             self._channels[channel] = Channel(self, self.group, channel)
             return self._channels[channel]
+        await known.flush()  # Or the last steps of the scene that is left would go untold.
         async with known.changing() as binding:
             if binding.scene != new.scene:
                 binding.scene, binding.told = new.scene, None

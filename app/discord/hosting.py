@@ -109,6 +109,8 @@ async def seat(interaction: Interaction, member: discord.User, player: str) -> N
                     notice = words("welcome", member=mention(member.id), player=escaped(spelt, "markdown"))
                     binding.outbox.append(Post(str(notice), pings=(member.id,)))
         told = say("seated" if characters else "seated-alone", player=name(spelt), who=names(characters))
+        if not characters and known:
+            told += line(" ", say("players-are", players=names(known)))
         replaced = (
             [] if before in (None, member.id) else [str(words("unseated", member=mention(before or 0)))]
         )

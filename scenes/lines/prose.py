@@ -14,6 +14,13 @@ from ..refusals import Refused, misspelt
 from .known_names import KnownNames, is_luck, listed, named_in, resource_as_typed, words
 
 _FLAGS = ("secret", "hidden")
+_SLIPS = {
+    slip
+    for flag in (*_FLAGS, "secreto")
+    for at in range(1, len(flag))
+    for slip in (flag[:at] + flag[at + 1 :], flag[: at - 1] + flag[at] + flag[at - 1] + flag[at + 1 :])
+}
+"""A flag with a letter left out or two swapped. Other slips make real words, such as `ridden`."""
 
 _WORD = re.compile(r"(?<![\w/])/\w+|[^\W_][\w\u0300-\u036f]*|(?<!\S)-h\b")
 _NOTATION = re.compile(
@@ -44,7 +51,9 @@ def cannot_be_secret(word: str, do: str, fields: Container[str]) -> Refused:
 
 def check_secrecy(typed: str, field: str, do: str, fields: Container[str]) -> None:
     """Refuse a word for secrecy among words that would fill `field`, and so be shown to everyone."""
-    for word in filter(asks_for_secrecy, _unquoted_words(typed)):
+    for word in _unquoted_words(typed):
+        if not asks_for_secrecy(word) and loose_key(word[:_SHOWN]) not in _SLIPS:
+            continue
         if "secret" not in fields:
             raise cannot_be_secret(word, do, fields)
         raise Refused(words("flag-or-prose", word=word, field=Keyword(field, "field")))

@@ -135,7 +135,7 @@ def highlights(recording: Recording) -> Highlights:
     recording.check_chain()
     chances = RollChances(state := recording.replay())
     index = state.undo.index.indexed()
-    steps = state.undo.index.indexed().standing()
+    steps = index.standing()
     rolls = [roll for roll in state.rolls if not roll.voided]
     turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(steps)]
     corrections = (

@@ -252,3 +252,10 @@ def test_a_deadline_that_passed_while_the_bot_was_down_leaves_time_to_react(tabl
 def test_a_player_cannot_claim_that_time_ran_out(table):
     table.open().to_a_reaction()
     assert "game master" in table.do(table.ana, "pass timed_out").text
+
+
+def test_a_scene_is_told_to_its_end_before_the_next_takes_the_channel(table):
+    table.open().bot.channels[table.channel.id].stop()  # As if it had not looked at the log yet.
+    table.elsewhere("note The last word")
+    table.do(table.gm, "start title=Next rules=d20")
+    assert "The last word" in table.story

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from bot.table import DUEL, Table
 
 from scenelog.scenes.storage.keys import keys_path
@@ -167,3 +168,22 @@ def test_every_answer_is_private(table):
     assert all(one.private and one.text for one in answers.values())
     assert "moonlight" in answers["why"].text
     assert "16.7" in table.eve.command(table.channel, "odds", line="d6").text
+
+
+@pytest.mark.parametrize("line", ["roll 1d20 secert", "roll 1d20 hiden", "note The lurker waits secrt"])
+def test_a_mistyped_word_for_secrecy_publishes_nothing(table, line):
+    assert "could be a flag" in table.open().do(table.gm, line).text
+    assert table.state().step == 0
+
+
+def test_a_mistyped_player_is_pointed_out(table):
+    answer = table.open().gm.command(table.channel, "seat", member=table.bruno, player="burno")
+    assert "players are: **ana** and **bruno**" in answer.text
+
+
+def test_a_player_is_told_not_to_name_the_hidden_nd_of_a_save(table):
+    fright = {"save": {"attribute": "Wits", "nd": 15}, "then": [{"damage": "1"}]}
+    cast = {"Lia": {"player": "ana", "attributes": {"Wits": 1}, "resources": {"HP": 9}}}
+    cast |= {"Ogre": {"hidden": True, "abilities": {"Roar": fright}}}
+    table.open("use Ogre Roar Lia", title="Cave", rules="d20", cast=cast, options={"own_saves": True})
+    assert table.do(table.ana, "test Wits 17").text == table.do(table.gm, "test Lia Wits 17").text

@@ -32,6 +32,8 @@ def check_is_answer(table: Table, waiting: Waiting, command: Command) -> None:
     if not isinstance(command, answers) or table.name(who) not in (None, waiting.who):
         key = "awaits-reaction" if waiting.awaits == "reaction" else "awaits-roll"
         raise Refused(words(key, who=waiting.who, do=table.rules.attempt.do))
+    if waiting.hidden and getattr(command, "nd", None) is not None:  # Here a player can be told the reason.
+        raise Refused(words("awaited-roll-is-fixed", field="nd"))
 
 
 def reaction_named(table: Table, character: Character, name: str) -> Ability:
