@@ -1,6 +1,8 @@
 """What every rule set must hold to. Call `check_rule_set` from a test of your own."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -18,6 +20,7 @@ __all__ = ["check_rule_set"]
 
 _ENDS_PLAY = ("close", "leave")
 _FIXED_WORDS = ("about.", "example.", "typed.", "outcome.", "kind.", "field.", "label.")
+_TRIES = 50
 _WALK_BUDGET = 200_000
 """A walk that is longer than this, about a fifth of a second, is not compared."""
 
@@ -35,8 +38,12 @@ def check_rule_set(
     `name` is that of an installed rule set, or the path of a game file, or the table that such a file holds.
     The `cast` needs enough characters for each kind of challenge, with the sheets that its rolls need.
     """
-    scene = Campaign().start(title="Conformance", rules=name, cast=cast, options=options, seed=seed)
+    start = partial(Campaign().start, title="Conformance", rules=name, cast=cast, options=options, seed=seed)
+    scene = start()
     faults = [*_faults_in_words(scene.rule_set), *_faults_in_play(scene, Random(seed), steps)]
+    opened = {challenge.kind for challenge in scene.state.challenges.values()}
+    for kind in (kind for kind in scene.rule_set.kind_named if kind not in opened):
+        faults += _faults_in_opening(start(), kind, Random(seed))
     faults += _faults_in_record(scene)
     if faults:
         raise AssertionError("\n".join(dict.fromkeys(faults)))
@@ -89,7 +96,19 @@ def _faults_in_play(scene: Scene, chance: Random, steps: int) -> Iterator[str]:
             yield from _faults_in_drawing(scene)
             if unopened.pop(command.get("kind", ""), None):
                 yield from _faults_in_odds(scene, {"do": "finish", "challenge": command["id"]})
-    yield from (f"no {kind} could be opened with this cast" for kind in unopened)
+
+
+def _faults_in_opening(scene: Scene, kind: str, chance: Random) -> Iterator[str]:
+    """Try, in a fresh scene, a kind that random play missed, so that bad luck is not taken for a fault."""
+    for move in [
+        move for move in moves(scene.state, Role(None)) if move.command.get("kind") == kind
+    ] * _TRIES:
+        with suppress(Refused):
+            challenge = scene.do(filled_in(move, scene.state, chance)).command["id"]
+            yield from _faults_in_drawing(scene)
+            yield from _faults_in_odds(scene, {"do": "finish", "challenge": challenge})
+            return
+    yield f"no {kind} could be opened with this cast"
 
 
 def _faults_in_drawing(scene: Scene) -> Iterator[str]:

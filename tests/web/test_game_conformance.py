@@ -33,3 +33,12 @@ def test_a_recorded_scene_is_checked_against_the_game_that_it_stores(tmp_path):
     file.unlink()
     for view in (scene, scene.seen_by("ana")):
         assert differences(exported(view, tmp_path / "night.scene.jsonl")) == ""
+
+
+def test_a_kind_that_random_play_missed_is_no_fault():
+    check_rule_set("5e", cast=fighters("d20"), steps=1)
+
+
+def test_a_kind_that_the_cast_cannot_play_is_a_fault():
+    with pytest.raises(AssertionError, match="no opposed could be opened"):
+        check_rule_set("5e", cast={"Ada": fighters("d20")["Ada"]}, steps=1)
