@@ -15,6 +15,7 @@ from ..narration import Line, narrate
 from ..narration.audit.explain import ExplanationSection, explain_step, what_followed
 from .board import Board, board
 from .rendering import STATIC, hash_source, render
+from .revised import mark_of
 
 _STYLES = ("base.css", "table.css", "board.css")
 
@@ -71,21 +72,17 @@ def _scene_data(seen: ViewerHistory) -> bytes:
     history, pool = seen.history, _Pool()
     boards: list[object] = []
     narrations: list[_Narrations] = []
-    corrections: dict[int, object] = {}
     for now in range(history.last + 1):
         narrations.append([])
         for number in (*seen.opened_by(now), now):
             narrations[number].append((now, narrate(*seen.at(number, now))))
-        step, state = seen.at(now, now)
-        boards.append(_pooled(board(state), pool))
-        if step.command["do"] == "correct":
-            corrections[now] = {"do": "correct", "step": step.command.get("step")}
+        boards.append(_pooled(board(seen.state(now)), pool))
     steps = [
         {
             "board": boards[number],
             "tellings": [(since, pool.add_each(lines)) for since, lines in narrations[number]],
             "voidMarks": history.void_marks(number),
-            "command": corrections.get(number),
+            "revised": mark_of(seen, number),
             "why": [pool.add((one.heading, pool.add_each(one.lines), one.aligned)) for one in why],
         }
         for number, why in enumerate(_explanations(seen, narrations))

@@ -48,6 +48,22 @@ def restated_in(events: Sequence[Event]) -> dict[int, StepEvents]:
     return {step: [one.fact for one in group] for step, group in groupby(wrapped, lambda one: one.step)}
 
 
+def revised_by(correction: Sequence[Event], step: int, version: StepEvents) -> StepEvents:
+    """The `version` of a step as a correcting step leaves it."""
+    if restated := [one.fact for one in correction if isinstance(one, Restated) and one.step == step]:
+        return restated
+    patched = list(version)
+    for patch in (one for event in correction if isinstance(event, Patched) for one in event.patches):
+        if patch.step == step:
+            patched[patch.place] = patch.applied(patched[patch.place])
+    return patched
+
+
+def without_key(events: Sequence[Event]) -> StepEvents:
+    """A step's events, less the key that ends a step which drew dice."""
+    return events[:-1] if isinstance(events[-1], KeyUsed) else events
+
+
 class StepIndex:
     def __init__(self) -> None:
         self.events: list[Event] = []
@@ -116,8 +132,7 @@ class StepIndex:
         return self.events[self._starts[step] : self._starts.get(step + 1)]
 
     def original(self, step: int) -> StepEvents:
-        events = self.stored(step)
-        return events[:-1] if isinstance(events[-1], KeyUsed) else events
+        return without_key(self.stored(step))
 
     def restated(self, step: int) -> StepEvents | None:
         """A step as the latest correction of it has it, if there is one."""

@@ -8,9 +8,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
-from ...events import Revealed
+from msgspec.structs import replace
+
+from ...events import Revealed, SceneStarted
 from ...events.base import Seal
 from ...events.errors import Broken, LogError
 from ...events.reveals import RevealIndex
@@ -18,7 +20,14 @@ from ...events.scene import request_label
 from ...events.store.source import EMPTY, Head, Record, Source
 from ...events.store.view import NOBODY, may_see, record_seen_by
 from ...projections.fold import FOLD_ERRORS, fold, rewind
-from ...projections.revisions.step_index import StepIndex
+from ...projections.revisions.step_index import (
+    StepEvents,
+    StepIndex,
+    as_seen,
+    command_of,
+    revised_by,
+    without_key,
+)
 from ...projections.state import State
 from ...text.names import name_key
 from ..steps import Receipt, Step, check_step, read_steps, seals_in, steps_of
@@ -60,6 +69,17 @@ class LogCursor:
                 yield step, stored
 
 
+class Revised(NamedTuple):
+    """What voids and corrections have made of a step, as far as its reader can tell."""
+
+    how: Literal["corrected", "overturned", "voided"]
+    """A step is `overturned` if it comes out otherwise because an earlier one was corrected or voided."""
+    by: int
+    """The latest step that changed it."""
+    step: Step
+    """The step as it now stands, or as it last stood."""
+
+
 class _SealedStep(NamedTuple):
     records: list[Record]
     seals: list[Seal]
@@ -81,6 +101,7 @@ class History:
         self._sealed: dict[int, _SealedStep] = {}
         self._reveals, self._index = RevealIndex(), StepIndex()
         self._void_marks: defaultdict[int, list[int]] = defaultdict(list)
+        self._corrections: defaultdict[int, list[int]] = defaultdict(list)
         self._marked_through = 0
         self._with_secrets: set[str] = set()
         self._views: dict[str | None, ViewerHistory] = {}
@@ -129,6 +150,10 @@ class History:
         check_step(step, self.last)
         return self.last if step is None else step
 
+    @property
+    def started(self) -> SceneStarted:
+        return cast("SceneStarted", self._steps[0].events[0])
+
     def receipt(self, step: int) -> str:
         return self._steps[step].receipt
 
@@ -138,6 +163,13 @@ class History:
 
     def void_marks(self, step: int) -> tuple[int, ...]:
         """The later steps that took a step out and put it back, by turns."""
+        index = self._marked()
+        if step in index.corrections and step in index.ended:  # Nothing brings back a voided correction.
+            return (index.ended[step],)
+        return tuple(self._void_marks.get(step, ()))
+
+    def _marked(self) -> StepIndex:
+        """The index, once each step has been marked with the later ones that revised it."""
         try:
             index = self._index.indexed()
         except FOLD_ERRORS:
@@ -146,10 +178,28 @@ class History:
             for revision in index.revisions(later):
                 if not (revision.before and revision.after):
                     self._void_marks[revision.step].append(later)
+                elif later in index.corrections:
+                    self._corrections[revision.step].append(later)
         self._marked_through = self.last
-        if step in index.corrections and step in index.ended:  # Nothing brings back a voided correction.
-            return (index.ended[step],)
-        return tuple(self._void_marks.get(step, ()))
+        return index
+
+    def revised(self, number: int, player: str | None) -> Revised | None:
+        """What has become of a step by now. A change that is secret from the player is no change."""
+        index, found, known = self._marked(), None, self.last
+        step = self.step(number, player, known)
+        for by in self._corrections.get(number, ()):
+            if by in index.ended:
+                continue
+            was: StepEvents = without_key(step.events)
+            now = revised_by(self.step(by, player, known).events, number, was)
+            step = replace(step, command=command_of(now), events=tuple(now))
+            if index.corrections[by].step == number:
+                found = Revised("corrected", by, step)
+            elif as_seen(now) != as_seen(was):
+                found = Revised("overturned", by, step)
+        if self.is_voided(number, known):
+            return Revised("voided", self.void_marks(number)[-1], step)
+        return found
 
     def is_voided(self, step: int, known: int) -> bool:
         """True if a step no longer stood at step `known`."""
@@ -221,6 +271,10 @@ class ViewerHistory:
         """The state after a step, or after the latest, as it was known then."""
         number = self.history.step_or_last(number)
         return self.at(number, number)[1]
+
+    def revised(self, number: int) -> Revised | None:
+        """What voids and corrections have made of a step by now, if anything."""
+        return self.history.revised(number, self._player)
 
     def opened_by(self, reveal: int) -> list[int]:
         """The earlier steps of which a reveal showed the viewer more, oldest first."""

@@ -18,6 +18,7 @@ from ....scenes.session.acting import move_context, open_moves
 from ....text import find_named, language
 from ...narration import Line, narrate
 from ..board import ability_words, board, boost_words
+from ..revised import Mark, mark_of
 from .served_file import ServedFile
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Entry(Struct, frozen=True):
     """The characters who rolled in the step or took its consequences, and so may appeal it."""
     lines: list[Line]
     voided: bool
+    revised: Mark | None
+    """What voids and corrections have made of the step by now. `lines` tells it as it was first taken."""
 
 
 class SectionView(Struct, frozen=True):
@@ -171,4 +174,5 @@ def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
         affects=affected_by(step.events),
         lines=narrate(step, state),
         voided=seen.history.is_voided(number, known),
+        revised=mark_of(seen, number),
     )

@@ -10,9 +10,9 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 
 /** A step as it was known at step `to`. */
 function entry(step, to) {
-  const { tellings, voidMarks, command } = steps[step];
+  const { tellings, voidMarks, revised } = steps[step];
   const [, lines] = tellings.findLast(([since]) => since <= to);
-  return { step, lines: pooled(lines), voided: voidMarks.filter((mark) => mark <= to).length % 2 === 1, command };
+  return { step, lines: pooled(lines), voided: voidMarks.filter((mark) => mark <= to).length % 2 === 1, revised };
 }
 
 function storyBefore(before, to) {

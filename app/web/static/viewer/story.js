@@ -55,27 +55,30 @@ export class Story {
   #span(first, last) {
     [this.first, this.last] = [first, last];
     byId("earlier").hidden = first === 0;
-    for (const { dataset } of this.#list.querySelectorAll("[data-corrects]:not(.voided)")) {
-      const mark = this.#list.querySelector(`[data-step="${dataset.corrects}"] .badge`);
-      if (mark && !mark.closest(".voided")) fill(mark, say("corrected-at", { step: dataset.step }));
-    }
   }
 
   #items(entries, classes = "") {
     return entries.map((entry) => {
-      const { step, voided, command } = entry;
-      const corrects = command?.do === "correct" && Number.isInteger(command.step) && { corrects: command.step };
+      const { step, voided, revised } = entry;
       // The title is followed by the id of the rule set, which the masthead gives in words.
       const lines = step === 0 ? entry.lines.with(0, entry.lines[0].filter((span) => !isAside(span))) : entry.lines;
       return el(
         `li.step${classes}${voided ? ".voided" : ""}`,
         // Selecting a line to copy it is no request for an explanation.
-        { value: step, data: { step, voided, ...corrects }, onclick: () => getSelection().isCollapsed && this.#explain(entry) },
+        { value: step, data: { step, voided }, onclick: ({ target }) => getSelection().isCollapsed && !target.closest("a") && this.#explain(entry) },
         button(".number", { ariaLabel: say("explain-step", { step }) }, step),
-        el("div.lines", storyLines(lines), el("span.badge", voided && say("voided"))),
+        el("div.lines", revised ? revisedLines(lines, revised) : storyLines(lines)),
       );
     });
   }
+}
+
+/** A step that a later one changed: how it now stands, a link to that later step, and how it was first told. */
+export function revisedLines(first, { how, by, lines }) {
+  const mark = el("a.badge", { href: `#step=${by}`, data: { revised: how } }, say(`revised.${how}`, { step: by }));
+  if (how === "voided") return [storyLines(first), mark];
+  const isStruck = (spans) => !lines.some((now) => untoned(now) === untoned(spans));
+  return [storyLines(lines), mark, el("del.before", storyLines(first.filter(isStruck)))];
 }
 
 export const storyLines = (lines) => lines.map((spans) => storyLine(spans.filter(([text]) => !JARGON.includes(text))));

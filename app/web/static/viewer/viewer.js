@@ -83,10 +83,11 @@ export class Viewer {
   advance(entries, table) {
     if (!this.#table && !this.#loading) return this.begin(table.last);
     this.#last = table.last;
-    if (this.#wanted !== null) return this.#drawTimeline();
     const unseen = entries.filter((entry) => entry.step > this.#story.last);
+    const rewrites = unseen.some((entry) => REWRITES_THE_PAST.includes(entry.command.do));
+    if (this.#wanted !== null) return rewrites ? this.go(this.#wanted) : this.#drawTimeline();
     const joinsUp = this.#story.last >= 0 && this.#story.last + unseen.length === table.last;
-    if (this.#loading || !joinsUp || unseen.some((entry) => REWRITES_THE_PAST.includes(entry.command.do))) {
+    if (this.#loading || !joinsUp || rewrites) {
       this.go(null);
     } else {
       this.#drawBoard(table);
