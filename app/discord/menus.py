@@ -1,6 +1,7 @@
 """From a button to a command: the private menus in which someone picks a move and fills in its blanks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ...projections import Character, State
@@ -73,16 +74,18 @@ def follow(
     if (move := open_moves.get(press.move)) is None:
         raise BotError("old-button")
     command = {**move.command, "who": character.name, **_defaults(move)}
-    questions = list(_questions(move, character, rules))
+    # An answer can narrow the questions that follow it.
+    for at, picked in enumerate(press.answers):
+        for question in islice(_questions(move.asked(command), character, rules), at, at + 1):
+            _fill(command, question, picked)
+    questions = list(_questions(blanks := move.asked(command), character, rules))
     asked = {question.blank.name for question in questions} | command.keys()
-    typed = [blank.name for blank in move.blanks if blank.required and blank.name not in asked]
+    typed = [blank.name for blank in blanks if blank.required and blank.name not in asked]
     if len(typed) > 1 or len("".join(typed)) > LONGEST_FIELD or len(questions) > MOST_ANSWERS:
         fields = [f"{Keyword(field, 'field').localised()}=…" for field in typed]
         return Reply(
             [say("type-it", line=strong(" ".join(["/do", localised_line(command, rules), *fields])))]
         )
-    for question, picked in zip(questions, press.answers, strict=False):
-        _fill(command, question, picked)
     if len(press.answers) < len(questions):
         return _of_choices(press, _title(move, rules), questions[len(press.answers)])
     if typed and text is None:
@@ -105,9 +108,9 @@ def _defaults(move: Move) -> dict[str, Any]:
     return {blank.name: blank.default for blank in given}
 
 
-def _questions(move: Move, character: Character, rules: RuleSet) -> Iterator[_Question]:
+def _questions(blanks: Sequence[Blank], character: Character, rules: RuleSet) -> Iterator[_Question]:
     """What must be picked for a move. A skill that is left open is asked for too, or it would go unused."""
-    for blank in move.blanks:
+    for blank in blanks:
         if blank.name == "who" or blank.default or not (blank.required or blank.name in ("skill", "cards")):
             continue
         if not (choices := _choices(blank, character)):

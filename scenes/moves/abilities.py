@@ -13,9 +13,11 @@ from ..rules.common.turns import check_able
 from ..rules.consequences.calling import FIXED_BY_THE_STEP
 from ..rules.consequences.paying import aims_of, check_aims, price_of, reactions_of
 from .builder import MOST, MoveBuilder, Offered, passes
-from .forms import Blank, Move, many, one
+from .forms import Blank, Case, Move, many, one
+from .methods import check_can_test
+from .targets import with_remarks
 from .held_rolls import held_by_default
-from .permissions import check_may_strike, check_may_use
+from .permissions import check_may_strike, check_may_use, harms
 from .roll_fields import NOTHING, OF_A_TEST, besides
 from .trials import why_refused
 
@@ -88,10 +90,11 @@ def _cost_of_reaction(offer: MoveBuilder, reaction: Ability) -> int | Allowance:
 
 
 def automating(offer: MoveBuilder) -> Offered:
-    characters = map(offer.state.cast.__getitem__, offer.theirs)
-    reacting = (each.name for each in characters if reactions_of(offer.state, each))
+    known = {who: reactions_of(offer.state, offer.state.cast[who]) for who in offer.theirs}
+    others = dict.fromkeys(one.name for each in known.values() for one in each if one.moment != "hit")
     when = Blank("auto", "one", True, ("always", "to-miss", "never"))
-    yield offer.move("auto", one("who", reacting), when)
+    when = when.narrowed_by(Case("name", tuple(others), only=("always", "never")))
+    yield offer.move("auto", one("who", (who for who in known if known[who])), when)
 
 
 def attacks(offer: MoveBuilder) -> Offered:
@@ -100,17 +103,21 @@ def attacks(offer: MoveBuilder) -> Offered:
     armed = (who for who in _acting(offer) if who.sheet.attacks and who.held is None)
     for character in islice((who for who in armed if offer.may(check_may_strike, offer.state, who)), MOST):
         target = one("target", (other for other in offer.context.targets if other != character.name))
+        target = with_remarks(target, offer.state, undefended=offer.context.undefended, attacker=character)
         for attack in character.sheet.attacks[:MOST]:
-            yield _action(offer, "attack", character, as_ability(attack), target)
+            if passes(check_can_test, offer.table, character, attack.attribute, attack.skill):
+                yield _action(offer, "attack", character, as_ability(attack), target)
 
 
 def uses(offer: MoveBuilder) -> Offered:
     for character in islice((who for who in _acting(offer) if who.sheet.abilities), MOST):
         for ability in islice((each for each in character.sheet.abilities if not each.is_reaction), MOST):
-            if passes(price_of, character, ability) and offer.may(
-                check_may_use, offer.state, character, ability
-            ):
-                yield _action(offer, "use", character, ability, _targets(offer, character, ability))
+            if not passes(price_of, character, ability):
+                continue
+            target, on_user = _targets(offer, character, ability), aims_of(character, ability, [character.name])
+            is_possible = target is not None or passes(check_aims, offer.table, character, on_user)
+            if is_possible and offer.may(check_may_use, offer.state, character, ability):
+                yield _action(offer, "use", character, ability, target)
 
 
 def traps(offer: MoveBuilder) -> Offered:
@@ -122,6 +129,7 @@ def traps(offer: MoveBuilder) -> Offered:
         trial = commands.Use.model_construct(name=ability.name, target=list(target.choices or ())[:1])
         if why_refused(offer.table, trial) is None:
             without = ("who", "spend", "aim", *_unused_by(offer, ability, None))
+            target = with_remarks(target, offer.state, undefended=(), attacker=None)
             yield offer.move("use", target, without=without, name=ability.name)
 
 
@@ -159,7 +167,7 @@ def _action(
 ) -> Move | None:
     """An `attack` or a `use`. One that costs more actions than are left can only be begun (P6)."""
     turns = offer.state.turns
-    given, without = [target] if target else [], ["target", "aim", *_unused_by(offer, ability, user)]
+    given, without = [target] if target else [], ["target", "aim", "technical", *_unused_by(offer, ability, user)]
     cost = None if turns is None else "bonus_actions" if ability.bonus_action else ability.cost
     if not isinstance(cost, int) or cost <= 1:
         without.append("spend")
@@ -202,10 +210,10 @@ def _targets(offer: MoveBuilder, user: Character, ability: Ability) -> Blank | N
     # Parts such as a blow and a healing touch may each suit other targets.
     parts = [part for part, _ in aims_of(user, ability, [user.name])]
     possible = [set(_possible_targets(offer, user, part)) for part in parts]
-    return _pick(
-        ability,
-        tuple(who for who in offer.context.cast if all(possible) and any(who in each for each in possible)),
-    )
+    choices = (who for who in offer.context.cast if all(possible) and any(who in each for each in possible))
+    undefended = offer.context.undefended if any(part.test for part in parts) else ()
+    attacker = user if any(harms(offer.state, part) for part in parts) else None
+    return with_remarks(_pick(ability, tuple(choices)), offer.state, undefended=undefended, attacker=attacker)
 
 
 def _possible_targets(offer: MoveBuilder, user: Character | None, ability: Ability) -> tuple[str, ...]:

@@ -40,6 +40,7 @@ class MoveContext:
             one.name for one in present if unguarded or one.withheld or one.sheet.defence is not None
         )
         """Who can be aimed at. A hidden sheet is listed even with no defence, or the list would tell (P3)."""
+        self.undefended = tuple(sorted(set(self.cast) - set(self.targets), key=self.cast.index))
         self._played_by: defaultdict[str, list[str]] = defaultdict(list)
         for character in present:
             self._played_by[name_key(character.sheet.player or "")].append(character.name)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...events.turns import Allowance
-from ..commands import Command, command_named
+from ..commands import Command, command_named, is_built_in
+from ..commands.base import Shareable
 from ..commands.challenges import Terms
 from ..fields.pairs import value_of
 from ..fields.specs import Spec, Subject, specs_of
@@ -16,6 +17,7 @@ from ..fields.types import Written, listed
 from ..refusals import Malformed, misspelt
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import in_english
+from ..rules.kinds.extended import ExtendedSettings
 from .permissions import TYPED_IN, Role
 
 Shape = Literal[
@@ -24,6 +26,30 @@ Shape = Literal[
 
 YES_OR_NO = ("true", "false")
 """The choices for a flag that means a third thing when it is left out."""
+
+
+EMPTY = ("",)
+"""What a `Case` holds for a blank that is left empty, or a flag that is off."""
+
+Remarks = tuple[tuple[str, str], ...]
+"""Choices, each with the code of what there is to say about it."""
+
+
+class Case(Struct, frozen=True, omit_defaults=True):
+    """How a blank narrows while another field, `on`, `holds` one of these values, or with None any value."""
+
+    on: str
+    holds: tuple[str, ...] | None = None
+    only: tuple[str, ...] | None = None
+    """The choices that are left. With none left, the blank must stay empty, whatever its shape."""
+    required: bool = False
+    most: int | None = None
+    why: str | None = None
+    """The code of the reason, if the choices that go should be shown as `barred`."""
+
+    def applies(self, value: object) -> bool:
+        given = [] if value in (None, False, "") else [str(one) for one in listed(value)]
+        return bool(given) if self.holds is None else not set(self.holds).isdisjoint(given or EMPTY)
 
 
 class Blank(Struct, frozen=True, omit_defaults=True):
@@ -48,10 +74,32 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     led: bool = False
     """True if the first one picked in a `many` is the protagonist."""
     most: int | None = None
-    """The most that a `many` may pick, or the highest that a `number` may be."""
+    """The most that a `many` or `cards` may pick, or the highest that a `number` may be."""
     parts: tuple[str, ...] = ()
     usual: tuple[tuple[str, int | str | None], ...] = ()
     """The entries that the game gives a `table` or a `list`, each with its value if it has one."""
+    cases: tuple[Case, ...] = ()
+    other_than: str | None = None
+    """The field whose value this one cannot share."""
+    barred: Remarks = ()
+    """What someone would look for among the choices, and why it is not there."""
+    unlikely: Remarks = ()
+    """The choices that are allowed but seldom meant, which a form must never start with."""
+
+    def narrowed_by(self, *cases: Case) -> "Blank":
+        """The blank with further cases. One that holds for no value is dropped."""
+        return replace(self, cases=(*self.cases, *(case for case in cases if case.holds != ())))
+
+    def given(self, command: Mapping[str, object]) -> "Blank":
+        """The blank as it stands beside the fields that a command has so far."""
+        choices, required, most = self.choices, self.required, self.most
+        for case in (case for case in self.cases if case.applies(command.get(case.on))):
+            if case.only is not None:
+                choices = case.only if choices is None else tuple(one for one in choices if one in case.only)
+            required, most = required or case.required, case.most or most
+        if choices and self.other_than:
+            choices = tuple(one for one in choices if one != command.get(self.other_than))
+        return replace(self, choices=choices, required=required, most=most, cases=())
 
     def with_default(self, value: object) -> "Blank":
         """The blank with what a game gives its field. A tree, such as an ability, is too long to show."""
@@ -80,6 +128,11 @@ class Move(Struct, frozen=True):
     allowance: Allowance | None = None
     """What the move takes one of, in place of actions (G9)."""
 
+    def asked(self, command: Mapping[str, object]) -> list[Blank]:
+        """The blanks that can be filled in beside the fields that a command has so far."""
+        blanks = (blank.given(command) for blank in self.blanks)
+        return [blank for blank in blanks if blank.choices != ()]
+
 
 Names = Mapping[Subject, tuple[str, ...]]
 """What there is to choose from in a scene."""
@@ -91,6 +144,29 @@ _SHAPES_KEPT: Mapping[str, Shape] = {
     "number": "number",
     "difficulty": "difficulty",
     "flag": "flag",
+}
+_OF_A_LONE_TEST = {
+    "target": (Case("save", only=()),),
+    "hold": (Case("save", only=()),),
+    "nd": (Case("target", only=()), Case("target", EMPTY, required=True)),
+}
+_PAIRINGS: Mapping[str, dict[str, tuple[Case, ...]]] = {
+    "test": _OF_A_LONE_TEST,
+    "play": _OF_A_LONE_TEST,
+    "open": {"reason": (Case("retry_of", required=True),)},
+    "reveal": {"who": (Case("challenge", only=()),)},
+    "reorder": {"after": (Case("before", only=()), Case("before", EMPTY, required=True))},
+    "declare": {
+        "on": (Case("moment", only=()), Case("moment", EMPTY, required=True)),
+        "melee": (Case("moment", ("", "hurt", "attacked"), only=()),),
+        "auto": (Case("moment", ("", "hurt", "attacked"), only=("always", "never")),),
+    },
+}
+_OF_AN_EXTENDED_TEST = {
+    "who": (Case("form", ("", "fixed-skill"), most=1),),
+    "attribute": (Case("form", ("free",), only=()),),
+    "skill": (Case("form", ("free",), only=()), Case("form", ("", "fixed-skill", "main-skill"), required=True)),
+    "unit": (Case("interval", EMPTY, only=()),),
 }
 
 
@@ -133,6 +209,9 @@ def blanks_for(
     if "who" in asked and (asked["who"].shape == "one" or role.player is not None):
         asked["who"] = one("who", sender.theirs, required=asked["who"].required or role.player is not None)
     asked |= {field.name: field for field in given if field.of is None}
+    for name, cases in _pairings(command, settings).items():
+        if name in asked:
+            asked[name] = asked[name].narrowed_by(*(case for case in cases if case.on in asked))
     fields = [*asked.values(), *(field for field in given if field.of)]
     if any(field.unfillable for field in fields):
         return None
@@ -142,6 +221,15 @@ def blanks_for(
             key=_sort_order,
         )
     )
+
+
+def _pairings(command: type[Command], settings: type[Written] | None) -> Mapping[str, tuple[Case, ...]]:
+    """The fields that need another field or cannot go with it, whatever the state of the scene."""
+    if not is_built_in(command):
+        return {}
+    if issubclass(command, Shareable):
+        return {"to": (Case("secret", EMPTY, only=()),)}
+    return _PAIRINGS.get(command.do, {}) | (_OF_AN_EXTENDED_TEST if settings is ExtendedSettings else {})
 
 
 def _sort_order(field: Blank) -> int:
@@ -206,3 +294,13 @@ def one(name: str, choices: Iterable[str], *, required: bool = True, refers: Sub
 
 def many(name: str, characters: Iterable[str], *, required: bool = True, most: int | None = None) -> Blank:
     return Blank(name, "many", required, tuple(characters), refers="character", most=most)
+
+
+def depending(blank: Blank, on: str, choices: Mapping[str, Iterable[str]]) -> Blank:
+    """A blank whose choices depend on another field. It has a case only where they differ from the whole."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for value, each in choices.items():
+        groups.setdefault(tuple(each), []).append(value)
+    whole = tuple(dict.fromkeys(choice for each in groups for choice in each))
+    cases = (Case(on, tuple(values), only=each) for each, values in groups.items() if len(each) < len(whole))
+    return replace(blank, choices=whole).narrowed_by(*cases)

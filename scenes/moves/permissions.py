@@ -149,11 +149,11 @@ def _order_is_being_rolled(state: State) -> bool:
 
 def check_may_use(state: State, character: Character, ability: Ability) -> None:
     """Hold an ability that harms to the limits of an attack."""
-    if any(_harms(state, part) for part in parts_of(ability, list(abilities_on(character.sheet)))):
+    if any(harms(state, part) for part in parts_of(ability, list(abilities_on(character.sheet)))):
         check_may_strike(state, character)
 
 
-def _harms(state: State, ability: Ability) -> bool:
+def harms(state: State, ability: Ability) -> bool:
     """True if an ability is rolled against its target, takes something from them, or leaves them helpless."""
     if not ability.targets:
         return False

@@ -1,27 +1,35 @@
 """The moves of a character, which their player or the game master can make."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from ...events import RollEvent
 from ...projections import Challenge, Character
 from .. import commands
 from ..refusals import Refused
 from ..rules.common.actions import take_action
-from ..rules.common.bonuses import attribute_of
 from ..rules.common.dying import dying_of
 from ..rules.common.helping import helped_challenge
 from ..rules.common.turns import check_able
-from ..rules.engine.stage import Withheld, known
+from ..rules.engine.kind import AnyKind
+from ..rules.engine.stage import known
 from .abilities import answers, attacks, automating, continuing, reactions, uses
 from .builder import MOST, MoveBuilder, Offered, passes
-from .forms import Blank, Move, many, one
+from .forms import EMPTY, Blank, Case, Move, depending, many, one
+from .methods import Helping, Ways, method_blanks
+from .targets import with_remarks
 from .held_rolls import held_by_default, held_rolls
 from .permissions import check_may_save_now, harmful_attacks, those_hit
 from .roll_fields import OF_A_TEST, besides
 
 _OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes", "then", "save")
+_MOST_CARDS = 6
+"""A kind of challenge that takes this many cards is held to take any number."""
 
 
 def playing(offer: MoveBuilder) -> Offered:
@@ -46,16 +54,19 @@ def _attempts(offer: MoveBuilder) -> Offered:
         yield _helping(offer, [each.name for each in offer.state.present if _may_attack(each)])
     standing = any(offer.may(check_able, offer.table, offer.state.cast[who]) for who in ready)
     targets = offer.context.targets if standing else ()
-    aims = [one("target", targets, required=False)]
+    if len(ready) == 1:
+        targets = tuple(who for who in targets if who not in ready)
+    target = replace(one("target", targets, required=False), other_than="who")
+    aims = [with_remarks(target, offer.state, undefended=offer.context.undefended, attacker=None)]
     if offer.rules.takes_nd:
         aims.append(Blank("nd", "difficulty", not targets))
     without = ("challenge", "approach", *(besides(OF_A_TEST) if offer.role.player else ()))
-    asked, defaults = (one("who", ready), *aims, _attribute(offer)), held_by_default(offer, ready)
-    yield offer.move(offer.attempt, *asked, without=without, defaults=defaults)
+    asked = (one("who", ready), *aims, _attribute(offer), _technical(offer, ready))
+    yield offer.move(offer.attempt, *asked, without=without, defaults=held_by_default(offer, ready))
     # A held roll keeps a character from every other but a save.
     holders = one("who", (who for who in offer.theirs if who not in offer.free))
     against = [Blank("nd", "difficulty", True)] if offer.rules.takes_nd else []
-    left_out = (*without, "target", "hold")
+    left_out = (*without, "target", "hold", "technical")
     yield offer.move(offer.attempt, holders, *against, _attribute(offer), without=left_out, save=True)
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
 
@@ -65,12 +76,17 @@ def _in_challenge(offer: MoveBuilder, challenge: Challenge, ready: list[str]) ->
     kind, later = offer.table.kind(challenge), offer.roll_fields.of_challenge(challenge)
     if admitted := [who for who in offer.theirs if passes(kind.admit, offer.table, challenge, who)]:
         rollers = (who for who in admitted if who in ready)
-        if able := [who for who in rollers if passes(_check_can_roll, offer, challenge, who)]:
+        paying = (who for who in rollers if passes(_check_can_pay, offer, challenge, who))
+        ways = {who: Ways(offer.table, challenge, who) for who in paying}
+        if able := {who: each for who, each in ways.items() if each.exist}:
+            holds = passes(partial(kind.admit, hold=True), offer.table, challenge, next(iter(able)))
+            unasked = ("attribute", "skill", "approach", *(() if holds else ("hold",)))
             yield offer.move(
                 offer.attempt,
                 one("who", able),
-                *method_blanks(offer, challenge, able),
-                without=(*_OF_A_LONE_TEST, "attribute", "skill", "approach", *besides(OF_A_TEST, later)),
+                *method_blanks(offer.table, challenge, able),
+                *_cards(offer, kind),
+                without=(*_OF_A_LONE_TEST, *unasked, *besides(OF_A_TEST, later)),
                 challenge=challenge.id,
                 due=not kind.open_to_all,
                 cost=_cost_of_roll(offer, challenge),
@@ -80,7 +96,7 @@ def _in_challenge(offer: MoveBuilder, challenge: Challenge, ready: list[str]) ->
         yield offer.move("abstain", abstainers, without=besides(later), challenge=challenge.id, due=True)
     if offer.rules.takes(commands.Help):
         helped = offer.context.cast if kind.open_to_all else challenge.waiting
-        yield _helping(offer, helped, challenge=challenge.id)
+        yield _helping(offer, helped, challenge)
 
 
 def _death_saves(offer: MoveBuilder) -> Offered:
@@ -102,49 +118,46 @@ def _cost_of_roll(offer: MoveBuilder, challenge: Challenge) -> int | None:
     return challenge.stipulated.cost if challenge.stipulated and offer.state.turns else None
 
 
-def _check_can_roll(offer: MoveBuilder, challenge: Challenge, who: str) -> None:
-    """Refuse a character who cannot pay for a roll in a challenge, or lacks the attribute that it fixes."""
+def _check_can_pay(offer: MoveBuilder, challenge: Challenge, who: str) -> None:
     if (cost := _cost_of_roll(offer, challenge)) is not None:
         next(take_action(offer.table, who, challenge.id, cost))
-    if (fixed := offer.table.kind(challenge).binding(challenge, who).attribute) is not None:
-        attribute_of(offer.state.cast[who], fixed.name)
 
 
-def _attribute(offer: MoveBuilder, *, named: bool = False) -> Blank:
-    return Blank("attribute", "one", offer.rules.needs_attribute and not named, refers="attribute")
+def _attribute(offer: MoveBuilder) -> Blank:
+    return Blank("attribute", "one", offer.rules.needs_attribute, refers="attribute")
 
 
-def method_blanks(offer: MoveBuilder, challenge: Challenge, rollers: list[str]) -> Iterator[Blank]:
-    """Blanks for only what a challenge leaves one of these characters to choose (K2)."""
-    try:
-        bindings = [offer.table.kind(challenge).binding(challenge, who) for who in rollers[:MOST]]
-    except Withheld:  # The first roll has fixed it all (K3).
-        return
-    if any(binding.attribute is None for binding in bindings):
-        yield _attribute(
-            offer,
-            named=bool(challenge.terms.attribute) or any(one.attribute or one.usual for one in bindings),
-        )
-    if any(binding.skill is None for binding in bindings):
-        yield Blank("skill", "one", refers="skill")
-    if (approach := bindings[0].approach) != "unasked":
-        yield Blank("approach", "text", approach == "needed")
+def _technical(offer: MoveBuilder, rollers: Iterable[str]) -> Blank:
+    """The flag of a lone test, which only a trained skill can go with (T6)."""
+    skills = (skill for who in rollers for skill in offer.state.cast[who].sheet.skills)
+    untrained = dict.fromkeys(skill.name for skill in skills if skill.level < 1)
+    return Blank("technical", "flag").narrowed_by(Case("skill", (*EMPTY, *untrained), only=()))
 
 
-def _helping(offer: MoveBuilder, rollers: Sequence[str], **fixed: Any) -> Move | None:
-    """Help in the `challenge` that is fixed, or with none for someone's next attack."""
+def _cards(offer: MoveBuilder, kind: AnyKind) -> Iterator[Blank]:
+    """A blank for the cards, if a kind of challenge limits how many are played (C6)."""
+    if offer.rules.attempt is commands.Play:
+        counts = [count for count in range(_MOST_CARDS + 1) if passes(kind.check_cards, count)]
+        most = None if not counts or _MOST_CARDS in counts else counts[-1]
+        yield Blank("cards", "cards", 0 not in counts, refers="card", most=most)
+
+
+def _helping(offer: MoveBuilder, rollers: Sequence[str], challenge: Challenge | None = None) -> Move | None:
+    """Help in a challenge, or with none for someone's next attack."""
+    fixed: dict[str, Any] = {} if challenge is None else {"challenge": challenge.id}
+    helping = Helping(offer.table, challenge)
 
     def allowed(who: str, helps: str) -> bool:
         command = commands.Help.model_construct(who=who, helps=helps, **fixed)
-        return passes(helped_challenge, offer.table, command)
+        return passes(helped_challenge, offer.table, command) and helping.is_possible(who, helps)
 
-    waiting = rollers[:MOST]
-    able = [who for who in offer.free if offer.may(check_able, offer.table, offer.state.cast[who])]
-    helpers = [who for who in able if any(allowed(who, helps) for helps in waiting)]
-    helped = [helps for helps in waiting if any(allowed(who, helps) for who in helpers)]
-    return offer.move(
-        "help", one("who", helpers), one("helps", helped), _attribute(offer), without=["challenge"], **fixed
-    )
+    able = (who for who in offer.free if offer.may(check_able, offer.table, offer.state.cast[who]))
+    each = ((who, [helps for helps in rollers[:MOST] if allowed(who, helps)]) for who in able)
+    if not (helpers := dict(islice(((who, helped) for who, helped in each if helped), MOST))):
+        return None
+    helps = depending(one("helps", ()), "who", helpers)
+    method = helping.blanks(list(helpers), helps.choices or ())
+    return offer.move("help", one("who", helpers), helps, *method, without=["challenge"], **fixed)
 
 
 def _turn(offer: MoveBuilder) -> Offered:
@@ -173,14 +186,20 @@ def _damage(offer: MoveBuilder) -> Offered:
     tests = {who: known(offer.state.cast[who].undamaged).event for who in hitters.choices or ()}
     if offer.role.player is None:
         after_attack = any(test.attack for test in tests.values())
+        no_dice = tuple(who for who, test in tests.items() if not _has_damage(offer.state.cast[who], test))
+        dice = Blank("dice", "name", len(no_dice) == len(tests))
         asked = (
             hitters,
-            Blank("dice", "name", not after_attack),
+            dice if dice.required else dice.narrowed_by(Case("who", no_dice, required=True)),
             many("target", offer.context.cast, required=False),
         )
         yield offer.move("damage", *asked, without=["damage_faces"], due=after_attack)
     else:
         yield from (_players_damage(offer, offer.state.cast[who], test) for who, test in tests.items())
+
+
+def _has_damage(character: Character, test: RollEvent) -> bool:
+    return any(attack.damage and attack.name == test.attack for attack in character.sheet.attacks)
 
 
 def _players_damage(offer: MoveBuilder, character: Character, test: RollEvent) -> Move | None:
@@ -205,10 +224,19 @@ def _any_time(offer: MoveBuilder) -> Offered:
     if offer.role.player is None:
         yield offer.move("change", many("who", spenders), without=["damage_faces"])
     else:
-        yield offer.move("change", one("who", spenders), without=besides())
+        yield _spending(offer, spenders)
     yield from automating(offer)
     yield from _asides(offer)
     yield from offer.games_own()
+
+
+def _spending(offer: MoveBuilder, spenders: Iterable[str]) -> Move | None:
+    """A player's `change`, which can only take from what is left."""
+    each = {who: offer.state.cast[who].spendable for who in spenders}
+    left = {who: names for who in each if (names := [one.name for one in each[who] if one.current > 0])}
+    resource = depending(one("resource", (), required=False, refers="resource"), "who", left)
+    by = Blank("by", "number", True, most=-1)
+    return offer.move("change", one("who", left), resource, by, without=besides())
 
 
 def _asides(offer: MoveBuilder) -> Offered:

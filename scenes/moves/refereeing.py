@@ -13,8 +13,8 @@ from ..rules.common.sheets import merged
 from ..rules.engine.kind import AnyKind
 from .abilities import traps
 from .builder import MOST, MoveBuilder, Offered
-from .forms import YES_OR_NO, Blank, Move, many, one
-from .playing import method_blanks
+from .forms import YES_OR_NO, Blank, Case, Move, depending, many, one
+from .methods import Ways, method_blanks
 from .roll_fields import besides
 from .trials import why_refused
 
@@ -51,7 +51,7 @@ def _opening(offer: MoveBuilder, kind: AnyKind) -> Move | None:
         without.append("who")
     else:
         given.append(
-            Blank("who", shape, True, offer.context.cast, refers="character", led=kind.has_protagonist)
+            replace(many("who", offer.context.cast, most=kind.most), shape=shape, led=kind.has_protagonist)
         )
     if offer.rules.has_nd(kind):
         given.append(Blank("nd", "difficulty", True))
@@ -83,28 +83,31 @@ def _challenges(offer: MoveBuilder) -> Offered:
     raisable = (trial.challenge for trial in trials if why_refused(offer.table, trial) is None)
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
     yield offer.move("abandon")
-    rulable = {
-        one.id: kind.outcomes
-        for one in offer.context.recent
-        if (kind := offer.table.kind(one)).takes_ruling and not one.held_by
-    }
-    outcomes = dict.fromkeys(outcome for each in rulable.values() for outcome in each)
-    without = [] if "won" in outcomes else ["winner"]
-    yield offer.move(
-        "ruling",
-        one("challenge", rulable, refers="challenge"),
-        one("outcome", outcomes, refers="outcome"),
-        without=without,
+    yield _ruling(offer)
+
+
+def _ruling(offer: MoveBuilder) -> Move | None:
+    kind = offer.table.kind
+    rulable = [each for each in offer.context.recent if kind(each).takes_ruling and not each.held_by]
+    outcomes = {each.id: kind(each).outcomes for each in rulable}
+    contenders = {each.id: each.terms.who for each in rulable if "won" in outcomes[each.id]}
+    outcome = depending(one("outcome", (), refers="outcome"), "challenge", outcomes)
+    others = tuple(name for name in outcome.choices or () if name != "won")
+    winner = depending(one("winner", (), required=False), "challenge", contenders).narrowed_by(
+        Case("outcome", ("won",), required=True), Case("outcome", others, only=())
     )
+    return offer.move("ruling", one("challenge", outcomes, refers="challenge"), outcome, winner)
 
 
 def _tactics(offer: MoveBuilder, challenge: Challenge) -> Iterator[Blank]:
     for who in challenge.terms.who[:MOST]:
         sheet = offer.state.cast[who].sheet
         names = {"attribute": sheet.attributes, "skill": sheet.skills}
-        for field in method_blanks(offer, challenge, [who]):
-            choices = tuple(entry.name for entry in names[field.name]) if field.name in names else None
-            yield replace(field, required=False, choices=choices, of=who)
+        for field in method_blanks(offer.table, challenge, {who: Ways(offer.table, challenge, who)}):
+            if field.name in names and field.choices is None:
+                field = replace(field, choices=tuple(entry.name for entry in names[field.name]))
+            is_needed = field.required and who in challenge.waiting and field.choices != ()
+            yield replace(field, required=is_needed, of=who, cases=())
 
 
 def _rounds(offer: MoveBuilder) -> Offered:
@@ -113,9 +116,8 @@ def _rounds(offer: MoveBuilder) -> Offered:
         yield offer.move("trigger")
         yield offer.move("effect", who, one("target", seated, required=False))
         if len(seated) > 1:
-            yield offer.move(
-                "reorder", who, *(one(side, seated, required=False) for side in ("before", "after"))
-            )
+            sides = (one(side, seated, required=False) for side in ("before", "after"))
+            yield offer.move("reorder", who, *(replace(side, other_than="who") for side in sides))
         if why_refused(offer.table, commands.Fight()) is None:
             yield offer.move("fight", without=["tactics"])
         yield offer.move("end-rounds")

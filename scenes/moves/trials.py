@@ -18,6 +18,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import playable_rules
+from .methods import check_can_test
 
 
 def trial_table(state: State) -> Table | None:
@@ -75,6 +76,7 @@ _MOST_MOVES, _MOST_WAYS = 100, 500
 class DeadEnd(NamedTuple):
     who: str
     why: Refused
+    attack: str | None = None
 
 
 class _LoadedDice(ScriptedDice):
@@ -101,6 +103,29 @@ def dead_end(fresh_state: Callable[[], State], rules: RuleSet, opening: Open) ->
         if stalled is None:
             return None
         found = found or stalled
+    return found
+
+
+def dead_attack(state: State, rules: RuleSet, command: Command) -> DeadEnd | None:
+    """An attack that nobody could ever make, if a `join` or an `edit` would leave a new one on a sheet.
+
+    The command is played on the state, which is then of no further use.
+    """
+    table = Table(state, rules, _LoadedDice(max))
+    before = _dead_attacks(table)
+    _take(table, command)
+    new = (DeadEnd(who, why, name) for (who, name), why in _dead_attacks(table).items() if (who, name) not in before)
+    return next(new, None)
+
+
+def _dead_attacks(table: Table) -> dict[tuple[str, str], Refused]:
+    found: dict[tuple[str, str], Refused] = {}
+    for character in table.state.cast.values():
+        for attack in character.sheet.attacks:
+            try:
+                check_can_test(table, character, attack.attribute, attack.skill)
+            except Refused as refusal:
+                found[character.name, attack.name] = refusal
     return found
 
 

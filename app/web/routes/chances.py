@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from ....events import die_name
 from ....scenes import Malformed, Recording
-from ....scenes.commands import Open, Test
+from ....scenes.commands import Edit, Join, Open, Test
 from ....scenes.fields import Many, Text, Written
-from ....scenes.moves import Role, dead_end, dice_for
+from ....scenes.moves import Role, dead_attack, dead_end, dice_for
 from ....scenes.odds import odds_of
 from ....scenes.rules import read_command, supervised
 from ....scenes.session import Viewer
@@ -86,8 +86,11 @@ def odds(seen: Recording, viewer: Viewer, asked: OddsBody) -> Chances:
 
 
 def rehearsal(seen: Recording, asked: RehearsalBody) -> Rehearsal:
-    """Why the challenge that an `open` would set could never end, if so."""
+    """Why an `open` would set a challenge that never ends, or a sheet get an attack that is never made."""
     command = read_command(seen.rule_set, asked.command)
+    if isinstance(command, Join | Edit) and (dead := dead_attack(seen.replay(), seen.rule_set, command)):
+        cause = WebError.words("dead-attack", name=dead.attack, why=dead.why)
+        return Rehearsal(dead.who, str(cause))
     found = dead_end(seen.replay, seen.rule_set, command) if isinstance(command, Open) else None
     return Rehearsal() if found is None else Rehearsal(found.who, found.why.localised())
 
