@@ -14,11 +14,11 @@ from ..rules.consequences.calling import FIXED_BY_THE_STEP
 from ..rules.consequences.paying import aims_of, check_aims, price_of, reactions_of
 from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import Blank, Case, Move, many, one
-from .methods import check_can_test
-from .targets import with_remarks
 from .held_rolls import held_by_default
+from .methods import check_can_test
 from .permissions import check_may_strike, check_may_use, harms
 from .roll_fields import NOTHING, OF_A_TEST, besides
+from .targets import with_remarks
 from .trials import why_refused
 
 
@@ -114,7 +114,8 @@ def uses(offer: MoveBuilder) -> Offered:
         for ability in islice((each for each in character.sheet.abilities if not each.is_reaction), MOST):
             if not passes(price_of, character, ability):
                 continue
-            target, on_user = _targets(offer, character, ability), aims_of(character, ability, [character.name])
+            target = _targets(offer, character, ability)
+            on_user = aims_of(character, ability, [character.name])
             is_possible = target is not None or passes(check_aims, offer.table, character, on_user)
             if is_possible and offer.may(check_may_use, offer.state, character, ability):
                 yield _action(offer, "use", character, ability, target)
@@ -166,8 +167,13 @@ def _action(
     offer: MoveBuilder, do: str, user: Character, ability: Ability, target: Blank | None
 ) -> Move | None:
     """An `attack` or a `use`. One that costs more actions than are left can only be begun (P6)."""
+    if do == "attack" and offer.is_undealt(user):
+        return None
     turns = offer.state.turns
-    given, without = [target] if target else [], ["target", "aim", "technical", *_unused_by(offer, ability, user)]
+    given, without = (
+        [target] if target else [],
+        ["target", "aim", "technical", *_unused_by(offer, ability, user)],
+    )
     cost = None if turns is None else "bonus_actions" if ability.bonus_action else ability.cost
     if not isinstance(cost, int) or cost <= 1:
         without.append("spend")

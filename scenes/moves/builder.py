@@ -45,6 +45,15 @@ class MoveContext:
         for character in present:
             self._played_by[name_key(character.sheet.player or "")].append(character.name)
 
+    @property
+    def lacks_targets(self) -> bool:
+        """True if someone in rounds is offered no attack only because nobody else has a defence."""
+        state = self.table.state
+        if state.turns is None or not self.undefended or len(self.targets) > 1:
+            return False
+        armed = (one.name for one in state.present if one.sheet.attacks and len(self.cast) > 1)
+        return any(set(self.targets) <= {who} for who in armed)
+
     def own(self, role: Role) -> list[str]:
         """The characters whom the table expects a role to play. The game master can stand in for the rest."""
         return self._played_by[name_key(role.player or "")]

@@ -158,14 +158,17 @@ _PAIRINGS: Mapping[str, dict[str, tuple[Case, ...]]] = {
     "reorder": {"after": (Case("before", only=()), Case("before", EMPTY, required=True))},
     "declare": {
         "on": (Case("moment", only=()), Case("moment", EMPTY, required=True)),
-        "melee": (Case("moment", ("", "hurt", "attacked"), only=()),),
-        "auto": (Case("moment", ("", "hurt", "attacked"), only=("always", "never")),),
+        "melee": (Case("moment", ("", "hurt"), only=()),),
+        "auto": (Case("moment", ("", "hurt"), only=("always", "never")),),
     },
 }
 _OF_AN_EXTENDED_TEST = {
     "who": (Case("form", ("", "fixed-skill"), most=1),),
     "attribute": (Case("form", ("free",), only=()),),
-    "skill": (Case("form", ("free",), only=()), Case("form", ("", "fixed-skill", "main-skill"), required=True)),
+    "skill": (
+        Case("form", ("free",), only=()),
+        Case("form", ("", "fixed-skill", "main-skill"), required=True),
+    ),
     "unit": (Case("interval", EMPTY, only=()),),
 }
 
@@ -211,7 +214,8 @@ def blanks_for(
     asked |= {field.name: field for field in given if field.of is None}
     for name, cases in _pairings(command, settings).items():
         if name in asked:
-            asked[name] = asked[name].narrowed_by(*(case for case in cases if case.on in asked))
+            usable = (case for case in cases if case.on in asked and asked[case.on].choices != ())
+            asked[name] = asked[name].narrowed_by(*usable)
     fields = [*asked.values(), *(field for field in given if field.of)]
     if any(field.unfillable for field in fields):
         return None
@@ -229,7 +233,8 @@ def _pairings(command: type[Command], settings: type[Written] | None) -> Mapping
         return {}
     if issubclass(command, Shareable):
         return {"to": (Case("secret", EMPTY, only=()),)}
-    return _PAIRINGS.get(command.do, {}) | (_OF_AN_EXTENDED_TEST if settings is ExtendedSettings else {})
+    own = _PAIRINGS.get(command.do, {}) | (_OF_AN_EXTENDED_TEST if settings is ExtendedSettings else {})
+    return own | {"draws": (Case("cards", required=True),)}
 
 
 def _sort_order(field: Blank) -> int:

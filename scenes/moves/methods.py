@@ -40,7 +40,9 @@ class Ways:
 
     @cached_property
     def skills(self) -> list[str | None]:
-        return [one for one in (None, *self.own_skills) if any(self.allows(each, one) for each in self.attributes)]
+        return [
+            one for one in (None, *self.own_skills) if any(self.allows(each, one) for each in self.attributes)
+        ]
 
     def allows(self, attribute: str | None, skill: str | None) -> bool:
         return not all(self.why_not(Method(attribute, skill, said)) for said in (None, _SOME_APPROACH))
@@ -66,10 +68,17 @@ class Ways:
 
 
 def check_can_test(
-    table: Table, character: Character, attribute: str | None, skill: str | None, challenge: Challenge | None = None
+    table: Table,
+    character: Character,
+    attribute: str | None,
+    skill: str | None,
+    challenge: Challenge | None = None,
 ) -> None:
     """Refuse an attribute and a skill with which a character can make no roll (T1, T2, T6)."""
-    if attribute_of(character, attribute_with(table, attribute, skill)) is None and table.rules.needs_attribute:
+    if (
+        attribute_of(character, attribute_with(table, attribute, skill)) is None
+        and table.rules.needs_attribute
+    ):
         raise Refused("attribute-needed")
     trained = skill_of(table, character, skill, challenge)
     if challenge is not None and challenge.terms.technical:
@@ -175,7 +184,9 @@ class Helping:
             if fixed is not None:
                 usable = [name for name in names if spelling_of(name, [fixed])]
             else:
-                usable = [one for one in names if character.withheld or find_named(one, character.sheet.attributes)]
+                usable = [
+                    one for one in names if character.withheld or find_named(one, character.sheet.attributes)
+                ]
             if len(usable) < len(names):
                 yield Case("helps", (who,), only=tuple(usable))
 

@@ -21,11 +21,11 @@ from ..rules.engine.stage import known
 from .abilities import answers, attacks, automating, continuing, reactions, uses
 from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import EMPTY, Blank, Case, Move, depending, many, one
-from .methods import Helping, Ways, method_blanks
-from .targets import with_remarks
 from .held_rolls import held_by_default, held_rolls
+from .methods import Helping, Ways, method_blanks
 from .permissions import check_may_save_now, harmful_attacks, those_hit
 from .roll_fields import OF_A_TEST, besides
+from .targets import with_remarks
 
 _OF_A_LONE_TEST = ("nd", "target", "hidden", "technical", "stakes", "then", "save")
 _MOST_CARDS = 6
@@ -52,14 +52,9 @@ def _attempts(offer: MoveBuilder) -> Offered:
         yield from _in_challenge(offer, challenge, ready)
     if offer.rules.takes(commands.Help):
         yield _helping(offer, [each.name for each in offer.state.present if _may_attack(each)])
-    standing = any(offer.may(check_able, offer.table, offer.state.cast[who]) for who in ready)
-    targets = offer.context.targets if standing else ()
-    if len(ready) == 1:
-        targets = tuple(who for who in targets if who not in ready)
-    target = replace(one("target", targets, required=False), other_than="who")
-    aims = [with_remarks(target, offer.state, undefended=offer.context.undefended, attacker=None)]
+    aims = [target := _target_of_lone_test(offer, ready)]
     if offer.rules.takes_nd:
-        aims.append(Blank("nd", "difficulty", not targets))
+        aims.append(Blank("nd", "difficulty", not target.choices))
     without = ("challenge", "approach", *(besides(OF_A_TEST) if offer.role.player else ()))
     asked = (one("who", ready), *aims, _attribute(offer), _technical(offer, ready))
     yield offer.move(offer.attempt, *asked, without=without, defaults=held_by_default(offer, ready))
@@ -71,12 +66,20 @@ def _attempts(offer: MoveBuilder) -> Offered:
     yield offer.move("discard", one("who", (who for who in offer.theirs if who not in undealt)))
 
 
+def _target_of_lone_test(offer: MoveBuilder, rollers: Sequence[str]) -> Blank:
+    unable = tuple(who for who in rollers if not offer.may(check_able, offer.table, offer.state.cast[who]))
+    others = (who for who in offer.context.targets if [who] != rollers and len(unable) < len(rollers))
+    target = replace(one("target", others, required=False), other_than="who")
+    target = with_remarks(target, offer.state, undefended=offer.context.undefended, attacker=None)
+    return target.narrowed_by(Case("who", unable, only=()))
+
+
 def _in_challenge(offer: MoveBuilder, challenge: Challenge, ready: list[str]) -> Offered:
     """Rolling in a challenge, staying out of it, and helping. One that is open to all waits for nobody."""
     kind, later = offer.table.kind(challenge), offer.roll_fields.of_challenge(challenge)
     if admitted := [who for who in offer.theirs if passes(kind.admit, offer.table, challenge, who)]:
         rollers = (who for who in admitted if who in ready)
-        paying = (who for who in rollers if passes(_check_can_pay, offer, challenge, who))
+        paying = (who for who in rollers if passes(check_can_pay, offer, challenge, who))
         ways = {who: Ways(offer.table, challenge, who) for who in paying}
         if able := {who: each for who, each in ways.items() if each.exist}:
             holds = passes(partial(kind.admit, hold=True), offer.table, challenge, next(iter(able)))
@@ -118,7 +121,8 @@ def _cost_of_roll(offer: MoveBuilder, challenge: Challenge) -> int | None:
     return challenge.stipulated.cost if challenge.stipulated and offer.state.turns else None
 
 
-def _check_can_pay(offer: MoveBuilder, challenge: Challenge, who: str) -> None:
+def check_can_pay(offer: MoveBuilder, challenge: Challenge, who: str) -> None:
+    """Refuse a character who cannot pay for a roll in a challenge."""
     if (cost := _cost_of_roll(offer, challenge)) is not None:
         next(take_action(offer.table, who, challenge.id, cost))
 
@@ -168,8 +172,9 @@ def _turn(offer: MoveBuilder) -> Offered:
         has_action, has_bonus = turns.actions[who] > 0, turns.left(who, "bonus_actions") > 0
         yield offer.move(
             "act",
+            *(() if has_action or has_bonus else [Blank("cost", "number", True, default=0, most=0)]),
             without=() if has_bonus else ("bonus_action",),
-            defaults=None if has_action else {"bonus_action": True},
+            defaults=None if has_action or not has_bonus else {"bonus_action": True},
             who=who,
             due=has_action or has_bonus,
         )

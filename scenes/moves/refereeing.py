@@ -12,9 +12,10 @@ from ..commands.characters import FurtherFields
 from ..rules.common.sheets import merged
 from ..rules.engine.kind import AnyKind
 from .abilities import traps
-from .builder import MOST, MoveBuilder, Offered
+from .builder import MOST, MoveBuilder, Offered, passes
 from .forms import YES_OR_NO, Blank, Case, Move, depending, many, one
 from .methods import Ways, method_blanks
+from .playing import check_can_pay
 from .roll_fields import besides
 from .trials import why_refused
 
@@ -27,7 +28,7 @@ def refereeing(offer: MoveBuilder) -> Offered:
             yield from some(offer)
     if not closed:
         yield from _corrections(offer)
-    recent = (challenge.id for challenge in offer.context.recent)
+    recent = (challenge.id for challenge in offer.context.recent if not challenge.held_by)
     yield offer.move("reveal", one("challenge", recent, required=False, refers="challenge"))
     if not waits:
         yield offer.move("reopen" if closed else "close")
@@ -74,9 +75,10 @@ def _has_initiative(offer: MoveBuilder) -> bool:
 def _challenges(offer: MoveBuilder) -> Offered:
     if not offer.context.physical:
         for challenge in offer.context.open:
-            if not challenge.waiting or offer.state.cast[challenge.waiting[0]].held:
-                continue  # The first to roll must settle a roll that they hold elsewhere (T7).
-            yield offer.move("finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id)
+            if _can_be_finished(offer, challenge):
+                yield offer.move(
+                    "finish", *_tactics(offer, challenge), without=["tests"], challenge=challenge.id
+                )
     for clock in (each for each in offer.context.open if offer.table.kind(each).takes_ticks):
         yield offer.move("tick", without=besides(offer.roll_fields.of_challenge(clock)), challenge=clock.id)
     trials = (commands.Raise.model_construct(challenge=one.id, reason="") for one in offer.context.open)
@@ -84,6 +86,13 @@ def _challenges(offer: MoveBuilder) -> Offered:
     yield offer.move("raise", one("challenge", raisable, refers="challenge"))
     yield offer.move("abandon")
     yield _ruling(offer)
+
+
+def _can_be_finished(offer: MoveBuilder, challenge: Challenge) -> bool:
+    """True if the first who is waited for can roll now. A roll that they hold elsewhere comes first (T7)."""
+    if not challenge.waiting or offer.state.cast[first := challenge.waiting[0]].held:
+        return False
+    return passes(check_can_pay, offer, challenge, first) and Ways(offer.table, challenge, first).exist
 
 
 def _ruling(offer: MoveBuilder) -> Move | None:

@@ -9,13 +9,15 @@ from ..rules.consequences.aiming import side_of
 from .forms import Blank
 
 
-def with_remarks(target: Blank, state: State, *, undefended: Iterable[str], attacker: Character | None) -> Blank:
+def with_remarks(
+    target: Blank, state: State, *, undefended: Iterable[str], attacker: Character | None
+) -> Blank:
     """A choice of target that says who is down, who has no defence, and who is on an `attacker`'s side."""
     choices, unlikely = target.choices or (), list[tuple[str, str]]()
     for character in map(state.cast.__getitem__, choices):
         if character.down:
             unlikely.append((character.name, "down"))
-        elif attacker is not None and side_of(character) == side_of(attacker):
+        elif attacker and not character.withheld and side_of(character) == side_of(attacker):
             unlikely.append((character.name, "ally"))
     listed = {*choices, attacker and attacker.name}
     barred = tuple((who, "no-defence") for who in undefended if who not in listed)

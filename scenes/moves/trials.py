@@ -114,7 +114,11 @@ def dead_attack(state: State, rules: RuleSet, command: Command) -> DeadEnd | Non
     table = Table(state, rules, _LoadedDice(max))
     before = _dead_attacks(table)
     _take(table, command)
-    new = (DeadEnd(who, why, name) for (who, name), why in _dead_attacks(table).items() if (who, name) not in before)
+    new = (
+        DeadEnd(who, why, name)
+        for (who, name), why in _dead_attacks(table).items()
+        if (who, name) not in before
+    )
     return next(new, None)
 
 

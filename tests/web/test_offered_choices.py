@@ -4,7 +4,7 @@ from contextlib import suppress
 from random import Random
 
 import pytest
-from web.test_moves import ANA, FIGHT, blanks, offered
+from web.test_moves import ANA, blanks, offered
 
 import random_play
 from scenelog.scenes import Refused
@@ -55,13 +55,28 @@ def picking(blank, choices):
 def completed(move, state, picked):
     """A move with some choices made, and the least that its other blanks need."""
     command = {**move.command, **picked}
+    if "bonus_action" in [one.name for one in move.blanks if one.default]:
+        command["bonus_action"] = True
     while blank := next((one for one in move.asked(command) if is_lacking(one, command)), None):
         if (choices := choices_of(blank, command, state)) is not None:
             value = picking(blank, choices[: 2 if command["do"] == "open" else 1])
+        elif blank.name == "draws":
+            value = drawn(state, command)
         else:
-            value = blank.default or blank.most or WRITTEN.get(blank.name, 2)
-        (command.setdefault("tests", {}).setdefault(blank.of, {}) if blank.of else command)[blank.name] = value
+            value = next(
+                one for one in (blank.default, blank.most, WRITTEN.get(blank.name, 2)) if one is not None
+            )
+        (command.setdefault("tests", {}).setdefault(blank.of, {}) if blank.of else command)[blank.name] = (
+            value
+        )
     return command
+
+
+def drawn(state, command):
+    """Real cards, for a play or for a whole hand."""
+    player, cards = random_play.Player(state, Random(0)), command.get("cards", [])
+    player.who = command["who"]
+    return player.draws(len(cards) or state.cast[player.who].sheet.hand_size, cards)
 
 
 def is_lacking(blank, command):
@@ -86,7 +101,7 @@ def commands_of(move, state):
 
 
 def refusals(scene, role, tried):
-    """Each offered command that is refused. One that was `tried` in an earlier state is tried again only if due."""
+    """Each offered command that is refused. A move that was `tried` before is tried again only if due."""
     state = (scene if role.player is None else scene.seen_by(role.player)).state
     table = trial_table(state)
     for move in moves(state, role):
@@ -111,9 +126,9 @@ def random_scene(rules, chance):
 
 
 @pytest.mark.parametrize("rules", rule_set_names())
-def test_each_single_choice_is_accepted(rules, monkeypatch, seed=0):
+def test_each_single_choice_is_accepted(rules, monkeypatch):
     monkeypatch.setattr(random_play, "note", lambda _: None)
-    chance, tried = Random(f"{rules} {seed}"), set()
+    chance, tried = Random(rules), set()
     scene = random_scene(rules, chance)
     for number in range(120):
         command = random_play.Player(scene.state, chance).command()
@@ -124,3 +139,73 @@ def test_each_single_choice_is_accepted(rules, monkeypatch, seed=0):
         if number % 15 == 14:
             assert [one for role in (MASTER, Role("ana")) for one in refusals(scene, role, tried)] == []
     assert len(tried) > 30
+
+
+def choices(scene, name, role=ANA, given=None, **command):
+    blank = blanks(scene, role, **command)[name].given(given or {})
+    return blank.choices, blank.required
+
+
+def test_a_player_can_only_spend_what_is_left():
+    scene = start("d10", cast={"Ada": {"player": "ana", "resources": {"HP": 9, "Mana": 2, "Ki": 1}}})
+    play(scene, "change who=Ada resource=Ki by=-1")
+    assert blanks(scene, do="change")["by"].most == -1
+    assert choices(scene, "resource", do="change") == (("HP", "Mana"), False)
+    assert blanks(scene, MASTER, do="change")["by"].most is None
+
+
+def test_a_joint_test_takes_one_card():
+    scene = start(
+        "luck-cards", "open id=gate kind=joint nd=9 attribute=Wits", "open id=wall kind=single who=Ada nd=9"
+    )
+    joint, single = (blanks(scene, do="play", challenge=name)["cards"] for name in ("gate", "wall"))
+    assert [(one.required, one.most) for one in (joint, single)] == [(True, 1), (False, None)]
+
+
+def test_help_binds_the_attribute_of_the_one_who_was_helped():
+    scene = start("d20", "open id=wall kind=collective nd=9")
+    play(scene, "help who=Ben helps=Ada challenge=wall attribute=Wits effects=situation faces=15")
+    roll = {"do": "test", "challenge": "wall"}
+    assert choices(scene, "attribute", **roll)[0] == ("Wits",)
+    assert [choices(scene, "attribute", MASTER, {"who": who}, **roll)[0] for who in ("Ada", "Ben")] == [
+        ("Wits",),
+        ("Wits", "Might"),
+    ]
+
+
+def test_a_spent_approach_is_barred():
+    scene = start("attribute-dice", "open id=lore kind=extended form=free who=Ada nd=1 successes=9")
+    play(scene, "test who=Ada challenge=lore attribute=Wits skill=Climb approach=up")
+    play(scene, "test who=Ada challenge=lore attribute=Might approach=push")
+    roll = {"do": "test", "challenge": "lore"}
+    skill = blanks(scene, **roll)["skill"]
+    assert (skill.barred, "Climb" in skill.choices) == ((("Climb", "spent"),), False)
+    assert list(refusals(scene, ANA, set())) == []
+
+
+ARMED = {"resources": {"HP": 5}, "defence": 5, "attacks": {"Axe": {"damage": "1"}}}
+SKIRMISH = {
+    "Ada": {**ARMED, "player": "ana"},
+    "Ben": {**ARMED, "player": "bruno"},
+    "Slime": {"resources": {"HP": 5}},
+    "Shade": {"resources": {"HP": 5}, "hidden": True},
+}
+
+
+def test_a_target_list_says_who_is_down_or_has_no_defence_and_nothing_of_a_hidden_sheet():
+    scene = start("d10", "change who=Ben by=-5", cast=SKIRMISH)
+    attack = {"do": "attack", "who": "Ada", "name": "Axe"}
+    seen, known = (blanks(scene, role, **attack)["target"] for role in (ANA, MASTER))
+    assert (seen.choices, seen.barred) == (("Ben", "Shade"), (("Slime", "no-defence"),))
+    assert known.barred == (("Slime", "no-defence"), ("Shade", "no-defence"))
+    assert seen.unlikely == known.unlikely == (("Ben", "down"),)
+
+
+def test_an_attack_that_can_never_be_made_is_not_offered():
+    attacks = {"Axe": {"attribute": "Might"}, "Hex": {}}
+    scene = start("attribute-dice", cast=fighters("attribute-dice"))
+    scene.do("edit", who="Ada", attacks=attacks)
+    assert {move.command["name"] for move in offered(scene) if move.command["do"] == "attack"} == {
+        "Strike",
+        "Axe",
+    }

@@ -121,6 +121,7 @@ class RequestView:
             "read-only": context is None,
             "seeded": state.started.seeded,
             "physical-deck": context is not None and context.physical and not self.file.typed_dice,
+            "no-defence": context is not None and context.lacks_targets,
         }
         on_table = self.access.live == history.name
         return TableView(

@@ -2,7 +2,7 @@
 import { playingCard } from "viewer/character.js";
 import { button, el, fill } from "viewer/dom.js";
 import { called, has, say, sentence, translated } from "viewer/words.js";
-import { choicesOf, currentValue, entryBlanks, isTypedList, keyOf, usualNames } from "./values.js";
+import { choicesOf, currentValue, entryBlanks, isSpending, isTypedList, keyOf, usualNames } from "./values.js";
 
 const MOST_SHOWN_CHOICES = 12;
 const OF_THE_GAME = ["condition", "declared-condition", "reaction", "ability"];
@@ -13,7 +13,9 @@ let listsMade = 0;
 const firstWorded = (...keys) => keys.filter(has).map((key) => say(key))[0];
 
 /** A command may have its own word for a field: `target` is who is hit in one, and who is affected in another. */
-function labelOf({ name, shape, of }, command) {
+function labelOf(blank, command) {
+  const { name, shape, of } = blank;
+  if (isSpending(blank)) return say("points-to-spend");
   if (command === "open" && name === "who" && shape === "many") return say("who-takes-part");
   const label = firstWorded(`field.${command}.${name}`) ?? called("field", name);
   return of ? say("field-of", { who: of, field: label }) : sentence(label);
@@ -21,7 +23,15 @@ function labelOf({ name, shape, of }, command) {
 
 /** Names that users gave are shown as they are, unless the game has words for them. */
 export const choiceLabel = ({ refers, labels }, choice) =>
-  labels?.[choice] ?? (refers === "outcome" ? called("outcome", choice) : OF_THE_GAME.includes(refers) ? translated(choice) : refers ? choice : called("word", choice));
+  labels?.[choice] ?? (refers === "resource" && choice === "luck" ? say("field.luck") : refers === "outcome" ? called("outcome", choice) : OF_THE_GAME.includes(refers) ? translated(choice) : refers ? choice : called("word", choice));
+
+/** What there is to say about a choice: why it is barred, or that someone is down. */
+function remarkOn({ barred = [], unlikely = [] }, choice) {
+  const code = [...barred, ...unlikely].find(([name]) => name === choice)?.[1];
+  return code && firstWorded(`remark.${code}`);
+}
+
+const barredChoices = ({ barred = [] }) => [...new Set(barred.map(([choice]) => choice))];
 
 /** `set` is called with the control's new value. `place` has the move's `command`, and the `character` who makes it. */
 export function control(blank, value, place, set) {
@@ -33,14 +43,14 @@ export function control(blank, value, place, set) {
     return el("label.flag", el("input", { name, type: "checkbox", checked: value, oninput: ({ target }) => set(target.checked) }), label);
   }
   if (["many", "cards"].includes(blank.shape) || (blank.shape === "one" && blank.required && choices.length <= MOST_SHOWN_CHOICES)) {
-    return group(el("div.chips", picks(blank, choices, value, place.character, set)), blank.led && el("p.hint", say("first-leads")), limit(blank));
+    return group(el("div.chips", picks(blank, choices, value, place.character, set)), blank.led && el("p.hint", say("first-leads")), limit(blank, choices));
   }
   if (blank.shape === "each") return group(el("div.fields", oneForEachPart(blank, value, place, set)));
   if (blank.shape === "table" || (blank.shape === "list" && !isTypedList(blank))) return group(rows(blank, value, place, set));
   return el(`label.field${["text", "nested"].includes(blank.shape) ? ".wide" : ""}`, label, box(blank, value, place, set));
 }
 
-const limit = ({ most, choices }) => most < choices?.length && el("p.hint", say("at-most", { count: most }));
+const limit = ({ most }, choices) => most < choices.length && el("p.hint", say("at-most", { count: most }));
 
 function oneForEachPart(blank, value, place, set) {
   const picked = [...value];
@@ -53,14 +63,18 @@ function oneForEachPart(blank, value, place, set) {
 function box(blank, value, { command, character }, set, properties = {}) {
   const common = { name: keyOf(blank), required: Boolean(blank.required), oninput: ({ target }) => set(target.value), ...properties };
   if (blank.shape === "one") {
-    const options = choicesOf(blank, character).map((choice) => new Option(choiceLabel(blank, choice), choice, false, choice === value));
+    const words = (choice) => [choiceLabel(blank, choice), remarkOn(blank, choice)].filter(Boolean).join(" · ");
+    const options = [
+      choicesOf(blank, character).map((choice) => new Option(words(choice), choice, false, choice === value)),
+      barredChoices(blank).map((choice) => el("option", { value: choice, disabled: true }, words(choice))),
+    ];
     return el("select", common, (!blank.required || !value) && el("option", { value: "" }, "—"), options);
   }
-  const placeholder = String(blank.default ?? firstWorded(`example.${command}.${blank.name}`, `example.${blank.name}`) ?? "");
+  const placeholder = isSpending(blank) ? "" : String(blank.default ?? firstWorded(`example.${command}.${blank.name}`, `example.${blank.name}`) ?? "");
   if (blank.name === "notes") return el("textarea", { rows: 2, ...common, value });
   if (blank.shape === "nested") return el("textarea", { placeholder, rows: 2, spellcheck: false, autocapitalize: "off", ...common, value });
   // A phone's number pad has no minus sign, so only counts get it.
-  const inputMode = NUMBER_PAD.test(blank.name) ? "numeric" : "text";
+  const inputMode = NUMBER_PAD.test(blank.name) || isSpending(blank) ? "numeric" : "text";
   const input = el("input", { placeholder, inputMode, ...common, value, autocomplete: "off" });
   if (!blank.choices) return input;
   const list = el("datalist", { id: `choices-${++listsMade}` }, blank.choices.map((choice) => new Option(translated(choice), choice)));
@@ -74,7 +88,7 @@ function picks(blank, choices, value, character, set) {
   let picked = [value].flat();
   const boxes = choices.map((choice) => {
     const oninput = ({ target }) => {
-      picked = target.checked ? [...picked, choice] : picked.filter((other) => other !== choice);
+      picked = !target.checked ? picked.filter((other) => other !== choice) : single || blank.most === 1 ? [choice] : [...picked, choice];
       mark();
       set(single ? choice : picked);
     };
@@ -84,13 +98,18 @@ function picks(blank, choices, value, character, set) {
   function mark() {
     for (const one of boxes) {
       one.classList.toggle("leads", Boolean(blank.led) && one.value === picked[0]);
-      one.disabled = !one.checked && picked.length >= blank.most;
+      one.checked = picked.includes(one.value);
+      one.disabled = !one.checked && blank.most > 1 && picked.length >= blank.most;
     }
+    if (blank.shape === "cards" && blank.required) boxes[0]?.setCustomValidity(picked.length ? "" : say("pick-a-card"));
   }
   mark();
-  return boxes.map((one, at) =>
-    el("label.pick", one, blank.shape === "cards" && !blank.choices ? playingCard(character.hand[at]) : el("span.chip", choiceLabel(blank, one.value))),
-  );
+  const chip = (choice) => el("span.chip", choiceLabel(blank, choice), remarkOn(blank, choice) && el("small", remarkOn(blank, choice)));
+  const barred = (value) => el("label.pick.barred", el("input", { name: keyOf(blank), value, type: single ? "radio" : "checkbox", disabled: true }), chip(value));
+  return [
+    boxes.map((one, at) => el("label.pick", one, blank.shape === "cards" && !blank.choices ? playingCard(character.hand[at]) : chip(one.value))),
+    barredChoices(blank).map(barred),
+  ];
 }
 
 /** A table or a list, with a row for each entry. */

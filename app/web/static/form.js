@@ -1,12 +1,14 @@
-// The form for one move. What was typed or chosen outlives a refusal, and steps that others take meanwhile.
+// The form for one move. What was typed or chosen outlives a refusal, steps that others take meanwhile,
+// and any way of closing the form but its Cancel button.
 import { alertBox, button, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
+import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { control } from "./fields.js";
 import { moveWords } from "./move-words.js";
 import { withTextsRead } from "./nested.js";
 import { OddsLine } from "./odds.js";
 import { onSubmit } from "./submitting.js";
-import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, renamedRows } from "./values.js";
+import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, narrowedBlank, renamedRows } from "./values.js";
 
 // Folded away in a long form, unless the move needs them or they hold something.
 const RARE = [
@@ -16,6 +18,12 @@ const RARE = [
   ...["unaffected", "recharge", "short_rest", "death_saves", "notes", "ties", "bonus_actions", "reactions"],
   ...["ranged_attackers", "critical_hits", "fails_saves", "hinders_saves"],
 ];
+
+/** Give an element these children, without moving those that it has already, which would lose the focus. */
+function arrange(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, at) => parent.children[at] !== child && parent.insertBefore(child, parent.children[at] ?? null));
+}
 
 export class MoveForm {
   element = el("form.move-form");
@@ -33,7 +41,8 @@ export class MoveForm {
   #offered;
   #move;
   #cast;
-  #drawn;
+  #controls = new Map();
+  #draft;
   #askedAboutCards = false;
 
   /**
@@ -46,15 +55,27 @@ export class MoveForm {
     const held = (fields) => new Map(move.blanks.map((blank) => [keyOf(blank), heldValue(blank, fields[blank.name])]));
     [this.#move, this.#cast, this.#typed] = [move, cast, held(start)];
     const initial = this.#command();
-    this.#typed = earlier ? new Map(earlier.#typed) : held({ ...start, ...asked });
-    this.#filled = Object.keys({ ...this.#command(), ...initial }).filter((name) => initial[name] !== "0");
+    this.#draft = JSON.stringify([move.id, move.command, move.step, title, start, asked]);
+    const draft = !earlier && draftOf(this.#draft);
+    this.#typed = earlier || draft ? new Map(earlier?.#typed ?? draft) : held({ ...start, ...asked });
+    const holding = move.blanks.filter((blank) => blank.shape === "table" ? this.#typed.get(keyOf(blank))?.length : commandValue(blank, this.#value(blank)) !== undefined);
+    this.#filled = [...holding.map(({ name }) => name), ...Object.keys(initial)].filter((name) => initial[name] !== "0" || draft);
     this.element.ariaLabel = title;
     this.element.dataset.form = move.id;
-    const buttons = el("div.buttons", this.#button, button("", { name: "cancel", onclick: cancel }, say("cancel")));
+    const discard = () => {
+      dropDraft(this.#draft);
+      cancel();
+    };
+    const buttons = el("div.buttons", this.#button, button("", { name: "cancel", onclick: discard }, say("cancel")));
     const foot = el("div.foot", this.#notice, alertBox(), this.#odds.element, buttons);
-    fill(this.element, this.#heading, hint && el("p.hint", hint), this.#fields, this.#more, foot);
+    fill(this.element, this.#heading, hint && el("p.hint", hint), draft && el("p.notice-box", { role: "status" }, say("draft-is-back")), this.#fields, this.#more, foot);
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
-    onSubmit(this.element, async () => this.#isMeant() && send(await withTextsRead(this.#command()), initial, this.#renamed()));
+    onSubmit(this.element, async () => {
+      if (!this.#isMeant()) return;
+      await send(await withTextsRead(this.#command()), initial, this.#renamed());
+      // A form that stays open, as a correction's does over its preview, is not done with yet.
+      if (!move.past || !this.element.closest("dialog")?.open) dropDraft(this.#draft);
+    });
     this.update(move, cast);
   }
 
@@ -70,12 +91,12 @@ export class MoveForm {
 
   /** What the board may fill in: the choices for the blank of this name, and which is picked. */
   blank(name) {
-    const blank = this.#move.blanks.find((one) => one.name === name);
+    const blank = this.#blanks.find((one) => one.name === name);
     return blank && { ...blank, value: this.#value(blank) };
   }
 
   pick(name, choice) {
-    this.#drawn = null;
+    this.#controls.delete(name);
     const blank = this.blank(name);
     const others = [blank.value].flat().filter((other) => other !== choice);
     const toggled = () => (others.length < blank.value.length ? others : [...others, choice].slice(0, blank.most));
@@ -109,8 +130,19 @@ export class MoveForm {
 
   /** What is picked from lists, whether by a person or by coming first. */
   #chosen() {
-    const picked = this.#move.blanks.filter(({ shape }) => ["one", "many", "cards"].includes(shape));
+    const picked = this.#blanks.filter(({ shape }) => ["one", "many", "cards"].includes(shape));
     return picked.map((blank) => [keyOf(blank), this.#value(blank)]).filter(([, value]) => value.length > 0);
+  }
+
+  /** The blanks as what is chosen so far leaves them. */
+  get #blanks() {
+    const { command, blanks } = this.#move;
+    const narrowed = (blank) => narrowedBlank(blank, (name) => {
+      const other = blanks.find((one) => keyOf(one) === name);
+      const asked = other && narrowed(other);
+      return other ? asked && this.#value(asked) : command[name];
+    });
+    return blanks.map(narrowed).filter(Boolean);
   }
 
   get #character() {
@@ -123,31 +155,37 @@ export class MoveForm {
     return currentValue(blank, this.#typed.get(keyOf(blank)), this.#character);
   }
 
-  /** Only when its choices have changed, so that an open list or a caret is left alone. */
   #draw() {
     const [move, character] = [this.#move, this.#character];
-    const drawn = JSON.stringify([move.blanks, move.blanks.map((blank) => choicesOf(blank, character)), character?.name]);
-    if (drawn === this.#drawn) return;
-    this.#drawn = drawn;
     const focused = this.element.contains(document.activeElement) && document.activeElement;
-    const asked = move.blanks.filter((blank) => {
+    const isAsked = (blank) => {
       const choices = ["one", "cards"].includes(blank.shape) && choicesOf(blank, character).length;
       return choices !== 0 && !(choices === 1 && blank.required && blank.name === "who");
-    });
+    };
+    const [asked, isLong] = [this.#blanks.filter(isAsked), move.blanks.filter(isAsked).length > 6];
     const isRare = ({ name, required, shape, default: usual }) =>
-      !required && !(usual && move.command.do === "open") && shape !== "cards" && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && asked.length > 6));
-    const place = { command: move.command.do, character };
-    const controls = (blanks) => blanks.map((blank) => control(blank, this.#value(blank), place, (value) => this.#set(blank, value)));
+      !required && !(usual && move.command.do === "open") && shape !== "cards" && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && isLong));
     const owner = !asked.some(({ name }) => name === "who") && character?.name;
     fill(this.#heading, moveWords(move).title, owner && el("span.badge", owner));
-    fill(this.#fields, controls(asked.filter((blank) => !isRare(blank))));
-    fill(this.#rareFields, controls(asked.filter(isRare)));
+    arrange(this.#fields, asked.filter((blank) => !isRare(blank)).map((blank) => this.#control(blank, character)));
+    arrange(this.#rareFields, asked.filter(isRare).map((blank) => this.#control(blank, character)));
     this.#more.hidden = !asked.some(isRare);
-    if (focused) [...this.element.elements].find(({ name, value }) => name === focused.name && value === focused.value)?.focus();
+    if (focused && focused !== document.activeElement) [...this.element.elements].find(({ name, value }) => name === focused.name && value === focused.value)?.focus();
+  }
+
+  /** A control is made anew only when its choices have changed, so that an open list or a caret is left alone. */
+  #control(blank, character) {
+    const drawn = JSON.stringify([blank, choicesOf(blank, character), character?.name]);
+    if (this.#controls.get(keyOf(blank))?.drawn !== drawn) {
+      const element = control(blank, this.#value(blank), { command: this.#move.command.do, character }, (value) => this.#set(blank, value));
+      this.#controls.set(keyOf(blank), { drawn, element });
+    }
+    return this.#controls.get(keyOf(blank)).element;
   }
 
   #set(blank, value) {
     this.#typed.set(keyOf(blank), value);
+    keepDraft(this.#draft, this.#typed);
     this.#askedAboutCards = false;
     this.update(...this.#offered);
     this.onchange();
@@ -158,7 +196,7 @@ export class MoveForm {
     fill(this.#button, this.#askedAboutCards ? say("no-card") : moveWords(this.#move).button);
     const lacks = (blank) => blank.required && !["id", "who"].includes(blank.name) && commandValue(blank, this.#value(blank)) === undefined;
     try {
-      const command = this.outdated || this.#move.past || this.#move.blanks.some(lacks) ? null : this.#command();
+      const command = this.outdated || this.#move.past || this.#blanks.some(lacks) ? null : this.#command();
       this.#odds.update(command, { withDice: Boolean(this.blank("faces")) });
     } catch {
       this.#odds.update(null); // A row is half typed.
@@ -172,7 +210,7 @@ export class MoveForm {
 
   #command() {
     const command = { ...this.#move.command };
-    for (const blank of this.#move.blanks) {
+    for (const blank of this.#blanks) {
       const value = commandValue(blank, this.#value(blank));
       if (value === undefined) continue;
       if (blank.of) ((command.tests ??= Object.create(null))[blank.of] ??= {})[blank.name] = value;

@@ -1,5 +1,6 @@
 // What each move is called, and where in the list it goes.
 import { called, has, say, sentence, translated } from "viewer/words.js";
+import { isSpending } from "./values.js";
 
 const MEMBERS = {
   "any-time": [],
@@ -30,6 +31,7 @@ function keyFor(move) {
   if (["test", "play"].includes(does) && challenge) return `${does}-for`;
   if (move.command.save) return `${does}-save`;
   if (does === "help" && !challenge) return "help-attack";
+  if (does === "change" && move.blanks.some(isSpending)) return "spend";
   if (does === "use" && name) return "use-ability";
   return isHazard(move) ? "fall" : does;
 }

@@ -20,9 +20,11 @@ function narrowed(move, { fixed = {}, only, ...rest }) {
   return { ...move, ...rest, command: { ...move.command, ...fixed }, blanks };
 }
 
-async function checkItCanEnd(command) {
+/** The rules would take a challenge that can never end, or an attack that can never be made. A form does not. */
+async function rehearse(command) {
+  if (!["open", "join", "edit"].includes(command.do)) return;
   const { stuck, cause } = await post("rehearsal", { command });
-  if (stuck !== null) throw new Error(say("never-ends", { who: stuck, cause }));
+  if (stuck !== null) throw new Error(command.do === "open" ? say("never-ends", { who: stuck, cause }) : cause);
 }
 
 export class Moves {
@@ -95,7 +97,7 @@ export class Moves {
     if (!earlier || (earlier.outdated && !earlier.element.ariaBusy)) {
       const send = async (...written) => {
         const command = read(...written);
-        if (command.do === "open") await checkItCanEnd(command);
+        await rehearse(command);
         await this.send({ command });
         if (this.form === form) this.#show(null);
       };

@@ -12,11 +12,30 @@ const isOfCards = (name) => ["cards", "draws"].includes(name);
 export const isTypedList = ({ shape, name, entry }) => shape === "list" && (isOfCards(name) || entry?.[0].shape === "number");
 
 /** What a blank picks from. `character` is the sheet of whoever makes the move. */
-export function choicesOf({ shape, choices, refers }, character) {
-  if (choices) return choices;
+export function choicesOf({ shape, choices, refers, cases = [] }, character) {
+  const own = cases.find(({ on, holds, only }) => on === "who" && only && holds?.includes(character?.name));
+  if (own || choices) return own?.only ?? choices;
   if (shape === "cards") return character?.hand.map((card) => card.code) ?? [];
   return character?.names[refers] ?? [];
 }
+
+/** The blank as its `cases` leave it, or null if it must stay empty. `valueOf(name)` gives what another field holds. */
+export function narrowedBlank({ cases = [], other_than: other, ...blank }, valueOf) {
+  const held = (name) => [valueOf(name)].flat().filter(Boolean).map(String);
+  for (const { on, holds, only, required, most, why } of cases) {
+    const values = held(on);
+    if (holds ? !(values.length ? values : [""]).some((value) => holds.includes(value)) : values.length === 0) continue;
+    if (why) blank.barred = [...(blank.barred ?? []), ...blank.choices.filter((choice) => !only.includes(choice)).map((choice) => [choice, why])];
+    if (only) blank.choices = blank.choices?.filter((choice) => only.includes(choice)) ?? only;
+    if (required) blank.required = true;
+    if (most) blank.most = most;
+  }
+  if (other) blank.choices = blank.choices.filter((choice) => !held(other).includes(choice));
+  return (cases.length > 0 || other) && blank.choices?.length === 0 ? null : blank;
+}
+
+/** True for a number that can only take something away. A person types how much, with no sign. */
+export const isSpending = ({ shape, most }) => shape === "number" && most < 0;
 
 /** Several characters as one, who has only what they all have. */
 export function inCommon([first, ...others]) {
@@ -39,18 +58,20 @@ export function currentValue(blank, typed, character) {
       return typed ?? blank.default ?? false;
     case "many":
     case "cards":
-      return (typed ?? []).filter((choice) => choices.includes(choice));
+      return (typed ?? []).filter((choice) => choices.includes(choice)).slice(0, blank.most);
     case "each":
       return blank.parts.map((_, at) => (choices.includes(typed?.[at]) ? typed[at] : ""));
     case "one": {
-      // Nobody is attacked for coming first in a list.
-      const first = blank.required && (blank.name !== "target" || choices.length === 1) ? choices[0] : "";
+      // Nobody is attacked for coming first in a list, or for being all that is left in it.
+      const first = blank.required && (blank.name !== "target" || (choices.length === 1 && !blank.unlikely)) ? choices[0] : "";
       return choices.includes(typed) ? typed : (blank.default ?? first ?? "");
     }
     case "table":
       return typed ?? usualNames(blank).map((name) => [name, {}]);
     case "list":
       return typed ?? (isTypedList(blank) ? "" : usualNames(blank));
+    case "number":
+      return typed ?? (blank.required && blank.most >= 0 ? String(blank.default ?? "") : "");
     default:
       return typed ?? (blank.shape === "text" && blank.required ? translated(blank.default ?? "") : "");
   }
@@ -73,6 +94,7 @@ export function commandValue(blank, value) {
   if (value === false || value === true) return value || (blank.default ? false : undefined);
   if (blank.shape === "table") return tableValue(blank, value);
   if (blank.shape === "nested") return value.trim() ? valueOf(value.trim()) : undefined;
+  if (isSpending(blank)) value = value.trim().replace(/^(?=\d)/, "-");
   if (isTypedList(blank)) value = value.split(/[,;]/.test(value) && isOfCards(blank.name) ? /[,;]/ : /[\s,;]/);
   const given = typeof value === "string" ? value.trim() : value.map((item) => item.trim()).filter(Boolean);
   if (blank.usual && same(given, usualNames(blank))) return undefined;
