@@ -139,6 +139,12 @@ class Campaign:
             self.stage.put_on_table(stream)
         return Scene(self._session, stream)
 
+    def share(self, name: str, *, shared: bool = True) -> Scene:
+        """Open a scene to the players who had no character in it, or take that back. It reveals nothing."""
+        with self._database:
+            self.stage.share(stream := self.stage.find(name), shared)
+        return Scene(self._session, stream)
+
     def draft(self, *, dice: ScriptedDice | None = None, follows: str | None = None) -> "Campaign":
         """An empty campaign in memory whose scenes `carry` from this one. `adopt` those worth keeping.
 

@@ -285,6 +285,11 @@ class Scene(Recording):
         return is_prepared(self._writer.stream)
 
     @property
+    def shared(self) -> bool:
+        """True while `Campaign.share` has the scene open to every player."""
+        return Staging(self._session.log).is_shared(self._writer.stream)
+
+    @property
     def current(self) -> State:
         """The state now, loaded in constant time. Unlike `state`, it may omit past rolls and challenges."""
         return self._writer.state(whole=False)

@@ -26,7 +26,8 @@ _OPTION = re.compile(r"--|-(?!d[0-9%f])[a-z]", re.IGNORECASE)
 
 _SUBCOMMANDS = (
     "audit", "backup", "cut", "demo", "discord", "do", "export", "fairness", "find", "import", "list", "live",
-    "odds", "play", "recap", "replay", "restore", "rules", "run", "serve", "simulate", "stats", "whatif",
+    "nights", "odds", "play", "recap", "replay", "restore", "rules", "run", "serve", "share", "simulate",
+    "stats", "whatif",
 )  # fmt: skip
 """A subcommand is `NAME_command` in the module `commands.NAME`, which is imported only when needed."""
 _KEPT_IN = {
@@ -34,8 +35,10 @@ _KEPT_IN = {
     "import": "import_",
     "list": "scenes",
     "live": "scenes",
+    "nights": "looking_back",
     "recap": "looking_back",
     "restore": "backup",
+    "share": "scenes",
     "stats": "looking_back",
 }
 """The subcommands whose module has another name."""

@@ -10,6 +10,7 @@ from ...scenes.session.acting import open_completions, typed_command
 from ...text import loose_key, spelling_of
 from ..narration import Line, explain
 from ..narration.chances.odds import exact
+from ..narration.dates import in_local_time
 from ..narration.lines import line, strong
 from ..narration.recap import recap
 from ..narration.status import hand, sheet
@@ -51,7 +52,8 @@ def odds(seen: Recording, role: Role, text: str) -> list[Line]:
 
 
 def why(seen: Recording, step: int) -> list[Line]:
-    return [told for part in explain(seen, step) for told in (line(strong(part.heading)), *part.lines)]
+    parts = explain(seen, step)
+    return [in_local_time(told) for part in parts for told in (line(strong(part.heading)), *part.lines)]
 
 
 def last_night(seen: Recording) -> list[Line]:

@@ -1,17 +1,18 @@
 """Lines of text with tones. Users' words go in as they are; each output escapes them in its own way."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, TypeGuard, cast
 
-from ...events import LAST_MOMENT
 from ...text import Catalogue, Message, written
 
-_story, _audit = Catalogue("story"), Catalogue("explanations")
+_story = Catalogue("story")
 
 _WIDEST_COLUMN = 24
 
-Tone = Literal["plain", "name", "strong", "faint", "good", "bad", "notice", "die", "red-card", "black-card"]
+Tone = Literal[
+    "plain", "name", "strong", "faint", "good", "bad", "notice", "die", "red-card", "black-card",
+    "moment", "date",
+]  # fmt: skip
 
 
 class Span(NamedTuple):
@@ -119,14 +120,3 @@ def figure(number: int | None) -> str:
 
 def signed(number: int) -> str:
     return f"{number:+}".replace("-", "−") if number else "0"
-
-
-def utc(milliseconds: int) -> datetime:
-    """A time of the log, which counts milliseconds since 1970."""
-    return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=min(max(milliseconds, 0), LAST_MOMENT))
-
-
-def moment(milliseconds: int) -> str:
-    """A time of the log, as the reader's language writes it."""
-    at = utc(milliseconds)
-    return str(_audit("moment", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}", time=f"{at:%H:%M:%S}"))

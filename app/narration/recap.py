@@ -1,15 +1,26 @@
 """A night on one page of Markdown, for a group's chat, in which users' text must stay text."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date, tzinfo
 from functools import partial
 from typing import Any, NamedTuple
 
 from ...scenes import Recording
-from ...scenes.looking_back import UnreadableScene, distinct_scenes, played, skipping_damaged, words
-from ...scenes.looking_back.highlights import Highlights, highlights, last_night, public_view
+from ...scenes.looking_back import (
+    Night,
+    UnreadableScene,
+    distinct_scenes,
+    nights_of,
+    played,
+    skipping_damaged,
+    words,
+)
+from ...scenes.looking_back.highlights import Highlights, highlights, public_view
 from ...text import name_key
-from .lines import Line, Span, joined, line, plain, strong, utc
+from .dates import local, written_date
+from .lines import Line, Span, joined, line, plain, strong
 from .looking_back import left_out, say
+from .looking_back.nights import Choice, chosen_night, start_of
 from .looking_back.recap_lines import at_stake, downed, still_open, turning_point, unlikely
 from .markup import marked_up
 from .story.context import names
@@ -21,6 +32,9 @@ _MOST_SURPRISES = 4
 _FACES_COUNT_LESS = 8
 _MOST_TITLES = 4
 _LONGEST_TEXT = 160
+
+_Part = tuple[Recording, range]
+"""A scene, and those of its steps that a recap tells."""
 
 
 class RecapSection(NamedTuple):
@@ -39,6 +53,8 @@ class Recap(NamedTuple):
     warning: str | None = None
     """A warning, if the page says anything that is kept from some player."""
     unreadable: tuple[UnreadableScene, ...] = ()
+    night: Night | None = None
+    """The night that it tells, which is None until something has been played."""
 
     @property
     def markdown(self) -> str:
@@ -56,36 +72,60 @@ class Recap(NamedTuple):
             "summary": plain(self.summary),
             "sections": sections,
             "markdown": self.markdown,
+            "night": self.night and self.night.data(),
             "unreadable": [one._asdict() for one in self.unreadable],
         }
 
 
-def recap(recordings: Iterable[Recording], *, secrets: bool = False) -> Recap:
-    """The last night among these scenes, in the reader's language.
+def recap(
+    recordings: Iterable[Recording],
+    *,
+    night: Choice | None = None,
+    secrets: bool = False,
+    zone: tzinfo | None = None,
+) -> Recap:
+    """One night among these scenes, in the reader's language: the last, or the one of this number or date.
 
     It holds only what every player knows, unless `secrets` lets it hold all that the recordings do.
+    Dates are in `zone`, or else in this computer's.
     """
-    page, unreadable = skipping_damaged(played(recordings), partial(_recap, secrets=secrets))
+    page, unreadable = skipping_damaged(played(recordings), partial(_recap, night, secrets, zone))
     return page._replace(summary=joined([page.summary, *left_out(unreadable)], " "), unreadable=unreadable)
 
 
-def _recap(recordings: list[Recording], *, secrets: bool) -> Recap:
-    if not secrets:
-        return _page(last_night(map(public_view, recordings)))
-    page = _page(night := last_night(recordings))
-    if page == _page(distinct_scenes(map(public_view, night))):
-        return page
-    player = night[0].viewer if all(one.viewer for one in night) else None
+def _recap(choice: Choice | None, secrets: bool, zone: tzinfo | None, recordings: list[Recording]) -> Recap:
+    nights = nights_of(scenes := distinct_scenes(recordings))
+    if choice is None and not nights:
+        return _before_any_night(scenes, secrets, zone)
+    night = nights[-1] if choice is None else chosen_night(nights, choice, zone)
+    by_name = {one.name: one for one in scenes}
+    parts = [(by_name[one.scene], range(one.first, one.last + 1)) for one in night.scenes]
+    return _with_warning(parts, start_of(night, zone), secrets)._replace(night=night)
+
+
+def _before_any_night(scenes: Sequence[Recording], secrets: bool, zone: tzinfo | None) -> Recap:
+    """How the latest scene has been set up."""
+    if not scenes:
+        return Recap(str(words("recap")), say("nothing-played"), [], [])
+    scene = next((one for one in reversed(scenes) if one.last_step), scenes[-1])
+    day = local(next(scene.steps(start=scene.last_step)).at, zone)
+    return _with_warning([(scene, range(scene.last_step + 1))], day, secrets)
+
+
+def _with_warning(parts: Sequence[_Part], day: date, secrets: bool) -> Recap:
+    """The public page or, if `secrets` are allowed and would add to it, a fuller one that says so."""
+    public = _page([(public_view(scene), steps) for scene, steps in parts], day)
+    if not secrets or (page := _page(parts, day)) == public:
+        return public
+    player = parts[0][0].viewer if all(scene.viewer for scene, _ in parts) else None
     warning = words("holds-secrets") if player is None else words("holds-secrets-of", player=player)
     return page._replace(warning=str(warning))
 
 
-def _page(scenes: Sequence[Recording]) -> Recap:
-    night = [highlights(one) for one in scenes]
-    if not night:
-        return Recap(str(words("recap")), say("nothing-played"), [], [])
+def _page(parts: Sequence[_Part], day: date) -> Recap:
+    night = [highlights(scene, steps) for scene, steps in parts]
     lines = {
-        "stakes": _capped([one for scene in night for one in at_stake(scene.state)]),
+        "stakes": _capped([one for scene in night for one in at_stake(scene)]),
         "turns": _capped([turning_point(one, scene.state) for scene in night for one in scene.turns]),
         "rolls": _unlikeliest(night),
         "fallen": _capped(list(downed(night))),
@@ -98,8 +138,8 @@ def _page(scenes: Sequence[Recording]) -> Recap:
     ]
     titles = [scene.state.title for scene in night]
     title = " · ".join(titles if len(titles) <= _MOST_TITLES else [*titles[:2], "…", titles[-1]])
-    played_scenes = [one.name for one in scenes]
-    return Recap(plain(_clipped(line(title))), _summary(night, scenes[-1]), sections, played_scenes)
+    played_scenes = [scene.name for scene, _ in parts]
+    return Recap(plain(_clipped(line(title))), _summary(night, day), sections, played_scenes)
 
 
 def _unlikeliest(night: Sequence[Highlights]) -> list[Line]:
@@ -125,10 +165,8 @@ def _clipped(spans: Line) -> Line:
     ]
 
 
-def _summary(night: Sequence[Highlights], last: Recording) -> Line:
-    rolls = [roll for scene in night for roll in scene.state.rolls if not roll.voided]
+def _summary(night: Sequence[Highlights], day: date) -> Line:
+    rolls, when = sum(len(scene.rolls) for scene in night), Span(written_date(day), "date")
     cast = [one.name for scene in night for one in scene.state.cast.values() if one.sheet.player]
     who = list({name_key(one): one for one in cast}.values())
-    at = utc(next(last.steps(start=last.last_step)).at)
-    date = words("date", year=f"{at:%Y}", month=f"{at:%m}", day=f"{at:%d}")
-    return _clipped(say("summary-with" if who else "summary", date=date, count=len(rolls), who=names(who)))
+    return _clipped(say("summary-with" if who else "summary", date=when, count=rolls, who=names(who)))

@@ -20,7 +20,7 @@ from ...events import (
 )
 from ...projections import Roll
 from ...scenes.looking_back import StandingStep
-from ..narration.lines import utc
+from ..narration.dates import utc
 from ..narration.story.faces import not_kept
 from ..narration.story.formulas import dice_behind
 

@@ -11,6 +11,7 @@ from ...scenes import Recording, Scene, Step
 from ...scenes.rules import RuleSet
 from ...text import Catalogue
 from ..narration import Line, explain, narrate, status
+from ..narration.dates import in_local_time
 from ..narration.lines import as_line, line, strong
 from ..narration.story.corrections import findings, ran_on
 from .output import echo, say, show, show_json, show_step, warn, words, write_file
@@ -66,9 +67,9 @@ def show_section(heading: object, lines: list[Line]) -> None:
 
 def show_explanation(recording: Recording, step: int) -> None:
     first, *others = explain(recording, step)
-    show([line(strong(first.heading)), *first.lines], rest="  ")
+    show([line(strong(first.heading)), *map(in_local_time, first.lines)], rest="  ")
     for section in others:
-        show_section(section.heading, section.lines)
+        show_section(section.heading, list(map(in_local_time, section.lines)))
 
 
 def show_whatif(title: Line, answer: "WhatIf") -> None:

@@ -87,7 +87,7 @@ def create_app(
             try:
                 return await endpoint.respond(call)
             except SceneLogError as error:
-                return _refusal(request, error, player)
+                return _refusal(request, error, player, seated=True)
             except Exception as fault:
                 log_fault(fault)
                 return _refusal(request, WebError("server-fault"), player)
@@ -123,13 +123,21 @@ async def _reject(seats: Seats, request: Request, cause: Exception) -> Response:
 
 
 def _refusal(
-    request: Request, error: SceneLogError, player: str | None, offer: SeatOffer | None = None
+    request: Request,
+    error: SceneLogError,
+    player: str | None,
+    offer: SeatOffer | None = None,
+    *,
+    seated: bool = False,
 ) -> Response:
     status, data = status_of(error), error_data(error, player)
     if "/api/" in request.scope["path"]:
         response = json_response(Refusal(data), status)
     else:
-        response = HTMLResponse(render("error.html", message=data.message, offer=offer), status)
+        # A player reads the same of a scene that they missed, a prepared one and one that is not there.
+        may_ask = player is not None and data.code == "scene-not-found"
+        page = render("error.html", message=data.message, offer=offer, seated=seated, may_ask=may_ask)
+        response = HTMLResponse(page, status)
     if status == 429:
         response.headers["retry-after"] = "1"
     return response

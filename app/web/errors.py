@@ -14,6 +14,7 @@ words = Catalogue("web")
 
 _STATUSES = {
     "bad-json": 400,
+    "bad-offset": 400,
     "command-or-line": 400,
     "example-or-setup": 400,
     "unknown-language": 400,

@@ -135,6 +135,11 @@ class Stream(Source):
             for step, body in self.database.run(f"SELECT step, body FROM {_LABELLED}", (label, *ids)):
                 yield step, unseal(body, None, place=self.place, step=step)
 
+    def _starting_with(self, starts: tuple[str, ...]) -> Iterable[tuple[int, str]]:
+        wanted = " OR ".join(["body GLOB ?"] * len(starts))
+        sql = f"SELECT step, body FROM {_PAGE} AND ({wanted}) ORDER BY id"
+        return self.database.run(sql, (*self._ids, *(f"{start}*" for start in starts)))
+
     def position_of(self, label: str) -> int | None:
         """The position of the first event that has this label."""
         rows = self.database.run(f"SELECT position FROM {_LABELLED} LIMIT 1", (label, *self._ids))

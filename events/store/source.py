@@ -104,6 +104,16 @@ class Source(ABC):
             for step, body, _, sealed in self.records(to):
                 yield unseal(body, sealed, place=self.place, step=step)
 
+    def of_types(self, *kinds: type[Event]) -> Iterator[tuple[int, Event]]:
+        """The public side of the events of these types, each with its step. No other event is decoded."""
+        starts = tuple(f'{{"type":"{kind.__struct_config__.tag}"' for kind in kinds)
+        with self.newer_only_if_intact():
+            for step, body in self._starting_with(starts):
+                yield step, unseal(body, None, place=self.place, step=step)
+
+    def _starting_with(self, starts: tuple[str, ...]) -> Iterable[tuple[int, str]]:
+        return ((step, body) for step, body, _, _ in self.records() if body.startswith(starts))
+
     def labelled(self, label: str, *, after: int = 0) -> Iterator[tuple[int, Event]]:
         """The public side of the events that have this label, each with its step."""
         with self.newer_only_if_intact():

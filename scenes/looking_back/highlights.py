@@ -24,9 +24,8 @@ from ...events import (
 )
 from ...events.store.view import PlayerView
 from ...projections import Challenge, Roll, State
-from ..importing.messages import NIGHT_GAP
+from ...projections.fold import refold
 from ..scene import Recording, source_of
-from ..selection import distinct_scenes
 from ..storage.search_index import EVERYONE
 from .blows import blows_in
 from .chances import RollChances, rarity
@@ -38,7 +37,6 @@ __all__ = [
     "Surprise",
     "TurningPoint",
     "highlights",
-    "last_night",
     "public_view",
 ]
 
@@ -86,6 +84,9 @@ class Casualty(NamedTuple):
 
 class Highlights(NamedTuple):
     state: State
+    """The scene as the last of the steps left it."""
+    rolls: list[Roll]
+    decided: list[Challenge]
     turns: list[TurningPoint]
     surprises: list[Surprise]
     casualties: list[Casualty]
@@ -96,57 +97,38 @@ def public_view(recording: Recording) -> Recording:
     return Recording(PlayerView(source_of(recording), EVERYONE))
 
 
-def last_night(recordings: Iterable[Recording]) -> list[Recording]:
-    """The scene that was played last, after those that led up to it with no long silence between."""
-    scenes = distinct_scenes(recordings)
-    played = [one for one in scenes if one.last_step] or scenes[-1:]
-    ended = {one: _ended(one) for one in played}
-    night: list[Recording] = []
-    began = max(ended.values(), default=0)
-    for scene in sorted(played, key=ended.__getitem__)[::-1]:
-        if began - ended[scene] > NIGHT_GAP:
-            break
-        night.append(scene)
-        # A scene that was taken up again does not bring the scenes of its first night with it.
-        began = min(began, _resumed(scene))
-    return [one for one in played if one in night]
-
-
-def _ended(recording: Recording) -> int:
-    """The time of a scene's last step, leaving aside corrections that spread from an earlier scene."""
-    steps = (next(recording.steps(step, start=step)) for step in range(recording.last_step, -1, -1))
-    return next(step.at for step in steps if not _is_from_earlier_scene(step.events))
-
-
 def _is_from_earlier_scene(step: Sequence[Event]) -> bool:
     """True for a correction that starts by restating a `carry`, and so belongs to an earlier scene."""
     return isinstance(restated := step[:3][-1], Restated) and isinstance(restated.event, Carried)
 
 
-def _resumed(recording: Recording) -> int:
-    """The time at which a scene's last stretch of play began."""
-    began = last = None
-    for step in (one for one in recording.steps() if not _is_from_earlier_scene(one.events)):
-        began, last = step.at if last is None or step.at - last > NIGHT_GAP else began, step.at
-    return began or 0
-
-
-def highlights(recording: Recording) -> Highlights:
+def highlights(recording: Recording, told: range | None = None) -> Highlights:
+    """The highlights of the steps in `told`, or of all. A later correction of one of them counts."""
     recording.check_chain()
-    chances = RollChances(state := recording.replay())
-    index = state.undo.index.indexed()
-    steps = index.standing()
-    rolls = [roll for roll in state.rolls if not roll.voided]
-    turns = [*_decisions(steps, rolls, state, chances), *_heaviest_blow(steps)]
-    corrections = (
-        TurningPoint(step, one) for step, one in index.corrections.items() if step not in index.ended
+    index = (state := recording.replay()).undo.index.indexed()
+    told = range(index.last + 1) if told is None else told
+    if told.stop <= index.last:
+        refold(state, 1, told.stop - 1)
+    chances = RollChances(state)
+    steps = [(step, events) for step, events in index.standing() if step in told]
+    so_far = [roll for roll in state.rolls if not roll.voided]
+    rolls = [roll for roll in so_far if roll.step in told]
+    turns = [*_decisions(steps, so_far, state, chances), *_heaviest_blow(steps)]
+    turns += (
+        TurningPoint(step, one)
+        for step, one in index.corrections.items()
+        if (step in told or one.step in told)
+        and step not in index.ended
+        and not _is_from_earlier_scene(index.stored(step))
     )
-    turns += (one for one in corrections if not _is_from_earlier_scene(index.stored(one.step)))
-    standing = ((step, event) for step, events in steps for event in events)
+    standing = [(step, event) for step, events in steps for event in events]
     turns += (TurningPoint(step, one) for step, one in standing if isinstance(one, Ruled | Won | GotUp))
+    turns.sort(key=lambda turn: turn.step)
+    ended = {one.challenge for _, one in standing if isinstance(one, Ended | Ruled)}
+    decided = [one for one in state.challenges.values() if one.id in ended]
     casualties = {fall.who: fall for _, events in steps for fall in _casualties(events)}
     surprises = [one for roll in rolls if (one := _surprise(roll, chances))]
-    return Highlights(state, sorted(turns, key=lambda turn: turn.step), surprises, list(casualties.values()))
+    return Highlights(state, rolls, decided, turns, surprises, list(casualties.values()))
 
 
 def _decisions(

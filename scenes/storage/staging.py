@@ -19,9 +19,12 @@ from ...events.errors import Broken, LogError, Newer
 from ...events.store.connection import is_in_use
 from ...events.store.log import Log, Stream
 from ...events.store.source import Source
+from ...text.messages import Catalogue
 from ...text.names import name_key
-from ..refusals import Malformed
+from ..refusals import Malformed, Refused
 from . import streams
+
+_words = Catalogue("looking_back")
 
 
 @contextmanager
@@ -56,6 +59,9 @@ _TABLE = """CREATE TABLE IF NOT EXISTS stage (
 ) STRICT"""
 """An `unseen` scene is prepared or retired. One that is `aside` was imported, or has left the table.
 `newest` is the campaign's newest scene at the time when this one was last put on the table."""
+
+_SHARED = "CREATE TABLE IF NOT EXISTS shared (scene INTEGER PRIMARY KEY REFERENCES scenes (id)) STRICT"
+"""The scenes that the game master has opened to the players who had no character in them."""
 
 _ON_THE_TABLE = """SELECT name FROM scenes WHERE id = coalesce(
     (SELECT max(id) FROM scenes WHERE id NOT IN (SELECT scene FROM stage)
@@ -102,6 +108,23 @@ class Staging:
         sql = "SELECT 1 FROM stage WHERE scene = ? AND status = 'unseen'"
         return self._exists() and bool(self._database.run(sql, (stream.number,)))
 
+    def is_shared(self, stream: Stream) -> bool:
+        """True for a scene that is open to every player, whether or not it is on the table."""
+        sql = "SELECT 1 FROM shared WHERE scene = ?"
+        marked = self._exists("shared") and bool(self._database.run(sql, (stream.number,)))
+        return marked and not self.is_unseen(stream)
+
+    def share(self, stream: Stream, shared: bool) -> None:
+        """Open a scene to every player, or take that back. A prepared scene or a player's copy is refused."""
+        with self._database:
+            if self.is_unseen(stream) or stream.viewer is not None:
+                raise Refused(_words("cannot-share", scene=stream.name))
+            self._database.run(_SHARED)
+            sql = (
+                "INSERT OR IGNORE INTO shared VALUES (?)" if shared else "DELETE FROM shared WHERE scene = ?"
+            )
+            self._database.run(sql, (stream.number,))
+
     def find(self, name: str | None = None, player: str | None = None) -> Stream:
         """The scene with this name or title, or else the one on the table.
 
@@ -123,10 +146,10 @@ class Staging:
         return listed
 
     def may_open(self, player: str, stream: Stream) -> bool:
-        """A player may watch the scene on the table, and look back at those in which they had a character."""
+        """A player may open the scene on the table, a shared one, and those in which they had a character."""
         if stream.viewer is not None and name_key(stream.viewer) != name_key(player):
             return False  # Another player's copy has that player's secrets.
-        if stream.name == self.live:
+        if stream.name == self.live or self.is_shared(stream):
             return True
         with suppress(Broken, Newer):  # A damaged sheet proves nothing, and must not bar the other scenes.
             return not self.is_unseen(stream) and name_key(player) in map(
@@ -164,8 +187,8 @@ class Staging:
     def _name(self, sql: str) -> str | None:
         return next((name for (name,) in self._database.run(sql)), None)
 
-    def _exists(self) -> bool:
-        return bool(self._database.run("SELECT 1 FROM sqlite_master WHERE name = 'stage'"))
+    def _exists(self, table: str = "stage") -> bool:
+        return bool(self._database.run("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)))
 
 
 def is_prepared(source: Source) -> bool:

@@ -22,6 +22,7 @@ _COMMANDS = (
     "audit",
     "fairness --json",
     "find",
+    "nights",
     "recap",
     "stats --json",
     "whatif --json",
@@ -29,7 +30,7 @@ _COMMANDS = (
     "simulate --runs 2 --seed 1 --cores 1 --json",
 )
 _THE_SAME_FOR_ALL = ("api/openapi.json",)
-_CHANGE_THE_CAMPAIGN = ("api/steps", "api/join", "api/scenes", "api/live", "api/withdraw")
+_CHANGE_THE_CAMPAIGN = ("api/steps", "api/join", "api/scenes", "api/live", "api/share", "api/withdraw")
 
 
 def everything_seen(table, player):

@@ -132,7 +132,8 @@ def test_whether_a_hidden_sheet_changed_does_not_show_in_the_later_scene():
 def test_the_recap_is_not_drawn_to_the_scenes_that_a_correction_only_ran_on_into(campaign):
     with freeze_time("2026-04-01"):
         campaign.scene("one").do(MISS)
-    page = recap(campaign.scenes())
+    assert recap(campaign.scenes()).scenes == ["two"]
+    page = recap(campaign.scenes(), night=1)
     assert page.scenes == ["one"]
     assert "Ana's damage: 19 → none" in " ".join(page.data()["sections"][0]["lines"])
 

@@ -26,6 +26,7 @@ FEW_OF = {
     "scenes.rules.games.luck_cards": "LuckCards",
     "scenes.files": "check_file CheckedFile Unmet cut_step scene_source",
     "app.narration.posts": "post Post",
+    "scenes.looking_back": "list_nights Nights Night NightScene",
     "app.narration.recap": "recap Recap",
     "app.narration.looking_back": "story_of",
     "app.tables": "write_tables",

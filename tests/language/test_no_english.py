@@ -84,6 +84,7 @@ def test_the_demo(name):
     [
         "list LOG",
         "stats LOG",
+        "nights LOG",
         "recap LOG",
         "find LOG farol",
         "fairness LOG",

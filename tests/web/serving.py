@@ -24,6 +24,7 @@ BODIES = {
     "api/steps": {"line": "note who=Ada text=hello"},
     "api/join": {"line": "join Newt from=pond.toml", "files": {"pond.toml": "cast.Newt.defence = 3"}},
     "api/live": {"scene": "moonlit-heist"},
+    "api/share": {"shared": False},
     "api/withdraw": {"player": "bruno"},
     "api/preview": {"command": {"do": "void"}},
     "api/whatif": {"without": [1]},

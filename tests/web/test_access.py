@@ -23,6 +23,8 @@ GAME_MASTERS = {
     *(("GET", path) for path in ("start", "api/links", "qr.svg")),
     *(("POST", path) for path in ("api/scenes", "api/live", "api/withdraw", "api/preview", "api/rehearsal")),
     ("POST", "api/join"),
+    ("GET", "api/share"),
+    ("POST", "api/share"),
     ("POST", "api/game"),
 }
 WALL = "open id=wall kind=single who=Ben nd=5 attribute=Might"

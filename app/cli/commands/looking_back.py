@@ -1,16 +1,18 @@
-"""`scenelog recap` and `scenelog stats`."""
+"""`scenelog nights`, `scenelog recap` and `scenelog stats`."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from ....scenes.looking_back import words
+from ....scenes.looking_back import list_nights, words
 from ....scenes.looking_back.luck import Damage, Luck, Stats, stats
 from ....text import name_key
 from ...escaping import guarded
 from ...logs import recordings
+from ...narration.looking_back import left_out
 from ...narration.looking_back.luck import luck_chart, luck_notes
+from ...narration.looking_back.nights import night_lines
 from ...narration.recap import recap
 from ...spreadsheets import csv_lines
 from ...terminal.output import echo, show, show_json, write_file
@@ -22,11 +24,37 @@ from . import json_option, log_argument, output_option, scene_option, view_optio
 @log_argument
 @scene_option
 @view_options
+@json_option
+def nights_command(log: Path, scene: str | None, player: str | None, as_json: bool) -> None:
+    """List the nights of play, oldest first."""
+    with recordings(log, scene, player, every=True) as scenes:
+        nights, unreadable = list_nights(scenes)
+    if as_json:
+        show_json(
+            {"nights": [one.data() for one in nights], "unreadable": [one._asdict() for one in unreadable]}
+        )
+    else:
+        show([*night_lines(nights), *left_out(unreadable)])
+
+
+@click.command
+@log_argument
+@click.option(
+    "--night", metavar="NIGHT", help="Pick a night by its number or its date, in place of the last."
+)
+@scene_option
+@view_options
 @click.option("--secrets", is_flag=True, help="Include what only the game master knows.")
 @json_option
 @output_option
 def recap_command(
-    log: Path, scene: str | None, player: str | None, secrets: bool, as_json: bool, output: Path | None
+    log: Path,
+    night: str | None,
+    scene: str | None,
+    player: str | None,
+    secrets: bool,
+    as_json: bool,
+    output: Path | None,
 ) -> None:
     """Write one page of Markdown on the last night, for the group's chat.
 
@@ -35,7 +63,7 @@ def recap_command(
     if secrets and player is not None:
         raise click.UsageError(str(words("secrets-or-as")))
     with recordings(log, scene, player, every=True) as scenes:
-        page = recap(scenes, secrets=secrets or bool(player))
+        page = recap(scenes, night=night, secrets=secrets or bool(player))
     with printing_to(output):
         if as_json:
             show_json(page.data())

@@ -1,4 +1,4 @@
-"""`scenelog list` and `scenelog live`."""
+"""`scenelog list`, `scenelog live` and `scenelog share`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,8 @@ import click
 
 from ....scenes import Malformed, Recording, Scene
 from ...logs import open_campaign, recordings, words
-from ...narration.lines import faint, line, moment, strong
+from ...narration.dates import date_and_time
+from ...narration.lines import faint, line, strong
 from ...terminal.output import echo, show, show_json
 from ...terminal.output import words as terminal_words
 from . import json_option, log_argument
@@ -25,16 +26,18 @@ def list_command(log: Path, as_json: bool) -> None:
     elif not rows:
         echo(Malformed("no-scenes", place=log).localised())
     else:
-        _show_table([row | {"started": moment(row["started"])[:16]} for row in rows])
+        _show_table([row | {"started": date_and_time(row["started"])} for row in rows])
         if prepared := sorted(row["scene"] for row in rows if "prepared" in row):
             echo(terminal_words("only-prepared", scenes=prepared))
+        if shared := sorted(row["scene"] for row in rows if "shared" in row):
+            echo(terminal_words("shared-scenes", scenes=shared))
 
 
 def _row(scene: Recording) -> dict[str, Any]:
     first = scene.replay(0).started
     row = {"scene": scene.name, "title": first.title, "rules": first.rules, "started": first.at}
-    prepared = {"prepared": True} if isinstance(scene, Scene) and scene.prepared else {}
-    return row | {"steps": scene.last_step} | prepared
+    marks = {"prepared": scene.prepared, "shared": scene.shared} if isinstance(scene, Scene) else {}
+    return row | {"steps": scene.last_step} | {mark: True for mark, holds in marks.items() if holds}
 
 
 def _show_table(rows: list[dict[str, Any]]) -> None:
@@ -61,3 +64,18 @@ def live_command(log: Path, scene: str, as_json: bool) -> None:
             show_json({"scene": live.name, "receipt": live.receipt})
         else:
             echo(terminal_words("gone-live", scene=live.name))
+
+
+@click.command
+@log_argument
+@click.argument("scene")
+@click.option("--undo", is_flag=True, help="Close it again to those who had no character in it.")
+@json_option
+def share_command(log: Path, scene: str, undo: bool, as_json: bool) -> None:
+    """Open a past scene to the players who missed it."""
+    with open_campaign(log) as campaign:
+        name = campaign.share(scene, shared=not undo).name
+    if as_json:
+        show_json({"scene": name, "shared": not undo})
+    else:
+        echo(terminal_words("scene-unshared" if undo else "scene-shared", scene=name))

@@ -15,7 +15,8 @@ from ....projections import State, as_seen, command_of, refold
 from ....scenes import Recording, Step, check_step
 from ....scenes.lines import localised_line
 from ....text import Catalogue
-from ..lines import Line, LineMaker, detail, figure, line, moment, name, signed, strong
+from ..dates import moment
+from ..lines import Line, LineMaker, detail, figure, line, name, signed, strong
 from ..story import narrate, narrate_alone
 from ..story.context import StepContext, say
 from .chain import chain, earlier_steps

@@ -29,17 +29,17 @@ def _result(word: str | None, winner: str | None, rules: RuleSet) -> Line:
     return line(outcome(word or "", rules)) if winner is None else say("won-by", who=name(winner))
 
 
-def at_stake(state: State) -> Iterator[tuple[int, Line]]:
+def at_stake(scene: Highlights) -> Iterator[tuple[int, Line]]:
     """The challenges and rolls that were decided. Those with written stakes outweigh the others."""
-    rules, found = narration_rules(state.started), list[tuple[int, int, Line]]()
-    for one in state.challenges.values():
+    rules, found = narration_rules(scene.state.started), list[tuple[int, int, Line]]()
+    for one in scene.decided:
         if one.outcome not in (None, "ordered"):
             result, stakes = _result(one.outcome, one.winner, rules), one.terms.stakes
             ending = say("ended", challenge=strong(one.id), who=names(one.terms.who), result=result)
             weight = bool(stakes or one.came_about)
             found.append((one.opened, weight, _with_stakes(ending, stakes, one.came_about)))
-    for roll in state.rolls:
-        if not roll.voided and roll.outcome and ((event := roll.event).stakes or event.stakes_by):
+    for roll in scene.rolls:
+        if roll.outcome and ((event := roll.event).stakes or event.stakes_by):
             came_about = consequence(event, roll.outcome, rules)
             ending = say("rolled", who=name(roll.who), result=outcome(roll.outcome, rules))
             found.append((roll.step, 1, _with_stakes(ending, event.stakes, came_about)))

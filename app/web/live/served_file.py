@@ -1,14 +1,16 @@
 """The campaign that is served, which is whichever file is at its path now."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal
 
+from ....events import Broken, Newer
 from ....scenes import Campaign, Malformed, Recording, Scene, Step
 from ....scenes.files import SceneFile, run_file
 from ....scenes.moves import Role
 from ....scenes.session import Access, Viewer
 from ....scenes.session.acting import SentMove, act_as
+from ....text import name_key
 from ...logs import KeptOpen
 from ..errors import WebError
 
@@ -44,6 +46,20 @@ class WebAccess(Access):
             raise WebError("no-scene-yet")
         return [*scenes]
 
+    def players(self) -> list[str]:
+        """Everyone who has had a character in the campaign, those of the latest scenes first."""
+        spellings: dict[str, str] = {}
+        for scene in reversed(self.campaign.scenes()):
+            with suppress(Broken, Newer):  # A damaged scene must not hide the players of the others.
+                for player in seated_in(scene):
+                    spellings.setdefault(name_key(player), player)
+        return list(spellings.values())
+
+
+def seated_in(scene: Recording) -> list[str]:
+    """The players whom a scene is for. A player's copy is theirs alone."""
+    return scene.players if scene.viewer is None else [*filter(None, [scene.viewer])]
+
 
 class ServedFile:
     """The served campaign, for any thread. The file is created by the first scene, wherever that starts."""
@@ -75,6 +91,10 @@ class ServedFile:
     def go_live(self, name: str) -> str:
         access = self.access()
         return access.campaign.go_live(access.find(Viewer(None, name)).name).name
+
+    def share(self, viewer: Viewer, shared: bool) -> str:
+        access = self.access()
+        return access.campaign.share(access.find(viewer).name, shared=shared).name
 
     def stop_serving(self) -> None:
         self._file.close()

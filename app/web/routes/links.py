@@ -12,7 +12,7 @@ from ....scenes.fields import Name, Written
 from ....text import name_key, spelling_of
 from ..address import is_local
 from ..limits import LOOK, WORK
-from ..live.served_file import WebAccess
+from ..live.served_file import WebAccess, seated_in
 from .call import Call
 from .endpoint import Endpoint
 
@@ -25,11 +25,13 @@ class PlayerLinks(Struct):
     links: dict[str, str]
     base: str
     local: bool
+    absent: list[str]
+    """The players among them who have no character in this scene."""
 
 
 async def links(call: Call) -> PlayerLinks:
     """The path of each player's link, the `base` to put before it, and whether that is only `local`."""
-    return _links_of(call, await call.hub.read(lambda view: _players(view.access, call)))
+    return _links_of(call, *await call.hub.read(lambda view: _players(view.access, call)))
 
 
 async def withdraw(call: Call, asked: Withdrawal) -> PlayerLinks:
@@ -37,7 +39,7 @@ async def withdraw(call: Call, asked: Withdrawal) -> PlayerLinks:
     player = await call.hub.read(lambda view: _player_named(view.access, call, asked.player))
     call.links.withdraw(player)
     call.hub.streams.disconnect(name_key(player))
-    return _links_of(call, [player])
+    return _links_of(call, [player], [])
 
 
 async def qr_code(call: Call, *, player: str) -> Response:
@@ -49,22 +51,22 @@ async def qr_code(call: Call, *, player: str) -> Response:
     return Response(image.getvalue(), media_type="image/svg+xml")
 
 
-def _links_of(call: Call, players: list[str]) -> PlayerLinks:
-    return PlayerLinks({name: call.links.path(name) for name in players}, call.base, is_local(call.base))
+def _links_of(call: Call, players: list[str], absent: list[str]) -> PlayerLinks:
+    paths = {name: call.links.path(name) for name in (*players, *absent)}
+    return PlayerLinks(paths, call.base, is_local(call.base), absent)
 
 
-def _players(access: WebAccess, call: Call) -> list[str]:
-    scene = access.scene(call.viewer)
-    return scene.players if scene.viewer is None else [scene.viewer]  # A player's copy is theirs alone.
+def _players(access: WebAccess, call: Call) -> tuple[list[str], list[str]]:
+    """The players of the viewer's scene, and then the campaign's others, since a link outlasts a scene."""
+    present = seated_in(access.scene(call.viewer))
+    return present, [one for one in access.players() if spelling_of(one, present) is None]
 
 
 def _player_named(access: WebAccess, call: Call, written: str) -> str:
-    """A player's name as the campaign spells it. A link outlasts a scene, so they need not be in this one."""
-    players = _players(access, call)
-    if spelling_of(written, players) is None:
-        players = [player for scene in access.campaign.scenes() for player in scene.players]
-    if (player := spelling_of(written, players)) is None:
-        raise Malformed("unknown-player", **misspelt(written, dict.fromkeys(players)))
+    """A player's name as the campaign spells it."""
+    present, absent = _players(access, call)
+    if (player := spelling_of(written, players := present + absent)) is None:
+        raise Malformed("unknown-player", **misspelt(written, players))
     return player
 
 

@@ -7,14 +7,18 @@ from urllib.parse import urlencode
 from starlette.responses import HTMLResponse, Response
 
 from ....events import Broken, LogError
+from ....scenes import Recording
 from ....scenes.fairness import fairness
 from ....scenes.fields import specs_of
 from ....scenes.files import bundled_scenes, read_scene_file
 from ....scenes.games import find_game
+from ....scenes.looking_back import Night, list_nights
 from ....scenes.looking_back.luck import stats
 from ....scenes.rules import installed_rules, narration_rules
+from ...narration.dates import utc, written_date
 from ...narration.looking_back import fairness as fairness_words
 from ...narration.looking_back import luck as luck_chart
+from ...narration.looking_back.nights import start_of
 from ...narration.recap import recap
 from ..errors import WebError
 from ..limits import LOOK, WORK
@@ -23,6 +27,7 @@ from ..live.served_file import WebAccess
 from ..rendering import render
 from .call import Call
 from .endpoint import Endpoint
+from .looking_back import zone_at
 
 
 def page(call: Call, template: str, **values: Any) -> Response:
@@ -90,8 +95,21 @@ async def dice(call: Call) -> Response:
     return page(call, "fairness.html", report=report, words=fairness_words)
 
 
-async def last_night(call: Call) -> Response:
-    return page(call, "recap.html", recap=await call.hub.look_back(call.viewer, recap))
+async def recap_page(call: Call, *, night: str | None = None, utc_offset: str | None = None) -> Response:
+    zone = zone_at(utc_offset)
+
+    def look(scenes: list[Recording]) -> dict[str, Any]:
+        return {"recap": recap(scenes, night=night or None, zone=zone), "nights": list_nights(scenes).nights}
+
+    def address(one: Night) -> str:
+        """Numbers differ between viewers and dates between zones, so a night is named by a time."""
+        scene = {} if call.viewer.scene is None else {"scene": call.viewer.scene}
+        return f"?{urlencode(scene | {'night': f'{utc(one.began):%Y-%m-%dT%H:%M:%SZ}'}, safe=':')}"
+
+    def day(one: Night) -> str:
+        return written_date(start_of(one, zone))
+
+    return page(call, "recap.html", address=address, day=day, **await call.hub.look_back(call.viewer, look))
 
 
 async def luck(call: Call) -> Response:
@@ -102,6 +120,6 @@ ENDPOINTS = (
     Endpoint("GET", "", LOOK, table),
     Endpoint("GET", "start", WORK, start),
     Endpoint("GET", "fairness", WORK, dice),
-    Endpoint("GET", "recap", WORK, last_night),
+    Endpoint("GET", "recap", WORK, recap_page),
     Endpoint("GET", "luck", WORK, luck),
 )

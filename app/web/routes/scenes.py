@@ -1,4 +1,4 @@
-"""The JSON routes for the campaign's scenes, and the game master's say over which is on the table."""
+"""The JSON routes for the campaign's scenes, and the game master's say over who sees which."""
 
 import asyncio
 from contextlib import suppress
@@ -11,6 +11,7 @@ from ....scenes.fields import Flag, Name, Text, Written
 from ....scenes.files import SceneFile, bundled_scenes, read_scene_file
 from ....scenes.games import whole_game
 from ....scenes.session import Viewer
+from ....text import name_key
 from ..errors import WebError
 from ..limits import WORK
 from ..live.reader import RequestView
@@ -31,6 +32,16 @@ class Choice(Written):
     scene: Text
 
 
+class Sharing(Written):
+    shared: Flag = True
+
+
+class Audience(Struct):
+    shared: bool
+    absent: list[str]
+    """The campaign's players who had no character in the scene."""
+
+
 class Listed(Struct):
     scene: str
     last: int
@@ -40,6 +51,7 @@ class Listed(Struct):
     rules: str | None = None
     started: int | None = None
     players: list[str] = []
+    shared: bool = False
 
 
 class Scenes(Struct):
@@ -59,6 +71,7 @@ def scenes(view: RequestView, viewer: Viewer) -> Scenes:
 def _listed(access: WebAccess, scene: Recording) -> Listed:
     name, prepared = scene.name, isinstance(scene, Scene) and scene.prepared
     row = Listed(name, scene.last_step, access.live == name, prepared, title=name)
+    row.shared = access.campaign.scene(name).shared
     with suppress(LogError):  # A damaged scene is listed by its name, so that it can be opened and audited.
         started, players = scene.replay(0).started, scene.players
         row.title, row.rules, row.started, row.players = started.title, started.rules, started.at, players
@@ -91,8 +104,23 @@ async def go_live(call: Call, choice: Choice) -> Placed:
     return Placed(await call.hub.write(lambda served: served.go_live(choice.scene)), True)
 
 
+def audience(view: RequestView, viewer: Viewer) -> Audience:
+    """Whether a scene is `shared` with every player, and who needs that to look back at it."""
+    scene = view.access.scene(viewer)
+    present = set(map(name_key, scene.players))
+    return Audience(scene.shared, [one for one in view.access.players() if name_key(one) not in present])
+
+
+async def share(call: Call, asked: Sharing) -> Audience:
+    """Open a scene to the players who had no character in it, or take that back."""
+    name = await call.hub.write(lambda served: served.share(call.viewer, asked.shared))
+    return await call.hub.read(lambda view: audience(view, Viewer(None, name)))
+
+
 ENDPOINTS = (
     Endpoint("GET", "api/scenes", WORK, scenes),
     Endpoint("POST", "api/scenes", WORK, start_scene, game_master_only=True, status=201),
     Endpoint("POST", "api/live", WORK, go_live, game_master_only=True),
+    Endpoint("GET", "api/share", WORK, audience, game_master_only=True),
+    Endpoint("POST", "api/share", WORK, share, game_master_only=True),
 )

@@ -1,14 +1,16 @@
 // The dialogs behind the masthead: links, scenes and the game master's downloads.
 import { showDialog } from "viewer/dialog.js";
 import { alertBox, byId, el, fill } from "viewer/dom.js";
-import { listed, moment, say } from "viewer/words.js";
+import { say } from "viewer/words.js";
 import { address, get, post } from "./api.js";
 import { copyable } from "./copyable.js";
-import { goTo } from "./leaving.js";
+import { sceneList } from "./scene-list.js";
+import { keepPlaceInLanguages } from "./sharing.js";
 import { onSubmit } from "./submitting.js";
 
 export function wireMenu(gameMaster) {
-  byId("show-scenes").onclick = () => showDialog(say("scenes"), () => scenes(gameMaster));
+  byId("show-scenes").onclick = () => showDialog(say("scenes"), () => sceneList(gameMaster));
+  keepPlaceInLanguages();
   if (!gameMaster) return;
   byId("show-links").onclick = () => showDialog(say("player-links"), links);
   for (const item of document.querySelectorAll("[data-download]")) {
@@ -16,21 +18,19 @@ export function wireMenu(gameMaster) {
   }
 }
 
-/** A button that puts a scene on the table for everyone. */
-export function goLive(scene, classes = "") {
-  const form = el("form.go-live", el(`button${classes}`, { name: "live" }, say("go-live")), alertBox());
-  onSubmit(form, async () => {
-    await post("live", { scene });
-    goTo("./");
-  });
-  return form;
+async function links() {
+  const answer = await get("links");
+  const { links: paths, base, local, absent } = answer;
+  const cards = (players) => el("ul.links", players.map((player) => linkCard(el("li", { data: { link: player } }), player, base + paths[player])));
+  return [
+    el("p", say(Object.keys(paths).length ? "links.about" : "links.none")),
+    local && el("p.notice-box", say("links.local")),
+    cards(present(answer)),
+    absent.length > 0 && el("section", el("h3", say("links.absent")), cards(absent)),
+  ];
 }
 
-async function links() {
-  const { links: paths, base, local } = await get("links");
-  const cards = Object.entries(paths).map(([player, path]) => linkCard(el("li", { data: { link: player } }), player, base + path));
-  return [el("p", say(cards.length ? "links.about" : "links.none")), local && el("p.notice-box", say("links.local")), el("ul.links", cards)];
-}
+const present = ({ links: paths, absent }) => Object.keys(paths).filter((player) => !absent.includes(player));
 
 function linkCard(card, player, link, withdrawn = false) {
   const form = el("form", el("button.quiet", { name: "withdraw" }, say("links.withdraw")), alertBox());
@@ -46,31 +46,11 @@ function linkCard(card, player, link, withdrawn = false) {
   return fill(card, copyable(player, link), withdrawn && el("p.good", { role: "status" }, say("links.withdrawn")), code, form);
 }
 
-async function scenes(gameMaster) {
-  const row = ({ scene, title, started, players, last, on_table, unseen }) =>
-    el(
-      "li",
-      { data: { listed: scene } },
-      el(
-        "div",
-        el("a", { href: on_table ? "./" : `./?${new URLSearchParams({ scene })}` }, title),
-        on_table && el("span.badge", say("on-the-table")),
-        unseen && el("span.badge", say("unseen")),
-        el("p.faint", [started && moment(started), listed(players), say("steps", { count: last })].filter(Boolean).join(" · ")),
-      ),
-      gameMaster && !on_table && goLive(scene),
-    );
-  return [
-    gameMaster && el("p", el("a.chip", { href: "start" }, say("prepare-next"))),
-    el("ul.scenes", (await get("scenes")).scenes.reverse().map(row)),
-  ];
-}
-
 async function downloads(file) {
   const link = (player, words) => el("p", el("a", { href: address(file, { as: player }), download: "" }, words));
   return [
     el("p.notice-box", { role: "alert" }, say("download.warning")),
-    Object.keys((await get("links")).links).map((player) => link(player, say("as-known-by", { player }))),
+    present(await get("links")).map((player) => link(player, say("as-known-by", { player }))),
     link(null, say("with-every-secret")),
   ];
 }

@@ -1,23 +1,23 @@
 // The live table: the server's stream feeds the viewer and the moves.
-import { showDialog } from "viewer/dialog.js";
 import { button, byId, complain, el, fill, untoned } from "viewer/dom.js";
 import { Viewer } from "viewer/viewer.js";
 import { called, listed, say } from "viewer/words.js";
 import { get } from "./api.js";
 import { checkReceipts, showAudit } from "./audit.js";
 import { boardTools } from "./board-tools.js";
-import { copyable } from "./copyable.js";
 import { correctionTools } from "./correcting.js";
 import { follow } from "./feed.js";
 import { Forecast } from "./forecast.js";
 import { giveWayTo, reload } from "./leaving.js";
 import { wireLine } from "./line.js";
-import { goLive, wireMenu } from "./menu.js";
+import { wireMenu } from "./menu.js";
 import { showPost } from "./post.js";
 import { Moves } from "./moves.js";
 import { Receipts } from "./receipts.js";
+import { goLive } from "./scene-list.js";
 import { Sender } from "./sender.js";
-import { rememberSeat, stepAddress } from "./sharing.js";
+import { shareStep } from "./share-step.js";
+import { rememberSeat, resumeAwaitedStep } from "./sharing.js";
 
 // After these there is no scene to show, and the page that the server then gives says why.
 const GONE = ["no-access", "no-campaign-file", "no-scene-yet", "scene-not-found"];
@@ -36,8 +36,9 @@ const viewer = new Viewer({
   earlier: async (before, to) => (await get("steps", { before, to })).story,
   explain,
   find,
+  manyScenes: true,
   boardTools: (table) => (table.step === shown.last ? boardTools(moves, forecast, table) : null),
-  stepTools: (entry) => [correctionTools(moves, entry), button(".chip", { onclick: () => share(entry.step) }, say("share-step"))],
+  stepTools: (entry) => [correctionTools(moves, entry), button(".chip", { onclick: () => shareStep(shown, entry.step) }, say("share-step"))],
   rewound(flag) {
     const playable = shown.moves.length > 0;
     byId("rewound").hidden = !flag || !playable;
@@ -46,14 +47,10 @@ const viewer = new Viewer({
   },
 });
 
-async function find(text) {
-  const { steps, more, notes } = await get("find", { words: text, scene: null });
+async function find(text, { offset, here }) {
+  const found = await get("find", { words: text, offset, scene: here ? scene : null });
   const address = (one) => `${one.scene === scene ? "" : `./?${new URLSearchParams({ scene: one.scene })}`}#step=${one.step}`;
-  return { steps: steps.map((one) => ({ ...one, address: address(one) })), more, notes };
-}
-
-function share(step) {
-  showDialog(say("share-step"), async () => [el("p", say("share-about")), copyable(say("step", { step }), stepAddress(scene, step))]);
+  return { ...found, steps: found.steps.map((one) => ({ ...one, address: address(one) })) };
 }
 
 /** Only the browser that sent a nonce can say that the log has the same one. */
@@ -132,6 +129,7 @@ follow({
 moves.onform = () => viewer.redrawBoard();
 sender.resume();
 rememberSeat();
+resumeAwaitedStep();
 wireLine(moves);
 wireMenu(role === "game-master");
 byId("show-post").onclick = () => showPost(identity);

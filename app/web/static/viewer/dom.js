@@ -1,5 +1,5 @@
 // Building elements. Text only ever goes in as text nodes, so users' words cannot become markup.
-import { say, sentence } from "viewer/words.js";
+import { moment, say, sentence } from "viewer/words.js";
 
 const RULE_NUMBERS = /\s\(([A-Z]\d+(?:, [A-Z]\d+)*)\)(?=[.?]?$)/;
 
@@ -45,10 +45,13 @@ const isFace = (span) => span?.[1] === "die" || (span?.[1] === "faint" && span[0
 
 export const isAside = ([text, tone]) => tone === "faint" && text.startsWith("  ");
 
+const localTime = (dateTime) => el("time.faint", { dateTime }, moment(Date.parse(dateTime), "medium"));
+
 /** The narration's spans: pairs of a text and a tone. Faces are drawn as dice here, so they need no brackets. */
 export const toned = (spans) =>
   spans.map(([text, tone], at) => {
     if ((text === "[" && isFace(spans[at + 1])) || (text === "]" && isFace(spans[at - 1]))) return null;
+    if (tone === "moment") return localTime(text.replace(" UTC", "Z").replace(" ", "T"));
     return tone === "plain" ? text : el(`span.${tone}${isAside(spans[at]) ? ".aside" : ""}`, text);
   });
 

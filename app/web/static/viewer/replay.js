@@ -37,11 +37,11 @@ new Viewer({
   earlier: async (before, to) => storyBefore(before, to),
   explain: async (step) =>
     pooled(steps[step].why).map(([heading, lines, aligned]) => ({ heading, lines: pooled(lines), aligned })),
-  async find(text) {
+  async find(text, { offset }) {
     const words = folded(text).split(/\s+/);
     const holdsAll = (story) => words.every((word) => story.includes(word));
     const found = steps.map((_, step) => entry(step, last)).filter(({ lines }) => holdsAll(folded(lines.map(untoned).join(" "))));
-    const latest = found.slice(-STEPS_AT_A_TIME).reverse();
-    return { steps: latest.map((one) => ({ ...one, address: `#step=${one.step}` })), more: found.length > latest.length };
+    const latest = found.reverse().slice(offset, offset + STEPS_AT_A_TIME);
+    return { steps: latest.map((one) => ({ ...one, address: `#step=${one.step}` })), total: found.length };
   },
 }).begin(last);

@@ -18,7 +18,7 @@ function stepInAddress() {
 
 /**
  * `source` is the server or the data in a replay file. It has `at(step)`, where null means the latest,
- * `earlier(before, to)`, `explain(step)` and `find(text)`. A live table also has `rewound(flag)`,
+ * `earlier(before, to)`, `explain(step)` and `find(text, options)`. A live table also has `manyScenes`, `rewound(flag)`,
  * `boardTools(table)` and `stepTools(entry)`.
  */
 export class Viewer {
@@ -37,8 +37,9 @@ export class Viewer {
     byId("timeline").oninput = (event) => this.go(event.target.valueAsNumber);
     byId("back").onclick = () => this.go(byId("timeline").valueAsNumber - 1);
     byId("forward").onclick = () => this.go(byId("timeline").valueAsNumber + 1);
-    byId("show-search").onclick = () => showSearch(source.find);
-    addEventListener("hashchange", () => stepInAddress() !== null && this.go(stepInAddress()));
+    byId("show-search").onclick = () => showSearch(source);
+    // Back may lead to an address with no step, which means the latest. A skip link's address means nothing.
+    addEventListener("hashchange", () => (stepInAddress() !== null || !location.hash) && this.go(stepInAddress()));
     for (const tab of document.querySelectorAll("[data-tab]")) tab.onclick = () => showTab(tab.dataset.tab);
     byId("latest").onclick = () => this.go(null);
     byId("earlier").onclick = () =>

@@ -27,4 +27,11 @@ export const percent = (points) => (points / 100).toLocaleString(lang, { style: 
 
 export const decimal = (number) => number.toLocaleString(lang, { maximumFractionDigits: 1 });
 
-export const moment = (milliseconds) => new Date(milliseconds).toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" });
+// The browser's own variant of the page's language knows if the day or the month comes first.
+const locale = navigator.languages.find((one) => one.split("-")[0] === lang) ?? lang;
+
+export const moment = (milliseconds, timeStyle = "short") => new Date(milliseconds).toLocaleString(locale, { dateStyle: "medium", timeStyle });
+
+/** A date in the viewer's time zone. One that was recorded with no time of day is the same everywhere. */
+export const day = (milliseconds, dateOnly = false, dateStyle = "full") =>
+  new Date(milliseconds).toLocaleDateString(locale, { dateStyle, timeZone: dateOnly ? "UTC" : undefined });
