@@ -82,16 +82,16 @@ def test_scenes_lead_to_an_earlier_nights_recap_in_the_viewers_zone(table, visit
     in_view(link := master.dialog.get_by_role("link", name="Recap of"))
 
     link.click()
-    in_view(master.main.get_by_text("prize1"))
-    in_view(master.main.get_by_role("article").get_by_text("11 January 2025"))
+    in_view(master.main.get_by_text("prize1", exact=True))
+    in_view(master.main.get_by_role("article").get_by_text("11 January 2025", exact=True))
     expect(master.main.locator("textarea")).to_have_value(re.compile("2025-01-11: 1 roll"))
     master.follow("The night before")
-    in_view(master.main.get_by_text("prize0"))
+    in_view(master.main.get_by_text("prize0", exact=True))
     master.menu().follow("Français")
-    in_view(master.main.get_by_role("article").get_by_text("4 janvier 2025"))
+    in_view(master.main.get_by_role("article").get_by_text("4 janvier 2025", exact=True))
     master.main.get_by_text("Les 10 soirées").click()
     master.main.get_by_role("link", name="8 mars 2025").click()
-    in_view(master.main.get_by_text("prize9"))
+    in_view(master.main.get_by_text("prize9", exact=True))
 
 
 def test_find_goes_on_and_back_and_a_language_keep_the_step(table, visit):

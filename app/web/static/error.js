@@ -1,5 +1,6 @@
 // The page of a request that was turned away. An address that was sent round lands here first.
-import { awaitLink, followOfferedSeat, followSharedStep, keepPlaceInLanguages } from "./sharing.js";
+import { keepPlaceInLanguages } from "viewer/languages.js";
+import { awaitLink, followOfferedSeat, followSharedStep } from "./sharing.js";
 
 function follow() {
   if (followSharedStep()) return;

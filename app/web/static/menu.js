@@ -5,12 +5,10 @@ import { say } from "viewer/words.js";
 import { address, get, post } from "./api.js";
 import { copyable } from "./copyable.js";
 import { sceneList } from "./scene-list.js";
-import { keepPlaceInLanguages } from "./sharing.js";
 import { onSubmit } from "./submitting.js";
 
 export function wireMenu(gameMaster) {
   byId("show-scenes").onclick = () => showDialog(say("scenes"), () => sceneList(gameMaster));
-  keepPlaceInLanguages();
   if (!gameMaster) return;
   byId("show-links").onclick = () => showDialog(say("player-links"), links);
   for (const item of document.querySelectorAll("[data-download]")) {

@@ -1,8 +1,8 @@
 // The recap page. The server does not know the viewer's time zone, so the dates are written here.
 import { byId, complain } from "viewer/dom.js";
+import { keepPlaceInLanguages } from "viewer/languages.js";
 import { day } from "viewer/words.js";
 import { get } from "./api.js";
-import { keepPlaceInLanguages } from "./sharing.js";
 
 /** The viewer's offset from UTC at a time, such as `-03:00`. */
 function offsetAt(date) {

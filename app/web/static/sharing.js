@@ -47,17 +47,6 @@ export function resumeAwaitedStep() {
   if (place?.until > Date.now() && !placed) goToPlace(location.pathname, place);
 }
 
-/** A link to another language leads to the scene, night and step that the address has when it is followed. */
-export function keepPlaceInLanguages() {
-  for (const link of document.querySelectorAll(".languages a")) {
-    link.onclick = link.onpointerdown = () => {
-      const address = new URL(location);
-      address.searchParams.set("lang", link.lang);
-      link.href = address;
-    };
-  }
-}
-
 /** The step in the address goes along. A tab that has lost its own seat never takes another unasked. */
 export function followOfferedSeat() {
   const own = load("sessionStorage", TABS_SEAT);

@@ -2,6 +2,7 @@
 import { drawBoard } from "viewer/board.js";
 import { closeDialog, drawSections, showDialog } from "viewer/dialog.js";
 import { byId, complain, el, fill } from "viewer/dom.js";
+import { keepPlaceInLanguages } from "viewer/languages.js";
 import { showSearch } from "viewer/search.js";
 import { Story } from "viewer/story.js";
 import { say } from "viewer/words.js";
@@ -40,6 +41,7 @@ export class Viewer {
     byId("show-search").onclick = () => showSearch(source);
     // Back may lead to an address with no step, which means the latest. A skip link's address means nothing.
     addEventListener("hashchange", () => (stepInAddress() !== null || !location.hash) && this.go(stepInAddress()));
+    keepPlaceInLanguages();
     for (const tab of document.querySelectorAll("[data-tab]")) tab.onclick = () => showTab(tab.dataset.tab);
     byId("latest").onclick = () => this.go(null);
     byId("earlier").onclick = () =>
