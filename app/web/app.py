@@ -27,7 +27,19 @@ from .links import Links
 from .live.hub import Hub
 from .openapi import document
 from .rendering import STATIC, TypedFiles, render
-from .routes import chances, downloads, games, links, looking_back, pages, play, questions, scenes, whatifs
+from .routes import (
+    chances,
+    downloads,
+    drafts,
+    games,
+    links,
+    looking_back,
+    pages,
+    play,
+    questions,
+    scenes,
+    whatifs,
+)
 from .routes.call import Call, json_response
 from .routes.endpoint import Endpoint
 from .seats import SeatOffer, Seats, is_navigation, trading_links
@@ -52,6 +64,7 @@ ENDPOINTS = (
             play,
             questions,
             chances,
+            drafts,
             whatifs,
             looking_back,
         )

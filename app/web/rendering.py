@@ -71,7 +71,7 @@ def _of_a_field(name: str, spec: Spec) -> Iterator[str]:
     yield f"field.{name}"
     inner = spec.inner or spec
     yield from (f"word.{choice}" for choice in inner.choices)
-    if inner.model is not Consequence:  # These are written as text, and can hold more of their kind.
+    if inner.model is not Consequence:  # These have the page's own words, and can hold more of their kind.
         for field, one in inner.fields.items():
             yield from _of_a_field(field, one)
 

@@ -8,16 +8,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...events.turns import Allowance
-from ..commands import Command, command_named, is_built_in
+from ..commands import Command, is_built_in
 from ..commands.base import Shareable
 from ..commands.challenges import Terms
 from ..fields.pairs import value_of
 from ..fields.specs import Spec, Subject, specs_of
 from ..fields.types import Written, listed
-from ..refusals import Malformed, misspelt
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import in_english
 from ..rules.kinds.extended import ExtendedSettings
+from .outlines import spec_of_tree
 from .permissions import TYPED_IN, Role
 
 Shape = Literal[
@@ -56,7 +56,7 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     """A field of a command. `one` and `many` pick from `choices`, and `cards` from the hand of `who`.
 
     `each` is a list with one choice for each of its `parts`. `nested` is a tree, such as an ability or a list
-    of consequences, which a person writes as in a typed line.
+    of consequences, whose fields `outline_of` gives.
     """
 
     name: str
@@ -277,12 +277,7 @@ def _entry_fields(rules: RuleSet, entry: Spec) -> Mapping[str, Spec]:
 
 def read_nested(rules: RuleSet, do: str, field: str, text: str) -> object:
     """The value of a `nested` blank, checked, and with its keys as the log spells them."""
-    specs = rules.fields_of(command_named(do, rules.vocabulary))
-    nested = {name: spec for name, spec in specs.items() if (spec.inner or spec).model is not None}
-    if (spec := nested.get(field)) is None:
-        raise Malformed("unknown-key", where=do, field=do, **misspelt(field, nested, "field"))
-    if spec.shape == "table":
-        spec = spec.inner or spec
+    spec = spec_of_tree(rules, do, field, None)
     model = cast("type[Written]", (spec.inner or spec).model)
     value = in_english({field: value_of(spec, text, [field])}, {field: spec}, rules)[field]
     if spec.shape != "list":

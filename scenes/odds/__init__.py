@@ -7,12 +7,25 @@ consequences has no model: `consequences/` plays it by the real rules.
 
 from .answers import Estimate, Fate, Odds
 from .budget import NoOdds
+from .drafts import (
+    AbilityOdds,
+    Comparison,
+    ConditionOdds,
+    PriceOdds,
+    odds_of_ability,
+    odds_of_condition,
+    odds_of_price,
+    sandbox,
+    success_of,
+)
 from .estimate import fresh_seed, simulate
 from .exact import chart_of, odds_of, odds_of_formula, walked_odds
 from .plain_test import outcome_chances, source_of_bonus
 from .question import drawn_steps
 
 __all__ = [
-    "Estimate", "Fate", "NoOdds", "Odds", "chart_of", "drawn_steps", "fresh_seed", "odds_of",
-    "odds_of_formula", "outcome_chances", "simulate", "source_of_bonus", "walked_odds",
+    "AbilityOdds", "Comparison", "ConditionOdds", "Estimate", "Fate", "NoOdds", "Odds", "PriceOdds",
+    "chart_of", "drawn_steps", "fresh_seed", "odds_of", "odds_of_ability", "odds_of_condition",
+    "odds_of_formula", "odds_of_price", "outcome_chances", "sandbox", "simulate", "source_of_bonus",
+    "success_of", "walked_odds",
 ]  # fmt: skip

@@ -29,7 +29,11 @@ def odds_of(scene: Recording, *commands: Asked) -> Odds:
     as they see them. Raises `Refused` where the rules would, and `NoOdds` where there is no answer.
     """
     with asking(scene, commands) as question:
-        return _solved(question, Budget(OF_CONSEQUENCES if has_consequences(question) else EXACT))
+        return odds_at(question)
+
+
+def odds_at(question: Question) -> Odds:
+    return _solved(question, Budget(OF_CONSEQUENCES if has_consequences(question) else EXACT))
 
 
 def chart_of(scene: Recording, *commands: Asked) -> dict[int, Fraction]:

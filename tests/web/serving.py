@@ -30,13 +30,15 @@ BODIES = {
     "api/whatif": {"without": [1]},
     "api/rehearsal": {"command": {"do": "open", "id": "new", "kind": "single", "who": ["Ada"], "nd": 5}},
     "api/nested": {"do": "open", "field": "then", "text": "[{when:failure, damage:1d6}]"},
+    "api/draft": {"command": {"do": "condition", "name": "Dazed", "modifier": -2}},
+    "api/draft/odds": {"command": {"do": "condition", "name": "Dazed", "modifier": -2}},
     "api/game": {"text": 'based_on = "d20"'},
     "api/audit": {},
     "api/receipts": {},
     "api/odds": {"commands": [{"do": "test", "who": "Ada", "nd": 10, "attribute": "Might"}]},
 }
 """A good body for each route that takes one."""
-QUERIES = {"qr.svg": {"player": "ana"}}
+QUERIES = {"api/outline": {"do": "declare"}, "qr.svg": {"player": "ana"}}
 
 
 class Table:

@@ -2,6 +2,7 @@
 
 from arena import arena, health, in_rounds, save
 from playwright.sync_api import expect
+from web.building import Builder
 from web.pages import PHONE
 
 from scenelog.projections import sheet_report
@@ -31,7 +32,7 @@ def test_players_use_an_ability_roll_their_own_save_and_shield_themselves(campai
     assert scene.state.rolls[-1].outcome == "failure"
 
 
-def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign, serve, visit):
+def test_an_edit_or_a_correction_changes_only_the_key_that_was_changed(campaign, serve, visit):
     awkward = {
         "then": [{"say": 'He said: "run, {now}" \\ [or not]'}, {"damage": "2d6+{Might}", "type": "12"}]
     }
@@ -43,18 +44,20 @@ def test_an_edit_or_a_correction_changes_only_the_text_that_was_changed(campaign
     master = visit(serve().link()).shows(scene)
 
     form = master.tool("Ana", "edit")
-    blast, taunt = (form.field("abilities value").nth(place) for place in (0, 1))
-    blast.fill("{then:[{dmg:1}]}")
-    expect(form.press().alert).to_contain_text("dmg")
-    blast.fill("{then:[{heal:1}]}")
-    taunt.fill(taunt.input_value().replace("{then", "{cost:2, then"))
+    form.field("abilities build").nth(0).click()
+    blast = Builder(master).pick("reach", "one").pick("roll", "none").press("then.1 remove")
+    blast.add("then", "heal").fill({"then.1.heal": 1}).done()
+    form.field("abilities build").nth(1).click()
+    Builder(master).fill({"cost": 2}).done()
     master.send(form)
     after = sheet_report(scene.state.cast["Ana"].sheet)["abilities"]
     assert after == before | {"Blast": {"then": [{"heal": 1}]}, "Taunt": before["Taunt"] | {"cost": 2}}
 
     master.step(1).click()
     master.dialog.locator("[name=amend]").click()
-    master.form_in_dialog.fill(then="[{when:success, heal:2}]", why="kinder").press()
+    master.form_in_dialog.press("then build")
+    Builder(master).press("1 remove").add("", "heal").fill({"1.heal": 2}).done()
+    master.form_in_dialog.fill(why="kinder").press()
     master.lands(master.dialog.locator("[name=apply]").click)
     terms = scene.state.challenges["wall"].stipulated
     assert ([one.damage for one in terms.each], [one.heal for one in terms.then]) == (["1d6"], [2])
@@ -70,7 +73,9 @@ def test_a_sheets_form_shows_a_plan_keeps_it_through_a_renaming_and_can_change_i
     form.field("abilities name").first.fill("Boom")
     master.send(form)
     assert sheet_report(scene.state.cast["Ana"].sheet)["plan"] == [plan[0] | {"use": "Boom"}, plan[1]]
-    master.send(master.tool("Ana", "edit").fill(plan='use:Sword, when:"round > 1"'))
+    form = master.tool("Ana", "edit").press("plan build")
+    Builder(master).press("2 remove").fill({"1.use": "Sword", "1.when": "round > 1"}).done()
+    master.send(form)
     assert sheet_report(scene.state.cast["Ana"].sheet)["plan"] == [{"use": "Sword", "when": "round > 1"}]
 
 

@@ -8,9 +8,8 @@ from web.serving import code
 
 from scenelog.scenes.commands import Command
 from scenelog.scenes.fields.types import Who
-from scenelog.scenes.moves import Role, moves, read_nested
+from scenelog.scenes.moves import Role, moves
 from scenelog.scenes.rules import Refused, rules_named
-from scenelog.text import LANGUAGES, Catalogue, speaking
 from support import play, refusal
 
 ANA, BO, MASTER = Role("ana", types_in=True), Role("bo", types_in=True), Role()
@@ -255,17 +254,3 @@ def test_a_nested_blank_that_cannot_be_read_is_refused(campaign, serve):
             400,
             cause,
         )
-
-
-@pytest.mark.parametrize("tongue", LANGUAGES)
-def test_each_example_in_a_nested_blank_can_be_read(tongue):
-    fields = {
-        "open": "then each",
-        "condition": "each_turn ends_on",
-        "declare": "test save",
-        "define": "abilities conditions",
-    }
-    with speaking(tongue):
-        for do, some in fields.items():
-            for field in some.split():
-                assert read_nested(rules_named("d20"), do, field, str(Catalogue("page")(f"example.{field}")))

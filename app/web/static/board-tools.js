@@ -1,6 +1,7 @@
 // Playing from the board: attacks, abilities and their targets, changes to a character, and the order of turns.
 import { button, el } from "viewer/dom.js";
 import { say, translated } from "viewer/words.js";
+import { addAbility } from "./builder/ways-in.js";
 import { moveWords } from "./move-words.js";
 import { orderHandle } from "./reordering.js";
 import { sheetEdit } from "./values.js";
@@ -18,6 +19,7 @@ export function boardTools(moves, forecast, { board, player }) {
     const edit = (command, initial, renamed) => ({ do: "edit", who: name, ...sheetEdit(initial, command, renamed) });
     return [
       each("edit", { fixed, start: sheet, read: edit }),
+      moves.offered({ do: "edit", ...fixed }).map(() => addAbility(moves, { name, sheet })),
       each("join", { fixed: { like: name }, only: ["who", "count", "numbered_from"], start: copies(name, board.cast), words: { key: "copy" } }),
       hidden ? each("reveal", { fixed, only: [], words: { key: "reveal-sheet" } }) : [],
       OF_A_CHARACTER.flatMap((does) => each(does, { fixed })),

@@ -2,6 +2,7 @@
 import { playingCard } from "viewer/character.js";
 import { button, el, fill } from "viewer/dom.js";
 import { called, has, say, sentence, translated } from "viewer/words.js";
+import { nestedControl } from "./nested.js";
 import { choicesOf, currentValue, entryBlanks, isSpending, isTypedList, keyOf, usualNames } from "./values.js";
 
 const MOST_SHOWN_CHOICES = 12;
@@ -47,7 +48,8 @@ export function control(blank, value, place, set) {
   }
   if (blank.shape === "each") return group(el("div.fields", oneForEachPart(blank, value, place, set)));
   if (blank.shape === "table" || (blank.shape === "list" && !isTypedList(blank))) return group(rows(blank, value, place, set));
-  return el(`label.field${["text", "nested"].includes(blank.shape) ? ".wide" : ""}`, label, box(blank, value, place, set));
+  if (blank.shape === "nested") return group(nestedControl(blank, value, { ...place, label }, set));
+  return el(`label.field${blank.shape === "text" ? ".wide" : ""}`, label, box(blank, value, place, set));
 }
 
 const limit = ({ most }, choices) => most < choices.length && el("p.hint", say("at-most", { count: most }));
@@ -72,7 +74,6 @@ function box(blank, value, { command, character }, set, properties = {}) {
   }
   const placeholder = isSpending(blank) ? "" : String(blank.default ?? firstWorded(`example.${command}.${blank.name}`, `example.${blank.name}`) ?? "");
   if (blank.name === "notes") return el("textarea", { rows: 2, ...common, value });
-  if (blank.shape === "nested") return el("textarea", { placeholder, rows: 2, spellcheck: false, autocapitalize: "off", ...common, value });
   // A phone's number pad has no minus sign, so only counts get it.
   const inputMode = NUMBER_PAD.test(blank.name) || isSpending(blank) ? "numeric" : "text";
   const input = el("input", { placeholder, inputMode, ...common, value, autocomplete: "off" });
@@ -130,7 +131,8 @@ function rows(blank, value, place, set) {
     const parts = (isTable ? entryBlanks(blank) : []).map((one) => {
       const [held, store] = [currentValue(one, entry[1][one.name]), keep(entry[1], one.name)];
       if (one.name || one.shape === "many") return control({ ...one, name: one.name || "who" }, held, { command: blank.name }, store);
-      const className = ["nested", "text"].includes(one.shape) ? "wide" : "value";
+      if (one.shape === "nested") return nestedControl({ ...one, name: blank.name }, held, { ...place, label: what, row: () => entry[0] }, store);
+      const className = one.shape === "text" ? "wide" : "value";
       const properties = { name: `${blank.name} value`, ariaLabel: usual ? entry[0] : say("value"), className, ...(usual && { placeholder: usual[1] ?? "" }) };
       return box({ ...one, name: blank.name }, held, place, store, properties);
     });

@@ -5,10 +5,10 @@ import { say } from "viewer/words.js";
 import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { control } from "./fields.js";
 import { moveWords } from "./move-words.js";
-import { withTextsRead } from "./nested.js";
+import { givenTo, withBuilder } from "./nested.js";
 import { OddsLine } from "./odds.js";
 import { onSubmit } from "./submitting.js";
-import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, narrowedBlank, renamedRows } from "./values.js";
+import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, narrowedBlank, renamedRows, valueSoFar } from "./values.js";
 
 // Folded away in a long form, unless the move needs them or they hold something.
 const RARE = [
@@ -51,8 +51,9 @@ export class MoveForm {
    * and the rows of each table that have new names.
    */
   constructor(move, cast, { send, cancel, start = {}, asked = {}, earlier }) {
+    move = withBuilder(move);
     const { title, hint } = moveWords(move);
-    const held = (fields) => new Map(move.blanks.map((blank) => [keyOf(blank), heldValue(blank, fields[blank.name])]));
+    const held = (fields) => new Map(move.blanks.map((blank) => [keyOf(blank), heldValue(blank, givenTo(blank, fields))]));
     [this.#move, this.#cast, this.#typed] = [move, cast, held(start)];
     const initial = this.#command();
     this.#draft = JSON.stringify([move.id, move.command, move.step, title, start, asked]);
@@ -72,7 +73,7 @@ export class MoveForm {
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
     onSubmit(this.element, async () => {
       if (!this.#isMeant()) return;
-      await send(await withTextsRead(this.#command()), initial, this.#renamed());
+      await send(this.#command(), initial, this.#renamed());
       // A form that stays open, as a correction's does over its preview, is not done with yet.
       if (!move.past || !this.element.closest("dialog")?.open) dropDraft(this.#draft);
     });
@@ -106,7 +107,7 @@ export class MoveForm {
 
   /** The move as it is offered now, if it is. Where that would change a choice, the form stays as it was. */
   update(move, cast) {
-    this.#offered = [move, cast];
+    this.#offered = [withBuilder(move), cast];
     const before = [this.#move, this.#cast];
     const chosen = this.#chosen();
     for (const [key, value] of chosen) this.#typed.set(key, value);
@@ -177,7 +178,9 @@ export class MoveForm {
   #control(blank, character) {
     const drawn = JSON.stringify([blank, choicesOf(blank, character), character?.name]);
     if (this.#controls.get(keyOf(blank))?.drawn !== drawn) {
-      const element = control(blank, this.#value(blank), { command: this.#move.command.do, character }, (value) => this.#set(blank, value));
+      const redraw = () => (this.#controls.delete(keyOf(blank)), this.#draw());
+      const host = { command: () => this.#command(valueSoFar), redraw, isPast: this.#move.past };
+      const element = control(blank, this.#value(blank), { command: this.#move.command.do, character, host }, (value) => this.#set(blank, value));
       this.#controls.set(keyOf(blank), { drawn, element });
     }
     return this.#controls.get(keyOf(blank)).element;
@@ -208,12 +211,13 @@ export class MoveForm {
     return Object.fromEntries(tables.map((blank) => [blank.name, renamedRows(this.#value(blank))]));
   }
 
-  #command() {
+  #command(read = commandValue) {
     const command = { ...this.#move.command };
     for (const blank of this.#blanks) {
-      const value = commandValue(blank, this.#value(blank));
+      const value = read(blank, this.#value(blank));
       if (value === undefined) continue;
-      if (blank.of) ((command.tests ??= Object.create(null))[blank.of] ??= {})[blank.name] = value;
+      if (blank.keys) Object.assign(command, value);
+      else if (blank.of) ((command.tests ??= Object.create(null))[blank.of] ??= {})[blank.name] = value;
       else command[blank.name] = value;
     }
     return command;

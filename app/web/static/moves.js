@@ -3,6 +3,7 @@ import { button, byId, complain, el, fill, refill, untoned } from "viewer/dom.js
 import { storyLines } from "viewer/story.js";
 import { say } from "viewer/words.js";
 import { get, post } from "./api.js";
+import { builderChips } from "./builder/ways-in.js";
 import { showCorrection } from "./correcting.js";
 import { Due } from "./due.js";
 import { MoveForm } from "./form.js";
@@ -155,7 +156,7 @@ export class Moves {
     // A turn is ended with one tap, which leaves no room to say whose is next.
     const passing = this.#table.moves.filter(({ due, command }) => due && command.do === "end-turn").map((move) => ({ ...move, words: { key: "pass-to" } }));
     const listed = [...this.#table.moves.filter((move) => !move.due && !isOnCard(move)), ...passing];
-    const chip = (move) => button(".chip", { onclick: () => this.open(move), data: { move: move.id, key: move.id } }, moveWords(move).title);
+    const chip = (move) => builderChips(this, move) ?? button(".chip", { onclick: () => this.open(move), data: { move: move.id, key: move.id } }, moveWords(move).title);
     const groups = GROUPS.map((group) => {
       const members = listed.filter((move) => groupOf(move, gameMaster) === group);
       return members.length > 0 && el("section.group", el("h2", say(`group.${group}`)), el("div.chips", members.map(chip)));

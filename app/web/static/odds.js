@@ -2,7 +2,6 @@
 import { el, fill } from "viewer/dom.js";
 import { called, decimal, percent, say, sentence } from "viewer/words.js";
 import { post } from "./api.js";
-import { withTextsRead } from "./nested.js";
 
 const PAUSE_MS = 200;
 const FINE = 1_000_000n;
@@ -82,7 +81,7 @@ export class OddsLine {
   async #ask(commands, withDice) {
     let shown;
     try {
-      const odds = await post("odds", { commands: await Promise.all(commands.map(withTextsRead)) });
+      const odds = await post("odds", { commands });
       shown = commands[0].do === "use" ? effects(odds, commands[0]) : [chances(odds), withDice && diceToRoll(odds)];
     } catch (error) {
       // Whoever sets a challenge wants to know why it has no odds. A roll often has none, and that is no news.

@@ -1,8 +1,7 @@
 // What a form's controls hold, and the fields of a command that it stands for.
-// A control holds text, a flag, a list of texts, or for a table a list of `[key, value, first key]` rows.
+// A control holds text, a flag, a list of texts, the very value of a `nested` blank, or for a table a list of `[key, value, first key]` rows.
 // A row that a person added has no first key.
 import { say, translated } from "viewer/words.js";
-import { textOf, valueOf } from "./nested.js";
 
 export const keyOf = ({ name, of }) => (of ? `${name} of ${of}` : name);
 
@@ -80,7 +79,7 @@ export function currentValue(blank, typed, character) {
 /** The other way round from `commandValue`, for a form that starts with a sheet or an earlier step in it. */
 export function heldValue(blank, value) {
   if (value === undefined || value === null) return undefined;
-  if (blank.shape === "nested") return value.length === 0 ? undefined : textOf(value);
+  if (blank.shape === "nested") return value.length === 0 ? undefined : value;
   if (blank.shape === "difficulty") return [value].flat().join(",");
   if (isTypedList(blank)) return [value].flat().join(" ");
   if (["many", "cards", "list"].includes(blank.shape)) return [value].flat().map(String);
@@ -93,12 +92,26 @@ export function heldValue(blank, value) {
 export function commandValue(blank, value) {
   if (value === false || value === true) return value || (blank.default ? false : undefined);
   if (blank.shape === "table") return tableValue(blank, value);
-  if (blank.shape === "nested") return value.trim() ? valueOf(value.trim()) : undefined;
+  if (blank.shape === "nested") return value || undefined;
   if (isSpending(blank)) value = value.trim().replace(/^(?=\d)/, "-");
   if (isTypedList(blank)) value = value.split(/[,;]/.test(value) && isOfCards(blank.name) ? /[,;]/ : /[\s,;]/);
   const given = typeof value === "string" ? value.trim() : value.map((item) => item.trim()).filter(Boolean);
   if (blank.usual && same(given, usualNames(blank))) return undefined;
   return given.length || blank.usual ? given : undefined;
+}
+
+/** As `commandValue`, but a table's half-typed rows are left out. */
+export function valueSoFar(blank, value) {
+  if (blank.shape !== "table") return commandValue(blank, value);
+  const whole = (row) => {
+    try {
+      return tableValue(blank, [row]);
+    } catch {
+      return undefined;
+    }
+  };
+  const rows = value.map(whole).filter(Boolean);
+  return rows.length > 0 ? Object.assign({}, ...rows) : undefined;
 }
 
 function tableValue(blank, rows) {

@@ -28,7 +28,7 @@ MAX_PARTS = 50
 MAX_PART_DEPTH = 6
 
 _AMOUNTS = ("damage", "heal", "temporary", "change", "modifier")
-_FIELDS_OF: Mapping[str, Sequence[str]] = {
+FIELDS_OF: Mapping[str, Sequence[str]] = {
     "damage": ("type", "half"),
     "change": ("resource",),
     "condition": ConditionTerms.__struct_fields__,
@@ -171,8 +171,8 @@ class Checker:
                 raise Refused(words("not-both", field=kinds[0], what=kinds[1]))
             raise Refused(words("does-nothing", what=", ".join(CONSEQUENCE_KINDS)))
         for field in given:
-            if field not in (*kinds, "when", "to", *_FIELDS_OF.get(kinds[0], ())):
-                owner = next(kind for kind, fields in _FIELDS_OF.items() if field in fields)
+            if field not in (*kinds, "when", "to", *FIELDS_OF.get(kinds[0], ())):
+                owner = next(kind for kind, fields in FIELDS_OF.items() if field in fields)
                 raise Refused(words("only-with", field=field, what=owner))
         if kinds == ["cancel"] and not (consequence.cancel and self.answers_hit):
             raise Refused(words("nothing-to-cancel"))

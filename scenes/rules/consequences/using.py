@@ -121,7 +121,7 @@ def use(table: Table, command: Use, paid: Sequence[Event] | None = None) -> Even
     targets = _targets(table, user, ability, command.target)
     payment: Sequence[Event] = paid or ()
     if user is None:
-        _check_needs_no_user(table, ability, command)
+        check_needs_no_user(table, ability, command)
     else:
         check_able(table, user)
         if paid is None:
@@ -195,7 +195,7 @@ def _targets(
     return targets or [known(user).name]
 
 
-def _check_needs_no_user(table: Table, ability: Ability, command: Use) -> None:
+def check_needs_no_user(table: Table, ability: Ability, command: Use) -> None:
     if (
         ability.test
         or ability.uses
