@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from ..text.messages import Catalogue, Message, in_english, speaking
+from ..text.messages import Catalogue, Message, in_english, in_page, speaking
 
 
 class SceneLogError(Exception):
@@ -30,7 +30,7 @@ class SceneLogError(Exception):
         return self.message.data() | {"message": self.localised()}
 
     def __str__(self) -> str:
-        with speaking("en"):
+        with speaking("en"), in_page(None):
             return self.localised()
 
 

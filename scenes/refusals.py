@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..events.errors import SceneLogError
 from ..text.keywords import Group, Keyword, with_sign
-from ..text.messages import Catalogue, Message, language
+from ..text.messages import Catalogue, Labels, Message, in_page, language, page_labels
 from ..text.names import loose_key
 
 _KEYWORDS: dict[str, tuple[Group, ...]] = {
@@ -47,14 +47,18 @@ class Refused(SceneLogError):
         return super().data() | {key: place for key, place in places.items() if place is not None}
 
     def localised(self) -> str:
-        told = self._sentence()
-        for place in (self.path and Keyword(self.path, "field"), self.file):
+        # Whoever wrote a file needs its keys as they are spelt there.
+        with in_page(labels := None if self.file else page_labels()):
+            told = self._sentence(labels)
+        path = self.path and (labels("field", self.path) if labels else Keyword(self.path, "field"))
+        for place in (path, self.file):
             told = str(Refused.words("at-path", path=place, refusal=told)) if place else told
         return told
 
-    def _sentence(self) -> str:
-        given = self.message.params
-        params = given if language() == "en" else dict(map(self._localised, given.items()))
+    def _sentence(self, labels: Labels | None) -> str:
+        params = self.message.params
+        if labels or language() != "en":
+            params = {name: self._localised(name, value, labels) for name, value in params.items()}
         refusal = Message(self.message.catalogue, self.code, params)
         if nearest := params.get("nearest"):
             return str(Refused.words("did-you-mean", refusal=refusal, nearest=nearest))
@@ -62,15 +66,16 @@ class Refused(SceneLogError):
             return str(Refused.words("choose-from", refusal=refusal, choices=choices))
         return str(refusal)
 
-    def _localised(self, param: tuple[str, object]) -> tuple[str, object]:
-        name, value = param
+    def _localised(self, name: str, value: object, labels: Labels | None) -> object:
         suggested = name in ("nearest", "choices") and self.code in _SUGGESTS
         groups = (_SUGGESTS[self.code],) if suggested else _KEYWORDS.get(name)
         if not isinstance(value, str) or not value:
-            return param
+            return value
         if name == "card":
-            return name, with_sign(value)
-        return param if groups is None else (name, [Keyword(one, *groups) for one in value.split(", ")])
+            return with_sign(value)
+        if groups is None:
+            return value
+        return [labels(groups[-1], one) if labels else Keyword(one, *groups) for one in value.split(", ")]
 
 
 class Malformed(Refused):

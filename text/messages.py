@@ -41,6 +41,24 @@ def speaking(chosen: str) -> Generator[None]:
         _language.reset(token)
 
 
+Labels = Callable[[str, str], str]
+"""Gives a page's label for a keyword, from its group and its English name."""
+
+_labels = ContextVar[Labels | None]("labels", default=None)
+page_labels = _labels.get
+"""The labels of the page in which the reader is, or None if they type their commands."""
+
+
+@contextmanager
+def in_page(labels: Labels | None) -> Generator[None]:
+    """Word messages for someone who has forms and no terminal. A sentence gives way to its `KEY.in-page`."""
+    token = _labels.set(labels)
+    try:
+        yield
+    finally:
+        _labels.reset(token)
+
+
 class CatalogueError(Exception):
     """A `.po` file cannot be read. The error is in English, as no catalogue can be trusted to word it."""
 
@@ -125,6 +143,8 @@ class Catalogue:
 
     def template(self, key: str, count: object = None) -> str:
         """A key's sentence in the reader's language, or else in English, or else the key itself."""
+        if page_labels() is not None and (other := f"{key}.in-page") in self:
+            key = other
         for tried in (language(), "en"):
             if forms := self.forms(key, tried):
                 if len(forms) == 1 or not isinstance(count, int):
@@ -187,7 +207,7 @@ class Message:
         return "".join(self._texts())
 
     def english(self) -> str:
-        with speaking("en"):
+        with speaking("en"), in_page(None):
             return str(self)
 
     def data(self) -> dict[str, object]:

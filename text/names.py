@@ -51,3 +51,16 @@ def unaccented(text: str) -> str:
         return text.lower().strip()
     letters = unicodedata.normalize("NFKD", name_key(text).translate(_LETTERS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+_ACCOUNT_ID = re.compile(r"-[\w-]{19}|\d{17,20}|(?=(?:.*?\d[A-Za-z]){2})[A-Za-z\d]{16}", re.ASCII)
+
+
+def is_account_id(player: str) -> bool:
+    """True if an imported player is known only by the id that Roll20, Discord or Foundry gave them."""
+    return _ACCOUNT_ID.fullmatch(player) is not None
+
+
+def known_as(player: str, characters: Iterable[str]) -> str:
+    """What to call a player. One who has only an id goes by the first name that they spoke under."""
+    return next(iter(characters), player) if is_account_id(player) else player

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ...events import Broken, LogError, SceneLogError
 from ...scenes import Malformed
 from ...scenes.moves import Forbidden
-from ...text import Catalogue
+from ...text import Catalogue, page_labels
 
 words = Catalogue("web")
 
@@ -81,4 +81,7 @@ def error_data(error: SceneLogError, player: str | None) -> ErrorData:
         error = WebError("log-altered" if altered else code, **altered)
     data: dict[str, Any] = error.data()
     more = {name: value for name, value in data.items() if name not in ErrorData.__struct_fields__}
-    return ErrorData(code, data["message"], data["params"] | more | altered)
+    message: str = data["message"]
+    if page_labels() and not data.get("file"):
+        message = message[:1].upper() + message[1:]
+    return ErrorData(code, message, data["params"] | more | altered)

@@ -1,11 +1,13 @@
 """What every request's headers say about its reader, and what every answer's tell the browser."""
 
 import re
+from urllib.parse import unquote
 
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...text import LANGUAGES, speaking
+from ...text import LANGUAGES, in_page, speaking
+from .labels import FormLabels
 from .rendering import IMPORT_MAP, hash_source
 
 _POLICY = (
@@ -41,10 +43,16 @@ def with_headers(app: ASGIApp) -> ASGIApp:
                 message["headers"] = [*message["headers"], *added]
             await send(message)
 
-        with speaking(language):
+        with speaking(language), in_page(_labels(request)):
             return await app(scope, receive, stamped)
 
     return wrapped
+
+
+def _labels(request: HTTPConnection) -> FormLabels | None:
+    """The labels for a page, and for what one of its forms asks. Programs and typed lines get none."""
+    form = request.headers.get("scenelog-form")
+    return None if form is None and "/api/" in request.scope["path"] else FormLabels(unquote(form or ""))
 
 
 def _language(chosen: str | None, remembered: str | None, accepted: str) -> str:

@@ -1,5 +1,7 @@
 """The page templates, the sentences that their scripts say, and the static files."""
 
+import re
+from typing import Any, cast
 from base64 import b64encode
 from collections.abc import Iterator
 from hashlib import sha256
@@ -15,6 +17,7 @@ from ...scenes.commands import Consequence
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet
 from ...text import LANGUAGES, Catalogue, language
+from ..narration.lines import Span
 from ..narration.story.context import words as story_words
 
 words = Catalogue("page")
@@ -78,6 +81,14 @@ def _of_a_field(name: str, spec: Spec) -> Iterator[str]:
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _is_marks(span: Span) -> bool:
+    """True for a piece of a bar or a track, which a page draws. `viewer/marks.js` does so for the scripts."""
+    return span.tone in ("good", "bad", "notice", "faint") and bool(re.fullmatch(r"([█·●○✗▲▼■□])\1*", span.text))
+
+
+cast("dict[str, Any]", _templates.tests)["marks"] = _is_marks
 
 
 def _own_names() -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....scenes.looking_back import words
 from ....scenes.looking_back.luck import Luck, Stats
-from ....text import written
+from ....text import page_labels
 from ..lines import Line, Span, Tone, column_width, faint, line, name, padded, plain
 from ..story.context import names
 from . import left_out, say
@@ -42,7 +42,7 @@ def _bar(luck: Luck) -> Line:
 
 def luck_figures(luck: Luck) -> Line:
     figures = say("figures", count=luck.successes, tests=luck.tests, expected=luck.expected)
-    criticals = faint(f"  ▲{written(luck.high, ',')} ▼{written(luck.low, ',')}")
+    criticals = faint(f"  {words('critical-counts', high=luck.high, low=luck.low)}")
     return line(figures, criticals if luck.high or luck.low else "")
 
 
@@ -59,7 +59,7 @@ def luck_notes(stats: Stats) -> Iterator[Line]:
         alike.setdefault(plain(luck_verdict(luck)), []).append(who)
     for whom in sorted(alike.values(), key=lambda whom: stats.characters[whom[0]].p):
         yield say("verdict-on", who=names(whom), verdict=luck_verdict(stats.characters[whom[0]]))
-    if any(luck.high or luck.low for luck in stats.characters.values()):
+    if not page_labels() and any(luck.high or luck.low for luck in stats.characters.values()):
         yield say("criticals", "faint")
     for who, damage in stats.damage.items():
         yield say("damage", who=name(who), dealt=damage.dealt, taken=damage.taken)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....events import Posted, RolledElsewhere
-from ....text import Catalogue, written
+from ....text import Catalogue, is_account_id, written
 from ..lines import Line, LineMaker, Span, faint, figure, joined, line, name, strong
 from .context import StepContext
 from .faces import faces
@@ -15,7 +15,8 @@ say = LineMaker(words)
 def _speaker(event: Posted | RolledElsewhere) -> Span:
     """The speaker's name. One that is sealed gives way to the player's, as it does in Foundry."""
     if event.who is None and event.seals:
-        return name(event.player or str(words("someone")))
+        is_named = event.player and not is_account_id(event.player)
+        return name(event.player if is_named else str(words("someone")))
     return name(event.who)
 
 

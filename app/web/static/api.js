@@ -35,10 +35,15 @@ async function call(path, { query, patience = PATIENCE_MS }, request) {
   throw new Refusal({ code: "unreachable", message: say("unreachable") });
 }
 
-export const get = (path, query) => call(path, { query });
+/** Refusals are worded for a form, unless they may be about a line or a file that the person wrote. */
+function wording({ line, text, files, command, commands } = {}) {
+  return (line ?? text ?? files) === undefined ? { "Scenelog-Form": encodeURIComponent((command ?? commands?.[0])?.do ?? "form") } : {};
+}
+
+export const get = (path, query) => call(path, { query }, { headers: wording() });
 
 export const post = (path, body, options = {}) =>
-  call(path, options, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  call(path, options, { method: "POST", headers: { "Content-Type": "application/json", ...wording(body) }, body: JSON.stringify(body) });
 
 // crypto.randomUUID is missing on plain http.
 export const randomHex = () =>

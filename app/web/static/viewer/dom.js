@@ -1,4 +1,5 @@
 // Building elements. Text only ever goes in as text nodes, so users' words cannot become markup.
+import { drawMarks, isMarks } from "viewer/marks.js";
 import { moment, say, sentence } from "viewer/words.js";
 
 const RULE_NUMBERS = /\s\(([A-Z]\d+(?:, [A-Z]\d+)*)\)(?=[.?]?$)/;
@@ -47,12 +48,15 @@ export const isAside = ([text, tone]) => tone === "faint" && text.startsWith("  
 
 const localTime = (dateTime) => el("time.faint", { dateTime }, moment(Date.parse(dateTime), "medium"));
 
+const runOfMarks = (spans) => spans.slice(0, [...spans, ["", "plain"]].findIndex((span) => !isMarks(span)));
+
 /** The narration's spans: pairs of a text and a tone. Faces are drawn as dice here, so they need no brackets. */
 export const toned = (spans) =>
   spans.map(([text, tone], at) => {
     if ((text === "[" && isFace(spans[at + 1])) || (text === "]" && isFace(spans[at - 1]))) return null;
+    if (isMarks(spans[at])) return at > 0 && isMarks(spans[at - 1]) ? null : drawMarks(runOfMarks(spans.slice(at)));
     if (tone === "moment") return localTime(text.replace(" UTC", "Z").replace(" ", "T"));
     return tone === "plain" ? text : el(`span.${tone}${isAside(spans[at]) ? ".aside" : ""}`, text);
   });
 
-export const untoned = (spans) => spans.map(([text]) => text).join("");
+export const untoned = (spans) => spans.filter((span) => !isMarks(span)).map(([text]) => text).join("");

@@ -1,5 +1,4 @@
 // The story: a run of steps with no gap, oldest first.
-import { bar } from "viewer/character.js";
 import { button, byId, el, fill, isAside, toned, untoned } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 
@@ -84,16 +83,7 @@ export function revisedLines(first, { how, by, lines }) {
 export const storyLines = (lines) => lines.map((spans) => storyLine(spans.filter(([text]) => !JARGON.includes(text))));
 
 function storyLine(spans) {
-  if (!untoned(spans).startsWith("  ")) return el("p", withHealthBar(spans));
+  if (!untoned(spans).startsWith("  ")) return el("p", toned(spans));
   const [[indented, tone], ...rest] = spans;
-  return el("p.detail", withHealthBar([[indented.trimStart(), tone], ...rest]));
-}
-
-/** The terminal's bar of blocks and dots is drawn as a bar. */
-export function withHealthBar(spans) {
-  const isBar = ([text, tone]) => (tone === "faint" ? /^·+$/ : /^█+$/).test(text) && !["plain", "name", "strong"].includes(tone);
-  const [first, last] = [spans.findIndex(isBar), spans.findLastIndex(isBar)];
-  if (first < 0 || last - first > 1) return toned(spans);
-  const parts = spans.slice(first, last + 1).map(([text, tone]) => [tone === "faint" ? "empty" : tone, text.length]);
-  return [toned(spans.slice(0, first)), bar(parts, true), toned(spans.slice(last + 1))];
+  return el("p.detail", toned([[indented.trimStart(), tone], ...rest]));
 }

@@ -1,0 +1,65 @@
+"""What a page calls the fields, commands and keywords that a refusal names."""
+
+import re
+from dataclasses import dataclass
+
+from ...text import Catalogue, Keyword
+from .rendering import words
+
+_OF_THE_GAMES = Catalogue("rules")
+
+_ENVELOPES = ("setup", "options", "command", "commands", "set", "cast")
+"""The parts of a path that only say where in a request something is."""
+_NAMED_ELSEWHERE = {"title": "start.name", "rules": "start.rules"}
+_ASKING_WHY = ("correct", "appeal")
+
+
+@dataclass(frozen=True)
+class FormLabels:
+    """The labels of the form for one command, which may have its own word for a field."""
+
+    command: str = ""
+
+    def __call__(self, group: str, name: str) -> str:
+        if group == "word":
+            return re.sub(r"[\w-]+", lambda word: _keyword(word[0]), name)
+        return _move(name) if group == "do" else self._path(name.split("."))
+
+    def _path(self, parts: list[str]) -> str:
+        """A field with the tables and rows that hold it. The name of a row is a user's, and stays as it is."""
+        while len(parts) > 1 and parts[0] in _ENVELOPES:
+            parts = parts[1:]
+        labels, is_row = list[str](), False
+        for part in parts:
+            labels.append(part if is_row else self._field(part, is_outermost=not labels))
+            is_row = not is_row and f"entry.{part}" in words
+        return " › ".join(labels)
+
+    def _field(self, name: str, *, is_outermost: bool) -> str:
+        if name == "reason" and self.command in _ASKING_WHY:
+            name = "why"
+        own = (f"field.{self.command}.{name}",) if is_outermost else ()
+        label = _worded(*own, f"field.{name}", _NAMED_ELSEWHERE.get(name, ""))
+        if label is None and f"move.{name}" in words:  # A refusal names commands and fields alike.
+            return _move(name)
+        return _capitalised(label or Keyword(name, "field").localised().replace("_", " "))
+
+
+def _move(name: str) -> str:
+    label = _worded(f"move.{name}")
+    return _capitalised(label or Keyword(name, "do").localised().replace("-", " "))
+
+
+def _keyword(name: str) -> str:
+    label = _worded(f"word.{name}", f"outcome.{name}", f"kind.{name}")
+    return label or Keyword(name, "word").localised().replace("-", " ")
+
+
+def _worded(*keys: str) -> str | None:
+    """The first of these sentences that a page has, and that needs no parameter."""
+    found = (each.template(key) for key in keys for each in (words, _OF_THE_GAMES) if key in each)
+    return next((sentence for sentence in found if "{" not in sentence), None)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
