@@ -27,7 +27,7 @@ from ...scenes.rules import (
     rules_of,
     sustained_by,
 )
-from ...text import find_named, language
+from ...text import find_named, is_account_id, language
 from ..narration import Span, plain
 from ..narration.abilities import describe, resource_name
 from ..narration.lines import figure, joined, line, name, signed
@@ -202,7 +202,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
     }
     return CharacterPiece(
         sheet.who,
-        sheet.player,
+        None if is_account_id(sheet.player or "") else sheet.player,
         tuple((one.name, rating(one)) for one in sheet.attributes),
         tuple((one.name, figure(one.level)) for one in sheet.skills),
         (*marks, *(text for _, text, notable in entries(rest, rules) if notable)),

@@ -26,7 +26,7 @@ class FormLabels:
         return _move(name) if group == "do" else self._path(name.split("."))
 
     def _path(self, parts: list[str]) -> str:
-        """A field with the tables and rows that hold it. The name of a row is a user's, and stays as it is."""
+        """A field with the tables and rows that hold it. A row's name is a user's, and stays as it is."""
         while len(parts) > 1 and parts[0] in _ENVELOPES:
             parts = parts[1:]
         labels, is_row = list[str](), False

@@ -1,12 +1,12 @@
 """The page templates, the sentences that their scripts say, and the static files."""
 
 import re
-from typing import Any, cast
 from base64 import b64encode
 from collections.abc import Iterator
 from hashlib import sha256
 from os import PathLike, stat_result
 from pathlib import Path
+from typing import Any, cast
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import Response
@@ -85,7 +85,9 @@ def _sentence(text: str) -> str:
 
 def _is_marks(span: Span) -> bool:
     """True for a piece of a bar or a track, which a page draws. `viewer/marks.js` does so for the scripts."""
-    return span.tone in ("good", "bad", "notice", "faint") and bool(re.fullmatch(r"([█·●○✗▲▼■□])\1*", span.text))
+    return span.tone in ("good", "bad", "notice", "faint") and bool(
+        re.fullmatch(r"([█·●○✗▲▼■□])\1*", span.text)
+    )
 
 
 cast("dict[str, Any]", _templates.tests)["marks"] = _is_marks

@@ -163,8 +163,8 @@ def test_a_joint_test_takes_one_card():
 
 
 def test_help_binds_the_attribute_of_the_one_who_was_helped():
-    scene = start("d20", "open id=wall kind=collective nd=9")
-    play(scene, "help who=Ben helps=Ada challenge=wall attribute=Wits effects=situation faces=15")
+    scene = start("d20", "open id=wall kind=opposed who=Ada,Ben")
+    play(scene, "help who=Cid helps=Ada challenge=wall attribute=Wits effects=situation faces=15")
     roll = {"do": "test", "challenge": "wall"}
     assert choices(scene, "attribute", **roll)[0] == ("Wits",)
     assert [choices(scene, "attribute", MASTER, {"who": who}, **roll)[0] for who in ("Ada", "Ben")] == [

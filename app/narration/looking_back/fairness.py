@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....scenes.fairness import Bar, DieTest, Fairness, PlayerDice
-from ....text import known_as, page_labels, Catalogue, written
+from ....text import Catalogue, known_as, page_labels, written
 from ..lines import Line, LineMaker, Span, as_line, faint, joined, line, name, strong
 from . import left_out
 
@@ -38,7 +38,11 @@ def _findings(report: Fairness) -> Iterator[Line]:
     else:
         suspects = [say("tables-die", sides=die.label) for die in report.dice if die.verdict == "suspect"]
         suspects += (
-            say("players-die" if one.player else "game-masters-die", player=name(_called(one)), sides=die.label)
+            say(
+                "players-die" if one.player else "game-masters-die",
+                player=name(_called(one)),
+                sides=die.label,
+            )
             for one in report.players
             for die in one.dice
             if die.verdict == "suspect"
@@ -77,7 +81,9 @@ def roller(one: PlayerDice) -> Line:
     """A player with their characters, since an imported player may be known only by an id."""
     others = [who for who in one.characters if who != _called(one)]
     more = ", …" if len(others) > _MOST_CHARACTERS else ""
-    return line(name(_called(one)), faint(f" ({', '.join(others[:_MOST_CHARACTERS])}{more})") if others else "")
+    return line(
+        name(_called(one)), faint(f" ({', '.join(others[:_MOST_CHARACTERS])}{more})") if others else ""
+    )
 
 
 def _called(one: PlayerDice) -> str | None:

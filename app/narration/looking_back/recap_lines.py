@@ -141,7 +141,7 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
 def _waiting(challenge: Challenge, state: State) -> Line:
     terms = challenge.terms
     drawn = tracks(terms, challenge.standing, narration_rules(state.started))
-    subject = line(strong(challenge.id), line(" (", plain(drawn), ")") if drawn else "")
+    subject = line(strong(challenge.id), line(" (", drawn, ")") if drawn else "")
     stakes = terms.stakes or " / ".join(text for _, text in terms.stakes_by)
     key = "stands-open" if is_open_to_all(terms, narration_rules(state.started)) else "waits"
     return _with_stakes(say(key, challenge=subject, who=names(awaited(challenge) or terms.who)), stakes)

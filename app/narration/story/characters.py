@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from .... import events
+from ....text import is_account_id
 from ..abilities import resource_name, titled, translated
 from ..lines import Line, detail, figure, joined, line, name, remark, signed, strong
-from ....text import is_account_id
 from . import dying
 from .context import StepContext, damage_type, say
 from .faces import cards
@@ -13,7 +13,11 @@ from .sheets import amount, condition, entries, health_bar, summary
 
 
 def _joined(event: events.Joined, context: StepContext) -> Iterator[Line]:
-    key = "joins" if event.player in (None, event.who) or is_account_id(event.player or "") else "joins-played-by"
+    key = (
+        "joins"
+        if event.player in (None, event.who) or is_account_id(event.player or "")
+        else "joins-played-by"
+    )
     sheet = remark(line(summary(event, context.rules)))
     yield line(say(key, who=name(event.who), player=event.player), sheet)
 

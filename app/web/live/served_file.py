@@ -1,5 +1,6 @@
 """The campaign that is served, which is whichever file is at its path now."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from ....scenes.files import SceneFile, run_file
 from ....scenes.moves import Role
 from ....scenes.session import Access, Viewer
 from ....scenes.session.acting import SentMove, act_as
-from ....text import name_key
+from ....text import is_account_id, known_as, name_key
 from ...logs import KeptOpen
 from ..errors import WebError
 
@@ -54,6 +55,19 @@ class WebAccess(Access):
                 for player in seated_in(scene):
                     spellings.setdefault(name_key(player), player)
         return list(spellings.values())
+
+    def names_of(self, players: Iterable[str]) -> dict[str, str]:
+        """What to call the imported players who are known only by an id. This is for the game master."""
+        unnamed, names = set(filter(is_account_id, players)), dict[str, str]()
+        for scene in self.campaign.scenes() if unnamed else ():
+            with suppress(Broken, Newer):
+                if here := unnamed.intersection(scene.players) - names.keys():
+                    cast = scene.state.cast.values()
+                    spoken = {
+                        player: [one.name for one in cast if one.sheet.player == player] for player in here
+                    }
+                    names |= {player: known_as(player, spoken[player]) for player in here}
+        return names
 
 
 def seated_in(scene: Recording) -> list[str]:

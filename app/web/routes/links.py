@@ -27,11 +27,15 @@ class PlayerLinks(Struct):
     local: bool
     absent: list[str]
     """The players among them who have no character in this scene."""
+    names: dict[str, str] = {}
+    """What to call those who were imported with only an id."""
 
 
 async def links(call: Call) -> PlayerLinks:
     """The path of each player's link, the `base` to put before it, and whether that is only `local`."""
-    return _links_of(call, *await call.hub.read(lambda view: _players(view.access, call)))
+    found = _links_of(call, *await call.hub.read(lambda view: _players(view.access, call)))
+    found.names = await call.hub.read(lambda view: view.access.names_of(found.links))
+    return found
 
 
 async def withdraw(call: Call, asked: Withdrawal) -> PlayerLinks:

@@ -11,7 +11,7 @@ from ....scenes.fields import Flag, Name, Text, Written
 from ....scenes.files import SceneFile, bundled_scenes, read_scene_file
 from ....scenes.games import whole_game
 from ....scenes.session import Viewer
-from ....text import name_key
+from ....text import is_account_id, name_key
 from ..errors import WebError
 from ..limits import WORK
 from ..live.reader import RequestView
@@ -52,6 +52,8 @@ class Listed(Struct):
     started: int | None = None
     players: list[str] = []
     shared: bool = False
+    unnamed: list[str] = []
+    """The players among them who were imported with only an id."""
 
 
 class Scenes(Struct):
@@ -75,6 +77,7 @@ def _listed(access: WebAccess, scene: Recording) -> Listed:
     with suppress(LogError):  # A damaged scene is listed by its name, so that it can be opened and audited.
         started, players = scene.replay(0).started, scene.players
         row.title, row.rules, row.started, row.players = started.title, started.rules, started.at, players
+        row.unnamed = list(filter(is_account_id, players))
     return row
 
 
@@ -108,7 +111,9 @@ def audience(view: RequestView, viewer: Viewer) -> Audience:
     """Whether a scene is `shared` with every player, and who needs that to look back at it."""
     scene = view.access.scene(viewer)
     present = set(map(name_key, scene.players))
-    return Audience(scene.shared, [one for one in view.access.players() if name_key(one) not in present])
+    absent = [one for one in view.access.players() if name_key(one) not in present]
+    names = view.access.names_of(absent)
+    return Audience(scene.shared, [names.get(one, one) for one in absent])
 
 
 async def share(call: Call, asked: Sharing) -> Audience:

@@ -65,7 +65,7 @@ function section({ heading, night, scenes }, gameMaster) {
   return el("section.scene-group", el("header", el("h3", heading), recap), el("ul.scenes", rows));
 }
 
-function row({ scene, title, players, last, on_table, unseen, shared }, heading, gameMaster) {
+function row({ scene, title, players, unnamed, last, on_table, unseen, shared }, heading, gameMaster) {
   const badge = el("span.badge", shared && say("share.badge"));
   const mark = (open) => fill(badge, open && say("share.badge"));
   const tools = [goLive(scene, ".chip"), !unseen && shareSwitch(scene, shared, mark, ".chip")];
@@ -76,7 +76,7 @@ function row({ scene, title, players, last, on_table, unseen, shared }, heading,
       "div",
       el("a", { href: on_table ? "./" : `./?${new URLSearchParams({ scene })}` }, title),
       badge,
-      el("p.faint", [listed(players), say("steps", { count: last })].filter(Boolean).join(" · ")),
+      el("p.faint", [listed(players.filter((player) => !unnamed.includes(player))), say("steps", { count: last })].filter(Boolean).join(" · ")),
     ),
     gameMaster && !on_table && el("div.chips", tools),
   );
