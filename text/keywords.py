@@ -118,5 +118,11 @@ def card_code(written: str) -> str | None:
 
 
 def with_sign(code: str) -> str:
-    """Write a card such as `AC` as `A♣`, which reads the same in every language."""
-    return code[:-1] + SUIT_SIGNS.get(code[-1:], code[-1:])
+    """Write a card such as `KC` as the reader knows it: `K♣`, or `R♣` in French. Any language reads both."""
+    rank, suit = code[:-1], code[-1:]
+    if suit not in SUIT_SIGNS:
+        return code
+    spellings = (
+        one.strip() for listed in _SHARED.forms(f"typed.rank.{rank}", language()) for one in listed.split(",")
+    )
+    return next((one for one in spellings if len(one) == 1), rank) + SUIT_SIGNS[suit]

@@ -27,17 +27,18 @@ from ...scenes.rules import (
     rules_of,
     sustained_by,
 )
-from ...text import find_named, is_account_id, language
+from ...text import find_named, is_account_id, language, name_key
 from ..narration import Span, plain
-from ..narration.abilities import describe, resource_name
+from ..narration.abilities import describe, describe_condition, resource_name, translated
 from ..narration.lines import figure, joined, line, name, signed
 from ..narration.status import piles
 from ..narration.story.abilities import waiting_line
 from ..narration.story.challenges import awaited, difficulty, facts
 from ..narration.story.context import outcome, say
+from ..narration.story.dying import is_dying
 from ..narration.story.faces import card
 from ..narration.story.shapes import label, shapes_of
-from ..narration.story.sheets import condition, entries, health_tone, notes_on, rating
+from ..narration.story.sheets import entries, health_tone, notes_on, rating
 from .rendering import words
 
 _OPEN, _ENDED = 50, 2
@@ -56,6 +57,13 @@ class CardPiece(Struct, frozen=True):
     code: str | None
     face: Span
     value: int | None
+
+
+class ConditionPiece(Struct, frozen=True):
+    name: str
+    does: str
+    lasts: str
+    """How long the condition lasts, and what ends it."""
 
 
 class CharacterPiece(Struct, frozen=True):
@@ -81,7 +89,7 @@ class CharacterPiece(Struct, frozen=True):
     death_saves: tuple[Gauge, ...]
     """The successes and the failures of someone who is dying."""
     temporary: int
-    conditions: tuple[tuple[Span, ...], ...]
+    conditions: tuple[ConditionPiece, ...]
     down: bool
     hidden: bool | str
 
@@ -109,6 +117,8 @@ class TurnsPiece(Struct, frozen=True):
     round: int
     current: str
     seats: tuple[SeatPiece, ...]
+    victors: tuple[str, ...]
+    """Those who are left standing, once they are all of one side and another has fallen."""
 
 
 class WaitingPiece(Struct, frozen=True):
@@ -133,7 +143,7 @@ def board(state: State) -> Board:
     waiting = state.waiting
     return Board(
         waiting and WaitingPiece(waiting.who, waiting.awaits, tuple(waiting_line(waiting, rules))),
-        None if state.turns is None else _turns(state.turns),
+        None if state.turns is None else _turns(state, state.turns),
         tuple(_challenge(state, one, rules) for one in (*state.open_challenges[-_OPEN:], *ended)),
         tuple(_character(state, one, rules) for one in state.characters.values()),
         tuple(map(plain, piles(state))),
@@ -213,13 +223,13 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         tuple(_notes(sheet, rules)),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
         {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
-        sheet.side or ("players" if sheet.player else "foes"),
+        name_key(_side(sheet)),
         tuple(CardPiece(code, card(code), value) for code, value in character.hand),
         character.holding,
         tuple(_resource(one, is_health=not at) for at, one in enumerate(character.resources)),
         tuple(_death_saves(character, rules)),
         character.temporary,
-        tuple(tuple(condition(one, rules)) for one in character.conditions),
+        tuple(_condition(one, rules) for one in character.conditions),
         character.down,
         hidden,
     )
@@ -261,6 +271,24 @@ def _notes(sheet: Joined, rules: RuleSet) -> Iterator[tuple[str, str]]:
             str(words(f"note.{marks[title]}", name=heading) if title in marks else heading),
             str(rules.translated(text)),
         )
+
+
+def _condition(one: ConditionStarted, rules: RuleSet) -> ConditionPiece:
+    effects = replace(one, rounds=None, until=None, ends_on=None, sustained=None)
+    ending = ConditionStarted(
+        one.who,
+        one.name,
+        rounds=0 if one.rounds == 0 else None,
+        until=one.until,
+        ends_on=one.ends_on,
+        source=one.source,
+        sustained=one.sustained,
+    )
+    left = str(words("rounds-left", count=one.rounds)) if one.rounds else ""
+    lasts = ", ".join(filter(None, (left, plain(describe_condition(ending, rules)))))
+    if not (lasts or one.seals or is_dying(one.name, rules)):
+        lasts = str(words("until-ended"))
+    return ConditionPiece(translated(one.name, rules), plain(describe_condition(effects, rules)), lasts)
 
 
 def _death_saves(character: _CharacterInputs, rules: RuleSet) -> Iterator[Gauge]:
@@ -335,7 +363,7 @@ def _filled(tone: str, reached: int, length: int) -> tuple[tuple[str, int], ...]
     return (tone, shown), ("empty", max(0, length - shown))
 
 
-def _turns(turns: Turns) -> TurnsPiece:
+def _turns(state: State, turns: Turns) -> TurnsPiece:
     def seat(who: str) -> SeatPiece:
         effects = _effects_on(turns, who)
         notes = [say("effect-lasts", name=one.name, who=who, count=one.rounds) for one in effects]
@@ -346,4 +374,20 @@ def _turns(turns: Turns) -> TurnsPiece:
         }
         return SeatPiece(who, turns.actions[who], left, tuple(map(plain, notes)))
 
-    return TurnsPiece(turns.round, turns.current, tuple(map(seat, turns.order)))
+    return TurnsPiece(turns.round, turns.current, tuple(map(seat, turns.order)), _victors(state, turns))
+
+
+def _victors(state: State, turns: Turns) -> tuple[str, ...]:
+    def side(who: str) -> str | tuple[str]:
+        """A sheet that the reader cannot see may be on any side, so it counts as one of its own."""
+        character = state.cast[who]
+        return (who,) if character.withheld else name_key(_side(character.sheet))
+
+    standing = tuple(who for who in turns.order if not state.cast[who].down)
+    if len(standing) == len(turns.seats) or len(set(map(side, standing))) != 1:
+        return ()
+    return standing if len(set(map(side, turns.seats))) > 1 else ()
+
+
+def _side(sheet: Joined) -> str:
+    return sheet.side or ("players" if sheet.player else "foes")

@@ -110,8 +110,12 @@ class Page:
         return Form(self.tab.locator(_by_command("data-form", do, fixed)))
 
     def choose(self, do, **fixed):
-        """Open a move's form."""
-        self.show("moves").tab.locator(_by_command("data-move", do, fixed)).click()
+        """Open a move's form. That of an attack or an ability in the bar is under its options."""
+        opener = self.show("moves").tab.locator(_by_command("data-move", do, fixed))
+        opener.or_(self.action(do, **fixed)).first.wait_for()
+        if not opener.count():
+            self.action(do, **fixed).click()
+        opener.click()
         return self.form(do, **fixed)
 
     def tool(self, who, name):
@@ -124,6 +128,14 @@ class Page:
             card.locator("summary").click()
         button.click()
         return self.open_form
+
+    def action(self, do, **fixed):
+        """An attack or an ability in the bar's row."""
+        return self.tab.locator(_by_command("data-action", do, fixed))
+
+    def pick(self, choice):
+        """A target, a card or the like in the bar, which a tap picks without making the move."""
+        return self.part("pick", choice)
 
     def due(self, do, choice="", **fixed):
         """The button that makes a move with one tap."""

@@ -137,6 +137,7 @@ def test_an_attack_lands_once_though_a_friend_wrote_a_note(campaign, proxy, visi
     scene = start("d10", opening, *order, campaign=campaign, cast=fighters("d10"))
     ana, name = visit(proxy.link("ana")), scene.state.cast["Ada"].sheet.attacks[0].name
     proxy.refuse(MOVE)
+    ana.action("attack", who="Ada", name=name).click()
     ana.due("attack", "Cid", who="Ada", name=name).click()
     ana.is_("fate", "unknown")
     play(scene, "note who=Ben text=careful")

@@ -36,7 +36,9 @@ def test_a_game_master_and_two_players_play_a_scene(log, campaign, launch, visit
         form = page.choose("play", challenge="fight").press()
         expect(form.alert).to_contain_text("Play without one?")
         form.press("cancel")
-        page.tap("play", card, challenge="fight")
+        page.pick(card).click()
+        page.pick("").click()
+        page.tap("play", challenge="fight")
         assert scene.state.rolls[-1].cards == [card]
 
     # A refusal shows in place and keeps what was typed, even through someone else's step.

@@ -69,8 +69,9 @@ def test_a_night_of_play(campaign, serve, visit):
 
     expect(master.part("forecast")).to_have_text("The party wins: >99%")
 
-    # A player attacks with one tap, and the game master with three.
+    # A player attacks with two taps, and the game master with three.
     expect(ana.shows(scene).part("prompt")).to_have_text("Sua vez, Íris")
+    ana.action("attack", who="Íris", name="Sword").click()
     ana.tap("attack", "Rat 2", who="Íris", name="Sword")
     slip, hurt = scene.last_step, scene.state.cast["Rat 2"].health.current
     assert hurt < 20

@@ -10,15 +10,16 @@ from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
-from ....projections import State, roll_report
-from ....scenes.moves import Move, ability_in
-from ....scenes.rules import affected_by, narration_rules
+from ....projections import roll_report
+from ....scenes.rules import affected_by
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
-from ....text import find_named, language
+from ....text import language
 from ...narration import Line, narrate
-from ..board import ability_words, board, boost_words
 from ..revised import Mark, mark_of
+from ...narration.waiting import waited_for
+from ..board import board
+from ..move_view import MoveView, move_view
 from .served_file import ServedFile
 
 if TYPE_CHECKING:
@@ -54,11 +55,6 @@ class SectionView(Struct, frozen=True):
     aligned: bool = False
 
 
-class MoveView(Move, frozen=True):
-    about: str | None = None
-    """What the ability of a `use`, a `react` or a `boost` costs and does."""
-
-
 class TableView(Struct, frozen=True):
     scene: str
     scene_id: str
@@ -73,6 +69,8 @@ class TableView(Struct, frozen=True):
     player: str | None
     characters: list[str]
     notices: list[str]
+    awaited: list[str]
+    """The characters whom the table waits for."""
     board: Raw
     """A `Board`, encoded once for all who see the same one."""
     moves: list[MoveView]
@@ -110,7 +108,7 @@ class RequestView:
             self._tables[key],
             player=state.cast[theirs[0]].sheet.player if theirs else role.player,
             characters=theirs,
-            moves=[_with_words(move, state) for move in moves],
+            moves=[move_view(move, state) for move in moves],
         )
 
     def _shared_table(self, seen: ViewerHistory, to: int) -> TableView:
@@ -138,6 +136,7 @@ class RequestView:
             player=None,
             characters=[],
             notices=[notice for notice, applies in notices.items() if applies],
+            awaited=waited_for(state),
             board=Raw(json.encode(board(state))),
             moves=[],
         )
@@ -149,14 +148,6 @@ def reading(file: ServedFile) -> Generator[RequestView]:
     view = RequestView(file)
     with view.access.session.lock:
         yield view
-
-
-def _with_words(move: Move, state: State) -> MoveView:
-    rules, ability = narration_rules(state.started), ability_in(move, state)
-    about = ability and ability_words(ability, rules, state.conditions)
-    if move.command["do"] == "boost" and (boost := find_named(move.command.get("name", ""), rules.boosts)):
-        about = boost_words(boost)
-    return MoveView(move.command, move.blanks, move.due, move.cost, move.allowance, about)
 
 
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:

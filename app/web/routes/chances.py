@@ -40,6 +40,8 @@ class Chances(Struct, kw_only=True):
     """The exact odds of a command. Each chance is a fraction, as text."""
 
     outcomes: dict[str, str] = {}
+    success: str | None = None
+    """The chance of any of the `outcomes` that the game counts as a success."""
     winners: dict[str, str] = {}
     rolls: float
     dealt: dict[str, str] = {}
@@ -80,8 +82,16 @@ def odds(seen: Recording, viewer: Viewer, asked: OddsBody) -> Chances:
     thrown = (
         dice_for(seen.state, test) if len(commands) == 1 and isinstance(test := commands[0], Test) else ()
     )
+    rules = seen.rule_set
+    is_judged = bool(found.outcomes) and found.outcomes.keys() <= rules.outcomes.keys()
+    success = sum(
+        chance for outcome, chance in found.outcomes.items() if is_judged and rules.succeeds(outcome)
+    )
     return Chances(
-        **found.data(), dice=Counter(map(die_name, thrown)), lines=list(exact(found, seen.rule_set))
+        **found.data(),
+        success=str(success) if is_judged else None,
+        dice=Counter(map(die_name, thrown)),
+        lines=list(exact(found, rules)),
     )
 
 

@@ -55,6 +55,7 @@ export function boardTools(moves, forecast, { board, player }) {
   const order = board.turns?.seats.map(({ who }) => who);
   return {
     round: forecast.element,
+    victors: moves.offered({ do: "end-rounds" }).map((move) => button(".chip", { onclick: () => moves.sendNow(move.command), data: { key: move.id } }, moveWords(move).title)),
     challenge: ofChallenge,
     character: (character) => ({
       moves: [...actions(character, "attack", "⚔\ufe0e"), ...actions(character, "use", "✦")],

@@ -1,135 +1,88 @@
-// What the table is waiting for. Where the move leaves at most one thing to choose, a tap makes it.
-import { conditionTags, pips, playingCard, resourceGauges } from "viewer/character.js";
+// The bar: the moves that the table waits for, and a row of the viewer's attacks and abilities.
 import { button, byId, el, fill, refill } from "viewer/dom.js";
-import { listed, say, translated } from "viewer/words.js";
-import { choiceLabel } from "./fields.js";
+import { say, translated } from "viewer/words.js";
+import { ownCharacters, prompt } from "./glance.js";
 import { moveWords } from "./move-words.js";
-import { OddsLine } from "./odds.js";
-import { choicesOf } from "./values.js";
+import { ChanceLabels } from "./odds.js";
+import { aiming, offer } from "./offer.js";
+import { NONE, Picks } from "./picks.js";
 
-const MOST_TAPS = 8;
 const SETTLE_MS = 500;
 const BUZZ_MS = 150;
 // These are a choice to make, and not what the table is waiting for above all.
-const LESSER = ["help", "abstain", "use", "act", "end-turn", "adjust", "reroll", "dismiss"];
-const ASKS_FIRST = ["abstain", "carry", "help", "use", "correct"];
+const LESSER = ["help", "abstain", "act", "adjust", "reroll", "dismiss", "end-rounds"];
 
-/** The commands that one tap could send, each with what is on its button. Null if the move needs its form. */
-function taps({ command, blanks }, cast) {
-  if (ASKS_FIRST.includes(command.do)) return null;
-  const actors = blanks.find(({ name }) => name === "who")?.choices ?? [command.who];
-  const actor = actors.length === 1 ? cast.find(({ name }) => name === actors[0]) : null;
-  const fixed = { ...command };
-  const open = [];
-  for (const blank of blanks.filter(({ required, shape }) => required || ["cards", "flag"].includes(shape))) {
-    if (blank.shape === "flag" || (blank.shape === "text" && blank.default)) {
-      if (blank.default) fixed[blank.name] = translated(blank.default);
-      continue;
-    }
-    const choices = choicesOf(blank, actor).filter((name) => blank.name !== "target" || isFoe(actor, cast.find((one) => one.name === name)));
-    if (!["one", "cards"].includes(blank.shape) || choices.length === 0 || choices.length > MOST_TAPS) return null;
-    if (choices.length === 1 && blank.shape === "one" && blank.name !== "target") fixed[blank.name] = choices[0];
-    else open.push([blank, choices]);
-  }
-  if (open.length !== 1) return open.length ? null : [{ command: fixed }];
-  const [[blank, choices]] = open;
-  return choices.map((choice, at) =>
-    blank.shape === "cards"
-      ? { command: { ...fixed, cards: [choice] }, choice, face: playingCard(actor.hand[at]) }
-      : { command: { ...fixed, [blank.name]: choice }, choice, face: choiceLabel(blank, choice) },
-  );
-}
+const isAction = ({ command }) => ["attack", "use"].includes(command.do) && Boolean(command.who && command.name);
 
-const isFoe = (actor, other) => !other.down && other.side !== actor?.side;
-
-/** What the table wants of the viewer, as a key and its parameters. */
-function prompt(due, { board: { waiting, turns, challenges, closed }, characters, player }) {
-  const does = (name) => due.some(({ command }) => command.do === name);
-  if (waiting && !closed) {
-    const isTheirs = due.some(({ isAnswer }) => isAnswer) || does("deal");
-    return [isTheirs ? `must-answer.${waiting.awaits}` : "waiting-for", { who: waiting.who }];
-  }
-  if (does("death-save")) return ["must-answer.death-save"];
-  if (does("react")) return ["may-react"];
-  if (does("end-turn")) return [player === null ? "turn-of" : "your-turn", { who: turns.current }];
-  if (does("join")) return ["set-the-scene"];
-  if (due.length) return [due.every(({ command }) => command.do === "help") ? "may-help" : "table-waits"];
-  if (closed) return ["scene-closed"];
-  const awaited = [...new Set(challenges.flatMap(({ waiting, result }) => (result.length ? [] : waiting)))];
-  if (turns) return ["turn-of", { who: turns.current }];
-  return awaited.some((who) => !characters.includes(who)) ? ["waiting-for", { who: listed(awaited) }] : ["nothing-waits"];
+/** A player also has their attacks, abilities and help at hand, and a game master the end of a fight that is won. */
+function isInTheBar(move, { player, board }) {
+  if (move.due) return true;
+  return player === null ? move.command.do === "end-rounds" && board.turns.victors.length > 0 : isAction(move) || move.command.do === "help";
 }
 
 export class Due {
+  playsMany = false;
   #send;
   #open;
   #title = document.title;
+  #chances = new ChanceLabels();
+  #moves = [];
+  #cast = [];
+  /** What has been picked so far, by the id of its move. */
+  #picked = new Map();
+  /** The id of the attack or ability that is being aimed. */
+  #aimed = null;
+  #scrolled = new Map();
   #drawn = "";
   #called = null;
   #settled = 0;
-  #playsMany = false;
 
-  /** `send(command)` makes a move at once, and `open(move)` opens its form. */
+  /** `send(command)` makes a move at once and says if it landed, and `open(move)` opens its form. */
   constructor(send, open) {
     [this.#send, this.#open] = [send, open];
+    byId("due").addEventListener("scroll", ({ target }) => this.#scrolled.set(target.dataset.scroll, [target.scrollLeft, target.scrollTop]), true);
   }
 
   /** True if the viewer is newly called on. */
   update(table) {
     const due = table.moves.filter((move) => move.due);
-    const words = say(...prompt(due, table));
-    const mine = table.board.cast.filter(({ name }) => table.characters.includes(name));
-    const seatOf = ({ name }) => table.board.turns?.seats.find(({ who }) => who === name);
-    fill(byId("me"), mine.map((one) => el("div.me", el("b", one.name), seatOf(one) && !one.down && pips(seatOf(one)), resourceGauges(one), el("div.tags", conditionTags(one)))));
+    const { words, besides } = prompt(due, table);
+    fill(byId("me"), ownCharacters(table));
     if (byId("prompt").textContent !== words) fill(byId("prompt"), words);
-    byId("moves").dataset.due = due.length > 0;
-    this.#playsMany = table.player === null || mine.length > 1;
-    this.#draw(due, table.board.cast);
+    fill(byId("besides"), besides);
+    Object.assign(byId("moves").dataset, { due: due.length > 0, answering: due.some(({ isAnswer }) => isAnswer) });
+    this.playsMany = table.player === null || table.characters.length > 1;
+    this.#chances.forget(table.receipt);
+    this.#offer(table.moves.filter((move) => isInTheBar(move, table)), table.board.cast);
 
     const before = this.#called;
     this.#called = due.length > 0 && words;
     document.title = this.#called ? `● ${words} · ${this.#title}` : this.#title;
     const fresh = before !== null && Boolean(this.#called) && this.#called !== before;
     if (fresh && table.player !== null && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MS);
+    // What the table newly wants must not lie hidden behind an ability that is half aimed.
+    if (fresh && this.#aimed) this.#aim(null);
     return fresh;
   }
 
-  #draw(due, cast) {
-    const offers = due.map((move) => [move, taps(move, cast)]);
-    const [greater, lesser] = [false, true].map((flag) => offers.filter(([{ command }]) => LESSER.includes(command.do) === flag));
-    const drawn = JSON.stringify(offers.map(([{ id }, each]) => [id, each?.map(({ command }) => command)]));
-    const shifted = this.#drawn !== "" && drawn !== this.#drawn;
-    this.#drawn = drawn;
-    // A tap may be on its way to the button that was here, so new ones wait a moment.
-    if (shifted) this.#settled = performance.now() + SETTLE_MS;
-    const minor = lesser.map(([move, each]) => (each?.length === 1 && !each[0].face ? this.#tap(move, each[0], ".chip") : this.#opener(move, ".chip")));
-    refill(byId("due"), greater.map(([move, each]) => this.#offer(move, each)), minor.length > 0 && el("div.chips", minor));
+  keep({ move, picked, fitsTheBar }) {
+    if (!fitsTheBar) return this.#open(move);
+    this.#picked.set(move.id, picked);
+    this.#draw();
   }
 
-  #offer(move, each) {
-    const weight = ["pass", "boost"].includes(move.command.do) ? "" : ".primary";
-    const about = move.about && el("p.hint", move.about);
-    if (!each) return el("div.offer", this.#opener(move, weight), move.command.do === "boost" && about);
-    const { title, price } = moveWords(move);
-    const hasOptions = move.blanks.some((blank) => !blank.required || blank.default);
-    const options = hasOptions && this.#opener(move, ".quiet.options", say("options"));
-    if (options) options.ariaLabel = say("options-for", { move: title });
-    if (each[0].face) {
-      const buttons = each.map((tap) => this.#tap(move, tap, tap.command.cards ? ".bare" : ".primary"));
-      return el("div.offer.several", { role: "group", ariaLabel: title }, el("p", el("b", title), price && el("small", price)), options, about, el("div.chips", buttons));
-    }
-    const odds = new OddsLine();
-    odds.update(each[0].command);
-    return el("div.offer", this.#tap(move, each[0], weight), options, about, odds.isAsking && odds.element);
+  chanceOf(command) {
+    return this.#chances.label(command);
   }
 
-  #tap(move, { command, choice = "", face }, classes) {
-    const { title, price } = moveWords(move);
-    const data = { tap: move.id, choice, key: `tap ${move.id} ${choice}` };
-    // With one roller left there is no row of names, so the button itself says whose move it is.
-    const notes = [this.#playsMany && command.do !== "end-turn" && command.who, price].filter(Boolean);
-    const element = button(classes, { data }, face ?? [title, notes.length > 0 && el("small", notes.join(" · "))]);
-    element.onclick = ({ detail }) => detail <= 1 && !element.ariaDisabled && this.#send(command);
+  /** A button that makes a move. */
+  sender({ move, command }, classes, choice, ...face) {
+    const element = button(classes, { data: { tap: move.id, choice, key: `tap ${move.id} ${choice}` } }, face);
+    element.onclick = async ({ detail }) => {
+      if (detail > 1 || element.ariaDisabled || !(await this.#send(command))) return;
+      this.#picked.delete(move.id);
+      this.#aim(this.#aimed === move.id ? null : this.#aimed);
+    };
     const wait = this.#settled - performance.now();
     if (wait > 0) {
       element.ariaDisabled = "true";
@@ -138,9 +91,68 @@ export class Due {
     return element;
   }
 
-  #opener(move, classes, words) {
+  /** A button that opens a move's form. A move that is not due has another in the list of moves. */
+  opener(move, classes, words) {
     const { title, price } = moveWords(move);
-    const onclick = () => this.#open(move);
-    return button(classes, { onclick, data: { move: move.id, key: move.id } }, words ?? [title, price && el("small", price)]);
+    const data = { [move.due ? "move" : "offer"]: move.id, key: `bar ${move.id}` };
+    return button(classes, { onclick: () => this.#open(move), data }, words ?? [title, price && el("small", price)]);
+  }
+
+  #offer(moves, cast) {
+    [this.#moves, this.#cast] = [moves, cast];
+    const isOffered = (id) => moves.some((move) => move.id === id);
+    for (const id of this.#picked.keys()) if (!isOffered(id)) this.#picked.delete(id);
+    if (!isOffered(this.#aimed)) this.#aimed = null;
+    const drawn = JSON.stringify(moves.map((move) => [move.id, this.#picksOf(move).command, this.#picksOf(move).questions.map(({ choices }) => choices)]));
+    // A tap may be on its way to the button that was here, so new ones wait a moment.
+    if (this.#drawn !== "" && drawn !== this.#drawn) this.#settled = performance.now() + SETTLE_MS;
+    this.#drawn = drawn;
+    this.#draw();
+  }
+
+  #picksOf(move) {
+    return new Picks(move, this.#cast, this.#picked.get(move.id));
+  }
+
+  #aim(id) {
+    const [before, hadFocus] = [this.#aimed, byId("due").contains(document.activeElement)];
+    if (id !== before) this.#picked.delete(before);
+    this.#aimed = id;
+    this.#draw();
+    if (!hadFocus || id === before) return;
+    const next = id ? byId("due").querySelector(".choices button, .go button") : [...byId("due").querySelectorAll("[data-action]")].find(({ dataset }) => dataset.action === before);
+    (next ?? byId("moves")).focus({ preventScroll: true });
+  }
+
+  #draw() {
+    const ending = this.#moves.find(({ command }) => command.do === "end-turn");
+    refill(byId("end"), ending && this.sender(this.#picksOf(ending), "", NONE, moveWords(ending).title));
+    const aimed = this.#moves.find(({ id }) => id === this.#aimed);
+    refill(byId("due"), aimed ? aiming(this.#picksOf(aimed), this, () => this.#aim(null)) : this.#resting(this.#moves.filter((move) => move !== ending)));
+    for (const one of byId("due").querySelectorAll("[data-scroll]")) one.scrollTo(...(this.#scrolled.get(one.dataset.scroll) ?? [0, 0]));
+  }
+
+  #resting(moves) {
+    const [actions, others] = [moves.filter(isAction), moves.filter((move) => !isAction(move))];
+    const [greater, lesser] = [false, true].map((flag) => others.filter(({ command }) => LESSER.includes(command.do) === flag));
+    const scrolling = (selector, properties, children) => children.length > 0 && el(selector, properties, children);
+    return [
+      scrolling("div.offers", { data: { scroll: `offers ${greater.map(({ id }) => id)}` } }, greater.map((move) => offer(this.#picksOf(move), this))),
+      scrolling("div.strip", { role: "group", ariaLabel: say("attacks-and-abilities"), data: { scroll: "actions" } }, actions.map((move) => this.#action(move))),
+      scrolling("div.strip", { data: { scroll: "lesser" } }, lesser.map((move) => this.#lesser(move))),
+    ];
+  }
+
+  #action(move) {
+    const { do: does, who, name } = move.command;
+    const onclick = () => (this.#picksOf(move).fitsTheBar ? this.#aim(move.id) : this.#open(move));
+    const properties = { onclick, ariaLabel: [moveWords(move).title, this.playsMany && who].filter(Boolean).join(", "), data: { action: move.id, key: `action ${move.id}` } };
+    const mark = el("span", { ariaHidden: "true" }, does === "attack" ? "⚔\ufe0e" : "✦");
+    return button(`.chip.${does}`, properties, mark, translated(name), this.playsMany && !move.due && el("small", who));
+  }
+
+  #lesser(move) {
+    const picks = this.#picksOf(move);
+    return picks.fitsTheBar && picks.questions.length === 0 ? this.sender(picks, ".chip", NONE, moveWords(move).title) : this.opener(move, ".chip");
   }
 }

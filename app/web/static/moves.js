@@ -1,6 +1,5 @@
 // The moves that are open now: those that are due, the list of the rest, and the form of the one that is chosen.
 import { button, byId, complain, el, fill, refill, untoned } from "viewer/dom.js";
-import { storyLines } from "viewer/story.js";
 import { say } from "viewer/words.js";
 import { get, post } from "./api.js";
 import { builderChips } from "./builder/ways-in.js";
@@ -8,8 +7,8 @@ import { showCorrection } from "./correcting.js";
 import { Due } from "./due.js";
 import { MoveForm } from "./form.js";
 import { GROUPS, groupOf, isHazard, moveWords } from "./move-words.js";
+import { Result } from "./result.js";
 
-const MOST_RESULT_LINES = 5;
 // The words for a roll that the table waits for, by what it is and the command that makes it.
 const AWAITED = { save: { test: "test-save", play: "play-save" }, test: { test: "test-test", play: "play-test" } };
 
@@ -31,11 +30,13 @@ async function rehearse(command) {
 export class Moves {
   /** Called when the open form, or what is picked in it, may have changed. */
   onform = () => {};
+  /** Called when a move of the viewer's has landed. */
+  onsent = () => {};
   #sender;
   #table;
   #chosen = null;
   #scenes = [];
-  #resultOf = 0;
+  #result = new Result();
   #due = new Due((command) => this.sendNow(command), (move) => this.open(move));
 
   constructor(sender) {
@@ -57,7 +58,8 @@ export class Moves {
   }
 
   /** A form is opened only by hand and closed only by hand or by its own move, whatever others do. */
-  update(table) {
+  update(table, entries = []) {
+    this.#result.saw(entries);
     const hasPast = document.querySelector("main").dataset.past === "true";
     const moves = table.moves.filter(({ command }) => hasPast || command.do !== "carry").map((move) => this.#prepared(move, table));
     this.#table = { ...table, moves };
@@ -66,7 +68,8 @@ export class Moves {
       form.update(narrowed(moves.find((move) => move.id === id && move.step === step), shape), table.board.cast);
     }
     const called = this.#due.update(this.#table);
-    if (called && table.last > this.#resultOf) fill(byId("result"));
+    if (called && table.last > this.#result.step) this.#result.clear();
+    if (called) this.form?.element.classList.add("overtaken");
     if (called && !this.#chosen) this.#bringIntoView();
     this.#drawList();
   }
@@ -106,6 +109,7 @@ export class Moves {
       form.onchange = () => this.onform();
       this.#show({ id: move.id, step: move.step, form, shape });
     }
+    this.form.element.classList.remove("overtaken");
     this.form.focus();
   }
 
@@ -122,17 +126,18 @@ export class Moves {
   /** `move` is `{command}` or `{line}`. Its story appears in the place of the button that made it. */
   async send(move) {
     for (const id of ["result", "refusal"]) fill(byId(id));
-    const { step, lines } = await this.#sender.send(move);
-    this.#resultOf = step;
-    fill(byId("result"), storyLines(lines.slice(0, MOST_RESULT_LINES)), lines.length > MOST_RESULT_LINES && el("p.faint", "…"));
+    this.#result.show(await this.#sender.send(move));
+    this.onsent();
   }
 
-  /** For a move that has no form to show a refusal in. */
+  /** For a move that has no form to show a refusal in. True if it landed. */
   async sendNow(command) {
     byId("due").ariaBusy = "true";
-    await this.send({ command }).catch((error) => error.inBanner || complain(byId("refusal"), error));
+    const refusal = await this.send({ command }).catch((error) => error);
+    if (refusal && !refusal.inBanner) complain(byId("refusal"), refusal);
     byId("due").ariaBusy = null;
     if (document.activeElement === document.body) byId("moves").focus({ preventScroll: true });
+    return !refusal;
   }
 
   #show(chosen) {
@@ -146,7 +151,7 @@ export class Moves {
   }
 
   #bringIntoView() {
-    byId("moves").scrollTop = byId("moves").parentElement.scrollTop = 0;
+    byId("form").scrollTop = byId("moves").parentElement.scrollTop = 0;
   }
 
   #drawList() {

@@ -4,6 +4,7 @@ import { called, decimal, percent, say, sentence } from "viewer/words.js";
 import { post } from "./api.js";
 
 const PAUSE_MS = 200;
+const PACE_MS = 120;
 const FINE = 1_000_000n;
 
 /** The commands to ask about, or null for a move that neither succeeds nor fails. */
@@ -12,7 +13,7 @@ function question({ faces, damage_faces, draws, hold, ...command }) {
     const id = command.id ?? "…";
     return [{ ...command, id }, { do: "finish", challenge: id }];
   }
-  return ["test", "play", "attack", "use", "help", "finish"].includes(command.do) && !faces ? [command] : null;
+  return ["test", "play", "attack", "use", "help", "finish", "react", "pass"].includes(command.do) && !faces ? [command] : null;
 }
 
 /** Whole points that add up to 100: the largest remainders are rounded up. A fraction can be far too long for a float. */
@@ -42,14 +43,15 @@ function chances({ outcomes, winners, target, down }) {
 }
 
 /** What an ability may do to each character. The outcomes of its first roll are shown only if it changes nobody's health. */
-function effects(odds, { target }) {
+function effects(odds, { do: does, target }) {
   const fate = ([who, { mean, healed, down }]) => [
     mean > 0 && say("mean-damage", { who, mean: decimal(mean) }),
     healed > 0 && say("mean-healing", { who, mean: decimal(healed) }),
     mean > 0 && down && down !== "0" && say("brings-down", { who, chance: percentages([down])[0] }),
   ];
   const lines = Object.entries(odds.fates).flatMap(fate).filter(Boolean);
-  const hasOneRoll = [target].flat().length === 1 && Object.keys(odds.outcomes).every((outcome) => Number.isNaN(Number(outcome)));
+  if (![null, "0", "1"].includes(odds.cancelled)) lines.unshift(say("stops-the-hit", { chance: percentages([odds.cancelled])[0] }));
+  const hasOneRoll = does === "use" && [target].flat().length === 1 && Object.keys(odds.outcomes).every((outcome) => Number.isNaN(Number(outcome)));
   return lines.length > 0 ? lines.map((line) => el("span.wide", line)) : hasOneRoll && chances(odds);
 }
 
@@ -82,11 +84,38 @@ export class OddsLine {
     let shown;
     try {
       const odds = await post("odds", { commands });
-      shown = commands[0].do === "use" ? effects(odds, commands[0]) : [chances(odds), withDice && diceToRoll(odds)];
+      shown = ["use", "react", "pass"].includes(commands[0].do) ? effects(odds, commands[0]) : [chances(odds), withDice && diceToRoll(odds)];
     } catch (error) {
       // Whoever sets a challenge wants to know why it has no odds. A roll often has none, and that is no news.
       shown = commands.length > 1 && el("span.faint", say("no-odds", { cause: sentence(error.message) }));
     }
     if (commands === this.#latest) fill(this.element, shown).ariaBusy = "false";
+  }
+}
+
+/** The chance of success on each of many buttons. They are asked for one by one, to leave the link's allowance for moves. */
+export class ChanceLabels {
+  #receipt;
+  #known = new Map();
+  #queue = Promise.resolve();
+
+  /** Chances hold for the table that has this receipt. */
+  forget(receipt) {
+    if (receipt !== this.#receipt) [this.#receipt, this.#known] = [receipt, new Map()];
+  }
+
+  label(command) {
+    const [key, known] = [JSON.stringify(command), this.#known];
+    const element = el("small.chance", known.get(key));
+    this.#queue = this.#queue.then(async () => {
+      if (!element.isConnected) return;
+      if (!known.has(key)) {
+        const { success } = await post("odds", { commands: question(command) }).catch(() => ({}));
+        known.set(key, success && percentages([success])[0]);
+        await new Promise((wake) => setTimeout(wake, PACE_MS));
+      }
+      fill(element, known.get(key));
+    });
+    return element;
   }
 }

@@ -75,7 +75,7 @@ function show(entries, table) {
   shown = table;
   table.prepared ? receipts.keepNone() : receipts.keep(table);
   sender.saw(entries, table);
-  moves.update(table);
+  moves.update(table, entries);
   forecast.update(table);
   viewer.advance(entries, table);
   const seat = say(player === null ? "game-master" : characters.length ? "playing-as" : "watching", { player, who: listed(characters) });
@@ -127,6 +127,7 @@ follow({
   },
 });
 moves.onform = () => viewer.redrawBoard();
+moves.onsent = () => viewer.followStory();
 sender.resume();
 rememberSeat();
 resumeAwaitedStep();

@@ -1,5 +1,5 @@
 // A character on the board: how they are doing at a glance, and their sheet a tap away.
-import { el, toned } from "viewer/dom.js";
+import { el } from "viewer/dom.js";
 import { say, sentence } from "viewer/words.js";
 
 const MOST_MARKS = 16;
@@ -25,20 +25,23 @@ export function bar(parts, smooth) {
   return el(`span.bar${few ? ".marks" : ""}`, marks);
 }
 
-export const resourceGauges = ({ resources, death_saves }) => [resources.map((one) => gauge({ ...one, smooth: true })), death_saves.map(gauge)];
+const resourceGauges = ({ resources, death_saves }) => [resources.map((one) => gauge({ ...one, smooth: true })), death_saves.map(gauge)];
 
 /** What someone in the order has left to spend. */
-export function pips({ actions, allowances }) {
+function pips({ actions, allowances }) {
   const left = Object.entries({ actions, ...allowances }).filter(([, count]) => count > 0);
   const inWords = left.map(([what, count]) => say(`${what}-left`, { count })).join(", ");
   const marks = left.map(([what, count]) => (count <= MOST_PIPS ? PIPS[what].repeat(count) : `${PIPS[what]} ${count}`));
   return left.length > 0 && el("span.pips", { role: "img", ariaLabel: inWords, title: inWords }, marks.join(" "));
 }
 
-export const conditionTags = ({ down, temporary, conditions, holding }) => [
+export const allowancePips = ({ allowances }) => pips({ actions: 0, allowances });
+
+const conditionRow = ({ name, does, lasts }) => el("li", { data: { condition: name } }, el("b", name), does && ` ${does}`, lasts && [" ", el("i", lasts)]);
+
+const stateTags = ({ down, temporary, holding }) => [
   down && el("span.tag.down", say("down")),
   temporary > 0 && el("span.tag.temporary", say("temporary-points", { count: temporary })),
-  conditions.map((condition) => el("span.tag", toned(condition))),
   holding && el("span.tag", say("holds-a-roll")),
 ];
 
@@ -54,7 +57,8 @@ export function characterCard(character, seat, mine, tools = {}) {
   const glance = [
     el("div.heading", heading),
     resourceGauges(character),
-    el("div.tags", conditionTags(character), seat?.notes.map((note) => el("span.tag", note))),
+    el("div.tags", stateTags(character), seat?.notes.map((note) => el("span.tag", note))),
+    character.conditions.length > 0 && el("ul.conditions", character.conditions.map(conditionRow)),
   ];
   const sheet = sheetOf(character, tools.changes);
   const ontoggle = ({ target }) => unfolded.set(name, target.open);

@@ -13,12 +13,17 @@ export class Story {
   #scroller = byId("story-scroll");
   #explain;
   #following = true;
+  /** The scroller's height and position when it was last looked at. */
+  #seen = {};
 
   constructor(explain) {
     this.#explain = explain;
     this.#scroller.onscroll = () => {
       const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
-      if (clientHeight) this.#following = scrollHeight - scrollTop - clientHeight < 80;
+      // Only a reader who scrolls up leaves the end. The event also comes late, after the moves below have taken more room.
+      const wentUp = clientHeight === this.#seen.clientHeight && scrollTop < this.#seen.scrollTop;
+      if (clientHeight) this.#following = scrollHeight - scrollTop - clientHeight < 80 || (this.#following && !wentUp);
+      this.#seen = { clientHeight, scrollTop };
     };
     // On a phone its height changes with the moves below it, and it may be on a tab that is not shown.
     new ResizeObserver(() => this.#follow()).observe(this.#scroller);
@@ -47,8 +52,15 @@ export class Story {
     this.#scroller.scrollTop = this.#scroller.scrollHeight - below;
   }
 
+  followAgain() {
+    this.#following = true;
+    this.#follow();
+  }
+
   #follow() {
     if (this.#following) this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    const { clientHeight, scrollTop } = this.#scroller;
+    this.#seen = { clientHeight, scrollTop };
   }
 
   #span(first, last) {

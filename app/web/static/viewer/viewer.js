@@ -100,7 +100,14 @@ export class Viewer {
   }
 
   redrawBoard() {
-    if (this.#table) drawBoard(this.#table.board, this.#table.characters, this.#source.boardTools?.(this.#table));
+    if (!this.#table) return;
+    const { board, characters, step } = this.#table;
+    const rewound = step < this.#last && { step, latest: () => this.go(null) };
+    drawBoard(board, characters, this.#source.boardTools?.(this.#table), rewound);
+  }
+
+  followStory() {
+    this.#story.followAgain();
   }
 
   #drawBoard(table) {

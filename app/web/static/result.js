@@ -1,0 +1,28 @@
+// The story of the viewer's own last move, for as long as it stands as it was told.
+import { byId, el, fill } from "viewer/dom.js";
+import { storyLines } from "viewer/story.js";
+
+const MOST_LINES = 5;
+const MAY_OVERTURN = ["void", "correct", "reroll", "adjust", "ruling"];
+
+export class Result {
+  /** The step that is shown, or that was shown last. */
+  step = 0;
+  #overturnedAt = 0;
+
+  /** The answer to a move can come after the news of a step that overturned it. */
+  show({ step, lines }) {
+    this.step = step;
+    if (step >= this.#overturnedAt) fill(byId("result"), storyLines(lines.slice(0, MOST_LINES)), lines.length > MOST_LINES && el("p.faint", "…"));
+  }
+
+  clear() {
+    fill(byId("result"));
+  }
+
+  saw(entries) {
+    const overturning = entries.filter(({ command }) => MAY_OVERTURN.includes(command.do));
+    this.#overturnedAt = Math.max(this.#overturnedAt, ...overturning.map(({ step }) => step));
+    if (this.#overturnedAt > this.step) this.clear();
+  }
+}
