@@ -86,7 +86,7 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
     shot(ana, "attack")
     ana.tap("attack", "Gobelin 10", who="Ana", name="Sword")
     assert (taps(), health(scene, "Gobelin 10")[0] < 20) == (2, True)
-    in_view(ana.part("result"), ana.action("attack", who="Ana", name="Arc"))
+    in_view(ana.part("result").get_by_text("subit"), ana.action("attack", who="Ana", name="Arc"))
     expect(me).to_contain_text("2 actions restantes")
     keeps_its_budget()
     shot(ana, "after-hit")
@@ -210,7 +210,7 @@ def test_the_story_follows_my_rolls_and_the_result_goes_when_it_is_overturned(ca
     in_view(first)
     ana.tap("test", "Lore", challenge="wall")
     in_view(ana.part("result"), latest)
-    play(scene, "void")
+    play(scene, "void reason=early")
     expect(ana.part("result")).to_be_hidden()
 
 

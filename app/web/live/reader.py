@@ -16,10 +16,10 @@ from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
 from ....text import language
 from ...narration import Line, narrate
-from ..revised import Mark, mark_of
 from ...narration.waiting import waited_for
 from ..board import board
 from ..move_view import MoveView, move_view
+from ..revised import Mark, mark_of
 from .served_file import ServedFile
 
 if TYPE_CHECKING:

@@ -37,7 +37,7 @@ export class Due {
   #called = null;
   #settled = 0;
 
-  /** `send(command)` makes a move at once and says if it landed, and `open(move)` opens its form. */
+  /** `send(command)` makes a move at once and says if it landed, and `open(move, shape)` opens its form. */
   constructor(send, open) {
     [this.#send, this.#open] = [send, open];
     byId("due").addEventListener("scroll", ({ target }) => this.#scrolled.set(target.dataset.scroll, [target.scrollLeft, target.scrollTop]), true);
@@ -65,8 +65,8 @@ export class Due {
     return fresh;
   }
 
-  keep({ move, picked, fitsTheBar }) {
-    if (!fitsTheBar) return this.#open(move);
+  keep({ move, picked, command, fitsTheBar }) {
+    if (!fitsTheBar) return this.#open(move, { start: command });
     this.#picked.set(move.id, picked);
     this.#draw();
   }

@@ -27,12 +27,12 @@ export const choiceLabel = ({ refers, labels }, choice) =>
   labels?.[choice] ?? (refers === "resource" && choice === "luck" ? say("field.luck") : refers === "outcome" ? called("outcome", choice) : OF_THE_GAME.includes(refers) ? translated(choice) : refers ? choice : called("word", choice));
 
 /** What there is to say about a choice: why it is barred, or that someone is down. */
-function remarkOn({ barred = [], unlikely = [] }, choice) {
+export function remarkOn({ barred = [], unlikely = [] }, choice) {
   const code = [...barred, ...unlikely].find(([name]) => name === choice)?.[1];
   return code && firstWorded(`remark.${code}`);
 }
 
-const barredChoices = ({ barred = [] }) => [...new Set(barred.map(([choice]) => choice))];
+export const barredChoices = ({ barred = [] }) => [...new Set(barred.map(([choice]) => choice))];
 
 /** `set` is called with the control's new value. `place` has the move's `command`, and the `character` who makes it. */
 export function control(blank, value, place, set) {

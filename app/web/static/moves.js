@@ -37,7 +37,7 @@ export class Moves {
   #chosen = null;
   #scenes = [];
   #result = new Result();
-  #due = new Due((command) => this.sendNow(command), (move) => this.open(move));
+  #due = new Due((command) => this.sendNow(command), (move, shape) => this.open(move, shape));
 
   constructor(sender) {
     this.#sender = sender;

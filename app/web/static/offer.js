@@ -2,7 +2,7 @@
 import { playingCard } from "viewer/character.js";
 import { button, el } from "viewer/dom.js";
 import { called, listed, say, sentence, translated } from "viewer/words.js";
-import { choiceLabel } from "./fields.js";
+import { barredChoices, choiceLabel, remarkOn } from "./fields.js";
 import { moveWords } from "./move-words.js";
 import { OddsLine } from "./odds.js";
 import { NONE } from "./picks.js";
@@ -71,8 +71,9 @@ const question = ({ name }) => (ASKED.includes(name) ? say(`ask.${name}`) : sent
 function asked(picks, bar) {
   return picks.questions.map((one) => {
     const words = instruction(picks, one);
+    const barred = (choice) => button(".choice", { disabled: true }, el("span", choiceLabel(one.blank, choice)), el("small", remarkOn(one.blank, choice)));
     const choices = one.choices.map((choice) => choiceButton(picks, one, choice, bar));
-    return el("div.question", { role: "group", ariaLabel: words, data: { question: one.blank.name } }, el("p", { ariaHidden: "true" }, words), el("div.chips", choices));
+    return el("div.question", { role: "group", ariaLabel: words, data: { question: one.blank.name } }, el("p", { ariaHidden: "true" }, words), el("div.chips", choices, barredChoices(one.blank).map(barred)));
   });
 }
 

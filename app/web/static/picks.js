@@ -1,6 +1,6 @@
 // What is left to pick before a move can be made from the bar, and the command that the picks come to.
 import { translated } from "viewer/words.js";
-import { choicesOf } from "./values.js";
+import { choicesOf, narrowedBlank } from "./values.js";
 
 const NEEDS_ITS_FORM = ["abstain", "carry", "help", "correct"];
 // An ability that is given no cards asks for them when its test comes.
@@ -14,7 +14,7 @@ export class Picks {
   constructor(move, cast, picked = {}) {
     Object.assign(this, { move, cast, picked, command: { ...move.command }, questions: [] });
     /** False if the move asks for something that cannot be tapped. */
-    this.fitsTheBar = !NEEDS_ITS_FORM.includes(move.command.do) && move.blanks.every((blank) => this.#take(blank));
+    this.fitsTheBar = !NEEDS_ITS_FORM.includes(move.command.do) && move.blanks.every((blank) => this.#take(this.#narrowed(blank)));
   }
 
   get actor() {
@@ -43,8 +43,13 @@ export class Picks {
     return isPlain && next.fitsTheBar && !next.unanswered && next.questions.every(({ most }) => most === 1);
   }
 
+  #narrowed(blank) {
+    return narrowedBlank(blank, (name) => this.command[name]);
+  }
+
   /** Fill a blank in, ask for it or leave it out. False if it needs the form. */
   #take(blank) {
+    if (!blank) return true;
     const { name, shape, required, default: usual } = blank;
     if (shape === "flag" || (required && usual && !PICKED.includes(shape))) {
       if (usual) this.command[name] = shape === "text" ? translated(usual) : usual;
@@ -54,8 +59,9 @@ export class Picks {
     const isLeftOpen = Boolean(this.command.challenge) && ["attribute", "skill"].includes(name);
     if (!required && !isLeftOpen && !(shape === "cards" && PLAYS_CARDS.includes(this.command.do))) return true;
     if (!PICKED.includes(shape)) return false;
+    if (this.questions.length > 0 && !this.actor) return true; // What is asked next depends on who makes the move.
     const offered = choicesOf(blank, this.actor);
-    if (offered.length === 0) return !required || !this.actor;
+    if (offered.length === 0) return !required;
     if (required && shape === "one" && offered.length === 1 && name !== "target") this.command[name] = offered[0];
     else this.#ask(blank, offered);
     return true;

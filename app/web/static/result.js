@@ -2,7 +2,7 @@
 import { byId, el, fill } from "viewer/dom.js";
 import { storyLines } from "viewer/story.js";
 
-const MOST_LINES = 5;
+const MOST_LINES = 12;
 const MAY_OVERTURN = ["void", "correct", "reroll", "adjust", "ruling"];
 
 export class Result {
@@ -13,7 +13,8 @@ export class Result {
   /** The answer to a move can come after the news of a step that overturned it. */
   show({ step, lines }) {
     this.step = step;
-    if (step >= this.#overturnedAt) fill(byId("result"), storyLines(lines.slice(0, MOST_LINES)), lines.length > MOST_LINES && el("p.faint", "…"));
+    if (step < this.#overturnedAt) return;
+    fill(byId("result"), el("div", lines.length > MOST_LINES && el("p.faint", "…"), storyLines(lines.slice(-MOST_LINES))));
   }
 
   clear() {
