@@ -6,6 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from ..events import AbilitiesDefined, Ability, Event, SceneStarted
 from ..projections.fold import begin
 from ..text.names import spelling_of
@@ -19,7 +21,7 @@ from .refusals import Malformed, Refused, in_file, misspelt
 from .rules.common.sheets import build_sheet, library_for, merged
 from .rules.common.writing import Checker, at_path
 from .rules.decide import opening_commands, play
-from .rules.engine.reading import read_command, settings_of
+from .rules.engine.reading import read_command, settings_of, stored_options
 from .rules.engine.rule_set import RuleSet, Table
 from .rules.engine.translating import in_english
 from .rules.game_files.fields import GameFields
@@ -153,9 +155,11 @@ def _inherited(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any
     return inherited
 
 
-def empty_table(rules: RuleSet) -> Table:
+def empty_table(rules: RuleSet, options: Mapping[str, Any] | None = None) -> Table:
     """A scene of a game in which nothing has happened, for asking its rules about the game alone."""
     started = SceneStarted("", 0, rules.name, rules.name, 1, common_version=rules.common_version)
+    if options:
+        started = replace(started, options=stored_options(rules, options))
     return Table(begin(started), rules, AllOnes())
 
 

@@ -20,7 +20,7 @@ FLOORS = {
     "scenelog": LAYERS,
     "scenelog.scenes": (
         *("refusals", "steps", "fields", "documents", "dice", "commands", "rules", "secrecy", "games"),
-        *("sheet_files", "lines", "moves"),
+        *("house_rules", "sheet_files", "lines", "moves"),
         *("corrections", "storage", "audit", "session", "scene", "selection", "campaign", "odds"),
         *("fairness", "files", "importing", "simulation", "looking_back"),
     ),

@@ -52,8 +52,8 @@ def chart_sections(chart: GameChart, rules: RuleSet) -> Iterator[tuple[str, list
             )
 
 
-def chart_notes(chart: GameChart, rules: RuleSet) -> Iterator[Line]:
-    """What a chart assumes, why it has gaps, and the outcomes that never come up in it."""
+def chart_assumptions(rules: RuleSet) -> Iterator[Line]:
+    """What any chart of a game takes for granted about its test."""
     if rules.cards:
         yield _say("chart-of-cards", "faint")
     elif not rules.sample_rating.isdecimal():
@@ -62,6 +62,11 @@ def chart_notes(chart: GameChart, rules: RuleSet) -> Iterator[Line]:
         yield _say(
             "chart-of-a-skill" if source_of_bonus(rules) == "skill" else "chart-of-an-attribute", "faint"
         )
+
+
+def chart_notes(chart: GameChart, rules: RuleSet) -> Iterator[Line]:
+    """What a chart assumes, why it has gaps, and the outcomes that never come up in it."""
+    yield from chart_assumptions(rules)
     gaps = {str(one): one for one in chart.values() if isinstance(one, Refused)}
     yield from (_say("chart-gap", sign=_NO_CHANCE, refusal=one) for one in list(gaps.values())[:3])
     known = [one for one in chart.values() if not isinstance(one, Refused)]

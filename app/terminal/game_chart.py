@@ -20,9 +20,11 @@ _POOLS = range(7)
 _NDS = (range(5, 26, 5), range(2, 11, 2), range(5), range(1, 6), range(6, 15, 2), range(10, 91, 20))
 
 
-def game_chart(rules: RuleSet, bonuses: Sequence[int] = (), nds: Sequence[int] = ()) -> GameChart:
+def game_chart(
+    rules: RuleSet, bonuses: Sequence[int] = (), nds: Sequence[int] = (), *, seconds: float | None = None
+) -> GameChart:
     """The chances of a plain test. Where no bonuses or NDs are given, those that tell the most are taken."""
-    tests = _Tests(rules, {}, thread_time() + MOST_SECONDS)
+    tests = _Tests(rules, {}, thread_time() + (seconds or MOST_SECONDS))
 
     def chart(some: Sequence[int]) -> GameChart:
         against = (nds or tests.telling_nds(some[len(some) // 2])) if rules.takes_nd else [None]

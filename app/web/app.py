@@ -28,16 +28,19 @@ from .live.hub import Hub
 from .openapi import document
 from .rendering import STATIC, TypedFiles, render
 from .routes import (
+    bestiary,
     chances,
     downloads,
     drafts,
     games,
+    house_rules,
     links,
     looking_back,
     pages,
     play,
     questions,
     scenes,
+    tuning,
     whatifs,
 )
 from .routes.call import Call, json_response
@@ -60,11 +63,14 @@ ENDPOINTS = (
             downloads,
             scenes,
             games,
+            house_rules,
+            bestiary,
             links,
             play,
             questions,
             chances,
             drafts,
+            tuning,
             whatifs,
             looking_back,
         )

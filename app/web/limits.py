@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from typing import TypeVar
 
 from ...scenes.rules import supervised
 from .errors import WebError
+
+T = TypeVar("T")
 
 MAX_BODY = 256 * 1024
 MAX_UPLOAD = 4 * 1024 * 1024
@@ -15,6 +18,9 @@ MAX_QUESTIONS = 16
 MAX_FOUND = 200
 MAX_RUNS = 20_000
 FORECAST_SECONDS = 2
+TUNING_SECONDS = 5
+_SHARE_FOR_RUNS = 0.9
+"""The rest of a forecast's time is for putting it into words."""
 HOUSE_RULE_SECONDS = 5
 """The processor time that a player's what-if may take under a game that they sent."""
 
@@ -33,6 +39,29 @@ def time_limit(seconds: float) -> AbstractContextManager[None]:
             raise WebError("too-much-work", limit=seconds)
 
     return supervised(check)
+
+
+class _OutOfTime(BaseException):
+    """Stops a simulation. Like Ctrl-C it is no `Exception`, so that it is not taken for a rule's fault."""
+
+
+def best_in_time(seconds: float, simulate: Callable[[Callable[[T], None]], object]) -> T:
+    """The last that a simulation reports as its progress in so long. The batch under way is then dropped."""
+    deadline, so_far = time.monotonic() + seconds * _SHARE_FOR_RUNS, list[T]()
+
+    def check_time() -> None:
+        if time.monotonic() >= deadline:
+            raise _OutOfTime
+
+    def keep(known: T) -> None:
+        so_far[:] = [known]
+        check_time()
+
+    with suppress(_OutOfTime), supervised(check_time):
+        simulate(keep)
+    if not so_far:
+        raise WebError("no-run-in-time", limit=seconds)
+    return so_far[0]
 
 
 class Allowance:

@@ -26,6 +26,7 @@ from .characters import (
 from .characters import SheetFields as SheetFields
 from .consequences import Ability, Consequence
 from .corrections import Appeal, Correct, Dismiss, Void
+from .plans import as_name
 from .record import Close, NameOrGame, Note, Rekey, Reopen, Reveal, Setup
 from .rolls import (
     Adjust,
@@ -67,7 +68,7 @@ __all__ = [
     "EndTurn", "Fight", "FightTactic", "Finish", "Help", "Join", "Leave", "NameOrGame", "Note", "Open",
     "Pass", "Play", "Raise", "React", "Reaction", "Rekey", "Reopen", "Reorder", "Reroll", "Rest", "Reveal",
     "Roll", "Ruling", "Settle", "Setup", "Sheet", "Tactic", "Terms", "Test", "Tick", "Trigger", "Use", "Void",
-    "Weapon",
+    "Weapon", "as_name",
 ]  # fmt: skip
 
 COMMANDS: dict[str, type[Command]] = {

@@ -20,12 +20,12 @@ from .drafts import (
 )
 from .estimate import fresh_seed, simulate
 from .exact import chart_of, odds_of, odds_of_formula, walked_odds
-from .plain_test import outcome_chances, source_of_bonus
+from .plain_test import PlainTest, outcome_chances, source_of_bonus, verdict_chances
 from .question import drawn_steps
 
 __all__ = [
-    "AbilityOdds", "Comparison", "ConditionOdds", "Estimate", "Fate", "NoOdds", "Odds", "PriceOdds",
-    "chart_of", "drawn_steps", "fresh_seed", "odds_of", "odds_of_ability", "odds_of_condition",
+    "AbilityOdds", "Comparison", "ConditionOdds", "Estimate", "Fate", "NoOdds", "Odds", "PlainTest",
+    "PriceOdds", "chart_of", "drawn_steps", "fresh_seed", "odds_of", "odds_of_ability", "odds_of_condition",
     "odds_of_formula", "odds_of_price", "outcome_chances", "sandbox", "simulate", "source_of_bonus",
-    "success_of", "walked_odds",
+    "success_of", "verdict_chances", "walked_odds",
 ]  # fmt: skip

@@ -1,11 +1,15 @@
 """The chances of a plain test in a game, which need no scene."""
 
 from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from ...events import Attribute, Played, Term, Tested
+from ...events.abilities import Edge, RollKind
+from ...events.rolls import Call, Critical
 from ..games import empty_table
 from ..refusals import Malformed
 from ..rules.common.rolling import judged, totalled, with_one_throw
@@ -15,6 +19,16 @@ from ..rules.guard import wrap_plugin_errors
 from .budget import EXACT, Budget
 from .distributions import verdicts
 from .throws import Distribution
+
+
+class PlainTest(NamedTuple):
+    """One test by nobody in particular. A game of cards minds neither its `kind` nor its `edge`."""
+
+    bonus: int
+    nd: int | None = None
+    die: int | None = None
+    kind: RollKind = "test"
+    edge: Edge | None = None
 
 
 def outcome_chances(
@@ -27,18 +41,32 @@ def outcome_chances(
     one card is played at random from a whole deck. Raises `Refused` if the rules would refuse the test,
     and `NoOdds` if it is too large.
     """
-    if rules.takes_nd and nd is None:
+    chances = dict.fromkeys(rules.outcomes, Fraction())
+    for (outcome, _), chance in verdict_chances(rules, PlainTest(bonus, nd, die)).items():
+        chances[outcome] += chance
+    return chances
+
+
+def verdict_chances(
+    rules: RuleSet, test: PlainTest, options: Mapping[str, Any] | None = None
+) -> dict[tuple[str, Critical | None], Fraction]:
+    """The exact chance of each outcome that can come up, with each critical that can come with it."""
+    if rules.takes_nd and test.nd is None:
         raise Malformed("challenge-or-nd", do=rules.attempt.do)
-    table = empty_table(rules)
+    table, ways = empty_table(rules, options), Counter[tuple[str | None, Critical | None]]()
     with wrap_plugin_errors(rules):
-        ways = Counter[str | None]()
-        for count, roll in _rolls(table, bonus, nd if rules.takes_nd else None, die):
-            ways[roll.outcome] += count
-    return {outcome: Fraction(ways[outcome], ways.total()) for outcome in rules.outcomes}
+        for count, roll in _rolls(table, test):
+            ways[roll.outcome, roll.critical] += count
+    return {
+        (outcome, critical): Fraction(count, ways.total())
+        for (outcome, critical), count in ways.items()
+        if outcome in rules.outcomes
+    }
 
 
-def _rolls(table: Table, bonus: int, nd: int | None, die: int | None) -> Distribution:
-    rules = table.rules
+def _rolls(table: Table, test: PlainTest) -> Distribution:
+    rules, (bonus, nd, die, kind, edge) = table.rules, test
+    nd = nd if rules.takes_nd else None
     terms = (Term(source_of_bonus(rules), "", bonus),) if rules.adds_attribute else ()
     if rules.cards:
         play = Played(None, "typed-in", terms=terms, nd=nd)
@@ -47,7 +75,12 @@ def _rolls(table: Table, bonus: int, nd: int | None, die: int | None) -> Distrib
         )
         return [(1, judged(table, totalled(table, one))) for one in plays]
     sides = die or rules.attribute("", "", _sample_rating(rules)).sides
-    roll = with_one_throw(rules, Tested(None, "typed-in", terms=terms, nd=nd), Attribute("", bonus, sides))
+    target, call = "" if kind == "attack" else None, Call("save") if kind == "save" else None
+    roll = Tested(None, "typed-in", terms=terms, nd=nd, target=target, call=call)
+    roll = with_one_throw(rules, roll, Attribute("", bonus, sides))
+    if edge is not None:
+        keeps_higher = (edge == "advantage") == (rules.advantage_keeps == "higher")
+        roll = replace(roll, dice=roll.dice * 2, keep="higher" if keeps_higher else "lower")
     return verdicts(table, roll, Budget(EXACT))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from ...text.messages import Catalogue
 from ...text.names import spelling_of
@@ -18,6 +18,16 @@ from ..rules.common.writing import at_path
 from ..rules.engine.rule_set import RuleSet
 
 words = Catalogue("sheet_files")
+
+
+class Entry(NamedTuple):
+    """One of the sheets that a file lists."""
+
+    name: str
+    like: str
+    """What a `like` must say to get this sheet, even if another has the same name."""
+    rating: str | None = None
+    """A creature's challenge rating, such as `1/4`."""
 
 
 def names_a_file(sheet: object) -> bool:
@@ -54,6 +64,9 @@ class Cast:
         self._sheets, self._from_file = _Listed.read({"cast": table["cast"]}, "cast").cast, from_file
         shared = {key: table.get(key) for key in ("abilities", "conditions")}
         self._setup = Setup.read({"title": "-", "rules": "-", **shared}, Malformed.words("a-scene-file"))
+
+    def entries(self) -> list[Entry]:
+        return [Entry(name, name) for name in self._sheets]
 
     def sheet(self, name: str, rules: RuleSet) -> Fields:
         game = self._game or rules

@@ -15,7 +15,7 @@ from ..rules.common.sheets import Fields, build_sheet, merged
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet
 from ..rules.engine.translating import step_in_english
-from .casts import Cast, names_a_file, under, words
+from .casts import Cast, Entry, names_a_file, under, words
 
 MAX_MEGABYTES = 20
 MAX_CHAIN = 20
@@ -25,6 +25,10 @@ _OF_THE_JOINING = ("who", "count", "numbered_from")
 
 
 class _Source(Protocol):
+    def entries(self) -> list[Entry]:
+        """Every sheet that a file lists, in its order."""
+        ...
+
     def sheet(self, name: str, rules: RuleSet) -> Fields:
         """The sheet that has this name in a file, as `join` takes it in a game."""
         ...
@@ -63,6 +67,11 @@ class SheetFiles:
         who = Join.read(fields | {FROM: None}, Join.do).who
         return {"do": Join.do, **self._whole(who, fields, rules, self._folder)}
 
+    def entries(self, file: str) -> list[Entry]:
+        """Every sheet that a file lists. None of them has been checked."""
+        with in_file(file[-200:]):
+            return self._opened(_file_name(file), self._folder).entries()
+
     def _whole(self, who: str, written: Mapping[str, Any], rules: RuleSet, folder: Path | None) -> Fields:
         """The file's sheet with the written fields over it. As with `like`, a copy gets no player."""
         fields = tidy_keys(written)
@@ -79,19 +88,22 @@ class SheetFiles:
         return whole
 
     def _sheet(self, file: str, name: str, rules: RuleSet, folder: Path | None) -> Fields:
-        path = None if folder is None else (folder / file).resolve()
-        key = file if path is None else str(path)
+        key = _key_of(file, folder)
         if (key, name_key(name)) in self._chain or len(self._chain) == MAX_CHAIN:
             raise Malformed(words("from-itself", name=name, limit=MAX_CHAIN))
         self._chain.append((key, name_key(name)))
         try:
-            if key not in self._sources:
-                self._sources[key] = self._source(self._document(file, path), path and path.parent)
-            return self._sources[key].sheet(name, rules)
+            return self._opened(file, folder).sheet(name, rules)
         except RecursionError:
             raise Malformed("too-deep") from None
         finally:
             self._chain.pop()
+
+    def _opened(self, file: str, folder: Path | None) -> _Source:
+        if (key := _key_of(file, folder)) not in self._sources:
+            path = None if folder is None else Path(key)
+            self._sources[key] = self._source(self._document(file, path), path and path.parent)
+        return self._sources[key]
 
     def _document(self, file: str, path: Path | None) -> object:
         if path is not None:
@@ -108,6 +120,11 @@ class SheetFiles:
         from .creatures.bestiary import Bestiary  # Its patterns take a while to compile.
 
         return Bestiary(cast("object", document))
+
+
+def _key_of(file: str, folder: Path | None) -> str:
+    """A file's whole path, or the name of an upload."""
+    return file if folder is None else str((folder / file).resolve())
 
 
 def _file_name(written: object) -> str:

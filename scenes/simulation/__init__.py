@@ -10,18 +10,10 @@ from .forecast import Forecast, Member, Spread
 from .script import NoForecast, Tactics
 from .simulation import Simulation
 from .solution import Solution, Trial
+from .troops import Troop
+from .tuning import Changes, Tuning
 
 __all__ = [
-    "Comparison",
-    "Difference",
-    "Fact",
-    "Forecast",
-    "Member",
-    "NoForecast",
-    "Simulation",
-    "Solution",
-    "Spread",
-    "Tactics",
-    "Trial",
-    "Variant",
-]
+    "Changes", "Comparison", "Difference", "Fact", "Forecast", "Member", "NoForecast", "Simulation",
+    "Solution", "Spread", "Tactics", "Trial", "Troop", "Tuning", "Variant",
+]  # fmt: skip

@@ -28,6 +28,12 @@ def stem_and_number(name: str) -> tuple[str, int]:
     return (stem, int(last)) if stem and last.isdecimal() else (name, 1)
 
 
+def first_free(stem: str, names: Iterable[str]) -> int:
+    """The first number past those of all the copies among some names."""
+    used = (number for other, number in map(stem_and_number, names) if name_key(other) == name_key(stem))
+    return max(used, default=0) + 1
+
+
 class Recount(NamedTuple):
     """The names of the copies `before` and `after`. Each that stays keeps its place in the list."""
 

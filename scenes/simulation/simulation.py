@@ -24,7 +24,7 @@ from ..scene import Recording, Scene
 from ..sheet_files import SheetFiles
 from .comparison import Comparison, compared
 from .forecast import Forecast
-from .going_on import file_going_on, scene_going_on, steps_going_on, with_initiative
+from .going_on import file_going_on, rehearsed, scene_going_on, steps_going_on, with_initiative
 from .playing import RunSimulator
 from .script import NoForecast, Script, Tactics, check_open_to, of_file, of_scene
 from .solution import Solution, Trial
@@ -115,6 +115,27 @@ class Simulation:
         variation = self._variation(path)
         scripts = [self._varied(variation, path, value) for value in values]
         return self._compare(path, values, scripts, runs, cores, progress)
+
+    def compare(
+        self,
+        openings: Sequence[Sequence[Command]],
+        runs: int = 10_000,
+        *,
+        progress: Callable[[Comparison], object] | None = None,
+    ) -> Comparison:
+        """Play the same runs after each list of steps. Each variant's `value` is the place of its list."""
+        with self._playing():
+            scripts = [with_initiative(self._after_steps(steps)) for steps in openings]
+        return self._compare("", range(len(scripts)), scripts, runs, 1, progress)
+
+    def check_steps(self, steps: Sequence[Command]) -> None:
+        """Raise the refusal that one of these steps would meet before the runs begin."""
+        with self._playing():
+            rehearsed(self._after_steps(steps), 0)
+
+    def _after_steps(self, steps: Sequence[Command]) -> Script:
+        """The script with steps before its own. They have no place, so its own keep their dice."""
+        return self._written._replace(added=(*self._written.added, *((0, step) for step in steps)))
 
     def solve(
         self,

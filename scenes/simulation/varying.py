@@ -1,6 +1,6 @@
 """A script with one value changed, by a path such as `cast.Ogre.defence` or `step.2.nd`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -27,7 +27,7 @@ from ..rules.engine.reading import read_command, stored_options
 from ..rules.engine.translating import all_fields, step_in_english
 from .declarations import DECLARED, Redeclaration, declaration, declared_in, under_game
 from .going_on import checked, rehearsed
-from .headcount import Recount, enrolled, numbered, stem_and_number, step_followed
+from .headcount import Recount, enrolled, first_free, numbered, stem_and_number, step_followed
 from .paths import PathReader, Slot, leading_name
 from .script import NoForecast, Script, of_file
 
@@ -284,7 +284,7 @@ class _Varier:
         stem = str(entry).strip()
         # Someone who had no number gets one that no earlier copy has.
         earlier = (one.name for one in self._arrivals if one.place < place)
-        first = _first_free(stem, earlier) if name == stem else stem_and_number(name)[1]
+        first = first_free(stem, earlier) if name == stem else stem_and_number(name)[1]
         recount = Recount(before, numbered(stem, count, first))
         steps = [step_followed(step, recount, self._rules) for step in self._steps]
         sheets = {
@@ -298,7 +298,7 @@ class _Varier:
         """Stored or carried copies. The last ones leave, or fresh ones join that are like the last."""
         place, before = copies[0].place, sorted((one.name for one in copies), key=stem_and_number)
         state, stem = self._state_after(place), stem_and_number(before[-1])[0]
-        first = _first_free(stem, state.cast)
+        first = first_free(stem, state.cast)
         recount = Recount(before, [*before, *numbered(stem, max(0, count - len(before)), first)][:count])
         commands: list[Command] = [Leave(who=who) for who in recount.gone]
         if recount.new:
@@ -364,12 +364,6 @@ class _Varier:
             return self._with(state=replace(state, started=started))
 
         return Variation(slot.value, slot.spec, changed)
-
-
-def _first_free(stem: str, names: Iterable[str]) -> int:
-    """The first number past those of all the copies among some names."""
-    used = (number for other, number in map(stem_and_number, names) if name_key(other) == name_key(stem))
-    return max(used, default=0) + 1
 
 
 def _whole_sheet(state: State, character: Character) -> Fields:

@@ -23,6 +23,7 @@ BODIES = {
     "api/scenes": {"example": "the-vault"},
     "api/steps": {"line": "note who=Ada text=hello"},
     "api/join": {"line": "join Newt from=pond.toml", "files": {"pond.toml": "cast.Newt.defence = 3"}},
+    "api/bestiary": {"file": "pond.toml", "text": "cast.Newt.defence = 3"},
     "api/live": {"scene": "moonlit-heist"},
     "api/share": {"shared": False},
     "api/withdraw": {"player": "bruno"},
@@ -33,7 +34,10 @@ BODIES = {
     "api/draft": {"command": {"do": "condition", "name": "Dazed", "modifier": -2}},
     "api/draft/odds": {"command": {"do": "condition", "name": "Dazed", "modifier": -2}},
     "api/game": {"text": 'based_on = "d20"'},
+    "api/house-rules": {"rules": "d20", "changes": {"dice.1.roll": "2d10"}},
     "api/audit": {},
+    "api/tuning": {"changes": {"Ada": {"health": 12}}, "runs": 20},
+    "api/tuning/chart": {"who": "Ada", "dial": "health", "runs": 20},
     "api/receipts": {},
     "api/odds": {"commands": [{"do": "test", "who": "Ada", "nd": 10, "attribute": "Might"}]},
 }

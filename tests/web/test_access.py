@@ -22,10 +22,11 @@ every_route = pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda one: f"{
 GAME_MASTERS = {
     *(("GET", path) for path in ("start", "api/links", "qr.svg")),
     *(("POST", path) for path in ("api/scenes", "api/live", "api/withdraw", "api/preview", "api/rehearsal")),
-    ("POST", "api/join"),
+    *(("POST", path) for path in ("api/join", "api/bestiary")),
+    *(("POST", path) for path in ("api/game", "api/house-rules", "api/tuning", "api/tuning/chart")),
+    *(("GET", path) for path in ("tune", "api/tuning")),
     ("GET", "api/share"),
     ("POST", "api/share"),
-    ("POST", "api/game"),
 }
 WALL = "open id=wall kind=single who=Ben nd=5 attribute=Might"
 

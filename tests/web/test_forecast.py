@@ -51,7 +51,7 @@ def test_a_batch_that_outlasts_the_time_is_dropped_and_the_earlier_ones_are_the_
         return look_ahead(*arguments)
 
     play(scene, "edit who=Rat attacks.Bite.damage=d6!")  # A plain fight is too quick to look at the time.
-    monkeypatch.setattr("scenelog.app.web.routes.chances.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr("scenelog.app.web.limits.time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(Batcher, "look_ahead", slow)
     answer = serve().get(None, "api/forecast").json()
     assert answer["runs"] == sum(answer["sides"].values()) == 1

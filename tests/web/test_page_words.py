@@ -87,7 +87,10 @@ def test_no_english_is_left_on_any_page_and_the_language_can_be_switched(
     scene = a_fight("d20", campaign)
     page.shows(scene)  # The waiting page reloads itself, which would interrupt the next address.
     cli("replay", log, "--html", file := tmp_path / "replay.html")
-    for address in (*(table.link() + path for path in ("start", "fairness", "recap", "luck")), table.origin):
+    for address in (
+        *(table.link() + path for path in ("start", "tune", "fairness", "recap", "luck")),
+        table.origin,
+    ):
         page.tab.goto(address)
         texts.append(page.tab.evaluate(SHOWN))
 

@@ -1,8 +1,6 @@
 """The JSON routes for what may happen next. Each works from what its asker knows."""
 
-import time
 from collections import Counter
-from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +11,7 @@ from ....scenes.commands import Edit, Join, Open, Test
 from ....scenes.fields import Many, Text, Written
 from ....scenes.moves import Role, dead_attack, dead_end, dice_for
 from ....scenes.odds import odds_of
-from ....scenes.rules import read_command, supervised
+from ....scenes.rules import read_command
 from ....scenes.session import Viewer
 from ....scenes.session.acting import typed_command
 from ....scenes.simulation import Forecast, Simulation
@@ -23,12 +21,9 @@ from ...narration.chances.odds import exact
 from ...narration.chances.rosters import legend, rosters
 from ...narration.lines import plain
 from ..errors import WebError
-from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK
+from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK, best_in_time
 from .call import AnyCommand
 from .endpoint import Endpoint
-
-_SHARE_FOR_RUNS = 0.9
-"""The rest of a forecast's time is for putting it into words."""
 
 
 class OddsBody(Written):
@@ -113,36 +108,15 @@ def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:
     """
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
-    found = _forecast_in_time(seen, runs)
+    # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
+    found: Forecast = best_in_time(
+        FORECAST_SECONDS, lambda keep: Simulation(seen, seed=seen.receipt).run(runs, progress=keep)
+    )
     return found.data() | {
         "lines": list(forecast_lines(found, seen.rule_set)),
         "rosters": [roster.data() for roster in rosters(found, seen.rule_set)],
         "remarks": list(map(plain, (legend(found), *unused(found, seen.rule_set)))),
     }
-
-
-class _OutOfTime(BaseException):
-    """Stops a simulation. Like Ctrl-C it is no `Exception`, so that it is not taken for a rule's fault."""
-
-
-def _forecast_in_time(seen: Recording, runs: int) -> Forecast:
-    """The forecast of every batch of runs that ends in time. The one under way by then is dropped."""
-    deadline, so_far = time.monotonic() + FORECAST_SECONDS * _SHARE_FOR_RUNS, list[Forecast]()
-
-    def check_time() -> None:
-        if time.monotonic() >= deadline:
-            raise _OutOfTime
-
-    def keep(known: Forecast) -> None:
-        so_far[:] = [known]
-        check_time()
-
-    with suppress(_OutOfTime), supervised(check_time):
-        # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
-        Simulation(seen, seed=seen.receipt).run(runs, progress=keep)
-    if not so_far:
-        raise WebError("no-run-in-time", limit=FORECAST_SECONDS)
-    return so_far[0]
 
 
 ENDPOINTS = (

@@ -21,6 +21,7 @@ from ...narration.looking_back import luck as luck_chart
 from ...narration.looking_back.nights import start_of
 from ...narration.recap import recap
 from ..errors import WebError
+from ..last_game import LastGame, last_game
 from ..limits import LOOK, WORK
 from ..live.reader import RequestView
 from ..live.served_file import WebAccess
@@ -74,20 +75,20 @@ async def start(call: Call) -> Response:
         games=games,
         options={name: specs_of(rules.all_options) for name, rules in games.items()},
         examples={name: (one.title, find_game(one.rules, None)) for name, one in examples.items()},
-        chosen=latest if latest in games else next(iter(games)),
+        last=latest or LastGame(next(iter(games)), {}),
         has_table=has_table,
         unseen=unseen,
     )
 
 
-def _campaign_summary(access: WebAccess) -> tuple[str | None, bool, dict[str, str]]:
-    """The latest scene's rules, whether one is on the table, and the titles of those that wait unseen."""
-    scenes, rules = access.campaign.scenes(), None
+def _campaign_summary(access: WebAccess) -> tuple[LastGame | None, bool, dict[str, str]]:
+    """The latest scene's game, whether one is on the table, and the titles of those that wait unseen."""
+    scenes, game = access.campaign.scenes(), None
     unseen = {scene.name: scene.name for scene in scenes if scene.prepared}
     with suppress(LogError):  # A damaged scene does not keep the next from starting.
         unseen |= {scene.name: scene.replay(0).title for scene in scenes if scene.name in unseen}
-        rules = scenes[-1].replay(0).rules if scenes else None
-    return rules, access.live is not None, unseen
+        game = last_game(scenes[-1].replay(0).started) if scenes else None
+    return game, access.live is not None, unseen
 
 
 async def dice(call: Call) -> Response:

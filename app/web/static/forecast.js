@@ -1,7 +1,7 @@
 // The chance that the party wins the fight from here, for the game master. A tap shows how each character fares.
 import { button, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
-import { get } from "./api.js";
+import { address, get } from "./api.js";
 import { percentages } from "./odds.js";
 
 // The forecast waits for a lull, so that the server's time goes first to the moves.
@@ -22,7 +22,8 @@ function rosterRows({ title, columns, rows }) {
 export class Forecast {
   #chance = button(".forecast", { ariaExpanded: "false", onclick: () => this.#toggle(), data: { forecast: "", key: "forecast" } });
   #details = el("div.rosters", { hidden: true, data: { rosters: "" } });
-  element = el("div.forecasts", this.#chance, this.#details);
+  #link = el("a.chip", { href: address("tune"), hidden: true, data: { key: "tune" } }, say("tune.link"));
+  element = el("div.forecasts", this.#chance, this.#link, this.#details);
   #timer;
   #receipt;
 
@@ -30,7 +31,8 @@ export class Forecast {
     if (receipt === this.#receipt) return;
     this.#receipt = receipt;
     clearTimeout(this.#timer);
-    if (player !== null || !moves.some(({ command }) => command.do === "fight")) return this.#clear();
+    this.#link.hidden = player !== null || !moves.some(({ command }) => command.do === "fight");
+    if (this.#link.hidden) return this.#clear();
     this.element.ariaBusy = "true";
     this.#timer = setTimeout(() => this.#ask(receipt), LULL_MS);
   }

@@ -2,6 +2,7 @@
 import { button, byId, complain, el, fill, refill, untoned } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { get, post } from "./api.js";
+import { bestiaryChip } from "./bestiary.js";
 import { builderChips } from "./builder/ways-in.js";
 import { showCorrection } from "./correcting.js";
 import { Due } from "./due.js";
@@ -164,7 +165,7 @@ export class Moves {
     const chip = (move) => builderChips(this, move) ?? button(".chip", { onclick: () => this.open(move), data: { move: move.id, key: move.id } }, moveWords(move).title);
     const groups = GROUPS.map((group) => {
       const members = listed.filter((move) => groupOf(move, gameMaster) === group);
-      return members.length > 0 && el("section.group", el("h2", say(`group.${group}`)), el("div.chips", members.map(chip)));
+      return members.length > 0 && el("section.group", el("h2", say(`group.${group}`)), el("div.chips", members.map(chip), group === "cast" && bestiaryChip(this)));
     });
     refill(byId("others"), groups);
   }

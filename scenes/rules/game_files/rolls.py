@@ -20,7 +20,7 @@ OF_THE_DICE = ("dice", *OF_A_THROW)
 ROLLED = (*OF_THE_DICE, "high", "low", "total")
 """The names that a roll has only once its dice are rolled."""
 
-_BY_THE_ND = (Outcome(name="success", worth=1, when="total >= nd"), Outcome(name="failure", worth=-1))
+BY_THE_ND = (Outcome(name="success", worth=1, when="total >= nd"), Outcome(name="failure", worth=-1))
 
 
 class Band(NamedTuple):
@@ -59,7 +59,7 @@ class Rolls:
     def _bands(self, fields: GameFields) -> Iterator[Band]:
         if fields.outcomes is None and fields.nd is False:
             raise Malformed(words("outcomes-needed"))
-        outcomes = fields.outcomes or _BY_THE_ND
+        outcomes = fields.outcomes or BY_THE_ND
         with at_path("outcomes"):
             distinct(one.name for one in outcomes)
         for place, one in enumerate(outcomes, 1):

@@ -13,7 +13,7 @@ from ...refusals import Malformed, Refused, misspelt
 from ...rules.common.sheets import Fields
 from ...rules.engine.rule_set import RuleSet
 from ...rules.engine.stage import known
-from ..casts import under, words
+from ..casts import Entry, under, words
 from .actions import is_disputed, options_of, read_action
 from .multiattacks import parts_listed, read_multiattack
 from .planning import Planner
@@ -38,6 +38,7 @@ _UNLESS_MAGICAL = (
     r"(?: damage)? from nonmagical (?:weapons|attacks)(?: that aren't \w+| not made with \w+ weapons)?"
 )
 _LONGEST_NAME = 100
+_FRACTIONS = {"0.125": "1/8", "0.25": "1/4", "0.5": "1/2"}
 
 
 class Bestiary:
@@ -49,6 +50,17 @@ class Bestiary:
         self._creatures = [one for one in tables if isinstance(one.get("name"), str)]
         if not self._creatures:
             raise Malformed(words("no-sheets"))
+        self._by_name: dict[str, list[Fields]] = {}
+        for one in self._creatures:
+            self._by_name.setdefault(loose_key(one["name"]), []).append(one)
+
+    def entries(self) -> list[Entry]:
+        def entry(creature: Fields) -> Entry:
+            name, index, rating = creature["name"], creature.get("index"), creature.get("challenge_rating")
+            like = index if isinstance(index, str) and self._by_name[loose_key(name)][1:] else name
+            return Entry(name, like, _FRACTIONS.get(text := _as_text(rating)[:_LONGEST_NAME], text) or None)
+
+        return list(map(entry, self._creatures))
 
     def sheet(self, name: str, rules: RuleSet) -> Fields:
         creature = self._find(name)
@@ -64,7 +76,7 @@ class Bestiary:
 
     def _find(self, name: str) -> Fields:
         """The creature that has a name, or an `index`, which tells apart those of one name."""
-        named = [one for one in self._creatures if loose_key(one["name"]) == loose_key(name)]
+        named = self._by_name.get(loose_key(name), [])
         indexed = [one for one in self._creatures if one.get("index") == name]
         found = named if len(named) == 1 else indexed or named
         if not found:
