@@ -64,17 +64,17 @@ def test_a_sentence_for_a_page_stands_in_for_one_that_gives_it_its_parameters():
 
 SLIPS = [
     ("api/scenes", {"setup": {"title": " ", "rules": "d20"}}, "start.name"),
-    ("api/steps", {"command": {"do": "test", "who": "Ada", "nd": 5, "situation": "x"}}, "field.situation"),
-    ("api/steps", {"command": {"do": "join", "who": "Newt", "hand_size": "x"}}, "field.hand_size"),
+    ("api/steps", {"command": {"do": "test", "who": "Ada", "nd": 5, "situation": "X!"}}, "field.situation"),
+    ("api/steps", {"command": {"do": "join", "who": "Newt", "hand_size": "X!"}}, "field.hand_size"),
     ("api/steps", {"command": {"do": "join", "who": " "}}, "field.join.who"),
     (
         "api/steps",
-        {"command": {"do": "join", "who": "Newt", "attacks": {"Axe": {"cost": "x"}}}},
+        {"command": {"do": "join", "who": "Newt", "attacks": {"Axe": {"cost": "X!"}}}},
         "field.cost",
     ),
-    ("api/steps", {"command": {"do": "open", "kind": "extended", "id": "x", "nd": 5}}, "field.skill"),
+    ("api/steps", {"command": {"do": "open", "kind": "extended", "id": "X!", "nd": 5}}, "field.skill"),
     ("api/steps", {"command": {"do": "condition", "who": "Ada"}}, "field.name"),
-    ("api/preview", {"command": {"do": "correct", "step": 1, "reason": "r", "set": {"nd": "x"}}}, "field.nd"),
+    ("api/preview", {"command": {"do": "correct", "step": 1, "reason": "r", "set": {"nd": "X!"}}}, "field.nd"),
     ("api/preview", {"command": {"do": "correct", "step": 1, "reason": "r"}}, None),
     ("api/steps", {"command": {"do": "join", "who": "Ada"}}, None),
     ("api/steps", {"command": {"do": "test", "who": "Ada"}}, None),
@@ -129,8 +129,8 @@ def test_no_page_speaks_as_a_terminal_does(log, campaign, serve, visit, tmp_path
         if tracks:
             drawn = page.tab.locator(":is(dialog[open], body:not(:has(dialog[open]))) .track")
             expect(drawn.nth(tracks - 1)).to_be_visible()
-        # The recap's text for a chat is not part of the page.
-        text = page.tab.evaluate(SHOWN.replace("script,", "script, textarea,"))
+        # The recap's text is for a chat, and a tab's title can only be text.
+        text = page.tab.evaluate(SHOWN.replace("script,", "script, textarea,")).removeprefix("●")
         assert TERMINAL.findall(text) == []
 
     def open_dialog(opener):

@@ -1,6 +1,6 @@
 // The form for one move. What was typed or chosen outlives a refusal, steps that others take meanwhile,
 // and any way of closing the form but its Cancel button.
-import { alertBox, button, el, fill } from "viewer/dom.js";
+import { alertBox, button, byId, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { control } from "./fields.js";
@@ -56,7 +56,9 @@ export class MoveForm {
     const held = (fields) => new Map(move.blanks.map((blank) => [keyOf(blank), heldValue(blank, givenTo(blank, fields))]));
     [this.#move, this.#cast, this.#typed] = [move, cast, held(start)];
     const initial = this.#command();
-    this.#draft = JSON.stringify([move.id, move.command, move.step, title, start, asked]);
+    // The form for a past step is in the dialog, whose title says which step.
+    const step = move.past ? byId("dialog-title").textContent : move.step;
+    this.#draft = JSON.stringify([move.id, move.command, step, title, start, asked]);
     const draft = !earlier && draftOf(this.#draft);
     this.#typed = earlier || draft ? new Map(earlier?.#typed ?? draft) : held({ ...start, ...asked });
     const holding = move.blanks.filter((blank) => blank.shape === "table" ? this.#typed.get(keyOf(blank))?.length : commandValue(blank, this.#value(blank)) !== undefined);
