@@ -74,7 +74,11 @@ SLIPS = [
     ),
     ("api/steps", {"command": {"do": "open", "kind": "extended", "id": "X!", "nd": 5}}, "field.skill"),
     ("api/steps", {"command": {"do": "condition", "who": "Ada"}}, "field.name"),
-    ("api/preview", {"command": {"do": "correct", "step": 1, "reason": "r", "set": {"nd": "X!"}}}, "field.nd"),
+    (
+        "api/preview",
+        {"command": {"do": "correct", "step": 1, "reason": "r", "set": {"nd": "X!"}}},
+        "field.nd",
+    ),
     ("api/preview", {"command": {"do": "correct", "step": 1, "reason": "r"}}, None),
     ("api/steps", {"command": {"do": "join", "who": "Ada"}}, None),
     ("api/steps", {"command": {"do": "test", "who": "Ada"}}, None),
