@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property, lru_cache
@@ -118,10 +118,14 @@ class Catalogue:
         return Message(self, key, params)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._sentences("en").forms
+        return key in self._english
 
     def keys(self) -> list[str]:
-        return list(self._sentences("en").forms)
+        return list(self._english)
+
+    @cached_property
+    def _english(self) -> Mapping[str, tuple[str, ...]]:
+        return self._sentences("en").forms
 
     def key_of(self, english: str) -> str | None:
         """The key of a sentence that a library, or a docstring, gives in English."""
@@ -145,12 +149,21 @@ class Catalogue:
         """A key's sentence in the reader's language, or else in English, or else the key itself."""
         if page_labels() is not None and (other := f"{key}.in-page") in self:
             key = other
+        if (known := self._invariable.get(asked := (key, language()))) is not None:
+            return known
         for tried in (language(), "en"):
             if forms := self.forms(key, tried):
-                if len(forms) == 1 or not isinstance(count, int):
+                if len(forms) == 1:
+                    return self._invariable.setdefault(asked, forms[0])
+                if not isinstance(count, int):
                     return forms[0]
                 return forms[min(self._sentences(tried).plural(abs(count)), len(forms) - 1)]
         return key.replace("{", "{{").replace("}", "}}")
+
+    @cached_property
+    def _invariable(self) -> dict[tuple[str, str], str]:
+        """The sentences with no plural that have been looked up, by key and language."""
+        return {}
 
     def _sentences(self, language: str) -> _Sentences:
         return _read(self._folder, language, self._domain)
@@ -204,7 +217,11 @@ class Message:
         return f"<Message {self.key} {dict(self.params)}>"
 
     def __str__(self) -> str:
-        return "".join(self._texts())
+        said = ""
+        for text, field, spec, _ in self.pieces():
+            value = "" if field is None else written(self.params[field], spec)
+            said += text + (_cause(value) if field in ("cause", "place") and language() != "en" else value)
+        return said
 
     def english(self) -> str:
         with speaking("en"), in_page(None):
@@ -217,11 +234,6 @@ class Message:
 
     def pieces(self) -> tuple[Piece, ...]:
         return pieces(self.catalogue.template(self.key, self.params.get("count")))
-
-    def _texts(self) -> Iterator[str]:
-        for text, field, spec, _ in self.pieces():
-            value = "" if field is None else written(self.params[field], spec)
-            yield text + (_cause(value) if field in ("cause", "place") and language() != "en" else value)
 
 
 _CAUSES = Catalogue("causes")
@@ -253,6 +265,8 @@ def _plain(value: object) -> object:
 
 def written(value: object, spec: str = "") -> str:
     """A value as the reader's language writes it. A number takes Python's format, such as `,` or `.1%`."""
+    if type(value) is str:
+        return value
     if isinstance(value, int | float):
         return format(value, spec).translate(_SEPARATORS.get(language(), {}))
     if isinstance(value, list | tuple):

@@ -267,6 +267,10 @@ class ViewerHistory:
         self._state = fold(events, state, place=self.history.place)
         return steps[number], self._state
 
+    def step(self, number: int) -> Step:
+        """A step with all that the viewer knows of it by now. This leaves the state where it is."""
+        return self.history.step(number, self._player, self.history.last)
+
     def state(self, number: int | None = None) -> State:
         """The state after a step, or after the latest, as it was known then."""
         number = self.history.step_or_last(number)

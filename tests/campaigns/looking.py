@@ -9,6 +9,7 @@ from scenelog.app.narration.recap import recap
 from scenelog.app.web.app import ENDPOINTS
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, SceneLogError
+from replay_files import unpacked
 from support import cli, story
 
 _BY_CHANCE = re.compile(r"[0-9a-f]{16,}|127\.0\.0\.1:\d+|/t/[\w-]+|/at/[\w/-]+")
@@ -46,7 +47,7 @@ def _in_the_terminal(log, player):
         seen[f"scenelog {command}"] = cli(name, log, *viewer, *rest).output
     page.write_text("")
     cli("replay", log, *viewer, "--html", page)
-    return seen | {"scenelog replay --html": page.read_text(encoding="utf-8")}
+    return seen | {"scenelog replay --html": unpacked(page.read_text(encoding="utf-8"))}
 
 
 def _in_python(log, player):

@@ -4,6 +4,7 @@ import json
 import time
 
 from playwright.sync_api import expect
+from replay_files import unpacked
 from web.serving import PATIENCE
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
@@ -104,7 +105,7 @@ class Page:
     def download(self, name):
         with self.tab.expect_download() as started:
             self.follow(name)
-        return started.value.path().read_text(encoding="utf-8")
+        return unpacked(started.value.path().read_text(encoding="utf-8"))
 
     def form(self, do, **fixed):
         return Form(self.tab.locator(_by_command("data-form", do, fixed)))

@@ -8,6 +8,7 @@ from itertools import count
 from threading import Thread
 
 import httpx
+from replay_files import unpacked
 
 from scenelog.app.web.address import Address, listen
 from scenelog.app.web.app import Server, create_app
@@ -84,7 +85,7 @@ class Table:
                 text += chunk
                 if endpoint.path == "api/events" and "event: table" in text and text.endswith("\n\n"):
                     break
-            return httpx.Response(response.status_code, headers=response.headers, text=text)
+            return httpx.Response(response.status_code, headers=response.headers, text=unpacked(text))
 
     @contextmanager
     def events(self, player, headers=None, **query):

@@ -8,6 +8,7 @@ from web.serving import PATIENCE, Table, code
 
 from scenelog.app.web.address import Address, listen
 from scenelog.app.web.links import links_path
+from replay_files import unpacked
 from support import cli, exported, start
 
 SECRET = 'note who=Ada secret text="the ring"'
@@ -66,7 +67,7 @@ def test_what_cannot_be_served_is_refused_plainly(log, campaign, tmp_path):
 def test_a_replay_page_holds_only_its_viewers_secrets(log, campaign, tmp_path, options, shown):
     start("d10", SECRET, campaign=campaign)
     assert cli("replay", log, "--html", tmp_path / "out.html", *options).exit_code == 0
-    assert ("the ring" in (tmp_path / "out.html").read_text(encoding="utf-8")) == shown
+    assert ("the ring" in unpacked((tmp_path / "out.html").read_text(encoding="utf-8"))) == shown
 
 
 def test_a_replay_page_does_not_overwrite_the_campaign(log, campaign, tmp_path):

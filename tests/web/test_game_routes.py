@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from replay_files import unpacked
 from web.serving import code
 
 from scenelog.app.web.routes import whatifs
@@ -110,7 +111,7 @@ def test_the_board_counts_allowances_and_death_saves_and_keeps_a_hidden_sheets_n
     assert board["cast"][0]["facts"] == []
     assert master.json()["table"]["board"]["cast"][1]["notes"] == [["Fear (by hand)", "Geese."]]
     assert ("Geese" in master.text, "Geese" in player.text) == (True, False)
-    assert "Geese" not in table.get("ana", "replay.html").text
+    assert "Geese" not in unpacked(table.get("ana", "replay.html").text)
 
 
 @pytest.mark.parametrize(("language", "push"), [("en", "Push"), ("fr", "Se dépasser")])

@@ -115,7 +115,7 @@ def _own_links(context: StepContext, hit: RollEvent | None) -> Iterator[Worked]:
     hits: dict[str | None, RollEvent | None] = {hit and hit.who: hit}
     guards: list[ConditionStarted] = []
     for place, event in enumerate(events):
-        yield from _of_the_dying(event, context._replace(place=place))
+        yield from _of_the_dying(event, context.at(place))
         match event:
             case Harmed() if place in causes:
                 harms[at := causes[place]].append(event)

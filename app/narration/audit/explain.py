@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
 from ....events import (
@@ -14,9 +15,11 @@ from ....events import (
 from ....projections import State, as_seen, command_of, refold
 from ....scenes import Recording, Step, check_step
 from ....scenes.lines import localised_line
+from ....scenes.rules import RuleSet
 from ....text import Catalogue
 from ..dates import moment
 from ..lines import Line, LineMaker, detail, figure, line, name, signed, strong
+from ..remembering import remembered
 from ..story import narrate, narrate_alone
 from ..story.context import StepContext, say
 from .chain import chain, earlier_steps
@@ -40,35 +43,37 @@ def explain(recording: Recording, number: int) -> list[ExplanationSection]:
     step, state = next(timeline := recording.timeline_from(number))
     # The timeline moves `state` on in step with the search, so each later step is told as it then stood.
     later_steps = later_related_steps(step, (other for other, _ in timeline))
-    sections = explain_step(recording.name, step, state)
+    sections = explain_step(recording.name, step, state, narrate(step, state))
     later = what_followed((later_step.number, narrate(later_step, state)) for later_step in later_steps)
     if state.undo.index.restated(number) is not None:
-        sections += _as_corrected(recording, step)
+        sections += as_corrected(recording.name, step, recording.replay())
     return [*sections, later]
 
 
-def _as_corrected(recording: Recording, step: Step) -> Iterator[ExplanationSection]:
-    """The sections of a step as it now stands, unless the reader can see no difference."""
-    state = recording.replay()
+def as_corrected(scene: str, step: Step, state: State) -> Iterator[ExplanationSection]:
+    """The sections of a step as it now stands, unless the reader can see no difference.
+
+    `state` is folded from the whole scene, and is taken back to the step. It can then serve an earlier one.
+    """
     index, number = state.undo.index, step.number
     if not index.stands(number) or as_seen(index.latest(number)) == as_seen(index.original(number)):
         return
     version = index.latest(number)
     refold(state, number, number)
     now = replace(step, command=command_of(version), events=tuple(version))
-    story, *others = explain_step(recording.name, now, state)
+    story, *others = explain_step(scene, now, state, narrate(now, state))
     yield story._replace(heading=str(correction_words("now-stands", step=step.number)))
     for section in filter(lambda one: one.aligned, others):
         yield section._replace(heading=str(correction_words("now-workings", heading=section.heading)))
 
 
-def explain_step(scene: str, step: Step, state: State) -> list[ExplanationSection]:
-    """All that can be said of a step from the state that it left."""
+def explain_step(scene: str, step: Step, state: State, story: list[Line]) -> list[ExplanationSection]:
+    """All that can be said of a step from its story and the state that it left."""
     context = StepContext.of(step, state)
     earlier = earlier_steps(context)
     sections = [
         ExplanationSection(
-            str(words("step", step=step.number, scene=scene)), [_asked(context), *narrate(step, state)]
+            str(words("step", step=step.number, scene=scene)), [_asked(context), *story]
         ),
         ExplanationSection(
             str(words("earlier")),
@@ -97,9 +102,14 @@ def _numbered(stories: Iterable[tuple[int, list[Line]]]) -> list[Line]:
 def _asked(context: StepContext) -> Line:
     step = context.step
     sender = getattr(step.events[0], "sender", None)
-    typed = line(localised_line(step.command, context.rules))
+    typed = _typed(json.encode(step.command), context.rules)
     asked = _say("asked-by" if sender else "asked", "faint", at=moment(step.at), sender=sender, line=typed)
     return line(asked, line(" ", _say("sealed-fields", "faint")) if step.events[0].seals else "")
+
+
+@remembered
+def _typed(command: bytes, rules: RuleSet) -> Line:
+    return line(localised_line(json.decode(command), rules))
 
 
 def _counted_for(context: StepContext) -> Iterator[Line]:
@@ -131,9 +141,14 @@ def _share(who: str, roll: RollEvent) -> Line:
     return _say("share", who=name(who), total=figure(roll.total), kept=roll.kept, **terms)
 
 
+@remembered
+def _origin(origin: str) -> Line:
+    return line(say(f"origin.{origin}", "strong"), ". ", _say(f"origin.{origin}"))
+
+
 def _origins(step: Step) -> Iterator[Line]:
     for origin in dict.fromkeys(filter(None, (getattr(event, "origin", None) for event in step.events))):
-        yield line(say(f"origin.{origin}", "strong"), ". ", _say(f"origin.{origin}"))
+        yield _origin(origin)
     if isinstance(key := step.events[-1], KeyUsed):
         yield _say("key" if key.key else "key-sealed", key=key.key)
         if key.nonce is not None:

@@ -16,6 +16,7 @@ from ....events import (
     Rejudged,
     Rolled,
     RollEvent,
+    SceneStarted,
     Term,
     Tested,
 )
@@ -23,6 +24,7 @@ from ....scenes.rules import EXPOSED, FAILS, Reason, RuleSet
 from ....text import Catalogue
 from ..abilities import resource_name, translated
 from ..lines import Line, as_line, faint, figure, line, name, plain, signed, strong
+from ..remembering import remembered
 from ..story.context import StepContext, damage_type, outcome
 from ..story.dying import is_death_save
 from ..story.faces import card, dice_and_faces, faces
@@ -51,6 +53,21 @@ class _Row(NamedTuple):
     why: object = ""
 
 
+class _Setting(NamedTuple):
+    """All that a roll's rows need to know of the scene."""
+
+    rules: RuleSet
+    started: SceneStarted
+    guarded: bool
+    """True if a condition changes the defence of the roll's target."""
+
+    @classmethod
+    def of(cls, roll: RollEvent | None, context: StepContext) -> "_Setting":
+        target = context.state.cast.get(roll.target) if roll is not None and roll.target else None
+        guarded = target is not None and any(one.defence for one in target.conditions)
+        return cls(context.rules, context.state.started, guarded)
+
+
 def _shared(amount: str, key: str, rule: str = "", **params: object) -> _Row:
     """A row of the rules that all games share."""
     why = f"{key}.why"
@@ -61,14 +78,21 @@ def workings(
     roll: RollEvent | None, harms: Sequence[Harmed], context: StepContext, bonuses: Sequence[Rolled] = ()
 ) -> list[Line]:
     """The rows of a roll, with the dice that conditions gave it, and of all the harm that it did."""
-    rows = [] if roll is None else [*_sum(roll, bonuses, context), *_verdict(roll, context)]
+    return [*_workings(roll, tuple(harms), tuple(bonuses), _Setting.of(roll, context))]
+
+
+@remembered
+def _workings(
+    roll: RollEvent | None, harms: tuple[Harmed, ...], bonuses: tuple[Rolled, ...], setting: _Setting
+) -> list[Line]:
+    rows = [] if roll is None else [*_sum(roll, bonuses, setting), *_verdict(roll, setting)]
     for harm in harms:
         total = harm.total if roll is None else roll.total if len(harms) > 1 else None
         if total is not None:
             rows.append(
                 _shared(figure(total), "incoming", "E4" if roll is None else "E5", who=name(harm.who))
             )
-        rows += _harm(roll, harm, context.rules)
+        rows += _harm(roll, harm, setting.rules)
     is_a_test = roll is not None and roll.kept is not None
     return [*_columns(rows), *(spelled_out(formula_of(roll)) if roll and is_a_test else ())]
 
@@ -87,7 +111,8 @@ def second_judgement(
     elif event.hidden:
         rows.append(_shared("?", "hidden-nd", "P11"))
     if hit is not None:
-        rows += _outcome(replace(hit, nd=event.nd, outcome=event.outcome, margin=event.margin), context)
+        judged = replace(hit, nd=event.nd, outcome=event.outcome, margin=event.margin)
+        rows += _outcome(judged, _Setting.of(judged, context))
     return _columns(rows)
 
 
@@ -118,34 +143,34 @@ def _columns(rows: Sequence[_Row]) -> list[Line]:
     return lines
 
 
-def _sum(roll: RollEvent, bonuses: Sequence[Rolled], context: StepContext) -> Iterator[_Row]:
+def _sum(roll: RollEvent, bonuses: Sequence[Rolled], setting: _Setting) -> Iterator[_Row]:
     veiled = roll.veiled_from_reader
-    terms = [_shared("?", "veiled", "P11")] if veiled else list(_terms(roll, bonuses, context.rules))
-    if not is_a_sum(roll, context.rules):
-        yield from _worked_out(roll, terms, context)
+    terms = [_shared("?", "veiled", "P11")] if veiled else list(_terms(roll, bonuses, setting.rules))
+    if not is_a_sum(roll, setting.rules):
+        yield from _worked_out(roll, terms, setting)
         return
-    if under := is_under_a_level(roll, context.rules):
+    if under := is_under_a_level(roll, setting.rules):
         yield from terms
         yield _shared(f"= {figure(roll.under)}", "level")
-    yield from _chance(roll, context)
+    yield from _chance(roll, setting)
     if not under:
         yield from terms
-    yield from _critical(roll, context.rules)
+    yield from _critical(roll, setting.rules)
     if isinstance(roll, Damaged):
         yield _shared(f"= {figure(roll.total)}", "damage", "A3")
     elif not under or roll.total != roll.kept:
-        yield _total("=", roll, context.rules)
+        yield _total("=", roll, setting.rules)
 
 
-def _worked_out(roll: RollEvent, terms: Sequence[_Row], context: StepContext) -> Iterator[_Row]:
+def _worked_out(roll: RollEvent, terms: Sequence[_Row], setting: _Setting) -> Iterator[_Row]:
     """The rows of a test whose total is not its dice plus its terms. Those come to a bonus of their own."""
     if terms:
         bonus = None if roll.veiled_from_reader else sum(term.amount for term in roll.terms)
         yield from terms
-        yield _shared(f"= {figure(bonus)}", "pool" if is_a_pool(context.rules) else "bonus", "G6")
-    yield from _chance(roll, context)
-    yield from _critical(roll, context.rules)
-    yield _total("→", roll, context.rules)
+        yield _shared(f"= {figure(bonus)}", "pool" if is_a_pool(setting.rules) else "bonus", "G6")
+    yield from _chance(roll, setting)
+    yield from _critical(roll, setting.rules)
+    yield _total("→", roll, setting.rules)
 
 
 def _total(sign: str, roll: RollEvent, rules: RuleSet) -> _Row:
@@ -153,10 +178,10 @@ def _total(sign: str, roll: RollEvent, rules: RuleSet) -> _Row:
     return _Row(f"{sign} {figure(roll.total)}", as_line(words("total")), *reason)
 
 
-def _chance(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
-    rules = context.rules
+def _chance(roll: RollEvent, setting: _Setting) -> Iterator[_Row]:
+    rules = setting.rules
     if isinstance(roll, Played):
-        options = rules.options_of(context.state) if rules.name else None
+        options = rules.options_at(setting.started) if rules.name else None
         values = [rules.card_value(code, options) for code in roll.cards]
         for code, value in zip(roll.cards, values, strict=True):
             yield _Row(figure(value), line(card(code)), *rules.reason("card"))
@@ -188,6 +213,7 @@ def _terms(roll: RollEvent, bonuses: Sequence[Rolled], rules: RuleSet) -> Iterat
         yield row
 
 
+@remembered
 def _term(term: Term, rules: RuleSet) -> _Row:
     if term.source == "dice" and {"*", "/"} & set(term.name):
         why = dice_words("worth.divided" if "/" in term.name else "worth.multiplied")
@@ -204,31 +230,29 @@ def _critical(roll: RollEvent, rules: RuleSet) -> Iterator[_Row]:
         yield _Row(str(rules.say(f"why.factor.{roll.critical}") or ""), line(label), *rules.reason(subject))
 
 
-def _verdict(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
+def _verdict(roll: RollEvent, setting: _Setting) -> Iterator[_Row]:
     call = roll.call if isinstance(roll, Tested | Played) else None
     if isinstance(roll, Helped) and roll.nd is not None:
-        yield _Row(figure(roll.nd), as_line(words("nd")), *context.rules.reason("help-nd"))
-    elif roll.nd is not None and (rule := _rule_of_save(roll, context.rules)).words:
+        yield _Row(figure(roll.nd), as_line(words("nd")), *setting.rules.reason("help-nd"))
+    elif roll.nd is not None and (rule := _rule_of_save(roll, setting.rules)).words:
         yield _Row(figure(roll.nd), as_line(words("nd")), *rule)
     elif roll.nd is not None and call is not None and (call.name or call.source or call.kind != "save"):
         yield _shared(
             figure(roll.nd), f"nd-of-{call.kind}", "E3" if call.kind == "save" else "E10", who=call.source
         )
     elif roll.nd is not None and roll.target:
-        target = context.state.cast.get(roll.target)
-        guarded = target is not None and any(one.defence for one in target.conditions)
-        yield _shared(figure(roll.nd), "defence-guarded" if guarded else "defence", "P3", who=roll.target)
+        yield _shared(figure(roll.nd), "defence-guarded" if setting.guarded else "defence", "P3", who=roll.target)
     elif roll.nd is not None:
-        yield _shared(figure(roll.nd), "nd-to-stay-under" if context.rules.lower_total_wins else "nd", "T3")
+        yield _shared(figure(roll.nd), "nd-to-stay-under" if setting.rules.lower_total_wins else "nd", "T3")
     elif roll.hidden and roll.target:
         yield _shared("?", "hidden-defence", "P11", who=roll.target)
     elif roll.hidden:
         yield _shared("?", "hidden-nd", "K9" if call is None else "P11")
-    yield from _outcome(roll, context)
+    yield from _outcome(roll, setting)
 
 
-def _outcome(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
-    rules = context.rules
+def _outcome(roll: RollEvent, setting: _Setting) -> Iterator[_Row]:
+    rules = setting.rules
     if roll.held:
         yield _shared("", "held", "T7")
     elif roll.outcome is not None and (term := decisive(roll, FAILS)) is not None:
@@ -237,7 +261,7 @@ def _outcome(roll: RollEvent, context: StepContext) -> Iterator[_Row]:
     elif roll.outcome is not None:
         yield from _missed(roll.outcome, rules)
         result = line(outcome(roll.outcome, rules))
-        subject = rules.name and rules.subject_of(roll, rules.options_of(context.state))
+        subject = rules.name and rules.subject_of(roll, rules.options_at(setting.started))
         reason = rules.reason(subject) if rules.name else ("", "")
         if roll.margin is not None:
             word = rules.say("margin")

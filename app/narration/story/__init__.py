@@ -120,5 +120,5 @@ def _told(step: Step, state: State, untold: Container[type[events.Event]] = ()) 
     context = StepContext.of(step, state)
     tellable = ((place, event) for place, event in enumerate(step.events) if type(event) not in untold)
     return [
-        spans for at, event in tellable for spans in TELLERS[type(event)](event, context._replace(place=at))
+        spans for at, event in tellable for spans in TELLERS[type(event)](event, context.at(at))
     ]

@@ -44,6 +44,10 @@ class StepContext(NamedTuple):
     def of(cls, step: Step, state: State) -> "StepContext":
         return cls(step, state, narration_rules(state.started), Links(step.events))
 
+    def at(self, place: int) -> "StepContext":
+        """The context for the event at a place in the step."""
+        return StepContext(self.step, self.state, self.rules, self.links, place)
+
     @property
     def cause(self) -> RollEvent | None:
         """The roll behind the harm that is being told. Flat harm has none."""

@@ -21,6 +21,7 @@ from ....scenes.rules import EXPOSED, FAILS, Critical, RuleSet
 from ....text import Message
 from ..abilities import titled, translated
 from ..lines import Line, Span, detail, faint, figure, joined, line, name, remark, signed, strong
+from ..remembering import remembered
 from .challenges import difficulty, stakes
 from .context import StepContext, method, names, outcome, say
 from .dying import is_death_save
@@ -37,6 +38,7 @@ def term_label(term: Term, rules: RuleSet) -> str:
     return str(rules.say(f"term.{term.source}", name=text) or text)
 
 
+@remembered
 def origin(roll: RollEvent | Rerolled) -> Line:
     return remark(say(f"origin.{roll.origin}"))
 
@@ -191,6 +193,7 @@ def _judged(subject: Line, roll: RollEvent, verdict: RollEvent | Settled, rules:
     return told
 
 
+@remembered
 def _result(roll: RollEvent, rules: RuleSet) -> Line:
     result = _sum(roll, rules) if is_a_sum(roll, rules) else _worked_out(roll, rules)
     if roll.target is not None and roll.nd is not None:

@@ -5,4 +5,8 @@ const page = pages.find(({ lang }) => lang === new URLSearchParams(location.sear
 
 document.documentElement.lang = page.lang;
 document.body.prepend(page.content);
-await import("viewer/replay.js");
+
+// These modules look for the page's parts as they load.
+const [{ Viewer }, { openReplay }] = await Promise.all([import("viewer/viewer.js"), import("viewer/replay.js")]);
+const replay = await openReplay(page.lang);
+new Viewer(replay).begin(replay.last);
