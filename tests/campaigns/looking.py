@@ -5,11 +5,11 @@ import re
 
 from campaigns.twins import WORDS
 
+from replay_files import unpacked
 from scenelog.app.narration.recap import recap
 from scenelog.app.web.app import ENDPOINTS
 from scenelog.projections import report
 from scenelog.scenes import Campaign, Recording, SceneLogError
-from replay_files import unpacked
 from support import cli, story
 
 _BY_CHANCE = re.compile(r"[0-9a-f]{16,}|127\.0\.0\.1:\d+|/t/[\w-]+|/at/[\w/-]+")

@@ -4,8 +4,9 @@ import json
 import time
 
 from playwright.sync_api import expect
-from replay_files import unpacked
 from web.serving import PATIENCE
+
+from replay_files import unpacked
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
 

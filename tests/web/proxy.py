@@ -24,6 +24,13 @@ class Proxy(ThreadingHTTPServer):
         self.asked, self.answered = [], []
         """Each route with its request's body, and with its status at the server."""
 
+    def forwarded(self, headers):
+        """The headers that the server gets for a request that came with these."""
+        return dict(headers)
+
+    def connect(self):
+        return HTTPConnection(urlsplit(self.table.origin).netloc, timeout=PATIENCE)
+
     def link(self, player=None):
         return self.origin + self.table.links.path(player)
 
@@ -65,9 +72,9 @@ class _Relay(BaseHTTPRequestHandler):
             return self.send_error(502)
         if fault == "hang":
             mended.wait(PATIENCE)
-        server = HTTPConnection(urlsplit(proxy.table.origin).netloc, timeout=PATIENCE)
+        server = proxy.connect()
         with closing(server), suppress(OSError, HTTPException):
-            server.request(self.command, self.path, body, dict(self.headers))
+            server.request(self.command, self.path, body, proxy.forwarded(self.headers))
             answer = server.getresponse()
             proxy.answered.append((route, answer.status))
             if fault != "drop":
@@ -92,11 +99,15 @@ class _Relay(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def in_front_of(table):
-    with Proxy(table) as proxy:
+def running(proxy):
+    with proxy:
         Thread(target=proxy.serve_forever, args=(0.02,)).start()
         try:
             yield proxy
         finally:
             proxy.mend()
             proxy.shutdown()
+
+
+def in_front_of(table):
+    return running(Proxy(table))

@@ -8,8 +8,8 @@ from itertools import count
 from threading import Thread
 
 import httpx
-from replay_files import unpacked
 
+from replay_files import unpacked
 from scenelog.app.web.address import Address, listen
 from scenelog.app.web.app import Server, create_app
 from scenelog.app.web.limits import Allowance

@@ -6,9 +6,9 @@ import httpx
 import pytest
 from web.serving import PATIENCE, Table, code
 
+from replay_files import unpacked
 from scenelog.app.web.address import Address, listen
 from scenelog.app.web.links import links_path
-from replay_files import unpacked
 from support import cli, exported, start
 
 SECRET = 'note who=Ada secret text="the ring"'

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from replay_files import unpacked
 from web.serving import code
 
+from replay_files import unpacked
 from scenelog.app.web.routes import whatifs
 from scenelog.scenes import documents
 from support import play, start

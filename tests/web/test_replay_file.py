@@ -35,10 +35,10 @@ SHOWN = ("step", "lines", "voided", "revised")
 TANGLED = (
     "edit who=Ada resources.PV=30 defence=5 attacks.Sword.damage=d6",
     "join who=Ogre hidden resources.PV=40 defence=8 attacks.Club.damage=d4",
-    "open id=door kind=extended who=Ben nd=12 hidden attribute=Might",
+    "open id=door kind=single who=Ben nd=12 hidden attribute=Might",
     "test who=Ben challenge=door faces=15",
     "attack who=Ada name=Sword target=Ogre faces=18 damage_faces=4",
-    "test who=Ben nd=10 skill=Clmb faces=3",  # Its warning waits until no sheet is hidden.
+    "edit who=Ben attacks.Bow.damage=d4 attacks.Bow.skill=Clmb",  # Its warning waits until no sheet is hidden.
     "test who=Ben nd=10 secret faces=9",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",

@@ -72,9 +72,7 @@ def explain_step(scene: str, step: Step, state: State, story: list[Line]) -> lis
     context = StepContext.of(step, state)
     earlier = earlier_steps(context)
     sections = [
-        ExplanationSection(
-            str(words("step", step=step.number, scene=scene)), [_asked(context), *story]
-        ),
+        ExplanationSection(str(words("step", step=step.number, scene=scene)), [_asked(context), *story]),
         ExplanationSection(
             str(words("earlier")),
             _numbered((one.number, narrate_alone(one, state.started)) for one in earlier),

@@ -241,7 +241,9 @@ def _verdict(roll: RollEvent, setting: _Setting) -> Iterator[_Row]:
             figure(roll.nd), f"nd-of-{call.kind}", "E3" if call.kind == "save" else "E10", who=call.source
         )
     elif roll.nd is not None and roll.target:
-        yield _shared(figure(roll.nd), "defence-guarded" if setting.guarded else "defence", "P3", who=roll.target)
+        yield _shared(
+            figure(roll.nd), "defence-guarded" if setting.guarded else "defence", "P3", who=roll.target
+        )
     elif roll.nd is not None:
         yield _shared(figure(roll.nd), "nd-to-stay-under" if setting.rules.lower_total_wins else "nd", "T3")
     elif roll.hidden and roll.target:

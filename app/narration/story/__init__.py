@@ -119,6 +119,4 @@ def narrate_or_quote(step: Step, started: events.SceneStarted) -> list[Line]:
 def _told(step: Step, state: State, untold: Container[type[events.Event]] = ()) -> list[Line]:
     context = StepContext.of(step, state)
     tellable = ((place, event) for place, event in enumerate(step.events) if type(event) not in untold)
-    return [
-        spans for at, event in tellable for spans in TELLERS[type(event)](event, context.at(at))
-    ]
+    return [spans for at, event in tellable for spans in TELLERS[type(event)](event, context.at(at))]
