@@ -21,6 +21,7 @@ _HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
 _A_YEAR = 365 * 24 * 60 * 60
+_ORIGIN = re.compile(rb"^https?://[^/]*(?=/[^/])")
 _WISH = re.compile(r"\s*([a-z]+)[-a-z0-9]*\s*(?:;\s*q=([01](?:\.[0-9]*)?)\s*)?")
 
 
@@ -40,7 +41,7 @@ def with_headers(app: ASGIApp) -> ASGIApp:
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *added]
+                message["headers"] = [*map(_with_relative_location, message["headers"]), *added]
             await send(message)
 
         with speaking(language), in_page(_labels(request)):
@@ -53,6 +54,18 @@ def _labels(request: HTTPConnection) -> FormLabels | None:
     """The labels for a page, and for what one of its forms asks. Programs and typed lines get none."""
     form = request.headers.get("scenelog-form")
     return None if form is None and "/api/" in request.scope["path"] else FormLabels(unquote(form or ""))
+
+
+def came_by_https(request: HTTPConnection) -> bool:
+    """True if the browser used HTTPS, as far as a proxy says so. The proxy may be on another machine."""
+    forwarded = request.headers.get("x-forwarded-proto", "").partition(",")[0].strip().lower()
+    return "https" in (request.scope["scheme"], forwarded)
+
+
+def _with_relative_location(header: tuple[bytes, bytes]) -> tuple[bytes, bytes]:
+    """Starlette adds a missing slash by a redirect to the address that it sees, which is not a proxy's."""
+    name, value = header
+    return (name, _ORIGIN.sub(b"", value)) if name == b"location" else header
 
 
 def _language(chosen: str | None, remembered: str | None, accepted: str) -> str:

@@ -15,6 +15,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .errors import WebError
+from .headers import came_by_https
 from .links import Links
 
 _PREFIX = re.compile(r"^/(t/[^/]*|at/[^/]*(/[^/]*)?)/?")
@@ -105,9 +106,16 @@ class Seats:
         return f"{self._table_path}{self._links.seat_id(player)}/{_page_of(request)}"
 
     def _is_https(self, request: Request) -> bool:
-        headers = request.headers
-        said = "https" in (request.scope["scheme"], headers.get("x-forwarded-proto"))
-        return said or self._origin == f"https://{headers.get('x-forwarded-host') or headers.get('host')}"
+        """True unless the browser may have come by plain HTTP, over which it would refuse a secure cookie.
+
+        A proxy may pass on neither its scheme nor its host. But `Sec-Fetch-Mode` is sent only to https and
+        localhost, so with an https origin it rules out a phone that has gone round the proxy.
+        """
+        headers, origin = request.headers, self._origin or ""
+        named = origin == f"https://{headers.get('x-forwarded-host') or headers.get('host')}"
+        return (
+            came_by_https(request) or named or (origin.startswith("https:") and "sec-fetch-mode" in headers)
+        )
 
 
 def trading_links(app: ASGIApp, seats: Seats) -> ASGIApp:

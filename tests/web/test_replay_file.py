@@ -46,10 +46,12 @@ TANGLED = (
     "reveal who=Ogre",
     "correct step=4 set.faces=2 reason=cocked",
     "test who=Ada nd=10 faces=10",
+    "roll dice=d6",
     "void reason=oops",
     "correct step=7 set.nd=5 reason=easier",
+    "correct step=13 set.nd=15 reason=harder",
+    "void reason=no",
     "reveal challenge=door",
-    "void step=12 reason=no",
     "reveal",
 )
 

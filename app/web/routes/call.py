@@ -16,6 +16,7 @@ from ....scenes.moves import Forbidden
 from ....scenes.session import Viewer
 from ..address import Address, is_local, read_origin
 from ..errors import WebError
+from ..headers import came_by_https
 from ..limits import MAX_BODY, MAX_UPLOAD
 from ..links import Links
 from ..live.hub import Hub
@@ -41,7 +42,7 @@ class Call:
     def base(self) -> str:
         """What a link for someone else starts with: the address that this request came by, if it serves."""
         with suppress(WebError):
-            used = read_origin(f"{self.request.scope['scheme']}://{self._hosts[-1]}")
+            used = read_origin(f"{'https' if came_by_https(self.request) else 'http'}://{self._hosts[-1]}")
             bare = not re.search(r"[.\[]", used)  # Only this computer may know its own bare name.
             if (
                 self.address.origin is None
