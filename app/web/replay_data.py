@@ -6,12 +6,12 @@ The page words nothing itself, so the file says what the served pages say. It op
 where compression stores a step's key only once.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from ...projections import State
-from ...scenes import Recording
+from ...scenes import Recording, Step
 from ...scenes.audit import all_related_steps
 from ...scenes.session import ViewerHistory
 from ...text import LANGUAGES, speaking
@@ -25,64 +25,57 @@ from .revised import mark_of
 EXPLANATIONS_IN_A_PACKET = 250
 
 
-class _Telling(NamedTuple):
-    """A step's story as it was known from step `since` on."""
-
-    since: int
-    lines: list[Line]
-
-
 class _Edition:
     """The story and the boards in one language."""
 
     def __init__(self, language: str) -> None:
         self.language, self.pool = language, Pool()
         self.boards: list[Pooled] = []
-        self.tellings: list[list[_Telling]] = []
-        """Each step's tellings. A reveal adds one, and so leaves the past as it was."""
+        self.tellings: defaultdict[int, dict[int, Pooled]] = defaultdict(dict)
+        """Each step's story, as it was known from some step on. A reveal leaves the past as it was."""
+        self._stories: dict[Pooled, list[Line]] = {}
+
+    def tell(self, step: Step, state: State, known: int) -> bool:
+        """Tell a step as it was known at step `known`. False if that adds nothing to its last telling."""
+        with speaking(self.language):
+            lines = narrate(step, state)
+        told, tellings = self.pool.add_each(lines), self.tellings[step.number]
+        if told == next(reversed(tellings.values()), None):
+            return False
+        tellings[known] = told
+        self._stories.setdefault(told, lines)
+        return True
+
+    def draw(self, state: State) -> bool:
+        """Add the next board. False if it is the same as the last."""
+        with speaking(self.language):
+            self.boards.append(self.pool.add_fields(board(state)))
+        return self.boards[-2:-1] != self.boards[-1:]
 
     def story(self, number: int) -> list[Line]:
         """A step's story, with all that is known so far."""
-        return self.tellings[number][-1].lines
+        return self._stories[next(reversed(self.tellings[number].values()))]
 
 
 @remembering()
 def scene_packets(recording: Recording, seen: ViewerHistory) -> dict[str, str]:
     """The packets of a scene, by name. `seen` is the history of `recording`, as far as the file goes."""
-    editions = [_Edition(language) for language in LANGUAGES]
+    # Every language tells the same facts, so what has not changed in the first has not in the others.
+    first, *others = editions = [_Edition(language) for language in LANGUAGES]
     for now in range(seen.history.last + 1):
-        _retell_after_reveal(seen, now, editions)
-        step, state = seen.at(now, now)
-        for edition in editions:
-            with speaking(edition.language):
-                edition.tellings.append([_Telling(now, narrate(step, state))])
-        _draw_board(state, editions)
+        # A reveal can change a step with no secret of its own, as one that harmed someone who was hidden.
+        for number in range(min(seen.opened_by(now), default=now), now + 1):
+            step, state = seen.at(number, now)
+            if first.tell(step, state, now):
+                for edition in others:
+                    edition.tell(step, state, now)
+        changed = first.draw(state := seen.state(now))
+        for edition in others:
+            if changed:
+                edition.draw(state)
+            else:
+                edition.boards.append(edition.boards[-1])
     return dict(_tables(seen, editions)) | dict(_Explanations(recording, seen, editions).packets())
-
-
-def _draw_board(state: State, editions: list[_Edition]) -> None:
-    """Add the next board. If a step leaves it as it was in one language, it does so in the rest."""
-    unchanged = False
-    for edition in editions:
-        boards = edition.boards
-        with speaking(edition.language):
-            boards.append(boards[-1] if unchanged else edition.pool.add_fields(board(state)))
-        unchanged = boards[-2:-1] == boards[-1:]
-
-
-def _retell_after_reveal(seen: ViewerHistory, now: int, editions: list[_Edition]) -> None:
-    """Tell again the steps that read differently if step `now` is a reveal.
-
-    A step with no secret of its own can be among them, as when it harms someone whose sheet was hidden.
-    """
-    for number in range(min(seen.opened_by(now), default=now), now):
-        step, state = seen.at(number, now)
-        for edition in editions:
-            with speaking(edition.language):
-                lines = narrate(step, state)
-            if lines == edition.story(number):
-                break  # Every language tells the same facts.
-            edition.tellings[number].append(_Telling(now, lines))
 
 
 def _tables(seen: ViewerHistory, editions: list[_Edition]) -> Iterator[tuple[str, str]]:
@@ -90,17 +83,16 @@ def _tables(seen: ViewerHistory, editions: list[_Edition]) -> Iterator[tuple[str
     void_marks = {number: marks for number in numbers if (marks := seen.history.void_marks(number))}
     changed = list(filter(seen.revised, numbers))
     for edition in editions:
-        pool = edition.pool
         with speaking(edition.language):
             revised = {number: mark_of(seen, number) for number in changed}
         contents = {
-            "tellings": [[(since, pool.add_each(lines)) for since, lines in its] for its in edition.tellings],
+            "tellings": [list(edition.tellings[number].items()) for number in numbers],
             "boards": edition.boards,
             "voidMarks": void_marks,
             "revised": revised,
             "inAPacket": EXPLANATIONS_IN_A_PACKET,
         }
-        yield f"table.{edition.language}", pool.packet(contents)
+        yield f"table.{edition.language}", edition.pool.packet(contents)
 
 
 class _Explanations:
