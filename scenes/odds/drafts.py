@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from ...events import AbilitiesDefined, Ability, ConditionTerms, Consequence, Joined, every_consequence
 from ...projections import Character, Turns
 from ...projections.fold import evolve
-from ...text.names import find_named, name_key
+from ...text.names import name_key, spelling_of
 from ..commands import Open, Use
 from ..dice.sources import AllOnes
 from ..fields.types import MAX_NUMBER
@@ -43,6 +43,8 @@ class AbilityOdds(NamedTuple):
     user: str | None
     target: str
     odds: Odds
+    conditions: dict[str, Fraction]
+    """The chance that the target gets each condition that hangs on a roll."""
 
 
 class Comparison(NamedTuple):
@@ -86,8 +88,9 @@ def sandbox(table: Table) -> Table:
 
 
 def _odds(table: Table, **command: object) -> Odds:
-    asked = read_command(table.rules, command)
-    return odds_at(Question(Table(table.state, table.rules, table.dice), cast("Chancy", asked), None))
+    if not isinstance(asked := read_command(table.rules, command), Chancy):
+        raise NoOdds("no-odds", do=asked.do)
+    return odds_at(Question(Table(table.state, table.rules, table.dice), asked, None))
 
 
 def _seat(table: Table, sheet: Joined) -> Character:
@@ -137,8 +140,7 @@ def odds_of_ability(
         raise sheet
     if sheet is None and user is None and _can_be_a_trap(table, ability):
         aimed = table.character(target) if target else _somebody(_others(table, None))
-        table.state.abilities = (AbilitiesDefined((ability,)),)
-        return AbilityOdds(None, aimed.name, _odds(table, do="use", name=ability.name, target=aimed.name))
+        return _used(table, ability, None, aimed)
     if sheet is None:
         sheet = (table.character(user) if user else _somebody(_others(table, None))).sheet
     if ability.moment == "hit":
@@ -152,10 +154,48 @@ def odds_of_ability(
         aimed = table.character(target)
     else:
         aimed = _somebody(_others(table, owner)) if any(map(_is_hostile, parts)) else owner
-    if any(one.heal is not None for part in parts for one in every_consequence(part.then)):
-        _wound(aimed if any(map(falls_on_target, parts)) else owner, parts)
-    odds = _odds(table, do="use", who=owner.name, name=ability.name, target=aimed.name)
-    return AbilityOdds(owner.name, aimed.name, odds)
+    kinds = {one.kind for part in parts for one in every_consequence(part.then)}
+    if "heal" in kinds and "damage" not in kinds:
+        _wound(aimed)
+    return _used(table, ability, owner, aimed)
+
+
+def _used(table: Table, ability: Ability, user: Character | None, target: Character) -> AbilityOdds:
+    def odds_with(then: tuple[Consequence, ...]) -> Odds:
+        tried = replace(ability, then=then)
+        if user is None:
+            table.state.abilities = (AbilitiesDefined((tried,)),)
+        else:
+            user.sheet = with_ability(user.sheet, tried)
+        return _odds(table, do="use", who=user and user.name, name=ability.name, target=target.name)
+
+    odds, chances = odds_with(ability.then), dict[str, Fraction]()
+    spared: list[str] = table.rules.further(target.sheet, "unaffected") or []
+    _wound(target)
+    for name in dict.fromkeys(_conditions_in(ability.then)) if target.health and not target.down else ():
+        healed = odds_with(_healing_for(name, ability.then)).healed
+        chance = sum((one for amount, one in healed.items() if amount), Fraction())
+        if (chance := Fraction() if spelling_of(name, spared) else chance) < 1:
+            chances[name] = chance
+    return AbilityOdds(user and user.name, target.name, odds, chances)
+
+
+def _conditions_in(then: tuple[Consequence, ...]) -> Iterator[str]:
+    """The conditions that some consequences may give their target."""
+    for one in (one for one in then if one.to != "self"):
+        yield from filter(None, [one.condition])
+        yield from _conditions_in(one.then)
+
+
+def _healing_for(condition: str, then: tuple[Consequence, ...]) -> tuple[Consequence, ...]:
+    """The saves of some consequences, with healing in the place of a condition, since odds count healing."""
+    return tuple(
+        replace(one, then=_healing_for(condition, one.then))
+        if one.save
+        else Consequence(when=one.when, heal=1)
+        for one in then
+        if one.to != "self" and (one.save or one.condition == condition)
+    )
 
 
 def _can_be_a_trap(table: Table, ability: Ability) -> bool:
@@ -171,11 +211,10 @@ def _is_hostile(ability: Ability) -> bool:
     return bool(ability.test or ability.save or any(one.damage is not None for one in ability.then))
 
 
-def _wound(character: Character, parts: list[Ability]) -> None:
-    """Leave room for healing, unless the ability also deals damage, whose odds that would change."""
-    if character.health and all(one.damage is None for part in parts for one in every_consequence(part.then)):
-        health = replace(character.health, current=min(1, character.health.current), maximum=MAX_NUMBER)
-        character.resources = (health, *character.resources[1:])
+def _wound(character: Character) -> None:
+    """Leave room for any amount of healing."""
+    if character.health:
+        character.resources = (replace(character.health, maximum=MAX_NUMBER), *character.resources[1:])
 
 
 def _against_a_hit(table: Table, sheet: Joined, reaction: Ability, attacker: str | None) -> Comparison:
@@ -206,16 +245,7 @@ def odds_of_condition(table: Table, drafted: ConditionDraft, bearer: str | None)
         state.conditions.pop(name_key(given.condition or ""), None)
     declared = state.conditions.get(name_key(given.condition or ""))
     inherited = ConditionTerms() if declared is None else declared.terms
-    named = (
-        name
-        for terms in (given, inherited)
-        for name in (terms.attribute, *(terms.fails_saves or ()), *(terms.hinders_saves or ()))
-    )
-    attributes = sorted(character.sheet.attributes, key=lambda one: -one.value)
-    attribute = next(
-        filter(None, (*(name and find_named(name, attributes) for name in named), *attributes)), None
-    )
-    samples = list(_sample_rolls(table, character, attribute and attribute.name))
+    samples = list(_sample_rolls(table, character, _telling_attribute(character, given, inherited)))
     ticks = inherited.each_turn if given.each_turn is None else given.each_turn
     each_turn = _odds(table, **_as_a_trap(table, ticks, character)) if ticks else None
     play(table, read_command(table.rules, _as_a_trap(table, (given,), character)))
@@ -229,6 +259,17 @@ def odds_of_condition(table: Table, drafted: ConditionDraft, bearer: str | None)
         if (one.before.outcomes, one.before.totals) != (one.after.outcomes, one.after.totals)
     ]
     return ConditionOdds(character.name, changed or rolls[:1], each_turn)
+
+
+def _telling_attribute(character: Character, *terms: ConditionTerms) -> str | None:
+    """An attribute that a condition names, or else its bearer's best."""
+    own = [one.name for one in sorted(character.sheet.attributes, key=lambda one: -one.value)]
+    named = (
+        name
+        for one in terms
+        for name in (one.attribute, *(one.fails_saves or ()), *(one.hinders_saves or ()))
+    )
+    return next(filter(None, (*(name and spelling_of(name, own) for name in named), *own)), None)
 
 
 def _as_a_trap(table: Table, then: tuple[Consequence, ...], character: Character) -> dict[str, object]:

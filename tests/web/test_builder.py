@@ -107,7 +107,6 @@ def test_the_game_master_builds_a_condition_a_trap_a_reaction_a_newcomer_and_a_p
     assert abilities(scene, "Cleric") == {"Mend": {"then": [{"heal": "1d8+Faith"}]}}
 
     opening = master.choose("open", kind="single").fill(id="wall", who="Ana", nd=11, attribute="Might")
-    opening.element.locator("summary").click()
     opening.press("each build")
     form = Builder(master).press("start toll")
     expect(form.sentence).to_contain_text("failure: 1d4 damage")

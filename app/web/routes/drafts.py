@@ -1,11 +1,12 @@
 """The JSON routes behind the forms that build an ability, a condition or a price. None stores anything."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from ....projections import State
-from ....scenes import Recording, Refused
+from ....scenes import Recording, Refused, Scene
 from ....scenes.fields import Name
 from ....scenes.moves import (
     AbilityDraft,
@@ -43,6 +44,7 @@ from .endpoint import Endpoint
 
 _OF_A_KEY = ("field", "what", "where")
 """The parameters of a refusal that hold a key, or the path to one."""
+_RULE_NUMBERS = re.compile(r"\s\([A-Z]\d+(, [A-Z]\d+)*\)")
 
 
 class Fault(Struct):
@@ -96,7 +98,7 @@ def reading(view: RequestView, viewer: Viewer, draft: Draft) -> Reading:
 
 
 def _table(state: State) -> Table:
-    if (table := trial_table(state)) is None:
+    if (table := trial_table(state)) is None or any(one.withheld for one in state.cast.values()):
         raise Refused(words("notice.read-only"))
     return table
 
@@ -122,7 +124,7 @@ def _path_of(refusal: Refused) -> str:
 
 
 def _in_page_words(refusal: Refused) -> str:
-    """A refusal with no path, and with the label that a form gives each key."""
+    """A refusal with no path or rule's number, and with the label that a form gives each key."""
     message = refusal.message
 
     def label(path: object) -> object:
@@ -133,12 +135,12 @@ def _in_page_words(refusal: Refused) -> str:
     params = {name: label(value) if name in _OF_A_KEY else value for name, value in message.params.items()}
     if (own := f"build.fault.{refusal.code}") in words:
         return str(words(own, **params))
-    return Refused(Message(message.catalogue, message.key, params)).localised()
+    return _RULE_NUMBERS.sub("", Refused(Message(message.catalogue, message.key, params)).localised())
 
 
 def odds(seen: Recording, draft: DraftOnTrial) -> DraftOdds:
     """The odds of a draft, in words. Its `user` and its `target` are chosen if they are left out."""
-    table = sandbox(_table(seen.state))
+    table = sandbox(_table(seen.current if isinstance(seen, Scene) else seen.state))
     rules = table.rules
     try:
         match checked := check_draft(table, draft):
@@ -187,14 +189,16 @@ def _fates(odds: Odds) -> Iterator[Figure]:
 def _of_ability(found: AbilityOdds, rules: RuleSet) -> DraftOdds:
     odds, figures = found.odds, list[Figure]()
     if not rules.outcomes.keys().isdisjoint(odds.outcomes):
-        chance = percent(success_of(odds, rules))
+        succeeds = percent(success_of(odds, rules))
         if odds.saver is not None:
-            figures.append(_figure("saves", chance, who=odds.saver))
+            figures.append(_figure("saves", succeeds, who=odds.saver))
         elif found.user == found.target or not rules.takes_nd:
             figures += _outcomes(odds, rules)
         else:
-            figures.append(_figure("hits", chance))
+            figures.append(_figure("hits", succeeds))
     figures += _fates(odds)
+    for name, chance in found.conditions.items():
+        figures.append(_figure("condition", percent(chance), who=found.target, name=rules.translated(name)))
     remarks = list(odds.assumed) if figures else [str(words("build.odds.certain"))]
     return DraftOdds(figures, found.user, found.target, remarks)
 

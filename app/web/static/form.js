@@ -14,9 +14,8 @@ import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, narr
 const RARE = [
   ...["hold", "secret", "technical", "stakes", "helpers", "retry_of", "reason", "spend", "label", "approach", "groups", "methods"],
   ...["extra_actions", "hand_size", "luck", "reduction", "resists", "vulnerable", "immune", "side", "like", "numbered_from"],
-  ...["then", "each", "each_round", "knows", "plan", "saves", "rolls", "attackers", "halves", "helpless", "ends_on", "until", "sustained", "auto"],
+  ...["then", "each", "each_round", "knows", "plan", "saves"],
   ...["unaffected", "recharge", "short_rest", "death_saves", "notes", "ties", "bonus_actions", "reactions"],
-  ...["ranged_attackers", "critical_hits", "fails_saves", "hinders_saves"],
 ];
 
 /** Give an element these children, without moving those that it has already, which would lose the focus. */
@@ -166,8 +165,9 @@ export class MoveForm {
       return choices !== 0 && !(choices === 1 && blank.required && blank.name === "who");
     };
     const [asked, isLong] = [this.#blanks.filter(isAsked), move.blanks.filter(isAsked).length > 6];
+    const isPrice = (name) => ["each", "then"].includes(name) && move.command.do === "open" && move.command.kind !== "initiative";
     const isRare = ({ name, required, shape, default: usual }) =>
-      !required && !(usual && move.command.do === "open") && shape !== "cards" && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && isLong));
+      !required && !(usual && move.command.do === "open") && shape !== "cards" && !isPrice(name) && !this.#filled.includes(name) && (move.brief || name === "to" || (RARE.includes(name) && isLong));
     const owner = !asked.some(({ name }) => name === "who") && character?.name;
     fill(this.#heading, moveWords(move).title, owner && el("span.badge", owner));
     arrange(this.#fields, asked.filter((blank) => !isRare(blank)).map((blank) => this.#control(blank, character)));

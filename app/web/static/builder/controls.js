@@ -161,7 +161,7 @@ export class Group {
 }
 
 /** One value. `set` is given undefined once it is empty. */
-function box(spec, value, { editor, path, own, inherited, ariaLabel = null, placeholder = "", except = [] }, set) {
+function box(spec, value, { editor, path, own, inherited, isOpenEnded, ariaLabel = null, placeholder = "", except = [] }, set) {
   const common = { ...named(path), ariaLabel };
   const read = (text) => (NUMBERS.includes(spec.shape) && /^[-+]?\d{1,15}$/.test(text) ? Number(text) : text || undefined);
   const oninput = ({ target }) => set(read(target.value.trim()), target);
@@ -169,7 +169,7 @@ function box(spec, value, { editor, path, own, inherited, ariaLabel = null, plac
   const names = spec.choices ?? editor.namesOf(spec.refers, own).filter((name) => !except.includes(name));
   if (names.length === 0) return input();
   const wordFor = (name) => (spec.choices ? (firstWorded(`builder.word.${name}`) ?? called("word", name)) : translated(name));
-  if (OPEN_ENDED.includes(spec.refers) || path.match(/^on\.\d+$/)) {
+  if (OPEN_ENDED.includes(spec.refers) || isOpenEnded) {
     const list = el("datalist", { id: `names-${++listsMade}` }, names.map((name) => new Option(wordFor(name), name)));
     const typed = input();
     typed.setAttribute("list", list.id);

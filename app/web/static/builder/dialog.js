@@ -3,7 +3,7 @@ import { alertBox, button, complain, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { get } from "../api.js";
 import { onSubmit } from "../submitting.js";
-import { Editor } from "./editor.js";
+import { Editor, isEmpty } from "./editor.js";
 import { isReadBack, Readback } from "./readback.js";
 
 const UNNAMED = "…";
@@ -42,8 +42,9 @@ export async function openBuilder({ title, place, value, save, leave, discard = 
   const name = () => (nameBox ? nameBox.value.trim() : place.name);
   const readback = isReadBack(editor.subject) && new Readback(form, editor, () => draftIn({ ...place, name: name() }, editor.value));
   editor.onchange = () => (fill(refusal), readback && readback.update());
+  const isBack = place.isNew && (!isEmpty(value) || Boolean(place.name));
   const naming = nameBox && el("div.fields", el("label.field.wide", { data: { path: "name" } }, say("field.name"), nameBox));
-  fill(body, el("div.asking", { tabIndex: -1 }, naming, editor.element), readback && readback.element);
+  fill(body, el("div.asking", { tabIndex: -1 }, isBack && el("p.notice-box", say("draft-is-back")), naming, editor.element), readback && readback.element);
   dialog.classList.toggle("alone", !readback);
   done.disabled = false;
   (nameBox && !matchMedia("(pointer: coarse)").matches ? nameBox : body.firstElementChild).focus();

@@ -17,6 +17,7 @@ export class Editor {
   unfolded = new Map();
   #putBy = new WeakMap();
   #offersStarts;
+  #isChanged = false;
 
   /**
    * `sheet` has the fields of the draft's owner, if it has one, and `isWhole` says that it lacks none.
@@ -30,9 +31,9 @@ export class Editor {
     this.redraw();
   }
 
-  /** A starting point would replace what was written, so none is offered after that. */
+  /** A starting point would replace what was written, so none can be picked after that. */
   changed() {
-    this.#offersStarts = false;
+    this.#isChanged = true;
     this.element.querySelectorAll(".starts button").forEach((start) => (start.disabled = true));
     this.onchange();
   }
@@ -71,7 +72,7 @@ export class Editor {
 
   /** The names to choose from, with the owner's first. What must be their `own` is offered from no other sheet. */
   namesOf(subject, own = false) {
-    const keys = (entries = []) => (Array.isArray(entries) ? entries : Object.keys(entries));
+    const keys = (entries = []) => (Array.isArray(entries) ? entries : Object.keys(entries).filter((name) => !entries[name].moment && !entries[name].on));
     const theirs = (ON_A_SHEET[subject] ?? []).flatMap((field) => keys(this.sheet?.[field]));
     const others = own && (this.isWhole || (this.sheet && subject === "ability")) ? [] : (this.outline.names[subject] ?? []);
     return [...new Set([...theirs, ...others])].filter((name) => subject !== "ability" || name !== this.name);
@@ -103,7 +104,7 @@ export class Editor {
         this.redraw();
         this.onchange();
       };
-      return button(".chip", { name: `start ${key}`, onclick, data: { key: `start ${key}` } }, say(`builder.start.${key}`));
+      return button(".chip", { name: `start ${key}`, onclick, disabled: this.#isChanged, data: { key: `start ${key}` } }, say(`builder.start.${key}`));
     };
     const starts = this.#offersStarts ? startingPoints(this.subject, this) : [];
     return starts.length > 0 && el("fieldset.starts", el("legend", say("builder.start-from")), el("div.chips", starts.map(start)));

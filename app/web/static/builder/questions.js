@@ -15,6 +15,7 @@ export function ability(group) {
   const roll = ROLLS.find((name) => group.has(name)) ?? "none";
   group.unlessSet(...ROLLS, ...(roll === "parts" ? ["then", "targets"] : []), ...(isReaction ? ["targets", "bonus_action"] : []));
   const then = () => editor.listOf("consequence", value.then ?? [], "then", { after: roll, keep: (list) => group.set("then", list) });
+  const attribute = editor.namesOf("attribute", true).find((name) => /^\p{L}+$/u.test(name));
   const asksThen = roll !== "parts" || group.has("then");
   group.took("then");
   return [
@@ -22,7 +23,7 @@ export function ability(group) {
     question("cost", "cost", fields(group.fields("cost", "bonus_action", "uses"))),
     !isReaction && roll !== "parts" && group.specs.targets && reach(group),
     deciding(group, roll, isReaction),
-    asksThen && question("then", "then", then()),
+    asksThen && question("then", "then", then(), attribute && el("p.hint", say("builder.amounts", { attribute }))),
     fields(group.filled(), group.more()),
   ];
 }
@@ -43,7 +44,7 @@ function timing(group) {
   group.took("moment");
   group.unlessSet(...OF_A_REACTION.filter((name) => !{ on: ["on", "targeted"], hit: ["melee"] }[picked]?.includes(name) && (name !== "auto" || picked === "turn")));
   const all = answers("timing", group.specs.targets && "turn", ...group.specs.moment.choices, "on");
-  return question("timing", "moment", options("moment", picked, all, pick), picked === "on" && fields(group.fields("on", "targeted")));
+  return question("timing", "moment", options("moment", picked, all, pick), picked === "on" && fields(group.field("on", { isOpenEnded: true }), group.field("targeted")));
 }
 
 function reach(group) {
@@ -91,7 +92,7 @@ export function condition(group) {
   const ticks = group.editor.listOf("consequence", group.value.each_turn ?? [], "each_turn", { onBearer: true, keep: (list) => group.set("each_turn", list) });
   group.took("each_turn");
   return [
-    ask("rolls", "modifier", "attribute", "advantage", "disadvantage", "rolls"),
+    question("rolls", "modifier", fields(group.fields("modifier", "attribute"), el("div.flags.wide", group.fields("advantage", "disadvantage")), group.field("rolls"))),
     ask("attacks", "defence", "attackers"),
     question("each-turn", "each_turn", ticks),
     ask("ending", "rounds", "until", "ends_on"),
@@ -155,7 +156,6 @@ function consequence(editor, value, path, tools, { after, onBearer }) {
     const short = kinds[kind].filter((name) => group.has(name) && !long.includes(name));
     parts.push(group.fields("rounds", ...short), group.field("each_turn", { onBearer: true }), group.field("ends_on"));
   } else parts.push(group.fields(...kinds[kind]));
-  // This is drawn now, so that it has its choices wherever it is shown.
   const isSet = group.has("when");
   const whenControl = when();
   parts.push(isSet && whenControl, group.filled());

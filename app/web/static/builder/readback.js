@@ -10,7 +10,7 @@ const SUBJECTS = ["ability", "condition", "consequence"];
 /** True for the drafts that the server can put into words. */
 export const isReadBack = (subject) => SUBJECTS.includes(subject);
 
-/** A price's path starts with a list that the page draws without a name. */
+/** A draft's sentence, or its fault. The server calls a draft that `isList` its `then`, and the page gives it no name. */
 export async function reading(draft, isList) {
   const { sentence: spans, fault } = await post("draft", draft);
   const worded = spans.map(([text, tone], at) => [at === 0 && tone === "plain" ? sentence(text) : text, tone]);
@@ -95,7 +95,7 @@ export class Readback {
       return all.length > 0 && el("label.field", say(`builder.try.${key}`), el("select", { name, onchange, data: { key: name } }, choices));
     };
     const role = subject === "condition" ? "bearer" : value.moment === "hit" ? "attacker" : "target";
-    // A newcomer is not in the cast, so the server takes them for the target only if nobody is named.
+    // A newcomer cannot be named as a target, and is one only by default.
     const known = (who) => (outline.names.character.includes(who) ? who : null);
     refill(this.#pickers, subject !== "consequence" && [
       subject === "ability" && !sheet && picker("user", "user", user, (!user || this.#picked.user) && "—"),

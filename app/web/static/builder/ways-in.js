@@ -1,21 +1,19 @@
 // The buttons that build something new and send it, with no form in between.
 import { button } from "viewer/dom.js";
 import { say } from "viewer/words.js";
+import { draftOf, dropDraft, keepDraft } from "../drafts.js";
 import { draftIn, openBuilder } from "./dialog.js";
-
-// What was in a builder when Escape closed it, by the button that opens it.
-const unfinished = new Map();
 
 function wayIn(moves, { key, title, command, field, ...options }) {
   return async () => {
-    const { value, name = "" } = unfinished.get(key) ?? {};
+    const { value, name = "" } = draftOf(key) ?? {};
     const place = { command, field, name, isNew: true };
     const save = async (built, named) => {
       await moves.send({ command: draftIn({ ...place, name: named }, built).command });
-      unfinished.delete(key);
+      dropDraft(key);
     };
-    const leave = (built, named) => unfinished.set(key, { value: built, name: named });
-    await openBuilder({ title, place, value, save, leave, discard: () => unfinished.delete(key), ...options });
+    const leave = (built, named) => keepDraft(key, { value: built, name: named });
+    await openBuilder({ title, place, value, save, leave, discard: () => dropDraft(key), ...options });
   };
 }
 
