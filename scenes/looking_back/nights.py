@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...events import Rolled, StepTaken, Voided
 from ...events.errors import Broken
-from ...events.store.source import Source
+from ...events.store.source import Head, Source
 from ...projections.revisions.step_index import PERMANENT
 from ..importing.messages import NIGHT_GAP
 from ..importing.nights import IMPORTED
@@ -66,6 +66,11 @@ class _Sitting(NamedTuple):
     date_only: bool
 
 
+_MOST_REMEMBERED = 5000
+_remembered: dict[tuple[str, Head], list[_Sitting]] = {}
+"""The sittings of a scene, by its name and the end of its chain, which pins every step."""
+
+
 def list_nights(recordings: Iterable[Recording]) -> Nights:
     """The nights on which these scenes were played. A scene that is only prepared has none."""
     return Nights(*skipping_damaged(played(recordings), nights_of))
@@ -73,7 +78,7 @@ def list_nights(recordings: Iterable[Recording]) -> Nights:
 
 def nights_of(recordings: Iterable[Recording]) -> list[Night]:
     """The nights of some scenes, oldest first. A damaged scene may raise `LogError`."""
-    sittings = (one for scene in distinct_scenes(recordings) for one in _sittings(stored(scene)))
+    sittings = (one for scene in distinct_scenes(recordings) for one in _remembered_sittings(stored(scene)))
     groups: list[list[_Sitting]] = []
     ended = 0
     for sitting in sorted(sittings, key=lambda one: one.began):
@@ -90,6 +95,15 @@ def _night(number: int, sittings: Sequence[_Sitting]) -> Night:
         scenes[steps.scene] = scenes.get(steps.scene, steps)._replace(last=steps.last)
     ended, date_only = max(one.ended for one in sittings), all(one.date_only for one in sittings)
     return Night(number, sittings[0].began, ended, tuple(scenes.values()), date_only)
+
+
+def _remembered_sittings(source: Source) -> list[_Sitting]:
+    """A scene's sittings. A server lists them again and again, and reads only the scenes that have grown."""
+    if (sittings := _remembered.get(key := (source.name, source.head()))) is None:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        sittings = _remembered[key] = list(_sittings(source))
+    return sittings
 
 
 def _sittings(source: Source) -> Iterator[_Sitting]:

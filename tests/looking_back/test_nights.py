@@ -14,6 +14,7 @@ from freezegun import freeze_time
 from scenelog.app.discord.answers import last_night
 from scenelog.app.narration import plain
 from scenelog.app.narration.recap import recap
+from scenelog.events.store.source import Source
 from scenelog.scenes import Campaign, Malformed, Recording, Refused
 from scenelog.scenes.looking_back import list_nights
 from scenelog.text import speaking
@@ -169,6 +170,16 @@ def test_a_damaged_scene_is_named_and_the_others_are_listed(campaign, log):
         database.execute("UPDATE events SET body = body || 'x' WHERE scene = 1 AND step = 2")
     printed = cli("nights", log).stdout
     assert ("Road" in printed, "crypt is left out" in printed) == (True, True)
+
+
+def test_listing_again_reads_only_the_scenes_that_have_grown(campaign, monkeypatch):
+    list_nights(campaign.scenes())
+    play(campaign.scene("road"), "roll dice=d6")
+    read, of_types = [], Source.of_types
+    monkeypatch.setattr(
+        Source, "of_types", lambda self, *kinds: read.append(self.name) or of_types(self, *kinds)
+    )
+    assert (len(steps_of(campaign.scenes())), read) == (3, ["road"])
 
 
 def test_discord_gives_the_last_night_of_its_scene(campaign):

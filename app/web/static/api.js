@@ -40,7 +40,7 @@ function wording({ line, text, files, command, commands } = {}) {
   return (line ?? text ?? files) === undefined ? { "Scenelog-Form": encodeURIComponent((command ?? commands?.[0])?.do ?? "form") } : {};
 }
 
-export const get = (path, query) => call(path, { query }, { headers: wording() });
+export const get = (path, query, options = {}) => call(path, { query, ...options }, { headers: wording() });
 
 export const post = (path, body, options = {}) =>
   call(path, options, { method: "POST", headers: { "Content-Type": "application/json", ...wording(body) }, body: JSON.stringify(body) });

@@ -21,6 +21,8 @@ import { rememberSeat, resumeAwaitedStep } from "./sharing.js";
 
 // After these there is no scene to show, and the page that the server then gives says why.
 const GONE = ["no-access", "no-campaign-file", "no-scene-yet", "scene-not-found"];
+// The first search in a language indexes the whole campaign.
+const INDEXING_MS = 300_000;
 
 const main = document.querySelector("main");
 const { scene, identity, role } = main.dataset;
@@ -48,7 +50,7 @@ const viewer = new Viewer({
 });
 
 async function find(text, { offset, here }) {
-  const found = await get("find", { words: text, offset, scene: here ? scene : null });
+  const found = await get("find", { words: text, offset, scene: here ? scene : null }, { patience: INDEXING_MS });
   const address = (one) => `${one.scene === scene ? "" : `./?${new URLSearchParams({ scene: one.scene })}`}#step=${one.step}`;
   return { ...found, steps: found.steps.map((one) => ({ ...one, address: address(one) })) };
 }

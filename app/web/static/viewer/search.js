@@ -21,7 +21,7 @@ export function showSearch({ find, manyScenes }) {
     const text = box.value.trim();
     search = { text, here: here.checked, offset: 0, shown: new Set() };
     const jump = /^\d{1,9}$/.test(text) && el("li", el("a", { href: `#step=${text}`, onclick: closeDialog }, say("go-to-step", { step: text })));
-    fill(status);
+    fill(status, say("one-moment"));
     fill(results, jump);
     more.hidden = true;
     fetchMore();
@@ -43,7 +43,9 @@ export function showSearch({ find, manyScenes }) {
       fill(status, more.hidden ? say("found", { count: total }) : say("found-more", { shown: decimal(shown.size), total: decimal(total) }));
       return fresh[0];
     } catch (error) {
-      if (mine === search) complain(refusal, error).scrollIntoView({ block: "nearest" });
+      if (mine !== search) return null;
+      if (!offset) fill(status);
+      complain(refusal, error).scrollIntoView({ block: "nearest" });
       return null;
     }
   }
