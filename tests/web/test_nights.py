@@ -17,7 +17,7 @@ SECRET = "the-footmans-ring"
 
 @pytest.fixture
 def table(campaign, serve):
-    """Ten weeks of the crypt, on Saturday evenings in São Paulo. Zoe played only before them."""
+    """Ten weeks of the crypt, on Saturday evenings in São Paulo. Zoe played only before, and Crypt 7 took two."""
     with freeze_time("2025-01-01 23:00"):
         start("d20", title="Prologue", cast={"Zed": {"player": "zoe"}}, campaign=campaign)
     for week in range(10):
@@ -26,6 +26,8 @@ def table(campaign, serve):
             lines = (f"test who=Ada nd=5 stakes=prize{week}", f"note who=Ada secret text={SECRET}")
             start("d20", *lines, *["note text=torch"] * 4, title=f"Crypt {week}", campaign=campaign)
     start("d20", "roll dice=d6", title="Lair", campaign=campaign, prepared=True)
+    with freeze_time("2025-03-02 00:00"):
+        play(campaign.scene("crypt-7"), "roll dice=d6")
     campaign.go_live("crypt-4")
     with freeze_time("2025-03-09 01:00"):
         play(campaign.scene(), *["note text=torch"] * 5)
@@ -73,10 +75,12 @@ def test_scenes_lead_to_an_earlier_nights_recap_in_the_viewers_zone(table, visit
     assert names == [
         "crypt-4",
         "lair",
-        *(f"crypt-{week}" for week in (9, 8, 7, 6, 5, 3, 2, 1, 0)),
+        *(f"crypt-{week}" for week in (9, 8, 7, 7, 6, 5, 3, 2, 1, 0)),
         "prologue",
     ]
     in_view(master.part("listed", "crypt-4"))
+    Form(master.part("listed", "crypt-7").first).press("share")
+    expect(master.part("listed", "crypt-7")).to_contain_text(["open to everyone"] * 2)
     master.dialog.get_by_role("searchbox").fill("11 january")
     expect(master.part("listed").filter(visible=True)).to_have_count(1)
     in_view(link := master.dialog.get_by_role("link", name="Recap of"))

@@ -26,11 +26,17 @@ export function shareStep({ scene, player, prepared, on_table }, step) {
 export function shareSwitch(scene, shared, changed, classes = "") {
   const words = () => say(shared ? "share.close" : "share.open-it");
   const control = el(`button${classes}`, { name: "share" }, words());
-  const form = el("form", control, alertBox());
-  onSubmit(form, async () => {
-    ({ shared } = await post("share", { shared: !shared }, { query: { scene } }));
+  const form = el("form", { data: { switch: scene } }, control, alertBox());
+  form.addEventListener("switched", ({ detail }) => {
+    shared = detail;
     fill(control, words());
     changed(shared);
+  });
+  onSubmit(form, async () => {
+    const answer = await post("share", { shared: !shared }, { query: { scene } });
+    // A scene of two nights is listed twice.
+    const twins = [...document.querySelectorAll("[data-switch]")].filter((one) => one.dataset.switch === scene);
+    for (const one of twins) one.dispatchEvent(new CustomEvent("switched", { detail: answer.shared }));
   });
   return form;
 }
