@@ -4,19 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
-from ...events import Ability, Consequence, RollEvent, Waiting
+from ...events import Ability, Consequence, Waiting
 from ...events.abilities import every_consequence
 from ...events.agenda import Aim, Answer, Fall
 from ...projections import State
 from ...text.names import find_named
 from ..refusals import Refused
-from ..rules.common.held import with_its_dice
-from ..rules.common.rolling import defence_of, judged, judged_again
+from ..rules.common.rolling import defence_of
 from ..rules.consequences.interpreter import defence_from
 from ..rules.consequences.table_world import TableWorld
-from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld, known
 from ..rules.guard import wrap_plugin_errors
 from .forms import Move
@@ -46,21 +42,14 @@ def hit_outlook(state: State, reaction: Ability) -> HitOutlook:
     )
     if more <= 0 or not table.rules.takes_nd:
         return HitOutlook("lands")
-    roll, defence = known(state.cast[known(waiting.source)].undamaged), None
+    attacker, defence = known(waiting.source), None
     with suppress(Withheld, Refused), wrap_plugin_errors(table.rules, Withheld):
         defence = defence_of(table, target) + more
-        hit = with_its_dice(table, roll)
-        again = _judged_by_total(table, hit, defence) if hit.seals else judged_again(table, hit, target, more)
+        misses = TableWorld(table).would_miss(attacker, target.name, more, True)
         turned = "may-stop" if reaction.test or reaction.save else "missed"
-        return HitOutlook("lands" if table.rules.succeeds(again.outcome) else turned, defence, again.total)
-    return HitOutlook("unknown", defence, roll.event.total)
-
-
-def _judged_by_total(table: Table, hit: RollEvent, defence: int) -> RollEvent:
-    """A hit against another defence, for a reader who sees its dice and its total but not its terms."""
-    if hit.total is None:
-        raise Withheld
-    return judged(table, replace(hit, nd=defence))
+        total = known(state.cast[attacker].undamaged).event.total
+        return HitOutlook(turned if misses else "lands", defence, total)
+    return HitOutlook("unknown", defence)
 
 
 def at_stake(waiting: Waiting) -> tuple[Consequence, ...]:

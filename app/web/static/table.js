@@ -44,7 +44,8 @@ const viewer = new Viewer({
   rewound(flag) {
     const playable = shown.moves.length > 0;
     byId("rewound").hidden = !flag || !playable;
-    byId("playing").hidden = byId("more").hidden = flag;
+    byId("more").hidden = flag;
+    byId("moves").dataset.past = flag;
     byId("line").hidden = flag || !playable;
   },
 });
