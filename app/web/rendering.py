@@ -16,7 +16,7 @@ from starlette.types import Scope
 from ...scenes.commands import Consequence
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet
-from ...text import LANGUAGES, Catalogue, language
+from ...text import LANGUAGES, SUIT_SIGNS, Catalogue, language, with_sign
 from ..narration.lines import Span
 from ..narration.story.context import words as story_words
 
@@ -24,6 +24,7 @@ words = Catalogue("page")
 
 _COUNTS = (0, 1, 2)
 """The counts for which each sentence is given. Any greater count reads as the last does."""
+_CARDS = tuple(f"{rank}{suit}" for rank in (*range(2, 11), *"JQKA") for suit in SUIT_SIGNS)
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -49,6 +50,7 @@ def script_words(rules: RuleSet | None = None) -> dict[str, list[str]]:
     sentences |= {key: _forms(story_words, key) for key in story_words.keys() if key.startswith("origin.")}  # noqa: SIM118
     if rules is not None:
         sentences |= {key: [str(said)] for key in _declared(rules) if (said := rules.say(key))}
+        sentences |= {f"card.{code}": [with_sign(code)] for code in _CARDS if rules.cards}
         sentences["example.attributes"] = [rules.sample_rating]
     return sentences
 

@@ -228,6 +228,12 @@ def test_french_cards_have_french_letters_and_are_played_together(campaign, serv
     assert scene.state.rolls[-1].cards == [court, other]
     expect(ana.step(scene.last_step)).to_contain_text(french)
     expect(ana.main).not_to_contain_text(re.compile("[JQK][♥♦♠♣]"))
+    ana.step(scene.last_step).click()
+    ana.dialog.locator("[name=appeal]").click()
+    expect(ana.form_in_dialog.field("cards")).to_have_value("D♦ 9♠")
+    expect(ana.dialog).not_to_contain_text(re.compile("QD|Q♦"))
+    ana.send(ana.form_in_dialog.fill(cards="9♠ D♦", why="l’ordre"))
+    assert [one.set for one in scene.state.appeals.values()] == [{"cards": [other, court]}]
 
 
 def test_help_is_offered_in_the_bar(campaign, serve, visit):

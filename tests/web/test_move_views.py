@@ -75,14 +75,14 @@ def test_one_side_stands_alone_only_as_far_as_the_viewer_can_tell():
 
 
 def test_a_later_exchange_of_a_series_repeats_the_method():
-    scene = start("attribute-dice", "open id=race kind=series who=Ada,Ben wins=2")
+    scene = start("d20", "open id=race kind=series who=Ada,Ben successes=3 tolerated=3")
     offered = []
     for _ in range(2):
         state = scene.state
         roll = next(one for one in moves(state, Role("ana")) if one.due and one.command["do"] == "test")
         offered.append(move_view(roll, state).repeats)
-        for who in ("Ada", "Ben"):
-            scene.do("test", who=who, challenge="race", attribute="Might")
+        for who, face in (("Ada", 15), ("Ben", 5)):
+            scene.do("test", who=who, challenge="race", attribute="Might", faces=face)
     assert offered == [False, True]
 
 

@@ -1,6 +1,6 @@
 // The bar: the moves that the table waits for, and a row of the viewer's attacks and abilities.
 import { button, byId, el, fill, refill } from "viewer/dom.js";
-import { say, translated } from "viewer/words.js";
+import { translated } from "viewer/words.js";
 import { ownCharacters, prompt } from "./glance.js";
 import { moveWords } from "./move-words.js";
 import { ChanceLabels } from "./odds.js";
@@ -135,12 +135,12 @@ export class Due {
   #resting(moves) {
     const [actions, others] = [moves.filter(isAction), moves.filter((move) => !isAction(move))];
     const [greater, lesser] = [false, true].map((flag) => others.filter(({ command }) => LESSER.includes(command.do) === flag));
-    const scrolling = (selector, properties, children) => children.length > 0 && el(selector, properties, children);
-    return [
-      scrolling("div.offers", { data: { scroll: `offers ${greater.map(({ id }) => id)}` } }, greater.map((move) => offer(this.#picksOf(move), this))),
-      scrolling("div.strip", { role: "group", ariaLabel: say("attacks-and-abilities"), data: { scroll: "actions" } }, actions.map((move) => this.#action(move))),
-      scrolling("div.strip", { data: { scroll: "lesser" } }, lesser.map((move) => this.#lesser(move))),
-    ];
+    const scrolling = (selector, scroll, children) => children.length > 0 && el(selector, { data: { scroll } }, children);
+    const [row, chips] = [actions.map((move) => this.#action(move)), lesser.map((move) => this.#lesser(move))];
+    if (greater.length === 0) return [scrolling("div.strip", "actions", row), scrolling("div.strip", "lesser", chips)];
+    // What the table waits for needs the room, so all the rest shares one row.
+    const offers = greater.map((move) => offer(this.#picksOf(move), this));
+    return [scrolling("div.offers", `offers ${greater.map(({ id }) => id)}`, offers), scrolling("div.strip", "rest", [...chips, ...row])];
   }
 
   #action(move) {

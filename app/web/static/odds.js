@@ -88,6 +88,7 @@ export class OddsLine {
     } catch (error) {
       // Whoever sets a challenge wants to know why it has no odds. A roll often has none, and that is no news.
       shown = commands.length > 1 && el("span.faint", say("no-odds", { cause: sentence(error.message) }));
+      if (error.code === "sealed" && commands[0].do === "use") shown = el("span.faint", say("odds-unseen"));
     }
     if (commands === this.#latest) fill(this.element, shown).ariaBusy = "false";
   }

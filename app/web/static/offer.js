@@ -73,7 +73,7 @@ function asked(picks, bar) {
     const words = instruction(picks, one);
     const barred = (choice) => button(".choice", { disabled: true }, el("span", choiceLabel(one.blank, choice)), el("small", remarkOn(one.blank, choice)));
     const choices = one.choices.map((choice) => choiceButton(picks, one, choice, bar));
-    return el("div.question", { role: "group", ariaLabel: words, data: { question: one.blank.name } }, el("p", { ariaHidden: "true" }, words), el("div.chips", choices, barredChoices(one.blank).map(barred)));
+    return el("div.picking", { role: "group", ariaLabel: words, data: { question: one.blank.name } }, el("p", { ariaHidden: "true" }, words), el("div.chips", choices, barredChoices(one.blank).map(barred)));
   });
 }
 
