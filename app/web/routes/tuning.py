@@ -1,5 +1,6 @@
 """The page that tunes a fight, and its JSON routes. None of them stores anything."""
 
+import time
 from typing import Any
 
 from msgspec import Struct
@@ -20,6 +21,9 @@ from .call import Call
 from .endpoint import Endpoint
 from .pages import page
 
+_SECONDS_A_PART = 1
+"""A chart comes in parts, so that it fills in as it is played and a newer question does not wait long."""
+
 
 class TuningBody(Written):
     changes: Named[Named[Any]] = {}
@@ -29,6 +33,7 @@ class TuningBody(Written):
 class ChartBody(TuningBody):
     who: Name
     dial: Text
+    skip: Count = 0
 
 
 class DialView(Struct):
@@ -88,13 +93,13 @@ class Tuned(Struct):
 class Point(Struct):
     label: str
     value: Any
-    chance: Estimate
+    runs: int = 0
+    chance: Estimate | None = None
 
 
 class Chart(Struct):
-    side: str = ""
-    runs: int = 0
-    points: list[Point] = []
+    side: str
+    points: list[Point]
 
 
 async def tuning_page(call: Call) -> Response:
@@ -141,7 +146,7 @@ def tuned(seen: Recording, asked: TuningBody) -> Tuned:
     variants: list[Changes] = [{}, changes] if answer.steps else [{}]
     if not all(map(tuning.has_two_sides, variants)):
         return answer
-    played = _compared(tuning, variants, asked.runs).variants
+    played = _compared(tuning, variants, asked.runs, TUNING_SECONDS).variants
     last = played[-1]
     answer.runs, answer.remarks = last.forecast.runs, list(map(plain, unused(last.forecast, seen.rule_set)))
     answer.rows = []
@@ -159,33 +164,36 @@ def tuned(seen: Recording, asked: TuningBody) -> Tuned:
 
 
 def chart(seen: Recording, asked: ChartBody) -> Chart:
-    """The first side's chance to win, with `changes`, for values around the present one of a `dial`."""
-    tuning, who, dial = Tuning(seen), asked.who, asked.dial
+    """The first side's chance to win, with `changes`, for values around the present one of a `dial`.
+
+    The points are played in order, less the first `skip`, for about a second. Ask again for the rest.
+    """
+    tuning, who, dial, began = Tuning(seen), asked.who, asked.dial, time.monotonic()
     changes, _ = tuning.sifted(asked.changes)
-    values = {
-        number: value
-        for number, value in tuning.values_around(who, dial, changes).items()
-        if tuning.sifted({who: {dial: value}})[0]
-    }
-    variants = [{**changes, who: {**changes.get(who, {}), dial: value}} for value in values.values()]
-    if not (variants and all(map(tuning.has_two_sides, variants))):
-        return Chart()
-    forecasts, side = (
-        [one.forecast for one in _compared(tuning, variants, asked.runs).variants],
-        tuning.sides[0],
-    )
     label = signed if tuning.dial(who, dial).ability else figure
+
+    def with_value(value: object) -> Changes:
+        return {**changes, who: {**changes.get(who, {}), dial: value}}
+
     points = [
-        Point(label(number), value, Estimate(*chance_to_win(forecast, side)))
-        for (number, value), forecast in zip(values.items(), forecasts, strict=True)
+        Point(label(number), value)
+        for number, value in tuning.values_around(who, dial, changes).items()
+        if tuning.has_two_sides(with_value(value)) and tuning.sifted({who: {dial: value}})[0]
     ]
-    return Chart(side_title(side), forecasts[0].runs, points)
+    for point in points[asked.skip :]:
+        left = TUNING_SECONDS - (time.monotonic() - began)
+        [played] = _compared(tuning, [with_value(point.value)], asked.runs, left).variants
+        point.runs = played.forecast.runs
+        point.chance = Estimate(*chance_to_win(played.forecast, tuning.sides[0]))
+        if time.monotonic() - began > _SECONDS_A_PART:
+            break
+    return Chart(side_title(tuning.sides[0]), points)
 
 
-def _compared(tuning: Tuning, variants: list[Changes], runs: int) -> Comparison:
+def _compared(tuning: Tuning, variants: list[Changes], runs: int, seconds: float) -> Comparison:
     if not 1 <= runs <= MAX_RUNS:
         raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
-    return best_in_time(TUNING_SECONDS, lambda keep: tuning.compare(variants, runs, keep))
+    return best_in_time(round(max(0, seconds), 1), lambda keep: tuning.compare(variants, runs, keep))
 
 
 def _estimate(found: Figure | None) -> Estimate | None:

@@ -27,7 +27,8 @@ export function figureTable({ rows, runs, remarks, steps }) {
 }
 
 /** A column for each value, with a whisker for its margin. Pressing one calls `pick` with its value. */
-export function columns({ side, runs, points }, present, pick) {
+export function columns(side, points, present, pick) {
+  const runs = Math.min(...points.filter(({ chance }) => chance).map((point) => point.runs));
   const placed = (selector, from, to) => {
     const part = el(selector);
     Object.assign(part.style, { bottom: `${100 * from}%`, height: `${100 * (to - from)}%` });
@@ -36,9 +37,9 @@ export function columns({ side, runs, points }, present, pick) {
   const column = ({ label, value, chance }) =>
     button(
       ".column",
-      { ariaLabel: `${label}: ${chance.text} ${chance.margin}`, ariaPressed: String(value === present), onclick: () => pick(value), data: { key: `column ${value}` } },
-      el("span", chance.text),
-      el("span.plot", placed("span.filled", 0, chance.value), placed("span.whisker", chance.low, chance.high)),
+      { ariaLabel: chance && `${label}: ${chance.text} ${chance.margin}`, ariaPressed: String(value === present), onclick: () => pick(value), data: { key: `column ${value}` } },
+      el("span", chance?.text ?? "…"),
+      el("span.plot", chance && [placed("span.filled", 0, chance.value), placed("span.whisker", chance.low, chance.high)]),
       el("b", label),
     );
   return [el("div.columns", points.map(column)), el("p.hint", say("tune.chart-how", { side, runs }))];

@@ -11,7 +11,7 @@ import { dialWords, troopCard } from "./troops.js";
 const PAUSE_MS = 350;
 const PATIENCE = { patience: 60_000 };
 const RUNS = 2000;
-const RUNS_A_COLUMN = 600;
+const RUNS_A_COLUMN = 1000;
 // The server may run out of time, and a handful of runs says too little to be shown as a chance.
 const FEWEST_RUNS = 20;
 
@@ -91,11 +91,20 @@ async function refreshChart(isNewest) {
     setting.input.closest("details")?.toggleAttribute("open", true);
     setting.input.dispatchEvent(new Event("input", { bubbles: true }));
   };
-  const drawn = await post("tuning/chart", { changes: changes(), who, dial: setting.name, runs: RUNS_A_COLUMN }, PATIENCE).then(
-    (chart) => (chart.runs < FEWEST_RUNS ? el("p", say(chart.runs ? "tune.too-slow" : "tune.no-fight")) : columns(chart, setting.read(), pick)),
-    (error) => complain(alertBox(), error),
-  );
-  if (isNewest()) refill(byId("columns"), drawn).ariaBusy = "false";
+  const question = { changes: changes(), who, dial: setting.name, runs: RUNS_A_COLUMN };
+  const show = (drawn) => (refill(byId("columns"), drawn).ariaBusy = "false");
+  try {
+    for (let played = [], isWhole = false; !isWhole; ) {
+      const { side, points } = await post("tuning/chart", { ...question, skip: played.length }, PATIENCE);
+      if (!isNewest()) return;
+      played = [...played, ...points.filter(({ chance }) => chance)];
+      if (played.some(({ runs }) => runs < FEWEST_RUNS)) throw new Error(say("tune.too-slow"));
+      isWhole = played.length >= points.length;
+      show(points.length > 0 ? columns(side, [...played, ...points.slice(played.length)], setting.read(), pick) : el("p", say("tune.no-range")));
+    }
+  } catch (error) {
+    if (isNewest()) show(complain(alertBox(), error));
+  }
 }
 
 /** Each step is tied to the one before it, so none lands on a scene that the figures were not for. */
