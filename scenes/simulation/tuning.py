@@ -1,6 +1,7 @@
 """Changes to a scene's fight, as the ordinary steps that would make them, and the fight after those."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import count as counting
 from typing import Any
 
@@ -34,10 +35,18 @@ class Tuning:
     """The fight that a scene has or could have. Every troop takes part, even one that is still offstage."""
 
     def __init__(self, scene: Recording) -> None:
-        self._state, self._rules = scene.state, scene.rule_set
+        self._scene, self._state, self._rules = scene, scene.state, scene.rule_set
         self.troops = {one.name: one for one in troops_in(self._state, self._rules)}
         self.sides = list({name_key(one.side): one.side for one in self.troops.values()}.values())
-        self._simulation = Simulation(scene, Fight(), seed=scene.receipt)
+
+    @cached_property
+    def _simulation(self) -> Simulation:
+        try:
+            return Simulation(self._scene, Fight(), seed=self._scene.receipt)
+        except NoForecast as refusal:
+            if refusal.code != "no-initiative":
+                raise
+            raise NoForecast("tuning-closed" if self._state.closed else "tuning-needs-initiative") from None
 
     def sifted(self, changes: Changes) -> tuple[Changes, dict[str, dict[str, Refused]]]:
         """The changes that the rules would take, and the refusal of each other one."""
@@ -45,8 +54,9 @@ class Tuning:
         for who, values in changes.items():
             for name, value in values.items():
                 self.dial(who, name)
+                check_steps = self._simulation.check_steps  # What stops every fight is no fault of a change.
                 try:
-                    self._simulation.check_steps(self.steps({who: {name: value}}))
+                    check_steps(self.steps({who: {name: value}}))
                     good.setdefault(who, {})[name] = value
                 except Refused as refusal:
                     refusal.path = None  # The fault is told beside its dial.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from scenelog.scenes.simulation import Tuning
-from support import play, start
+from scenelog.scenes.simulation import NoForecast, Tuning
+from support import fighters, play, start
 
 CAST = {
     "Ida": {
@@ -87,3 +87,10 @@ def test_a_wrong_change_is_named_and_the_others_stand():
     assert (good, list(faults["Rat"])) == ({"Rat": {"defence": 1}}, list(wrong))
     play(scene, IN_ROUNDS[0])
     assert Tuning(scene).sifted({"Rat": {"count": 3}})[1]["Rat"]["count"].code == "count-during-initiative"
+
+
+def test_a_game_that_cannot_roll_initiative_unasked_says_so_and_still_lists_its_sides():
+    tuning = Tuning(start("attribute-dice", cast=fighters("attribute-dice")))
+    assert len(tuning.sides) == 2
+    with pytest.raises(NoForecast, match="Open an initiative at the table"):
+        tuning.sifted({"Ada": {"health": 5}})

@@ -68,3 +68,23 @@ def test_a_request_is_bounded_in_time_and_a_lone_side_has_no_figures(scene, serv
     monkeypatch.setattr("scenelog.app.web.routes.tuning.TUNING_SECONDS", 0)
     for path, body in (("api/tuning", {}), ("api/tuning/chart", {"who": "Rat", "dial": "damage.Nip"})):
         assert code(table.post(None, path, body)) == (422, "no-run-in-time")
+
+
+def test_the_menu_tunes_a_prepared_scene_and_a_late_answer_is_dropped(scene, campaign, serve, visit):
+    later = campaign.start(title="Later", rules="5e", cast=CAST, prepared=True)
+    master, held = visit(serve().link() + "?scene=later"), []
+    master.menu().follow("Tune the fight")
+    expect(headline := master.part("headline")).to_contain_text("Victory for players")
+    master.tab.route(
+        "**/api/tuning?*", lambda one: held.append(one) if one.request.post_data else one.continue_()
+    )
+    (defence := master.part("troop", "Ida").get_by_label("Defence")).fill("1")
+    master.until(lambda: held)
+    defence.fill("30")
+    held[0].continue_()
+    master.until(lambda: held[1:])
+    expect(headline).not_to_contain_text("→")
+    held[1].continue_()
+    master.press("Apply to the scene")
+    expect(master.part("applied")).to_have_text("Applied, in 1 step.")
+    assert [one.state.cast["Ida"].sheet.defence for one in (scene, later)] == [12, 30]

@@ -87,7 +87,7 @@ def _campaign_summary(access: WebAccess) -> tuple[LastGame | None, bool, dict[st
     unseen = {scene.name: scene.name for scene in scenes if scene.prepared}
     with suppress(LogError):  # A damaged scene does not keep the next from starting.
         unseen |= {scene.name: scene.replay(0).title for scene in scenes if scene.name in unseen}
-        game = last_game(scenes[-1].replay(0).started) if scenes else None
+        game = next(filter(None, (last_game(one.replay(0).started) for one in reversed(scenes))), None)
     return game, access.live is not None, unseen
 
 

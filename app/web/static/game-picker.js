@@ -42,15 +42,14 @@ export class GamePicker {
   #left = new Map([[last.name, last.changes]]);
   #roll = {};
   #rollControls = el("div.roll");
-  #bars = el("div");
+  #bars = byId("chances");
   #readBack = el("div.read-back", { role: "status", data: { readBack: "" } });
   #figures = el("div.scrolls");
   #notes = el("div");
 
   constructor(form) {
     this.#form = form;
-    fill(byId("chances"), this.#bars, this.#readBack);
-    fill(byId("details"), this.#rollControls, this.#notes, el("details", el("summary", say("house.figures")), this.#figures));
+    fill(byId("details"), this.#readBack, this.#notes, this.#rollControls, el("details", el("summary", say("house.figures")), this.#figures));
     for (const radio of form.elements.rules) radio.onchange = () => this.#pick();
     gameText.oninput = () => this.#pick({ isTyping: true });
     gameFile.onchange = () => this.#showFile();
@@ -112,7 +111,7 @@ export class GamePicker {
   }
 
   #ask(when) {
-    byId("chances").ariaBusy = "true";
+    this.#bars.ariaBusy = "true";
     this.#latest.ask(when);
   }
 
@@ -130,7 +129,7 @@ export class GamePicker {
       for (const part of [this.#bars, this.#readBack, this.#notes, this.#figures]) fill(part);
     }
     byId("house").hidden = !game.settings && !game.key;
-    byId("chances").ariaBusy = "false";
+    this.#bars.ariaBusy = "false";
   }
 
   #show(game, { title, controls, faults, sentences, warnings, rules, file, chart }) {

@@ -21,6 +21,13 @@ function drawBar({ chances, figures }, bands, isUnchanged) {
   return el(isUnchanged ? "div.stack.unchanged" : "div.stack", parts);
 }
 
+/** The figure of a band that is the same at every bonus, as a critical's mostly is. Its bar is too narrow to hold it. */
+function constant(rows, at) {
+  const same = (key) => new Set(rows.map((row) => row[key]?.figures[at])).size === 1 && rows[0][key]?.figures[at];
+  const [now, before] = [same("bar"), same("unchanged")];
+  return now && [" ", before && before !== now && el("span.faint", `${before} → `), el("b", now)];
+}
+
 export function chartBars(title, { nd, kind, bands, rows }) {
   const row = ({ bonus, bar, unchanged }) =>
     el(
@@ -30,7 +37,7 @@ export function chartBars(title, { nd, kind, bands, rows }) {
       el("div", { ariaHidden: "true" }, bar && drawBar(bar, bands, false), unchanged && drawBar(unchanged, bands, true)),
       el("span", unchanged && unchanged.succeeds !== bar?.succeeds && el("span.faint", `${unchanged.succeeds} → `), el("b", bar?.succeeds ?? "—")),
     );
-  const legend = colours(bands).map((classes, at) => el("li", el(`span.band${classes}`), sentence(bands[at].label)));
+  const legend = colours(bands).map((classes, at) => el("li", el(`span.band${classes}`), sentence(bands[at].label), constant(rows, at)));
   const roll = say(`house.kind.${kind}`);
   return el(
     "figure.outcomes",

@@ -81,7 +81,7 @@ async function refreshFigures(isNewest) {
 
 function showNoFigures(why) {
   fill(byId("figures"), why);
-  fill(byId("headline"), why.textContent);
+  fill(byId("headline"), why.firstChild.textContent);
 }
 
 async function refreshChart(isNewest) {
