@@ -5,6 +5,7 @@ from .messages import (
     LANGUAGES,
     Catalogue,
     CatalogueError,
+    Labels,
     Message,
     in_page,
     language,
@@ -16,7 +17,7 @@ from .messages import (
 from .names import find_named, is_account_id, known_as, loose_key, name_key, spelling_of, unaccented
 
 __all__ = [
-    "LANGUAGES", "SHARED", "SUIT_SIGNS", "Catalogue", "CatalogueError", "Keyword", "Message", "find_named",
-    "in_page", "is_account_id", "known_as", "language", "loose_key", "name_key", "page_labels", "pieces",
-    "speaking", "spelling_of", "unaccented", "with_sign", "written",
+    "LANGUAGES", "SHARED", "SUIT_SIGNS", "Catalogue", "CatalogueError", "Keyword", "Labels", "Message",
+    "find_named", "in_page", "is_account_id", "known_as", "language", "loose_key", "name_key", "page_labels",
+    "pieces", "speaking", "spelling_of", "unaccented", "with_sign", "written",
 ]  # fmt: skip

@@ -53,7 +53,10 @@ def with_headers(app: ASGIApp) -> ASGIApp:
 def _labels(request: HTTPConnection) -> FormLabels | None:
     """The labels for a page, and for what one of its forms asks. Programs and typed lines get none."""
     form = request.headers.get("scenelog-form")
-    return None if form is None and "/api/" in request.scope["path"] else FormLabels(unquote(form or ""))
+    path: str = request.scope["path"]
+    # A browser can add no header to a stream.
+    is_for_a_page = "/api/" not in path or (path.startswith("/at/") and path.endswith("/api/events"))
+    return FormLabels(unquote(form or "")) if form is not None or is_for_a_page else None
 
 
 def came_by_https(request: HTTPConnection) -> bool:

@@ -1,9 +1,8 @@
 """What a page calls the fields, commands and keywords that a refusal names."""
 
 import re
-from dataclasses import dataclass
 
-from ...text import Catalogue, Keyword
+from ...text import Catalogue, Keyword, language
 from .rendering import words
 
 _OF_THE_GAMES = Catalogue("rules")
@@ -14,13 +13,18 @@ _NAMED_ELSEWHERE = {"title": "start.name", "rules": "start.rules"}
 _ASKING_WHY = ("correct", "appeal")
 
 
-@dataclass(frozen=True)
 class FormLabels:
     """The labels of the form for one command, which may have its own word for a field."""
 
-    command: str = ""
+    def __init__(self, command: str = "") -> None:
+        self.command, self._known = command, dict[tuple[str, str, str], str]()
 
     def __call__(self, group: str, name: str) -> str:
+        if (key := (language(), group, name)) not in self._known:
+            self._known[key] = self._label(group, name)
+        return self._known[key]
+
+    def _label(self, group: str, name: str) -> str:
         if group == "word":
             return re.sub(r"[\w-]+", lambda word: _keyword(word[0]), name)
         return _move(name) if group == "do" else self._path(name.split("."))

@@ -6,13 +6,15 @@ from hashlib import sha256
 
 from ...scenes import Recording
 from ...scenes.rules import narration_rules
-from ...text import LANGUAGES, language, speaking
+from ...text import LANGUAGES, in_page, language, speaking
+from .labels import FormLabels
 from .rendering import STATIC, hash_source, render
 from .replay_data import scene_packets
 
 _STYLES = ("base.css", "table.css", "board.css")
 
 
+@in_page(FormLabels())
 def replay_page(recording: Recording, to: int | None = None) -> str:
     """The page for a scene through step `to`. It holds only what `recording` shows."""
     seen = recording.history(to)

@@ -141,8 +141,11 @@ def test_no_page_speaks_as_a_terminal_does(log, campaign, serve, visit, tmp_path
         page.tab.locator(opener).first.dispatch_event("click")
         expect(page.dialog.locator("#dialog-body > :nth-child(2)")).to_be_attached()
 
-    check(tracks=6)
     expect(page.step(6).locator(".track")).to_be_in_viewport(ratio=1)
+    scene.do("appeal", who="Ada", step=5, reason="Smoke", set={"modifiers": {"Smoke": -1}}, unset=["faces"])
+    scene.do("correct", step=5, reason="Smoke", set={"modifiers": {"Smoke": -1}})
+    page.shows(scene)
+    check(tracks=6)
     for opener, tracks in (("[data-step='3']", 1), ("[data-step='6']", 1), ("#show-scenes", 0)):
         open_dialog(opener)
         check(tracks=tracks)

@@ -116,8 +116,7 @@ def test_no_english_is_left_on_any_page_and_the_language_can_be_switched(
     page.shows(scene).menu().follow("Português")
     expect(page.tab.locator("html")).to_have_attribute("lang", "pt")
     texts.append(page.shows(scene).tab.evaluate(SHOWN))
-    # A step is explained with its command, as it is typed in Portuguese.
-    assert set().union(*map(left_in, texts)) == {"abrir", "tipo", "simples", "quem", "atributo"}
+    assert set().union(*map(left_in, texts)) == set()
 
     page.tab.goto(table.link("ana"))
     page.menu().follow("Français")

@@ -14,9 +14,9 @@ from ....events import (
 )
 from ....projections import State, as_seen, command_of, refold
 from ....scenes import Recording, Step, check_step
-from ....scenes.lines import localised_line
 from ....scenes.rules import RuleSet
 from ....text import Catalogue
+from ..commands import quoted
 from ..dates import moment
 from ..lines import Line, LineMaker, detail, figure, line, name, signed, strong
 from ..remembering import remembered
@@ -107,7 +107,7 @@ def _asked(context: StepContext) -> Line:
 
 @remembered
 def _typed(command: bytes, rules: RuleSet) -> Line:
-    return line(localised_line(json.decode(command), rules))
+    return line(quoted(json.decode(command), rules))
 
 
 def _counted_for(context: StepContext) -> Iterator[Line]:

@@ -6,6 +6,7 @@ from ....events import SceneStarted
 from ....scenes import Step
 from ....scenes.looking_back import UnreadableScene, query_tokens, text_tokens, words
 from ....scenes.looking_back.finding import Excerpt, Found
+from ....text import in_page
 from ..lines import Line, LineMaker, faint, line, plain
 from ..story import narrate_alone, narrate_or_quote
 
@@ -19,7 +20,8 @@ def left_out(unreadable: Iterable[UnreadableScene]) -> list[Line]:
 
 def story_of(step: Step, started: SceneStarted) -> str:
     """What `find` needs to match a step by its story: all that can be told of it alone, as one text."""
-    return "\n".join(map(plain, narrate_alone(step, started)))
+    with in_page(None):  # The index is stored, and is the same whoever asks first.
+        return "\n".join(map(plain, narrate_alone(step, started)))
 
 
 _MOST_LINES = 4

@@ -7,8 +7,8 @@ from .... import events
 from ....projections import State, begin
 from ....scenes import Step
 from ....scenes.dice import inline_rolls
-from ....scenes.lines import localised_line
 from ....scenes.rules import house_rules, narration_rules, warnings_of
+from ..commands import quoted
 from ..lines import Line, as_line, detail, figure, line, name, remark, strong
 from . import abilities, challenges, characters, corrections, imports, rolls, turns
 from .context import StepContext, names, say
@@ -113,7 +113,7 @@ def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
 
 def narrate_or_quote(step: Step, started: events.SceneStarted) -> list[Line]:
     """A step's story as told alone or, if that says nothing, its command as a typed line."""
-    return narrate_alone(step, started) or [line(localised_line(step.command, narration_rules(started)))]
+    return narrate_alone(step, started) or [line(quoted(step.command, narration_rules(started)))]
 
 
 def _told(step: Step, state: State, untold: Container[type[events.Event]] = ()) -> list[Line]:

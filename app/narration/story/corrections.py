@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from ....events import Appealed, Carried, Corrected, Dismissed, Voided
 from ....projections import Revision, State, command_of
 from ....scenes.corrections import Change, step_changes
-from ....scenes.lines import localised_line
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
 from ..abilities import resource_name, titled
+from ..commands import quoted, quoted_fields
 from ..lines import Line, LineMaker, detail, figure, joined, line, name, signed, strong
 from .context import StepContext, outcome
 
@@ -24,7 +24,7 @@ _MOST_TOLD = 12
 
 
 def _fields(do: str, fields: Mapping[str, Any], rules: RuleSet) -> Line:
-    return line(localised_line({**fields, "do": do}, rules).partition(" ")[2]) or _say("nothing", "faint")
+    return line(quoted_fields({**fields, "do": do}, rules)) or _say("nothing", "faint")
 
 
 def _value(change: Change, value: Any, rules: RuleSet) -> Line:
@@ -120,7 +120,7 @@ def _appealed(event: Appealed, context: StepContext) -> Iterator[Line]:
     yield _say(key, who=name(event.who), step=event.step, reason=event.reason)
     if event.set or event.unset:
         asked = {"do": "correct", "step": event.step, "set": event.set, "unset": list(event.unset)}
-        typed = localised_line({key: one for key, one in asked.items() if one}, context.rules)
+        typed = quoted({key: one for key, one in asked.items() if one}, context.rules)
         yield detail(_say("asks-for", line=typed))
 
 

@@ -14,7 +14,7 @@ from ....projections import roll_report
 from ....scenes.rules import affected_by
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
-from ....text import language
+from ....text import language, page_labels
 from ...narration import Line, narrate
 from ...narration.waiting import waited_for
 from ..board import board
@@ -82,11 +82,11 @@ class RequestView:
     def __init__(self, file: ServedFile) -> None:
         self.file, self.access = file, file.access()
         self._tables: dict[tuple[ViewerHistory, int, str], TableView] = {}
-        self._stories: dict[tuple[ViewerHistory, range, int, str], list[Entry]] = {}
+        self._stories: dict[tuple[ViewerHistory, range, int, str, bool], list[Entry]] = {}
 
     def story(self, seen: ViewerHistory, steps: range, known: int) -> list[Entry]:
         """Some steps, as they were known at step `known`."""
-        if (key := (seen, steps, known, language())) not in self._stories:
+        if (key := (seen, steps, known, language(), page_labels() is None)) not in self._stories:
             self._stories[key] = [_entry(seen, number, known) for number in steps]
         return self._stories[key]
 

@@ -15,8 +15,9 @@ from starlette.types import Receive, Scope, Send
 
 from ....scenes import SceneLogError
 from ....scenes.session import History, Viewer
-from ....text import speaking
+from ....text import in_page, speaking
 from ..errors import ErrorData, WebError, error_data, log_fault
+from ..labels import FormLabels
 from ..limits import MAX_STREAMS
 from .reader import RequestView, reading
 from .served_file import ServedFile
@@ -38,6 +39,7 @@ class Place(NamedTuple):
     """An event id: a step and the end of its receipt. Without one, the news starts now."""
     on_table: bool | None = None
     """What the stream's last table said, or None if it is owed a table."""
+    in_page: bool = False
 
 
 class News(NamedTuple):
@@ -61,7 +63,7 @@ def _status_event(error: ErrorData | None) -> bytes:
 
 
 def _news_or_fault(view: Callable[[], RequestView], place: Place) -> News:
-    with speaking(place.language):
+    with speaking(place.language), in_page(FormLabels() if place.in_page else None):
         try:
             return _news_or_error(view, place)
         except BaseException as fault:  # Even a rule set's `sys.exit`. Ctrl-C never reaches this thread.
@@ -97,7 +99,7 @@ def _news(view: RequestView, place: Place) -> News:
         events = [_event("step", _id(history, entry.step), entry) for entry in story]
     if to == last:
         events.append(_event("table", _id(history, last), view.table(place.viewer)))
-    return News(b"".join(events), Place(place.viewer, place.language, _id(history, to), on_table), to < last)
+    return News(b"".join(events), place._replace(cursor=_id(history, to), on_table=on_table), to < last)
 
 
 def _id(history: History, step: int) -> str:

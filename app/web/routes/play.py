@@ -12,7 +12,7 @@ from ....scenes.moves import read_nested
 from ....scenes.rules import narration_rules
 from ....scenes.session import Viewer
 from ....scenes.session.acting import SentMove, is_first_word, open_completions
-from ....text import language
+from ....text import language, page_labels
 from ...terminal.manual import purpose
 from ..errors import WebError
 from ..limits import LOOK, WORK
@@ -122,7 +122,8 @@ async def events(call: Call, *, after: str | None = None, status: str | None = N
         raise Malformed("bad-value", field="after", cause=WebError.words("step-or-event-id"))
     if call.viewer.scene is not None:
         await call.hub.read(lambda view: view.access.find(call.viewer))
-    return call.hub.streams.open(Place(call.viewer, language(), cursor), wants_status=status is not None)
+    place = Place(call.viewer, language(), cursor, in_page=page_labels() is not None)
+    return call.hub.streams.open(place, wants_status=status is not None)
 
 
 ENDPOINTS = (
