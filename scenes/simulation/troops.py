@@ -1,4 +1,4 @@
-"""Those who would fight in a scene, and the numbers and plans of theirs that can be tuned."""
+"""The troops of a scene's fight, and the numbers and plans of theirs that can be tuned."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple

@@ -92,6 +92,8 @@ def test_no_english_is_left_on_any_page_and_the_language_can_be_switched(
         table.origin,
     ):
         page.tab.goto(address)
+        if address.endswith(("start", "tune")):  # Their scripts draw these.
+            expect(page.part("setting").first).to_be_attached()
         texts.append(page.tab.evaluate(SHOWN))
 
     page.tab.goto(table.link())
