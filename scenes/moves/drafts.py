@@ -6,7 +6,7 @@ starts at the draft.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -14,10 +14,8 @@ from msgspec.structs import replace
 from ...events import Ability, Consequence, Joined
 from ...text.names import name_key, spelling_of
 from .. import commands
-from ..commands import Command
 from ..commands import consequences as written
-from ..fields.specs import Spec
-from ..fields.types import Flag, Name, Written
+from ..fields.types import Flag, Name, Named, Written
 from ..refusals import Malformed, Refused
 from ..rules.common.abilities import abilities_on, words
 from ..rules.common.foreseeing import check_price
@@ -40,7 +38,7 @@ _BESIDE_A_SHEET = ("do", "who", "like", "count", "numbered_from", "from", "renam
 class Draft(Written):
     """A `command` as far as it is written, and the place in it of what is being built."""
 
-    command: Annotated[dict[str, Any], Spec("group", model=Command)]
+    command: Named[Any]
     field: Name | None = None
     """None for a `declare` or a `condition`, whose own fields are the draft."""
     name: Name | None = None

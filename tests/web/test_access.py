@@ -22,7 +22,7 @@ every_route = pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda one: f"{
 GAME_MASTERS = {
     *(("GET", path) for path in ("start", "api/links", "qr.svg")),
     *(("POST", path) for path in ("api/scenes", "api/live", "api/withdraw", "api/preview", "api/rehearsal")),
-    *(("POST", path) for path in ("api/join", "api/bestiary")),
+    *(("POST", path) for path in ("api/join", "api/bestiary", "api/draft", "api/draft/odds")),
     *(("POST", path) for path in ("api/game", "api/house-rules", "api/tuning", "api/tuning/chart")),
     *(("GET", path) for path in ("tune", "api/tuning")),
     ("GET", "api/share"),

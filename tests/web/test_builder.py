@@ -94,7 +94,13 @@ def test_the_game_master_builds_a_condition_a_trap_a_reaction_a_newcomer_and_a_p
     expect(form.sentence).to_contain_text("+2 to attacks and saves, +1 to defence")
     form.done()
     master.send(giving)
-    assert [(one.modifier, one.defence) for one in scene.state.cast["Bo"].conditions] == [(2, 1)]
+    master.step(scene.last_step).click()
+    master.dialog.locator("[name=amend]").click()
+    master.form_in_dialog.press("terms build")
+    Builder(master).fill({"modifier": 3}).done()
+    master.form_in_dialog.fill(why="stronger").press()
+    master.lands(master.dialog.locator("[name=apply]").click)
+    assert [(one.modifier, one.defence) for one in scene.state.cast["Bo"].conditions] == [(3, 1)]
 
     newcomer = master.choose("join").fill(who="Cleric", attributes={"Faith": 3}, resources={"PV": 9})
     newcomer.press("abilities add").fill(**{"abilities name": "Mend"}).press("abilities build")
@@ -180,7 +186,10 @@ def test_what_is_opened_and_saved_stays_as_it_was_but_for_the_key_that_was_chang
     for place, name in enumerate(before):
         sheet.field("abilities build").nth(place).click()
         form = Builder(master)
-        (form.fill({"cost": 2}) if name == "Frost" else form).done()
+        if name == "Frost":  # An answer that is taken back loses nothing.
+            form.pick("roll", "parts").pick("roll", "save").pick("moment", "hit").pick("moment", "turn")
+            form.fill({"cost": 2})
+        form.done()
     master.send(sheet)
     assert scene.state.cast["Hob"].sheet.changed == ("abilities.Frost",)
     assert abilities(scene, "Hob") == before | {"Frost": before["Frost"] | {"cost": 2}}

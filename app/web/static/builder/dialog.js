@@ -20,7 +20,7 @@ export function draftIn({ command, field, name, merges, isNew }, value) {
  * `save(value, name)` may be refused. `leave(value, name)` is given the work when the dialog is closed by Escape.
  * The other options are an `Editor`'s.
  */
-export async function openBuilder({ title, place, value, save, leave, discard = () => {}, ...options }) {
+export async function openBuilder({ title, hint, place, value, save, leave, discard = () => {}, ...options }) {
   document.querySelector("dialog.builder")?.close();
   const [body, refusal] = [el("div.builder-body", el("p.faint", say("one-moment"))), alertBox()];
   const done = el("button.primary", { name: "done", disabled: true }, say(place.isNew ? "builder.save" : "builder.done"));
@@ -44,7 +44,7 @@ export async function openBuilder({ title, place, value, save, leave, discard = 
   editor.onchange = () => (fill(refusal), readback && readback.update());
   const isBack = place.isNew && (!isEmpty(value) || Boolean(place.name));
   const naming = nameBox && el("div.fields", el("label.field.wide", { data: { path: "name" } }, say("field.name"), nameBox));
-  fill(body, el("div.asking", { tabIndex: -1 }, isBack && el("p.notice-box", say("draft-is-back")), naming, editor.element), readback && readback.element);
+  fill(body, el("div.asking", { tabIndex: -1 }, hint && el("p.hint", hint), isBack && el("p.notice-box", say("draft-is-back")), naming, editor.element), readback && readback.element);
   dialog.classList.toggle("alone", !readback);
   done.disabled = false;
   (nameBox && !matchMedia("(pointer: coarse)").matches ? nameBox : body.firstElementChild).focus();

@@ -26,11 +26,11 @@ export function addAbility(moves, { name, sheet }) {
 
 /** The buttons that stand for a `define` or a `declare` in the list of moves. Any other move has none. */
 export function builderChips(moves, { id, command, blanks }) {
-  const chip = (field, title, only) => {
+  const chip = (field, title, options) => {
     const key = field ? JSON.stringify({ ...command, field }) : id;
-    return button(".chip", { onclick: wayIn(moves, { key, title, command, field, only }), data: { move: key, key } }, title);
+    return button(".chip", { onclick: wayIn(moves, { key, title, command, field, ...options }), data: { move: key, key } }, title);
   };
   if (!blanks.some(({ shape, entry }) => [shape, entry?.[0].shape].includes("nested"))) return undefined;
-  if (command.do === "define") return [chip("conditions", say("builder.define-condition")), chip("abilities", say("builder.define-ability"))];
-  return command.do === "declare" ? chip(undefined, say("move.declare"), blanks.map(({ name }) => name)) : undefined;
+  if (command.do === "define") return [chip("conditions", say("builder.define-condition")), chip("abilities", say("builder.define-ability"), { hint: say("about.define") })];
+  return command.do === "declare" ? chip(undefined, say("move.declare"), { only: blanks.map(({ name }) => name) }) : undefined;
 }
