@@ -1,6 +1,5 @@
 """The bar on a small phone: what stays in view, and how few taps a move takes."""
 
-import os
 import re
 
 import pytest
@@ -29,12 +28,6 @@ IS_UNCOVERED = """(one) => {
   const { left, top, width, height } = one.getBoundingClientRect();
   return one.contains(document.elementFromPoint(left + width / 2, top + height / 2));
 }"""
-
-
-def shot(page, name):
-    if os.environ.get("SHOTS"):
-        page.tab.wait_for_timeout(900)
-        page.tab.screenshot(path=f"/tmp/shots/phone/{name}.png")
 
 
 def in_view(*parts):
@@ -83,13 +76,11 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
     expect(targets.locator("span")).to_have_text([*FOES[1:], "Gobelin 1", "Bo"])
     expect(targets.last).to_contain_text("À terre")
     expect(ana.due("attack", "Gobelin 2", who="Ana", name="Sword")).to_contain_text("%")
-    shot(ana, "attack")
     ana.tap("attack", "Gobelin 10", who="Ana", name="Sword")
     assert (taps(), health(scene, "Gobelin 10")[0] < 20) == (2, True)
     in_view(ana.part("result").get_by_text("subit"), ana.action("attack", who="Ana", name="Arc"))
     expect(me).to_contain_text("2 actions restantes")
     keeps_its_budget()
-    shot(ana, "after-hit")
 
     # The fallen can be attacked, but not by one tap.
     ana.action("attack", who="Ana", name="Arc").click()
@@ -108,14 +99,12 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
         ana.pick(who).click()
     expect(ana.pick("Gobelin 2")).to_contain_text("Arc")
     keeps_its_budget()
-    shot(ana, "parts")
     ana.tap("use", who="Ana", name="Rafale")
     assert list(scene.steps())[-1].command["target"] == ["Gobelin 3", "Gobelin 2"]
 
     ana.choose("note")
     ana.show("story")
     in_view(me, ana.due("end-turn", who="Ana"), ana.open_form.button)
-    shot(ana, "form")
 
 
 @pytest.mark.parametrize("rounds", [False, True])
@@ -123,7 +112,6 @@ def test_a_spell_on_three_targets_takes_five_taps(campaign, serve, visit, rounds
     scene = start_rounds(battle(campaign)) if rounds else battle(campaign)
     ana = visit(serve().link("ana"), **PHONE).shows(scene)
     taps, burnt = count_taps(ana), ["Gobelin 2", "Gobelin 5", "Gobelin 9"]
-    shot(ana, f"rest-{rounds}")
     ana.action("use", who="Ana", name="Boule de feu").click()
     for who in burnt:
         in_view(ana.pick(who))
@@ -131,7 +119,6 @@ def test_a_spell_on_three_targets_takes_five_taps(campaign, serve, visit, rounds
     expect(ana.pick("Gobelin 1")).to_be_disabled()
     in_view(ana.tab.locator("#due").get_by_text("Up to 3 targets"))
     in_view(*(ana.tab.get_by_text(re.compile(f"{who}: .* damage on average")) for who in burnt))
-    shot(ana, f"spell-{rounds}")
     ana.tap("use", who="Ana", name="Boule de feu")
     assert taps() == 5
     assert [who for who in FOES if health(scene, who) != [20]] == burnt
@@ -152,13 +139,11 @@ def test_an_answer_takes_over_the_bar_and_everyone_sees_whom_the_table_waits_for
     expect(dodge).to_contain_text(re.compile("The hit still lands.*takes half damage"))
     expect(ana.due("pass", who="Ana")).to_contain_text("The hit lands: 1d8 damage.")
     expect(ana.tab.locator("#due")).to_contain_text("Ana: 4.5 damage on average")
-    shot(ana, "react-form")
     expect(ana.open_form.element).to_be_hidden()
     in_view(shield, dodge, ana.due("pass", who="Ana"))
     for tab in ("board", "moves", "story"):
         expect(bo.show(tab).part("prompt")).to_have_text("Waiting for Ana")
         in_view(bo.part("prompt"))
-    shot(bo, "waiting")
     ana.tap("react", who="Ana", name="Shield")
     assert health(scene, "Ana") == [20]
     expect(ana.open_form.field("text")).to_have_value("half typed")
@@ -167,7 +152,6 @@ def test_an_answer_takes_over_the_bar_and_everyone_sees_whom_the_table_waits_for
     play(scene, "use who=Orc name=Fire target=Ana")
     expect(ana.due("test", who="Ana")).to_contain_text("If it fails: 2d4 damage (otherwise half).")
     in_view(ana.tab.locator("#due").get_by_text("30% success"))
-    shot(ana, "save")
     ana.tap("test", who="Ana")
 
     play(scene, "open id=wall kind=single who=Ana nd=5")
@@ -184,7 +168,6 @@ def test_the_story_follows_my_rolls_and_the_result_goes_when_it_is_overturned(ca
     # The challenge leaves the skill open, so each skill has a button, with its chance.
     expect(ana.due("test", "Climb", challenge="wall")).to_contain_text("%")
     expect(ana.due("test", challenge="wall")).to_contain_text("No skill")
-    shot(ana, "skill")
     ana.tap("test", "Climb", challenge="wall")
     assert scene.state.rolls[-1].event.skill == "Climb"
     in_view(ana.part("result"), latest)
@@ -223,7 +206,6 @@ def test_french_cards_have_french_letters_and_are_played_together(campaign, serv
     for card in (court, other):
         ana.pick(card).click()
     expect(ana.due("play", challenge="mur")).to_have_text("Jouer 2 cartes")
-    shot(ana, "cards")
     ana.tap("play", challenge="mur")
     assert scene.state.rolls[-1].cards == [court, other]
     expect(ana.step(scene.last_step)).to_contain_text(french)
@@ -264,14 +246,9 @@ def test_the_board_tells_conditions_clocks_a_won_fight_and_the_step_that_it_show
     expect(master.part("condition", "Wet")).to_have_text("Wet until someone ends it")
     in_view(master.part("condition", "Blessed"), master.part("challenge", "alarm").get_by_text("1/4"))
     expect(master.part("victors")).to_have_count(0)
-    play(scene, "end-turn", "end-turn")
-    master.action("attack", who="Orc", name="Sword").click()
-    shot(master, "desk")
 
     scene.do("change", who="Orc", by=-20)
     expect(ana.show("board").part("victors")).to_have_text("Only one side is still standing: Ana and Bo.")
-    shot(ana, "board")
-    shot(master, "desk-won")
     in_view(
         ana.part("victors"), ending := master.part("victors").get_by_role("button", name="End the rounds")
     )
@@ -283,6 +260,5 @@ def test_the_board_tells_conditions_clocks_a_won_fight_and_the_step_that_it_show
     ana.part("character", "Orc").scroll_into_view_if_needed()
     in_view(ana.part("rewound"), ana.part("prompt"))
     expect(ana.action("attack", who="Ana", name="Sword")).to_be_hidden()
-    shot(ana, "rewound")
     ana.press("Back to now")
     expect(ana.part("rewound")).to_have_count(0)
