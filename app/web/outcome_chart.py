@@ -24,7 +24,7 @@ Edge = Literal["advantage", "disadvantage"]
 _Verdict = tuple[str, Critical | None]
 _Chances = Mapping[_Verdict, Fraction]
 
-_CRITICALS = ("high", None, "low")
+_CRITICALS: tuple[Critical | None, ...] = ("high", None, "low")
 
 
 class Band(Struct):
@@ -77,7 +77,7 @@ def outcome_chart(
     now = _column(game, test, bonuses)
     before = [None] * len(now) if game == base else _column(base, test, bonuses)
     seen = {verdict for one in (*now, *before) if isinstance(one, Mapping) for verdict in one}
-    verdicts = [
+    verdicts: list[_Verdict] = [
         (name, critical) for name in rules.outcomes for critical in _CRITICALS if (name, critical) in seen
     ]
     return OutcomeChart(

@@ -60,7 +60,7 @@ def verdict_chances(
     return {
         (outcome, critical): Fraction(count, ways.total())
         for (outcome, critical), count in ways.items()
-        if outcome in rules.outcomes
+        if outcome is not None
     }
 
 

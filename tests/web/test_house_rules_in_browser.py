@@ -30,7 +30,7 @@ def test_a_house_rule_moves_the_chart_starts_the_scene_and_is_offered_again(camp
     expect(row).to_contain_text("58.3% → 41.7%")
     expect(master.part("read-back")).to_have_text("Weak hit needs this: the total is at least 8.")
     expect(fault).to_be_empty()
-    for part in (weak, row, master.part("legend"), master.open_form.field("start")):
+    for part in (weak, row, master.part("legend"), master.part("read-back"), master.open_form.field("start")):
         expect(part).to_be_in_viewport(ratio=1)
     weak.click(trial=True)  # The chart does not cover it.
 

@@ -43,13 +43,13 @@ export class GamePicker {
   #roll = {};
   #rollControls = el("div.roll");
   #bars = byId("chances");
-  #readBack = el("div.read-back", { role: "status", data: { readBack: "" } });
+  #readBack = byId("read-back");
   #figures = el("div.scrolls");
   #notes = el("div");
 
   constructor(form) {
     this.#form = form;
-    fill(byId("details"), this.#readBack, this.#notes, this.#rollControls, el("details", el("summary", say("house.figures")), this.#figures));
+    fill(byId("details"), this.#notes, this.#rollControls, el("details", el("summary", say("house.figures")), this.#figures));
     for (const radio of form.elements.rules) radio.onchange = () => this.#pick();
     gameText.oninput = () => this.#pick({ isTyping: true });
     gameFile.onchange = () => this.#showFile();
