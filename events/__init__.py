@@ -50,7 +50,7 @@ from .consequences import (
     Used,
     Waiting,
 )
-from .corrections import Appealed, Corrected, Dismissed, Patch, Patched, Restated
+from .corrections import Appealed, Corrected, DiceAdded, Dismissed, Patch, Patched, Postponed, Restated, Slot
 from .disk import private_opener, side_file, sync
 from .errors import Broken, LogError, Newer, SceneLogError
 from .imports import Posted, RolledElsewhere, Uncounted
@@ -109,6 +109,7 @@ from .turns import (
     RoundsStarted,
     Seated,
     Triggered,
+    TurnPassed,
     TurnStarted,
     Won,
 )
@@ -118,17 +119,16 @@ __all__ = [
     "ActionBroken", "ActionSpent", "ActionsRecounted", "Adjusted", "Amendment", "AnyEvent", "Appealed",
     "Attack", "Attribute", "AutoSet", "Begun", "Broken", "Buffered", "Call", "Cancelled", "CardsMoved",
     "Carried", "Changed", "Check", "Cleared", "Closed", "ConditionDefined", "ConditionStarted",
-    "ConditionTerms", "ConditionsAged", "Consequence", "Corrected", "Damaged", "Discarded", "Dismissed",
-    "Drew", "Edited", "EffectStarted", "EffectsAged", "Ended", "Entered", "Event", "Fates", "Gift", "GotUp",
-    "Harmed", "HelpLapsed", "Helped", "HitSpent", "Joined", "KeyUsed", "Left", "LogError", "LuckSpent",
-    "Newer", "Noted", "Offstage", "OffstageFact", "Opened", "OrderReopened", "Origin", "Patch", "Patched",
-    "Played", "Posted", "Progressed", "Raised", "Reacted", "ReactionDeclared", "Rejudged", "Rekeyed",
-    "Reopened", "Reordered", "Rerolled", "Reseated", "Resource", "Restated", "Rested", "Resumed", "Retained",
-    "Revealed", "RollEvent", "Rolled", "RolledElsewhere", "RoundsEnded", "RoundsStarted", "Ruled", "Said",
-    "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled", "Shuffled", "Skill", "Spent", "Staked",
-    "Standing", "StepTaken", "Stipulated", "Term", "Tested", "Ticked", "Triggered", "TurnStarted",
-    "Unaffected", "Uncounted", "Used", "Voided", "Waiting", "WentDown", "Won", "causes_of_harm", "die_name",
-    "every_consequence", "faces_of", "is_bonus", "is_save", "picks_target", "private_opener",
-    "sender_of", "side_file", "sync",
-    "unwrapped",
+    "ConditionTerms", "ConditionsAged", "Consequence", "Corrected", "Damaged", "DiceAdded", "Discarded",
+    "Dismissed", "Drew", "Edited", "EffectStarted", "EffectsAged", "Ended", "Entered", "Event", "Fates",
+    "Gift", "GotUp", "Harmed", "HelpLapsed", "Helped", "HitSpent", "Joined", "KeyUsed", "Left", "LogError",
+    "LuckSpent", "Newer", "Noted", "Offstage", "OffstageFact", "Opened", "OrderReopened", "Origin", "Patch",
+    "Patched", "Played", "Posted", "Postponed", "Progressed", "Raised", "Reacted", "ReactionDeclared",
+    "Rejudged", "Rekeyed", "Reopened", "Reordered", "Rerolled", "Reseated", "Resource", "Restated", "Rested",
+    "Resumed", "Retained", "Revealed", "RollEvent", "Rolled", "RolledElsewhere", "RoundsEnded",
+    "RoundsStarted", "Ruled", "Said", "SceneLogError", "SceneStarted", "Seal", "Seated", "Settled",
+    "Shuffled", "Skill", "Slot", "Spent", "Staked", "Standing", "StepTaken", "Stipulated", "Term", "Tested",
+    "Ticked", "Triggered", "TurnPassed", "TurnStarted", "Unaffected", "Uncounted", "Used", "Voided",
+    "Waiting", "WentDown", "Won", "causes_of_harm", "die_name", "every_consequence", "faces_of", "is_bonus",
+    "is_save", "picks_target", "private_opener", "sender_of", "side_file", "sync", "unwrapped",
 ]  # fmt: skip

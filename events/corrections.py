@@ -1,6 +1,6 @@
 """Events that correct an earlier step, and a player's appeal for a correction (K14)."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import json
 from msgspec.structs import replace
@@ -73,6 +73,7 @@ Fact = (
     | turns.Seated
     | turns.Reordered
     | turns.TurnStarted
+    | turns.TurnPassed
     | turns.ActionSpent
     | turns.ActionBroken
     | turns.Triggered
@@ -133,8 +134,45 @@ class Patched(Event, frozen=True):
     patches: tuple[Patch, ...] = ()
 
 
+class Slot(Value, frozen=True, array_like=True):
+    """Which roll of a step some dice are for. Its names are those of the step as it was first taken."""
+
+    purpose: Literal["test", "save", "bonus", "damage", "roll"]
+    who: str | None
+    site: str | None
+    after_tests: int
+    """How many tests the roller had made in the step, which ties damage to its hit. A test itself has 0."""
+    repeat: int
+    """How many rolls of the step came before that are the same in all the above."""
+
+
+class DiceAdded(Event, frozen=True):
+    """Dice that an earlier `step` lacked, and that a correction rolled or was given.
+
+    Rolled ones stay with their slot even if the correction is undone, so that nobody gets a second try.
+    """
+
+    step: int
+    who: str | None
+    origin: rolls.Origin
+    slot: Slot | None = None
+    dice: tuple[int, ...] = ()
+    faces: tuple[int, ...] = ()
+    given: bool = False
+    """True if the command gave the faces."""
+    secret: bool = False
+    """True if the faces are sealed, as those of their roll are."""
+
+
+class Postponed(Event, frozen=True):
+    """A correction of `step` was not made, because of what came of the dice that it rolled. Those stay."""
+
+    step: int
+    reason: str
+
+
 class Corrected(Event, frozen=True):
-    """The last event of a correction. Restated steps replace the old, and the `dropped` ones are void."""
+    """A correction's last event but for its key. Restated steps replace the old; `dropped` ones are void."""
 
     step: int
     reason: str

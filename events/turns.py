@@ -123,6 +123,15 @@ class EffectStarted(Event, frozen=True):
     actions: int = 0
 
 
+class TurnPassed(Event, frozen=True):
+    """A correction left `who` standing for a turn that they never took. The events that end it follow.
+
+    With no `who`, it is the rounds that end here, as they did at the table.
+    """
+
+    who: str | None = None
+
+
 class EffectsAged(Event, frozen=True):
     """The effects that `who` caused have one round less. `ended` pairs each spent one with its target."""
 

@@ -33,7 +33,7 @@ class StateCopier:
         fields, undo = asdict(state), UndoLog()
         index = undo.index = fields.pop("undo").index
         # A correction folds earlier steps again, so anything may have changed.
-        copy_all = not self._begun or index.is_revised_by(index.events[-1])
+        copy_all = not self._begun or any(map(index.is_revised_by, index.events[-2:]))
         touched, self._begun = None if copy_all else state.undo.touched_by_latest(), True
         undo.steps = self._steps.copy_of(state.undo.steps, touched, state.step)
         for name, value in fields.items():

@@ -8,16 +8,19 @@ from ..events import (
     Carried,
     Closed,
     Corrected,
+    DiceAdded,
     Event,
     Noted,
     Patched,
     Posted,
+    Postponed,
     Reopened,
     Restated,
     Said,
     SceneStarted,
     StepTaken,
     Ticked,
+    TurnPassed,
     Unaffected,
     Voided,
 )
@@ -67,6 +70,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], object]] = {
     **dict.fromkeys(
         (Restated, Patched, Carried, Noted, Said, Posted, Abstained, Ticked, Unaffected), _no_change
     ),
+    **dict.fromkeys((DiceAdded, Postponed, TurnPassed), _no_change),
     **record.FOLDS,
     **characters.FOLDS,
     **consequences.FOLDS,

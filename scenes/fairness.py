@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..events import (
     FATE,
+    DiceAdded,
     Joined,
     Played,
     Rerolled,
@@ -42,7 +43,7 @@ __all__ = ["Bar", "DieTest", "Fairness", "PlayerDice", "fairness"]
 
 
 class LoggedRoll(NamedTuple):
-    event: RollEvent | Rerolled
+    event: RollEvent | Rerolled | DiceAdded
     player: str | None
     """The player who rolled, or None for the game master."""
     hash: str
@@ -64,7 +65,7 @@ def logged_rolls(source: Source) -> Iterator[LoggedRoll]:
                 players[event.who] = event.player
             case RolledElsewhere():
                 yield LoggedRoll(event, event.player, link)
-            case RollEvent() | Rerolled() if not isinstance(event, Played):
+            case RollEvent() | Rerolled() | DiceAdded() if not isinstance(event, Played):
                 yield LoggedRoll(event, players.get(event.who), link)
             case _:
                 pass
@@ -75,12 +76,12 @@ class FaceTally:
     """A count of rolls and faces. Only faces that came up are held, so a die's size costs nothing."""
 
     rolls: int = 0
-    """The rolls that show a face of a numbered die or a Fate die. A reroll or a bonus adds only faces."""
+    """The rolls that show a face of a numbered die or a Fate die. Other throws add only their faces."""
     secret_rolls: int = 0
     faces: defaultdict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     """How often each face came up, by number of sides."""
 
-    def add(self, event: RollEvent | Rerolled) -> None:
+    def add(self, event: RollEvent | Rerolled | DiceAdded) -> None:
         for sides, face in zip(event.dice, event.faces, strict=False):
             if face in faces_of(sides):  # No rule vouches for the faces in an export of an imported scene.
                 self.faces[sides][face] += 1

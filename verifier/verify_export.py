@@ -11,6 +11,7 @@ import hashlib
 import hmac
 import json
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import count, groupby
@@ -123,6 +124,48 @@ def are_among_by_sort(drawn: list[Json], had: list[Json]) -> bool:
     return kept and are_among(of(now - then, drawn), of(then - now, had))
 
 
+def dice_of(throws: list[Json]) -> list[tuple[int, int]]:
+    return [die for one in throws for die in zip(one.get("dice", ()), one.get("faces", ()), strict=True)]
+
+
+def name_key(name: str | None) -> str | None:
+    return name and unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def by_slot(throws: list[Json]) -> dict[tuple[object, ...], Json]:
+    """A step's rolls by purpose, roller, site, the roller's tests before them, and how many are alike."""
+    found, made = dict[tuple[object, ...], Json](), Counter[tuple[object, ...]]()
+    for one in throws:
+        who, site = name_key(one.get("who")), name_key(one.get("site"))
+        purpose = {"damaged": "damage", "rolled": "roll"}.get(one["type"], "test")
+        if site and one.get("call", {}).get("kind") == "save":
+            purpose = "save"
+        elif site and one.get("purpose") == "bonus":
+            purpose = "bonus"
+        alike = (purpose, who, site, 0 if purpose == "test" or site else made["test", who, None, 0])
+        found[(*alike, made[alike])] = one
+        made[alike] += 1
+    return found
+
+
+def shows_added_dice(new: Json, had: list[Json], added: list[Json]) -> bool:
+    """True if a roll shows the faces that one slot of its step had, and then those that were added to it."""
+    if added and any(one.get("seals") for one in (*had, *added)):  # Slots cannot be told apart.
+        alike = (one for one in (new, *added) if one.get("who") == new.get("who"))
+        is_sealed = any(may_hide_faces(one) and one.get("seals") and "faces" not in one for one in alike)
+        return is_sealed or Counter(dice_of([new])) <= Counter(dice_of([*had, *added]))
+    slots = by_slot(had) if added else {}
+    for slot in {tuple(one["slot"]) for one in added}:
+        parts = [
+            *([slots[slot]] if slot in slots else []),
+            *(one for one in added if tuple(one["slot"]) == slot),
+        ]
+        dice = dice_of([one for one in parts if one["origin"] in KEYED or new["origin"] not in KEYED])
+        if has_faces_of(new, new | {"dice": [die[0] for die in dice], "faces": [die[1] for die in dice]}):
+            return True
+    return False
+
+
 class Verifier:
     def __init__(self) -> None:
         self.step = self.events = self.faces = 0
@@ -134,6 +177,7 @@ class Verifier:
         self.commitment: str | None = None
         self.newer: int | None = None
         self.throws: list[list[Json]] = []
+        self.added: list[tuple[int, Json]] = []
 
     def read(self, lines: Iterator[Json]) -> None:
         for number, group in groupby(lines, lambda line: line["step"]):
@@ -151,6 +195,7 @@ class Verifier:
                 self.newer = self.step
             if self.newer is None:
                 self.check_dice(events, seen)
+                self.note_added(events)
                 self.check_restated(events)
                 self.check_patches(events)
             self.throws.append([event for event in events if is_throw(event)])
@@ -200,21 +245,34 @@ class Verifier:
                 require(faces == event["faces"], f"the key gives {faces}, not {event['faces']}")
                 self.faces += len(faces)
 
+    def note_added(self, events: list[Json]) -> None:
+        """Keep the dice that a correction added. Faces that it was given go if it is voided."""
+        voided = {event["step"] for event in events if event["type"] == "voided"}
+        self.added = [(by, one) for by, one in self.added if not (one.get("given") and by in voided)]
+        self.added += [(self.step, event) for event in events if event["type"] == "dice-added"]
+
     def check_restated(self, events: list[Json]) -> None:
-        """A correction draws nothing: each drawn face in it is one that its step had, and stays drawn."""
+        """Each drawn face in a correction is one that its step had or that was added, and stays drawn."""
         restated = (event for event in events if event["type"] == "restated")
         for step, group in groupby(restated, lambda event: event["step"]):
             require(0 < step < self.step, "a correction restates no earlier step")
             had = self.throws[int(step)]
             throws = list(filter(is_throw, (one["event"] | {"seals": one.get("seals")} for one in group)))
+            sealed = (
+                one for by, one in self.added if (by, one["step"]) == (self.step, step) and "secret" in one
+            )
+            require(
+                any(map(may_hide_faces, throws)) or not any(sealed), "the dice of an open roll are sealed"
+            )
+            lost = Counter(sort_of(old) for old in had if old["origin"] in KEYED)
+            sited = (new for new in throws if "site" in new or (new["seals"] and "attack" in new))
+            lost.subtract(sort_of(new) for new in sited if new["origin"] in KEYED)
+            added = [one for _, one in self.added if one["step"] == step]
+            throws = [new for new in throws if not shows_added_dice(new, had, added)]
             drawn = [new for new in throws if new["origin"] in KEYED]
             # The rolls keep their order, though another character may make one. Or else each sort does.
             require(
                 are_among(drawn, had) or are_among_by_sort(drawn, had), "a correction changed a drawn face"
-            )
-            lost = Counter(sort_of(old) for old in had if old["origin"] in KEYED)
-            lost.subtract(
-                sort_of(new) for new in drawn if "site" in new or (new["seals"] and "attack" in new)
             )
             for new in (new for new in throws if new["origin"] not in KEYED):
                 kept = lost[sort_of(new)] <= 0 or any(adds_dice_to(new, old) for old in had)

@@ -6,11 +6,11 @@ from hashlib import sha256
 import msgspec
 
 from ..base import Event
-from ..corrections import Appealed, Corrected, Dismissed, Fact, Patched, Restated
+from ..corrections import Appealed, Corrected, DiceAdded, Dismissed, Fact, Patched, Postponed, Restated
 
 FORMAT_VERSION = 3
 
-AnyEvent = Fact | Restated | Patched | Corrected | Appealed | Dismissed
+AnyEvent = Fact | Restated | Patched | DiceAdded | Postponed | Corrected | Appealed | Dismissed
 
 UNREADABLE = (ValueError, RecursionError)
 """What decoding raises on text that is not what it should be."""

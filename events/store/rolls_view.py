@@ -62,8 +62,8 @@ WITH {_FACTS}, rolled AS MATERIALIZED (
     SELECT row_number() OVER (ORDER BY at, id) AS id, scene, step, body, type,
         json_extract(body, '$.who') AS who, at IN gone AS voided
     FROM facts
-    WHERE type IN {_AMENDMENTS} OR (type != 'shuffled' AND json_extract(body, '$.origin') IS NOT NULL
-        AND json_extract(body, '$.purpose') IS NOT 'bonus')
+    WHERE type IN {_AMENDMENTS} OR (type NOT IN ('shuffled', 'dice-added')
+        AND json_extract(body, '$.origin') IS NOT NULL AND json_extract(body, '$.purpose') IS NOT 'bonus')
 ), standing AS (
     SELECT id, type, json_extract(body, '$.critical') AS critical, CASE type
         WHEN 'rejudged' THEN max(id) FILTER (

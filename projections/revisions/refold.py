@@ -26,12 +26,11 @@ def refold_steps(state: State, first: int, last: int | None = None) -> Iterator[
         state.step, stored = step, index.stored(step)
         played, ended = index.is_play(step), step in index.ended
         undo.begin(step, not ended and (played or step in index.corrections))
-        if not played:
-            _keep_record(state, stored[-1])
-            continue
         key = stored[-1]
         version = index.restated(step) or (stored[:-1] if isinstance(key, KeyUsed) else stored)
-        if ended:
+        if not played:
+            _keep_record(state, version[-1])
+        elif ended:
             _pass_over(state, version, dropped=index.ended[step] in index.corrections)
         else:
             yield step, version

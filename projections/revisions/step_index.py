@@ -10,14 +10,25 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Corrected, Event, KeyUsed, Patched, Rekeyed, Restated, Revealed, StepTaken, Voided
+from ...events import (
+    Corrected,
+    DiceAdded,
+    Event,
+    KeyUsed,
+    Patched,
+    Rekeyed,
+    Restated,
+    Revealed,
+    StepTaken,
+    Voided,
+)
 from ...events.reveals import Reveals, subjects_of
 
 PERMANENT = ("void", "correct", "reveal", "rekey", "appeal", "dismiss")
 """The commands that keep the record, and are never decided again. Only a correction can be taken back."""
 
 _NEVER_RESTATED = frozenset((Voided, Revealed, Rekeyed, KeyUsed))
-_INDEXED = frozenset((StepTaken, Voided, Corrected, Revealed))
+_INDEXED = frozenset((StepTaken, Voided, Corrected, Revealed, DiceAdded))
 
 StepEvents = Sequence[Event]
 """A step's events from its `StepTaken` on, less its key. A step that does not stand has none."""
@@ -73,6 +84,7 @@ class StepIndex:
         self._starts: dict[int, int] = {}
         self._versions: dict[int, StepEvents] = {}
         self._revisions: dict[int, list[Revision]] = {}
+        self._added: dict[int, tuple[tuple[int, DiceAdded], ...]] = {}
         self.corrections: dict[int, Corrected] = {}
         """Every correction, by the step that made it. Undone ones are included."""
         self.ended: dict[int, int] = {}
@@ -103,6 +115,8 @@ class StepIndex:
             elif isinstance(event, Revealed):
                 for subject in subjects_of(event):
                     self._set(self.reveals.latest, subject, self.last)
+            elif isinstance(event, DiceAdded):
+                self._set(self._added, event.step, (*self._added.get(event.step, ()), (self.last, event)))
             elif isinstance(event, Corrected):
                 self._correct(event, self._new_versions(events[self._starts[self.last] : at]))
         self._read = len(events)
@@ -140,6 +154,10 @@ class StepIndex:
 
     def latest(self, step: int) -> StepEvents:
         return self._versions.get(step) or self.original(step)
+
+    def added_dice(self, step: int) -> list[DiceAdded]:
+        """The dice that corrections have added to a step. Given faces go when their correction is undone."""
+        return [one for by, one in self._added.get(step, ()) if not (one.given and by in self.ended)]
 
     def is_play(self, step: int) -> bool:
         """True for a step of play, which could be decided again, and false for one that keeps the record."""

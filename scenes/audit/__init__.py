@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
-from ...events import Corrected, Patched, Restated, SceneStarted, Voided
+from ...events import Corrected, Patched, Postponed, Restated, SceneStarted, Voided
 from ...events.errors import Broken, Newer
 from ...events.store.source import Source
 from ...events.store.view import Reveals, reveals_in
 from ...projections import fold
-from ...projections.revisions.step_index import restated_in
+from ...projections.revisions.step_index import restated_in, without_key
 from ..rules.engine.rule_set import RuleSet
 from ..rules.installed import for_scene, is_newer, newest_rules, rules_of
 from ..steps import Receipt, read_steps
 from ..storage.carry_sources import CarrySources
+from .added_dice import check_postponed
 from .cards import CardCheck
 from .carrying import CarryCheck
 from .corrections import check_correction
@@ -79,7 +80,11 @@ def _check_steps(
         check_dice(found, step, state, previous)
         cards.check(step)
         carries.check(step.number, step.events, state)
-        if not {Corrected, Restated, Patched}.isdisjoint(map(type, step.events)):
+        last = without_key(step.events)[-1]
+        if isinstance(last, Postponed):
+            check_postponed(found, step, state)
+            interventions.note_postponed(step, last)
+        elif not {Corrected, Restated, Patched}.isdisjoint(map(type, step.events)):
             check_correction(found, step, records, state, rules, as_played=not todays_rules)
             interventions.note_correction(step, state)
             for number, version in restated_in(step.events).items():
@@ -89,7 +94,7 @@ def _check_steps(
             check_rules(found, step, state, rules, as_played=not todays_rules)
             if rules is not None:
                 check_sealing(found, step, records, state)
-        if state.decks and isinstance(step.events[-1], Voided | Corrected):
+        if state.decks and isinstance(last, Voided | Corrected):
             cards.revise(state.undo.index.indexed().revisions(step.number))
         found.audit.steps, found.audit.receipt, previous = step.number, step.receipt, records[-1][2]
     if state is not None:

@@ -1,13 +1,13 @@
 """Checking that a correction kept every face and card, and decided each later step rightly (K14)."""
 
 from collections import Counter, deque
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Corrected, Event, Patched, Restated, RollEvent
+from ...events import Corrected, DiceAdded, Event, KeyUsed, Patched, Restated, RollEvent, TurnPassed
 from ...events.errors import Broken
 from ...events.rolls import KEYED
 from ...events.store.codec import decode
@@ -16,9 +16,17 @@ from ...events.store.source import Record
 from ...projections import State, fold
 from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import mark_corrected, refold_steps
-from ...projections.revisions.step_index import Revision, StepEvents, StepIndex, as_seen, command_of
+from ...projections.revisions.step_index import (
+    Revision,
+    StepEvents,
+    StepIndex,
+    as_seen,
+    command_of,
+    without_key,
+)
 from ..commands import Correct, Void
 from ..corrections.correcting import amendment_secrets, requested_changes
+from ..corrections.new_dice import secrets_of_given_faces
 from ..corrections.redeciding import decide_again
 from ..corrections.restating import audiences_of, has_effect, patched_secret, unrevealed_secrets
 from ..corrections.same_dice import Throw, adds_dice_to, has_cards_of, has_faces_of, is_unseen, throws_in
@@ -28,6 +36,7 @@ from ..rules.engine.rule_set import RuleSet, Table
 from ..rules.engine.stage import Withheld
 from ..secrecy import Secrets
 from ..steps import Step
+from .added_dice import added_in, check_added, shows_added_dice
 from .findings import Findings
 from .rules import Replayed, compare, is_sealed_as, reporting, visible_command
 
@@ -51,7 +60,7 @@ def check_correction(
     as_played: bool,
 ) -> None:
     """Check a step that ends in `Corrected`, and apply it to the state."""
-    if not isinstance(made := step.events[-1], Corrected) or not _holds_only_restatements(step):
+    if not isinstance(made := without_key(step.events)[-1], Corrected) or not _holds_only_restatements(step):
         raise Broken("senseless", place=found.audit.scene, step=step.number)
     asked: dict[str, object] | None = None
     if rules is not None:
@@ -59,14 +68,20 @@ def check_correction(
             asked = _check_request(found, step, made, Table(state, rules, NoDice(Withheld)))
     fold(step.events, state)
     index = state.undo.index
+    check_added(found, step)
     for revision in filter(lambda one: one.after, index.revisions(step.number)):
-        if not _keeps_the_dice(revision.after, index.original(revision.step)):
+        if not _keeps_the_dice(
+            revision.after, index.original(revision.step), index.added_dice(revision.step)
+        ):
             found.problem("dice", "corrected-dice", step=revision.step)
         if _typed_in(revision.after) - _typed_in(revision.before):
             found.unchecked("typed-in")
         if any(is_unseen(throw) and throw.origin in KEYED for throw in throws_in(revision.after)):
             found.unchecked("sealed-dice")
         if not _has_command(revision, asked if revision.step == made.step else command_of(revision.before)):
+            found.problem("rules", "corrected-command", step=revision.step)
+        passed = {one for one in revision.after if isinstance(one, TurnPassed) and one not in revision.before}
+        if passed and not step.command.get("pass_turns"):
             found.problem("rules", "corrected-command", step=revision.step)
     if rules is None:
         return
@@ -79,10 +94,10 @@ def check_correction(
 
 
 def _holds_only_restatements(step: Step) -> bool:
-    """True if a correction holds restated steps, in order, and then patches, so it has one reading."""
+    """True if a correction holds restated steps, in order, then patches and dice, so it has one reading."""
     steps = [event.step for event in step.events if isinstance(event, Restated)]
-    patched = step.events[1 + len(steps) : -1]
-    return all(isinstance(event, Patched) for event in patched) and steps == sorted(steps)
+    rest = without_key(step.events)[1 + len(steps) : -1]
+    return all(isinstance(event, Patched | DiceAdded) for event in rest) and steps == sorted(steps)
 
 
 def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -> dict[str, object] | None:
@@ -99,12 +114,14 @@ def _check_request(found: Findings, step: Step, made: Corrected, table: Table) -
     return requested_changes(table, command)[0].get(command.step)
 
 
-def _keeps_the_dice(new: StepEvents, original: StepEvents) -> bool:
+def _keeps_the_dice(new: StepEvents, original: StepEvents, added: Sequence[DiceAdded]) -> bool:
     """True if each drawn face is one that its roll had, and none gave way to a typed one. No rule runs."""
     old, throws = throws_in(original), throws_in(new)
-    drawn = [throw for throw in throws if throw.origin in KEYED]
     was_drawn = Counter(_sort_of(one) for one in old if one.origin in KEYED)
-    was_drawn.subtract(_sort_of(one) for one in drawn if _is_sited(one))  # Another of that sort may be new.
+    # Another roll of a sited sort may be new.
+    was_drawn.subtract(_sort_of(one) for one in throws if one.origin in KEYED and _is_sited(one))
+    throws = [one for one in throws if not shows_added_dice(one, original, added)]
+    drawn = [throw for throw in throws if throw.origin in KEYED]
     for typed in (one for one in throws if one.origin not in KEYED and was_drawn[_sort_of(one)] > 0):
         alike = (one for one in old if one.origin in KEYED and _sort_of(one) == _sort_of(typed))
         if not any(adds_dice_to(typed, one) for one in alike):
@@ -203,6 +220,9 @@ def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], i
     made = index.corrections[step.number]
     spreads = any(has_effect(index.original(number)) for number in (made.step, *made.dropped))
     restated = {event.step for event in step.events if isinstance(event, Restated)}
+    # Added dice are sealed as their rolls were at that moment, which `check_added` looks at.
+    kept = [at for at, event in enumerate(step.events) if not isinstance(event, DiceAdded | KeyUsed)]
+    bare, stored = replace(step, events=tuple(step.events[at] for at in kept)), [records[at] for at in kept]
     for older in (False, True):
         expected: Secrets = [[]]
         unspoken: set[Audience] = set()
@@ -214,8 +234,9 @@ def _keeps_secrets(step: Step, records: list[Record], decided: list[_Decided], i
                 unspoken.update(audiences_of(one.version, secrets))
             if one.step == made.step:
                 expected[0] = amendment_secrets(secrets[0])
+        expected[0] += secrets_of_given_faces(added_in(step))
         expected += [*([patched_secret(audience)] for audience in audiences), []]
-        if unspoken.issubset(audiences) and is_sealed_as(step, records, expected):
+        if unspoken.issubset(audiences) and is_sealed_as(bare, stored, expected):
             return True
     return False
 

@@ -2,7 +2,17 @@
 
 import re
 
-from ...events import KeyUsed, Played, Rekeyed, Rerolled, RollEvent, SceneStarted, Shuffled, StepTaken
+from ...events import (
+    DiceAdded,
+    KeyUsed,
+    Played,
+    Rekeyed,
+    Rerolled,
+    RollEvent,
+    SceneStarted,
+    Shuffled,
+    StepTaken,
+)
 from ...events.rolls import FATE, KEYED
 from ...projections import State
 from ...text.messages import Catalogue
@@ -14,7 +24,7 @@ from ..secrecy import hides_faces
 from ..steps import RECEIPT_DIGITS, Step
 from .findings import Findings
 
-Drawn = RollEvent | Rerolled | Shuffled
+Drawn = RollEvent | Rerolled | DiceAdded | Shuffled
 
 _story = Catalogue("story")
 

@@ -10,6 +10,7 @@ from ...events import (
     Edited,
     Event,
     Harmed,
+    Postponed,
     Rejudged,
     Rekeyed,
     Reopened,
@@ -84,6 +85,9 @@ class Interventions:
             fortune = favoured(revisions, after, narration_rules(after.started))
         self._gains[step.number] = fortune
         self._list(step, fortune, made.reason)
+
+    def note_postponed(self, step: Step, event: Postponed) -> None:
+        self._list(step, ((), 0), event.reason)
 
     def _list(self, step: Step, fortune: _Gain, reason: str | None) -> None:
         who, gain = fortune

@@ -23,6 +23,7 @@ from ...events import (
     Opened,
     Patched,
     Played,
+    Postponed,
     Reacted,
     Restated,
     Resumed,
@@ -80,7 +81,7 @@ def _topics_of(event: Event) -> Iterator[_Topic]:
         case Corrected():
             yield from (("dispute", step) for step in (event.step, *event.dropped))
             yield from (("dropped", step) for step in event.dropped)
-        case Appealed() | Dismissed():
+        case Appealed() | Dismissed() | Postponed():
             yield "dispute", event.step
         case Restated():
             yield "restated", event.step

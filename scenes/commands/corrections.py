@@ -14,6 +14,7 @@ from ..fields.types import (
     Many,
     Name,
     Named,
+    Number,
     Text,
     Who,
     Written,
@@ -90,6 +91,9 @@ class Correct(CorrectionFields):
     do = "correct"
     drop: Many[StepNumber] | None = None
     alone: Flag = False
+    roll_missing: Flag = False
+    missing_faces: Many[Number] | None = None
+    pass_turns: Flag = False
 
 
 class Void(Command):
@@ -100,12 +104,22 @@ class Void(Command):
     step: StepNumber | None = None
     drop: Many[StepNumber] | None = None
     alone: Flag = False
+    roll_missing: Flag = False
+    missing_faces: Many[Number] | None = None
+    pass_turns: Flag = False
 
     @model_validator(mode="after")
     def _drops_after_a_step(self) -> Self:
         if self.drop and self.step is None:
             raise Malformed(words("drop-needs-step"))
+        if fills_gaps(self) and self.step is None:
+            raise Malformed(words("gaps-need-step"))
         return self
+
+
+def fills_gaps(command: Correct | Void) -> bool:
+    """True for a correction that may add dice or pass turns, and so do what its steps' commands do not."""
+    return command.roll_missing or command.missing_faces is not None or command.pass_turns
 
 
 class Appeal(CorrectionFields):

@@ -20,6 +20,7 @@ from ...events import (
     Event,
     GotUp,
     Harmed,
+    Helped,
     Joined,
     Played,
     Rejudged,
@@ -29,18 +30,23 @@ from ...events import (
     RoundsStarted,
     Ruled,
     Tested,
+    TurnPassed,
     Waiting,
     WentDown,
     causes_of_harm,
     is_bonus,
     picks_target,
 )
-from ...projections import State
+from ...events.turns import Allowance
+from ...projections import Challenge, Character, State, Turns
+from ...projections.report import sheet_report
 from ...projections.revisions.step_index import Revision, StepEvents, command_of
 
 ChangeKind = Literal[
     "roll", "save", "rejudged", "cancelled", "damage", "amount", "harm", "change", "condition", "temporary",
     "waiting", "challenge", "resource", "down", "conditions", "present", "order", "turn", "critical",
+    "passed", "actions", "bonus-actions", "reactions", "unfinished", "effect", "lasts", "nd", "balance",
+    "elapsed", "total", "awaited", "help", "held", "maximum", "sheet", "won",
 ]  # fmt: skip
 
 Outline = dict[tuple[ChangeKind, str | None, str | None, object], Any]
@@ -50,6 +56,13 @@ T = TypeVar("T")
 
 _BY_HAND = ("change", "condition", "clear", "carry")
 """Commands that say in so many words what changes, so that a change to the command tells it."""
+_ALLOWANCES: dict[Allowance, ChangeKind] = {"bonus_actions": "bonus-actions", "reactions": "reactions"}
+_OF_A_RESOURCE = ("resource", "change", "maximum")
+_DETAILS = (
+    *("actions", "bonus-actions", "reactions", "lasts", "nd", "balance", "elapsed", "total", "awaited"),
+    *("maximum", "sheet"),
+)
+"""Details of a character, a condition, a challenge or the rounds. That one comes or goes is told instead."""
 
 
 class Change(Struct, frozen=True):
@@ -80,9 +93,26 @@ def step_changes(revisions: Iterable[Revision]) -> Iterator[Change]:
 def differences(before: Outline, after: Outline, step: int | None = None) -> Iterator[Change]:
     for key in _merged(list(before), list(after)):
         kind, subject, named, _ = key
-        if (old := before.get(key)) != (new := after.get(key)):
-            of_resource = kind in ("resource", "change")
-            yield Change(kind, subject, old, new, step, *((named, None) if of_resource else (None, named)))
+        old, new = before.get(key), after.get(key)
+        if old == new or (kind in _DETAILS and None in (old, new)):
+            continue
+        if kind == "sheet":
+            sheets = cast("tuple[dict[str, Any], dict[str, Any]]", (old, new))
+            old, new = _only_in(*sheets), _only_in(*reversed(sheets))
+        yield Change(
+            kind, subject, old, new, step, *((named, None) if kind in _OF_A_RESOURCE else (None, named))
+        )
+
+
+def _only_in(sheet: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a sheet, and the entries of its tables, that another does not share."""
+    differing = {name: value for name, value in sheet.items() if value != other.get(name)}
+    narrowed = {
+        name: _only_in(cast("dict[str, Any]", value), other[name])
+        for name, value in differing.items()
+        if isinstance(value, dict) and isinstance(other.get(name), dict)
+    }
+    return {name: value for name, value in (differing | narrowed).items() if value not in ({}, None)}
 
 
 def _merged(old: list[T], new: list[T]) -> list[T]:
@@ -143,6 +173,8 @@ def _of_a_step(version: StepEvents) -> Outline:
                 put("temporary", event.who, None, event.current)
             case ConditionStarted() | Cleared(expired=False) if not by_hand:
                 put("condition", event.who, event.name, "ends" if isinstance(event, Cleared) else "starts")
+            case TurnPassed():
+                put("passed", event.who, None, True)
             case Waiting():
                 put("waiting", event.who, None, True)
             case Ended() | Ruled():
@@ -177,20 +209,68 @@ def _harms_told_with_rolls(version: StepEvents) -> dict[int, int]:
 
 
 def outline(state: State) -> Outline:
-    """The table as it stands: outcomes, health and the order of turns."""
+    """The table as it stands: its challenges, its characters and the rounds."""
     found: Outline = {}
-    for name, one in state.challenges.items():
-        tally = {"successes": one.successes, "failures": one.failures} if one.outcome is None else {}
-        found["challenge", name, None, None] = {"outcome": one.outcome, "winner": one.winner, **tally}
-    for one in state.characters.values():
-        found["present", one.name, None, None] = True
-        found |= {("resource", one.name, each.name, None): each.current for each in one.resources}
-        found["temporary", one.name, None, None] = one.temporary or None
-        found["down", one.name, None, None] = one.down or None
-        found["conditions", one.name, None, None] = [condition.name for condition in one.conditions] or None
-    if (turns := state.turns) is not None:
-        found["order", None, None, None] = list(turns.order)
-        found["turn", None, None, None] = {"round": turns.round, "who": turns.current}
+    for challenge in state.challenges.values():
+        found |= _of_a_challenge(challenge)
+    for character in state.characters.values():
+        found |= _of_a_character(character)
+    if state.turns is not None:
+        found |= _of_the_rounds(state.turns)
+    if state.won is not None:
+        found["won", None, None, None] = list(state.won.who)
     if state.waiting is not None:
         found["waiting", state.waiting.who, None, None] = True
+    return found
+
+
+def _of_a_challenge(one: Challenge) -> Outline:
+    is_open = one.outcome is None
+    tally = {"successes": one.successes, "failures": one.failures} if is_open else {}
+    values: dict[ChangeKind, object] = {
+        "challenge": {"outcome": one.outcome, "winner": one.winner, **tally},
+        "nd": one.nd,
+        "balance": one.balance,
+        "elapsed": one.elapsed,
+        "total": one.total,
+        "awaited": one.waiting if is_open else None,
+    }
+    found: Outline = {(kind, one.id, None, None): value for kind, value in values.items()}
+    return found | {("help", who, one.id, None): _worth(tries) for who, tries in one.tries.items()}
+
+
+def _of_a_character(one: Character) -> Outline:
+    who = one.name
+    found: Outline = {("present", who, None, None): True}
+    found |= {("resource", who, each.name, None): each.current for each in one.spendable}
+    found |= {("maximum", who, each.name, None): each.maximum for each in one.resources}
+    values: dict[ChangeKind, object] = {
+        "temporary": one.temporary or None,
+        "down": one.down or None,
+        "conditions": [condition.name for condition in one.conditions] or None,
+        "held": one.held is not None or None,
+        "help": _worth(one.helped),
+        "sheet": None if one.withheld else sheet_report(one.sheet) | {"resources": None},
+    }
+    found |= {(kind, who, None, None): value for kind, value in values.items()}
+    return found | {("lasts", who, each.name, None): each.rounds for each in one.conditions}
+
+
+def _worth(tries: Iterable[Helped]) -> int | None:
+    """What some help adds to the roll that it waits for."""
+    return sum(gift.amount for one in tries for gift in one.gifts) or None
+
+
+def _of_the_rounds(turns: Turns) -> Outline:
+    found: Outline = {
+        ("order", None, None, None): turns.order,
+        ("turn", None, None, None): {"round": turns.round, "who": turns.current},
+    }
+    for who in turns.order:
+        found["actions", who, None, None] = turns.actions[who]
+        for allowance in turns.allowances:
+            found[_ALLOWANCES[allowance], who, None, None] = turns.left(who, allowance)
+    found |= {("unfinished", who, act.name, None): act.owed for who, act in turns.pending.items()}
+    for one in turns.effects:
+        found["effect", one.target, one.name, one.who] = {"rounds": one.rounds, "actions": one.actions}
     return found

@@ -7,24 +7,23 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Event, Opened, RollEvent, StepTaken, Tested
+from ...events import Event, Opened, StepTaken, Tested
 from ...projections import State
 from ...projections.fold import FOLD_ERRORS, reapply
 from ...projections.revisions.refold import leave_out, refold_steps
 from ...projections.revisions.step_index import StepEvents, command_of
-from ...text.messages import Message
-from ..commands import Attack, Command
+from ..commands import Attack, Command, EndRounds, EndTurn
 from ..commands.corrections import words
-from ..dice.typed import TYPED_FIELDS, has_own_formula
-from ..fields.pairs import format_line
+from ..dice.typed import TYPED_FIELDS
 from ..refusals import Refused
-from ..rules.common.abilities import bound
 from ..rules.common.carrying import copy_in
-from ..rules.consequences.using import attack_of
 from ..rules.decide import Apply, play
 from ..rules.engine.reading import read_command
 from ..rules.engine.rule_set import RuleSet, Table
-from ..rules.engine.stage import Withheld, known
+from ..rules.engine.stage import Withheld
+from .new_dice import LacksDice, Missing, NewDice
+from .passing import AsPlayed, check_turn_still_comes, turns_to_pass
+from .restating import unrevealed_secrets
 from .same_dice import NeedsDie, SameDice, has_cards_of, may_branch, throws_in
 
 
@@ -48,39 +47,63 @@ class Redecided(NamedTuple):
     """True if the step rests on something that is sealed from the reader, and so was left as it is."""
 
 
+class Leeway(NamedTuple):
+    """What a correction may do to the steps that it decides again, beyond what their commands say."""
+
+    dice: NewDice | None = None
+    played: Mapping[int, AsPlayed] = {}
+    """The turns as they were played, if it is to keep in step with them."""
+
+
+_NO_LEEWAY = Leeway()
+
+
 def decide_again(
     state: State,
     rules: RuleSet,
     written: Mapping[str, Any],
     original: StepEvents,
-    carried: Sequence[Event],
+    version: Sequence[Event],
     apply: Apply,
+    leeway: Leeway = _NO_LEEWAY,
     *,
     binding: bool,
 ) -> None:
-    """Play a command with the dice of its `original` step. A `carry` takes the characters in `carried`.
+    """Play a command with the dice of its `original` step.
 
+    The step's `version` has the characters that a `carry` takes, and the turns that were passed after it.
     A correction is `binding`: it may change no card and no drawn face. A what-if is free to.
     """
     if written != command_of(original) and any(map(_may_hide_its_site, original)):
         raise Withheld  # Another roll may have taken over its faces.
+    step, new, index = state.step, leeway.dice, state.undo.index
     # Faces that a correction has typed in mean the same in a what-if that leaves them alone.
-    standing = command_of(state.undo.index.latest(state.step))
+    standing = command_of(index.latest(step))
     same_faces = all(written.get(field) == standing.get(field) for field in TYPED_FIELDS)
-    dice, facts = SameDice(original, written, binding=binding or same_faces), list[Event]()
-    table, command = Table(state, rules, dice, lambda _: copy_in(carried)), read_command(rules, dice.command)
+    added, facts = index.added_dice(step), list[Event]()
+    dice = SameDice(original, written, added, new and partial(new.take, step), binding=binding or same_faces)
+    table, command = Table(state, rules, dice, lambda _: copy_in(version)), read_command(rules, dice.command)
 
     def checked(state: State, event: Event) -> None:
-        dice.check(event)
+        site = dice.check(event)
         facts.append(event)
         apply(state, event)
+        if new is not None and site is not None and new.serves(step, site.slot):
+            new.seal_as(step, site.slot, unrevealed_secrets(state, [event])[0])
 
     try:
-        play(table, command, apply=checked)
+        try:
+            play(table, command, apply=checked)
+            for passed in turns_to_pass(state, version, leeway.played.get(step)):
+                checked(state, passed)
+                play(table, EndRounds() if passed.who is None else EndTurn(), apply=checked)
+        finally:
+            if dice.lacking is not None:  # Whatever else happened may have come of a stand-in.
+                raise dice.lacking
     except NeedsDie as needed:
-        if any(throw.seals for throw in throws_in(original)):  # The die may be there, at a sealed site.
-            raise Withheld from None
-        raise Refused(_missing_die(table, command, facts, needed, original)) from None
+        if any(throw.seals for throw in (*throws_in(original), *added)):
+            raise Withheld from None  # The die may be there, at a sealed site.
+        raise _missing_dice(step, command, needed, original) from None
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
@@ -95,30 +118,17 @@ def _may_hide_its_site(event: Event) -> bool:
     )
 
 
-def _missing_die(
-    table: Table, command: Command, facts: StepEvents, needed: NeedsDie, original: StepEvents
-) -> Message:
-    """Why a step cannot be decided again, with the way out if the die can be typed in."""
-    label, step, fields = needed.label, table.state.step, type(command).model_fields
-    field = "damage_faces" if label and label.purpose in ("damage", "roll") else "faces"
-    if label is not None and needed.beside is not None and "faces" in fields:
-        field = "faces" if label.site is None and has_own_formula(command.recorded()) else field
-        if may_branch(original):
-            return words("needs-typed-die", step=step, field=field)
-        faces = ",".join(map(str, needed.beside.faces))
-        return words("needs-more-faces", step=step, field=field, faces=faces)
-    plain_attack = isinstance(command, Attack) and field == "damage_faces" and label and label.site is None
-    typeable = label and (label.site or label.purpose == "damage") and field in fields
-    if typeable and not plain_attack:
-        return words("needs-typed-die", step=step, field=field)
-    hit = next((event for event in facts if isinstance(event, RollEvent)), None)
-    if hit is None or hit.attack is None or not plain_attack:
-        return words("needs-a-die")
-    attacker = table.character(known(hit.who))
-    dice = bound(known(attack_of(attacker, hit.attack).damage), attacker.sheet)
-    secret = {"who": hit.who, "secret": True} if hit.secret or hit.veiled else {}
-    roll = format_line({"do": "roll", "dice": dice, **secret})
-    return words("needs-damage-faces", step=step, roll=roll)
+def _missing_dice(step: int, command: Command, needed: NeedsDie, original: StepEvents) -> Refused:
+    """Why a step cannot be decided again, with the dice that it lacks if they are known."""
+    if (label := needed.label) is None or not needed.dice:
+        return Refused(words("needs-unknown-die"))
+    if needed.beside is not None and not may_branch(original):
+        code = "needs-more-faces"
+    elif isinstance(command, Attack) and label.purpose == "damage" and label.site is None and not needed.beside:
+        code = "needs-damage-faces"
+    else:
+        code = "needs-typed-die" if label.site or label.purpose == "damage" or needed.beside else "needs-a-die"
+    return LacksDice(code, Missing(step, label.who, label.purpose, tuple(needed.dice)))
 
 
 def redecide(
@@ -127,6 +137,7 @@ def redecide(
     first: int,
     commands: Mapping[int, dict[str, Any]],
     without: Collection[int],
+    leeway: Leeway = _NO_LEEWAY,
     *,
     binding: bool,
     copies: Mapping[int, Sequence[Event]] | None = None,
@@ -149,9 +160,10 @@ def redecide(
         try:
             if any(event.seals for event in before):
                 raise Withheld
-            carried = (copies or {}).get(step, before)
+            check_turn_still_comes(state, before, leeway.played.get(step))
+            version = (copies or {}).get(step, before)
             apply = partial(_reapply_and_keep, after)
-            decide_again(state, rules, command_of(after), original, carried, apply, binding=binding)
+            decide_again(state, rules, command_of(after), original, version, apply, leeway, binding=binding)
         except Refused as refusal:
             leave_out(state, before)
             yield Redecided(step, before, after, refusal.with_traceback(None))

@@ -1,14 +1,26 @@
-"""The faces and cards that a step had, handed to the rules a second time. Nothing is ever drawn (K14).
+"""The faces and cards that a step had, handed to the rules a second time (K14).
 
 A roll gets the faces that were rolled under its label, so one that is no longer made shifts no other.
+Only when those run out does it get the dice that a correction adds.
 """
 
-from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...events import CardsMoved, Event, Origin, Played, Rerolled, RollEvent, Shuffled, Waiting
+from ...events import (
+    CardsMoved,
+    DiceAdded,
+    Event,
+    Origin,
+    Played,
+    Rerolled,
+    RollEvent,
+    Shuffled,
+    Slot,
+    Waiting,
+)
 from ...events.rolls import KEYED
 from ...projections.revisions.step_index import StepEvents, command_of
 from ...text.names import name_key
@@ -20,6 +32,7 @@ from ..fields.types import listed
 from ..refusals import Refused
 from ..rules.engine.stage import Withheld
 from ..secrecy import hides_faces
+from .new_dice import weakest
 
 Throw = RollEvent | Rerolled
 
@@ -32,10 +45,10 @@ class NeedsDie(Exception):
     This is not a `Refused`, because `finish` and `fight` would take one as their cue to stop.
     """
 
-    def __init__(self, label: DieLabel | None, beside: Throw | None = None) -> None:
-        """If the roll was made before with fewer dice, the new one goes `beside` those."""
+    def __init__(self, label: DieLabel | None, beside: Throw | None = None, dice: Sequence[int] = ()) -> None:
+        """If the roll was made before with fewer dice, the new `dice` go `beside` those."""
         super().__init__(label)
-        self.label, self.beside = label, beside
+        self.label, self.beside, self.dice = label, beside, list(dice)
 
 
 class Site(NamedTuple):
@@ -46,6 +59,15 @@ class Site(NamedTuple):
     """How many tests the roller had made in the step, which ties damage to its hit. A test itself has 0."""
     repeat: int
     """How many rolls of the step came before with the same label, after the same tests."""
+
+    @property
+    def slot(self) -> Slot:
+        """The site as the log stores it."""
+        return Slot(self.label.purpose, self.label.who, self.label.site, self.after_tests, self.repeat)
+
+
+NewFace = Callable[[Slot, DieLabel, int], tuple[int, Origin] | None]
+"""Gives a face, with its origin, for a die of so many sides that no step has had. None if it cannot."""
 
 
 class Sites:
@@ -102,7 +124,7 @@ def throws_in(version: StepEvents) -> list[Throw]:
     return [event for event in version if isinstance(event, Throw)]
 
 
-def is_unseen(throw: Throw) -> bool:
+def is_unseen(throw: Throw | DiceAdded) -> bool:
     """True if a roll's faces are sealed from the reader."""
     return (throw.secret or hides_faces(throw)) and not throw.faces and bool(throw.seals)
 
@@ -111,7 +133,11 @@ def has_faces_of(new: Throw, old: Throw) -> bool:
     """True if, for each size of die, a roll shows the first faces of another. It may use fewer."""
     if (new.dice, new.faces) == (old.dice, old.faces):
         return True
-    pairs = list(zip(old.dice, old.faces, strict=False))
+    return shows_first_of(new, list(zip(old.dice, old.faces, strict=False)))
+
+
+def shows_first_of(new: Throw, pairs: Sequence[tuple[int, int]]) -> bool:
+    """True if, for each size of die, a roll shows the first faces among these pairs of sides and a face."""
     left = {sides: iter([face for size, face in pairs if size == sides]) for sides in set(new.dice)}
     return tuple(next(left[sides], None) for sides in new.dice) == new.faces
 
@@ -161,8 +187,26 @@ def may_branch(original: StepEvents) -> bool:
 class SameDice:
     """Dice that show what an `original` step rolled, for a new command. Call `check` on each event."""
 
-    def __init__(self, original: StepEvents, command: Mapping[str, Any], *, binding: bool) -> None:
-        """Unless the dice are `binding`, faces may be typed in over drawn ones."""
+    def __init__(
+        self,
+        original: StepEvents,
+        command: Mapping[str, Any],
+        added: Sequence[DiceAdded] = (),
+        new_face: NewFace | None = None,
+        *,
+        binding: bool,
+    ) -> None:
+        """Earlier corrections `added` dice. Unless they are `binding`, faces may be typed over drawn ones."""
+        self._added, self._fresh = defaultdict[Slot | None, list[tuple[int, int, Origin]]](list), new_face
+        """The sides, face and origin of each added die that has not been handed out."""
+        for one in added:
+            self._added[one.slot] += ((*die, one.origin) for die in zip(one.dice, one.faces, strict=False))
+        self._sealed = {one.slot for one in added if is_unseen(one)}
+        self._rolled = {one.slot for one in added if not one.given}
+        self.lacking: NeedsDie | None = None
+        """The dice that the roll in hand lacks. Stand-ins are handed out until all of them are known."""
+        self._has_faces = self._has_typed = False
+        """Whether the roll in hand has any faces yet, and whether the step's command typed in a new one."""
         self.origin: Origin = "typed-in"
         self._binding, self._asked, was = binding, command, command_of(original)
         self._sites, as_rolled = Sites(original, command), Sites(original, was)
@@ -211,8 +255,11 @@ class SameDice:
 
     def roll(self, dice: Sequence[int], label: DieLabel | None = None) -> tuple[int, ...]:
         goes_on = bool(self._pending) and label == self._label
-        if goes_on and (faces := _taken(self._spare, dice)) is not None:
-            return faces  # A formula takes the faces of one roll in several calls.
+        if self.lacking is not None and not (goes_on and set(dice).isdisjoint(self.lacking.dice)):
+            raise self.lacking  # A stand-in may be what calls for these.
+        if goes_on and _taken(list(self._spare), dice) is not None:
+            # A formula takes the faces of one roll in several calls.
+            return tuple(self._face(sides, label) for sides in dice)
         site, self._label = self._next_site(label), label
         if site is None:
             raise NeedsDie(label)
@@ -223,17 +270,37 @@ class SameDice:
             self._pending.append((site, True))
             self.origin = (throw and throw.origin) or "typed-in"
             self._spare = [] if throw is None else list(zip(throw.dice, throw.faces, strict=False))
-        return tuple(
-            face for sides in dice for face in _taken(self._spare, [sides]) or self._new_face(sides, label)
-        )
+            self._has_faces = self._has_typed = False
+        return tuple(self._face(sides, label) for sides in dice)
 
-    def _new_face(self, sides: int, label: DieLabel | None) -> tuple[int, ...]:
-        """A typed face for a die that the step never rolled. The whole roll then counts as typed in."""
-        field = label and field_for(self._asked, label, is_first=not self._shown)
-        if field not in self._extra:
-            raise NeedsDie(label, self._old)
-        self.origin, self._pending[-1] = "typed-in", (self._pending[-1][0], False)
-        return self._extra[field].take([sides], label)
+    def _face(self, sides: int, label: DieLabel | None) -> int:
+        if (old := _taken(self._spare, [sides])) is not None:
+            face, origin = old[0], self._old and self._old.origin
+        else:
+            self._pending[-1] = (site := self._pending[-1][0], False)
+            face, origin = self._new_face(site.slot, sides, label)
+        origin = origin or "typed-in"
+        self.origin, self._has_faces = weakest(self.origin, origin) if self._has_faces else origin, True
+        return face
+
+    def _new_face(self, slot: Slot, sides: int, label: DieLabel | None) -> tuple[int, Origin]:
+        """A face for a die that the step never rolled: one that was added before, typed in, or is new."""
+        if slot in self._sealed:
+            raise Withheld
+        if (added := next((one for one in self._added[slot] if one[0] == sides), None)) is not None:
+            self._added[slot].remove(added)
+            return added[1:]
+        if label is None:
+            raise NeedsDie(None)
+        typed = self._extra.get(field_for(self._asked, label, is_first=not self._shown) or "")
+        if typed is not None and (self._has_typed or typed.used < len(typed) or self._fresh is None):
+            self._has_typed = True
+            return typed.take([sides], label)[0], "typed-in"
+        if self._fresh is not None and self.lacking is None and (new := self._fresh(slot, label, sides)):
+            return new
+        self.lacking = self.lacking or NeedsDie(label, self._old)
+        self.lacking.dice.append(sides)
+        return (sides + 1) // 2 if sides > 0 else 0, "typed-in"
 
     def check_typed_faces_served(self, original: StepEvents) -> None:
         """Refuse faces that a correction adds and no roll takes. They were meant for dice that were drawn."""
@@ -260,10 +327,12 @@ class SameDice:
         self.origin = shuffle.origin
         return shuffle.cards, shuffle.salts
 
-    def check(self, event: Event) -> None:
-        """Check that a new roll kept the faces that were rolled at its site."""
+    def check(self, event: Event) -> Site | None:
+        """Check that a new roll kept the faces that were rolled at its site, and return that site."""
+        if self.lacking is not None:
+            raise self.lacking
         if not isinstance(event, Throw):
-            return
+            return None
         old = self._throws.get(site := self._sites.take(event))
         self._shown += 1
         if self._pending:
@@ -271,8 +340,11 @@ class SameDice:
             if handed != site or (all_old and (old is None or not has_faces_of(event, old))):
                 raise NeedsDie(None)
             self._kept += [event] if event.origin in KEYED else []
-        elif self._binding and old and old.origin in KEYED and event.faces and not adds_dice_to(event, old):
-            raise Refused(words("faces-were-drawn"))
+        elif self._binding and event.faces:
+            replaces_old = old is not None and old.origin in KEYED and not adds_dice_to(event, old)
+            if replaces_old or site.slot in self._rolled:
+                raise Refused(words("faces-were-drawn"))
+        return site
 
 
 def _taken(spare: list[tuple[int, int]], dice: Sequence[int]) -> tuple[int, ...] | None:

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ...events import Event, StepTaken
-from ...projections import State, fold, report
+from ...projections import State, fold, refold, report
 from ...projections.revisions.refold import mark_corrected
 from ...projections.revisions.step_index import Revision, command_of
 from ..commands import Correct, Void, command_named
@@ -27,7 +27,8 @@ from ..rules.engine.translating import all_fields, in_english, step_in_english
 from ..rules.guard import wrap_plugin_errors
 from ..rules.installed import for_scene, narration_rules, require_rules, unplayable_refusal
 from .changes import Change, Outline, differences, outline, step_changes
-from .correcting import CopyAnew, draft_correction
+from .correcting import CopyAnew, Passing, draft_correction, way_round
+from .new_dice import Missing, NewDice
 from .other_rules import ChangeOfGame
 from .redeciding import Obstacle, Redecided, redecide
 
@@ -50,6 +51,10 @@ class WhatIf(NamedTuple):
     """Each later scene that a previewed correction would run on into, by name."""
     revisions: Sequence[Revision] = ()
     """The events of each step that would differ or be refused, as they are and as they would be."""
+    missing: Missing | None = None
+    """The next dice that a correction would have to roll or be given. The answer stops short at them."""
+    passing: Passing | None = None
+    """What would come of adding `pass_turns`, if that would make a difference."""
 
     @property
     def blocked(self) -> bool:
@@ -74,6 +79,8 @@ class WhatIf(NamedTuple):
             "refused": [one.data() for one in self.refused],
             "changes": to_builtins(self.changes),
             "unseen": list(self.unseen),
+            "missing": self.missing and self.missing.data(),
+            "passing": self.passing and self.passing._asdict(),
             "later": [{"scene": name, **answer.data()} for name, answer in self.later],
         }
 
@@ -90,14 +97,22 @@ def read_correction(state: State, written: Mapping[str, Any]) -> Correct | Void:
 def preview_in_scene(state: State, command: Correct | Void, copy_anew: CopyAnew | None) -> WhatIf:
     """What a `correct` or a `void` would do to its own scene. It is applied to the game master's `state`."""
     rules, taken = require_rules(state.started), StepTaken(state.step + 1, 0, command.recorded())
-    table, before, obstacles = Table(state, rules, NoDice(Withheld)), outline(state), list[Obstacle]()
+    table, before = Table(state, rules, NoDice(Withheld)), outline(state)
     with wrap_plugin_errors(rules):
-        if is_correction(command, state):
-            events, _, obstacles = draft_correction(table, command, copy_anew)
-            fold([taken, *events], state)
-        else:
+        if not is_correction(command, state):
             play(table, command, taken)
-    return _answer(state, before, state.undo.index.indexed().revisions(state.step), obstacles)
+            return _answer(state, before, state.undo.index.indexed().revisions(state.step), [])
+        draft = draft_correction(table, command, NewDice(command, None), copy_anew)
+        obstacles = list(draft.obstacles)
+        refold(state, command.step or 0)
+        passing = way_round(table, command, copy_anew, draft)
+        if draft.lacking is not None:
+            missing = draft.lacking.missing
+            answer = _answer(state, before, draft.revisions, obstacles, stops_at=missing.step)
+            return answer._replace(missing=missing, passing=passing)
+        fold([taken, *draft.events], state)
+    answer = _answer(state, before, state.undo.index.indexed().revisions(state.step), obstacles)
+    return answer._replace(passing=passing)
 
 
 def whatif(
@@ -153,15 +168,22 @@ def _played_again(state: State, steps: Iterable[Redecided], was: Outline) -> Wha
     return _answer(state, was, revisions, refused)._replace(unseen=unseen)
 
 
-def _answer(state: State, before: Outline, revisions: Sequence[Revision], refused: list[Obstacle]) -> WhatIf:
+def _answer(
+    state: State,
+    before: Outline,
+    revisions: Sequence[Revision],
+    refused: list[Obstacle],
+    stops_at: int | None = None,
+) -> WhatIf:
     in_the_way = dict(refused)
     changed = [one for one in revisions if list(one.before[1:]) != list(one.after[1:])]
     # A refused attack still shows that it would hit, but no roll is said to vanish with its step.
+    unfinished = {*in_the_way, stops_at}
     rolls = [
         change
         for change in step_changes(changed)
         if change.kind not in _TOLD_BY_THE_TABLE
-        and (change.after is not None or change.step not in in_the_way)
+        and (change.after is not None or change.step not in unfinished)
     ]
     differs = [one.step for one in changed if one.step not in in_the_way]
     return WhatIf(state, differs, refused, [*rolls, *differences(before, outline(state))], revisions=changed)

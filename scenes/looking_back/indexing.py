@@ -31,7 +31,7 @@ from ...events.reveals import Reveals
 from ...events.store.seals import unseal
 from ...events.store.source import Head, Record, Source
 from ...events.store.view import record_seen_by, reveals_in
-from ...projections.revisions.step_index import restated_in
+from ...projections.revisions.step_index import restated_in, without_key
 from ...text.names import loose_key, name_key, unaccented
 from ..rules import RuleSet
 from ..steps import Step, make_step, seals_in
@@ -162,16 +162,17 @@ def index_entries(
         for step, group in groupby(source.checked_records(end.step, after=known), itemgetter(0)):
             records = list(group)
             events = _events(records, place)
+            last = without_key(events)[-1]
             if any(map(itemgetter(3), records)):
                 yield from _readings(records, reveals, place, tokens)
-            elif type(events[-1]) in _REVISING:
+            elif type(last) in _REVISING:
                 yield from (
                     IndexEntry(at, EVERYONE, text)
                     for at, text in _tokens_by_step(step, events, tokens).items()
                 )
             else:
                 yield IndexEntry(step, EVERYONE, tokens(events))
-            if isinstance(last := events[-1], Voided):
+            if isinstance(last, Voided):
                 yield Revised(last.step, step)
             elif isinstance(last, Corrected):
                 yield from (Revised(number, step) for number in (*restated_in(events), *last.dropped))

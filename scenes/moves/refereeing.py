@@ -19,6 +19,8 @@ from .playing import check_can_pay
 from .roll_fields import besides
 from .trials import why_refused
 
+_ASKED_BY_THE_PREVIEW = ("drop", "alone", "roll_missing", "missing_faces", "pass_turns")
+
 
 def refereeing(offer: MoveBuilder) -> Offered:
     closed, waits = offer.state.closed, offer.state.waiting is not None
@@ -193,8 +195,8 @@ def _conditions(offer: MoveBuilder) -> Offered:
 
 def _corrections(offer: MoveBuilder) -> Offered:
     if offer.state.undo.steps:
-        yield offer.move("void", without=["step", "drop", "alone"])
+        yield offer.move("void", without=["step", *_ASKED_BY_THE_PREVIEW])
     for appeal in islice(offer.state.appeals.values(), MOST):
         asked: dict[str, Any] = {"reason": appeal.reason, "set": appeal.set, "unset": appeal.unset}
-        yield offer.move("correct", without=["drop", "alone"], due=True, step=appeal.step, **asked)
+        yield offer.move("correct", without=[*_ASKED_BY_THE_PREVIEW], due=True, step=appeal.step, **asked)
         yield offer.move("dismiss", step=appeal.step, due=True)

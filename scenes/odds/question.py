@@ -164,6 +164,5 @@ def _check_not_secret(table: Table, command: Chancy, viewer: str) -> None:
 
 def drawn_steps(scene: Recording) -> Iterator[tuple[Step, State]]:
     """Each step that drew dice or cards, with the state that it left. Step 0 draws when it deals."""
-    return (
-        (step, state) for step, state in scene.timeline(shared=True) if isinstance(step.events[-1], KeyUsed)
-    )
+    drew = (one for one in scene.timeline(shared=True) if isinstance(one[0].events[-1], KeyUsed))
+    return ((step, state) for step, state in drew if step.command["do"] not in ("correct", "void"))

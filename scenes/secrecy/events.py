@@ -260,7 +260,7 @@ _PUBLIC_EVENTS = (
     *(types.Triggered, types.Reacted, types.EffectStarted, types.EffectsAged),
     *(types.ConditionDefined, types.Resumed, types.Cancelled, types.HitSpent, types.Said),
     *(types.OrderReopened, types.Reseated, types.ActionsRecounted, types.Entered, types.Ticked),
-    types.Unaffected,
+    *(types.Unaffected, types.TurnPassed, types.Postponed),
 )
 RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     **dict.fromkeys(_PUBLIC_EVENTS),
@@ -286,10 +286,9 @@ RULES: dict[type[Event], Callable[[EventSealer, Any], list[Secret]] | None] = {
     Won: EventSealer.of_victory,
     Noted: EventSealer.of_note,
     Appealed: EventSealer.of_appeal,
-    # `corrections/` seals the first two as the steps that they stand for, and `importing/` the others.
-    **dict.fromkeys(
-        (types.Restated, types.Patched, types.Posted, types.RolledElsewhere), EventSealer.sealed_elsewhere
-    ),
+    # `corrections/` seals the first three as the steps that they stand for, and `importing/` the others.
+    **dict.fromkeys((types.Restated, types.Patched, types.DiceAdded), EventSealer.sealed_elsewhere),
+    **dict.fromkeys((types.Posted, types.RolledElsewhere), EventSealer.sealed_elsewhere),
 }
 """The secrecy rule of every type of event. None means public. A step with an unlisted event is not stored."""
 

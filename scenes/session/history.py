@@ -201,6 +201,10 @@ class History:
             return Revised("voided", self.void_marks(number)[-1], step)
         return found
 
+    def stands(self, step: int) -> bool:
+        """True for a step of play that has not been voided. Step 0 and those that keep the record are none."""
+        return self._marked().stands(step)
+
     def is_voided(self, step: int, known: int) -> bool:
         """True if a step no longer stood at step `known`."""
         return sum(mark <= known for mark in self.void_marks(step)) % 2 == 1

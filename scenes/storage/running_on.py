@@ -8,8 +8,8 @@ from ...events import Carried
 from ...events.store.log import Log, Stream
 from ...projections import State, fold
 from ...projections.revisions.step_index import Revision
-from ..commands import Correct
-from ..commands.corrections import words
+from ..commands import Correct, Void
+from ..commands.corrections import fills_gaps, words
 from ..corrections.correcting import InTheWay
 from ..corrections.restating import has_effect
 from ..corrections.whatif import WhatIf, preview_in_scene, read_correction
@@ -60,8 +60,10 @@ def run_on(
 def preview(state: State, written: Mapping[str, Any], sources: CarrySources | None) -> WhatIf:
     """What a `correct` or a `void` would do here and in later scenes. Spoils the game master's `state`."""
     command = read_correction(state, written)
+    if sources is not None and sources.asker is not None:
+        check_may_fill_gaps(sources.asker, command)
     answer = preview_in_scene(state, command, sources and sources.copy_anew)
-    if command.alone or sources is None or sources.asker is None:
+    if command.alone or answer.missing or sources is None or sources.asker is None:
         return answer
     log, states = sources.log, {sources.asker.number: state}
 
@@ -75,6 +77,12 @@ def preview(state: State, written: Mapping[str, Any], sources: CarrySources | No
 
     revisions = partial(state.undo.index.revisions, state.step)
     return answer._replace(later=list(run_on(sources.asker, revisions, command.reason, take)))
+
+
+def check_may_fill_gaps(stream: Stream, command: Correct | Void) -> None:
+    """A prepared scene is played anew from its commands, which hold no added dice and no passed turns."""
+    if fills_gaps(command) and Staging(Log(stream.database)).is_unseen(stream):
+        raise Refused(words("gaps-when-prepared"))
 
 
 def _cause(refusal: Refused) -> object:

@@ -9,6 +9,7 @@ from ...events.store.log import Stream
 from ...events.store.seals import seal_step
 from ...events.store.source import EMPTY, Head
 from ...projections import State, fold
+from ...projections.revisions.step_index import without_key
 from ..secrecy import Secrets, secrets_of
 from . import snapshots
 
@@ -53,7 +54,8 @@ class StateCache:
         entries = seal_step(state.step, events, secrets or secrets_of(state, events))
         self.whole |= self.head is EMPTY
         self._state, self.head = state, self._stream.append(self.head, entries)
-        if state.undo.index.is_revised_by(events[-1]):  # No earlier snapshot could be folded past it.
+        if state.undo.index.is_revised_by(without_key(events)[-1]):
+            # No earlier snapshot could be folded past it.
             snapshots.forget(self._stream)
             self._snapshot_due = snapshots.due_after()
         if self.head.position >= self._snapshot_due and self._stream.database.path is not None:

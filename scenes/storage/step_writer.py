@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...events import Event, KeyUsed, SceneStarted, StepTaken
+from ...events import DiceAdded, Event, KeyUsed, SceneStarted, StepTaken
 from ...events.challenges import challenge_label
 from ...events.scene import request_label
 from ...events.store.log import Log, Stream
@@ -112,17 +112,38 @@ class StepWriter:
             taken = StepTaken(state.step + 1, now(), command.recorded(), request, sender)
             if state.step == self._forked_at:
                 taken = replace(taken, forked=True)
-            try:
+            if isinstance(command, Correct | Void) and command.roll_missing:
+                return self._take_and_keep_dice(state, taken, command, nonce)
+            return self._take_and_run_on(state, taken, command, nonce)
+
+    def _take_and_run_on(self, state: State, taken: StepTaken, command: Command, nonce: str | None) -> Step:
+        try:
+            step = self._take(state, taken, command, nonce)
+        except Refused as refusal:
+            if refusal.code == "scene-closed":
+                self._check_not_retired()
+            if self._cache.whole or refusal.code not in _NEEDS_HISTORY:
+                raise
+            step = self._take(self._cache.state(whole=True), taken, command, nonce)
+        if isinstance(command, Correct | Void) and not command.alone:
+            return replace(step, ran_on=self._run_on(step.number, command.reason))
+        return step
+
+    def _take_and_keep_dice(
+        self, state: State, taken: StepTaken, command: Correct | Void, nonce: str | None
+    ) -> Step:
+        """Make a correction that may roll. If a later scene then refuses it, its dice are stored alone."""
+        step = None
+        try:
+            with self.stream.database:
                 step = self._take(state, taken, command, nonce)
-            except Refused as refusal:
-                if refusal.code == "scene-closed":
-                    self._check_not_retired()
-                if self._cache.whole or refusal.code not in _NEEDS_HISTORY:
-                    raise
-                step = self._take(self._cache.state(whole=True), taken, command, nonce)
-            if isinstance(command, Correct | Void) and not command.alone:
+                if command.alone:
+                    return step
                 return replace(step, ran_on=self._run_on(step.number, command.reason))
-            return step
+        except Refused:
+            if step is None or not any(isinstance(event, DiceAdded) for event in step.events):
+                raise
+        return self._take(self._cache.state(whole=True), taken, command, nonce, postpone=True)
 
     def _check_not_retired(self) -> None:
         """A program may still hold the draft of a scene that has gone on the table."""
@@ -153,19 +174,24 @@ class StepWriter:
             return self._cache.state(whole=self.stream.position_of(challenge_label(command.id)) is not None)
         return state
 
-    def _take(self, state: State, taken: StepTaken, command: Command, nonce: str | None) -> Step:
+    def _take(
+        self, state: State, taken: StepTaken, command: Command, nonce: str | None, *, postpone: bool = False
+    ) -> Step:
         table = self._table(state, nonce)
         with wrap_plugin_errors(table.rules):
             if is_correction(command, state):
                 from ..corrections.correcting import correct  # Few steps need it.
+                from .running_on import check_may_fill_gaps
 
+                check_may_fill_gaps(self.stream, command)
                 public = PlayerView(self.stream, NOBODY)
                 given = supplied.get().carried
                 copy_anew = self.sources.copy_anew if given is None else always(given)
-                events, secrets, _ = correct(table, command, copy_anew, public)
-                for event in (taken, *events):
+                made = correct(table, command, copy_anew, public, postpone=postpone)
+                for event in (taken, *made.events):
                     evolve(state, event)
-                return self._store(table, [taken, *events], nonce, secrets)
+                of_key = [list(made.of_key)] if _has_drawn(table) else []
+                return self._store(table, [taken, *made.events], nonce, made.secrets + of_key)
             return self._store(table, [taken, *play(table, command, taken)], nonce)
 
     def open(self, started: SceneStarted, master: MasterKey, commands: Iterable[Command]) -> None:
@@ -179,10 +205,11 @@ class StepWriter:
             self._store(table, [started, *facts], None)
 
     def _table(self, state: State, nonce: str | None) -> Table:
-        started = state.started
+        # A correction draws while the state is back at an earlier step, with an earlier key.
+        started, number, commitment = state.started, state.keys_used, state.commitment
 
         def draws() -> Draws:
-            key = self._master_key(state).key(state.keys_used)
+            key = self._master_key(started.uid, number, commitment).key(number)
             return ALGORITHMS[known(started.algorithm)](key, started.uid, nonce or "")
 
         given, origin = supplied.get(), keyed_origin(seeded=state.seeded, nonce=nonce)
@@ -195,7 +222,7 @@ class StepWriter:
     ) -> Step:
         """Append a step whose events have been applied, with the key that it drew from."""
         state = table.state
-        if isinstance(table.dice, KeyedDice) and table.dice.used:
+        if _has_drawn(table):
             master, number = known(self._master), state.keys_used
             used = KeyUsed(master.commitment(number + 1), master.key(number).hex())
             if nonce is not None:
@@ -206,9 +233,9 @@ class StepWriter:
             check_readable(events)
         return known(make_step(self.stream.name, events, self._cache.append(state, events, secrets).hash))
 
-    def _master_key(self, state: State) -> MasterKey:
-        if self._master is None or self._master.commitment(state.keys_used) != state.commitment:
-            self._master = self._keys.behind(state.started.uid, state.keys_used, state.commitment)
+    def _master_key(self, uid: str, number: int, commitment: str | None) -> MasterKey:
+        if self._master is None or self._master.commitment(number) != commitment:
+            self._master = self._keys.behind(uid, number, commitment)
         if self._master is None:
             raise Refused("no-key", place=self._keys.place)
         return self._master
@@ -230,6 +257,10 @@ class StepWriter:
                 raise Refused("request-reused", request=request, step=number)
             return step
         return None
+
+
+def _has_drawn(table: Table) -> bool:
+    return isinstance(table.dice, KeyedDice) and table.dice.used
 
 
 def _opening_events(table: Table, written: Command) -> list[Event]:

@@ -68,7 +68,7 @@ def test_a_branch_that_is_now_taken_gets_its_die_typed_in_beside_the_drawn_ones(
     scene = arena(ana={"abilities": {"Bite": BITE}}, seed=6)
     scene.do("use", who="Ana", name="Bite", target="Orc", modifiers={"aim": 9}, saves=saving("Orc", 30))
     before, failing = faces(scene), {"saves": saving("Orc", -30)}
-    assert "“damage_faces”" in str(refused(scene, "correct", step=1, set=failing, reason="r"))
+    assert "1d12 for Ana’s damage" in str(refused(scene, "correct", step=1, set=failing, reason="r"))
     assert refused(scene, "correct", step=1, set={"damage_faces": 4}, reason="r").code == "faces-were-drawn"
     correct(scene, 1, **failing, damage_faces=3)
     assert (faces(scene), audits(scene)) == (before | {("Ana", "save/damage"): [3]}, True)
@@ -79,7 +79,7 @@ def test_a_shielded_hit_that_now_beats_the_shield_deals_its_damage():
     hit = scene.do("attack", who="Orc", name="Sword", target="Ana", faces=14).number
     scene.do("react", who="Ana", name="Shield")
     refusal = refused(scene, "correct", step=hit, set={"modifiers": {"flank": 2}}, reason="r")
-    assert f"correct step {hit + 1} with its face in “damage_faces”" in str(refusal)
+    assert f"Step {hit + 1}: it would need 1d8 for Orc’s damage" in str(refusal)
     correct(scene, hit + 1, damage_faces=6)
     correct(scene, hit, modifiers={"flank": 2})
     assert (health(scene, "Ana"), audits(scene)) == ([14], True)

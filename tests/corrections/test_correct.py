@@ -111,7 +111,7 @@ def test_a_refusal_names_every_step_in_the_way_and_drop_voids_them():
 
 def test_an_attack_that_would_now_hit_needs_its_damage_faces():
     scene = armed("attack who=Ada name=Sword target=Cid faces=11")
-    with pytest.raises(Refused, match=r"“roll dice=1d8”.*step 1 in set.damage_faces"):
+    with pytest.raises(Refused, match=r"1d8 for Ada’s damage.*“roll_missing”.*“missing_faces”"):
         scene.do("correct", step=1, set={"modifiers": {"flank": 2}}, reason="flanking")
     state = play(scene, "correct step=1 set.modifiers.flank=2 set.damage_faces=7 reason=flanking")
     assert (state.rolls[1].dealt, state.cast["Cid"].down) == (7, True)

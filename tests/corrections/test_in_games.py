@@ -44,7 +44,7 @@ def test_a_smaller_pool_keeps_its_first_faces(tmp_path):
 def test_a_larger_pool_asks_for_its_new_die_and_keeps_those_that_were_drawn(manner, tmp_path):
     scene = scene_of("fitd", f"test who=Ada attribute=Might {manner}")
     drawn, keys = scene.state.rolls[0].faces, scene.state.keys_used
-    with pytest.raises(Refused, match=f"all the faces in “faces”, the old ones .{listed(drawn)}. first"):
+    with pytest.raises(Refused, match="beside the dice that it had, it would need 1d6"):
         scene.do("correct", step=1, set={"modifiers": {"help": 1}}, reason="forgotten")
     line = "correct step=1 set.modifiers.help=1 set.faces={},6 reason=forgotten"
     assert refusal(scene, line.format(listed([drawn[0] % 6 + 1, *drawn[1:]]))) == "faces-were-drawn"

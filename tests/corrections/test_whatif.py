@@ -36,7 +36,7 @@ def test_a_preview_shows_outcomes_health_and_the_order_of_turns():
     scene = start("d20", *FIGHT)
     receipt = scene.receipt
     order = scene.preview("correct", step=3, set={"faces": 11})
-    assert [(one.kind, one.after) for one in order.changes if one.step is None] == [
+    assert [(one.kind, one.after) for one in order.changes if one.kind in ("order", "turn")] == [
         ("order", ["Ada", "Ben"]),
         ("turn", {"round": 1, "who": "Ada"}),
     ]

@@ -87,6 +87,7 @@ TELLERS: dict[type[events.Event], Callable[[Any, StepContext], Iterable[Line]]] 
     events.Retained: _silent,
     events.Restated: _silent,  # `Corrected` tells what they changed.
     events.Patched: _silent,
+    events.DiceAdded: _silent,
     events.ConditionsAged: _silent,  # `Cleared` tells when a condition wears off.
 }
 """The function that tells each type of event. There is no default, so no event goes untold by oversight."""

@@ -1,16 +1,30 @@
 """Corrections, appeals, and what a preview or a what-if finds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from ....events import Appealed, Carried, Corrected, Dismissed, Voided
+from ....events import (
+    Appealed,
+    Carried,
+    Corrected,
+    DiceAdded,
+    Dismissed,
+    Event,
+    Postponed,
+    TurnPassed,
+    Voided,
+    die_name,
+)
 from ....projections import Revision, State, command_of
 from ....scenes.corrections import Change, step_changes
 from ....scenes.rules import RuleSet, narration_rules
 from ....text import Catalogue
 from ..abilities import resource_name, titled
 from ..commands import quoted, quoted_fields
-from ..lines import Line, LineMaker, detail, figure, joined, line, name, signed, strong
+from ..lines import Line, LineMaker, as_line, detail, figure, joined, line, name, signed, strong
 from .context import StepContext, outcome
 
 words = Catalogue("corrections")
@@ -21,6 +35,7 @@ if TYPE_CHECKING:
 _say = LineMaker(words)
 
 _MOST_TOLD = 12
+_OF_A_CHALLENGE = ("challenge", "nd", "balance", "elapsed", "total", "awaited")
 
 
 def _fields(do: str, fields: Mapping[str, Any], rules: RuleSet) -> Line:
@@ -49,22 +64,33 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
             return _say("tally" if any(tally.values()) else "open", **tally)
         case "turn":
             return _say("turn", round=value["round"], who=name(value["who"]))
-        case "order":
+        case "order" | "awaited" | "won":
             return joined(map(name, value))
+        case "effect":
+            lasts = _say("rounds", count=value["rounds"])
+            actions = _say("actions-a-turn", actions=strong(signed(value["actions"])))
+            return joined([actions, lasts] if value["actions"] else [lasts])
+        case "lasts":
+            return _say("rounds", count=value)
+        case "sheet":
+            return _fields("edit", value, rules)
         case "conditions":
             return joined(titled(one, rules) for one in value)
-        case "change":
+        case "change" | "help":
             return line(strong(signed(value)))
         case _:
             return line(strong(figure(value)))
 
 
 def change_line(change: Change, rules: RuleSet) -> Line:
-    subject = strong(change.subject) if change.kind == "challenge" else name(change.subject)
+    subject = strong(change.subject) if change.kind in _OF_A_CHALLENGE else name(change.subject)
     named = titled(change.name, rules)
-    if change.kind in ("down", "present", "cancelled", "waiting"):
+    if change.kind in ("down", "present", "cancelled", "waiting", "held"):
         holds = change.after if change.after is not None else not change.before
         what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
+    elif change.kind == "passed":
+        key = f"change.{'' if change.after else 'not-'}{'passed' if change.subject else 'rounds-end'}"
+        what = _say(key, subject=subject)
     elif change.kind == "critical":
         what = _say(f"change.critical-{change.after}", subject=subject)
     elif change.kind == "condition":
@@ -79,14 +105,19 @@ def change_line(change: Change, rules: RuleSet) -> Line:
     return what if change.step is None else _say("at-step", step=change.step, what=what)
 
 
-def consequences(revisions: Sequence[Revision], rules: RuleSet, most: int = _MOST_TOLD) -> Iterator[Line]:
-    """What a correction changed: first the command, and then up to `most` results."""
+def _new_command(revisions: Sequence[Revision], rules: RuleSet) -> Iterator[Line]:
+    """The fields that a correction changed in the command of its step, which comes first."""
     for _, before, after in revisions[:1]:
         old, new = (command_of(one) if one else {} for one in (before, after))
         was, now = ({key: one[key] for key in one if old.get(key) != new.get(key)} for one in (old, new))
         if old and new and (was or now):
             do = old["do"]
             yield _say("change.fields", before=_fields(do, was, rules), after=_fields(do, now, rules))
+
+
+def consequences(revisions: Sequence[Revision], rules: RuleSet, most: int = _MOST_TOLD) -> Iterator[Line]:
+    """What a correction changed: first the command, and then up to `most` results."""
+    yield from _new_command(revisions, rules)
     changes = list(step_changes(revisions))
     yield from (change_line(change, rules) for change in changes[:most])
     if (more := len(changes) - most) > 0:
@@ -102,7 +133,37 @@ def _corrected(event: Corrected, context: StepContext) -> Iterator[Line]:
         yield _say(key, step=event.step, reason=event.reason)
     if others := tuple(step for step in event.dropped if step != event.step):
         yield detail(_say("dropped", steps=others, count=len(others)))
+    yield from _added_dice(context)
+    passed = Counter(who for one in revisions for who in _passed_in(one.after) - _passed_in(one.before))
+    yield from (detail(_say("turns-passed", who=name(who), count=count)) for who, count in passed.items())
     yield from map(detail, consequences(revisions, context.rules))
+
+
+def _passed_in(version: Iterable[Event]) -> set[str]:
+    return {one.who for one in version if isinstance(one, TurnPassed) and one.who is not None}
+
+
+def _postponed(event: Postponed, context: StepContext) -> Iterator[Line]:
+    yield _say("postponed", step=event.step, reason=event.reason)
+    yield from _added_dice(context)
+    yield detail(_say("send-again"))
+
+
+def _added_dice(context: StepContext) -> Iterator[Line]:
+    """A line for the dice that a correction added to each step."""
+    added = (event for event in context.step.events if isinstance(event, DiceAdded))
+    for step, group in groupby(added, attrgetter("step")):
+        some = list(group)
+        dice = [die for one in some for die in zip(one.dice, one.faces, strict=False)]
+        told = [line(f"{die_name(sides)} ", strong(figure(face))) for sides, face in dice[:_MOST_TOLD]]
+        told += [line("…")] * (len(dice) > _MOST_TOLD)
+        told += [_say("secret-dice", "faint")] * any(not one.faces for one in some)
+        yield detail(_say("dice-given" if some[0].given else "dice-rolled", step=step, dice=joined(told)))
+
+
+def _turn_passed(event: TurnPassed, _: StepContext) -> Iterator[Line]:
+    if event.who is not None:
+        yield _say("turn-passed", who=name(event.who))
 
 
 def undone(event: Voided, context: StepContext) -> Iterator[Line]:
@@ -132,17 +193,24 @@ def appeals(state: State) -> Iterator[Line]:
     return (_say("appeal-waits", who=name(one.who), step=one.step) for one in state.appeals.values())
 
 
-def findings(answer: "WhatIf") -> list[tuple[str, list[Line]]]:
-    """What a preview or a what-if finds, under headings."""
+def findings(answer: "WhatIf", *, advise: bool = True) -> list[tuple[str, list[Line]]]:
+    """What a preview or a what-if finds, under headings. With `advise`, it names the fields to add."""
     rules = narration_rules(answer.state.started)
     differs, unseen = tuple(answer.differs), tuple(answer.unseen)
     summary = [_say("differs", steps=differs, count=len(differs))] if differs else []
-    if not differs and not answer.refused:
+    if not differs and not answer.refused and answer.missing is None:
         summary.append(_say("no-difference"))
     if unseen:
         summary.append(_say("unseen", "faint", steps=unseen, count=len(unseen)))
+    if advise and answer.passing is not None:
+        summary.append(as_line(answer.passing.advice, "notice"))
+    missing = (
+        [] if answer.missing is None else [_say("needs", step=answer.missing.step, dice=answer.missing.words)]
+    )
     sections = {
+        "heading.command": list(_new_command(answer.revisions, rules)),
         "heading.rolls": [change_line(one, rules) for one in answer.changes if one.step is not None],
+        "heading.missing": missing and [*missing, _say("rest-unknown", "faint")],
         "heading.refused": _obstacles(answer),
         "heading.table": [change_line(one, rules) for one in answer.changes if one.step is None],
         "heading.steps": summary,
@@ -168,4 +236,10 @@ def ran_on(step: "Step") -> list[Line]:
     return [_say("ran-on", scenes=joined(map(strong, scenes)))] if scenes else []
 
 
-TELLERS = {Corrected: _corrected, Appealed: _appealed, Dismissed: _dismissed}
+TELLERS = {
+    Corrected: _corrected,
+    Postponed: _postponed,
+    TurnPassed: _turn_passed,
+    Appealed: _appealed,
+    Dismissed: _dismissed,
+}

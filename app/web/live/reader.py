@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ....events import AnyEvent, Event, KeyUsed, StepTaken
 from ....projections import roll_report
-from ....scenes.rules import affected_by
+from ....scenes.rules import affected_by, narration_rules
 from ....scenes.session import Viewer, ViewerHistory
 from ....scenes.session.acting import move_context, open_moves
 from ....text import language, page_labels
@@ -45,6 +45,10 @@ class Entry(Struct, frozen=True):
     """The characters who rolled in the step or took its consequences, and so may appeal it."""
     lines: list[Line]
     voided: bool
+    stands: bool
+    """True for a step of play that has not been voided by now, and so can be voided or appealed."""
+    correctable: bool
+    """True if the step stands, and its command has a field that could be otherwise."""
     revised: Mark | None
     """What voids and corrections have made of the step by now. `lines` tells it as it was first taken."""
 
@@ -153,6 +157,7 @@ def reading(file: ServedFile) -> Generator[RequestView]:
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
     step, state = seen.at(number, known)
     first, last = step.events[0], step.events[-1]
+    stands, model = seen.history.stands(number), narration_rules(state.started).vocabulary.get(step.command["do"])
     return Entry(
         step=number,
         at=step.at,
@@ -166,5 +171,7 @@ def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
         affects=affected_by(step.events),
         lines=narrate(step, state),
         voided=seen.history.is_voided(number, known),
+        stands=stands,
+        correctable=stands and model is not None and bool(model.model_fields),
         revised=mark_of(seen, number),
     )

@@ -34,6 +34,8 @@ class Match(Struct):
     step: int
     lines: list[Line]
     voided: bool
+    revised_at: int | None
+    """The step that voided this one, or else the latest correction that changed it."""
 
 
 class Matches(Struct, omit_defaults=True):
@@ -107,6 +109,7 @@ def find(
             one.step.number,
             excerpt_lines(one, words),
             one.voided_at is not None,
+            one.voided_at or one.corrected_at,
         )
         for one in reversed(found.excerpts)
     ]

@@ -45,6 +45,10 @@ class Otherwise(Struct):
     unseen: list[int]
     later: list[dict[str, Any]]
     """Each later `scene` that a correction would run on into, with these same fields."""
+    missing: dict[str, Any] | None
+    """The next `dice` that a correction needs, with their `step`, `who`, `purpose` and `words`."""
+    passing: dict[str, Any] | None
+    """With `pass_turns`, `who` would have their turns passed, and the steps to `drop` all the same."""
     state: dict[str, Any]
     sections: list[SectionView]
 
@@ -75,7 +79,7 @@ def whatif(seen: Recording, viewer: Viewer, asked: WhatIfBody) -> Otherwise:
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:
-    sections = [SectionView(heading, lines) for heading, lines in findings(answer)]
+    sections = [SectionView(heading, lines) for heading, lines in findings(answer, advise=False)]
     return Otherwise(receipt, sections=sections, **answer.data())
 
 

@@ -127,8 +127,10 @@ export class Moves {
   /** `move` is `{command}` or `{line}`. Its story appears in the place of the button that made it. */
   async send(move) {
     for (const id of ["result", "refusal"]) fill(byId(id));
-    this.#result.show(await this.#sender.send(move));
+    const entry = await this.#sender.send(move);
+    this.#result.show(entry);
     this.onsent();
+    return entry;
   }
 
   /** For a move that has no form to show a refusal in. True if it landed. */

@@ -3,7 +3,7 @@ import { byId, el, fill } from "viewer/dom.js";
 import { storyLines } from "viewer/story.js";
 
 const MOST_LINES = 12;
-const MAY_OVERTURN = ["void", "correct", "reroll", "adjust", "ruling"];
+const MAY_OVERTURN = ["void", "correct", "dismiss", "reroll", "adjust", "ruling"];
 
 export class Result {
   /** The step that is shown, or that was shown last. */

@@ -20,7 +20,7 @@ from ....events import (
 )
 from ....projections import State
 from ....projections.report import plain
-from ....projections.revisions.step_index import StepIndex
+from ....projections.revisions.step_index import StepIndex, without_key
 from ...refusals import Refused
 from ...storage.supplies import Supplies
 from .dealing import dealt
@@ -49,7 +49,7 @@ class Draft(NamedTuple):
 def versions_of(index: StepIndex, step: int) -> list[Sequence[Event]]:
     """What a step comes to: its events or, for a void or a correction, other steps before and after it."""
     events = index.indexed().stored(step)
-    if not isinstance(events[-1], Voided | Corrected):
+    if not isinstance(without_key(events)[-1], Voided | Corrected):
         return [events]
     first, *later = index.revisions(step)
     changed = (one for one in later if _essence(one.before) != _essence(one.after))

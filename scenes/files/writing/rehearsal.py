@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import json
 
-from ....events import Event, Rolled, SceneStarted, Shuffled, StepTaken
+from ....events import DiceAdded, Event, Rolled, SceneStarted, Shuffled, StepTaken
 from ....events.rolls import KEYED
 from ....projections.fold import begin, evolve, fold, rewind
 from ....projections.revisions.step_index import command_of, restated_in
@@ -50,6 +50,8 @@ class Move(NamedTuple):
             command = command | {"verbatim": True}
         drawn = (one for one, field in typed_throws(command, events) if not field or one.origin in KEYED)
         rolled = [face for throw in drawn for face in throw.faces]
+        added = (one for one in events if isinstance(one, DiceAdded) and not one.given)
+        rolled += (face for one in added for face in one.faces)
         shuffled = [one.cards for one in events if isinstance(one, Shuffled) and one.marks]
         supplies = Supplies(rolled or None, shuffled or None, _copy_taken(command, events))
         return cls(command, supplies, first.step if isinstance(first, StepTaken) else 0, events)

@@ -6,6 +6,7 @@ from typing import cast
 
 from ....events import Corrected, Drew, Event, Shuffled
 from ....projections.report import plain
+from ....projections.revisions.step_index import without_key
 from ...dice.sources import DieLabel
 from ...dice.typed import TYPED_FIELDS, field_for, typed_throws, unused_faces
 from ...documents import parse_document
@@ -34,7 +35,7 @@ def transcripts(setup: Written, rules: RuleSet, moves: Sequence[Move]) -> Iterat
     A correction treats typed faces otherwise than drawn ones, so the last has none where one reaches.
     """
     moves = _with_only_drawn_cards(moves)
-    ends = ((move.number, move.events[-1]) for move in moves)
+    ends = ((move.number, without_key(move.events)[-1]) for move in moves)
     corrected = {step for at, one in ends if isinstance(one, Corrected) for step in range(one.step, at)}
     if corrected:
         with suppress(StepRefused):

@@ -1,7 +1,7 @@
 // Finding steps by their words, or going to one by its number.
 import { closeDialog, showDialog } from "viewer/dialog.js";
 import { alertBox, button, complain, el, fill, toned } from "viewer/dom.js";
-import { storyLines } from "viewer/story.js";
+import { revisedLines, storyLines } from "viewer/story.js";
 import { decimal, say } from "viewer/words.js";
 
 /**
@@ -54,7 +54,9 @@ export function showSearch({ find, manyScenes }) {
   showDialog(say("find"), async () => [form, manyScenes && el("label.only-here", here, say("found.only-here")), refusal, status, results, more]);
 }
 
-function result({ title, step, lines, voided, address }) {
+function result({ title, step, lines, voided, address, revised, revised_at: by = revised?.by }) {
   const place = title ? say("step-in-scene", { step, title }) : say("step", { step });
-  return el(`li${voided ? ".voided" : ""}`, el("a", { href: address, onclick: closeDialog }, place), el("div.lines", storyLines(lines)));
+  // A server's lines tell the step as it now stands. Those of a replay file tell it as it was first taken.
+  const told = revised ? revisedLines(lines, revised, closeDialog) : [storyLines(lines), by && el("a.badge", { href: address.replace(/\d+$/, by), onclick: closeDialog }, say("go-to-step", { step: by }))];
+  return el(`li${voided ? ".voided" : ""}`, el("a", { href: address, onclick: closeDialog }, place), el("div.lines", told));
 }

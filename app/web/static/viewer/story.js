@@ -85,8 +85,8 @@ export class Story {
 }
 
 /** A step that a later one changed: how it now stands, a link to that later step, and how it was first told. */
-export function revisedLines(first, { how, by, lines }) {
-  const mark = el("a.badge", { href: `#step=${by}`, data: { revised: how } }, say(`revised.${how}`, { step: by }));
+export function revisedLines(first, { how, by, lines }, onclick) {
+  const mark = el("a.badge", { href: `#step=${by}`, onclick, data: { revised: how } }, say(`revised.${how}`, { step: by }));
   if (how === "voided") return [storyLines(first), mark];
   const isStruck = (spans) => !lines.some((now) => untoned(now) === untoned(spans));
   return [storyLines(lines), mark, el("del.before", storyLines(first.filter(isStruck)))];
