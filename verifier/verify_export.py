@@ -108,9 +108,17 @@ def are_among(throws: list[Json], had: list[Json]) -> bool:
     return all(any(has_faces_of(new, old) for old in unused) for new in throws)
 
 
+def purpose_of(throw: Json) -> str:
+    if "site" in throw and throw.get("call", {}).get("kind") == "save":
+        return "save"
+    if "site" in throw and throw.get("purpose") == "bonus":
+        return "bonus"
+    return {"damaged": "damage", "rolled": "roll"}.get(throw["type"], "test")
+
+
 def sort_of(throw: Json) -> tuple[object, ...]:
     """A roll for an ability or a consequence has a site, and only a roll at that site can take its faces."""
-    return (throw["type"], *((throw.get("who"), throw["site"]) if "site" in throw else ()))
+    return (throw["type"], *((throw.get("who"), throw["site"], purpose_of(throw)) if "site" in throw else ()))
 
 
 def are_among_by_sort(drawn: list[Json], had: list[Json]) -> bool:
@@ -137,11 +145,7 @@ def by_slot(throws: list[Json]) -> dict[tuple[object, ...], Json]:
     found, made = dict[tuple[object, ...], Json](), Counter[tuple[object, ...]]()
     for one in throws:
         who, site = name_key(one.get("who")), name_key(one.get("site"))
-        purpose = {"damaged": "damage", "rolled": "roll"}.get(one["type"], "test")
-        if site and one.get("call", {}).get("kind") == "save":
-            purpose = "save"
-        elif site and one.get("purpose") == "bonus":
-            purpose = "bonus"
+        purpose = purpose_of(one)
         alike = (purpose, who, site, 0 if purpose == "test" or site else made["test", who, None, 0])
         found[(*alike, made[alike])] = one
         made[alike] += 1

@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from ...scenes.session import ViewerHistory
-from ..narration import Line
-from ..narration.story import narrate_or_quote
+from ..narration import Line, narrate
 
 
 class Mark(Struct, frozen=True):
@@ -21,6 +20,4 @@ def mark_of(seen: ViewerHistory, number: int) -> Mark | None:
     if (revised := seen.revised(number)) is None:
         return None
     how, by, now = revised
-    if how == "voided":
-        return Mark(how, by, [])
-    return Mark(how, by, narrate_or_quote(now, seen.history.started))
+    return Mark(how, by, [] if how == "voided" else narrate(now, seen.as_it_stands(number)))

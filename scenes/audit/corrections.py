@@ -149,7 +149,7 @@ def _is_sited(throw: Throw) -> bool:
 def _sort_of(throw: Throw) -> tuple[object, ...]:
     """What tells a roll from the others of its step that could not take its faces."""
     label = DieLabel.of(throw)
-    return (type(throw),) if label.site is None else (type(throw), label.who, label.site)
+    return (type(throw),) if label.site is None else (type(throw), label.who, label.site, label.purpose)
 
 
 def _are_among(throws: list[Throw], old: list[Throw]) -> bool:

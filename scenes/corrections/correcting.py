@@ -156,7 +156,8 @@ def way_round(
 
 def _changes_who_is_down(revision: Revision) -> bool:
     before, after = (
-        [one for one in version if isinstance(one, WentDown | GotUp)] for version in (revision.before, revision.after)
+        [one for one in version if isinstance(one, WentDown | GotUp)]
+        for version in (revision.before, revision.after)
     )
     return before != after
 

@@ -124,10 +124,14 @@ def _missing_dice(step: int, command: Command, needed: NeedsDie, original: StepE
         return Refused(words("needs-unknown-die"))
     if needed.beside is not None and not may_branch(original):
         code = "needs-more-faces"
-    elif isinstance(command, Attack) and label.purpose == "damage" and label.site is None and not needed.beside:
+    elif (
+        isinstance(command, Attack) and label.purpose == "damage" and label.site is None and not needed.beside
+    ):
         code = "needs-damage-faces"
     else:
-        code = "needs-typed-die" if label.site or label.purpose == "damage" or needed.beside else "needs-a-die"
+        code = (
+            "needs-typed-die" if label.site or label.purpose == "damage" or needed.beside else "needs-a-die"
+        )
     return LacksDice(code, Missing(step, label.who, label.purpose, tuple(needed.dice)))
 
 

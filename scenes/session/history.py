@@ -8,18 +8,18 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Revealed, SceneStarted
+from ...events import Revealed
 from ...events.base import Seal
 from ...events.errors import Broken, LogError
 from ...events.reveals import RevealIndex
 from ...events.scene import request_label
 from ...events.store.source import EMPTY, Head, Record, Source
 from ...events.store.view import NOBODY, may_see, record_seen_by
-from ...projections.fold import FOLD_ERRORS, fold, rewind
+from ...projections.fold import FOLD_ERRORS, fold, refold, rewind
 from ...projections.revisions.step_index import (
     StepEvents,
     StepIndex,
@@ -103,6 +103,8 @@ class History:
         self._void_marks: defaultdict[int, list[int]] = defaultdict(list)
         self._corrections: defaultdict[int, list[int]] = defaultdict(list)
         self._marked_through = 0
+        self.last_rewriting = 0
+        """The latest step that may have changed how earlier ones read."""
         self._with_secrets: set[str] = set()
         self._views: dict[str | None, ViewerHistory] = {}
         self.writer: StepWriter | None = None
@@ -141,6 +143,8 @@ class History:
                 self._sealed[step.number] = _SealedStep(records, seals, {(True,) * len(seals): step})
                 self._reveals.add_seals(step.number, seals)
                 self._with_secrets.update(name_key(player) for seal in seals for player in seal.players)
+            if step.command["do"] in ("void", "correct", "reveal"):
+                self.last_rewriting = step.number
             self._steps.append(step)
             self._index.events += step.events
             yield step.number
@@ -149,10 +153,6 @@ class History:
         """The step that someone asked for, which must exist, or else the latest."""
         check_step(step, self.last)
         return self.last if step is None else step
-
-    @property
-    def started(self) -> SceneStarted:
-        return cast("SceneStarted", self._steps[0].events[0])
 
     def receipt(self, step: int) -> str:
         return self._steps[step].receipt
@@ -248,6 +248,7 @@ class ViewerHistory:
         self._steps: list[Step] = []
         """The first steps, as they were known at step `_known`."""
         self._state: State | None = None
+        self._standing: State | None = None
         self.move_context: MoveContext | None = None
         """What the moves of all who share this view are made from, until its state changes."""
 
@@ -283,6 +284,24 @@ class ViewerHistory:
     def revised(self, number: int) -> Revised | None:
         """What voids and corrections have made of a step by now, if anything."""
         return self.history.revised(number, self._player)
+
+    def as_it_stands(self, number: int) -> State:
+        """The state after a step that has been revised, had the scene been played as it now stands.
+
+        The state is one object, which the next call changes.
+        """
+        history, state, self._standing = self.history, self._standing, None
+        known = history.last_rewriting
+        if state is None or state.undo.index.last != known:
+            first, *later = (history.step(one, self._player, known) for one in range(known + 1))
+            state = fold(first.events, place=history.place)
+            state.undo.index.events += (event for step in later for event in step.events)
+        try:
+            refold(state, min(state.step + 1, number), number)
+        except FOLD_ERRORS:
+            raise Broken("senseless", place=history.place, step=number) from None
+        self._standing = state
+        return state
 
     def opened_by(self, reveal: int) -> list[int]:
         """The earlier steps of which a reveal showed the viewer more, oldest first."""

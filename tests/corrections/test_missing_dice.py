@@ -112,7 +112,9 @@ def test_a_later_scene_takes_the_rolled_damage_or_makes_the_correction_wait(tmp_
     with Campaign(log := tmp_path / "game.db") as campaign:
         bite = "attack who=Rat name=Bite target=Ana faces=10"
         first = rat_fight("change who=Ana by=-19", "end-turn", bite, campaign=campaign, title="one")
-        later = start("d20", "carry", "attack who=Ana name=Sword target=Bo faces=2", campaign=campaign, cast={})
+        later = start(
+            "d20", "carry", "attack who=Ana name=Sword target=Bo faces=2", campaign=campaign, cast={}
+        )
         fields = HIT | {"step": 7, "roll_missing": True}
         assert isinstance(first.do("correct", **fields).events[-2], Postponed)
         assert (health(first, "Ana"), later.last_step) == (1, 2)
@@ -157,7 +159,10 @@ def test_both_verifiers_catch_a_chosen_face(forged, tmp_path):
 def test_the_terminal_says_which_dice_and_rolls_them(tmp_path):
     with Campaign(log := tmp_path / "game.db") as campaign:
         rat_fight(MISS, campaign=campaign)
-    assert "Step 5 needs 1d8 for Ana’s damage." in cli("do", log, *LINE.split(), "roll_missing", "--dry-run").output
+    assert (
+        "Step 5 needs 1d8 for Ana’s damage."
+        in cli("do", log, *LINE.split(), "roll_missing", "--dry-run").output
+    )
     assert json.loads(cli("do", log, *LINE.split(), "roll_missing", "--json").output)["step"] == 6
 
 
@@ -208,7 +213,7 @@ def a_move(state, chance):
 
 def test_random_fights_can_be_corrected_with_new_dice(tmp_path):
     rolled = 0
-    for scene in map(corrected_fight, range(6)):
+    for scene in map(corrected_fight, (*range(5), 23)):  # In the last, a test and a save share a site.
         check_every_copy(scene, tmp_path)
         rolled += sum(len(added(step)) for step in scene.steps())
     assert rolled >= 3

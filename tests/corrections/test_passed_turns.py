@@ -59,7 +59,9 @@ def test_a_second_correction_keeps_the_passes_for_as_long_as_it_stands(scene, tm
 def test_a_passed_turn_still_has_its_poison(tmp_path):
     poison = {"Poisoned": {"each_turn": [{"damage": "1d2"}]}}
     scene = rat_fight(KILL, "condition who=Rat name=Poisoned", *TWO_ROUNDS, health=8, conditions=poison)
-    step = scene.do("correct", step=5, set={"damage_faces": [2]}, reason="x", pass_turns=True, roll_missing=True)
+    step = scene.do(
+        "correct", step=5, set={"damage_faces": [2]}, reason="x", pass_turns=True, roll_missing=True
+    )
     ticks = [event.faces[0] for event in step.events if isinstance(event, DiceAdded)]
     assert (len(ticks), table(scene)) == (2, ((2, "Bo"), 6 - sum(ticks)))
     check_every_copy(scene, tmp_path)

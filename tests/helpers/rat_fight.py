@@ -10,7 +10,12 @@ from support import exported, start
 _SWORD = {"attacks": {"Sword": {"damage": "1d8"}}, "defence": 12, "side": "party", "attributes": {"Might": 0}}
 CAST = {
     "Ana": {"player": "ana", "resources": {"PV": 20}} | _SWORD,
-    "Rat": {"resources": {"PV": 9}, "defence": 12, "attacks": {"Bite": {"damage": "1d4"}}, "attributes": {"Might": 0}},
+    "Rat": {
+        "resources": {"PV": 9},
+        "defence": 12,
+        "attacks": {"Bite": {"damage": "1d4"}},
+        "attributes": {"Might": 0},
+    },
     "Bo": {"player": "bruno", "resources": {"PV": 20}} | _SWORD,
 }
 ROUNDS = (
@@ -33,7 +38,11 @@ def rat_fight(*lines, health=9, rat=(), **setup):
 def check_every_copy(scene, folder):
     """Each reader's export replays to their state, and passes both verifiers."""
     assert scene.replay() == scene.state
-    for view in (scene, *map(scene.seen_by, players_of(source_of(scene))), scene.seen_by("nobody", stranger=True)):
+    for view in (
+        scene,
+        *map(scene.seen_by, players_of(source_of(scene))),
+        scene.seen_by("nobody", stranger=True),
+    ):
         copy = Recording.load(file := exported(view, folder / "copy.jsonl"))
         assert copy.audit(receipts=[scene.receipt]).problems == []
         assert verify_export.verify(file, [scene.receipt])[1].startswith("OK")

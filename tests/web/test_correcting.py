@@ -1,9 +1,9 @@
 """Correcting in a browser: missing dice, turns that nobody played, and the marks in the story."""
 
 from playwright.sync_api import expect
+from rat_fight import KILL, MISS, TWO_ROUNDS, rat_fight
 from web.pages import PHONE, Form
 
-from rat_fight import KILL, MISS, TWO_ROUNDS, rat_fight
 from support import cli, play
 
 
@@ -44,7 +44,7 @@ def test_a_granted_appeal_rolls_the_missing_damage_and_leaves_the_players_bar(ca
     damage = scene.state.rolls[-1]
     assert (damage.origin, scene.state.cast["Rat"].health.current) == ("committed", 9 - damage.total)
     expect(bar).to_be_empty()
-    expect(ana.step(5).locator(".lines > p").first).to_contain_text("12")
+    expect(ana.step(5).locator(".lines > p").nth(1)).to_contain_text("= 12")
     expect(ana.step(5).get_by_role("link")).to_have_text("corrected at step 9")
 
 
@@ -60,7 +60,9 @@ def test_faces_are_typed_in_on_a_phone(campaign, serve, visit):
 
 
 def test_rolled_dice_that_fell_the_rat_sooner_lead_to_a_second_preview(campaign, serve, visit):
-    scene = rat_fight(MISS, "end-turn", "act who=Rat name=Squeak", *TWO_ROUNDS[:2], health=1, campaign=campaign)
+    scene = rat_fight(
+        MISS, "end-turn", "act who=Rat name=Squeak", *TWO_ROUNDS[:2], health=1, campaign=campaign
+    )
     master = visit(serve().link()).shows(scene)
     preview = correct(master, 5, faces=15).press("roll")
     expect(in_view(preview.alert)).to_contain_text("The dice are rolled and on record")
@@ -91,7 +93,8 @@ def test_the_rats_turns_are_passed_and_every_view_marks_the_steps(log, campaign,
         in_view(found.locator('a[href$="#step=11"]'))
         found.locator('a[href$="#step=5"]').click()
         expect(page.steps.last).to_have_attribute("data-step", "5")
-        expect(page.step(5).locator("del")).to_contain_text("is down")
+        expect(page.step(5).locator(".lines > p").last).to_contain_text("PV 6/8")
+        expect(page.step(5).locator("del")).to_contain_text("Rat goes down.")
         in_view(page.step(5).get_by_role("link", name="corrected at step 11")).click()
         expect(in_view(page.step(11))).to_contain_text("2 turns of Rat are passed.")
 
@@ -102,9 +105,20 @@ def test_the_rats_turns_are_passed_and_every_view_marks_the_steps(log, campaign,
 
 def test_a_step_offers_only_what_can_be_done_to_it(campaign, serve, visit):
     lines = ("note text=a", "void reason=oops", "reveal", "end-rounds", "note text=b")
-    scene = rat_fight(*lines, "correct step=9 set.text=c reason=x", "correct step=9 set.text=d reason=x", campaign=campaign)
+    scene = rat_fight(
+        *lines, "correct step=9 set.text=c reason=x", "correct step=9 set.text=d reason=x", campaign=campaign
+    )
     master = visit(serve().link()).shows(scene)
-    offered = {0: [], 5: [], 6: [], 7: [], 8: ["take-back"], 9: ["amend", "take-back"], 10: [], 11: ["take-back"]}
+    offered = {
+        0: [],
+        5: [],
+        6: [],
+        7: [],
+        8: ["take-back"],
+        9: ["amend", "take-back"],
+        10: [],
+        11: ["take-back"],
+    }
     for step, names in offered.items():
         master.press(f"Explain step {step}")
         expect(master.dialog.get_by_role("button", name="Send this step round")).to_be_visible()

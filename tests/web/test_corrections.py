@@ -53,3 +53,20 @@ def test_the_steps_in_the_way_are_given_as_data(scene, serve):
         "in-the-way",
         [obstacle],
     )
+
+
+def test_a_step_is_marked_only_for_those_who_can_see_that_it_changed(campaign, serve):
+    scene = start(
+        "d20", "edit who=Ada skills.Lore=1", "test who=Ada skill=Lore nd=1 secret", campaign=campaign
+    )
+    play(scene, "correct step=1 set.skills.Lore=4 reason=misread")
+    table = serve()
+
+    def marks(player, **query):
+        story = table.get(player, "api/steps", **query).json()["story"]
+        return [one["revised"] and (one["revised"]["how"], one["revised"]["by"]) for one in story[1:3]]
+
+    assert marks("ana") == marks("ana", to=2) == [("corrected", 3), ("overturned", 3)]
+    assert marks("bruno") == [("corrected", 3), None]
+    play(scene, "void reason=no")
+    assert marks("ana") == [None, None]

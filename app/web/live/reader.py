@@ -157,7 +157,10 @@ def reading(file: ServedFile) -> Generator[RequestView]:
 def _entry(seen: ViewerHistory, number: int, known: int) -> Entry:
     step, state = seen.at(number, known)
     first, last = step.events[0], step.events[-1]
-    stands, model = seen.history.stands(number), narration_rules(state.started).vocabulary.get(step.command["do"])
+    stands, model = (
+        seen.history.stands(number),
+        narration_rules(state.started).vocabulary.get(step.command["do"]),
+    )
     return Entry(
         step=number,
         at=step.at,

@@ -73,10 +73,13 @@ export class Story {
       const { step, voided, revised } = entry;
       // The title is followed by the id of the rule set, which the masthead gives in words.
       const lines = step === 0 ? entry.lines.with(0, entry.lines[0].filter((span) => !isAside(span))) : entry.lines;
+      // Selecting a line to copy it, or following a link, is no request for an explanation.
+      const onclick = ({ target }) => {
+        if (getSelection().isCollapsed && !target.closest("a")) this.#explain(entry);
+      };
       return el(
         `li.step${classes}${voided ? ".voided" : ""}`,
-        // Selecting a line to copy it is no request for an explanation.
-        { value: step, data: { step, voided }, onclick: ({ target }) => getSelection().isCollapsed && !target.closest("a") && this.#explain(entry) },
+        { value: step, data: { step, voided }, onclick },
         button(".number", { ariaLabel: say("explain-step", { step }) }, step),
         el("div.lines", revised ? revisedLines(lines, revised) : storyLines(lines)),
       );
@@ -88,8 +91,8 @@ export class Story {
 export function revisedLines(first, { how, by, lines }, onclick) {
   const mark = el("a.badge", { href: `#step=${by}`, onclick, data: { revised: how } }, say(`revised.${how}`, { step: by }));
   if (how === "voided") return [storyLines(first), mark];
-  const isStruck = (spans) => !lines.some((now) => untoned(now) === untoned(spans));
-  return [storyLines(lines), mark, el("del.before", storyLines(first.filter(isStruck)))];
+  const was = first.filter((spans) => !lines.some((now) => untoned(now) === untoned(spans)));
+  return [storyLines(lines), mark, el("del.before", storyLines(was))];
 }
 
 export const storyLines = (lines) => lines.map((spans) => storyLine(spans.filter(([text]) => !JARGON.includes(text))));
