@@ -202,7 +202,7 @@ class History:
         return found
 
     def stands(self, step: int) -> bool:
-        """True for a step of play that has not been voided. Step 0 and those that keep the record are none."""
+        """True for a step of play that has not been voided. Step 0 and the record's own steps are none."""
         return self._marked().stands(step)
 
     def is_voided(self, step: int, known: int) -> bool:

@@ -193,8 +193,8 @@ def appeals(state: State) -> Iterator[Line]:
     return (_say("appeal-waits", who=name(one.who), step=one.step) for one in state.appeals.values())
 
 
-def findings(answer: "WhatIf", *, in_fields: bool = True) -> list[tuple[str, list[Line]]]:
-    """What a preview or a what-if finds, under headings. Without `in_fields`, it quotes no typed command."""
+def findings(answer: "WhatIf", *, advise: bool = True) -> list[tuple[str, list[Line]]]:
+    """What a preview or a what-if finds, under headings. With `advise`, it names the fields to add."""
     rules = narration_rules(answer.state.started)
     differs, unseen = tuple(answer.differs), tuple(answer.unseen)
     summary = [_say("differs", steps=differs, count=len(differs))] if differs else []
@@ -202,13 +202,13 @@ def findings(answer: "WhatIf", *, in_fields: bool = True) -> list[tuple[str, lis
         summary.append(_say("no-difference"))
     if unseen:
         summary.append(_say("unseen", "faint", steps=unseen, count=len(unseen)))
-    if in_fields and answer.passing is not None:
+    if advise and answer.passing is not None:
         summary.append(as_line(answer.passing.advice, "notice"))
     missing = (
         [] if answer.missing is None else [_say("needs", step=answer.missing.step, dice=answer.missing.words)]
     )
     sections = {
-        "heading.command": list(_new_command(answer.revisions, rules)) if in_fields else [],
+        "heading.command": list(_new_command(answer.revisions, rules)),
         "heading.rolls": [change_line(one, rules) for one in answer.changes if one.step is not None],
         "heading.missing": missing and [*missing, _say("rest-unknown", "faint")],
         "heading.refused": _obstacles(answer),

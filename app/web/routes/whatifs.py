@@ -79,7 +79,7 @@ def whatif(seen: Recording, viewer: Viewer, asked: WhatIfBody) -> Otherwise:
 
 
 def _otherwise(receipt: str, answer: WhatIf) -> Otherwise:
-    sections = [SectionView(heading, lines) for heading, lines in findings(answer, in_fields=False)]
+    sections = [SectionView(heading, lines) for heading, lines in findings(answer, advise=False)]
     return Otherwise(receipt, sections=sections, **answer.data())
 
 
