@@ -33,6 +33,7 @@ from harness import Row, seconds
 from scenelog.app.web.limits import POINTS_A_SECOND, WORK
 from scenelog.app.web.replay_file import replay_page
 from scenelog.scenes import Campaign
+from workload import write_cliff
 
 VIEWERS, PLAYERS, LONG, SHORT = 50, 6, 10_000, 100
 
@@ -45,24 +46,6 @@ SCRUB = """async (step) => {
   story.getBoundingClientRect();
   return (performance.now() - start) / 1000;
 }"""
-
-
-def write_scene(log, players, steps):
-    cast = {
-        f"Hero {n}": {"player": f"p{n}", "attributes": {"Might": "d8+3"}, "skills": {"Climb": 2}}
-        for n in range(players)
-    }
-    with Campaign(log) as campaign, campaign.batch():
-        scene = campaign.start(title="The cliff", rules="attribute-dice", cast=cast)
-        for step in range(steps):
-            who = f"Hero {step % players}"
-            if step % 10 == 0:
-                scene.do("open", id=f"ledge {step}", kind="single", who=who, nd=10, attribute="Might")
-            elif step % 10 == 1:
-                scene.do("finish", challenge=f"ledge {step - 1}")
-            else:
-                scene.do("test", who=who, nd=10, attribute="Might", skill="Climb", secret=step % 10 == 5)
-    return log
 
 
 def wait_for_tables(selector):
@@ -108,7 +91,7 @@ def fan_out(links, viewers):
 
 def fan_out_row(folder, players, *, all_apart=False, **target):
     one, crowd = [], []
-    log = write_scene(folder / f"{players} {all_apart}.db", players, SHORT)
+    log = write_cliff(folder / f"{players} {all_apart}.db", players, SHORT)
     with Campaign(log) as campaign:
         for number in range(players * all_apart):
             campaign.scene().do("note", who=f"Hero {number}", text="mine", secret=True)
@@ -138,7 +121,7 @@ def visit(page, address, steps):
 def page_rows(folder, browser):
     page, live, offline = browser.new_page(), {}, {}
     for steps in (SHORT, LONG):
-        log = write_scene(folder / f"{steps} steps.db", PLAYERS, steps)
+        log = write_cliff(folder / f"{steps} steps.db", PLAYERS, steps)
         with served(log) as (links, _):
             ready = seconds(lambda link=links[-1]: page.request.get(link, timeout=PATIENCE * 1000))
             for link in links:  # Reading ahead for the others would disturb the timing.
@@ -146,15 +129,9 @@ def page_rows(folder, browser):
             live[steps] = visit(page, links[-1], steps)
         with Campaign(log) as campaign:
             file = log.with_suffix(".html")
-            view = campaign.scene().seen_by("p0")
-            written = seconds(
-                lambda file=file, view=view: file.write_text(replay_page(view), encoding="utf-8")
-            )
+            file.write_text(replay_page(campaign.scene().seen_by("p0")), encoding="utf-8")
         offline[steps] = visit(page, file.as_uri(), steps)
     yield Row(f"the first answer about {LONG:,} steps, just after the server starts", f"{ready:.1f} s")
-    yield Row(
-        f"writing the replay file of {LONG:,} steps", f"{written:.1f} s, {file.stat().st_size / 1e6:.1f} MB"
-    )
     for name, times, target in (("the live page", live, {"at_most": 3}), ("the replay file", offline, {})):
         for verb, long, short in zip(("opens", "scrubs"), times[LONG], times[SHORT], strict=True):
             work, peer = f"{name} of {LONG:,} steps {verb}", f"{SHORT} steps: {ms(short)}"

@@ -1,7 +1,8 @@
-"""The scene that the benchmarks play: a fight with tests, extended challenges, reactions and voids."""
+"""The scenes that the benchmarks play: a fight with challenges, reactions and voids, and a long climb."""
 
 from collections.abc import Iterator
 from itertools import count, islice
+from pathlib import Path
 from typing import Any
 
 from scenelog.scenes import Campaign, Scene
@@ -51,3 +52,29 @@ def played(campaign: Campaign, steps: int) -> Scene:
         for command in commands(steps):
             scene.do(command)
     return scene
+
+
+def write_cliff(log: Path, players: int, steps: int, *, unlike: bool = False) -> Path:
+    """A scene of tests, with a character for each player. With `unlike`, no two of its rolls are the same."""
+    cast = {
+        f"Hero {n}": {"player": f"p{n}", "attributes": {"Might": "d8+3"}, "skills": {"Climb": 2}}
+        for n in range(players)
+    }
+    with Campaign(log) as campaign, campaign.batch():
+        scene = campaign.start(title="The cliff", rules="attribute-dice", cast=cast)
+        for step in range(steps):
+            who = f"Hero {step % players}"
+            if step % 10 == 0:
+                scene.do("open", id=f"ledge {step}", kind="single", who=who, nd=10, attribute="Might")
+            elif step % 10 == 1:
+                scene.do("finish", challenge=f"ledge {step - 1}")
+            else:
+                test = {
+                    "who": who,
+                    "nd": 10,
+                    "attribute": "Might",
+                    "skill": "Climb",
+                    "secret": step % 10 == 5,
+                }
+                scene.do("test", **test | ({"modifiers": {f"gust {step}": 1}} if unlike else {}))
+    return log

@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...projections import State
-from ...scenes import Recording, Step
+from ...scenes import Recording
 from ...scenes.audit import all_related_steps
 from ...scenes.session import ViewerHistory
 from ...text import LANGUAGES, speaking
-from ..narration import Line, narrate
+from ..narration import Line
 from ..narration.audit.explain import ExplanationSection, as_corrected, explain_step, what_followed
 from ..narration.remembering import remembering
+from ..narration.story import narrate_in
+from ..narration.story.context import StepContext
 from .board import board
 from .packets import Pool, Pooled
 from .revised import mark_of
@@ -35,11 +37,11 @@ class _Edition:
         """Each step's story, as it was known from some step on. A reveal leaves the past as it was."""
         self._stories: dict[Pooled, list[Line]] = {}
 
-    def tell(self, step: Step, state: State, known: int) -> bool:
+    def tell(self, context: StepContext, known: int) -> bool:
         """Tell a step as it was known at step `known`. False if that adds nothing to its last telling."""
         with speaking(self.language):
-            lines = narrate(step, state)
-        told, tellings = self.pool.add_each(lines), self.tellings[step.number]
+            lines = narrate_in(context)
+        told, tellings = self.pool.add_each(lines), self.tellings[context.step.number]
         if told == next(reversed(tellings.values()), None):
             return False
         tellings[known] = told
@@ -65,10 +67,10 @@ def scene_packets(recording: Recording, seen: ViewerHistory) -> dict[str, str]:
     for now in range(seen.history.last + 1):
         # A reveal can change a step with no secret of its own, as one that harmed someone who was hidden.
         for number in range(min(seen.opened_by(now), default=now), now + 1):
-            step, state = seen.at(number, now)
-            if first.tell(step, state, now):
+            context = StepContext.of(*seen.at(number, now))
+            if first.tell(context, now):
                 for edition in others:
-                    edition.tell(step, state, now)
+                    edition.tell(context, now)
         changed = first.draw(state := seen.state(now))
         for edition in others:
             if changed:
@@ -113,11 +115,11 @@ class _Explanations:
 
     def _of(self, number: int) -> Iterator[tuple[str, list[ExplanationSection]]]:
         history = self._seen.history
-        step, state = self._seen.at(number, history.last)
+        context = StepContext.of(*self._seen.at(number, history.last))
         for edition in self._editions:
             with speaking(edition.language):
                 sections = [
-                    *explain_step(history.name, step, state, edition.story(number)),
+                    *explain_step(history.name, context, edition.story(number)),
                     *self._corrected.get((number, edition.language), ()),
                     what_followed((later, edition.story(later)) for later in self._related.get(number, ())),
                 ]

@@ -43,7 +43,7 @@ def explain(recording: Recording, number: int) -> list[ExplanationSection]:
     step, state = next(timeline := recording.timeline_from(number))
     # The timeline moves `state` on in step with the search, so each later step is told as it then stood.
     later_steps = later_related_steps(step, (other for other, _ in timeline))
-    sections = explain_step(recording.name, step, state, narrate(step, state))
+    sections = explain_step(recording.name, StepContext.of(step, state), narrate(step, state))
     later = what_followed((later_step.number, narrate(later_step, state)) for later_step in later_steps)
     if state.undo.index.restated(number) is not None:
         sections += as_corrected(recording.name, step, recording.replay())
@@ -61,15 +61,15 @@ def as_corrected(scene: str, step: Step, state: State) -> Iterator[ExplanationSe
     version = index.latest(number)
     refold(state, number, number)
     now = replace(step, command=command_of(version), events=tuple(version))
-    story, *others = explain_step(scene, now, state, narrate(now, state))
+    story, *others = explain_step(scene, StepContext.of(now, state), narrate(now, state))
     yield story._replace(heading=str(correction_words("now-stands", step=step.number)))
     for section in filter(lambda one: one.aligned, others):
         yield section._replace(heading=str(correction_words("now-workings", heading=section.heading)))
 
 
-def explain_step(scene: str, step: Step, state: State, story: list[Line]) -> list[ExplanationSection]:
+def explain_step(scene: str, context: StepContext, story: list[Line]) -> list[ExplanationSection]:
     """All that can be said of a step from its story and the state that it left."""
-    context = StepContext.of(step, state)
+    step, state = context.step, context.state
     earlier = earlier_steps(context)
     sections = [
         ExplanationSection(str(words("step", step=step.number, scene=scene)), [_asked(context), *story]),
@@ -86,7 +86,12 @@ def explain_step(scene: str, step: Step, state: State, story: list[Line]) -> lis
 
 def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> ExplanationSection:
     """The later steps that bear on one, each with its number and its story."""
-    return ExplanationSection(str(words("later")), _numbered(later_steps) or [_say("untouched")])
+    return ExplanationSection(str(words("later")), _numbered(later_steps) or [_untouched()])
+
+
+@remembered
+def _untouched() -> Line:
+    return _say("untouched")
 
 
 def _numbered(stories: Iterable[tuple[int, list[Line]]]) -> list[Line]:

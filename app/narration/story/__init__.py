@@ -98,7 +98,12 @@ _NEED_THE_STATE = frozenset((events.Progressed, events.Seated, events.Reordered)
 
 def narrate(step: Step, after: State) -> list[Line]:
     """The story of one step, given the state that it left."""
-    story = _told(step, after)
+    return narrate_in(StepContext.of(step, after))
+
+
+def narrate_in(context: StepContext) -> list[Line]:
+    """The story of a context's step. One context can serve every language."""
+    step, after, story = context.step, context.state, _told(context)
     story += (detail(as_line(warning, "notice")) for warning in warnings_of(step.events, after))
     if step.command["do"] == "finish" and not any(isinstance(event, events.Ended) for event in step.events):
         story.append(say("stops-short"))
@@ -109,7 +114,7 @@ def narrate(step: Step, after: State) -> list[Line]:
 
 def narrate_alone(step: Step, started: events.SceneStarted) -> list[Line]:
     """As much of a step's story as can be told without replaying the steps before it."""
-    return _told(step, begin(started), _NEED_THE_STATE)
+    return _told(StepContext.of(step, begin(started)), _NEED_THE_STATE)
 
 
 def narrate_or_quote(step: Step, started: events.SceneStarted) -> list[Line]:
@@ -117,7 +122,7 @@ def narrate_or_quote(step: Step, started: events.SceneStarted) -> list[Line]:
     return narrate_alone(step, started) or [line(quoted(step.command, narration_rules(started)))]
 
 
-def _told(step: Step, state: State, untold: Container[type[events.Event]] = ()) -> list[Line]:
-    context = StepContext.of(step, state)
+def _told(context: StepContext, untold: Container[type[events.Event]] = ()) -> list[Line]:
+    step = context.step
     tellable = ((place, event) for place, event in enumerate(step.events) if type(event) not in untold)
     return [spans for at, event in tellable for spans in TELLERS[type(event)](event, context.at(at))]
