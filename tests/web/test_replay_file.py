@@ -38,7 +38,7 @@ TANGLED = (
     "open id=door kind=single who=Ben nd=12 hidden attribute=Might",
     "test who=Ben challenge=door faces=15",
     "attack who=Ada name=Sword target=Ogre faces=18 damage_faces=4",
-    "edit who=Ben attacks.Bow.damage=d4 attacks.Bow.skill=Clmb",  # Its warning waits until no sheet is hidden.
+    "edit who=Ben attacks.Bow.damage=d4 attacks.Bow.skill=Clmb",  # A reveal brings out its warning.
     "test who=Ben nd=10 secret faces=9",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",
