@@ -10,13 +10,14 @@ from playwright.sync_api import expect
 from replay_files import unpacked
 from scenelog.app.narration import explain
 from scenelog.app.web import replay_data
+from scenelog.app.web.labels import FormLabels
 from scenelog.app.web.live.reader import SectionView, reading
 from scenelog.app.web.live.served_file import ServedFile
 from scenelog.app.web.replay_file import replay_page
 from scenelog.app.web.routes import play as routes
 from scenelog.scenes.files import bundled_scenes
 from scenelog.scenes.session import Viewer
-from scenelog.text import LANGUAGES, speaking
+from scenelog.text import LANGUAGES, in_page, speaking
 from support import cli, play, start
 
 READ = """async ([language, rewound]) => {
@@ -82,7 +83,7 @@ def check_agreement(tab, log, scene, player, rewound):
     tab.goto(file.as_uri())
     expect(tab.locator("[data-step]").last).to_be_attached()
     for language in LANGUAGES:
-        with speaking(language):
+        with speaking(language), in_page(FormLabels("form")):  # As a page asks.
             wanted = served(log, player, recording, rewound)
         read = json.loads(tab.evaluate(READ, [language, list(rewound)]))
         assert read["boards"] == wanted["boards"]
