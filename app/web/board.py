@@ -118,7 +118,7 @@ class TurnsPiece(Struct, frozen=True):
     current: str
     seats: tuple[SeatPiece, ...]
     victors: tuple[str, ...]
-    """Those who are left standing, once they are all of one side and another has fallen."""
+    """The characters left standing, once they are all of one side and another has fallen."""
 
 
 class WaitingPiece(Struct, frozen=True):

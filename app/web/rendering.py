@@ -24,7 +24,6 @@ words = Catalogue("page")
 
 _COUNTS = (0, 1, 2)
 """The counts for which each sentence is given. Any greater count reads as the last does."""
-_CARDS = tuple(f"{rank}{suit}" for rank in (*range(2, 11), *"JQKA") for suit in SUIT_SIGNS)
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -50,7 +49,8 @@ def script_words(rules: RuleSet | None = None) -> dict[str, list[str]]:
     sentences |= {key: _forms(story_words, key) for key in story_words.keys() if key.startswith("origin.")}  # noqa: SIM118
     if rules is not None:
         sentences |= {key: [str(said)] for key in _declared(rules) if (said := rules.say(key))}
-        sentences |= {f"card.{code}": [with_sign(code)] for code in _CARDS if rules.cards}
+        sentences |= {f"rank.{rank}": [with_sign(f"{rank}H")[:-1]] for rank in "JQK"}
+        sentences |= {f"suit.{suit}": [sign] for suit, sign in SUIT_SIGNS.items()}
         sentences["example.attributes"] = [rules.sample_rating]
     return sentences
 

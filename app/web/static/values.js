@@ -1,11 +1,14 @@
 // What a form's controls hold, and the fields of a command that it stands for.
 // A control holds text, a flag, a list of texts, the very value of a `nested` blank, or for a table a list of `[key, value, first key]` rows.
 // A row that a person added has no first key.
-import { has, say, translated } from "viewer/words.js";
+import { called, say, translated } from "viewer/words.js";
 
 export const keyOf = ({ name, of }) => (of ? `${name} of ${of}` : name);
 
 const isOfCards = (name) => ["cards", "draws"].includes(name);
+
+/** A card's code as the reader writes it: `QD` is `D♦` in French. */
+const cardName = (code) => code.replace(/^(10|\w)([HDSC])$/, (_, rank, suit) => called("rank", rank) + called("suit", suit));
 
 /** Faces and cards are quicker typed in one box than in a row each. */
 export const isTypedList = ({ shape, name, entry }) => shape === "list" && (isOfCards(name) || entry?.[0].shape === "number");
@@ -81,7 +84,7 @@ export function heldValue(blank, value) {
   if (value === undefined || value === null) return undefined;
   if (blank.shape === "nested") return value.length === 0 ? undefined : value;
   if (blank.shape === "difficulty") return [value].flat().join(",");
-  if (isTypedList(blank)) return [value].flat().map((one) => (isOfCards(blank.name) && has(`card.${one}`) ? say(`card.${one}`) : one)).join(" ");
+  if (isTypedList(blank)) return [value].flat().map((one) => (isOfCards(blank.name) ? cardName(one) : one)).join(" ");
   if (["many", "cards", "list"].includes(blank.shape)) return [value].flat().map(String);
   if (blank.shape !== "table") return blank.shape === "flag" ? value : typeof value === "object" ? undefined : String(value);
   const held = (entry) => Object.fromEntries(entryBlanks(blank).map((one) => [one.name, heldValue(one, one.name ? entry[one.name] : entry)]));
