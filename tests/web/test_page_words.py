@@ -37,7 +37,7 @@ ON_SHEETS = {
     "fitd": "Insight Prowess Resolve Harm Stress rolled",
 }
 """The names in what games give each sheet, such as attributes. They are the same in every language."""
-NOT_WORDS = re.compile(r"scenelog|\S*[0-9a-f]{12,}|\w*d\d\S*|\d+ de \w+\. de")
+NOT_WORDS = re.compile(r"scenelog|\S*[0-9a-f]{12,}|\w*d\d\S*|([\w-]+, )?\d+ de \w+\.? de")
 """The program's name, hashes, formulas, and the date as the browser itself writes it in Portuguese."""
 
 

@@ -20,6 +20,7 @@ def test_scenes_are_listed_with_their_title_date_and_players(campaign, serve):
             "on_table": True,
             "unseen": False,
             "shared": False,
+            "unnamed": [],
         }
     ]
 
