@@ -10,7 +10,8 @@ import { dialWords, troopCard } from "./troops.js";
 
 const PAUSE_MS = 350;
 const PATIENCE = { patience: 60_000 };
-const RUNS = 2000;
+// Runs are played in one batch, which a busy host may not finish in time. A smaller one is then tried.
+const RUNS = [2000, 200];
 const RUNS_A_COLUMN = 1000;
 // The server may run out of time, and a handful of runs says too little to be shown as a chance.
 const FEWEST_RUNS = 20;
@@ -68,8 +69,12 @@ async function refreshFigures(isNewest) {
     if (Object.keys(kept).length > 0) fill(byId("applied"), el("span.notice", say("tune.moved-on")));
     drawSides(scene, kept);
   }
-  const answer = await post("tuning", { changes: changes(), runs: RUNS }, PATIENCE);
-  if (!isNewest()) return;
+  let answer;
+  for (const runs of RUNS) {
+    answer = await post("tuning", { changes: changes(), runs }, PATIENCE);
+    if (!isNewest()) return;
+    if (answer.runs === 0 || answer.runs >= FEWEST_RUNS) break;
+  }
   tuned = answer;
   const faults = new Map(Object.entries(tuned.faults));
   for (const { name, settings } of shown.cards) for (const setting of settings) setting.mark(faults.get(name)?.[setting.name]);
