@@ -39,7 +39,7 @@ TANGLED = (
     "open id=door kind=single who=Ben nd=12 hidden attribute=Might",
     "test who=Ben challenge=door faces=15",
     "attack who=Ada name=Sword target=Ogre faces=18 damage_faces=4",
-    "edit who=Ben attacks.Bow.damage=d4 attacks.Bow.skill=Clmb",  # A reveal brings out its warning.
+    "open id=wall kind=single who=Ada nd=10 skill=Sailing",  # A reveal brings out its warning.
     "test who=Ben nd=10 secret faces=9",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",
     "attack who=Ogre name=Club target=Ada faces=12 damage_faces=3",
