@@ -145,10 +145,12 @@ _SHAPES_KEPT: Mapping[str, Shape] = {
     "difficulty": "difficulty",
     "flag": "flag",
 }
+_NOT_IN_A_CHALLENGE = Case("challenge", only=())
 _OF_A_LONE_TEST = {
-    "target": (Case("save", only=()),),
+    **dict.fromkeys(("hidden", "technical", "stakes", "then", "save"), (_NOT_IN_A_CHALLENGE,)),
+    "target": (_NOT_IN_A_CHALLENGE, Case("save", only=())),
     "hold": (Case("save", only=()),),
-    "nd": (Case("target", only=()), Case("target", EMPTY, required=True)),
+    "nd": (_NOT_IN_A_CHALLENGE, Case("target", only=())),
 }
 _PAIRINGS: Mapping[str, dict[str, tuple[Case, ...]]] = {
     "test": _OF_A_LONE_TEST,

@@ -54,7 +54,8 @@ def _attempts(offer: MoveBuilder) -> Offered:
         yield _helping(offer, [each.name for each in offer.state.present if _may_attack(each)])
     aims = [target := _target_of_lone_test(offer, ready)]
     if offer.rules.takes_nd:
-        aims.append(Blank("nd", "difficulty", not target.choices))
+        nd = Blank("nd", "difficulty", not target.choices)
+        aims.append(nd.narrowed_by(Case("target", EMPTY, required=True)))
     without = ("challenge", "approach", *(besides(OF_A_TEST) if offer.role.player else ()))
     asked = (one("who", ready), *aims, _attribute(offer), _technical(offer, ready))
     yield offer.move(offer.attempt, *asked, without=without, defaults=held_by_default(offer, ready))

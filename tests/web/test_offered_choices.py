@@ -8,7 +8,7 @@ from web.test_moves import ANA, blanks, offered
 
 import random_play
 from scenelog.scenes import Refused
-from scenelog.scenes.moves import Role, moves
+from scenelog.scenes.moves import Role, correction_form, moves
 from scenelog.scenes.moves.trials import trial_table, why_refused
 from scenelog.scenes.rules import read_command
 from scenelog.scenes.rules.consequences.paying import reactions_of
@@ -209,3 +209,11 @@ def test_an_attack_that_can_never_be_made_is_not_offered():
         "Strike",
         "Axe",
     }
+
+
+def test_a_correction_asks_for_nothing_that_its_step_did_without():
+    scene = start("d10", "open id=wall kind=single who=Ada nd=5", "test who=Ada challenge=wall")
+    form = correction_form(scene.state, scene.rule_set, MASTER, 2)
+    asked = {blank.name: blank.given(form.command) for blank in form.blanks}
+    assert [name for name, blank in asked.items() if blank.required] == ["who"]
+    assert asked["nd"].choices == asked["target"].choices == ()
