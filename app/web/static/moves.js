@@ -136,7 +136,7 @@ export class Moves {
   /** For a move that has no form to show a refusal in. True if it landed. */
   async sendNow(command) {
     byId("due").ariaBusy = "true";
-    const refusal = await this.send({ command }).catch((error) => error);
+    const refusal = await this.send({ command }).then(() => null, (error) => error);
     if (refusal && !refusal.inBanner) complain(byId("refusal"), refusal);
     byId("due").ariaBusy = null;
     if (document.activeElement === document.body) byId("moves").focus({ preventScroll: true });
