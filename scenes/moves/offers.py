@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ...projections import State
 from ..commands import Use
@@ -56,6 +55,4 @@ def correction_form(state: State, rules: RuleSet, role: Role, step: int) -> Corr
     if (model := rules.vocabulary[command["do"]]) is Use:  # Targets have an order, and parts may share one.
         given += (Blank("target", "list", choices=cast, refers="character", entry=(Blank("", "name"),)),)
     blanks = blanks_for(sender, model, given, left_out, kind and kind.settings_type)
-    if "nd" not in command and "target" not in command:  # A challenge or an ability may have set the ND.
-        blanks = tuple(replace(one, cases=()) if one.name == "nd" else one for one in blanks or ())
     return CorrectionForm(command, tuple(one for one in blanks or () if one.shape != "cards"))
