@@ -236,7 +236,8 @@ def _of_a_challenge(one: Challenge) -> Outline:
         "awaited": one.waiting if is_open else None,
     }
     found: Outline = {(kind, one.id, None, None): value for kind, value in values.items()}
-    return found | {("help", who, one.id, None): _worth(tries) for who, tries in one.tries.items()}
+    found |= {("help", who, one.id, None): _worth(tries) for who, tries in one.tries.items()}
+    return found
 
 
 def _of_a_character(one: Character) -> Outline:
@@ -253,7 +254,8 @@ def _of_a_character(one: Character) -> Outline:
         "sheet": None if one.withheld else sheet_report(one.sheet) | {"resources": None},
     }
     found |= {(kind, who, None, None): value for kind, value in values.items()}
-    return found | {("lasts", who, each.name, None): each.rounds for each in one.conditions}
+    found |= {("lasts", who, each.name, None): each.rounds for each in one.conditions}
+    return found
 
 
 def _worth(tries: Iterable[Helped]) -> int | None:

@@ -127,7 +127,7 @@ def correct(
 
 def _postponed(command: Correct | Void, dice: NewDice) -> Correction:
     sealed = dice.sealed_events()
-    events = [*(event for event, _ in sealed), Postponed(command.step or 0, command.reason)]
+    events: list[Event] = [*(event for event, _ in sealed), Postponed(command.step or 0, command.reason)]
     of_command = [Secret(_AMENDMENT)] if isinstance(command, Correct) else []
     return Correction(events, [of_command, *(secrets for _, secrets in sealed), []], dice.secrets_of_key())
 

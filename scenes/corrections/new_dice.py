@@ -21,7 +21,7 @@ _SEALED_WITH = {"site": ("slot",), "faces": ("dice", "faces")}
 
 def weakest(one: Origin, other: Origin) -> Origin:
     """The origin of a roll whose faces came from two places."""
-    return min(one, other, key=_WEAKEST_FIRST.index)
+    return _WEAKEST_FIRST[min(map(_WEAKEST_FIRST.index, (one, other)))]
 
 
 class Missing(NamedTuple):

@@ -200,7 +200,8 @@ class SameDice:
         self._added, self._fresh = defaultdict[Slot | None, list[tuple[int, int, Origin]]](list), new_face
         """The sides, face and origin of each added die that has not been handed out."""
         for one in added:
-            self._added[one.slot] += ((*die, one.origin) for die in zip(one.dice, one.faces, strict=False))
+            for sides, face in zip(one.dice, one.faces, strict=False):
+                self._added[one.slot].append((sides, face, one.origin))
         self._sealed = {one.slot for one in added if is_unseen(one)}
         self._rolled = {one.slot for one in added if not one.given}
         self.lacking: NeedsDie | None = None
