@@ -25,7 +25,9 @@ ONLY_FOR_WHAT_IS_TYPED = {
         "when-unknown-outcome", "needs-hiding", "when-names-no-challenge", "cost-is-actions",
         "belongs-in-then",
     ),
-    "corrections": ("drop-needs-step", "no-preview", "stray-word", "all-is-for-rules"),
+    "corrections": (
+        "drop-needs-step", "gaps-need-step", "roll-or-give", "no-preview", "stray-word", "all-is-for-rules",
+    ),
     "odds": ("no-question", "nothing-open", "not-due"),
     "web": (
         "command-or-line", "example-or-setup", "cannot-listen", "bad-origin", "same-address", "cross-site",
