@@ -130,7 +130,7 @@ class MoveBuilder:
     def able(self, do: str, among: Iterable[str], **fields: Any) -> Blank:
         """A choice of the characters from whom the rules would take this command."""
         return one(
-            "who", [who for who in among if why_refused(self.table, _trial(do, who=who, **fields)) is None]
+            "who", [who for who in among if why_refused(self.table, trial(do, who=who, **fields)) is None]
         )
 
 
@@ -145,6 +145,7 @@ def passes(check: Callable[..., object], *arguments: object) -> bool:
     return True
 
 
-@lru_cache(maxsize=1024)
-def _trial(do: str, /, **fields: Any) -> commands.Command:
+@lru_cache(maxsize=4096)
+def trial(do: str, /, **fields: Any) -> Any:
+    """A command to put to the rules, with no check of its fields."""
     return COMMANDS[do].model_construct(**fields)

@@ -19,7 +19,7 @@ from ..rules.common.turns import check_able
 from ..rules.engine.kind import AnyKind
 from ..rules.engine.stage import known
 from .abilities import answers, attacks, automating, continuing, reactions, uses
-from .builder import MOST, MoveBuilder, Offered, passes
+from .builder import MOST, MoveBuilder, Offered, passes, trial
 from .forms import EMPTY, Blank, Case, Move, depending, many, one
 from .held_rolls import held_by_default, held_rolls
 from .methods import Helping, Ways, method_blanks
@@ -98,7 +98,7 @@ def _in_challenge(offer: MoveBuilder, challenge: Challenge, ready: list[str]) ->
             )
         abstainers = offer.able("abstain", admitted, challenge=challenge.id)
         yield offer.move("abstain", abstainers, without=besides(later), challenge=challenge.id, due=True)
-    if offer.rules.takes(commands.Help):
+    if offer.rules.takes(commands.Help) and kind.takes_help:
         helped = offer.context.cast if kind.open_to_all else challenge.waiting
         yield _helping(offer, helped, challenge)
 
@@ -153,7 +153,7 @@ def _helping(offer: MoveBuilder, rollers: Sequence[str], challenge: Challenge | 
     helping = Helping(offer.table, challenge)
 
     def allowed(who: str, helps: str) -> bool:
-        command = commands.Help.model_construct(who=who, helps=helps, **fixed)
+        command = trial("help", who=who, helps=helps, **fixed)
         return passes(helped_challenge, offer.table, command) and helping.is_possible(who, helps)
 
     able = (who for who in offer.free if offer.may(check_able, offer.table, offer.state.cast[who]))
