@@ -349,4 +349,4 @@ def test_the_replay_file_shows_health_before_and_after_a_correction(log, campaig
     expect(page.step(1)).to_contain_text("corrected at step 2")
     page.tab.goto(f"{file.as_uri()}#step=1")
     expect(page.part("character", "Ada")).to_contain_text("PV2/6")
-    expect(page.step(1)).not_to_contain_text("corrected")
+    expect(page.step(1)).to_contain_text("corrected at step 2")  # The board goes back, but the mark stays.
