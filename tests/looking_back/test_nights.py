@@ -31,7 +31,7 @@ def log(tmp_path):
 
 @pytest.fixture
 def campaign(log):
-    """The crypt is played over two evenings in São Paulo, and the road, without ana, after it on the second."""
+    """The crypt takes two evenings in São Paulo. The road, without ana, follows it on the second."""
     with Campaign(log) as opened:
         with freeze_time("2025-03-09 00:30"):
             crypt = start(

@@ -17,7 +17,7 @@ SECRET = "the-footmans-ring"
 
 @pytest.fixture
 def table(campaign, serve):
-    """Ten weeks of the crypt, on Saturday evenings in São Paulo. Zoe played only before, and Crypt 7 took two."""
+    """Ten Saturday evenings of the crypt in São Paulo. Zoe played only before, and Crypt 7 took two."""
     with freeze_time("2025-01-01 23:00"):
         start("d20", title="Prologue", cast={"Zed": {"player": "zoe"}}, campaign=campaign)
     for week in range(10):
