@@ -1,5 +1,7 @@
 """A game's settings and the house rules that change them, in plain words."""
 
+import json
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +14,9 @@ from .lines import figure
 words = Catalogue("house_rules")
 
 _SIGNS = {">=": "at-least", ">": "over", "==": "exactly", "!=": "other-than", "<=": "at-most", "<": "under"}
+_QUOTED_EXPRESSION = re.compile(
+    r'(?P<key>^total|^criticals\.(?:high|low)|[{,] when) = (?P<expression>"[^"]*")'
+)
 _TRUTHS = ("high", "low", "attack", "save")
 _ARITHMETIC = {"+": "+", "-": "−", "*": "×", "//": "÷"}
 _TIGHTNESS = {"if": 0, "or": 1, "and": 2, "chain": 2, "+": 4, "-": 4, "*": 5, "//": 5} | dict.fromkeys(
@@ -22,6 +27,16 @@ _TIGHTNESS = {"if": 0, "or": 1, "and": 2, "chain": 2, "+": 4, "-": 4, "*": 5, "/
 def expression_words(expression: str) -> str:
     """An expression of a game as a phrase, such as `the total is at least the ND + 3`."""
     return _phrase(tree_of(expression))
+
+
+def quote_in_words(quote: str) -> str:
+    """A line that an explanation quotes from a game's file, for someone who has seen only its forms."""
+    if (found := _QUOTED_EXPRESSION.search(quote)) is None:
+        return str(words("quote.otherwise" if quote.startswith("{ name = ") else "quote.rule"))
+    tree = tree_of(json.loads(found["expression"]))
+    if found["key"] == "total" or tree.sign == "if":
+        return _phrase(tree)
+    return str(words("quote.when", condition=_phrase(tree)))
 
 
 def _phrase(node: Node, within: int = 0) -> str:

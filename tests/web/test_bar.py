@@ -74,7 +74,7 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
     keeps_its_budget()
     targets = ana.part("question", "target").get_by_role("button")
     expect(targets.locator("span")).to_have_text([*FOES[1:], "Gobelin 1", "Bo"])
-    expect(targets.last).to_contain_text("À terre")
+    expect(targets.last).to_contain_text("Hors de combat")
     expect(ana.due("attack", "Gobelin 2", who="Ana", name="Sword")).to_contain_text("%")
     ana.tap("attack", "Gobelin 10", who="Ana", name="Sword")
     assert (taps(), health(scene, "Gobelin 10")[0] < 20) == (2, True)
@@ -262,3 +262,23 @@ def test_the_board_tells_conditions_clocks_a_won_fight_and_the_step_that_it_show
     expect(ana.action("attack", who="Ana", name="Sword")).to_be_hidden()
     ana.press("Back to now")
     expect(ana.part("rewound")).to_have_count(0)
+
+
+def test_a_fallen_friend_comes_first_for_a_heal_and_news_below_the_fold_is_flagged(campaign, serve, visit):
+    healer = {"player": "ana", "resources": {"HP": 9}, "abilities": {"Mend": {"then": [{"heal": "2"}]}}}
+    cast = {"Ana": healer, "Bo": {"player": "bruno", "resources": {"HP": 9}}}
+    scene = campaign.start(title="Camp", rules="d20", cast=cast)
+    play(scene, "change Bo -9", *["note Time passes"] * 25)
+    ana = visit(serve().link("ana"), **PHONE).shows(scene)
+    ana.tab.locator("#story-scroll").hover()
+    ana.tab.mouse.wheel(0, -5000)
+    expect(ana.step(0)).to_be_in_viewport()
+    play(scene, "note Wolves howl")
+    expect(latest := ana.tab.locator("#latest")).to_contain_class("has-news")
+    latest.click()
+    in_view(ana.step(27))
+    expect(latest).not_to_contain_class("has-news")
+    ana.action("use", who="Ana", name="Mend").click()
+    first = ana.part("question", "target").get_by_role("button").first
+    expect(first.locator("span")).to_have_text("Bo")
+    expect(first).not_to_contain_class("is-down")

@@ -46,6 +46,8 @@ def test_a_granted_appeal_rolls_the_missing_damage_and_leaves_the_players_bar(ca
     expect(bar).to_be_empty()
     expect(ana.step(5).locator(".lines > p").nth(1)).to_contain_text("= 12")
     expect(ana.step(5).get_by_role("link")).to_have_text("corrected at step 9")
+    ana.press("Explain step 5")
+    in_view(ana.part("standing", "corrected").get_by_text("success", exact=True))
 
 
 def test_faces_are_typed_in_on_a_phone(campaign, serve, visit):

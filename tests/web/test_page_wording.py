@@ -10,7 +10,10 @@ from web.test_page_words import SHOWN
 
 from catalogues import CATALOGUES
 from scenelog.app.importers import import_log
-from scenelog.text import LANGUAGES, Catalogue, speaking
+from scenelog.app.narration import explain, plain
+from scenelog.app.web.labels import FormLabels
+from scenelog.scenes.files import bundled_scenes, read_scene_file, run_file
+from scenelog.text import LANGUAGES, Catalogue, in_page, speaking
 from support import cli, fighters, play, start
 
 ROLL20_ID = "-Nq3xT_8bLmZ0aKe71Rw"
@@ -169,3 +172,12 @@ def test_no_page_speaks_as_a_terminal_does(log, campaign, serve, visit, tmp_path
     page.tab.goto(file.as_uri())
     page.shows(scene)
     check(tracks=6)
+
+
+def test_an_explanation_in_a_page_quotes_no_line_of_the_games_file():
+    scene = run_file(read_scene_file(bundled_scenes()["the-mill"])).scene
+    with in_page(FormLabels("")):
+        sections = [one for step in range(scene.last_step + 1) for one in explain(scene, step)]
+    told = [plain(spans) for one in sections for spans in one.lines]
+    assert [text for text in told if re.search(r"G\d+ +(\{|[\w.]+ = )", text)] == []
+    assert any("when the total is at least the ND" in text or "otherwise the total" in text for text in told)

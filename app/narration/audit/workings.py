@@ -21,7 +21,7 @@ from ....events import (
     Tested,
 )
 from ....scenes.rules import EXPOSED, FAILS, Reason, RuleSet
-from ....text import Catalogue
+from ....text import Catalogue, page_labels
 from ..abilities import resource_name, translated
 from ..lines import Line, as_line, faint, figure, line, name, plain, signed, strong
 from ..remembering import remembered
@@ -131,14 +131,24 @@ def gain(event: Changed | Buffered) -> list[Line]:
 def fate_of_the_dying(told: Line, key: str, rules: RuleSet) -> list[Line]:
     """What became of someone who is dying, over the line of the game's `dying` at `key`, which decided it."""
     rule, why = rules.reason(f"dying.{key}")
-    return [told, line(faint(f"{rule} {why}" if why else f"G12 {words('one-mark-each')}"))]
+    return [told, line(faint(f"{rule} {_for_reader(rule, why)}" if why else f"G12 {words('one-mark-each')}"))]
+
+
+def _for_reader(rule: str, why: object) -> object:
+    """A reason as it is, unless it quotes a game's file to someone who is in a page."""
+    if page_labels() is None or not (rule.startswith("G") and isinstance(why, str) and " = " in why):
+        return why
+    from ..house_rules import quote_in_words  # The terminal does not pay for it.
+
+    return quote_in_words(why)
 
 
 def _columns(rows: Sequence[_Row]) -> list[Line]:
     width = min(_WIDEST_LABEL, max(len(plain(row.label)) for row in rows))
     lines: list[Line] = []
     for amount, label, rule, why in rows:
-        gap, reason = " " * (width - len(plain(label))), faint(f"  {rule:<3} {why}") if why else ""
+        gap = " " * (width - len(plain(label)))
+        reason = faint(f"  {rule:<3} {_for_reader(rule, why)}") if why else ""
         lines.append(line(f"{amount:>6}  ", label, gap, reason))
     return lines
 

@@ -93,7 +93,7 @@ function choiceButton(picks, asking, choice, bar) {
   const face = [faceOf(picks, blank, choice), isDown && el("small", say("down"))];
   if (picks.isMadeBy(asking, choice)) {
     const isRoll = ["target", "attribute", "skill"].includes(blank.name);
-    return bar.sender(next, blank.shape === "cards" ? ".bare" : choice === NONE ? ".choice" : ".choice.primary", choice, face, isRoll && bar.chanceOf(next.command));
+    return bar.sender(next, blank.shape === "cards" ? ".bare" : ".choice.primary", choice, face, isRoll && bar.chanceOf(next.command));
   }
   const parts = blank.parts?.filter((_, at) => picked.length > 0 && (picked[at] ?? picked.at(-1)) === choice).map(translated);
   const properties = {
@@ -102,7 +102,7 @@ function choiceButton(picks, asking, choice, bar) {
     onclick: () => bar.keep(next),
     data: { pick: choice, key: `pick ${picks.move.id} ${blank.name} ${choice}` },
   };
-  return button(blank.shape === "cards" ? ".bare" : `.choice${isDown ? ".is-down" : ""}`, properties, face, parts?.length > 0 && el("small", parts.join(", ")));
+  return button(blank.shape === "cards" ? ".bare" : `.choice${isDown && !picks.helps(choice) ? ".is-down" : ""}`, properties, face, parts?.length > 0 && el("small", parts.join(", ")));
 }
 
 function faceOf({ actor, move, command }, blank, choice) {

@@ -43,6 +43,11 @@ export class Picks {
     return isPlain && next.fitsTheBar && !next.unanswered && next.questions.every(({ most }) => most === 1);
   }
 
+  /** True if the move would do good to an ally by this name. */
+  helps(who) {
+    return this.move.intent === "help" && this.cast.find(({ name }) => name === who).side === this.actor?.side;
+  }
+
   #narrowed(blank) {
     return narrowedBlank(blank, (name) => this.command[name]);
   }
@@ -81,11 +86,11 @@ export class Picks {
     return this.move.blanks.some((blank) => blank.name === "skill" && choicesOf(blank, this.actor).length > 0);
   }
 
-  /** Foes come first for harm, and allies for help. The fallen come last, unless they are allies who may be helped. */
+  /** Foes come first for harm, and allies for help. The fallen come last, or first if they are allies who may be helped. */
   #rank(who) {
     const target = this.cast.find(({ name }) => name === who);
     const [isAlly, helps] = [target.side === this.actor?.side, this.move.intent === "help"];
-    if (helps && isAlly) return target.down ? 1 : 0;
+    if (this.helps(who)) return target.down ? -1 : 0;
     return (target.down ? 4 : 0) + (isAlly || helps ? 2 : 0);
   }
 }

@@ -24,6 +24,7 @@ export class Story {
       const wentUp = clientHeight === this.#seen.clientHeight && scrollTop < this.#seen.scrollTop;
       if (clientHeight) this.#following = scrollHeight - scrollTop - clientHeight < 80 || (this.#following && !wentUp);
       this.#seen = { clientHeight, scrollTop };
+      this.#noteIfRead();
     };
     // On a phone its height changes with the moves below it, and it may be on a tab that is not shown.
     new ResizeObserver(() => this.#follow()).observe(this.#scroller);
@@ -41,6 +42,7 @@ export class Story {
     this.#list.append(...this.#items(entries, ".fresh"));
     while (this.#following && this.#list.childElementCount > LONGEST_STORY) this.#list.firstElementChild.remove();
     this.#span(this.#list.firstElementChild.value, this.last + entries.length);
+    if (entries.length > 0) byId("latest").classList.add("has-news");
     this.#follow();
   }
 
@@ -59,8 +61,13 @@ export class Story {
 
   #follow() {
     if (this.#following) this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#noteIfRead();
     const { clientHeight, scrollTop } = this.#scroller;
     this.#seen = { clientHeight, scrollTop };
+  }
+
+  #noteIfRead() {
+    if (this.#following) byId("latest").classList.remove("has-news");
   }
 
   #span(first, last) {

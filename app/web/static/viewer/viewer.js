@@ -4,7 +4,7 @@ import { closeDialog, drawSections, showDialog } from "viewer/dialog.js";
 import { byId, complain, el, fill } from "viewer/dom.js";
 import { keepPlaceInLanguages } from "viewer/languages.js";
 import { showSearch } from "viewer/search.js";
-import { Story } from "viewer/story.js";
+import { revisedLines, Story } from "viewer/story.js";
 import { say } from "viewer/words.js";
 
 const REWRITES_THE_PAST = ["void", "reveal", "correct"];
@@ -128,12 +128,13 @@ export class Viewer {
   }
 
   #explain(entry) {
-    const { step } = entry;
+    const { step, lines, revised } = entry;
     showDialog(say("step", { step }), async () => {
       const [first, ...others] = await this.#source.explain(step);
       const visit = el("a.chip", { href: `#step=${step}`, onclick: closeDialog }, say("table-at-step"));
       return [
-        drawSections([{ ...first, heading: say("what-happened") }]),
+        revised && el("section.lines", { data: { standing: revised.how } }, el("h3", say("as-it-stands")), revisedLines(lines, revised, closeDialog)),
+        drawSections([{ ...first, heading: say(revised ? "what-first-happened" : "what-happened") }]),
         el("div.chips", this.#source.stepTools?.(entry), visit),
         drawSections(others),
       ];
