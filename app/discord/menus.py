@@ -111,7 +111,8 @@ def _defaults(move: Move) -> dict[str, Any]:
 def _questions(blanks: Sequence[Blank], character: Character, rules: RuleSet) -> Iterator[_Question]:
     """What must be picked for a move. A skill that is left open is asked for too, or it would go unused."""
     for blank in blanks:
-        if blank.name == "who" or blank.default or not (blank.required or blank.name in ("skill", "cards")):
+        is_asked = blank.required or (blank.name in ("skill", "cards") and not blank.seldom)
+        if blank.name == "who" or blank.default or not is_asked:
             continue
         if not (choices := _choices(blank, character)):
             continue

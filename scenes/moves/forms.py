@@ -85,6 +85,8 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     """What someone would look for among the choices, and why it is not there."""
     unlikely: Remarks = ()
     """The choices that are allowed but seldom meant, which a form must never start with."""
+    seldom: bool = False
+    """True for a skill that is allowed but not expected, so that a quick roll need not ask for it."""
 
     def narrowed_by(self, *cases: Case) -> "Blank":
         """The blank with further cases. One that holds for no value is dropped."""

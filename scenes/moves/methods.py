@@ -94,7 +94,8 @@ def method_blanks(table: Table, challenge: Challenge, ways: Mapping[str, Ways]) 
     if any(binding.attribute is None for binding in bindings):
         yield _rated("attribute", {who: (one.own_attributes, one.attributes) for who, one in ways.items()})
     if any(binding.skill is None for binding in bindings):
-        yield _skill(ways)
+        is_settled = challenge.kind == "initiative" and challenge.terms.attribute is not None
+        yield replace(_skill(ways), seldom=is_settled)
     if (approach := bindings[0].approach) != "unasked":
         blank = Blank("approach", "text", approach == "needed")
         yield blank.narrowed_by(*_cases_of_approach(list(ways.values())))

@@ -282,3 +282,11 @@ def test_a_fallen_friend_comes_first_for_a_heal_and_news_below_the_fold_is_flagg
     first = ana.part("question", "target").get_by_role("button").first
     expect(first.locator("span")).to_have_text("Bo")
     expect(first).not_to_contain_class("is-down")
+
+
+def test_an_initiative_that_names_its_attribute_asks_for_no_skill(campaign, serve, visit):
+    cast = {"Ana": {"player": "ana", "attributes": {"DEX": 2}, "skills": {"Perception": 2}}, "Rat": {}}
+    scene = campaign.start(title="Cellar", rules="5e", cast=cast)
+    play(scene, "open fight initiative")
+    visit(serve().link("ana"), **PHONE).shows(scene).tap("test", challenge="fight")
+    assert (scene.state.rolls[0].event.attribute, scene.state.rolls[0].event.skill) == ("DEX", None)

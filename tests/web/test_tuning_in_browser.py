@@ -88,3 +88,11 @@ def test_the_menu_tunes_a_prepared_scene_and_a_late_answer_is_dropped(scene, cam
     master.press("Apply to the scene")
     expect(master.part("applied")).to_have_text("Applied, in 1 step.")
     assert [one.state.cast["Ida"].sheet.defence for one in (scene, later)] == [12, 30]
+
+
+def test_an_ability_that_the_figures_leave_out_is_named_in_view(campaign, serve, visit):
+    blast = {"abilities": {"Blast": {"then": [{"damage": "8"}]}}}
+    campaign.start(title="Later", rules="5e", cast=CAST | {"Ida": CAST["Ida"] | blast})
+    remarks = visit(serve().link() + "tune").part("remarks")
+    expect(remarks).to_contain_text("leave out Blast")
+    expect(remarks).to_be_in_viewport(ratio=1)

@@ -15,9 +15,9 @@ const firstWorded = (...keys) => keys.filter(has).map((key) => say(key))[0];
 
 /** A command may have its own word for a field: `target` is who is hit in one, and who is affected in another. */
 function labelOf(blank, command) {
-  const { name, shape, of } = blank;
+  const { name, shape, of, most } = blank;
   if (isSpending(blank)) return say("points-to-spend");
-  if (command === "open" && name === "who" && shape === "many") return say("who-takes-part");
+  if (command === "open" && name === "who" && shape === "many" && most !== 1) return say("who-takes-part");
   const label = firstWorded(`field.${command}.${name}`) ?? called("field", name);
   return of ? say("field-of", { who: of, field: label }) : sentence(label);
 }

@@ -14,7 +14,7 @@ export const headline = ({ label, unchanged, changed, shift }) => [
   el("span.change", changed && `${unchanged.text} → `, shiftMark(shift), estimate(changed ?? unchanged)),
 ];
 
-export function figureTable({ rows, runs, remarks, steps }) {
+export function figureTable({ rows, runs, steps }) {
   const isChanged = steps.length > 0;
   const headings = ["", say("tune.unchanged"), isChanged && say("tune.changed")].filter((text) => text !== false);
   const row = ({ path, label, unchanged, changed, shift }) =>
@@ -22,7 +22,6 @@ export function figureTable({ rows, runs, remarks, steps }) {
   return [
     el("table.figure-table", el("thead", el("tr", headings.map((text) => el(text ? "th" : "td", { scope: "col" }, text)))), el("tbody", rows.map(row))),
     el("p.hint", say("tune.how", { runs }), isChanged && ` ${say("tune.marks")}`),
-    remarks.map((remark) => el("p.notice-box", remark)),
   ];
 }
 

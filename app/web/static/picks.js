@@ -61,7 +61,7 @@ export class Picks {
       return true;
     }
     if (name === "draws") return !PLAYS_CARDS.includes(this.command.do);
-    const isLeftOpen = Boolean(this.command.challenge) && ["attribute", "skill"].includes(name);
+    const isLeftOpen = Boolean(this.command.challenge) && ["attribute", "skill"].includes(name) && !blank.seldom;
     if (!required && !isLeftOpen && !(shape === "cards" && PLAYS_CARDS.includes(this.command.do))) return true;
     if (!PICKED.includes(shape)) return false;
     if (this.questions.length > 0 && !this.actor) return true; // What is asked next depends on who makes the move.

@@ -79,6 +79,7 @@ async function refreshFigures(isNewest) {
   const faults = new Map(Object.entries(tuned.faults));
   for (const { name, settings } of shown.cards) for (const setting of settings) setting.mark(faults.get(name)?.[setting.name]);
   form.elements.apply.disabled = faults.size > 0 || tuned.steps.length === 0;
+  fill(byId("remarks"), tuned.remarks.join(" "));
   if (tuned.runs < FEWEST_RUNS) return showNoFigures(el("p", say(tuned.runs ? "tune.too-slow" : "tune.no-fight")));
   fill(byId("figures"), figureTable(tuned));
   fill(byId("headline"), faults.size > 0 ? el("span.bad", say("tune.put-right")) : headline(tuned.rows[0]));
