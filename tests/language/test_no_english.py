@@ -22,7 +22,7 @@ from support import DICE_CAST, REACTIONS, cli, start
 SUBCOMMANDS = main.list_commands(click.Context(main))
 NOT_WORDS = re.compile(
     rf"\b(scenelog|main)( ({'|'.join(SUBCOMMANDS)})\b)?|--[\w-]+|\S+\.(toml|db)\b(\.keys)?"
-    r"|[0-9a-f]{12,}|\[\w+(\|\w+)+\]"
+    r"|[0-9a-f]{12,}|\[\w+(\|\w+)+\]|\bUTC\b"
     rf"|{'|'.join((*rule_set_names(), *bundled_scenes()))}|\S*\dd\d\S*"
 )
 """What is typed the same in every language: subcommands, options, files, hashes, formulas and names."""

@@ -123,7 +123,8 @@ def test_a_scene_reopened_from_snapshots_plays_as_one_kept_open(rules, chance, t
 
 def test_random_play_reaches_every_event_of_a_game():
     kinds = (kind for kind in AnyEvent.__args__ if not kind.__module__.endswith(("imports", "corrections")))
-    missing = {kind.__name__ for kind in kinds} - {"Carried", "Closed", "Rekeyed", "Reopened", "Retained"}
+    never_at_random = {"Carried", "Closed", "Rekeyed", "Reopened", "Retained", "TurnPassed"}
+    missing = {kind.__name__ for kind in kinds} - never_at_random
 
     @plays(4)
     def play(chance):

@@ -224,7 +224,9 @@ def test_a_hit_that_becomes_a_miss_leaves_its_damage_to_no_later_hit():
         [19],
         [1],
     ]
-    with pytest.raises(Refused, match="die"):  # Cid's misses rolled no damage, and he is lent none.
+    with pytest.raises(
+        Refused, match="would need 1d4 for Cid"
+    ):  # His misses rolled none, and he is lent none.
         play(scene, "correct step=3 set.who=Ada set.defence=1 reason=x")
 
 

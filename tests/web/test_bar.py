@@ -88,9 +88,9 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
     in_view(ana.due("attack", who="Ana", name="Arc"))
     ana.tab.keyboard.press("Escape")
 
-    # Help goes to allies first, and nobody is picked beforehand.
+    # Help goes to allies first, the fallen before all, and nobody is picked beforehand.
     ana.action("use", who="Ana", name="Soin").click()
-    expect(targets.locator("span")).to_have_text(["Ana", "Bo", *FOES[1:], "Gobelin 1"])
+    expect(targets.locator("span")).to_have_text(["Bo", "Ana", *FOES[1:], "Gobelin 1"])
     expect(ana.tab.locator("#due [aria-pressed=true]")).to_have_count(0)
     ana.press("Annuler")
 

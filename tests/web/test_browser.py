@@ -37,7 +37,6 @@ def test_a_game_master_and_two_players_play_a_scene(log, campaign, launch, visit
         expect(form.alert).to_contain_text("Play without one?")
         form.press("cancel")
         page.pick(card).click()
-        page.pick("").click()
         page.tap("play", challenge="fight")
         assert scene.state.rolls[-1].cards == [card]
 
