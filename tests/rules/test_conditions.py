@@ -197,7 +197,7 @@ SICK = {
 
 
 def test_a_condition_follows_the_renaming_of_its_bearers_attribute_and_resource():
-    scene = in_rounds(arena(seed=1))  # A natural 20 would pass either save.
+    scene = in_rounds(arena(seed=2))  # A natural 20 would pass either save.
     scene.do("condition", who="Ana", name="Sick", **SICK)
     scene.do("edit", who="Ana", rename={"attributes": {"might": "Force"}, "resources": {"PM": "Mana"}})
     for _ in range(3):
