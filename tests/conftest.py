@@ -1,13 +1,16 @@
 import os
 import sys
 from importlib.metadata import EntryPoint
+from random import Random
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.internal.conjecture import engine, providers
 
 from scenelog.scenes.rules import installed
+from scenelog.scenes.storage import keys
 
 os.environ.pop("PYTHONUNBUFFERED", None)  # It would hide a command that forgets to flush.
 os.environ["SCENELOG_LANG"] = "en"  # Whatever this machine speaks.
@@ -25,6 +28,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def same_keys_each_run(request):
+    """A test's fresh keys follow from its name, so its dice are the same on every run."""
+    chance = Random(request.node.nodeid)
+    seeded = SimpleNamespace(
+        token_bytes=chance.randbytes, token_hex=lambda size: chance.randbytes(size).hex()
+    )
+    with patch.object(keys, "secrets", seeded):
+        yield
 
 
 @pytest.fixture

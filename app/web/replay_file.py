@@ -14,9 +14,13 @@ from .replay_data import scene_packets
 _STYLES = ("base.css", "table.css", "board.css")
 
 
-@in_page(FormLabels())
 def replay_page(recording: Recording, to: int | None = None) -> str:
     """The page for a scene through step `to`. It holds only what `recording` shows."""
+    with in_page(FormLabels()):
+        return _page(recording, to)
+
+
+def _page(recording: Recording, to: int | None) -> str:
     seen = recording.history(to)
     history, state = seen.history, seen.state()
     title, rules, receipt = state.title, narration_rules(state.started), history.receipt(history.last)
