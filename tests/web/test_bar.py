@@ -107,6 +107,19 @@ def test_the_bar_keeps_its_budget_with_ten_abilities_and_ten_foes_after_a_hit(ca
     in_view(me, ana.due("end-turn", who="Ana"), ana.open_form.button)
 
 
+@pytest.mark.parametrize("locale", ["en", "pt", "fr"])
+def test_the_odds_of_every_target_are_in_view_when_each_may_fall(campaign, serve, visit, locale):
+    scene, burnt = start_rounds(battle(campaign)), ["Gobelin 2", "Gobelin 5", "Bo"]
+    scene.do("change", who=burnt, by=-14)
+    ana = visit(serve().link("ana"), locale=locale, **PHONE).shows(scene)
+    ana.action("use", who="Ana", name="Boule de feu").click()
+    for who in burnt:
+        ana.pick(who).click()
+    lines = ana.tab.locator("#due output > span")
+    expect(lines.last).to_contain_text(re.compile("Bo.*%"))
+    in_view(*lines.all(), ana.due("use", who="Ana", name="Boule de feu"), ana.due("end-turn", who="Ana"))
+
+
 @pytest.mark.parametrize("rounds", [False, True])
 def test_a_spell_on_three_targets_takes_five_taps(campaign, serve, visit, rounds):
     scene = start_rounds(battle(campaign)) if rounds else battle(campaign)

@@ -44,11 +44,8 @@ function chances({ outcomes, winners, target, down }) {
 
 /** What an ability may do to each character. The outcomes of its first roll are shown only if it changes nobody's health. */
 function effects(odds, { do: does, target }) {
-  const fate = ([who, { mean, healed, down }]) => [
-    mean > 0 && say("mean-damage", { who, mean: decimal(mean) }),
-    healed > 0 && say("mean-healing", { who, mean: decimal(healed) }),
-    mean > 0 && down && down !== "0" && say("brings-down", { who, chance: percentages([down])[0] }),
-  ];
+  const harm = (who, mean, down) => (down && down !== "0" ? say("mean-damage-and-fall", { who, mean, chance: percentages([down])[0] }) : say("mean-damage", { who, mean }));
+  const fate = ([who, { mean, healed, down }]) => [mean > 0 && harm(who, decimal(mean), down), healed > 0 && say("mean-healing", { who, mean: decimal(healed) })];
   const lines = Object.entries(odds.fates).flatMap(fate).filter(Boolean);
   if (![null, "0", "1"].includes(odds.cancelled)) lines.unshift(say("stops-the-hit", { chance: percentages([odds.cancelled])[0] }));
   const hasOneRoll = does === "use" && [target].flat().length === 1 && Object.keys(odds.outcomes).every((outcome) => Number.isNaN(Number(outcome)));

@@ -54,7 +54,7 @@ function pastMissingDice({ missing: { step, dice } }, command, again, make) {
   const boxes = dice.map((sides) => el("input", { type: "number", name: "face", required: true, min: sides === FATE ? -1 : 1, max: sides === FATE ? 1 : sides }));
   const typed = () => again({ missing_faces: [...(command.missing_faces ?? []), ...boxes.map((box) => box.valueAsNumber)] });
   const ways = [
-    !command.missing_faces && { name: "roll", words: say("preview.roll"), take: () => make({ roll_missing: true }) },
+    !command.missing_faces && { name: "roll", words: [say("preview.roll"), el("small", say("preview.roll-is-kept"))], take: () => make({ roll_missing: true }) },
     { name: "type", words: say("preview.use-faces"), take: typed },
     step !== command.step && dropping(command, [step], again),
   ];
