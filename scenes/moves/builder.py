@@ -41,6 +41,7 @@ class MoveContext:
         )
         """Who can be aimed at. A hidden sheet is listed even with no defence, or the list would tell (P3)."""
         self.undefended = tuple(sorted(set(self.cast) - set(self.targets), key=self.cast.index))
+        self.attackers = tuple(one.name for one in present if _may_attack(one))
         self._played_by: defaultdict[str, list[str]] = defaultdict(list)
         for character in present:
             self._played_by[name_key(character.sheet.player or "")].append(character.name)
@@ -57,6 +58,11 @@ class MoveContext:
     def own(self, role: Role) -> list[str]:
         """The characters whom the table expects a role to play. The game master can stand in for the rest."""
         return self._played_by[name_key(role.player or "")]
+
+
+def _may_attack(character: Character) -> bool:
+    sheet = character.sheet
+    return character.withheld or bool(sheet.attacks) or any(ability.test for ability in sheet.abilities)
 
 
 Offered = Iterator[Move | None]

@@ -51,7 +51,7 @@ def _attempts(offer: MoveBuilder) -> Offered:
     for challenge in (*offer.context.open, *running):
         yield from _in_challenge(offer, challenge, ready)
     if offer.rules.takes(commands.Help):
-        yield _helping(offer, [each.name for each in offer.state.present if _may_attack(each)])
+        yield _helping(offer, offer.context.attackers)
     aims = [target := _target_of_lone_test(offer, ready)]
     if offer.rules.takes_nd:
         nd = Blank("nd", "difficulty", not target.choices)
@@ -111,11 +111,6 @@ def _death_saves(offer: MoveBuilder) -> Offered:
     ]
     if dying and offer.may(check_may_save_now, offer.state):
         yield offer.move("death-save", one("who", dying), without=["damage_faces"], due=True)
-
-
-def _may_attack(character: Character) -> bool:
-    sheet = character.sheet
-    return character.withheld or bool(sheet.attacks) or any(ability.test for ability in sheet.abilities)
 
 
 def _cost_of_roll(offer: MoveBuilder, challenge: Challenge) -> int | None:
