@@ -153,8 +153,8 @@ class DiceAdded(Event, frozen=True):
     """
 
     step: int
-    who: str | None
     origin: rolls.Origin
+    who: str | None = None
     slot: Slot | None = None
     dice: tuple[int, ...] = ()
     faces: tuple[int, ...] = ()

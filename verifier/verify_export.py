@@ -155,7 +155,7 @@ def by_slot(throws: list[Json]) -> dict[tuple[object, ...], Json]:
 def shows_added_dice(new: Json, had: list[Json], added: list[Json]) -> bool:
     """True if a roll shows the faces that one slot of its step had, and then those that were added to it."""
     if added and any(one.get("seals") for one in (*had, *added)):  # Slots cannot be told apart.
-        alike = (one for one in (new, *added) if one.get("who") == new.get("who"))
+        alike = (one for one in (new, *added) if one.get("who") in (None, new.get("who")))
         is_sealed = any(may_hide_faces(one) and one.get("seals") and "faces" not in one for one in alike)
         return is_sealed or Counter(dice_of([new])) <= Counter(dice_of([*had, *added]))
     slots = by_slot(had) if added else {}

@@ -92,7 +92,7 @@ def _outlook(do: str, ability: Ability | None, waiting: Waiting, state: State, r
         if defence is not None:
             key = "outlook.defence" if total is None else "outlook.defence-and-total"
             sentences.append(words(key, defence=defence, total=total))
-        elif verdict == "lands" and ability and ability.then:
+        elif verdict.startswith("lands") and ability and ability.then:
             sentences.append(words("outlook.brings", follows=told(ability.then)))
         return " ".join(map(str, sentences))
     if do in ("test", "play") and waiting.awaits == "save" and (then := at_stake(waiting)):

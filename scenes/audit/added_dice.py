@@ -55,7 +55,7 @@ def shows_added_dice(throw: Throw, original: StepEvents, added: Sequence[DiceAdd
     if not added:
         return False
     if any(one.seals for one in (*old, *added)):  # Slots cannot be told apart, so any of the faces will do.
-        if is_unseen(throw) or any(is_unseen(one) and one.who == throw.who for one in added):
+        if is_unseen(throw) or any(is_unseen(one) and one.who in (None, throw.who) for one in added):
             return True
         return Counter(_dice_of([throw])) <= Counter(_dice_of([*old, *added]))
     sites = Sites(original, command_of(original))

@@ -113,19 +113,22 @@ def correct(
     except Refused:
         if not dice.has_rolled:
             raise
-        return _postponed(command, dice)
+        return _postponed(command, dice, public)
     if not (correction.obstacles or correction.lacking or postpone):
         return correction
     refold(table.state, first)
     if dice.has_rolled:
-        return _postponed(command, dice)
+        return _postponed(command, dice, public)
     if correction.lacking is not None and not correction.obstacles:
         raise correction.lacking
     passing = way_round(table, command, copy_anew, correction)
     raise InTheWay(first, correction.obstacles, command.drop or (), passing)
 
 
-def _postponed(command: Correct | Void, dice: NewDice) -> Correction:
+def _postponed(command: Correct | Void, dice: NewDice, public: Source | None) -> Correction:
+    # The dice were sealed for the scene as the correction would leave it, in which any secret may be out.
+    if public is not None and any(event.seals for event in public.events()):
+        dice.seal_all()
     sealed = dice.sealed_events()
     events: list[Event] = [*(event for event, _ in sealed), Postponed(command.step or 0, command.reason)]
     of_command = [Secret(_AMENDMENT)] if isinstance(command, Correct) else []

@@ -17,6 +17,7 @@ from ..refusals import Malformed, Refused
 _WEAKEST_FIRST: tuple[Origin, ...] = ("imported", "typed-in", "seeded", "committed", "witnessed")
 _SEALED_WITH = {"site": ("slot",), "faces": ("dice", "faces")}
 """The fields of a `DiceAdded` that are sealed along with each field of its roll."""
+_FOR_THE_GAME_MASTER = Secret(("who", "slot", "dice", "faces"))
 
 
 def weakest(one: Origin, other: Origin) -> Origin:
@@ -88,7 +89,7 @@ class NewDice:
             self.fault = self.fault or refusal
             raise
         if not self.events or (self.events[-1].step, self.events[-1].slot) != (step, slot):
-            self.events.append(DiceAdded(step, label.who, origin, slot, given=self._source is None))
+            self.events.append(DiceAdded(step, origin, label.who, slot, given=self._source is None))
         last = self.events[-1]
         self.events[-1] = replace(last, dice=(*last.dice, sides), faces=(*last.faces, face))
         return face, origin
@@ -107,14 +108,19 @@ class NewDice:
         )
         self._secrets[step, slot] = [one._replace(fields=names) for one, names in fields if names]
 
+    def seal_all(self) -> None:
+        """Keep all the new dice for the game master, whoever may see the rolls that they were for."""
+        self._secrets.clear()
+
     def check_all_served(self) -> None:
         if self._given:
             raise Refused(words("faces-left-over", count=len(self._given)))
 
     def sealed_events(self) -> list[tuple[DiceAdded, list[Secret]]]:
         """The events with their secrets. Dice that never came to a roll are for the game master alone."""
-        unknown = [Secret(("slot", "dice", "faces"))]
-        sealed = ((one, self._secrets.get((one.step, one.slot), unknown)) for one in self.events)
+        sealed = (
+            (one, self._secrets.get((one.step, one.slot), [_FOR_THE_GAME_MASTER])) for one in self.events
+        )
         return [(replace(one, secret=any(map(_hides_faces, some))), some) for one, some in sealed]
 
     def secrets_of_key(self) -> list[Secret]:

@@ -24,7 +24,7 @@ from ..rules.engine.stage import Withheld
 from .new_dice import LacksDice, Missing, NewDice
 from .passing import AsPlayed, check_turn_still_comes, turns_to_pass
 from .restating import unrevealed_secrets
-from .same_dice import NeedsDie, SameDice, has_cards_of, may_branch, throws_in
+from .same_dice import NeedsDie, SameDice, has_cards_of, may_branch, may_top_up, throws_in
 
 
 class Obstacle(NamedTuple):
@@ -81,7 +81,11 @@ def decide_again(
     standing = command_of(index.latest(step))
     same_faces = all(written.get(field) == standing.get(field) for field in TYPED_FIELDS)
     added, facts = index.added_dice(step), list[Event]()
-    dice = SameDice(original, written, added, new and partial(new.take, step), binding=binding or same_faces)
+    same_dice = partial(SameDice, original, written, added, binding=binding or same_faces)
+    miscount = None
+    if (same_faces or new or added) and may_top_up(original, written):
+        miscount = _miscount(state, rules, same_dice())
+    dice = same_dice(new and partial(new.take, step), tops_up=miscount is not None)
     table, command = Table(state, rules, dice, lambda _: copy_in(version)), read_command(rules, dice.command)
 
     def checked(state: State, event: Event) -> None:
@@ -104,9 +108,26 @@ def decide_again(
         if any(throw.seals for throw in (*throws_in(original), *added)):
             raise Withheld from None  # The die may be there, at a sealed site.
         raise _missing_dice(step, command, needed, original) from None
+    if miscount is not None and dice.has_faces_left:
+        raise miscount
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
+
+
+def _miscount(state: State, rules: RuleSet, dice: SameDice) -> Refused | None:
+    """The refusal that a step would get for typing in more or fewer faces than one of its rolls now takes."""
+
+    def checked(state: State, event: Event) -> None:
+        dice.check(event)
+        reapply(state, event)
+
+    with state.undo.trial(), suppress(NeedsDie):
+        try:
+            play(Table(state, rules, dice), read_command(rules, dice.command), apply=checked)
+        except Refused as refusal:
+            return refusal if refusal.code in ("too-few-faces", "wrong-face-count") else None
+    return None
 
 
 def _may_hide_its_site(event: Event) -> bool:
@@ -122,7 +143,7 @@ def _missing_dice(step: int, command: Command, needed: NeedsDie, original: StepE
     """Why a step cannot be decided again, with the dice that it lacks if they are known."""
     if (label := needed.label) is None or not needed.dice:
         return Refused(words("needs-unknown-die"))
-    if needed.beside is not None and not may_branch(original):
+    if needed.beside and not may_branch(original):
         code = "needs-more-faces"
     elif (
         isinstance(command, Attack) and label.purpose == "damage" and label.site is None and not needed.beside

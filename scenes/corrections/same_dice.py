@@ -45,8 +45,8 @@ class NeedsDie(Exception):
     This is not a `Refused`, because `finish` and `fight` would take one as their cue to stop.
     """
 
-    def __init__(self, label: DieLabel | None, beside: Throw | None = None, dice: Sequence[int] = ()) -> None:
-        """If the roll was made before with fewer dice, the new `dice` go `beside` those."""
+    def __init__(self, label: DieLabel | None, dice: Sequence[int] = (), *, beside: bool = False) -> None:
+        """If the roll has some faces already, the new `dice` go `beside` those."""
         super().__init__(label)
         self.label, self.beside, self.dice = label, beside, list(dice)
 
@@ -184,6 +184,13 @@ def may_branch(original: StepEvents) -> bool:
     return True
 
 
+def may_top_up(original: StepEvents, command: Mapping[str, Any]) -> bool:
+    """True if each field of typed faces is for one roll of the step, which was never drawn."""
+    if not _types_faces(command) or may_branch(original):
+        return False
+    return not any(field and throw.origin in KEYED for throw, field in typed_throws(command, original))
+
+
 class SameDice:
     """Dice that show what an `original` step rolled, for a new command. Call `check` on each event."""
 
@@ -195,8 +202,12 @@ class SameDice:
         new_face: NewFace | None = None,
         *,
         binding: bool,
+        tops_up: bool = False,
     ) -> None:
-        """Earlier corrections `added` dice. Unless they are `binding`, faces may be typed over drawn ones."""
+        """Earlier corrections `added` dice. Unless they are `binding`, faces may be typed over drawn ones.
+
+        With `tops_up`, the faces that the command types in are too few, and other dice follow them.
+        """
         self._added, self._fresh = defaultdict[Slot | None, list[tuple[int, int, Origin]]](list), new_face
         """The sides, face and origin of each added die that has not been handed out."""
         for one in added:
@@ -214,6 +225,11 @@ class SameDice:
         self._shuffles = deque(event for event in original if isinstance(event, Shuffled))
         by_site = _types_faces(command) and may_branch(original)
         self._extra = self._faces_for_new_rolls(original, command) if by_site else {}
+        self._tops_up = tops_up
+        if tops_up:
+            self._extra = {
+                field: TypedFaces(field, command[field]) for field in TYPED_FIELDS if field in command
+            }
         self.command = {field: value for field, value in command.items() if field not in self._extra}
         """The command to play. It lacks the fields whose faces these dice hand out, each at its own site."""
         throws = typed_throws(was, original) if _types_faces(was) else ()
@@ -222,7 +238,8 @@ class SameDice:
         self._retyped = {
             site
             for site, throw in self._throws.items()
-            if isinstance(throw, Played) or (id(throw) in typed and typed[id(throw)] not in self._extra)
+            if isinstance(throw, Played)
+            or (id(throw) in typed and (tops_up or typed[id(throw)] not in self._extra))
         }
         """The rolls whose faces came from the command, and must again."""
         self._pending = deque[tuple[Site, bool]]()
@@ -286,22 +303,31 @@ class SameDice:
 
     def _new_face(self, slot: Slot, sides: int, label: DieLabel | None) -> tuple[int, Origin]:
         """A face for a die that the step never rolled: one that was added before, typed in, or is new."""
-        if slot in self._sealed:
-            raise Withheld
-        if (added := next((one for one in self._added[slot] if one[0] == sides), None)) is not None:
-            self._added[slot].remove(added)
-            return added[1:]
+        typed = label and self._extra.get(field_for(self._asked, label, is_first=not self._shown) or "")
+        has_more = typed is not None and typed.used < len(typed)
+        if not (has_more and (self._tops_up or slot not in self._rolled)):  # A given face can be typed anew.
+            if slot in self._sealed:
+                raise Withheld
+            if (added := next((one for one in self._added[slot] if one[0] == sides), None)) is not None:
+                self._added[slot].remove(added)
+                return added[1:]
         if label is None:
             raise NeedsDie(None)
-        typed = self._extra.get(field_for(self._asked, label, is_first=not self._shown) or "")
-        if typed is not None and (self._has_typed or typed.used < len(typed) or self._fresh is None):
+        if typed is not None and (
+            has_more or (not self._tops_up and (self._has_typed or self._fresh is None))
+        ):
             self._has_typed = True
             return typed.take([sides], label)[0], "typed-in"
         if self._fresh is not None and self.lacking is None and (new := self._fresh(slot, label, sides)):
             return new
-        self.lacking = self.lacking or NeedsDie(label, self._old)
+        self.lacking = self.lacking or NeedsDie(label, beside=self._old is not None or self._has_typed)
         self.lacking.dice.append(sides)
         return (sides + 1) // 2 if sides > 0 else 0, "typed-in"
+
+    @property
+    def has_faces_left(self) -> bool:
+        """True if some typed faces that these dice hand out have served no roll."""
+        return any(faces.used < len(faces) for faces in self._extra.values())
 
     def check_typed_faces_served(self, original: StepEvents) -> None:
         """Refuse faces that a correction adds and no roll takes. They were meant for dice that were drawn."""

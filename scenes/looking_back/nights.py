@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ...events import Rolled, StepTaken, Voided
+from ...events import Corrected, Rolled, StepTaken, Voided
 from ...events.errors import Broken
 from ...events.store.source import Head, Source
 from ...projections.revisions.step_index import PERMANENT
@@ -127,7 +127,8 @@ def _sittings(source: Source) -> Iterator[_Sitting]:
 def _times_and_plays(source: Source) -> tuple[list[int], list[int]]:
     """The time of each step, which never runs back, and the steps of play that were not taken back."""
     times, plays, do = [0], set[int](), None
-    for step, event in source.of_types(StepTaken, Voided, Rolled):
+    dropped: dict[int, set[int]] = {}
+    for step, event in source.of_types(StepTaken, Voided, Corrected, Rolled):
         if isinstance(event, StepTaken):
             if step != len(times):
                 raise Broken("out-of-order", place=source.place, step=len(times))
@@ -136,6 +137,10 @@ def _times_and_plays(source: Source) -> tuple[list[int], list[int]]:
                 plays.add(step)
         elif isinstance(event, Voided):
             plays.discard(event.step)
+            plays |= dropped.pop(event.step, set())
+        elif isinstance(event, Corrected):
+            dropped[step] = plays.intersection(event.dropped)
+            plays -= dropped[step]
         elif do == "note" and step < len(times):  # In play by post, a note may carry the dice.
             plays.add(step)
     return list(accumulate(times, max)), sorted(plays)

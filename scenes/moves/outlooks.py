@@ -22,7 +22,7 @@ from .trials import trial_table
 class HitOutlook(NamedTuple):
     """What a reaction would make of the hit that waits for it."""
 
-    verdict: Literal["stopped", "may-stop", "missed", "lands", "unknown"]
+    verdict: Literal["stopped", "may-stop", "missed", "lands", "lands-or-fells", "unknown"]
     defence: int | None = None
     """The defence that the target would have, if the reaction changes it."""
     total: int | None = None
@@ -40,15 +40,17 @@ def hit_outlook(state: State, reaction: Ability) -> HitOutlook:
     more = sum(gains.values()) - sum(
         one.defence for name in gains if (one := find_named(name, target.conditions))
     )
+    on_attacker = (one for one in every_consequence(reaction.then) if one.to != "self")
+    lands = "lands-or-fells" if any(one.kind in ("damage", "change") for one in on_attacker) else "lands"
     if more <= 0 or not table.rules.takes_nd:
-        return HitOutlook("lands")
+        return HitOutlook(lands)
     attacker, defence = known(waiting.source), None
     with suppress(Withheld, Refused), wrap_plugin_errors(table.rules, Withheld):
         defence = defence_of(table, target) + more
         misses = TableWorld(table).would_miss(attacker, target.name, more, True)
         turned = "may-stop" if reaction.test or reaction.save else "missed"
         total = known(state.cast[attacker].undamaged).event.total
-        return HitOutlook(turned if misses else "lands", defence, total)
+        return HitOutlook(turned if misses else lands, defence, total)
     return HitOutlook("unknown", defence)
 
 

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from cutting.files import checked, state_of
 from random_fights import random_fight
-from rat_fight import CAST, MISS, check_every_copy, rat_fight
+from rat_fight import CAST, KILL, MISS, check_every_copy, rat_fight
 from spells import CLUB, END_TURN, ROUNDS, SHIELD, party
 
 import verify_export
@@ -217,3 +217,90 @@ def test_random_fights_can_be_corrected_with_new_dice(tmp_path):
         check_every_copy(scene, tmp_path)
         rolled += sum(len(added(step)) for step in scene.steps())
     assert rolled >= 3
+
+
+FRAIL = CAST | {"Ana": CAST["Ana"] | {"resources": {"PV": 1}}}
+SWING = "attack who=Ana name=Sword target=Rat faces=2"
+"""A step that is in the way once any damage has felled Ana."""
+
+
+def postponed_as_ana_sees_it(scene, line):
+    step = scene.do(f"{line} roll_missing reason=x")
+    assert isinstance(step.events[-2], Postponed)
+    [seen] = scene.seen_by("ana").steps(step.number, start=step.number)
+    return seen
+
+
+def test_a_postponed_correction_does_not_name_someone_who_is_wholly_hidden(tmp_path):
+    cast = FRAIL | {"Assassin": CAST["Rat"] | {"hidden": "wholly"}}
+    scene = start("d20", "attack who=Rat name=Bite target=Ana faces=10", SWING, cast=cast, reactions={})
+    line = "correct step=1 set.who=Assassin set.modifiers.ambush=5"
+    postponed_as_ana_sees_it(scene, line)
+    assert "assassin" not in "".join(scene.seen_by("ana").export()).lower()
+    check_every_copy(scene, tmp_path)
+    play(scene, f"{line} drop=2 reason=x")
+    check_every_copy(scene, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("before", "attack", "line"),
+    [
+        ("note text=x", "Rat secret", "correct step=2 unset=secret set.modifiers.a=5"),
+        ("join who=Ogre like=Rat hidden", "Ogre", "correct step=1 unset=hidden set.attributes.Might=5"),
+    ],
+)
+def test_a_postponed_correction_opens_no_secret_that_it_would_have_ended(before, attack, line, tmp_path):
+    cast = FRAIL | {"Rat": CAST["Rat"] | {"attacks": {"Bite": {"damage": "3d10", "attribute": "Might"}}}}
+    bite = f"attack name=Bite target=Ana faces=10 who={attack}"
+    scene = start("d20", before, bite, SWING, cast=cast, reactions={})
+    seen = postponed_as_ana_sees_it(scene, line)
+    assert ([(die.dice, die.faces) for die in added(seen)], seen.events[-1].key) == ([((), ())], None)
+    check_every_copy(scene, tmp_path)
+    play(scene, f"{line} drop=3 reason=x")
+    check_every_copy(scene, tmp_path)
+    play(scene, "reveal")
+    assert scene.seen_by("ana").audit().dice == 3
+
+
+def a_pool_that_was_typed_in():
+    lines = ("edit who=Cy attributes.Prowess=2", "test who=Cy attribute=Prowess faces=3,4")
+    return start("fitd", *lines, cast={"Cy": {"player": "ana", "attributes": {"Prowess": 1}}}, reactions={})
+
+
+@pytest.mark.parametrize("how", ["roll_missing", "missing_faces=5"])
+@pytest.mark.parametrize("line", ["step=1 set.attributes.Prowess=3", "step=2 set.modifiers.push=1"])
+def test_a_roll_that_was_typed_in_keeps_its_faces_and_gets_one_more(line, how, tmp_path):
+    scene = a_pool_that_was_typed_in()
+    play(scene, "correct step=2 set.faces=3,2 reason=misread")
+    with pytest.raises(Refused, match=r"beside the dice that it had, it would need 1d6.*roll_missing"):
+        play(scene, f"correct {line} reason=x")
+    [die] = added(scene.do(f"correct {line} {how} reason=x"))
+    assert (scene.state.rolls[-1].faces, scene.state.rolls[-1].origin) == ([3, 2, *die.faces], "typed-in")
+    check_every_copy(scene, tmp_path)
+    assert state_of(checked(scene_source(scene), tmp_path)) == state_of(scene)
+
+
+def test_typed_faces_cannot_take_the_place_of_a_die_that_was_rolled_for_them():
+    scene = a_pool_that_was_typed_in()
+    play(scene, "correct step=2 set.modifiers.push=1 roll_missing reason=x")
+    assert refusal(scene, "correct step=2 set.faces=3,4,6 reason=x") == "faces-were-drawn"
+    assert refusal(scene, "correct step=2 set.faces=3,4,6,6 roll_missing reason=x") == "wrong-face-count"
+
+
+def test_a_hit_that_becomes_a_critical_keeps_its_typed_damage(tmp_path):
+    sheet = {"resources": {"HP": 30}, "defence": 12, "attacks": {"Sword": {"damage": "1d8"}}}
+    hit = "attack who=Ana name=Sword target=Rat faces=15 damage_faces=4"
+    scene = start("5e", hit, cast={"Ana": sheet | {"player": "ana"}, "Rat": sheet}, reactions={})
+    [die] = added(scene.do("correct step=1 set.faces=20 roll_missing reason=x"))
+    assert health(scene) == 30 - 4 - die.faces[0]
+    check_every_copy(scene, tmp_path)
+
+
+def test_a_given_face_can_be_typed_anew_in_its_own_step(tmp_path):
+    poisoned = {"Poisoned": {"each_turn": [{"damage": "1d6"}]}}
+    lines = (KILL, KILL, "condition who=Rat name=Poisoned", "end-turn", "act who=Bo name=Search")
+    scene = rat_fight(*lines, health=16, conditions=poisoned)
+    play(scene, "correct step=5 set.damage_faces=1 pass_turns missing_faces=2 reason=x", "note text=later")
+    play(scene, "correct step=8 set.damage_faces=5 reason=typo")
+    assert health(scene) == 16 - 1 - 8 - 5
+    check_every_copy(scene, tmp_path)

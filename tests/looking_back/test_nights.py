@@ -88,6 +88,15 @@ def test_the_days_between_nights_make_none_and_leave_the_recaps_alone(campaign):
     assert len(steps_of(campaign.scenes())) == 2
 
 
+def test_a_roll_that_is_taken_back_later_makes_no_night_until_that_is_undone(campaign):
+    crypt = campaign.scene("crypt")
+    with freeze_time("2025-03-19 12:00"):
+        play(crypt, "roll dice=d6", "note text=oops", f"void step={crypt.last_step + 1} reason=slip")
+        assert len(steps_of(campaign.scenes())) == 2
+        play(crypt, "void reason=meant")
+        assert len(steps_of(campaign.scenes())) == 3
+
+
 def test_a_later_correction_is_told_with_the_night_that_it_corrects(campaign):
     last = told(campaign.scenes())
     with freeze_time("2025-03-19 12:00"):

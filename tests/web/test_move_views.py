@@ -45,6 +45,16 @@ def test_a_reaction_that_cancels_says_whether_it_needs_a_roll():
     assert offered["Parry"].outlook == "May stop this hit, depending on a roll."
 
 
+def test_a_reaction_that_harms_the_attacker_says_that_it_may_end_the_hit():
+    scene = in_rounds(
+        arena(ana={"abilities": {"Thorns": {"moment": "hit", "then": [{"damage": 20}]}}}), "Orc"
+    )
+    play(scene, "attack who=Orc name=Sword target=Ana faces=15")
+    outlook = "The hit still lands, unless this brings the attacker down. What follows: 20 damage."
+    assert views(scene)["Thorns"].outlook == outlook
+    assert play(scene, "react who=Ana name=Thorns").cast["Ana"].health.current == 20
+
+
 def test_an_outlook_tells_nothing_of_a_hidden_sheet_or_a_secret_roll():
     assert views(hit(12, hidden=True))["pass"].outlook == "The hit lands. You cannot see what it does."
     for scene in (hit(11, "secret=true"), hit(19, "secret=true"), hit(11, hidden=True), hit(19, hidden=True)):
