@@ -60,12 +60,13 @@ def mark_corrected(state: State, version: StepEvents) -> None:
 
 
 def _readings(version: StepEvents) -> Iterator[tuple[RollEvent | Amendment, int | None]]:
-    """Each roll as the reader sees it, with the damage that it dealt. Secrets are never compared."""
+    """Each roll as the reader sees it, with the damage that it dealt. Secrets and origins are left out."""
     dealt = dealt_by_roll(version)
     for place, event in enumerate(version):
         if isinstance(event, RollEvent | Amendment) and not is_bonus(event):
             seen = isinstance(event, RollEvent) and not event.withheld
-            yield replace(event, seals=()) if event.seals else event, dealt.get(place) if seen else None
+            bare = {"seals": (), "origin": None} if isinstance(event, RollEvent) else {"seals": ()}
+            yield replace(event, **bare), dealt.get(place) if seen else None
 
 
 def _pass_over(state: State, version: StepEvents, *, dropped: bool) -> None:

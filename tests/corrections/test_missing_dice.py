@@ -296,6 +296,12 @@ def test_a_hit_that_becomes_a_critical_keeps_its_typed_damage(tmp_path):
     check_every_copy(scene, tmp_path)
 
 
+def test_a_scene_file_gives_added_dice_that_differ_from_older_rolls_only_in_their_origin(tmp_path):
+    scene = rat_fight("edit who=Rat resources.PV=40", "fight", "rekey reason=lost", seed=1)
+    assert added(scene.do("correct step=5 set.resources.PV=90 roll_missing reason=x"))
+    assert state_of(checked(scene_source(scene), tmp_path)) == state_of(scene)
+
+
 def test_a_given_face_can_be_typed_anew_in_its_own_step(tmp_path):
     poisoned = {"Poisoned": {"each_turn": [{"damage": "1d6"}]}}
     lines = (KILL, KILL, "condition who=Rat name=Poisoned", "end-turn", "act who=Bo name=Search")
