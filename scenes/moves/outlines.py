@@ -65,7 +65,7 @@ class Outline(Struct, frozen=True):
     conditions: dict[str, dict[str, Any]]
     """The terms of each declared condition."""
     nd: int | None
-    """A middling ND to start from, in a game that has NDs."""
+    """A middling ND to start from, in a game that has NDs. Fate dice centre on 0."""
 
 
 def outline_of(state: State, rules: RuleSet, do: str, field: str | None, kind: str | None) -> Outline:
@@ -80,7 +80,7 @@ def outline_of(state: State, rules: RuleSet, do: str, field: str | None, kind: s
         dict(endings_of(rules, do, field, kind)),
         _names_in(state),
         {one.name: plain(one.terms) for one in state.conditions.values()},
-        rules.sides // 2 + 2 if rules.takes_nd else None,
+        max(rules.sides, 0) // 2 + 2 if rules.takes_nd else None,
     )
 
 

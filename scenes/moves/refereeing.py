@@ -162,6 +162,9 @@ def _housekeeping(offer: MoveBuilder) -> Offered:
 def _of_a_sheet(offer: MoveBuilder) -> tuple[list[Blank], list[str]]:
     """The blanks of a sheet that its fields' types do not give, and the fields that the game lacks."""
     given, unused = list[Blank](), [] if offer.attempt == "play" else ["hand_size"]
+    carried = (one for who in offer.state.present for one in who.sheet.abilities if one.known)
+    shared = dict.fromkeys(one.name for one in (*offer.state.declared_abilities, *carried))
+    given.append(Blank("knows", "many", choices=tuple(shared), refers="ability"))
     if not offer.rules.takes_nd:
         unused.append("defence")
     if issubclass(offer.rules.sheet, FurtherFields):

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from ..commands import Finish, Help
+from ..commands import Finish, Help, Play, Test
 from ..dice.formula import parse_formula
 from ..refusals import Refused
-from ..rules.engine.stage import known
+from ..rules.engine.stage import Withheld, known
 from ..rules.kinds.clock import SegmentClock
 from ..scene import Recording
 from .answers import Odds, summed_up
@@ -16,6 +16,7 @@ from .choosing import fast_model, general_model
 from .consequences.figures import has_consequences, solved_consequences
 from .file_rolls import is_failed_line
 from .formulas import totals_of
+from .models.rolls import one_roll
 from .question import Asked, Question, asking, with_challenge
 from .throws import FacesNeeded
 
@@ -75,7 +76,7 @@ def odds_of_formula(formula: str) -> Odds:
 def _solved(question: Question, budget: Budget) -> Odds:
     try:
         if has_consequences(question):
-            return solved_consequences(question, budget)
+            return _with_consequences(question, budget)
         model = fast_model(question, budget) or general_model(question, budget)
         chances, rolls, cut_off, within = model.solve(budget)
     except FacesNeeded:
@@ -84,6 +85,18 @@ def _solved(question: Question, budget: Budget) -> Odds:
         budget.spend_on(chance)
     fields = summed_up(chances, question.outcomes, question.participants)
     return Odds(rolls=float(rolls), cut_off=cut_off or budget.cut_off(rolls), within=within or {}, **fields)
+
+
+def _with_consequences(question: Question, budget: Budget) -> Odds:
+    """The odds of all that a step sets off or, if only what follows is a secret, those of an awaited roll."""
+    try:
+        return solved_consequences(question, budget)
+    except Withheld:
+        if not isinstance(question.command, Test | Play):
+            raise
+        chances = one_roll(question, question.command, budget).solve(budget).chances
+    fields = summed_up(chances, question.outcomes, ())
+    return Odds(rolls=1, assumed=(str(NoOdds.words("only-the-roll")),), **fields)
 
 
 def _success(question: Question, odds: Odds) -> Fraction:

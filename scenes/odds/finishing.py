@@ -18,6 +18,7 @@ from ..rules.engine.kind import Progress, Rolls
 from ..rules.engine.rule_set import Table
 from ..rules.engine.stage import Withheld
 from ..rules.finish import MAX_ROLLS, command_for, tactics_of
+from ..rules.kinds.one_round import Single
 from .answers import AT_THE_LIMIT, Ending
 from .budget import Budget, NoOdds
 from .distributions import every_throw, roll_totals
@@ -75,7 +76,8 @@ class Finishing:
             return False
         if more.seals:
             raise Withheld
-        kinds = {one.kind for one in every_consequence(more.each)}
+        has_one_roll = type(self.kind) is Single
+        kinds = {one.kind for one in every_consequence(more.each) if one.save or not has_one_roll}
         conditions = [one for character in state.present for one in character.conditions]
         # Someone who goes down stops sustaining their abilities, and in rounds loses their turn.
         falls_matter = state.turns is not None or any(one.sustained or one.seals for one in conditions)

@@ -6,7 +6,7 @@ from rat_fight import rat_fight
 from scenelog.app.narration import plain
 from scenelog.app.narration.story.corrections import findings
 from scenelog.scenes.lines import parse_line
-from support import start
+from support import play, start, story_text
 
 WALL = "open id=wall kind=single who=Ada nd=10 attribute=Might"
 
@@ -43,3 +43,9 @@ def test_a_raise_and_help_are_listed():
     assert "The difficulty of wall: 12 → 10" in told(scene, "void step=2")
     scene = start("d20", WALL, "help who=Ben helps=Ada challenge=wall effects=situation faces=15")
     assert "Help for Ada in wall: +2 → none" in told(scene, "correct step=2 set.faces=2")
+
+
+def test_someone_who_now_falls_sooner_is_not_said_to_be_standing():
+    scene = rat_fight("change who=Rat by=-1", "change who=Rat by=-8")
+    play(scene, "correct step=5 set.by=-9 reason=x")
+    assert "Step 6: Rat does not go down here after all." in story_text(scene)

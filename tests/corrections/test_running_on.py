@@ -143,7 +143,7 @@ def test_a_blow_that_now_misses_does_not_say_that_its_target_is_down():
     scene = start("d20", "change who=Bran by=-9", felling, "change who=Bran by=4", cast=CAST)
     play(scene, MISS.replace("step=1", "step=2"))
     assert [line.strip() for line in story(scene) if "after all" in line] == [
-        "Step 2: Bran is not down after all."
+        "Step 2: Bran does not go down here after all."
     ]
 
 

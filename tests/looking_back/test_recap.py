@@ -71,6 +71,7 @@ def test_it_follows_corrections_and_voids():
     scene.do("void", step=7, reason="one blow only")
     told = sections(scene)
     assert ("fallen" in told, told["stakes"][1]) == (False, "A test by Ben: failure. What came of it: mud")
+    assert any(one.startswith("Step 7 was taken back: one blow only") for one in told["turns"])
     [corrected] = [one for one in told["turns"] if one.startswith("Step 5 was put right: it was dark")]
     assert "nd=25" in corrected and "success → " in corrected and corrected.endswith("failure.)")
     assert "Ben (Wits) rolled 19. The dice fall that high 10.0% of the time." in told["rolls"]

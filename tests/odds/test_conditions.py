@@ -103,6 +103,12 @@ def test_a_price_that_changes_no_roll_leaves_the_odds_exact(brute_force):
     assert odds_of(scene, parse_line(FINISH)).outcomes == brute_force(scene, FINISH).outcomes
 
 
+def test_a_price_after_the_only_roll_leaves_the_odds_exact(brute_force):
+    scene = table()
+    scene.do(parse_line("open id=it kind=single who=Ada attribute=Might nd=3") | {"each": SHAKEN})
+    assert odds_of(scene, parse_line(FINISH)).outcomes == brute_force(scene, FINISH).outcomes
+
+
 def test_a_price_that_changes_later_rolls_is_left_to_an_estimate(brute_force):
     scene = table()
     scene.do(parse_line(f"{EXTENDED} nd=3") | {"each": SHAKEN})

@@ -303,3 +303,17 @@ def test_an_initiative_that_names_its_attribute_asks_for_no_skill(campaign, serv
     play(scene, "open fight initiative")
     visit(serve().link("ana"), **PHONE).shows(scene).tap("test", challenge="fight")
     assert (scene.state.rolls[0].event.attribute, scene.state.rolls[0].event.skill) == ("DEX", None)
+
+
+def test_a_card_for_a_save_shows_its_result_and_the_bar_keeps_no_stale_wait(campaign, serve, visit):
+    blast = {"targets": 2, "save": {"nd": 0}, "then": [{"damage": 2, "half": True}]}
+    cast = {who: {"player": who.lower(), "resources": {"PV": 9}} for who in ("Ana", "Bo")}
+    cast["Wolf"] = {"abilities": {"Blast": blast}}
+    scene = start("luck-cards", "use who=Wolf name=Blast target=Ana,Bo", campaign=campaign, cast=cast)
+    ana = visit(serve().link("ana"), **PHONE).shows(scene)
+    ana.pick(scene.state.hands["Ana"][0]).click()
+    in_view(ana.tab.locator("#due output").get_by_text("success"))
+    ana.lands(ana.tab.locator("#due .go .primary").click)
+    expect(ana.part("prompt")).to_have_text("Waiting for Bo")
+    in_view(ana.part("result").get_by_text("takes"))
+    expect(ana.part("result")).not_to_contain_text("Waiting")

@@ -127,3 +127,19 @@ def test_a_step_offers_only_what_can_be_done_to_it(campaign, serve, visit):
         tools = master.dialog.locator("[name=amend], [name=take-back]")
         assert [one.get_attribute("name") for one in tools.all()] == names, step
         master.press("Close")
+
+
+def test_a_step_that_was_taken_back_is_struck_out_on_a_rewound_story(campaign, serve, visit):
+    scene = rat_fight(MISS, "note text=later", "void step=5 reason=slip", campaign=campaign)
+    master = visit(serve().link()).shows(scene)
+    master.timeline.fill("5")
+    expect(master.steps.last).to_have_attribute("data-step", "5")
+    expect(master.step(5).locator("p").first).to_have_css("text-decoration-line", "line-through")
+
+
+def test_the_button_of_a_long_appeal_is_in_view_on_a_phone(campaign, serve, visit):
+    scene = rat_fight("join who=Bat count=9 defence=9 resources.PV=1", MISS, campaign=campaign)
+    ana = visit(serve().link("ana"), **PHONE).shows(scene)
+    ana.press("Explain step 6")
+    ana.press("Ask for a correction")
+    expect(ana.form_in_dialog.button).to_be_in_viewport(ratio=1)

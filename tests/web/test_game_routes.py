@@ -1,6 +1,7 @@
 """A game comes over HTTP as content, and no route reads a file on the host."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from web.serving import code
 from replay_files import unpacked
 from scenelog.app.web.routes import whatifs
 from scenelog.scenes import documents
+from scenelog.scenes.rules import built_in_files
 from support import play, start
 
 KEEN = 'based_on = "d20"\ncriticals.high = "dice >= 19"\n'
@@ -121,3 +123,17 @@ def test_the_board_names_a_games_abilities_in_the_readers_language(campaign, ser
     assert board["cast"][0]["abilities"][0][0] == push
     [clock] = board["challenges"]
     assert (clock["gauges"][0]["figure"], clock["waiting"]) == ("3/4", [])
+
+
+def test_the_odds_of_a_clock_say_how_soon_it_fills(campaign, serve):
+    start("fitd", campaign=campaign)
+    clock = {"do": "open", "id": "alarm", "kind": "clock", "segments": 4}
+    odds = serve().post(None, "api/odds", {"commands": [clock, {"do": "finish", "challenge": "alarm"}]})
+    assert Fraction(list(odds.json()["within"].values())[-1]) >= Fraction(95, 100)
+
+
+@pytest.mark.parametrize("game", [*built_in_files(), "luck-cards"])
+def test_the_nd_that_a_builder_starts_from_can_be_missed(campaign, serve, game):
+    rules = start(game, campaign=campaign).rule_set
+    nd = serve().get(None, "api/outline", do="define", field="abilities").json()["nd"]
+    assert nd >= 2 if rules.takes_nd else nd is None

@@ -77,3 +77,27 @@ def test_a_sheet_starts_from_the_games_own_and_an_edit_keeps_its_further_fields(
 
     master.send(master.tool("Ogre", "edit").fill(defence=11))
     assert sheet_report(scene.state.cast["Ogre"].sheet) == joined | {"defence": 11}
+
+
+def test_a_move_of_the_game_is_picked_for_a_sheet_by_its_name_in_the_readers_language(campaign, serve, visit):
+    scene = start("pbta", campaign=campaign, cast={"Ada": {"player": "ana", "attributes": {"Cool": 1}}})
+    master = visit(serve().link(), locale="fr").shows(scene)
+    for known in (["Risk it"], []):
+        form = master.tool("Ada", "edit")
+        form.element.get_by_role("checkbox", name="Prendre le risque").click()
+        master.send(form)
+        assert [one.name for one in scene.state.cast["Ada"].sheet.abilities] == known
+
+
+def test_a_roll_in_a_clock_asks_for_the_skill(campaign, serve, visit):
+    cast = {"Ada": {"player": "ana", "skills": {"Prowl": 2}}}
+    scene = start("fitd", "open id=alarm kind=clock segments=4", campaign=campaign, cast=cast)
+    ana = visit(serve().link("ana"), **PHONE).shows(scene)
+    ana.show("board").part("challenge", "alarm").get_by_role("button", name="Roll").click()
+    ana.tap("test", "Prowl", challenge="alarm")
+    assert scene.state.rolls[-1].event.skill == "Prowl"
+
+
+def test_the_game_master_is_told_whose_held_roll_the_table_waits_for(campaign, serve, visit):
+    scene = start("fate", "test who=Ada nd=3 hold", campaign=campaign)
+    expect(visit(serve().link()).shows(scene).part("prompt")).to_have_text("Waiting for Ada")

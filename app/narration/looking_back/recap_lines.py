@@ -63,10 +63,11 @@ def turning_point(turn: TurningPoint, state: State) -> tuple[int, Line]:
         case Ruled(challenge=challenge, reason=reason) as ruling:
             result = _result(ruling.outcome, ruling.winner, rules)
             return 2, say("ruled", challenge=strong(challenge), result=result, reason=reason)
-        case Corrected(step=step, reason=reason):
+        case Corrected(step=step, reason=reason, dropped=dropped):
             changes = consequences(state.undo.index.revisions(turn.step), rules, _MOST_CHANGES)
             listed = joined((one if plain(one).endswith(".") else line(one, ".") for one in changes), " ")
-            return 1, line(say("put-right", step=step, reason=reason), listed and line(" (", listed, ")"))
+            said = say("taken-back" if step in dropped else "put-right", step=step, reason=reason)
+            return 1, line(said, listed and line(" (", listed, ")"))
         case Won(who=who, round=round_, side=its_side):
             key = "fight-won" if its_side else "fight-ended"
             return 3, say(key, round=round_, side=side(its_side or ""), who=names(who))

@@ -87,7 +87,8 @@ def change_line(change: Change, rules: RuleSet) -> Line:
     named = titled(change.name, rules)
     if change.kind in ("down", "present", "cancelled", "waiting", "held"):
         holds = change.after if change.after is not None else not change.before
-        what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
+        here = "-here" if change.kind == "down" and change.step is not None and change.after is None else ""
+        what = _say(f"change.{'' if holds else 'not-'}{change.kind}{here}", subject=subject)
     elif change.kind == "passed":
         key = f"change.{'' if change.after else 'not-'}{'passed' if change.subject else 'rounds-end'}"
         what = _say(key, subject=subject)

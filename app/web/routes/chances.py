@@ -49,6 +49,8 @@ class Chances(Struct, kw_only=True):
     fates: dict[str, dict[str, float | str]] = {}
     """For each character, the `mean` damage, the mean health `healed`, and the chance to be `down`."""
     cancelled: str | None = None
+    within: dict[str, str] = {}
+    """For a clock, the chance that so many rolls or fewer fill it."""
     assumed: list[str] = []
     dice: dict[str, int] = {}
     """For a lone `test`, how many of each die it throws, as in `{"d6": 3}`."""

@@ -47,7 +47,7 @@ export function boardTools(moves, forecast, { board, player }) {
     const ticks = offered("tick").map((move) => [tick(move, 1, "tick.fill"), tick(move, -1, "tick.empty")]);
     const rolls = ["test", "play"].flatMap(offered).filter(({ due }) => !due && (player !== null || ticks.length > 0));
     return [
-      rolls.map((move) => chip(move, id, {}, moveWords(move).button)),
+      rolls.map((move) => Object.assign(chip(move, id, {}, moveWords(move).button), { onclick: () => moves.begin(move) })),
       ticks.length > 0 ? ticks : offered("finish").map((move) => chip(move, id, {}, say("send.finish"))),
     ].flat(2);
   }

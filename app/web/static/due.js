@@ -12,7 +12,10 @@ const BUZZ_MS = 150;
 // These are a choice to make, and not what the table is waiting for above all.
 const LESSER = ["help", "abstain", "act", "adjust", "reroll", "dismiss", "end-rounds"];
 
-const isAction = ({ command }) => ["attack", "use"].includes(command.do) && Boolean(command.who && command.name);
+const isAbility = ({ command }) => ["attack", "use"].includes(command.do) && Boolean(command.who && command.name);
+/** A roll that anyone may make and nobody is waited for, as in a clock. */
+const isFreeRoll = ({ command, due }) => !due && ["test", "play"].includes(command.do) && Boolean(command.challenge);
+const isAction = (move) => isAbility(move) || isFreeRoll(move);
 
 /** A player also has their attacks, abilities and help at hand, and a game master the end of a fight that is won. */
 function isInTheBar(move, { player, board }) {
@@ -69,6 +72,12 @@ export class Due {
     if (!fitsTheBar) return this.#open(move, { start: command });
     this.#picked.set(move.id, picked);
     this.#draw();
+  }
+
+  /** Ask in the bar for what a move leaves open, or else in its form. */
+  begin(move) {
+    if (this.#moves.some(({ id }) => id === move.id) && this.#picksOf(move).fitsTheBar) this.#aim(move.id);
+    else this.#open(move);
   }
 
   chanceOf(command) {
@@ -145,10 +154,9 @@ export class Due {
 
   #action(move) {
     const { do: does, who, name } = move.command;
-    const onclick = () => (this.#picksOf(move).fitsTheBar ? this.#aim(move.id) : this.#open(move));
-    const properties = { onclick, ariaLabel: [moveWords(move).title, this.playsMany && who].filter(Boolean).join(", "), data: { action: move.id, key: `action ${move.id}` } };
+    const properties = { onclick: () => this.begin(move), ariaLabel: [moveWords(move).title, this.playsMany && who].filter(Boolean).join(", "), data: { action: move.id, key: `action ${move.id}` } };
     const mark = el("span", { ariaHidden: "true" }, does === "attack" ? "⚔\ufe0e" : "✦");
-    return button(`.chip.${does}`, properties, mark, translated(name), this.playsMany && !move.due && el("small", who));
+    return button(`.chip.${does}`, properties, mark, name ? translated(name) : moveWords(move).title, this.playsMany && !move.due && el("small", who));
   }
 
   #lesser(move) {

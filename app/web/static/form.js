@@ -14,7 +14,7 @@ import { choicesOf, commandValue, currentValue, heldValue, inCommon, keyOf, narr
 const RARE = [
   ...["hold", "secret", "technical", "stakes", "helpers", "retry_of", "reason", "spend", "label", "approach", "groups", "methods"],
   ...["extra_actions", "hand_size", "luck", "reduction", "resists", "vulnerable", "immune", "side", "like", "numbered_from"],
-  ...["then", "each", "each_round", "knows", "plan", "saves"],
+  ...["then", "each", "each_round", "plan", "saves"],
   ...["unaffected", "recharge", "short_rest", "death_saves", "notes", "ties", "bonus_actions", "reactions"],
 ];
 

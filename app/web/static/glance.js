@@ -4,6 +4,7 @@ import { el } from "viewer/dom.js";
 import { listed, say } from "viewer/words.js";
 
 const MOST_RESOURCES = 2;
+const HELD_ROLL = ["settle", "boost", "adjust", "reroll"];
 
 /** One character in full: whoever is awaited, or else the first. The others show only their health. */
 export function ownCharacters({ board: { cast, turns }, characters, awaited }) {
@@ -26,8 +27,11 @@ export function ownCharacters({ board: { cast, turns }, characters, awaited }) {
   ];
 }
 
-/** What the table wants of the viewer, and whom it waits for besides. `due` are the viewer's moves that it waits for. */
-export function prompt(due, table) {
+/** What the table wants of the viewer, and whom it waits for besides. `offered` are the viewer's moves that it waits for. */
+export function prompt(offered, table) {
+  // The game master may step in for a player whose roll is held, but it is the player who is waited for.
+  const theirs = table.player === null ? table.board.cast.filter(({ name, player }) => player && table.awaited.includes(name)) : [];
+  const due = offered.filter((move) => !theirs.some(({ name }) => isFor([move], name)) || !HELD_ROLL.includes(move.command.do));
   const [key, named = []] = wanted(due, table);
   const others = table.awaited.filter((who) => !named.includes(who) && !(due.length > 0 && isFor(due, who)));
   return { words: say(key, { who: listed(named) }), besides: others.length > 0 && say("also-waiting-for", { who: listed(others) }) };

@@ -114,6 +114,10 @@ export class Moves {
     this.form.focus();
   }
 
+  begin(move) {
+    this.#due.begin(move);
+  }
+
   /** The latest comes first. Only the server knows of other scenes. */
   async #withScenes({ id }) {
     const { scenes } = await get("scenes").catch(() => ({ scenes: [] }));

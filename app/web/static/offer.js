@@ -33,10 +33,10 @@ export function offer(picks, bar) {
   return el("div.offer.several", { role: "group", ariaLabel: title }, heading, options(move, bar), about, outlook, asked(picks, bar), foot(picks, bar));
 }
 
-/** An attack or an ability that has been chosen from the row. */
+/** An attack, an ability or a roll in a clock that has been chosen from the row. */
 export function aiming(picks, bar, cancel) {
   const { move, command } = picks;
-  const heading = el("p", el("b", translated(command.name)), bar.playsMany && [" ", el("small", command.who)]);
+  const heading = el("p", el("b", command.name ? translated(command.name) : moveWords(move).title), bar.playsMany && [" ", el("small", command.who)]);
   return el(
     "div.aiming",
     { role: "group", ariaLabel: moveWords(move).title, onkeydown: ({ key }) => key === "Escape" && cancel() },
@@ -81,6 +81,7 @@ function instruction(picks, asking) {
   const { blank, choices, picked, most } = asking;
   if (blank.shape === "each") return say("ask.parts", { parts: listed(blank.parts.map(translated)) });
   if (blank.shape === "cards" && most > 1) return say("ask.together");
+  if (blank.shape === "cards" && choices.some((choice) => picks.isMadeBy(asking, choice))) return say("ask.card");
   if (blank.name !== "target") return question(blank);
   if (most > 1) return say("ask.targets", { count: picked.length, most });
   return choices.some((choice) => picks.isMadeBy(asking, choice)) ? say("ask.foe") : question(blank);

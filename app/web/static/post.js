@@ -4,7 +4,7 @@ import { alertBox, complain, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { get } from "./api.js";
 import { copyButton } from "./copyable.js";
-import { load, save } from "./stored.js";
+import { load, save } from "viewer/stored.js";
 
 const FORMATS = ["markdown", "bbcode", "text"];
 const FORMAT_KEY = "scenelog post format";

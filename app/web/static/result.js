@@ -11,9 +11,12 @@ export class Result {
   #overturnedAt = 0;
 
   /** The answer to a move can come after the news of a step that overturned it. */
-  show({ step, lines }) {
+  show({ step, lines: story, events }) {
     this.step = step;
     if (step < this.#overturnedAt) return;
+    // Whom the table waits for is the prompt's to say, since that soon changes.
+    const wait = events.some(({ type }) => type === "waiting") ? story.findLastIndex(([[, tone]]) => tone === "notice") : -1;
+    const lines = story.filter((_, at) => at !== wait);
     fill(byId("result"), el("div", lines.length > MOST_LINES && el("p.faint", "…"), storyLines(lines.slice(-MOST_LINES))));
   }
 

@@ -3,7 +3,7 @@ import { button, byId, el, fill } from "viewer/dom.js";
 import { say } from "viewer/words.js";
 import { Refusal, deliver, randomHex } from "./api.js";
 import { Receipts, stepOf } from "./receipts.js";
-import { load, save, storedKeys } from "./stored.js";
+import { load, save, storedKeys } from "viewer/stored.js";
 
 const MOST_TRIES = 4;
 const SLOW_MS = 1500;

@@ -1,5 +1,5 @@
 // Addresses that are sent round. None holds a link: the browser that opens one goes on from a seat of its own.
-import { load, save } from "./stored.js";
+import { load, save } from "viewer/stored.js";
 
 const LAST_TABLE = "own link";
 const TABS_SEAT = "own seat";

@@ -89,5 +89,5 @@ function sheetOf({ attributes, skills, facts, abilities, notes }, changes = []) 
 
 export function playingCard({ code, face: [text, tone], value }) {
   if (code === null) return el("span.card.face-down", { role: "img", ariaLabel: say("face-down") });
-  return el(`span.card.${tone}`, el("b", text.replace("★", "")), value !== null && el("small", say("worth", { value })));
+  return el(`span.card.${tone}`, el("b", text.replace("JK", "")), value !== null && el("small", say("worth", { value })));
 }

@@ -1,8 +1,12 @@
 // Finding steps by their words, or going to one by its number.
 import { closeDialog, showDialog } from "viewer/dialog.js";
 import { alertBox, button, complain, el, fill, toned } from "viewer/dom.js";
+import { load, save } from "viewer/stored.js";
 import { revisedLines, storyLines } from "viewer/story.js";
 import { decimal, say } from "viewer/words.js";
+
+/** The dialog opens with the tab's last search, even after a result has led to another scene's page. */
+const LAST_SEARCH = `search ${location.pathname}`;
 
 /**
  * `find(text, {offset, here})` gives the `total` of matches and, past the latest `offset`, some `steps`, each with its
@@ -20,6 +24,7 @@ export function showSearch({ find, manyScenes }) {
     event?.preventDefault();
     const text = box.value.trim();
     search = { text, here: here.checked, offset: 0, shown: new Set() };
+    save("sessionStorage", LAST_SEARCH, [text, here.checked]);
     const jump = /^\d{1,9}$/.test(text) && el("li", el("a", { href: `#step=${text}`, onclick: closeDialog }, say("go-to-step", { step: text })));
     fill(status, say("one-moment"));
     fill(results, jump);
@@ -52,6 +57,8 @@ export function showSearch({ find, manyScenes }) {
 
   const form = el("form.beside", { role: "search", onsubmit: start }, el("label.field", say("search-for"), box), el("button.primary", say("find")));
   showDialog(say("find"), async () => [form, manyScenes && el("label.only-here", here, say("found.only-here")), refusal, status, results, more]);
+  [box.value, here.checked] = load("sessionStorage", LAST_SEARCH) ?? ["", false];
+  if (box.value) start();
 }
 
 function result({ title, step, lines, voided, address, revised, revised_at: by = revised?.by }) {

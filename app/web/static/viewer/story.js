@@ -85,7 +85,7 @@ export class Story {
         if (getSelection().isCollapsed && !target.closest("a")) this.#explain(entry);
       };
       return el(
-        `li.step${classes}${voided ? ".voided" : ""}`,
+        `li.step${classes}${voided || revised?.how === "voided" ? ".voided" : ""}`,
         { value: step, data: { step, voided }, onclick },
         button(".number", { ariaLabel: say("explain-step", { step }) }, step),
         el("div.lines", revised ? revisedLines(lines, revised) : storyLines(lines)),
