@@ -2,10 +2,12 @@
 
 import pytest
 
+from scenelog.app.narration import explain, plain
 from scenelog.app.narration.house_rules import expression_words, house_rule_sentences, setting_label
 from scenelog.scenes.games import find_game
 from scenelog.scenes.house_rules import HouseRules, settings_of
 from scenelog.scenes.rules import built_in_files
+from support import start
 
 
 def changed(game, changes):
@@ -77,3 +79,10 @@ def test_an_expression_is_read_back_with_its_brackets():
         "it is no low critical and (it is a high critical or "
         "(7 is at most the total − (the ND − 1) and the total − (the ND − 1) is less than 9))"
     )
+
+
+def test_the_explanation_of_a_scenes_start_says_what_its_house_rules_are():
+    house = changed("d20", {"dice.1.roll": "2d10"})
+    told = {one.heading: one.lines for one in explain(start(house.table).seen_by("ana"), 0)}
+    assert list(map(plain, told["House rules"])) == list(house_rule_sentences(house))
+    assert "House rules" not in [one.heading for one in explain(start("d20"), 0)]

@@ -14,7 +14,7 @@ from ....events import (
 )
 from ....projections import State, as_seen, command_of, refold
 from ....scenes import Recording, Step, check_step
-from ....scenes.rules import RuleSet
+from ....scenes.rules import RuleSet, house_rules, rules_named
 from ....text import Catalogue
 from ..commands import quoted
 from ..dates import moment
@@ -73,6 +73,7 @@ def explain_step(scene: str, context: StepContext, story: list[Line]) -> list[Ex
     earlier = earlier_steps(context)
     sections = [
         ExplanationSection(str(words("step", step=step.number, scene=scene)), [_asked(context), *story]),
+        *(_house_rules(context.rules) if step.number == 0 else ()),
         ExplanationSection(
             str(words("earlier")),
             _numbered((one.number, narrate_alone(one, state.started)) for one in earlier),
@@ -82,6 +83,16 @@ def explain_step(scene: str, context: StepContext, story: list[Line]) -> list[Ex
         ExplanationSection(str(words("came-from")), list(_origins(step))),
     ]
     return [section for section in sections if section.lines]
+
+
+def _house_rules(rules: RuleSet) -> Iterator[ExplanationSection]:
+    """How a game differs from the built-in one of its name, if its settings alone make the difference."""
+    if house_rules(rules):
+        from ....scenes.house_rules import HouseRules  # Few scenes need these.
+        from ..house_rules import house_rule_sentences
+
+        if house := HouseRules.between(rules_named(rules.name), rules):
+            yield ExplanationSection(str(words("house-rules")), list(map(line, house_rule_sentences(house))))
 
 
 def what_followed(later_steps: Iterable[tuple[int, list[Line]]]) -> ExplanationSection:
