@@ -77,7 +77,7 @@ class Blank(Struct, frozen=True, omit_defaults=True):
     """The most that a `many` or `cards` may pick, or the highest that a `number` may be."""
     parts: tuple[str, ...] = ()
     usual: tuple[tuple[str, int | str | None], ...] = ()
-    """The entries that the game gives a `table` or a `list`, each with its value if it has one."""
+    """The entries that the game gives a `table`, a `list` or a `many`, each with its value if it has one."""
     cases: tuple[Case, ...] = ()
     other_than: str | None = None
     """The field whose value this one cannot share."""
@@ -107,7 +107,7 @@ class Blank(Struct, frozen=True, omit_defaults=True):
         """The blank with what a game gives its field. A tree, such as an ability, is too long to show."""
         if isinstance(value, int | str):
             return replace(self, default=str(value).lower() if self.choices == YES_OR_NO else value)
-        if isinstance(value, list) and self.shape == "list":
+        if isinstance(value, list) and self.shape in ("list", "many"):
             return replace(self, usual=tuple((name, None) for name in cast("list[str]", value)))
         entries = cast("dict[str, object]", value if isinstance(value, dict) else {}).items()
         return replace(

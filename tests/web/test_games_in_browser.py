@@ -89,6 +89,17 @@ def test_a_move_of_the_game_is_picked_for_a_sheet_by_its_name_in_the_readers_lan
         assert [one.name for one in scene.state.cast["Ada"].sheet.abilities] == known
 
 
+def test_a_newcomer_starts_with_the_games_abilities_ticked(campaign, serve, visit):
+    scene = start("fitd", campaign=campaign, cast={})
+    master = visit(serve().link()).shows(scene)
+    form = master.choose("join").fill(who="Zed")
+    expect(form.choice("knows", "Push")).to_be_checked()
+    form.choice("knows", "Push").uncheck()
+    master.send(form)
+    known = [one.name for one in scene.state.cast["Zed"].sheet.abilities]
+    assert ("Push" in known, "Assist" in known) == (False, True)
+
+
 def test_a_roll_in_a_clock_asks_for_the_skill(campaign, serve, visit):
     cast = {"Ada": {"player": "ana", "skills": {"Prowl": 2}}}
     scene = start("fitd", "open id=alarm kind=clock segments=4", campaign=campaign, cast=cast)

@@ -60,7 +60,7 @@ export function currentValue(blank, typed, character) {
       return typed ?? blank.default ?? false;
     case "many":
     case "cards":
-      return (typed ?? []).filter((choice) => choices.includes(choice)).slice(0, blank.most);
+      return (typed ?? usualNames(blank)).filter((choice) => choices.includes(choice)).slice(0, blank.most);
     case "each":
       return blank.parts.map((_, at) => (choices.includes(typed?.[at]) ? typed[at] : ""));
     case "one": {
