@@ -88,15 +88,16 @@ def _solved(question: Question, budget: Budget) -> Odds:
 
 
 def _with_consequences(question: Question, budget: Budget) -> Odds:
-    """The odds of all that a step sets off or, if only what follows is a secret, those of an awaited roll."""
+    """The odds of all that a step sets off or, if only what follows is a secret, those of an awaited save."""
     try:
         return solved_consequences(question, budget)
     except Withheld:
-        if not isinstance(question.command, Test | Play):
+        waiting = question.table.state.waiting
+        if not isinstance(question.command, Test | Play) or waiting is None or waiting.awaits != "save":
             raise
         chances = one_roll(question, question.command, budget).solve(budget).chances
     fields = summed_up(chances, question.outcomes, ())
-    return Odds(rolls=1, assumed=(str(NoOdds.words("only-the-roll")),), **fields)
+    return Odds(rolls=1, saver=waiting.who, assumed=(str(NoOdds.words("only-the-roll")),), **fields)
 
 
 def _success(question: Question, odds: Odds) -> Fraction:

@@ -33,7 +33,11 @@ def test_what_happens_was_possible_and_a_player_gets_the_same_odds_or_none(rules
         found = asked(scene, command) if command["do"] in ASKED else None
         if found and not any(map(scene.state.hides, scene.state.cast.values())):
             for player in {one.sheet.player for one in scene.state.present} - {None}:
-                assert asked(scene.seen_by(player), command) in (None, found)
+                theirs = asked(scene.seen_by(player), command)
+                if theirs and any("the roll alone" in one for one in theirs.assumed):
+                    assert (theirs.saver, theirs.outcomes, theirs.fates) == (found.saver, found.outcomes, {})
+                else:
+                    assert theirs in (None, found)
         with suppress(Refused):
             events = scene.do(command).events
             if found and found.target and not scene.state.waiting and TurnStarted not in map(type, events):

@@ -23,6 +23,8 @@ WRITTEN = {
 """What a person types where there is nothing to choose from. Any other such blank takes a number."""
 NO_CHOICE_IS_ENOUGH = ("carry", "define", "edit")
 """The first depends on other scenes, and the rest need something written in one of many blanks."""
+NEEDS_MORE = (("who", "open"), ("knows", "join"))
+"""A challenge may need several characters, and an ability may need an attribute or a resource."""
 
 
 def choices_of(blank, command, state):
@@ -93,7 +95,7 @@ def commands_of(move, state):
         for blank in move.asked(plain):
             if blank.shape == "flag":
                 yield completed(move, state, {**actor, blank.name: True})
-            elif not blank.of and blank.name not in actor and (blank.name, plain["do"]) != ("who", "open"):
+            elif not blank.of and blank.name not in actor and (blank.name, plain["do"]) not in NEEDS_MORE:
                 for choice in choices_of(blank, plain, state) or ():
                     yield completed(move, state, {**actor, blank.name: picking(blank, [choice])})
             if blank.shape == "cards" and (hand := choices_of(blank, plain, state)):

@@ -85,10 +85,11 @@ def _value(change: Change, value: Any, rules: RuleSet) -> Line:
 def change_line(change: Change, rules: RuleSet) -> Line:
     subject = strong(change.subject) if change.kind in _OF_A_CHALLENGE else name(change.subject)
     named = titled(change.name, rules)
-    if change.kind in ("down", "present", "cancelled", "waiting", "held"):
+    if change.kind == "down" and change.step is not None and change.after is None:
+        what = _say("change.not-down-here", subject=subject)  # They may have fallen earlier.
+    elif change.kind in ("down", "present", "cancelled", "waiting", "held"):
         holds = change.after if change.after is not None else not change.before
-        here = "-here" if change.kind == "down" and change.step is not None and change.after is None else ""
-        what = _say(f"change.{'' if holds else 'not-'}{change.kind}{here}", subject=subject)
+        what = _say(f"change.{'' if holds else 'not-'}{change.kind}", subject=subject)
     elif change.kind == "passed":
         key = f"change.{'' if change.after else 'not-'}{'passed' if change.subject else 'rounds-end'}"
         what = _say(key, subject=subject)
