@@ -108,8 +108,11 @@ def decide_again(
         if any(throw.seals for throw in (*throws_in(original), *added)):
             raise Withheld from None  # The die may be there, at a sealed site.
         raise _missing_dice(step, command, needed, original) from None
-    if miscount is not None and dice.has_faces_left:
-        raise miscount
+    if miscount is not None:
+        if dice.has_faces_left:
+            raise miscount
+        if binding and _types_more(written, standing) and any(not one.given for one in added):
+            raise Refused(words("faces-were-drawn"))
     dice.check_typed_faces_served(original)
     if binding and state.decks and not has_cards_of(facts, original):
         raise Refused(words("other-cards"))
@@ -128,6 +131,11 @@ def _miscount(state: State, rules: RuleSet, dice: SameDice) -> Refused | None:
         except Refused as refusal:
             return refusal if refusal.code in ("too-few-faces", "wrong-face-count") else None
     return None
+
+
+def _types_more(command: Mapping[str, Any], standing: Mapping[str, Any]) -> bool:
+    """True if a command has more faces in a field that was typed in already."""
+    return any(len(command.get(one, ())) > len(standing[one]) for one in TYPED_FIELDS if one in standing)
 
 
 def _may_hide_its_site(event: Event) -> bool:

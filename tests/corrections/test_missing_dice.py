@@ -280,11 +280,12 @@ def test_a_roll_that_was_typed_in_keeps_its_faces_and_gets_one_more(line, how, t
     assert state_of(checked(scene_source(scene), tmp_path)) == state_of(scene)
 
 
-def test_typed_faces_cannot_take_the_place_of_a_die_that_was_rolled_for_them():
+@pytest.mark.parametrize("more", [1, 2])
+def test_typed_faces_cannot_take_the_place_of_a_die_that_was_rolled_for_them(more):
     scene = a_pool_that_was_typed_in()
-    play(scene, "correct step=2 set.modifiers.push=1 roll_missing reason=x")
+    play(scene, f"correct step=2 set.modifiers.push={more} roll_missing reason=x")
     assert refusal(scene, "correct step=2 set.faces=3,4,6 reason=x") == "faces-were-drawn"
-    assert refusal(scene, "correct step=2 set.faces=3,4,6,6 roll_missing reason=x") == "wrong-face-count"
+    assert refusal(scene, "correct step=2 set.faces=3,4,6,6,6 roll_missing reason=x") == "wrong-face-count"
 
 
 def test_a_hit_that_becomes_a_critical_keeps_its_typed_damage(tmp_path):

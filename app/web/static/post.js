@@ -1,10 +1,10 @@
 // Copy as a post: the public story since the last post that this browser copied.
 import { showDialog } from "viewer/dialog.js";
 import { alertBox, complain, el, fill } from "viewer/dom.js";
+import { load, save } from "viewer/stored.js";
 import { say } from "viewer/words.js";
 import { get } from "./api.js";
 import { copyButton } from "./copyable.js";
-import { load, save } from "viewer/stored.js";
 
 const FORMATS = ["markdown", "bbcode", "text"];
 const FORMAT_KEY = "scenelog post format";

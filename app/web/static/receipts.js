@@ -1,7 +1,7 @@
 // What this browser keeps about a scene, so that it can tell later if the log was rewritten.
+import { load, save, storedKeys } from "viewer/stored.js";
 import { say } from "viewer/words.js";
 import { post } from "./api.js";
-import { load, save, storedKeys } from "viewer/stored.js";
 
 const MOST_KEPT = 100;
 export const MOST_SENT = 500;

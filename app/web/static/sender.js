@@ -1,9 +1,9 @@
 // Sending a move so that it lands once, only if what it was made for is unchanged, and saying what became of it.
 import { button, byId, el, fill } from "viewer/dom.js";
+import { load, save, storedKeys } from "viewer/stored.js";
 import { say } from "viewer/words.js";
 import { Refusal, deliver, randomHex } from "./api.js";
 import { Receipts, stepOf } from "./receipts.js";
-import { load, save, storedKeys } from "viewer/stored.js";
 
 const MOST_TRIES = 4;
 const SLOW_MS = 1500;
