@@ -136,13 +136,17 @@ def test_a_write_that_the_system_cuts_short(log):
     assert audited(log) == 1
 
 
+# Permissions do not bind root, so root becomes a user who may be unable to read the source.
+# A rehearsal on a copy, and one of a refusal, load all that the command needs before then.
 READ_ONLY = """
-import os, sys
+import os, shutil, sys, tempfile
+from click.testing import CliRunner
 from scenelog.app.cli import main
-import scenelog.app.cli.commands.do, scenelog.app.cli.commands.audit, encodings.utf_8_sig
-from scenelog.scenes import Campaign
-Campaign().start(title="Load everything while it can still be read", rules="d10").do("note", text="x")
-if os.geteuid() == 0:  # Permissions do not bind root.
+command, log, *rest = sys.argv[1:]
+if os.geteuid() == 0:
+    with tempfile.TemporaryDirectory() as folder:
+        CliRunner().invoke(main, [command, shutil.copyfile(log, f"{folder}/copy.db"), *rest])
+        CliRunner().invoke(main, ["audit", f"{folder}/missing.db"])
     os.setuid(65534)
 main(sys.argv[1:])
 """
@@ -161,7 +165,7 @@ def test_a_read_only_file_can_be_audited_and_refuses_a_step(log, released, folde
             for words in (["audit", copy], ["do", copy, "start title=x rules=d10"])
         )
     assert (audit.returncode, audit.stderr) == (0, "")
-    assert (step.returncode, "read-only" in step.stderr) == (2, True)
+    assert (step.returncode, "read-only" in step.stderr) == (2, True), step.stderr
 
 
 def test_a_locked_file_can_be_read_and_refuses_a_step(log, monkeypatch):
