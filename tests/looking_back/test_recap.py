@@ -220,3 +220,14 @@ def test_a_title_and_long_stakes_are_escaped_and_cut():
     page = recap([scene]).markdown
     assert "<h1>&lt;b&gt;[x](y)&lt;/b&gt; #</h1>" in PARSER.render(page)
     assert PARSER.render(page).count("*") == 160
+
+
+def test_what_is_open_in_several_scenes_names_each_ones_scene():
+    campaign = Campaign()
+    for title in ("Cellar", "Roof"):
+        scene = campaign.start(title=title, rules="d20", cast=fighters("d20"))
+        play(scene, "open id=gate kind=single who=Ben nd=15 attribute=Wits", "roll dice=d6")
+    assert sections(*campaign.scenes())["open"] == [
+        "Cellar · gate waits for Ben.",
+        "Roof · gate waits for Ben.",
+    ]

@@ -120,14 +120,11 @@ def downed(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
 
 
 def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
-    for state in (scene.state for scene in night):
-        yield from ((2, _waiting(one, state)) for one in state.open_challenges)
-        if state.turns is not None and not state.closed:
-            yield 3, say("in-rounds", round=state.turns.round, who=name(state.turns.current))
-        if state.waiting is not None:
-            yield 3, waiting_line(state.waiting, narration_rules(state.started))
-        for appeal in state.appeals.values():
-            yield 1, say("appeal-open", who=name(appeal.who), step=appeal.step)
+    """What each scene left unsettled, under its title if several did, and then how the characters stand."""
+    unsettled = [(scene.state.title, some) for scene in night if (some := list(_unsettled(scene.state)))]
+    for title, some in unsettled:
+        place = line(Span(title, "faint"), " · ") if len(unsettled) > 1 else line()
+        yield from ((weight, line(place, told)) for weight, told in some)
     for one, rules in _latest(night).values():
         if one.down and any(is_dying(it.name, rules) for it in one.conditions):
             yield 3, story_say("is-dying", who=name(one.name))
@@ -137,6 +134,16 @@ def still_open(night: Sequence[Highlights]) -> Iterator[tuple[int, Line]]:
         marks = [*map(amount, hurt), *(translated(it.name, rules) for it in one.conditions)]
         if marks and not one.left and not one.down:
             yield bool(one.sheet.player), say("stands-at", who=name(one.name), marks=joined(map(Span, marks)))
+
+
+def _unsettled(state: State) -> Iterator[tuple[int, Line]]:
+    yield from ((2, _waiting(one, state)) for one in state.open_challenges)
+    if state.turns is not None and not state.closed:
+        yield 3, say("in-rounds", round=state.turns.round, who=name(state.turns.current))
+    if state.waiting is not None:
+        yield 3, waiting_line(state.waiting, narration_rules(state.started))
+    for appeal in state.appeals.values():
+        yield 1, say("appeal-open", who=name(appeal.who), step=appeal.step)
 
 
 def _waiting(challenge: Challenge, state: State) -> Line:
