@@ -84,3 +84,15 @@ def test_the_chart_minds_the_kind_of_roll_advantage_and_options(serve):
         table, rules="luck-cards", nd=5, options={"meet_nd": True}
     )
     assert code(table.post(None, "api/house-rules", {"rules": "keen.toml"})) == (400, "no-files-here")
+
+
+def test_the_footer_does_not_cover_the_rule_with_the_focus_when_its_buttons_take_two_rows(serve, visit):
+    master = visit(serve().link(), locale="fr-FR", **PHONE)
+    master.open_form.choice("rules", "pbta").check()
+    (dice := master.part("setting", "dice.1.roll").locator("input")).fill("2d8")
+    expect(master.part("read-back")).to_contain_text("2d8")
+    for field in (dice, master.part("setting", "outcomes.2.when.1").locator("input")):
+        master.tab.evaluate("scrollTo(0, 0)")
+        field.evaluate("one => one.scrollIntoView({ block: 'nearest' })")
+        box = field.bounding_box()
+        assert box["y"] + box["height"] <= master.part("read-back").bounding_box()["y"]
