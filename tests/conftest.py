@@ -42,6 +42,11 @@ def same_keys_each_run(request):
 
 
 @pytest.fixture
+def log(tmp_path):
+    return tmp_path / "game.db"
+
+
+@pytest.fixture
 def install(monkeypatch):
     """Makes a rule set class findable for one test, as if its package were installed. None uninstalls it."""
     entries = dict(installed._entries())

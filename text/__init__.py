@@ -14,10 +14,19 @@ from .messages import (
     speaking,
     written,
 )
-from .names import find_named, is_account_id, known_as, loose_key, name_key, spelling_of, unaccented
+from .names import (
+    capitalised,
+    find_named,
+    is_account_id,
+    known_as,
+    loose_key,
+    name_key,
+    spelling_of,
+    unaccented,
+)
 
 __all__ = [
     "LANGUAGES", "SHARED", "SUIT_SIGNS", "Catalogue", "CatalogueError", "Keyword", "Labels", "Message",
-    "find_named", "in_page", "is_account_id", "known_as", "language", "loose_key", "name_key", "page_labels",
-    "pieces", "speaking", "spelling_of", "unaccented", "with_sign", "written",
+    "capitalised", "find_named", "in_page", "is_account_id", "known_as", "language", "loose_key", "name_key",
+    "page_labels", "pieces", "speaking", "spelling_of", "unaccented", "with_sign", "written",
 ]  # fmt: skip

@@ -45,6 +45,11 @@ def loose_key(text: str) -> str:
     return _GAP.sub(" ", unaccented(text))
 
 
+def capitalised(text: str) -> str:
+    """A text with a capital first letter. Unlike `str.capitalize`, it leaves the names in it as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def unaccented(text: str) -> str:
     """The text in lower case and without accents."""
     if text.isascii():

@@ -1,5 +1,7 @@
 """What the bot answers to a question. Each answer is made from one viewer's view of the scene."""
 
+from collections.abc import Iterable
+
 from ...projections import Character, State
 from ...scenes import Malformed, Recording, misspelt
 from ...scenes.dice import formula_end, parse_formula
@@ -64,8 +66,9 @@ def last_night(seen: Recording) -> list[Line]:
     return lines
 
 
-def characters(typed: str, state: State) -> list[str]:
-    return [who for who in state.characters if loose_key(typed) in loose_key(who)]
+def holding(typed: str, names: Iterable[str]) -> list[str]:
+    """The names that hold what has been typed so far."""
+    return [one for one in names if loose_key(typed) in loose_key(one)]
 
 
 def completions(typed: str, state: State | None, role: Role) -> list[str]:

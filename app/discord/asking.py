@@ -46,7 +46,9 @@ async def hand(interaction: Interaction, who: str | None = None) -> None:
 @hand.autocomplete("who")
 async def complete_character(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     def work(asked: Asked) -> Awaitable[list[str]]:
-        return asked.in_scene(lambda scene: answers.characters(typed, scene.seen_by(asked.viewer).state()))
+        return asked.in_scene(
+            lambda scene: answers.holding(typed, scene.seen_by(asked.viewer).state().characters)
+        )
 
     return await offer(interaction, work)
 

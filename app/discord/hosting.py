@@ -9,10 +9,11 @@ from discord import app_commands
 
 from ...scenes.fields import Name, Written
 from ...scenes.moves import Role
-from ...text import language, loose_key, speaking, spelling_of
+from ...text import language, speaking, spelling_of
 from ..narration.lines import line, name, strong
 from ..narration.markup import escaped
 from ..narration.story.context import names
+from .answers import holding
 from .bot import PERMISSIONS, described
 from .errors import BotError, say, words
 from .interactions import Asked, Commands, Interaction, answer, offer
@@ -52,7 +53,7 @@ async def bind(
 async def complete_scene(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     async def work(asked: Asked) -> Iterable[str]:
         asked.check_game_master()
-        return _holding(typed, await asyncio.to_thread(asked.bot.group.host.scene_names))
+        return holding(typed, await asyncio.to_thread(asked.bot.group.host.scene_names))
 
     return await offer(interaction, work)
 
@@ -123,7 +124,7 @@ async def seat(interaction: Interaction, member: discord.User, player: str) -> N
 async def complete_player(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     async def work(asked: Asked) -> Iterable[str]:
         asked.check_game_master()
-        return [typed.strip(), *_holding(typed, await asked.in_scene(lambda scene: scene.scene.players))]
+        return [typed.strip(), *holding(typed, await asked.in_scene(lambda scene: scene.scene.players))]
 
     return await offer(interaction, work)
 
@@ -181,10 +182,6 @@ async def table(interaction: Interaction) -> None:
         return Reply([] if told else [say("not-bound")], markdown=told)
 
     await answer(interaction, work)
-
-
-def _holding(typed: str, names: Iterable[str]) -> Iterable[str]:
-    return (one for one in names if loose_key(typed) in loose_key(one))
 
 
 COMMANDS: Commands = [bind, unbind, seat, unseat, limit, table]

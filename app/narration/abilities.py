@@ -18,7 +18,7 @@ from ...events import (
     Consequence,
 )
 from ...scenes.rules import Boost, RuleSet
-from ...text import Catalogue, name_key
+from ...text import Catalogue, capitalised, name_key
 from .lines import Line, LineMaker, Span, joined, line, plain, signed, strong
 
 _say = LineMaker(Catalogue("descriptions"))
@@ -97,7 +97,7 @@ def _sentence(phrase: Line) -> Line:
         return []
     first, *rest = phrase
     if first.tone == "plain":
-        first = first._replace(text=first.text[:1].upper() + first.text[1:])
+        first = first._replace(text=capitalised(first.text))
     ends_in_a_quote = _QUOTED_SENTENCE.search(plain(phrase))
     return line(first, rest, "" if ends_in_a_quote else ".")
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ...scenes.house_rules import HouseRules, Node, Setting, Threshold, tree_of
 from ...scenes.rules import RuleSet, game_table
-from ...text import Catalogue
+from ...text import Catalogue, capitalised
 from .abilities import translated
 from .lines import figure
 
@@ -94,8 +94,7 @@ def setting_label(setting: Setting, rules: RuleSet) -> str:
                 return str(words("label.dice-when", condition=expression_words(when)))
             return str(words("label.dice-otherwise" if place else "label.dice"))
         case ("outcomes", int(place), _):
-            name = str(rules.called("outcome", list(rules.outcomes)[place]))
-            return name[:1].upper() + name[1:]
+            return capitalised(str(rules.called("outcome", list(rules.outcomes)[place])))
         case ("boosts", str(name), _):
             return str(words("label.boost", name=translated(name, rules)))
         case keys:

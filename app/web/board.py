@@ -25,6 +25,7 @@ from ...scenes.rules import (
     Track,
     narration_rules,
     rules_of,
+    side_on,
     sustained_by,
 )
 from ...text import find_named, is_account_id, language, name_key
@@ -223,7 +224,7 @@ def _drawn_character(seen: bytes, rules: RuleSet, _language: str) -> CharacterPi
         tuple(_notes(sheet, rules)),
         {} if sheet.seals else sheet_report(sheet) | {"hidden": hidden},
         {subject: tuple(dict.fromkeys(each)) for subject, each in names.items()},
-        name_key(_side(sheet)),
+        name_key(side_on(sheet)),
         tuple(CardPiece(code, card(code), value) for code, value in character.hand),
         character.holding,
         tuple(_resource(one, is_health=not at) for at, one in enumerate(character.resources)),
@@ -381,13 +382,9 @@ def _victors(state: State, turns: Turns) -> tuple[str, ...]:
     def side(who: str) -> str | tuple[str]:
         """A sheet that the reader cannot see may be on any side, so it counts as one of its own."""
         character = state.cast[who]
-        return (who,) if character.withheld else name_key(_side(character.sheet))
+        return (who,) if character.withheld else name_key(side_on(character.sheet))
 
     standing = tuple(who for who in turns.order if not state.cast[who].down)
     if len(standing) == len(turns.seats) or len(set(map(side, standing))) != 1:
         return ()
     return standing if len(set(map(side, turns.seats))) > 1 else ()
-
-
-def _side(sheet: Joined) -> str:
-    return sheet.side or ("players" if sheet.player else "foes")

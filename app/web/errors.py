@@ -8,7 +8,7 @@ from msgspec import Struct
 from ...events import Broken, LogError, SceneLogError
 from ...scenes import Malformed
 from ...scenes.moves import Forbidden
-from ...text import Catalogue, page_labels
+from ...text import Catalogue, capitalised, page_labels
 
 words = Catalogue("web")
 
@@ -83,5 +83,5 @@ def error_data(error: SceneLogError, player: str | None) -> ErrorData:
     more = {name: value for name, value in data.items() if name not in ErrorData.__struct_fields__}
     message: str = data["message"]
     if page_labels() and not data.get("file"):
-        message = message[:1].upper() + message[1:]
+        message = capitalised(message)
     return ErrorData(code, message, data["params"] | more | altered)

@@ -2,7 +2,7 @@
 
 import re
 
-from ...text import Catalogue, Keyword, language
+from ...text import Catalogue, Keyword, capitalised, language
 from .rendering import words
 
 _OF_THE_GAMES = Catalogue("rules")
@@ -46,12 +46,12 @@ class FormLabels:
         label = _worded(*own, f"field.{name}", _NAMED_ELSEWHERE.get(name, ""))
         if label is None and f"move.{name}" in words:  # A refusal names commands and fields alike.
             return _move(name)
-        return _capitalised(label or Keyword(name, "field").localised().replace("_", " "))
+        return capitalised(label or Keyword(name, "field").localised().replace("_", " "))
 
 
 def _move(name: str) -> str:
     label = _worded(f"move.{name}")
-    return _capitalised(label or Keyword(name, "do").localised().replace("-", " "))
+    return capitalised(label or Keyword(name, "do").localised().replace("-", " "))
 
 
 def _keyword(name: str) -> str:
@@ -63,7 +63,3 @@ def _worded(*keys: str) -> str | None:
     """The first of these sentences that a page has, and that needs no parameter."""
     found = (each.template(key) for key in keys for each in (words, _OF_THE_GAMES) if key in each)
     return next((sentence for sentence in found if "{" not in sentence), None)
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
+from ...scenes import Malformed
 from ...scenes.rules import supervised
 from .errors import WebError
 
@@ -39,6 +40,11 @@ def time_limit(seconds: float) -> AbstractContextManager[None]:
             raise WebError("too-much-work", limit=seconds)
 
     return supervised(check)
+
+
+def check_runs(runs: int) -> None:
+    if not 1 <= runs <= MAX_RUNS:
+        raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
 
 
 class _OutOfTime(BaseException):

@@ -16,7 +16,7 @@ from starlette.types import Scope
 from ...scenes.commands import Consequence
 from ...scenes.fields import Spec, specs_of
 from ...scenes.rules import RuleSet
-from ...text import LANGUAGES, SUIT_SIGNS, Catalogue, language, with_sign
+from ...text import LANGUAGES, SUIT_SIGNS, Catalogue, capitalised, language, with_sign
 from ..narration.lines import Span
 from ..narration.story.context import words as story_words
 
@@ -81,10 +81,6 @@ def _of_a_field(name: str, spec: Spec) -> Iterator[str]:
             yield from _of_a_field(field, one)
 
 
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def _is_marks(span: Span) -> bool:
     """True for a piece of a bar or a track, which a page draws. `viewer/marks.js` does so for the scripts."""
     return span.tone in ("good", "bad", "notice", "faint") and bool(
@@ -105,7 +101,7 @@ def render(template: str, rules: RuleSet | None = None, **values: object) -> str
     return _templates.get_template(template).render(
         values,
         import_map=IMPORT_MAP,
-        sentence=_sentence,
+        sentence=capitalised,
         say=words,
         language=language(),
         languages=_own_names(),

@@ -20,6 +20,7 @@ from ...events import (
     Restated,
     Revealed,
     StepTaken,
+    TurnPassed,
     Voided,
 )
 from ...events.reveals import Reveals, subjects_of
@@ -40,6 +41,11 @@ class Revision(NamedTuple):
     step: int
     before: StepEvents
     after: StepEvents
+
+    @property
+    def newly_passed(self) -> list[str | None]:
+        """Whose turns it passed after the step. None stands for the end of the rounds."""
+        return [one.who for one in self.after if isinstance(one, TurnPassed) and one not in self.before]
 
 
 def command_of(version: StepEvents) -> dict[str, Any]:

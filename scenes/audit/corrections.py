@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...events import Corrected, DiceAdded, Event, KeyUsed, Patched, Restated, RollEvent, TurnPassed
+from ...events import Corrected, DiceAdded, Event, KeyUsed, Patched, Restated, RollEvent
 from ...events.errors import Broken
 from ...events.rolls import KEYED
 from ...events.store.codec import decode
@@ -80,8 +80,7 @@ def check_correction(
             found.unchecked("sealed-dice")
         if not _has_command(revision, asked if revision.step == made.step else command_of(revision.before)):
             found.problem("rules", "corrected-command", step=revision.step)
-        passed = {one for one in revision.after if isinstance(one, TurnPassed) and one not in revision.before}
-        if passed and not step.command.get("pass_turns"):
+        if revision.newly_passed and not step.command.get("pass_turns"):
             found.problem("rules", "corrected-command", step=revision.step)
     if rules is None:
         return

@@ -10,7 +10,6 @@ from ...events import (
     Joined,
     Postponed,
     SceneStarted,
-    TurnPassed,
     WentDown,
     unwrapped,
 )
@@ -151,7 +150,7 @@ def way_round(
         return None
     refold(table.state, command.step or 0)
     left, reached = [one.step for one in draft.obstacles], draft.revisions[-1].step
-    passed = dict.fromkeys(who for revision in draft.revisions for who in _newly_passed(revision))
+    passed = dict.fromkeys(who for revision in draft.revisions for who in revision.newly_passed)
     if not passed and left == [one.step for one in plain.obstacles if one.step <= reached]:
         return None
     return Passing(list(filter(None, passed)), sorted({*left, *(command.drop or ())}) if left else [])
@@ -163,10 +162,6 @@ def _changes_who_is_down(revision: Revision) -> bool:
         for version in (revision.before, revision.after)
     )
     return before != after
-
-
-def _newly_passed(revision: Revision) -> list[str | None]:
-    return [one.who for one in revision.after if isinstance(one, TurnPassed) and one not in revision.before]
 
 
 def requested_changes(table: Table, command: Correct | Void) -> tuple[dict[int, dict[str, Any]], set[int]]:

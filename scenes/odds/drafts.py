@@ -322,7 +322,7 @@ def _even_nd(table: Table, test: Mapping[str, object]) -> int | None:
 
 def success_of(odds: Odds, rules: RuleSet) -> Fraction:
     """The chance that the first roll succeeds, and that no reaction cancels it."""
-    succeeds = (chance for word, chance in odds.outcomes.items() if rules.outcomes.get(word, 0) > 0)
+    succeeds = (chance for word, chance in odds.outcomes.items() if rules.succeeds(word))
     return sum(succeeds, Fraction()) - (odds.cancelled or 0)
 
 

@@ -13,6 +13,7 @@ from .common.bonuses import EXPOSED, FAILS, attribute_of
 from .common.helping import helped_challenge, plan_help
 from .common.rolling import attribute_named_by_helpers, judged, made, plan, thrown, totalled, with_bonus_dice
 from .common.turns import sustained_by
+from .consequences.aiming import side_on
 from .consequences.by_hand import harm, roll_damage
 from .engine.kind import (
     AnyKind,
@@ -68,6 +69,6 @@ __all__ = [
     "game_text", "game_warnings", "harm", "helped_challenge", "house_rules", "installed_rules", "judged",
     "kinds_in", "known", "lexicon_of", "made", "misspelt", "modelled", "narration_rules", "one_of", "plan",
     "plan_help", "read_command", "reads_of", "roll_damage", "rule_set_names", "rules_named", "rules_of",
-    "sheet_of", "supervised", "sustained_by", "thrown", "totalled", "warnings_of", "with_bonus_dice",
-    "wrap_plugin_errors",
+    "sheet_of", "side_on", "supervised", "sustained_by", "thrown", "totalled", "warnings_of",
+    "with_bonus_dice", "wrap_plugin_errors",
 ]  # fmt: skip

@@ -125,6 +125,9 @@ class StepWriter:
             if self._cache.whole or refusal.code not in _NEEDS_HISTORY:
                 raise
             step = self._take(self._cache.state(whole=True), taken, command, nonce)
+        return self._with_running_on(step, command)
+
+    def _with_running_on(self, step: Step, command: Command) -> Step:
         if isinstance(command, Correct | Void) and not command.alone:
             return replace(step, ran_on=self._run_on(step.number, command.reason))
         return step
@@ -137,9 +140,7 @@ class StepWriter:
         try:
             with self.stream.database:
                 step = self._take(state, taken, command, nonce)
-                if command.alone:
-                    return step
-                return replace(step, ran_on=self._run_on(step.number, command.reason))
+                return self._with_running_on(step, command)
         except Refused:
             if step is None or not any(isinstance(event, DiceAdded) for event in step.events):
                 raise

@@ -16,11 +16,6 @@ DRAGON = "join who=Dragon attributes.Might=6 resources.Health=77"
 
 
 @pytest.fixture
-def log(tmp_path):
-    return tmp_path / "game.db"
-
-
-@pytest.fixture
 def campaign(log):
     with Campaign(log) as campaign:
         start("d20", campaign=campaign, title="Tonight", cast=fighters("d20"))

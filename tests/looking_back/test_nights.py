@@ -25,11 +25,6 @@ STRIKE = "attack who=Ada name=Strike target=Cid faces=10 damage_faces=3"
 
 
 @pytest.fixture
-def log(tmp_path):
-    return tmp_path / "game.db"
-
-
-@pytest.fixture
 def campaign(log):
     """The crypt takes two evenings in São Paulo. The road, without ana, follows it on the second."""
     with Campaign(log) as opened:

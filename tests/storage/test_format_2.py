@@ -1,13 +1,12 @@
 """What was stored in format 2 opens whole, and plays on."""
 
 import json
-import shutil
 
 import pytest
 
 import verify_export
 from scenelog.projections import report
-from scenelog.scenes import Campaign, Recording
+from scenelog.scenes import Recording
 from support import FIXTURES, still_says
 
 FOLDER = FIXTURES / "format-2"
@@ -15,9 +14,8 @@ STORED = json.loads((FOLDER / "states.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture
-def campaign(tmp_path):
-    shutil.copy(FOLDER / "campaign-keys.txt", tmp_path / "campaign.db.keys")
-    with Campaign(shutil.copy(FOLDER / "campaign.db", tmp_path)) as campaign:
+def campaign(open_copy):
+    with open_copy(FOLDER) as campaign:
         yield campaign
 
 
@@ -44,10 +42,9 @@ def test_a_fight_that_was_left_running_plays_on_with_its_keys(campaign):
 
 
 @pytest.fixture
-def between_nights(tmp_path):
+def between_nights(open_copy):
     """The game master has corrected the first scene, after the second had carried, and prepared a third."""
-    shutil.copy(FOLDER / "between-nights/campaign-keys.txt", tmp_path / "campaign.db.keys")
-    with Campaign(shutil.copy(FOLDER / "between-nights/campaign.db", tmp_path)) as campaign:
+    with open_copy(FOLDER / "between-nights") as campaign:
         yield campaign
 
 

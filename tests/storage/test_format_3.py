@@ -1,14 +1,13 @@
 """What was stored in format 3, before harm named its cause, opens whole and plays on."""
 
 import json
-import shutil
 
 import pytest
 
 import verify_export
 from scenelog.events import Harmed
 from scenelog.projections import report
-from scenelog.scenes import Campaign, Recording
+from scenelog.scenes import Recording
 from support import FIXTURES, still_says
 
 FOLDER = FIXTURES / "format-3"
@@ -16,9 +15,8 @@ STORED = json.loads((FOLDER / "states.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture
-def campaign(tmp_path):
-    shutil.copy(FOLDER / "campaign-keys.txt", tmp_path / "campaign.db.keys")
-    with Campaign(shutil.copy(FOLDER / "campaign.db", tmp_path)) as campaign:
+def campaign(open_copy):
+    with open_copy(FOLDER) as campaign:
         yield campaign
 
 

@@ -9,7 +9,7 @@ import verify_export
 from scenelog.app.discord.settings import settings_beside
 from scenelog.events import DiceAdded
 from scenelog.projections import report
-from scenelog.scenes import Campaign, Recording
+from scenelog.scenes import Recording
 from support import FIXTURES, play, still_says
 
 FOLDER = FIXTURES / "format-3" / "abilities"
@@ -18,9 +18,8 @@ SERVER = 1588198367987499008
 
 
 @pytest.fixture
-def campaign(tmp_path):
-    shutil.copy(FOLDER / "campaign-keys.txt", tmp_path / "campaign.db.keys")
-    with Campaign(shutil.copy(FOLDER / "campaign.db", tmp_path)) as campaign:
+def campaign(open_copy):
+    with open_copy(FOLDER) as campaign:
         yield campaign
 
 

@@ -16,11 +16,6 @@ BROWSER_FLAGS = [
 
 
 @pytest.fixture
-def log(tmp_path):
-    return tmp_path / "game.db"
-
-
-@pytest.fixture
 def campaign(log):
     """The same file that is served, as another program has it."""
     with Campaign(log) as opened:

@@ -1,7 +1,7 @@
 """Corrections, appeals, and what a preview or a what-if finds."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,6 @@ from ....events import (
     Corrected,
     DiceAdded,
     Dismissed,
-    Event,
     Postponed,
     TurnPassed,
     Voided,
@@ -136,13 +135,9 @@ def _corrected(event: Corrected, context: StepContext) -> Iterator[Line]:
     if others := tuple(step for step in event.dropped if step != event.step):
         yield detail(_say("dropped", steps=others, count=len(others)))
     yield from _added_dice(context)
-    passed = Counter(who for one in revisions for who in _passed_in(one.after) - _passed_in(one.before))
+    passed = Counter(who for one in revisions for who in one.newly_passed if who is not None)
     yield from (detail(_say("turns-passed", who=name(who), count=count)) for who, count in passed.items())
     yield from map(detail, consequences(revisions, context.rules))
-
-
-def _passed_in(version: Iterable[Event]) -> set[str]:
-    return {one.who for one in version if isinstance(one, TurnPassed) and one.who is not None}
 
 
 def _postponed(event: Postponed, context: StepContext) -> Iterator[Line]:

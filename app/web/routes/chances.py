@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from ....events import die_name
-from ....scenes import Malformed, Recording
+from ....scenes import Recording
 from ....scenes.commands import Edit, Join, Open, Test
 from ....scenes.fields import Many, Text, Written
 from ....scenes.moves import Role, dead_attack, dead_end, dice_for
@@ -21,7 +21,7 @@ from ...narration.chances.odds import exact
 from ...narration.chances.rosters import legend, rosters
 from ...narration.lines import plain
 from ..errors import WebError
-from ..limits import FORECAST_SECONDS, MAX_RUNS, WORK, best_in_time
+from ..limits import FORECAST_SECONDS, WORK, best_in_time, check_runs
 from .call import AnyCommand
 from .endpoint import Endpoint
 
@@ -108,8 +108,7 @@ def forecast(seen: Recording, *, runs: int = 2000) -> dict[str, Any]:
     The answer has the story's `lines` too, and for the page its `rosters`, a table for each side, and their
     `remarks`. If time runs out, it gives the `runs` that were done.
     """
-    if not 1 <= runs <= MAX_RUNS:
-        raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
+    check_runs(runs)
     # Asking again at the same step gives the same answer. These dice have no bearing on the table's.
     found: Forecast = best_in_time(
         FORECAST_SECONDS, lambda keep: Simulation(seen, seed=seen.receipt).run(runs, progress=keep)

@@ -33,7 +33,7 @@ from ....scenes.odds import (
 )
 from ....scenes.rules import RuleSet, Table, narration_rules
 from ....scenes.session import Viewer
-from ....text import Message, name_key
+from ....text import Message, capitalised, name_key
 from ...narration import Line
 from ...narration.abilities import describe, describe_consequences, resource_name
 from ...narration.chances.bars import percent, shares
@@ -158,8 +158,7 @@ def odds(seen: Recording, draft: DraftOnTrial) -> DraftOdds:
             case None:
                 return DraftOdds()
     except Refused as refusal:
-        cause = _in_page_words(refusal)
-        remark = str(words("no-odds", cause=cause[:1].upper() + cause[1:]))
+        remark = str(words("no-odds", cause=capitalised(_in_page_words(refusal))))
         return DraftOdds(user=draft.user, target=draft.target, remarks=[remark])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from starlette.responses import Response
 
-from ....scenes import Malformed, Recording
+from ....scenes import Recording
 from ....scenes.commands import as_name
 from ....scenes.fields import Count, Name, Named, Text, Written
 from ....scenes.rules import RuleSet
@@ -14,9 +14,9 @@ from ....scenes.simulation import Changes, Comparison, Troop, Tuning
 from ....text import name_key
 from ...narration.abilities import translated
 from ...narration.chances.forecasts import unused
-from ...narration.chances.tuning import Figure, chance_to_win, figure_rows, side_title
+from ...narration.chances.tuning import Estimate, chance_to_win, figure_rows, side_title
 from ...narration.lines import figure, plain, signed
-from ..limits import LOOK, MAX_RUNS, TUNING_SECONDS, WORK, best_in_time
+from ..limits import LOOK, TUNING_SECONDS, WORK, best_in_time, check_runs
 from .call import Call
 from .endpoint import Endpoint
 from .pages import page
@@ -59,14 +59,6 @@ class Side(Struct):
 
 class Sides(Struct):
     sides: list[Side]
-
-
-class Estimate(Struct):
-    value: float
-    low: float
-    high: float
-    text: str
-    margin: str
 
 
 class Compared(Struct):
@@ -149,17 +141,12 @@ def tuned(seen: Recording, asked: TuningBody) -> Tuned:
     played = _compared(tuning, variants, asked.runs, TUNING_SECONDS).variants
     last = played[-1]
     answer.runs, answer.remarks = last.forecast.runs, list(map(plain, unused(last.forecast, seen.rule_set)))
-    answer.rows = []
     for fact, label, (unchanged, *changed) in figure_rows(
         tuning, [(variants[at], one.forecast) for at, one in enumerate(played)]
     ):
         difference = last.differences.get(fact) if fact.group in ("sides", "rounds") else None
         shift = 0 if difference is None or not difference.real else 1 if difference.by > 0 else -1
-        answer.rows.append(
-            Compared(
-                fact.path, label, _estimate(unchanged), _estimate(changed[0] if changed else None), shift
-            )
-        )
+        answer.rows.append(Compared(fact.path, label, unchanged, changed[0] if changed else None, shift))
     return answer
 
 
@@ -184,20 +171,15 @@ def chart(seen: Recording, asked: ChartBody) -> Chart:
         left = TUNING_SECONDS - (time.monotonic() - began)
         [played] = _compared(tuning, [with_value(point.value)], asked.runs, left).variants
         point.runs = played.forecast.runs
-        point.chance = Estimate(*chance_to_win(played.forecast, tuning.sides[0]))
+        point.chance = chance_to_win(played.forecast, tuning.sides[0])
         if time.monotonic() - began > _SECONDS_A_PART:
             break
     return Chart(side_title(tuning.sides[0]), points)
 
 
 def _compared(tuning: Tuning, variants: list[Changes], runs: int, seconds: float) -> Comparison:
-    if not 1 <= runs <= MAX_RUNS:
-        raise Malformed("out-of-range", field="runs", low=1, high=MAX_RUNS)
+    check_runs(runs)
     return best_in_time(round(max(0, seconds), 1), lambda keep: tuning.compare(variants, runs, keep))
-
-
-def _estimate(found: Figure | None) -> Estimate | None:
-    return found and Estimate(*found)
 
 
 ENDPOINTS = (

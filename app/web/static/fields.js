@@ -1,7 +1,7 @@
 // A control for each shape of blank.
 import { playingCard } from "viewer/character.js";
 import { button, el, fill } from "viewer/dom.js";
-import { called, has, say, sentence, translated } from "viewer/words.js";
+import { called, firstWorded, say, sentence, translated } from "viewer/words.js";
 import { nestedControl } from "./nested.js";
 import { choicesOf, currentValue, entryBlanks, isSpending, isTypedList, keyOf, usualNames } from "./values.js";
 
@@ -10,8 +10,6 @@ const OF_THE_GAME = ["condition", "declared-condition", "reaction", "ability"];
 const NUMBER_PAD = /^(segments|bonus_actions|reactions|count|cost|rounds|spend|times|luck|reduction|hand_size|helpers)$/;
 
 let listsMade = 0;
-
-const firstWorded = (...keys) => keys.filter(has).map((key) => say(key))[0];
 
 /** A command may have its own word for a field: `target` is who is hit in one, and who is affected in another. */
 function labelOf(blank, command) {

@@ -1,14 +1,12 @@
 // The list of scenes: the one on the table, the prepared ones, and then the rest by night, latest first.
 import { alertBox, el, fill } from "viewer/dom.js";
-import { day, listed, say } from "viewer/words.js";
+import { day, folded, listed, say } from "viewer/words.js";
 import { get, post } from "./api.js";
 import { goTo } from "./leaving.js";
 import { shareSwitch } from "./share-step.js";
 import { onSubmit } from "./submitting.js";
 
 const LONG_LIST = 8;
-
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** A button that puts a scene on the table for everyone. */
 export function goLive(scene, classes = "") {

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from ....events import Ability, Rolled
+from ....events import Ability, Joined, Rolled
 from ....events.abilities import AimRule
 from ....events.agenda import Aim, Retarget
 from ....projections import Character
@@ -24,7 +24,10 @@ BOUNDLESS = MAX_NUMBER + 1
 
 
 def side_of(character: Character) -> str:
-    sheet = sheet_of(character)
+    return side_on(sheet_of(character))
+
+
+def side_on(sheet: Joined) -> str:
     return sheet.side or ("foes" if sheet.player is None else "players")
 
 

@@ -1,6 +1,6 @@
 // A control for each field of an outline. Each changes its own key of the draft in place, and leaves all others alone.
 import { button, el } from "viewer/dom.js";
-import { called, has, say, sentence, translated } from "viewer/words.js";
+import { called, firstWorded, say, sentence, translated } from "viewer/words.js";
 
 const NUMBERS = ["number", "formula", "difficulty", "rating"];
 const OPEN_ENDED = ["declared-condition", "damage-type"];
@@ -8,7 +8,6 @@ const ANOTHER = "\n"; // No name can be this.
 
 let listsMade = 0;
 
-const firstWorded = (...keys) => keys.filter(has).map((key) => say(key))[0];
 const joinedPath = (path, key) => (path ? `${path}.${key}` : String(key));
 const named = (path) => ({ name: path, data: { key: path } });
 

@@ -1,10 +1,9 @@
 // The scene in a replay file, which answers the viewer as a server would. Its data comes from replay_data.py.
 import { untoned } from "viewer/dom.js";
 import { openPacket } from "viewer/packets.js";
+import { folded } from "viewer/words.js";
 
 const STEPS_AT_A_TIME = 100;
-
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** A `source` for the viewer, with the number of its `last` step. */
 export async function openReplay(language) {

@@ -23,6 +23,11 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 // The story’s English is British, with no comma before "and".
 export const listed = (names) => new Intl.ListFormat(lang === "en" ? "en-GB" : lang).format(names);
 
+export const firstWorded = (...keys) => keys.filter(has).map((key) => say(key))[0];
+
+/** A text as a search compares it, with no capitals or accents. */
+export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
 export const percent = (points) => (points / 100).toLocaleString(lang, { style: "percent" });
 
 export const decimal = (number) => number.toLocaleString(lang, { maximumFractionDigits: 1 });
