@@ -1,5 +1,6 @@
 """`scenelog discord` as a person starts it, and the how-to as they follow it."""
 
+import asyncio
 import os
 import re
 import signal
@@ -12,6 +13,7 @@ import pytest
 from bot.table import Table
 from standin import Discord
 
+from scenelog.app.cli.__main__ import _interrupt
 from support import ROOT, cli
 
 IDS = ("--server", "1", "--game-master", "2")
@@ -48,6 +50,29 @@ def test_damaged_settings_are_named(discord, tmp_path, monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", discord.token)
     (tmp_path / "game.db.discord").write_text("not what it should be")
     assert "game.db.discord: the bot's seats" in cli("discord", tmp_path / "game.db", *IDS).stderr
+
+
+@pytest.mark.parametrize(("handler", "ending"), [(_interrupt, "cancelled"), (signal.SIG_IGN, "ran on")])
+def test_ctrl_c_cancels_the_bot_and_never_breaks_into_its_loop(tmp_path, monkeypatch, handler, ending):
+    endings = []
+
+    async def run(*_, **__):
+        signal.raise_signal(signal.SIGINT)
+        try:
+            await asyncio.sleep(0)
+        except asyncio.CancelledError:
+            endings.append("cancelled")
+            raise
+        endings.append("ran on")
+
+    monkeypatch.setenv("DISCORD_TOKEN", "token")
+    monkeypatch.setattr("scenelog.app.discord.running.run", run)
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        result = cli("discord", tmp_path / "game.db", *IDS)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (result.exit_code, endings) == (0, [ending])
 
 
 def paste(table, text):

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import signal
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
@@ -49,5 +50,8 @@ def discord_command(log: Path, server: int | None, game_master: int | None, type
     cast("io.TextIOWrapper", sys.stdout).reconfigure(
         line_buffering=True
     )  # A service's log is read as it runs.
+    # Only in place of the default handler does asyncio cancel cleanly. Any other can leave a task stuck.
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         asyncio.run(run(log, token, server, game_master, typed_dice=typed_dice))
